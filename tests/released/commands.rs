@@ -1,0 +1,74 @@
+//! The released flags and exit codes. Add lines, and never change one.
+
+use crate::sandbox::Sandbox;
+
+/// Between them, these use every flag in each of its spellings, every value that a flag can take,
+/// and every exit code. Each is a code, and a line for the shell.
+const ANY_SYSTEM: &[(i32, &str)] = &[
+    (0, "stonemill --help && stonemill -h && stonemill --version && stonemill -V && stonemill help solve"),
+    (2, "stonemill"),
+    (0, "stonemill solve puppygm in -o a --threads 2 --io auto --kernel auto --stats -q && cmp a ans"),
+    (0, "stonemill solve PUPPYGM - --output b --io mmap --kernel portable --quiet <in && cmp b ans"),
+    (0, "stonemill solve puppygm in --io read | cmp - ans"),
+    (0, "stonemill solve puppygm in --kernel avx2 2>&1 | grep -E 'Tuzik|cannot run the avx2'"),
+    (0, "stonemill solve puppygm in --kernel neon 2>&1 | grep -E 'Tuzik|cannot run the neon'"),
+    (1, "stonemill solve puppygm bad"),
+    (2, "stonemill solve puppygm missing"),
+    (0, "stonemill explain ankgame 1 1 2 && stonemill explain seqnim 1"),
+    (1, "stonemill explain ankgame 0"),
+    (2, "stonemill explain puppygm 1"),
+    (0, "stonemill gen ankgame --profile dups --seed 1 --cases 2 --max-n 3 --max-value 4 -o c --answers d -q"),
+    (0, "stonemill gen seqnim --size 1k --output e --threads 2 --quiet && stonemill gen puppygm --list"),
+    (2, "stonemill gen ankgame --cases 0"),
+    (0, "stonemill validate puppygm in --limits contest --threads 2 --io read --kernel portable"),
+    (1, "stonemill validate puppygm bad --limits none"),
+    (2, "stonemill validate puppygm missing"),
+    (0, "stonemill validate puppygm --protocol testlib --testset t --group 1 --testOverviewLogFileName f <in"),
+    (3, "stonemill validate puppygm --protocol testlib <bad"),
+    (42, "stonemill validate puppygm --protocol kattis <in"),
+    (43, "stonemill validate puppygm --protocol kattis <bad"),
+    (2, "stonemill validate puppygm --protocol kattis --threads 0 <in"),
+    (0, "stonemill check puppygm in ans ans --threads 2 --io read --kernel portable"),
+    (1, "stonemill check puppygm in bad"),
+    (2, "stonemill check puppygm bad ans"),
+    (0, "stonemill check puppygm --protocol testlib --testset t --group 1 in ans ans g -appes"),
+    (1, "stonemill check puppygm --protocol testlib in bad ans"),
+    (2, "stonemill check puppygm --protocol testlib in missing ans"),
+    (3, "stonemill check puppygm --protocol testlib in ans bad"),
+    (42, "stonemill check puppygm --protocol kattis in ans . case_sensitive <ans"),
+    (43, "stonemill check puppygm --protocol kattis in ans . <bad"),
+    (2, "stonemill check puppygm --protocol kattis in bad . <ans"),
+    (0, "for to in kattis bapc domjudge dmoj oj; do stonemill package puppygm --format $to -o $to || exit; done"),
+    (0, "stonemill package puppygm --format oj --output h --seed 1 --load 1k"),
+    (2, "stonemill package puppygm --format oj -o in"),
+    (0, "stonemill bench puppygm --size 1k --profile edges --dir . --runs 1 --threads 1 --cold --json --svg i"),
+    (0, "stonemill bench puppygm in --runs 1 --markdown"),
+    (1, "stonemill bench puppygm bad"),
+    (2, "stonemill bench puppygm missing"),
+    (0, "for shell in bash elvish fish powershell zsh; do stonemill completions $shell || exit; done"),
+    (0, "stonemill man && stonemill man -o j && stonemill man --output k"),
+];
+
+/// These run other programs.
+const LINUX: &[(i32, &str)] = &[
+    (0, "stonemill stress puppygm --time-limit 30 --memory-limit 1G --seed 1 --budget 1ms --jobs 2 -- ./right"),
+    (1, "stonemill stress puppygm --shrink-budget 1ms --save l --json -- false"),
+    (2, "stonemill stress puppygm -- ./missing"),
+    (0, "stonemill bench puppygm in --runs 1 --vs ./right --time-limit 30"),
+    (1, "stonemill bench puppygm in --runs 1 --vs false"),
+];
+
+#[test]
+fn every_flag_and_exit_code_is_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in", "1\n1 2\n");
+    sandbox.write("ans", "Tuzik\n");
+    sandbox.write("bad", "x\n");
+    sandbox.write("right", "#!/bin/sh\nexec stonemill solve puppygm\n");
+    sandbox.shell("chmod +x right").ok();
+    for &(code, line) in ANY_SYSTEM.iter().chain(LINUX.iter().filter(|_| cfg!(target_os = "linux"))) {
+        let ran = sandbox.shell(line);
+        // A flag that has gone is exit 2 as well.
+        assert!(ran.code == Some(code) && !ran.stderr.contains("unexpected argument"), "{line}: {ran:?}");
+    }
+}
