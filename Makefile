@@ -6,8 +6,8 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/stonemill
 # The crates that stonemill is compared with choose their vector code when they are compiled.
 NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
-# rustfmt doesn't follow modules that a macro declares, and the fuzz targets are another crate.
-OTHER_SOURCES := $(wildcard src/problems/*/mod.rs fuzz/fuzz_targets/*.rs)
+# The fuzz targets are another crate.
+OTHER_SOURCES := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 600
 
 .PHONY: build help test test-solutions test-judges test-cross test-install lint format bench bench-stages fuzz install uninstall

@@ -26,49 +26,25 @@
 //!
 //! The default feature `cli` builds the command-line tool. Turn it off to use the library alone.
 
-// Without the tool, the parts that only it calls are left for the linker to drop.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
-mod engine;
-mod error;
-mod input;
-#[cfg(feature = "cli")]
-mod kit;
-mod math;
-mod output;
-mod position;
-pub mod problems;
-mod scan;
-mod sync;
-mod sys;
-#[cfg(feature = "cli")]
-mod validate;
-
-pub use engine::{Engine, Layout, Problem, Stats, Workspace};
-pub use error::{Cause, Error, Fault, Field, MAX_PILES};
-pub use input::{Input, Scanner};
-pub use math::Factorials;
-pub use output::Answers;
-pub use position::Position;
-pub use problems::Player;
-pub use scan::Kernel;
-
-/// What the tool, its tests and its benchmarks need. It may change in any version.
+// Five layers, from the top. Each uses only those after it: see `docs/architecture.md`.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod internal {
-    pub use crate::engine::Tuning;
-    pub use crate::engine::pipeline::Pool;
-    pub use crate::error::{MOST_COUNTED, counted};
-    pub use crate::input::{ChunkBuffer, Chunks, Decoding, Ending};
-    pub use crate::kit::*;
-    pub use crate::math::modular::MODULUS;
-    pub use crate::math::tally::Tally;
-    pub use crate::math::{SharedFactorials, SplitMix64};
-    pub use crate::output::{AbandonOnPanic, Ordered};
-    pub use crate::problems::KITS;
-    pub use crate::scan::{Bits, Numbers, scan_parities, scan_values, token};
-    pub use crate::sync::lock;
-    pub use crate::sys::widen_pipe;
-    pub use crate::validate::{Span, Summary, validate};
-}
+pub mod cli;
+
+#[cfg(feature = "cli")]
+mod tools;
+
+pub mod problems;
+
+mod engine;
+
+mod host;
+
+pub use engine::error::{Cause, Error, Fault, Field, MAX_PILES};
+pub use engine::input::{Input, Scanner};
+pub use engine::math::Factorials;
+pub use engine::output::Answers;
+pub use engine::position::Position;
+pub use engine::scan::Kernel;
+pub use engine::{Engine, Layout, Problem, Stats, Workspace};
+pub use problems::Player;

@@ -1,21 +1,9 @@
-//! The `stonemill` command. The modules declared here are the tool's own, and not in the library.
+//! The `stonemill` command.
 
-#[cfg(unix)]
-mod allocator;
-mod assets;
-mod bench;
-mod check;
-mod cli;
-mod failure;
-mod files;
-mod generate;
-mod package;
-mod process;
-mod stress;
-mod text;
+// Only a program can choose its allocator, so the library cannot do this itself.
+#[global_allocator]
+static ALLOCATOR: stonemill::cli::Allocator = stonemill::cli::Allocator;
 
 fn main() -> std::process::ExitCode {
-    #[cfg(unix)]
-    allocator::spare_address_space();
-    cli::main().into()
+    stonemill::cli::main().into()
 }

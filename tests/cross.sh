@@ -29,5 +29,5 @@ fi
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu"
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/cross
-cargo test --locked --target $target --lib --test engine
+cargo test --locked --target $target --lib
 cargo run --quiet --locked --target $target -- solve ankgame data/ankgame/sample.in --stats 2>&1 | grep 'neon kernel'

@@ -1,28 +1,30 @@
 //! Arguments that several commands share.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::time::Duration;
 
+use crate::engine::schedule::Pool;
+use crate::host::failure::{Failure, Outcome};
+use crate::problems::definition::Definition;
+use crate::tools::inputs::Io;
+use crate::{Engine, Kernel, problems};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use stonemill::internal::{KITS, Kit, Pool};
-use stonemill::{Engine, Kernel};
-
-use crate::failure::{Failure, Outcome};
-use crate::files::Io;
 
 /// More would only exhaust the system.
 const MOST_THREADS: u64 = 4096;
 
 #[derive(Debug, clap::Args)]
-pub struct Problem {
+pub struct ProblemArgument {
     /// The problem, in any letter case
-    #[arg(value_name = "PROBLEM", value_parser = problem(), ignore_case = true)]
-    pub kit: &'static Kit,
+    #[arg(id = "problem", value_name = "PROBLEM", value_parser = problem(), ignore_case = true)]
+    pub definition: Arc<dyn Definition>,
 }
 
-fn problem() -> impl TypedValueParser<Value = &'static Kit> {
-    let names = PossibleValuesParser::new(KITS.iter().map(|kit| PossibleValue::new(kit.name).help(kit.source)));
-    names.try_map(|name| KITS.iter().copied().find(|kit| kit.name.eq_ignore_ascii_case(&name)).ok_or("no such problem"))
+fn problem() -> impl TypedValueParser<Value = Arc<dyn Definition>> {
+    let names =
+        PossibleValuesParser::new(problems::built_in().map(|(name, source)| PossibleValue::new(name).help(source)));
+    names.try_map(|name| problems::open(&name).ok_or("no such problem"))
 }
 
 #[derive(Debug, clap::Args)]

@@ -1,16 +1,18 @@
 //! `stonemill bench`
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use super::arguments::{Problem, Threads, duration, size};
+use super::arguments::{ProblemArgument, Threads, duration, size};
 use super::progress::Progress;
-use crate::bench::{self, Bench, Rival};
-use crate::failure::{AT_FAULT, Failure, Outcome};
-use crate::files::{Sink, Source, print, refuse_clashes, scratch_folder};
-use crate::generate::{Options, Plan, find_profile};
-use crate::text::printable;
+use crate::host::failure::{AT_FAULT, Outcome};
+use crate::host::files::{Sink, print};
+use crate::problems::definition::GeneratorOptions;
+use crate::tools::bench::{self, Benchmark, Rival, Workload};
+use crate::tools::clashes::refuse_clashes;
+use crate::tools::inputs::InputFile;
+use crate::tools::monitor::Monitor;
 
 /// Measure how fast this machine takes in a file, and where the time goes
 #[derive(Debug, clap::Args)]
@@ -21,7 +23,7 @@ Examples:
   stonemill bench ankgame --size 200M --profile dups --vs ./mine --vs 'python3 a.py'")]
 pub struct Arguments {
     #[command(flatten)]
-    problem: Problem,
+    problem: ProblemArgument,
     /// The file to measure [default: one that is generated, and then removed]
     #[arg(conflicts_with_all = ["size", "profile"])]
     input: Option<PathBuf>,
@@ -63,26 +65,25 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let mut outputs = vec![("the report".to_owned(), None)];
         outputs.extend(self.svg.clone().map(|path| ("the chart".to_owned(), Some(path))));
-        refuse_clashes(&self.input.as_deref().map(Source::new), &outputs)?;
+        refuse_clashes(&self.input.as_deref().map(InputFile::new), &outputs)?;
         // A path that cannot be written should fail now, and not after the measuring.
         self.svg.as_deref().map(|path| Sink::open(Some(path))).transpose()?;
 
-        let progress = Progress::spinner(false);
-        let parent = self.dir.clone().unwrap_or_else(std::env::temp_dir);
-        let (folder, _guard) = scratch_folder(&parent).map_err(|error| Failure::writing(printable(&parent), error))?;
-        let (input, title) = match &self.input {
-            Some(input) => (input.clone(), input.to_string_lossy().into_owned()),
+        let (problem, pool, progress) = (&*self.problem.definition, self.threads.pool(), Progress::spinner(false));
+        let parent = self.dir.unwrap_or_else(std::env::temp_dir);
+        let workload = match &self.input {
+            Some(input) => Workload::given(input, &parent)?,
             None => {
                 progress.status("generating the input".to_owned());
-                let input = folder.join("input");
-                (input.clone(), self.generate(&input)?)
+                let options = GeneratorOptions { size: Some(self.size), ..Default::default() };
+                Workload::generated(&*problem.generator()?.plan(self.profile.as_deref(), options)?, &pool, &parent)?
             }
         };
-        let Self { problem: Problem { kit }, runs, cold, rivals, time_limit: rival_time_limit, .. } = self;
-        let threads = self.threads.pool().threads();
-        let bench =
-            Bench { kit, input, title, answers: folder.join("answers"), runs, threads, cold, rivals, rival_time_limit };
-        let report = bench.run(&|status| progress.status(status))?;
+        let threads = pool.threads();
+        // Its threads should not be there during the measuring.
+        drop(pool);
+        let Self { runs, cold, rivals, time_limit: rival_time_limit, .. } = self;
+        let report = Benchmark { problem, workload, runs, threads, cold, rivals, rival_time_limit }.run(&progress)?;
         drop(progress);
 
         print(match (self.json, self.markdown) {
@@ -94,20 +95,5 @@ impl Arguments {
             Sink::put(Some(path), bench::svg(&report)?.as_bytes())?;
         }
         Ok(if report.all_right() { 0 } else { AT_FAULT })
-    }
-
-    /// Writes the input, and gives its title.
-    fn generate(&self, path: &Path) -> Outcome<String> {
-        let (kit, name) = (self.problem.kit, printable(path));
-        let plan = Plan::new(
-            kit,
-            find_profile(kit, self.profile.as_deref())?,
-            Options { size: Some(self.size), ..Options::default() },
-        )?;
-        let mut file = std::fs::File::create(path).map_err(|error| Failure::writing(&name, error))?;
-        plan.write(&self.threads.pool(), &mut file).map_err(|error| Failure::of_run(error, &name, &name))?;
-        // Otherwise it would be written back during the measuring.
-        file.sync_data().map_err(|error| Failure::writing(&name, error))?;
-        Ok(format!("the profile {}", plan.profile.name))
     }
 }

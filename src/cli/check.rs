@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Problem, Reading};
+use super::arguments::{ProblemArgument, Reading};
 use super::protocol::{Protocol, TestlibOptions};
-use crate::check::{Check, Verdict};
-use crate::failure::{AT_FAULT, Failure, Outcome, note};
-use crate::files::{Sink, Source, print};
+use crate::host::failure::{AT_FAULT, Failure, Outcome, note};
+use crate::host::files::{Sink, print};
+use crate::tools::check::{Check, CheckResult};
+use crate::tools::clashes::refuse_clashes;
+use crate::tools::inputs::InputFile;
 
 /// testlib's code for an output that cannot be read at all.
 const PRESENTATION_ERROR: u8 = 2;
@@ -26,7 +28,7 @@ Examples:
 )]
 pub struct Arguments {
     #[command(flatten)]
-    problem: Problem,
+    problem: ProblemArgument,
     /// The files, in the order of the usage above. One of them may be - for standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -45,23 +47,23 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let (input, output, answer, feedback) = match (self.protocol, &self.files[..]) {
             (Some(Protocol::Kattis), [input, answer, folder, ..]) => {
-                (input, Source::STDIN, Some(answer), Some(folder.join("judgemessage.txt")))
+                (input, InputFile::STDIN, Some(answer), Some(folder.join("judgemessage.txt")))
             }
             (Some(Protocol::Kattis), _) => {
                 return Err(Failure::unable("expected INPUT ANSWER FEEDBACK_DIR, and the output on standard input"));
             }
             (Some(Protocol::Testlib), [input, output, answer, report]) => {
-                (input, Source::new(output), Some(answer), Some(report.clone()))
+                (input, InputFile::new(output), Some(answer), Some(report.clone()))
             }
-            (_, [input, output]) => (input, Source::new(output), None, None),
-            (_, [input, output, answer]) => (input, Source::new(output), Some(answer), None),
+            (_, [input, output]) => (input, InputFile::new(output), None, None),
+            (_, [input, output, answer]) => (input, InputFile::new(output), Some(answer), None),
             _ => return Err(Failure::unable("expected INPUT OUTPUT [ANSWER]")),
         };
         let check = Check {
-            kit: self.problem.kit,
-            input: Source::new(input),
+            problem: &*self.problem.definition,
+            input: InputFile::new(input),
             output,
-            answer: answer.map(|answer| Source::new(answer)),
+            answer: answer.map(|answer| InputFile::new(answer)),
             ignore_case: self.protocol == Some(Protocol::Kattis)
                 && !self.files[3..].iter().any(|flag| flag == Path::new("case_sensitive")),
             decompress_output: self.protocol.is_none(),
@@ -71,7 +73,7 @@ impl Arguments {
         if sources.iter().flatten().filter(|source| source.is_stdin()).count() > 1 {
             return Err(Failure::unable("only one of the files can be standard input"));
         }
-        crate::files::refuse_clashes(
+        refuse_clashes(
             sources.into_iter().flatten(),
             Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))).as_slice(),
         )?;
@@ -79,22 +81,24 @@ impl Arguments {
         let verdict = check.run(&mut self.reading.engine()?);
         let Some(protocol) = self.protocol else {
             return match verdict? {
-                Verdict::Right(message) => print(format!("ok: {message}")).map(|()| 0),
-                Verdict::Wrong(message) => print(format!("wrong answer: {message}")).map(|()| AT_FAULT),
-                Verdict::NoOutput(failure) => Err(failure),
+                CheckResult::Right(message) => print(format!("ok: {message}")).map(|()| 0),
+                CheckResult::Wrong(message) => print(format!("wrong answer: {message}")).map(|()| AT_FAULT),
+                CheckResult::NoOutput(failure) => Err(failure),
             };
         };
         self.tell_judge(protocol, verdict, feedback.as_deref())
     }
 
-    fn tell_judge(&self, protocol: Protocol, verdict: Outcome<Verdict>, feedback: Option<&Path>) -> Outcome<u8> {
+    fn tell_judge(&self, protocol: Protocol, verdict: Outcome<CheckResult>, feedback: Option<&Path>) -> Outcome<u8> {
         let (code, title, outcome, message) = match verdict {
-            Ok(Verdict::Right(message)) => (protocol.accepted(), "ok", "accepted", message),
-            Ok(Verdict::Wrong(message)) => (protocol.wrong_answer(), "wrong answer", "wrong-answer", message),
-            Ok(Verdict::NoOutput(failure)) if protocol == Protocol::Testlib => {
+            Ok(CheckResult::Right(message)) => (protocol.accepted(), "ok", "accepted", message),
+            Ok(CheckResult::Wrong(message)) => (protocol.wrong_answer(), "wrong answer", "wrong-answer", message),
+            Ok(CheckResult::NoOutput(failure)) if protocol == Protocol::Testlib => {
                 (PRESENTATION_ERROR, "wrong output format", "presentation-error", failure.message)
             }
-            Ok(Verdict::NoOutput(failure)) | Err(failure) => (protocol.jury_error(), "FAIL", "fail", failure.message),
+            Ok(CheckResult::NoOutput(failure)) | Err(failure) => {
+                (protocol.jury_error(), "FAIL", "fail", failure.message)
+            }
         };
         let line = format!("{title} {message}\n");
         match protocol {

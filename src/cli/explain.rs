@@ -2,12 +2,10 @@
 
 use std::ffi::OsString;
 
-use stonemill::{Error, Field};
-
-use super::arguments::Problem;
-use crate::failure::{AT_FAULT, Failure, Outcome};
-use crate::files::print;
-use crate::generate::read_numbers;
+use super::arguments::ProblemArgument;
+use crate::host::failure::Outcome;
+use crate::host::files::print;
+use crate::tools::explain::explain;
 
 /// Show who wins one case, how, and why
 #[derive(Debug, clap::Args)]
@@ -17,7 +15,7 @@ Examples:
   stonemill explain puppygm 7 12")]
 pub struct Arguments {
     #[command(flatten)]
-    problem: Problem,
+    problem: ProblemArgument,
     /// The sizes of the piles, without N
     #[arg(value_name = "NUMBER", required = true, allow_negative_numbers = true)]
     numbers: Vec<OsString>,
@@ -25,21 +23,6 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let kit = self.problem.kit;
-        let malformed = |cause: String| Failure { code: AT_FAULT, ..Failure::unable(cause) };
-        let piles = read_numbers(self.numbers.join(" ".as_ref()).as_encoded_bytes()).map_err(|error| match error {
-            Error::Malformed(fault) => malformed(fault.cause.to_string()),
-            _ => Failure::unable(error),
-        })?;
-        if piles.contains(&0) {
-            return Err(malformed(format!("{} must be at least 1, found 0", Field::Pile)));
-        }
-        match kit.limits.layout.fixed() {
-            Some(wanted) if wanted != piles.len() => {
-                Err(Failure::unable(format!("a case of {} is {wanted} numbers, found {}", kit.name, piles.len())))
-            }
-            _ if piles.is_empty() => Err(Failure::unable("expected at least one pile")),
-            _ => print((kit.explain)(&piles)).map(|()| 0),
-        }
+        print(explain(&*self.problem.definition, self.numbers.join(" ".as_ref()).as_encoded_bytes())?).map(|()| 0)
     }
 }

@@ -1,12 +1,13 @@
 //! `stonemill gen`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::arguments::{Problem, Threads, size};
+use super::arguments::{ProblemArgument, Threads, size};
 use super::progress::Progress;
-use crate::failure::{Failure, Outcome};
-use crate::files::{Sink, print, refuse_clashes};
-use crate::generate::{Options, Plan, Target, find_profile, write_with_answers};
+use crate::host::failure::Outcome;
+use crate::host::files::print;
+use crate::problems::definition::GeneratorOptions;
+use crate::tools::generate::Generation;
 
 /// Make a test: by default one within the contest's limits
 #[derive(Debug, clap::Args)]
@@ -17,7 +18,7 @@ Examples:
   stonemill gen puppygm --size 10G -o big.in.zst")]
 pub struct Arguments {
     #[command(flatten)]
-    problem: Problem,
+    problem: ProblemArgument,
     /// The kind of test [default: uniform]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
@@ -54,40 +55,21 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let Self { problem: Problem { kit }, seed, cases, size, max_n, max_value, .. } = self;
+        let Self { seed, cases, size, max_n, max_value, .. } = self;
+        let problem = &*self.problem.definition;
+        let generator = problem.generator()?;
         if self.list {
-            let width = kit.profiles.iter().map(|profile| profile.name.len()).max().unwrap_or(0);
+            let profiles = generator.profiles();
+            let width = profiles.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
             let lines: Vec<String> =
-                kit.profiles.iter().map(|profile| format!("{:width$}  {}", profile.name, profile.purpose)).collect();
+                profiles.iter().map(|(name, purpose)| format!("{name:width$}  {purpose}")).collect();
             return print(lines.join("\n")).map(|()| 0);
         }
-        let plan = Plan::new(
-            kit,
-            find_profile(kit, self.profile.as_deref())?,
-            Options { seed, cases, size, max_n, max_value },
-        )?;
-        let stdout = Path::new("-");
-        if self.answers.as_deref() == Some(stdout) && self.output.as_deref().unwrap_or(stdout) == stdout {
-            return Err(Failure::unable("the test and its answers cannot both go to standard output"));
-        }
-        let mut outputs = vec![("the test".to_owned(), self.output.clone())];
-        outputs.extend(self.answers.clone().map(|path| ("its answers".to_owned(), Some(path))));
-        refuse_clashes([], &outputs)?;
-
-        let mut test = Sink::open(self.output.as_deref())?;
-        let mut answers = self.answers.as_deref().map(|path| Sink::open(Some(path))).transpose()?;
+        let recipe =
+            generator.plan(self.profile.as_deref(), GeneratorOptions { seed, cases, size, max_n, max_value })?;
+        let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref())?;
         // A long line that is still being written cannot share a terminal with a bar.
-        let progress = Progress::bytes(Some(plan.estimated_bytes()), self.quiet || test.is_terminal);
-        let (name, pool) = (test.name.clone(), self.threads.pool());
-        let mut writer = progress.around(&mut test, false);
-        progress.follow(writer.written.clone());
-        match &mut answers {
-            None => plan.write(&pool, &mut writer).map_err(|error| Failure::of_run(error, &name, &name))?,
-            Some(answers) => {
-                let answers = Target { name: &answers.name.clone(), writer: answers };
-                write_with_answers(kit, &plan, &pool, Target { name: &name, writer: &mut writer }, answers)?;
-            }
-        }
-        Sink::commit_all(std::iter::once(test).chain(answers)).map(|()| 0)
+        let progress = Progress::bytes(Some(recipe.estimated_bytes()), self.quiet || generation.test.is_terminal);
+        generation.write(&*recipe, &self.threads.pool(), &progress).map(|()| 0)
     }
 }

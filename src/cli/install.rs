@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 
 use super::Cli;
-use crate::failure::{Failure, Outcome};
-use crate::files::Sink;
-use crate::text::printable;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::Sink;
+use crate::host::text::printable;
 
 /// Print a shell's completion script
 #[derive(Debug, clap::Args)]

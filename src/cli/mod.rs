@@ -15,8 +15,9 @@ mod validate;
 
 use clap::{Parser, Subcommand};
 
-use crate::failure::Outcome;
-use crate::process;
+use crate::host::failure::Outcome;
+pub use crate::host::memory::Allocator;
+use crate::host::process;
 
 /// Solves, generates, validates and stress-tests batches of pile games, exactly and fast
 #[derive(Debug, Parser)]
@@ -65,7 +66,7 @@ pub fn main() -> u8 {
             if !error.use_stderr() {
                 return 0;
             }
-            return protocol.map_or(crate::failure::UNABLE, protocol::Protocol::jury_error);
+            return protocol.map_or(crate::host::failure::UNABLE, protocol::Protocol::jury_error);
         }
     };
     outcome.unwrap_or_else(|failure| {

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::arguments::{Problem, size};
+use super::arguments::{ProblemArgument, size};
 use super::progress::Progress;
-use crate::failure::{Outcome, note};
-use crate::files::print;
-use crate::package::{Format, Request};
-use crate::text::printable;
+use crate::host::failure::{Outcome, note};
+use crate::host::files::print;
+use crate::host::text::printable;
+use crate::tools::package::{Format, Request};
 
 /// Export a problem for a judge, with tests and with submissions whose verdicts are known
 #[derive(Debug, clap::Args)]
@@ -17,7 +17,7 @@ Examples:
   stonemill package puppygm --format domjudge --load 2G -o puppygm.zip")]
 pub struct Arguments {
     #[command(flatten)]
-    problem: Problem,
+    problem: ProblemArgument,
     /// The judge's format
     #[arg(long, value_enum)]
     format: Format,
@@ -34,9 +34,10 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let request = Request { kit: self.problem.kit, format: self.format, seed: self.seed, load: self.load };
+        let request =
+            Request { problem: &*self.problem.definition, format: self.format, seed: self.seed, load: self.load };
         let progress = Progress::spinner(false);
-        let tests = request.write(&self.output, &|status| progress.status(status))?;
+        let tests = request.write(&self.output, &progress)?;
         drop(progress);
         let name = self.output.file_stem().unwrap_or_default().as_encoded_bytes();
         if matches!(self.format, Format::Kattis | Format::Bapc)
@@ -46,6 +47,7 @@ impl Arguments {
                 "this format's tools want a name of only lower-case letters and digits: rename the package before you load it",
             );
         }
-        print(format!("{}: a package of {} with {tests} tests", printable(&self.output), request.kit.name)).map(|()| 0)
+        print(format!("{}: a package of {} with {tests} tests", printable(&self.output), request.problem.name()))
+            .map(|()| 0)
     }
 }

@@ -1,6 +1,6 @@
 //! Progress on standard error: only on a terminal, and only once a run has lasted half a second.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
@@ -8,19 +8,21 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use stonemill::internal::lock;
+
+use crate::host::sync::lock;
+use crate::tools::monitor::Monitor;
 
 const PATIENCE: Duration = Duration::from_millis(500);
 const REDRAW: Duration = Duration::from_millis(100);
 
-type Counters = Arc<Mutex<Vec<Arc<AtomicU64>>>>;
+type ByteCounts = Arc<Mutex<Vec<Arc<AtomicU64>>>>;
 
 /// Cleared from the screen when it is dropped.
 pub struct Progress(Option<Shown>);
 
 struct Shown {
     bar: ProgressBar,
-    counters: Counters,
+    counters: ByteCounts,
     stop: Sender<()>,
     ticker: JoinHandle<()>,
 }
@@ -35,7 +37,7 @@ impl Progress {
         Self::new(template, total, quiet)
     }
 
-    /// Shows the latest [`Progress::status`].
+    /// Shows the latest [`Monitor::status`].
     pub fn spinner(quiet: bool) -> Self {
         Self::new("{spinner} {elapsed}  {wide_msg}", None, quiet)
     }
@@ -46,7 +48,7 @@ impl Progress {
         }
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden()).with_style(style);
-        let (counters, (stop, stopped)) = (Counters::default(), mpsc::channel());
+        let (counters, (stop, stopped)) = (ByteCounts::default(), mpsc::channel());
         let (ticking, counted) = (bar.clone(), Arc::clone(&counters));
         let ticker = std::thread::Builder::new().spawn(move || {
             while stopped.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
@@ -60,19 +62,6 @@ impl Progress {
         Self(ticker.ok().map(|ticker| Shown { bar, counters, stop, ticker }))
     }
 
-    /// Adds `counter` to the bytes done.
-    pub fn follow(&self, counter: Arc<AtomicU64>) {
-        if let Some(shown) = &self.0 {
-            lock(&shown.counters).push(counter);
-        }
-    }
-
-    pub fn status(&self, text: String) {
-        if let Some(shown) = &self.0 {
-            shown.bar.set_message(text);
-        }
-    }
-
     /// Runs `print` with the bar out of the way.
     pub fn aside<R>(&self, print: impl FnOnce() -> R) -> R {
         match &self.0 {
@@ -80,10 +69,23 @@ impl Progress {
             None => print(),
         }
     }
+}
 
-    /// `writer`, with the bar kept out of its way if both are on the terminal.
-    pub fn around<W: Write>(&self, writer: W, is_terminal: bool) -> Around<'_, W> {
-        Around { progress: is_terminal.then_some(self), writer, written: Arc::default() }
+impl Monitor for Progress {
+    fn follow(&self, counter: Arc<AtomicU64>) {
+        if let Some(shown) = &self.0 {
+            lock(&shown.counters).push(counter);
+        }
+    }
+
+    fn status(&self, text: String) {
+        if let Some(shown) = &self.0 {
+            shown.bar.set_message(text);
+        }
+    }
+
+    fn suspend(&self, print: &mut dyn FnMut()) {
+        self.aside(print);
     }
 }
 
@@ -94,26 +96,5 @@ impl Drop for Progress {
             let _ = ticker.join();
             bar.finish_and_clear();
         }
-    }
-}
-
-pub struct Around<'a, W> {
-    progress: Option<&'a Progress>,
-    writer: W,
-    pub written: Arc<AtomicU64>,
-}
-
-impl<W: Write> Write for Around<'_, W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.progress {
-            Some(progress) => progress.aside(|| self.writer.write_all(bytes))?,
-            None => self.writer.write_all(bytes)?,
-        }
-        self.written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
     }
 }

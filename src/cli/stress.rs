@@ -5,13 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use stonemill::internal::Limits;
-
-use super::arguments::{Problem, duration, size, thread_count};
+use super::arguments::{ProblemArgument, duration, size, thread_count};
 use super::progress::Progress;
-use crate::failure::{AT_FAULT, Outcome};
-use crate::files::print;
-use crate::stress::Stress;
+use crate::host::failure::{AT_FAULT, Outcome};
+use crate::host::files::print;
+use crate::problems::definition::RunLimits;
+use crate::tools::stress::Stress;
 
 /// Find an input that a solution fails, shrink it, and say what is wrong
 #[derive(Debug, clap::Args)]
@@ -24,12 +23,12 @@ Examples:
   stonemill stress ankgame --time-limit 2 --memory-limit 256MiB --json -- java Main")]
 pub struct Arguments {
     #[command(flatten)]
-    problem: Problem,
+    problem: ProblemArgument,
     /// For one test, on the wall clock: 1, 1.5s, 200ms [default: the contest's]
     #[arg(long, value_name = "T", value_parser = duration)]
     time_limit: Option<Duration>,
     /// The most resident memory, for the program and its children together
-    #[arg(long, value_name = "SIZE", value_parser = size, default_value = format!("{}MiB", Limits::MEMORY_MIB))]
+    #[arg(long, value_name = "SIZE", value_parser = size, default_value = format!("{}MiB", RunLimits::DEFAULT.memory_mib))]
     memory_limit: u64,
     /// The same seed gives the same tests
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -56,12 +55,12 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let Self { problem: Problem { kit }, command, memory_limit, seed, budget, shrink_budget, jobs, save, .. } =
-            self;
-        let time_limit = self.time_limit.unwrap_or(Duration::from_secs(kit.limits.seconds));
-        let stress = Stress { kit, command, time_limit, memory_limit, seed, budget, shrink_budget, jobs, save };
+        let Self { command, memory_limit, seed, budget, shrink_budget, jobs, save, .. } = self;
+        let problem = &*self.problem.definition;
+        let time_limit = self.time_limit.unwrap_or(problem.run_limits().time);
+        let stress = Stress { problem, command, time_limit, memory_limit, seed, budget, shrink_budget, jobs, save };
         let progress = Progress::spinner(false);
-        let report = stress.run(&|status| progress.status(status))?;
+        let report = stress.run(&progress)?;
         drop(progress);
         print(if self.json { report.json().to_string() } else { report.text() })?;
         Ok(if report.passed() { 0 } else { AT_FAULT })

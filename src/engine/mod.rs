@@ -1,26 +1,29 @@
-//! The parallel engine that every problem runs on.
+//! The parallel engine: bytes to chunks to numbers to cases to ordered text.
 
-mod boundaries;
-mod giant;
-mod open_case;
-pub(crate) mod pipeline;
+pub mod cases;
+pub mod error;
+pub mod input;
+pub mod math;
+pub mod output;
+pub mod position;
 mod problem;
-mod progress;
+pub mod scan;
+pub mod schedule;
 mod solve;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-pub(crate) use boundaries::Boundaries;
-pub use giant::{Giant, GiantSetup};
-pub use problem::{Batch, Layout, Problem, Workspace};
+pub use cases::Layout;
+pub use problem::{Batch, Problem, Workspace};
+pub use solve::{Giant, GiantSetup};
 
-use self::pipeline::{Job, Pool};
-use crate::Error;
-use crate::input::{Chunks, Decoding, Input};
-use crate::math::SharedFactorials;
-use crate::scan::Kernel;
+use self::error::Error;
+use self::input::{Chunks, Decoding, Input};
+use self::math::SharedFactorials;
+use self::scan::Kernel;
+use self::schedule::{Job, Pool};
 
 /// Solves inputs, one after another, with one pool of threads and one factorial table.
 ///
@@ -84,7 +87,7 @@ impl Engine {
         }
     }
 
-    /// Uses so many threads, or one for each core if it is 0.
+    /// Uses so many threads, or one for each core if it is 0. Under `ulimit -v` there may be fewer.
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
         Self { pool: Pool::new(NonZeroUsize::new(threads)), ..self }
@@ -96,15 +99,20 @@ impl Engine {
         Self { kernel, ..self }
     }
 
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_tuning(self, tuning: Tuning) -> Self {
+    #[cfg(any(test, fuzzing))]
+    pub(crate) fn with_tuning(self, tuning: Tuning) -> Self {
         Self { tuning, ..self }
     }
 
     /// The number of threads.
     pub fn threads(&self) -> usize {
         self.pool.threads()
+    }
+
+    /// Its threads, for other work between two runs.
+    #[cfg(feature = "cli")]
+    pub(crate) fn pool(&self) -> &Pool {
+        &self.pool
     }
 
     /// The kernel that scans.
@@ -137,7 +145,7 @@ impl Engine {
         writer: &mut (dyn Write + Send),
     ) -> Result<Stats, Error> {
         let (stats, state) = self.run(&solve::Solving { problem, engine: self }, input, Decoding::ALL, writer)?;
-        Ok(Stats { cases: state.progress.done, ..stats })
+        Ok(Stats { cases: state.reader.cursor.done(), ..stats })
     }
 
     /// Takes `input` through `job`, and gives the state after the last chunk.
@@ -150,7 +158,7 @@ impl Engine {
     ) -> Result<(Stats, J::State), Error> {
         let start = Instant::now();
         let chunks = Chunks::new(input, decoding, self.tuning.chunk * if job.keeps_values() { 1 } else { 4 })?;
-        let (stats, state) = chunks.verify(pipeline::run(job, &chunks, &self.pool, writer))?;
+        let (stats, state) = chunks.verify(schedule::run(job, &chunks, &self.pool, writer))?;
         Ok((Stats { elapsed: start.elapsed(), ..stats }, state))
     }
 }

@@ -2,39 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Giant, GiantSetup};
-use crate::math::Factorials;
-use crate::output::Answers;
-use crate::scan::{Bits, Kernel};
-
-/// How the numbers after `T` make up cases.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Layout {
-    /// `N`, and then `N` piles.
-    Counted,
-    /// As [`Layout::Counted`], and an `N` that is not a multiple of this is a fault.
-    CountedInGroups(usize),
-    /// Always this many piles, with no `N`.
-    Fixed(usize),
-}
-
-impl Layout {
-    /// The number of piles, if it is always the same.
-    #[doc(hidden)]
-    pub const fn fixed(self) -> Option<usize> {
-        if let Self::Fixed(piles) = self { Some(piles) } else { None }
-    }
-
-    /// What the number of piles is a multiple of.
-    #[doc(hidden)]
-    pub const fn group(self) -> usize {
-        match self {
-            Self::Counted => 1,
-            Self::CountedInGroups(group) | Self::Fixed(group) => group,
-        }
-    }
-}
+use super::{Giant, GiantSetup, Layout};
+use crate::engine::math::Factorials;
+use crate::engine::output::Answers;
+use crate::engine::scan::{Bits, Kernel};
 
 /// A problem whose input is `T` and then `T` cases of positive numbers.
 ///
@@ -79,6 +50,10 @@ pub trait Problem: Sync {
     #[doc(hidden)]
     const PARITIES_ONLY: bool = false;
 
+    /// The memory that each pile of a giant case takes, beside its place in the factorial table.
+    #[doc(hidden)]
+    const GIANT_BYTES_A_PILE: u64 = size_of::<u64>() as u64;
+
     /// Answers whole cases of one chunk.
     #[doc(hidden)]
     #[inline]
@@ -110,7 +85,7 @@ pub trait Problem: Sync {
 }
 
 /// Piles with the parities in `range`.
-pub(super) fn stand_ins(odd: &Bits, range: Range<usize>) -> Vec<u64> {
+pub(crate) fn stand_ins(odd: &Bits, range: Range<usize>) -> Vec<u64> {
     range.map(|index| 2 - u64::from(odd.get(index))).collect()
 }
 

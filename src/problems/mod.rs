@@ -1,24 +1,18 @@
 //! The games, as plain functions and as problems for the engine.
 
-#[cfg(test)]
-mod search;
+pub mod ankgame;
+#[cfg(feature = "cli")]
+pub(crate) mod definition;
+#[cfg(feature = "cli")]
+mod game;
+pub mod puppygm;
+pub mod seqnim;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod tests;
 
-/// Declares each problem's module, and lists its kit for the command-line tool.
-macro_rules! register {
-    ($($problem:ident,)*) => {
-        $(pub mod $problem;)*
-
-        #[cfg(feature = "cli")]
-        #[doc(hidden)]
-        pub static KITS: &[&crate::kit::Kit] = &[$(&$problem::kit::KIT),*];
-    };
-}
-
-register! {
-    ankgame,
-    puppygm,
-    seqnim,
-}
+#[cfg(feature = "cli")]
+use self::{definition::Definition, game::Game};
 
 /// One of the two players.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,4 +21,21 @@ pub enum Player {
     First,
     /// The other.
     Second,
+}
+
+#[cfg(feature = "cli")]
+fn games() -> impl Iterator<Item = Game> {
+    [ankgame::game(), puppygm::game(), seqnim::game()].into_iter()
+}
+
+/// The name of each built-in problem, and the contest that it comes from.
+#[cfg(feature = "cli")]
+pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    games().map(|game| (game.name, game.source))
+}
+
+/// What a command's PROBLEM means.
+#[cfg(feature = "cli")]
+pub(crate) fn open(name: &str) -> Option<std::sync::Arc<dyn Definition>> {
+    Some(std::sync::Arc::new(games().find(|game| game.name.eq_ignore_ascii_case(name))?))
 }

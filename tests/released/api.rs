@@ -1,6 +1,8 @@
 //! A program that uses every public item of the releases, with its exact type. If a change stops
 //! this file from compiling or passing, it breaks users' programs: add lines, and never change one.
 
+#![expect(clippy::type_complexity, reason = "signatures are spelt out")]
+
 use std::fmt::{Debug, Display};
 use std::fs::File;
 use std::hash::Hash;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{count, winner, winning_move};
 use crate::Player;
-use crate::error::counted;
-use crate::kit::list_piles;
-use crate::math::modular::{self, MODULUS, mul};
+use crate::engine::error::counted;
+use crate::engine::math::modular::{self, MODULUS, mul};
+use crate::problems::game::list_piles;
 
 /// With more orders than this in all, they are only counted.
 const MOST_LISTED: usize = 30;

@@ -2,11 +2,11 @@
 
 use super::count;
 use super::explain::{orders_by_lead, rearrangements};
-use super::kit::LIMITS;
-use crate::kit::Symptom::{FailsOn, Prints, SlowOn};
-use crate::kit::{Mistake, Test, one_by_one};
-use crate::math::SplitMix64;
-use crate::math::modular::{MODULUS, mul};
+use super::game::LIMITS;
+use crate::engine::math::SplitMix64;
+use crate::engine::math::modular::{MODULUS, mul};
+use crate::problems::definition::Symptom::{FailsOn, Prints, SlowOn};
+use crate::problems::definition::{Mistake, Test, one_by_one};
 
 const ALL_ONES: Mistake = Mistake {
     id: "all-ones-parity",
@@ -51,7 +51,7 @@ const OVERFLOW: Mistake = Mistake {
 const SHORT_TABLE: Mistake = Mistake {
     id: "table-one-short",
     advice: "a table is one entry short: N = 100000 needs index 100000",
-    symptom: FailsOn(|test| longest(test) == LIMITS.piles),
+    symptom: FailsOn(|test| longest(test) == LIMITS.max_n),
     probes: || around_largest_n(|piles, kind| (0..piles).map(|place| 2 + place / (1 + kind)).collect()),
 };
 
@@ -71,7 +71,7 @@ pub static MISTAKES: &[Mistake] = &[
     Mistake {
         symptom: FailsOn(|test| test.iter().flatten().any(|&pile| pile > i32::MAX as u64)),
         probes: || {
-            let firsts = [2, (1 << 31) - 4, 1 << 31, 3_000_000_000, LIMITS.pile - 3];
+            let firsts = [2, (1 << 31) - 4, 1 << 31, 3_000_000_000, LIMITS.max_value - 3];
             one_by_one(firsts.map(|first: u64| (first..first + 4).collect()))
         },
         ..NARROW
@@ -122,9 +122,9 @@ pub static MISTAKES: &[Mistake] = &[
         symptom: SlowOn(|test| test.len() > 1),
         probes: || {
             vec![
-                vec![distinct(LIMITS.piles)],
-                vec![vec![2]; LIMITS.cases as usize],
-                vec![vec![1, 2]; LIMITS.cases as usize],
+                vec![distinct(LIMITS.max_n)],
+                vec![vec![2]; LIMITS.max_cases as usize],
+                vec![vec![1, 2]; LIMITS.max_cases as usize],
             ]
         },
     },
@@ -133,8 +133,8 @@ pub static MISTAKES: &[Mistake] = &[
         advice: "the time grows with the square of N: sort the piles, or count them in a map",
         symptom: SlowOn(|test| longest(test) > 1000),
         probes: || {
-            let filled = |piles: u64| vec![distinct(piles); (LIMITS.total_piles / piles) as usize];
-            vec![vec![distinct(100); LIMITS.cases as usize], filled(LIMITS.piles), filled(LIMITS.piles - 1)]
+            let filled = |piles: u64| vec![distinct(piles); (LIMITS.max_sum_n / piles) as usize];
+            vec![vec![distinct(100); LIMITS.max_cases as usize], filled(LIMITS.max_n), filled(LIMITS.max_n - 1)]
         },
     },
 ];
@@ -168,7 +168,7 @@ fn small_cases() -> Vec<Test> {
 
 /// Two kinds of case, each with the largest `N` and with one less.
 fn around_largest_n(case: fn(u64, u64) -> Vec<u64>) -> Vec<Test> {
-    one_by_one((0..4).map(|probe| case(LIMITS.piles - probe % 2, probe / 2)))
+    one_by_one((0..4).map(|probe| case(LIMITS.max_n - probe % 2, probe / 2)))
 }
 
 /// Distinct piles above 1, in no order that would trouble a sort.

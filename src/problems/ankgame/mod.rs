@@ -6,16 +6,20 @@
 #[cfg(feature = "cli")]
 pub(super) mod explain;
 #[cfg(feature = "cli")]
-pub(super) mod kit;
+mod game;
 #[cfg(feature = "cli")]
 mod mistakes;
 mod small;
 mod solver;
+mod tally;
 #[cfg(test)]
 mod tests;
 
-use crate::math::SharedFactorials;
-use crate::math::tally::Tally;
+#[cfg(feature = "cli")]
+pub(super) use game::game;
+
+use self::tally::Tally;
+use crate::engine::math::SharedFactorials;
 use crate::{Kernel, MAX_PILES, Player};
 
 /// The problem, for an [`Engine`](crate::Engine). It prints [`count`] for each case.

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 
 use super::Ankgame;
 use super::small::{self, SmallAnswers};
+use super::tally::{Partitioner, Repeats, Tally};
+use crate::engine::math::modular::{self, MODULUS};
+use crate::engine::math::{Factorials, SharedFactorials};
 use crate::engine::{Batch, Giant, GiantSetup};
-use crate::math::modular::{self, MODULUS};
-use crate::math::tally::{Repeats, Scatter, Tally};
-use crate::math::{Factorials, SharedFactorials};
-use crate::sys::OutOfMemory;
-use crate::{Answers, Error, Kernel, Layout, Problem, Workspace};
+use crate::host::memory::OutOfMemory;
+use crate::{Answers, Kernel, Layout, Problem, Workspace};
 
 /// A thread's tables.
 #[derive(Debug, Default)]
@@ -21,6 +21,7 @@ pub struct Scratch {
 impl Problem for Ankgame {
     const LAYOUT: Layout = Layout::Counted;
     const NEEDS_FACTORIALS: bool = true;
+    const GIANT_BYTES_A_PILE: u64 = Partitioner::BYTES_A_PILE;
     type Scratch = Scratch;
 
     fn solve(&self, piles: &[u64], work: &mut Workspace<'_, Scratch>) {
@@ -41,8 +42,8 @@ impl Problem for Ankgame {
     }
 
     fn giant(&self, setup: GiantSetup) -> Option<Box<dyn Giant>> {
-        let scatter = Scatter::new(setup.piles, setup.threads, setup.kernel);
-        Some(Box::new(GiantCount { scatter, piles: setup.piles as usize }))
+        let partitioner = Partitioner::new(setup.piles, setup.threads, setup.kernel);
+        Some(Box::new(GiantCount { partitioner, piles: setup.piles as usize }))
     }
 }
 
@@ -86,21 +87,21 @@ fn combine(piles: usize, ones: usize, symmetry: u32, even_lead_sum: impl FnOnce(
 }
 
 struct GiantCount {
-    scatter: Scatter,
+    partitioner: Partitioner,
     piles: usize,
 }
 
 impl Giant for GiantCount {
     fn take(&self, thread: usize, _: u64, piles: &[u64]) -> Result<(), OutOfMemory> {
-        self.scatter.deal(thread, piles)
+        self.partitioner.add(thread, piles)
     }
 
-    fn answer(&self, factorials: &SharedFactorials, answers: &mut Answers) -> Result<(), Error> {
+    fn answer(&self, factorials: &SharedFactorials, answers: &mut Answers) -> Result<(), OutOfMemory> {
         const STRETCH: usize = 1 << 16;
         let table = &*factorials.covering(self.piles)?;
-        let parts = self.scatter.count(|repeats| (repeats.ones as usize, symmetry(repeats, table)));
-        let ones = parts.iter().map(|&(ones, _)| ones).sum();
-        let answer = combine(self.piles, ones, modular::product(&parts, |(_, symmetry)| symmetry), || {
+        let partitions = self.partitioner.count(|repeats| (repeats.ones as usize, symmetry(repeats, table)));
+        let ones = partitions.iter().map(|&(ones, _)| ones).sum();
+        let answer = combine(self.piles, ones, modular::product(&partitions, |(_, symmetry)| symmetry), || {
             let stretch = |from: usize| even_lead_sum(table, self.piles, ones, from..(from + STRETCH).min(ones + 1));
             (0..ones + 1).into_par_iter().step_by(STRETCH).map(stretch).reduce(|| 0, |a, b| (a + b) % MODULUS)
         });

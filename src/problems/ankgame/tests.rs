@@ -3,12 +3,12 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 
 use super::*;
-use crate::math::SplitMix64;
-use crate::problems::search::{Search, sequences, solve_all, take_from_first};
+use crate::engine::math::SplitMix64;
+use crate::problems::tests::search::{GameSearch, sequences, solve_all, take_from_first};
 
 #[test]
 fn counts_agree_with_game_search() {
-    let mut search = Search::new(take_from_first);
+    let mut search = GameSearch::new(take_from_first);
     let mut wins: BTreeMap<Vec<u64>, u32> = BTreeMap::new();
     let orders: Vec<Vec<u64>> = sequences(6, 6).chain(sequences(9, 3).filter(|order| order.len() > 6)).collect();
     let sorted = |order: &Vec<u64>| {
@@ -29,7 +29,7 @@ fn counts_agree_with_game_search() {
 
 #[test]
 fn winners_and_moves_agree_with_game_search() {
-    let mut search = Search::new(take_from_first);
+    let mut search = GameSearch::new(take_from_first);
     for order in sequences(6, 4) {
         assert_eq!(winner(&order) == Player::First, search.wins(&order), "{order:?}");
         assert_eq!(winning_move(&order).is_some(), search.wins(&order), "{order:?}");

@@ -2,8 +2,8 @@
 
 use super::name;
 use crate::Player;
-use crate::kit::Symptom::{Prints, SlowOn};
-use crate::kit::{Mistake, Test, one_by_one};
+use crate::problems::definition::Symptom::{Prints, SlowOn};
+use crate::problems::definition::{Mistake, Test, one_by_one};
 
 const ONE_WINS: Mistake = Mistake {
     id: "one-and-n-wins",

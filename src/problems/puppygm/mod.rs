@@ -4,12 +4,15 @@
 //! from CodeChef's Lunchtime 26, by Pavel Sheftelevich.
 
 #[cfg(feature = "cli")]
-pub(super) mod kit;
+mod game;
 #[cfg(feature = "cli")]
 mod mistakes;
 mod solver;
 #[cfg(test)]
 mod tests;
+
+#[cfg(feature = "cli")]
+pub(super) use game::game;
 
 use crate::Player;
 

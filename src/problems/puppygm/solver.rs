@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Puppygm, name, winner};
-use crate::scan::Bits;
+use crate::engine::scan::Bits;
 use crate::{Layout, Player, Problem, Workspace};
 
 const LINE: usize = 6;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::problems::search::{Search, sequences, solve_all};
+use crate::problems::tests::search::{GameSearch, sequences, solve_all};
 
 fn splits(stacks: &[u64]) -> Vec<Vec<u64>> {
     stacks.iter().flat_map(|&stack| (1..stack).map(move |part| vec![part, stack - part])).collect()
@@ -7,7 +7,7 @@ fn splits(stacks: &[u64]) -> Vec<Vec<u64>> {
 
 #[test]
 fn agrees_with_game_search() {
-    let mut search = Search::new(splits);
+    let mut search = GameSearch::new(splits);
     let pairs: Vec<Vec<u64>> = sequences(2, 100).filter(|stacks| stacks.len() == 2).collect();
     for (pair, answer) in pairs.iter().zip(solve_all(&Puppygm, &pairs)) {
         let wins = search.wins(pair);

@@ -3,10 +3,13 @@
 //! The rules are those of [`ankgame`](super::ankgame). The problem is Codeforces 1382B.
 
 #[cfg(feature = "cli")]
-pub(super) mod kit;
+mod game;
 mod solver;
 #[cfg(test)]
 mod tests;
+
+#[cfg(feature = "cli")]
+pub(super) use game::game;
 
 pub use super::ankgame::{winner, winning_move};
 use crate::Player;

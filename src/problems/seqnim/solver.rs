@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Seqnim, name};
+use crate::engine::math::SharedFactorials;
 use crate::engine::{Batch, Giant, GiantSetup};
-use crate::math::SharedFactorials;
+use crate::host::memory::OutOfMemory;
 use crate::problems::ankgame::winner_by_lead;
-use crate::sys::OutOfMemory;
-use crate::{Answers, Error, Layout, Player, Problem, Workspace};
+use crate::{Answers, Layout, Player, Problem, Workspace};
 
 /// The two answers, padded to a word, and their lengths.
 const LINES: [([u8; 8], usize); 2] = [line(Player::First), line(Player::Second)];
@@ -27,6 +27,7 @@ fn leading_ones(piles: &[u64]) -> u64 {
 
 impl Problem for Seqnim {
     const LAYOUT: Layout = Layout::Counted;
+    const GIANT_BYTES_A_PILE: u64 = 0;
     type Scratch = ();
 
     fn solve(&self, piles: &[u64], work: &mut Workspace<'_, ()>) {
@@ -84,7 +85,7 @@ impl Giant for Lead {
         Ok(())
     }
 
-    fn answer(&self, _: &SharedFactorials, answers: &mut Answers) -> Result<(), Error> {
+    fn answer(&self, _: &SharedFactorials, answers: &mut Answers) -> Result<(), OutOfMemory> {
         let ones = self.ones.load(Ordering::Relaxed);
         answers.word(name(winner_by_lead(ones, ones == self.piles)));
         Ok(())

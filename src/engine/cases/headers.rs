@@ -1,0 +1,109 @@
+//! Finding the counted cases among a chunk's numbers.
+//!
+//! Each `N` leads to the next, so the true headers are known only when the chunk before has been
+//! joined. But two such chains that meet stay together, and among small cases they meet within a
+//! few steps. So a worker walks a chain from a guessed start, in parallel, and in its turn walks
+//! the true one only until it lands on the guess. Lines play no part, and a bad guess only costs time.
+
+/// With fewer cases in a chunk, walking them in turn is quick enough.
+const WORTH_GUESSING: usize = 128;
+/// A chain that breaks sooner than this started on a pile.
+const CONVINCING: usize = 16;
+const MOST_GUESSES: usize = 512;
+
+/// The headers, which are the `N`s, of one chunk's whole cases.
+#[derive(Debug, Default)]
+pub struct Headers {
+    guess: Chain,
+    /// The true chain, until it met the guess.
+    lead: Chain,
+    /// The part of the guess that proved true.
+    confirmed: std::ops::Range<usize>,
+}
+
+#[derive(Debug, Default)]
+struct Chain {
+    headers: Vec<u32>,
+    len: usize,
+    /// The place after the last whole case.
+    end: usize,
+}
+
+impl Chain {
+    /// Walks from `at` until a case is not whole, or `stop` says so.
+    #[inline(always)]
+    fn walk(&mut self, numbers: &[u64], mut at: usize, group: usize, mut stop: impl FnMut(usize, usize) -> bool) {
+        if self.headers.len() < numbers.len() {
+            self.headers = vec![0; numbers.len().next_power_of_two()];
+        }
+        let mut len = 0;
+        while let Some(&piles) = numbers.get(at) {
+            // A division would take longer than all the rest.
+            let grouped = group == 1 || piles.is_multiple_of(group as u64);
+            let whole = (1..(numbers.len() - at) as u64).contains(&piles) && grouped;
+            if !whole || stop(at, len) {
+                break;
+            }
+            self.headers[len] = at as u32;
+            len += 1;
+            at += 1 + piles as usize;
+        }
+        (self.len, self.end) = (len, at);
+    }
+}
+
+impl Headers {
+    /// Prepares for a new chunk, with a guess if the last one had many cases.
+    #[inline]
+    pub fn guess(&mut self, numbers: &[u64], group: usize) {
+        let starts = if self.count() >= WORTH_GUESSING { MOST_GUESSES } else { 0 };
+        (self.guess.len, self.lead.len, self.confirmed) = (0, 0, 0..0);
+        for start in 0..starts.min(numbers.len()) {
+            self.guess.walk(numbers, start, group, |_, _| false);
+            if self.guess.len >= CONVINCING {
+                break;
+            }
+        }
+    }
+
+    /// Finds up to `most` whole cases from the header at `start`. Gives the place after them.
+    #[inline]
+    pub fn settle(&mut self, numbers: &[u64], start: usize, group: usize, most: u64) -> usize {
+        let guessed = &self.guess.headers[..self.guess.len];
+        let (mut next, mut met) = (0, false);
+        self.lead.walk(numbers, start, group, |at, len| {
+            while guessed.get(next).is_some_and(|&header| (header as usize) < at) {
+                next += 1;
+            }
+            met = guessed.get(next) == Some(&(at as u32));
+            met || len as u64 == most
+        });
+        if !met {
+            return self.lead.end;
+        }
+        let taken = ((guessed.len() - next) as u64).min(most - self.lead.len as u64);
+        self.confirmed = next..next + taken as usize;
+        guessed.get(self.confirmed.end).map_or(self.guess.end, |&header| header as usize)
+    }
+
+    /// How many whole cases were found.
+    pub fn count(&self) -> usize {
+        self.lead.len + self.confirmed.len()
+    }
+
+    /// The places of their headers, in order.
+    pub fn places(&self) -> [&[u32]; 2] {
+        [&self.lead.headers[..self.lead.len], &self.guess.headers[self.confirmed.clone()]]
+    }
+
+    /// The most piles in any of them.
+    #[inline]
+    pub fn largest(&self, numbers: &[u64]) -> u64 {
+        let largest = |headers: &[u32]| {
+            // The gaps between headers lie together in memory, and the numbers don't.
+            let gaps = headers.iter().zip(headers.get(1..)?).fold(1, |gap, (header, next)| gap.max(next - header));
+            Some(numbers[*headers.last()? as usize].max(u64::from(gaps - 1)))
+        };
+        self.places().into_iter().filter_map(largest).max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,30 @@
+//! Where cases start and end. Nothing else in the crate works that out.
+//!
+//! A [`CaseCursor`] knows how far the input has got. It moves past one number, or past a whole
+//! chunk, which it then divides into [`ChunkCases`]. For an input of two cases, `7 7 7` and `9`:
+//!
+//! | Chunk | Head | Whole cases | Tail |
+//! |---|---|---|---|
+//! | `2 3 7 7` | none | none | `7 7`, of 3 piles |
+//! | `7 1 9` | `7`, the last of 3 | `9` | none |
+//!
+//! A [`CaseReader`] adds the input rules: it gives every fault its place, and refuses a surplus.
+
+mod chunk_cases;
+mod cursor;
+mod headers;
+mod layout;
+mod reader;
+mod scanned;
+#[cfg(any(test, feature = "cli"))]
+mod sequential;
+#[cfg(test)]
+mod tests;
+
+pub use chunk_cases::{CasePart, ChunkCases, WholeCases};
+pub use cursor::CaseCursor;
+pub use layout::Layout;
+pub use reader::CaseReader;
+pub use scanned::ScannedChunk;
+#[cfg(any(test, feature = "cli"))]
+pub use sequential::read_cases;

@@ -1,0 +1,76 @@
+//! Reading cases by the input rules, in which any whitespace separates numbers.
+
+use super::{CaseCursor, Layout, ScannedChunk};
+use crate::engine::error::MOST_COUNTED;
+use crate::engine::input::{Chunk, Ending};
+use crate::engine::scan::token;
+use crate::{Cause, Error, Fault, Field};
+
+/// Joins scanned chunks in order, and finds the first fault.
+#[derive(Debug)]
+pub struct CaseReader {
+    pub cursor: CaseCursor,
+    /// The first word after the last case, while the words after it are counted.
+    surplus: Option<Fault>,
+}
+
+impl CaseReader {
+    pub fn new(layout: Layout) -> Self {
+        Self { cursor: CaseCursor::new(layout), surplus: None }
+    }
+
+    /// Divides the next chunk into cases. After a fault, `scanned` holds those before it.
+    pub fn join(&mut self, chunk: &mut Chunk<'_>, scanned: &mut ScannedChunk) -> Result<(), Error> {
+        let mut start = 0;
+        if self.cursor.expects() == Some(Field::CaseCount) {
+            // `T` may be 0 and needs its value, so it is read apart, and the rest scanned again.
+            start = self.read_case_count(chunk)?;
+            scanned.scan(&chunk.text[start..]);
+        }
+        let (count, numbers, cases) = scanned.for_joining();
+        let taken = self.cursor.take_chunk(count, numbers, cases);
+
+        let (text, end) = (&chunk.text[start..], cases.end);
+        let first_unused = || start + token::words(text).nth(end).map_or(text.len(), |word| word.start);
+        taken.map_err(|cause| chunk.fault(first_unused(), self.cursor.case(), cause))?;
+        match (self.cursor.expects(), scanned.stop) {
+            (None, stop) if end < count || stop.is_some() => self.count_surplus(chunk, first_unused())?,
+            (Some(field), Some(stop)) => {
+                return Err(chunk.fault(start + stop, self.cursor.case(), Cause::of_word(&text[stop..], field)).into());
+            }
+            _ => {}
+        }
+        match self.surplus.take_if(|_| !matches!(chunk.ending, Ending::More)) {
+            Some(surplus) => Err(surplus.into()),
+            None => self.cursor.check_ending(chunk),
+        }
+    }
+
+    /// Reads `T`, if the chunk has a word. Gives the place after it.
+    fn read_case_count(&mut self, chunk: &Chunk<'_>) -> Result<usize, Fault> {
+        let Some(word) = token::next_word(chunk.text, 0) else { return Ok(0) };
+        token::parse(&chunk.text[word.clone()])
+            .map_err(|_| Cause::of_word(&chunk.text[word.start..], Field::CaseCount))
+            .and_then(|cases| self.cursor.take(cases))
+            .map_err(|cause| chunk.fault(word.start, None, cause))?;
+        Ok(word.end)
+    }
+
+    /// Counts the words of `chunk` from `at` on, which come after the last case.
+    fn count_surplus(&mut self, chunk: &Chunk<'_>, at: usize) -> Result<(), Fault> {
+        let text = &chunk.text[at..];
+        for word in token::words(text) {
+            let fault = self.surplus.get_or_insert_with(|| {
+                let first = token::quote(&text[word.clone()]);
+                chunk.fault(at + word.start, None, Cause::Surplus { cases: self.cursor.done(), words: 0, first })
+            });
+            if let Cause::Surplus { words, .. } = &mut fault.cause {
+                *words += 1;
+                if *words == MOST_COUNTED || word.len() > token::LONGEST_WORD {
+                    return Err(fault.clone());
+                }
+            }
+        }
+        Ok(())
+    }
+}

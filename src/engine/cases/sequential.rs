@@ -1,0 +1,40 @@
+//! Going through an input's cases on one thread, for those who want the cases themselves.
+
+use std::ops::RangeInclusive;
+
+use super::{CasePart, CaseReader, Layout, ScannedChunk};
+use crate::engine::Tuning;
+use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
+use crate::engine::position::Extent;
+use crate::{Error, Input, Kernel};
+
+/// Gives `each` the `wanted` cases, counted from 1, a part at a time and with the part's piles.
+/// Reading stops after the last of them, so a later fault is no error.
+pub fn read_cases(
+    input: Input<'_>,
+    layout: Layout,
+    wanted: RangeInclusive<u64>,
+    mut each: impl FnMut(&CasePart, &[u64]),
+) -> Result<(), Error> {
+    let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk)?;
+    let (mut buffer, mut extent) = (ChunkBuffer::default(), Extent::default());
+    let (mut reader, mut scanned) = (CaseReader::new(layout), ScannedChunk::new(Kernel::best(), layout, false));
+    let mut outcome = Ok(());
+    while outcome.is_ok()
+        && reader.cursor.done() < *wanted.end()
+        && let Some(mut chunk) = chunks.next(&mut buffer)
+    {
+        let first = reader.cursor.done() + 1;
+        chunk.follow(&mut extent);
+        scanned.scan(chunk.text);
+        outcome = reader.join(&mut chunk, &mut scanned);
+        chunk.release();
+        if reader.cursor.done() + 1 >= *wanted.start() {
+            let parts = scanned.cases.parts(scanned.numbers()).zip(first..=*wanted.end());
+            for (part, _) in parts.filter(|(_, case)| case >= wanted.start()) {
+                each(&part, &scanned.numbers()[part.places.clone()]);
+            }
+        }
+    }
+    chunks.verify(if reader.cursor.done() >= *wanted.end() { Ok(()) } else { outcome })
+}

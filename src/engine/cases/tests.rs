@@ -1,0 +1,80 @@
+use super::*;
+use crate::engine::math::SplitMix64;
+use crate::{Error, Field, Input};
+
+const LAYOUTS: [Layout; 4] = [Layout::Counted, Layout::CountedInGroups(2), Layout::Fixed(1), Layout::Fixed(3)];
+
+/// Cases of small piles, which look like headers, and their numbers after `T`.
+fn random_cases(random: &mut SplitMix64, layout: Layout, count: u64) -> (Vec<Vec<u64>>, Vec<u64>) {
+    let (mut cases, mut numbers) = (Vec::new(), Vec::new());
+    for _ in 0..count {
+        let len = match layout {
+            Layout::Counted => random.up_to(6),
+            Layout::CountedInGroups(group) => random.up_to(3) * group as u64,
+            Layout::Fixed(piles) => piles as u64,
+        };
+        let piles: Vec<u64> = (0..len).map(|_| random.up_to(4)).collect();
+        numbers.extend((!matches!(layout, Layout::Fixed(_))).then_some(len).iter().chain(&piles));
+        cases.push(piles);
+    }
+    (cases, numbers)
+}
+
+fn collect(cases: &mut Vec<Vec<u64>>, part: &CasePart, piles: &[u64]) {
+    // A tail may be a header alone, and the head after it then has nothing before it either.
+    if part.before == 0 && cases.last().is_none_or(|case| !case.is_empty()) {
+        cases.push(Vec::new());
+    }
+    let case = cases.last_mut().unwrap();
+    assert_eq!(case.len() as u64, part.before);
+    case.extend(piles);
+}
+
+#[test]
+fn chunks_of_any_size_give_back_the_cases_and_agree_with_single_steps() {
+    let mut random = SplitMix64(1);
+    for (layout, size) in LAYOUTS.into_iter().flat_map(|layout| [1, 2, 5, 33, 1500].map(|size| (layout, size))) {
+        let (cases, mut numbers) = random_cases(&mut random, layout, 2000);
+        let used = numbers.len();
+        numbers.extend([2, 1, 1]);
+        let (mut by_chunk, mut divided) = (CaseCursor::new(layout), ChunkCases::new(layout));
+        by_chunk.take(2000).unwrap();
+        let (mut by_step, mut found, mut taken) = (by_chunk, Vec::new(), 0);
+        for chunk in numbers.chunks(size) {
+            divided.prepare(chunk);
+            by_chunk.take_chunk(chunk.len(), chunk, &mut divided).unwrap();
+            divided.parts(chunk).for_each(|part| collect(&mut found, &part, &chunk[part.places.clone()]));
+            let ended = found[by_step.done() as usize..by_chunk.done() as usize].iter().map(|case| case.len() as u64);
+            assert_eq!(divided.largest(chunk), ended.max().unwrap_or(0));
+            chunk[..divided.end].iter().for_each(|&number| by_step.take(number).unwrap());
+            assert_eq!((by_chunk.done(), by_chunk.expects()), (by_step.done(), by_step.expects()));
+            taken += divided.end;
+        }
+        assert_eq!((found, taken, by_chunk.expects()), (cases, used, None), "{layout:?} in chunks of {size}");
+    }
+}
+
+#[test]
+fn a_bad_header_stops_the_cursor_before_it() {
+    let (mut cursor, mut divided) = (CaseCursor::new(LAYOUTS[1]), ChunkCases::new(LAYOUTS[1]));
+    cursor.take(5).unwrap();
+    assert!(cursor.take_chunk(7, &[2, 9, 9, 3, 9, 9, 9], &mut divided).is_err());
+    assert_eq!((divided.end, cursor.case(), cursor.expects()), (3, Some(2), Some(Field::PileCount)));
+}
+
+#[test]
+fn a_range_of_cases_is_read_up_to_a_fault() {
+    let mut random = SplitMix64(2);
+    for layout in LAYOUTS {
+        let (cases, numbers) = random_cases(&mut random, layout, 200_000);
+        let text = format!("200001 {}x", numbers.iter().map(|number| format!("{number} ")).collect::<String>());
+        for (first, last) in [(1, 1), (2, 150_000), (140_000, 140_000), (200_000, 200_000), (199_999, 200_001)] {
+            let mut found = Vec::new();
+            let read = read_cases(Input::reader(text.as_bytes()), layout, first..=last, |part, piles| {
+                collect(&mut found, part, piles)
+            });
+            assert!(found == cases[first as usize - 1..last.min(200_000) as usize], "{layout:?}, {first} to {last}");
+            assert_eq!(matches!(read, Err(Error::Malformed(_))), last > 200_000);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Sources of text: files, mappings, bytes and readers, decompressed and decoded as needed.
+
+mod chunks;
+mod decode;
+mod scanner;
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use chunks::{Chunk, ChunkBuffer, Chunks, Ending};
+pub use decode::{Damage, Decoding};
+pub use scanner::Scanner;
+
+use crate::Error;
+use crate::host::memory::Mapping;
+use crate::host::pipe::widen_pipe;
+
+pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
+
+/// Where text comes from. gzip, zstd and UTF-16 are recognised by their first bytes.
+///
+/// Every constructor but [`Input::mapped`] is safe whatever happens to the file meanwhile.
+pub struct Input<'a> {
+    source: Source<'a>,
+    /// A regular file and its first length, to tell if it shrank.
+    file: Option<(File, u64)>,
+    size: Option<u64>,
+    progress: Arc<AtomicU64>,
+}
+
+enum Source<'a> {
+    Memory(Memory<'a>),
+    Stream(Reader<'a>),
+}
+
+/// Text that can be addressed as a whole.
+struct Memory<'a> {
+    backing: Backing<'a>,
+    /// Where the unread text starts.
+    start: usize,
+}
+
+enum Backing<'a> {
+    Bytes(&'a [u8]),
+    Mapped(Mapping),
+}
+
+impl Memory<'_> {
+    fn all(&self) -> &[u8] {
+        match &self.backing {
+            Backing::Bytes(bytes) => bytes,
+            Backing::Mapped(mapping) => mapping,
+        }
+    }
+
+    /// Call with consecutive ranges as they are finished with. Pages go back in large spans,
+    /// because each release interrupts every other core.
+    fn finished(&self, range: std::ops::Range<usize>) {
+        const SPAN: usize = 16 << 20;
+        if let Backing::Mapped(mapping) = &self.backing {
+            mapping.release(range.start / SPAN * SPAN..range.end / SPAN * SPAN);
+        }
+    }
+}
+
+impl Read for Memory<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = (&self.all()[self.start..]).read(buffer)?;
+        self.finished(self.start..self.start + len);
+        self.start += len;
+        Ok(len)
+    }
+}
+
+/// Counts the bytes that pass, before any decompression.
+struct CountingReader<R>(R, Arc<AtomicU64>);
+
+impl<R: Read> Read for CountingReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
+    }
+}
+
+impl<'a> Input<'a> {
+    fn new(source: Source<'a>, size: Option<u64>) -> Self {
+        Self { source, file: None, size, progress: Arc::default() }
+    }
+
+    /// Text in memory.
+    pub fn bytes(bytes: &'a [u8]) -> Self {
+        Self::new(Source::Memory(Memory { backing: Backing::Bytes(bytes), start: 0 }), Some(bytes.len() as u64))
+    }
+
+    /// A stream, read in bounded memory. It needs no buffering of its own.
+    pub fn reader(reader: impl Read + Send + 'a) -> Self {
+        Self::new(Source::Stream(Box::new(reader)), None)
+    }
+
+    /// The file at `path`, read and not mapped.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::file(File::open(path).map_err(Error::Read)?)
+    }
+
+    /// An open file, pipe or device, read from its current offset and not mapped.
+    pub fn file(mut file: File) -> Result<Self, Error> {
+        let metadata = file.metadata().map_err(Error::Read)?;
+        if !metadata.is_file() {
+            widen_pipe(&file);
+            return Ok(Self::reader(file));
+        }
+        let size = metadata.len().saturating_sub(file.stream_position().map_err(Error::Read)?);
+        let reader = Box::new(file.try_clone().map_err(Error::Read)?);
+        Ok(Self { file: Some((file, metadata.len())), ..Self::new(Source::Stream(reader), Some(size)) })
+    }
+
+    /// An open file, mapped from its current offset. This is the fastest source. Whatever cannot
+    /// be mapped is read instead.
+    ///
+    /// # Safety
+    /// Nothing may change or shorten the file until the run has ended. Reading a page that has
+    /// gone raises `SIGBUS`, for which this library installs no handler.
+    pub unsafe fn mapped(file: File) -> Result<Self, Error> {
+        let mut input = Self::file(file)?;
+        // Files such as those in /proc have text but no size.
+        if let (Some((file, len)), Some(size @ 1..)) = (&mut input.file, input.size) {
+            // SAFETY: the caller vouches that the file stays as it is.
+            let mapping = unsafe { Mapping::new(file) };
+            if let Some(mapping) = mapping.ok().filter(|mapping| mapping.len() as u64 == *len) {
+                // Whoever shares the descriptor sees the file consumed, as after reading.
+                file.seek(io::SeekFrom::End(0)).map_err(Error::Read)?;
+                let start = (*len - size) as usize;
+                input.source = Source::Memory(Memory { backing: Backing::Mapped(mapping), start });
+            }
+        }
+        Ok(input)
+    }
+
+    /// Whether the text is mapped.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_mapped(&self) -> bool {
+        matches!(self.source, Source::Memory(Memory { backing: Backing::Mapped(_), .. }))
+    }
+
+    /// A count of the bytes taken so far.
+    #[cfg(feature = "cli")]
+    pub(crate) fn progress(&self) -> Arc<AtomicU64> {
+        Arc::clone(&self.progress)
+    }
+
+    /// Takes off whatever wraps the text. Plain text in memory stays there.
+    fn decoded(mut self, decoding: Decoding) -> Result<Self, Error> {
+        let raw: Reader<'a> = match self.source {
+            Source::Memory(mut memory) => match decode::plain_text_start(&memory.all()[memory.start..], decoding) {
+                Some(skipped) => {
+                    memory.start += skipped;
+                    return Ok(Self { source: Source::Memory(memory), ..self });
+                }
+                None => Box::new(memory),
+            },
+            Source::Stream(reader) => reader,
+        };
+        self.source =
+            Source::Stream(decode::decode(Box::new(CountingReader(raw, Arc::clone(&self.progress))), decoding)?);
+        Ok(self)
+    }
+}
+
+impl std::fmt::Debug for Input<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Input").field("size", &self.size).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,98 @@
+//! Scanning for one bit about each number. Every number is checked, but none is converted.
+//!
+//! A number is odd if its last byte is, so the low bits are picked out where numbers end:
+//!
+//! ```text
+//! text                       1 2 _ 3 _ 4 5 _
+//! low bit of the byte before 0 1 0 0 1 0 0 1
+//! ends                       0 0 1 0 1 0 0 1    picks 0, 1, 1: only 12 is even
+//! ```
+
+use std::ops::Range;
+
+use super::lanes::Lanes;
+use super::strips::{Collector, DigitMasks, STRIP, Scan, Strip};
+use super::{Bits, Kernel};
+
+/// Replaces `odd` with the parity of each number of `text`, up to the first word that is not a
+/// positive number. Gives that word's place.
+pub fn scan_parities(kernel: Kernel, text: &[u8], odd: &mut Bits) -> Option<usize> {
+    scan::<false>(kernel, text, odd)
+}
+
+/// Whether `text` is only positive numbers in their shortest form, each followed by one space or
+/// one line feed. If so, `ends_line` says for each which it is.
+#[cfg(any(test, feature = "cli"))]
+pub fn scan_line_ends(kernel: Kernel, text: &[u8], ends_line: &mut Bits) -> bool {
+    let ends_well = matches!(text, [] | [.., b'0'..=b'9', b' ' | b'\n']);
+    scan::<true>(kernel, text, ends_line).is_none() && ends_well
+}
+
+fn scan<const EXACT: bool>(kernel: Kernel, text: &[u8], bits: &mut Bits) -> Option<usize> {
+    bits.reset((text.len() + STRIP) / 2);
+    kernel.run(Scan { text, collector: Marks::<EXACT> { bits, digits: DigitMasks::EMPTY } })
+}
+
+/// With `EXACT` it marks the numbers that end a line, and without, those that are odd.
+struct Marks<'a, const EXACT: bool> {
+    bits: &'a mut Bits,
+    digits: DigitMasks,
+}
+
+/// Whether every number of 20 digits or more is at most 2^64 − 1.
+#[inline(always)]
+fn longest_fit(strip: &Strip, digits: &DigitMasks) -> bool {
+    let mut fit = !digits.has_run::<21>();
+    for (block, masks) in digits.0.windows(2).enumerate() {
+        let both = u128::from(masks[1]) << 64 | u128::from(masks[0]);
+        let mut twentieth_digits = ([1, 2, 4, 8, 4].iter().fold(both, |runs, step| runs & runs << step) >> 64) as u64;
+        while twentieth_digits != 0 {
+            let end = 64 * block + twentieth_digits.trailing_zeros() as usize + 1;
+            fit &= strip.ending_at::<20>(end) <= b"18446744073709551615";
+            twentieth_digits &= twentieth_digits - 1;
+        }
+    }
+    fit
+}
+
+impl<const EXACT: bool> Collector for Marks<'_, EXACT> {
+    #[inline(always)]
+    fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
+        let mut marks = self.bits.appender();
+        let plain = strip.survey::<EXACT, L>(
+            lanes,
+            &mut self.digits,
+            #[inline(always)]
+            |ends, block, before| {
+                // Bit 1 tells a line feed from a space, and bit 0 an odd digit from an even one.
+                let marked = if EXACT { lanes.with_bit::<1>(block) } else { lanes.with_bit::<0>(before) };
+                marks.push(lanes.extract(marked, ends), ends.count_ones());
+            },
+        );
+        if !plain || self.digits.has_run::<20>() && !longest_fit(strip, &self.digits) {
+            return false;
+        }
+        if EXACT {
+            let mut digits: usize = self.digits.0.iter().map(|mask| mask.count_ones() as usize).sum();
+            digits -= if strip.cuts_off { STRIP - strip.len } else { 0 };
+            if digits + marks.pushed() != strip.len {
+                return false;
+            }
+        }
+        marks.keep();
+        true
+    }
+
+    fn word(&mut self, value: u64, text: &[u8], word: Range<usize>) -> bool {
+        let after = text.get(word.end);
+        let exact = matches!(text[..word.start], [] | [.., b'0'..=b'9', b' ' | b'\n'])
+            && matches!((text[word.start], after), (b'1'..=b'9', Some(b' ' | b'\n')));
+        if value == 0 || EXACT && !exact {
+            return false;
+        }
+        let mut marks = self.bits.appender();
+        marks.push(if EXACT { (after == Some(&b'\n')).into() } else { value & 1 }, 1);
+        marks.keep();
+        true
+    }
+}

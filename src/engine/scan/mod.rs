@@ -1,0 +1,30 @@
+//! The hand-written scanner: text in, checked numbers out.
+//!
+//! Text is taken in strips of 4 KiB. A kernel turns each into masks and finds whether it is
+//! plain: digits and ASCII whitespace, with no number that starts with 0. Plain strips are
+//! converted in vectors. Any other goes word by word through [`token`], which alone decides what
+//! is an error, so every kernel reports the same faults.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod bits;
+mod kernel;
+mod lanes;
+mod marks;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod places;
+mod portable;
+mod strips;
+#[cfg(test)]
+mod tests;
+pub mod token;
+mod values;
+
+pub use bits::Bits;
+pub use kernel::Kernel;
+pub use lanes::prefetch;
+#[cfg(any(test, feature = "cli"))]
+pub use marks::scan_line_ends;
+pub use marks::scan_parities;
+pub use values::{Numbers, scan_values};

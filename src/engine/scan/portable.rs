@@ -1,0 +1,104 @@
+//! The kernel for any processor: eight bytes at a time, in ordinary 64-bit words.
+//!
+//! A byte is compared by adding a constant that carries into its top bit. To test for `1` to `9`:
+//!
+//! ```text
+//! text          20 30 37 3a    " 07:"
+//! + 80 - 31     6f 7f 86 89    the top bit is set from '1' on
+//! + 7f - 39     66 76 7d 80    and here from past '9' on, so only '7' has the first alone
+//! ```
+//!
+//! One multiplication gathers a bit from each byte into a mask. Three more join eight digits into a
+//! number, since each adds a neighbour times 10, 100 or 10,000. For `12345678`:
+//!
+//! ```text
+//! text    31 32 33 34 35 36 37 38
+//! digits   1  2  3  4  5  6  7  8
+//! pairs   12    34    56    78
+//! fours   1234        5678           1234 × 10,000 + 5678
+//! ```
+
+use super::lanes::{Block, END_PLACES, Lanes, Tail};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Portable;
+
+const fn each_byte(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+const TOP_BITS: u64 = each_byte(0x80);
+const DIGIT_BITS: u64 = each_byte(0x10);
+
+#[inline(always)]
+fn word(bytes: &[u8], index: usize) -> u64 {
+    u64::from_le(bytemuck::pod_read_unaligned(&bytes[8 * index..][..8]))
+}
+
+/// Top bits for the bytes in `first..=last`. Every byte must be ASCII.
+#[inline(always)]
+fn within(word: u64, first: u8, last: u8) -> u64 {
+    word.wrapping_add(each_byte(0x80 - first)) & !word.wrapping_add(each_byte(0x7f - last))
+}
+
+/// The number that eight digits' values make.
+#[inline(always)]
+fn join(digits: u64) -> u64 {
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+impl Lanes for Portable {
+    /// Has a top bit set once a byte was not plain.
+    type Findings = u64;
+
+    #[inline(always)]
+    fn no_findings(self) -> u64 {
+        0
+    }
+
+    #[inline(always)]
+    fn inspect<const EXACT: bool>(self, mut findings: u64, block: &Block, before: &Block) -> u64 {
+        for index in 0..8 {
+            let bytes = word(block, index);
+            let control = if EXACT { within(bytes, b'\n', b'\n') } else { within(bytes, b'\t', b'\r') };
+            let inner_zero = within(bytes, b'0', b'0') & word(before, index) << 3;
+            findings |= bytes | !(within(bytes, b' ', b' ') | control | within(bytes, b'1', b'9') | inner_zero);
+        }
+        findings
+    }
+
+    #[inline(always)]
+    fn is_plain(self, findings: u64) -> bool {
+        findings & TOP_BITS == 0
+    }
+
+    #[inline(always)]
+    fn with_bit<const BIT: i32>(self, block: &Block) -> u64 {
+        (0..8).fold(0, |mask, index| {
+            let bits = word(block, index) >> BIT & each_byte(1);
+            mask | bits.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * index)
+        })
+    }
+
+    #[inline(always)]
+    fn short_numbers(self, window: &[u8; 16], ends: u8) -> [u64; 4] {
+        std::array::from_fn(|lane| {
+            let place = (END_PLACES[usize::from(ends)] >> (16 * lane)) as usize & 7;
+            let text = word(&window[place..], 0);
+            let length = (!text & DIGIT_BITS).leading_zeros() / 8;
+            join(text & each_byte(0x0f) & !u64::MAX.unbounded_shr(8 * length))
+        })
+    }
+
+    #[inline(always)]
+    fn long_numbers(self, tails: [Tail; 4]) -> [u64; 4] {
+        let eight = |tail: Tail, index: usize| {
+            let text = word(tail.text, index);
+            let digits = text & DIGIT_BITS;
+            join(text & !word(tail.floor, index) & (digits - (digits >> 4)))
+        };
+        tails.map(|tail| eight(tail, 0) * 100_000_000 + eight(tail, 1))
+    }
+}

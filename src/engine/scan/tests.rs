@@ -1,0 +1,137 @@
+use super::*;
+use crate::engine::math::SplitMix64;
+
+/// The positive numbers at the start of ASCII `text`, each with the byte after it, by the standard library.
+fn plainly(text: &[u8]) -> (Vec<(u64, Option<u8>)>, Option<usize>) {
+    let (mut numbers, mut at) = (Vec::new(), 0);
+    for word in text.split(|byte| b" \t\n\x0b\x0c\r".contains(byte)) {
+        match std::str::from_utf8(word).ok().and_then(|word| word.parse::<u64>().ok()) {
+            Some(value @ 1..) => numbers.push((value, text.get(at + word.len()).copied())),
+            _ if word.is_empty() => {}
+            _ => return (numbers, Some(at)),
+        }
+        at += word.len() + 1;
+    }
+    (numbers, None)
+}
+
+#[derive(Default)]
+struct Buffers(Numbers, Bits);
+
+impl Buffers {
+    fn check(&mut self, text: &[u8]) {
+        let Self(numbers, bits) = self;
+        let (expected, stop) = plainly(text);
+        let rewritten: Vec<u8> = expected
+            .iter()
+            .flat_map(|(value, after)| {
+                value.to_string().into_bytes().into_iter().chain(after.filter(|after| b" \n".contains(after)))
+            })
+            .collect();
+        let exact = rewritten == text && expected.last().is_none_or(|(_, after)| after.is_some());
+        let marks = |bits: &Bits| (0..bits.count()).map(|index| bits.get(index)).collect::<Vec<bool>>();
+        for kernel in Kernel::available() {
+            let context = || format!("{kernel:?} on {}", text.escape_ascii());
+            assert_eq!(scan_values(kernel, text, 1, numbers), stop, "{}", context());
+            assert!(numbers.iter().eq(expected.iter().map(|(value, _)| value)), "{}", context());
+            assert_eq!(scan_parities(kernel, text, bits), stop, "{}", context());
+            assert!(marks(bits).into_iter().eq(expected.iter().map(|(value, _)| value % 2 == 1)), "{}", context());
+            assert_eq!(scan_line_ends(kernel, text, bits), exact, "{}", context());
+            assert!(
+                !exact || marks(bits).into_iter().eq(expected.iter().map(|(_, after)| *after == Some(b'\n'))),
+                "{}",
+                context()
+            );
+        }
+    }
+}
+
+fn numbers(random: &mut SplitMix64, len: usize, widest: u64, separators: &[&str]) -> Vec<u8> {
+    let mut text = String::new();
+    while text.len() < len {
+        let largest = 10u64.checked_pow(random.up_to(widest) as u32).map_or(u64::MAX, |power| power - 1);
+        text += &(random.up_to(largest).to_string() + random.pick(separators));
+    }
+    text.into_bytes()
+}
+
+/// The examples that the kernels' files open with.
+#[test]
+fn the_worked_examples() {
+    struct Examples;
+
+    impl kernel::Task for Examples {
+        type Output = ();
+
+        fn run<L: lanes::Lanes>(self, lanes: L) {
+            assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001)[..3], [9, 42, 305]);
+            let floor = &std::array::from_fn(|at| if at < 5 { 0xff } else { b'0' });
+            let tails = [b"77777 1234567890", b"77777   12345678"].map(|text| lanes::Tail { text, floor });
+            assert_eq!(lanes.long_numbers([tails[0], tails[1], tails[1], tails[0]])[..2], [1_234_567_890, 12_345_678]);
+            let block = bytemuck::cast([*b"12 3 45 "; 8]);
+            assert_eq!(lanes.with_bit::<{ lanes::DIGIT_BIT }>(&block) as u8, 0b0110_1011);
+            assert_eq!(lanes.extract(lanes.with_bit::<0>(&block) << 1, 0b1001_0100), 0b110);
+        }
+    }
+
+    Kernel::available().into_iter().for_each(|kernel| kernel.run(Examples));
+}
+
+#[test]
+fn every_width_at_every_length() {
+    let (mut random, mut buffers) = (SplitMix64(4), Buffers::default());
+    for widest in 1..=20 {
+        for separators in [&[" ", "\n"][..], &[" ", "\r\n", "\t", "\x0b\x0c", "          "]] {
+            let text = numbers(&mut random, 13_000, widest, separators);
+            for len in (0..140).chain(4085..4100).chain(8170..8200).chain([text.len()]) {
+                buffers.check(&text[..len]);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_byte_is_checked() {
+    let (mut random, mut buffers) = (SplitMix64(5), Buffers::default());
+    for byte in (0..=u8::MAX).filter(|&byte| byte != 0xa0) {
+        for widest in [4, 12] {
+            let mut text = numbers(&mut random, 9000, widest, &[" ", "\n"]);
+            text[random.up_to(8999) as usize] = byte;
+            buffers.check(&text);
+        }
+    }
+}
+
+#[test]
+fn awkward_words_at_every_place_around_blocks_and_strips() {
+    let mut buffers = Buffers::default();
+    let long = "1".repeat(70);
+    let words = [
+        "0",
+        "007",
+        "+7",
+        "+",
+        "10000",
+        "10000000000000000",
+        "18446744073709551615",
+        "18446744073709551616",
+        "99999999999999999999",
+        "100000000000000000000",
+        " 5",
+        &long,
+    ];
+    for word in words {
+        for before in (0..70).chain(4070..4100).chain(8160..8195) {
+            let start = if before % 2 == 1 && before > 1 { "11 " } else { "" };
+            buffers.check(
+                format!("{start}{}{word} {}", "3 ".repeat((before - start.len()) / 2), "12\n".repeat(1500)).as_bytes(),
+            );
+        }
+    }
+}
+
+#[test]
+fn quoting_cuts_and_escapes() {
+    assert_eq!(token::quote(b"a\0\x1b[31m\"\xff\xc3\xa9"), r#""a\x00\x1b[31m\"\xffé""#);
+    assert_eq!(token::quote(&[b'9'; 99]), format!("\"{}...\"", "9".repeat(32)));
+}

@@ -1,0 +1,94 @@
+//! A case so large that all threads work on it, as its chunks arrive.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use crate::engine::math::SharedFactorials;
+use crate::engine::output::Answers;
+use crate::engine::scan::Kernel;
+use crate::host::memory::{Budget, OutOfMemory, Pages};
+use crate::host::sync::lock;
+use crate::{Problem, Workspace};
+
+/// The circumstances of a giant case.
+#[derive(Debug, Clone, Copy)]
+pub struct GiantSetup {
+    /// What the header claims. It may be a lie, so allocate as piles arrive.
+    pub piles: u64,
+    /// The number of threads.
+    pub threads: usize,
+    /// The kernel in use.
+    pub kernel: Kernel,
+}
+
+/// A problem's own way to solve a giant case.
+pub trait Giant: Send + Sync {
+    /// Takes `piles`, which start at place `first` of the case. Pieces come in any order.
+    fn take(&self, thread: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
+
+    /// Appends the answer, once every pile was taken. Parallel iterators get all threads.
+    fn answer(&self, factorials: &SharedFactorials, answers: &mut Answers) -> Result<(), OutOfMemory>;
+}
+
+/// A giant case in progress.
+pub(super) struct GiantCase {
+    setup: GiantSetup,
+    own_way: Option<Box<dyn Giant>>,
+    /// Without a way of its own, the problem gets the piles in one slice.
+    gathered: Mutex<Pages<u64>>,
+    budget: Budget,
+    taken: AtomicU64,
+    /// Reading goes on without memory, because a fault in the case is the better message.
+    starved: AtomicBool,
+}
+
+impl GiantCase {
+    pub fn new(problem: &impl Problem, setup: GiantSetup) -> Self {
+        let own_way = problem.giant(setup);
+        Self {
+            setup,
+            own_way,
+            gathered: Mutex::default(),
+            budget: Budget::default(),
+            taken: AtomicU64::new(0),
+            starved: AtomicBool::new(false),
+        }
+    }
+
+    pub fn take(&self, thread: usize, first: u64, piles: &[u64]) {
+        let taken = match &self.own_way {
+            _ if self.starved.load(Ordering::Relaxed) => Err(OutOfMemory),
+            Some(giant) => giant.take(thread, first, piles),
+            None => {
+                let (mut gathered, first) = (lock(&self.gathered), first as usize);
+                let grown = gathered.grow(first + piles.len(), &self.budget);
+                grown.map(|()| gathered[first..][..piles.len()].copy_from_slice(piles))
+            }
+        };
+        self.starved.fetch_or(taken.is_err(), Ordering::Relaxed);
+        self.taken.fetch_add(piles.len() as u64, Ordering::Release);
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.taken.load(Ordering::Acquire) == self.setup.piles
+    }
+
+    pub fn answer<P: Problem>(
+        &self,
+        problem: &P,
+        table: &SharedFactorials,
+        scratch: &mut P::Scratch,
+        answers: &mut Answers,
+    ) -> Result<(), OutOfMemory> {
+        if self.starved.load(Ordering::Relaxed) {
+            return Err(OutOfMemory);
+        }
+        if let Some(giant) = &self.own_way {
+            return giant.answer(table, answers);
+        }
+        let piles = std::mem::take(&mut *lock(&self.gathered));
+        let factorials = &table.covering(if P::NEEDS_FACTORIALS { piles.len() } else { 0 })?;
+        problem.solve(&piles, &mut Workspace { answers, scratch, factorials, kernel: self.setup.kernel });
+        Ok(())
+    }
+}

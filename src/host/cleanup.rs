@@ -1,0 +1,120 @@
+//! Undoing unfinished work: when its guard is dropped, or when the tool must end early.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::sync::Mutex;
+
+use memmap2::MmapMut;
+
+use super::failure::UNABLE;
+use super::signals;
+use super::sync::lock;
+
+type Undo = Box<dyn FnOnce() + Send>;
+
+struct Registry {
+    pending: BTreeMap<u64, Undo>,
+    next: u64,
+    /// Names of the files that are mapped, and so can raise `SIGBUS`.
+    mapped: Vec<String>,
+    /// Set once signals are watched. Freeing it leaves room to clean up in, when memory has run out.
+    reserve: Option<MmapMut>,
+}
+
+/// The thread that ends the tool keeps this locked to the end, so no new work can begin.
+static REGISTRY: Mutex<Registry> =
+    Mutex::new(Registry { pending: BTreeMap::new(), next: 0, mapped: Vec::new(), reserve: None });
+
+thread_local! {
+    /// Memory can run out while the lock is held, and then this thread must not wait for it.
+    static HOLDS_REGISTRY: Cell<bool> = const { Cell::new(false) };
+}
+
+fn with_registry<T>(work: impl FnOnce(&mut Registry) -> T) -> T {
+    let mut registry = lock(&REGISTRY);
+    HOLDS_REGISTRY.set(true);
+    let result = work(&mut registry);
+    HOLDS_REGISTRY.set(false);
+    result
+}
+
+impl Registry {
+    /// Gets ready for an early end, the first time that there would be something to do about one.
+    fn arm(&mut self) -> io::Result<()> {
+        if self.reserve.is_none() {
+            let reserve = MmapMut::map_anon(2 << 20)?;
+            signals::watch()?;
+            self.reserve = Some(reserve);
+        }
+        Ok(())
+    }
+}
+
+/// Undoes all unfinished work, and then calls `end` with the names of the mapped files.
+pub(super) fn undo_all_and(end: impl FnOnce(&[String]) -> std::convert::Infallible) -> ! {
+    match with_registry(|registry| {
+        registry.reserve = None;
+        std::mem::take(&mut registry.pending).into_values().rev().for_each(|undo| undo());
+        end(&registry.mapped)
+    }) {}
+}
+
+/// Undoes all unfinished work, and exits with `message`. This itself allocates nothing.
+#[cold]
+pub(super) fn give_up(message: std::fmt::Arguments<'_>) -> ! {
+    let end = || -> std::convert::Infallible {
+        let _ = writeln!(io::stderr(), "stonemill: {message}");
+        signals::exit_now(UNABLE)
+    };
+    if HOLDS_REGISTRY.get() { match end() {} } else { undo_all_and(|_| end()) }
+}
+
+/// Work that is undone when this is dropped.
+#[derive(Debug)]
+pub struct Guard(u64);
+
+impl Guard {
+    /// Runs `begin`, which gives a result and the way to undo it. No signal can come between.
+    pub fn begin<T, U: FnOnce() + Send + 'static>(begin: impl FnOnce() -> io::Result<(T, U)>) -> io::Result<(T, Self)> {
+        with_registry(|registry| {
+            registry.arm()?;
+            let (result, undo) = begin()?;
+            registry.next += 1;
+            registry.pending.insert(registry.next, Box::new(undo));
+            Ok((result, Self(registry.next)))
+        })
+    }
+
+    /// Runs `complete` for all of `guards` at once. If it succeeds, their work is kept.
+    pub fn complete(guards: Vec<Self>, complete: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        with_registry(|registry| {
+            complete().map(|()| registry.pending.retain(|id, _| guards.iter().all(|guard| guard.0 != *id)))
+        })
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        with_registry(|registry| registry.pending.remove(&self.0).map(|undo| undo()));
+    }
+}
+
+/// While this lives, `SIGBUS` is put down to the named file shrinking.
+#[derive(Debug)]
+pub struct MappedFile(String);
+
+impl MappedFile {
+    pub fn new(name: String) -> io::Result<Self> {
+        with_registry(|registry| registry.arm().map(|()| registry.mapped.push(name.clone())))?;
+        Ok(Self(name))
+    }
+}
+
+impl Drop for MappedFile {
+    fn drop(&mut self) {
+        with_registry(|Registry { mapped, .. }| {
+            mapped.iter().position(|name| *name == self.0).map(|at| mapped.remove(at))
+        });
+    }
+}

@@ -1,0 +1,128 @@
+//! Where results go. A regular file appears whole or not at all.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use flate2::write::GzEncoder;
+
+use super::identity::Identity;
+use super::staging::{Staged, follow_links};
+use super::system::{close, unbuffered};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::pipe::widen_pipe;
+use crate::host::text::printable;
+
+const STDOUT: &str = "standard output";
+
+/// Nothing counts until [`Sink::commit`].
+pub struct Sink {
+    pub name: String,
+    pub is_terminal: bool,
+    encoder: Encoder,
+    staged: Option<Staged>,
+}
+
+enum Encoder {
+    Plain(File),
+    Gzip(GzEncoder<File>),
+    Zstd(zstd::Encoder<'static, File>),
+}
+
+impl Sink {
+    /// Opens `path`, or standard output for none or `-`. A name in `.gz` or `.zst` compresses.
+    pub fn open(path: Option<&Path>) -> Outcome<Self> {
+        let path = path.filter(|path| *path != Path::new("-"));
+        let name = path.map_or(STDOUT.to_owned(), printable);
+        Self::try_open(path, name.clone()).map_err(|error| Failure::writing(name, error))
+    }
+
+    /// The regular file that [`Sink::open`] would write.
+    pub fn identity(path: Option<&Path>) -> Option<Identity> {
+        match path.filter(|path| *path != Path::new("-")) {
+            Some(path) => Identity::of_path(path),
+            None => Identity::of_file(&unbuffered(io::stdout()).ok()?),
+        }
+    }
+
+    fn try_open(path: Option<&Path>, name: String) -> io::Result<Self> {
+        let (staged, file) = match path {
+            None => (None, unbuffered(io::stdout())?),
+            Some(path) => match follow_links(path)?.filter(|target| target.is_file() || !target.exists()) {
+                Some(target) => Staged::file(&target).map(|(staged, file)| (Some(staged), file))?,
+                None => (None, File::options().append(true).open(path)?),
+            },
+        };
+        widen_pipe(&file);
+        let is_terminal = file.is_terminal();
+        let extension = path.and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
+        let encoder = match extension.as_ref().and_then(|extension| extension.to_str()) {
+            // Higher levels gain little on random digits, and take many times as long.
+            Some("gz") => Encoder::Gzip(GzEncoder::new(file, flate2::Compression::new(2))),
+            Some("zst") => {
+                let mut encoder = zstd::Encoder::new(file, 1)?;
+                encoder.include_checksum(true)?;
+                Encoder::Zstd(encoder)
+            }
+            _ => Encoder::Plain(file),
+        };
+        Ok(Self { name, is_terminal, encoder, staged })
+    }
+
+    /// Whether what was written so far is out of reach until the commit.
+    pub fn is_staged(&self) -> bool {
+        self.staged.is_some()
+    }
+
+    pub fn commit(self) -> Outcome {
+        Self::commit_all([self])
+    }
+
+    /// Finishes all of `sinks` before any of them appears.
+    pub fn commit_all(sinks: impl IntoIterator<Item = Self>) -> Outcome {
+        let (mut staged, mut names) = (Vec::new(), Vec::new());
+        for sink in sinks {
+            let file = match sink.encoder {
+                Encoder::Plain(file) => Ok(file),
+                Encoder::Gzip(encoder) => encoder.finish(),
+                Encoder::Zstd(encoder) => encoder.finish(),
+            };
+            file.and_then(close).map_err(|error| Failure::writing(&sink.name, error))?;
+            staged.extend(sink.staged);
+            names.push(sink.name);
+        }
+        Staged::publish(staged).map_err(|error| Failure::writing(names.join(" and "), error))
+    }
+
+    /// Writes a whole file.
+    pub fn put(path: Option<&Path>, bytes: &[u8]) -> Outcome {
+        let mut sink = Self::open(path)?;
+        sink.write_all(bytes).map_err(|error| Failure::writing(&sink.name, error))?;
+        sink.commit()
+    }
+
+    fn writer(&mut self) -> &mut dyn Write {
+        match &mut self.encoder {
+            Encoder::Plain(file) => file,
+            Encoder::Gzip(encoder) => encoder,
+            Encoder::Zstd(encoder) => encoder,
+        }
+    }
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer().flush()
+    }
+}
+
+/// Writes a report and a line break to standard output. A reader that has gone doesn't change
+/// the command's exit code.
+pub fn print(text: impl std::fmt::Display) -> Outcome {
+    Sink::put(None, format!("{text}\n").as_bytes())
+        .or_else(|failure| if failure.is_closed_pipe() { Ok(()) } else { Err(failure) })
+}

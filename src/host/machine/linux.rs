@@ -1,0 +1,48 @@
+//! The machine, on Linux.
+
+use std::path::Path;
+
+use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
+use procfs::Current;
+
+pub fn processor() -> Option<String> {
+    let cpus = procfs::CpuInfo::current().ok()?;
+    let family = cpus.get_field(0, "cpu family").map(|family| format!(" (family {family})"));
+    Some(cpus.model_name(0)?.to_owned() + &family.unwrap_or_default())
+}
+
+pub fn system_version() -> Option<String> {
+    let version = procfs::KernelVersion::current().ok()?;
+    Some(format!("{}.{}.{}", version.major, version.minor, version.patch))
+}
+
+/// The type of the file system that holds `path`.
+pub fn file_system(path: &Path) -> Option<String> {
+    let (mounts, path) = (procfs::process::Process::myself().ok()?.mountinfo().ok()?, path.canonicalize().ok()?);
+    let holding = mounts.into_iter().filter(|mount| path.starts_with(&mount.mount_point));
+    Some(holding.max_by_key(|mount| mount.mount_point.as_os_str().len())?.fs_type)
+}
+
+/// Drops the file's pages, and checks that they have gone. Otherwise says why not. It needs no privileges.
+pub fn evict(path: &Path) -> Result<(), String> {
+    let attempt = || -> std::io::Result<(usize, usize)> {
+        let file = std::fs::File::open(path)?;
+        // Dirty pages are not dropped. A read-only file system may refuse this, and has none.
+        let _ = file.sync_data();
+        posix_fadvise(&file, 0, 0, PosixFadviseAdvice::POSIX_FADV_DONTNEED)?;
+        let map = memmap2::MmapOptions::new().map_raw_read_only(&file)?;
+        let mut pages = vec![0; map.len().div_ceil(procfs::page_size() as usize)];
+        // SAFETY: the range is mapped, and `pages` has a byte for each of its pages.
+        nix::errno::Errno::result(unsafe {
+            nix::libc::mincore(map.as_ptr().cast_mut().cast(), map.len(), pages.as_mut_ptr())
+        })?;
+        Ok((pages.iter().filter(|&&page| page & 1 == 1).count(), pages.len()))
+    };
+    match attempt().map_err(|error| error.to_string())? {
+        (resident, pages) if resident * 100 <= pages => Ok(()),
+        (resident, pages) => Err(format!(
+            "{}% of it stayed in memory, as it does on tmpfs, while another process maps it, or when it is another user's",
+            resident * 100 / pages
+        )),
+    }
+}

@@ -1,0 +1,56 @@
+//! Deciding whether a large array can be had, before it is touched.
+//!
+//! Linux grants memory that it doesn't have, and kills the process later. So it is asked what is
+//! free, once for each piece of work, and the arrays of that work are counted against the answer.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{HUGE_PAGE, system};
+
+/// Left for all the small allocations, which cannot fail gently.
+const HEADROOM: u64 = 32 << 20;
+/// One part in so many is left as well, for page tables and whatever else grows with the arrays.
+const OVERHEAD: u64 = 64;
+
+/// The system cannot spare the memory.
+#[derive(Debug, Clone, Copy)]
+pub struct OutOfMemory;
+
+/// What one piece of work may still take, on all of its threads together.
+#[derive(Debug, Default)]
+pub struct Budget(OnceLock<AtomicU64>);
+
+impl Budget {
+    /// Counts `bytes` as spent, if there are so many. Small amounts come out of the headroom.
+    pub fn take(&self, bytes: usize) -> Result<(), OutOfMemory> {
+        if bytes < HUGE_PAGE {
+            return Ok(());
+        }
+        let left = self.0.get_or_init(|| {
+            let free = [system::free_memory(), system::free_address_space()].into_iter().flatten().min();
+            free.map_or(u64::MAX, |free| free.saturating_sub(HEADROOM + free / OVERHEAD)).into()
+        });
+        let spent = left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes as u64));
+        spent.map(drop).map_err(|_| OutOfMemory)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::host::memory::Pages;
+
+    #[test]
+    fn arrays_share_a_budget_and_a_refusal_changes_nothing() {
+        let budget = Budget(OnceLock::from(AtomicU64::new(10 << 20)));
+        let (mut first, mut second) = (Pages::<u8>::default(), Pages::<u8>::default());
+        first.grow(6 << 20, &budget).unwrap();
+        second.grow(1000, &budget).unwrap();
+        second[999] = 7;
+        assert!(second.grow(8 << 20, &budget).is_err());
+        assert_eq!((second.len(), second[999]), (1000, 7));
+        second.grow(4 << 20, &budget).unwrap();
+        assert_eq!((second[999], second[1000]), (7, 0));
+    }
+}

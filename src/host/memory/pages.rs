@@ -1,0 +1,57 @@
+//! Large zeroed arrays whose allocation can fail without ending the process.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use super::{Budget, HUGE_PAGE, OutOfMemory, system};
+
+/// A zeroed array in pages of its own: huge ones, when it is large enough to fill them.
+#[derive(Debug, Default)]
+pub struct Pages<T> {
+    map: Option<MmapMut>,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Pod> Pages<T> {
+    /// An array of `len` zeros.
+    pub fn zeroed(len: usize, budget: &Budget) -> Result<Self, OutOfMemory> {
+        let mut pages = Self { map: None, len: 0, element: PhantomData };
+        pages.grow(len, budget)?;
+        Ok(pages)
+    }
+
+    /// Appends zeros up to `len` elements. A failure changes nothing.
+    pub fn grow(&mut self, len: usize, budget: &Budget) -> Result<(), OutOfMemory> {
+        let needed = len.checked_mul(size_of::<T>()).ok_or(OutOfMemory)?;
+        let held = self.map.as_ref().map_or(0, |map| map.len());
+        if needed > held {
+            let large = needed >= HUGE_PAGE;
+            let bytes = if large { needed.next_multiple_of(HUGE_PAGE) } else { needed.next_power_of_two() };
+            budget.take(bytes - held)?;
+            system::grow_map(&mut self.map, bytes).map_err(|_| OutOfMemory)?;
+        }
+        self.len = self.len.max(len);
+        Ok(())
+    }
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        self.map.as_ref().map_or(&[], |map| bytemuck::cast_slice(&map[..self.len * size_of::<T>()]))
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        let bytes = self.len * size_of::<T>();
+        self.map.as_mut().map_or(&mut [], |map| bytemuck::cast_slice_mut(&mut map[..bytes]))
+    }
+}

@@ -1,0 +1,23 @@
+//! What is asked of the operating system: memory, files, processes and signals.
+//!
+//! Where systems differ, each has a file of its own, and `other.rs` serves those that have none.
+
+#[cfg(feature = "cli")]
+pub mod cleanup;
+#[cfg(feature = "cli")]
+pub mod failure;
+#[cfg(feature = "cli")]
+pub mod files;
+#[cfg(feature = "cli")]
+pub mod machine;
+pub mod memory;
+pub mod pipe;
+#[cfg(feature = "cli")]
+pub mod process;
+#[cfg(feature = "cli")]
+#[cfg_attr(unix, path = "signals/unix.rs")]
+#[cfg_attr(windows, path = "signals/windows.rs")]
+mod signals;
+pub mod sync;
+#[cfg(feature = "cli")]
+pub mod text;

@@ -1,0 +1,34 @@
+//! Time on the processor.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct CpuTime {
+    pub user: Duration,
+    pub system: Duration,
+}
+
+impl CpuTime {
+    /// What this process has used so far.
+    #[cfg(unix)]
+    pub fn own() -> Self {
+        nix::sys::resource::getrusage(nix::sys::resource::UsageWho::RUSAGE_SELF)
+            .as_ref()
+            .map(Self::of)
+            .unwrap_or_default()
+    }
+
+    #[cfg(not(unix))]
+    pub fn own() -> Self {
+        Self::default()
+    }
+
+    #[cfg(unix)]
+    pub(super) fn of(usage: &nix::sys::resource::Usage) -> Self {
+        use nix::sys::time::{TimeVal, TimeValLike};
+        let duration = |time: TimeVal| Duration::from_micros(time.num_microseconds() as u64);
+        Self { user: duration(usage.user_time()), system: duration(usage.system_time()) }
+    }
+}

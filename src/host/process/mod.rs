@@ -1,0 +1,117 @@
+//! Running another program under limits, for `stress` and `bench`. This is not a sandbox.
+//!
+//! Each run has a supervisor: this binary, started afresh. It is small, so its memory is not
+//! charged to the program that it forks. It adopts the orphans of that one run, so it can end
+//! them all. And it ends them as well when the tool dies, because its standard input closes.
+
+mod cpu_time;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "other.rs")]
+mod supervisor;
+#[cfg(target_os = "linux")]
+mod tree;
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+pub use cpu_time::CpuTime;
+use serde::{Deserialize, Serialize};
+
+use crate::host::cleanup::Guard;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
+
+/// The hidden command that makes this binary a supervisor.
+pub const SUPERVISE: &str = "__supervise";
+
+/// One run of a program.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    /// The program and its arguments. No shell is involved.
+    pub command: Vec<OsString>,
+    /// The path of its standard input: a file, so it cannot deadlock by reading late or never.
+    pub input: OsString,
+    /// The path for its standard output, or none to discard it.
+    pub output: Option<OsString>,
+    /// When it is killed, on the wall clock.
+    pub kill_after: Duration,
+    /// The most resident bytes that it and its descendants may have.
+    pub memory_limit: Option<u64>,
+    /// The most bytes of output that are kept. One more ends the run.
+    pub output_limit: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum End {
+    Exit(i32),
+    Signal(String),
+    KilledForTime,
+    KilledForMemory,
+    KilledForOutput,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Finished {
+    pub end: End,
+    pub wall: Duration,
+    pub cpu: CpuTime,
+    pub peak_memory: u64,
+    /// The end of its standard error.
+    pub stderr: String,
+}
+
+impl std::fmt::Display for End {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exit(code) => write!(formatter, "exit code {code}"),
+            Self::Signal(name) => write!(formatter, "signal {name}"),
+            Self::KilledForTime => formatter.write_str("killed for running too long"),
+            Self::KilledForMemory => formatter.write_str("killed for using too much memory"),
+            Self::KilledForOutput => formatter.write_str("killed for printing too much"),
+        }
+    }
+}
+
+impl Run {
+    /// Runs the program to its end. When this returns, none of its descendants is left.
+    pub fn run(&self) -> Outcome<Finished> {
+        let program = printable(&self.command[0]);
+        let report = self
+            .through_supervisor()
+            .map_err(|error| Failure::unable(format!("cannot supervise {program}: {error}")))?;
+        report.map_err(|reason| Failure::unable(format!("cannot start {program}: {reason}")))
+    }
+
+    fn through_supervisor(&self) -> io::Result<Result<Finished, String>> {
+        let ((request, mut control), (mut report, report_end)) = (io::pipe()?, io::pipe()?);
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(SUPERVISE).stdin(request).stdout(report_end).stderr(Stdio::null());
+        // In a group of its own, Ctrl-C doesn't end it before it has cleaned up.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let ((), _guard) = Guard::begin(move || {
+            let mut supervisor = command.spawn()?;
+            drop(command);
+            // If this fails the supervisor has gone, which the missing report will show.
+            let _ = control.write_all(&[serde_json::to_vec(self)?, vec![b'\n']].concat());
+            Ok(((), move || {
+                drop(control);
+                let _ = supervisor.wait();
+            }))
+        })?;
+        let mut text = Vec::new();
+        report.read_to_end(&mut text)?;
+        serde_json::from_slice(&text).map_err(|_| io::Error::other("its supervisor was killed"))
+    }
+}
+
+/// The supervisor's `main`: a request on standard input, and a report on standard output.
+pub fn supervise() -> Outcome {
+    let mut request = String::new();
+    io::stdin().read_line(&mut request).map_err(Failure::unable)?;
+    let run: Run = serde_json::from_str(&request).map_err(Failure::unable)?;
+    let report = supervisor::supervise(&run).map_err(|error| error.to_string());
+    crate::host::files::print(serde_json::to_string(&report).map_err(Failure::unable)?)
+}

@@ -1,0 +1,81 @@
+//! What goes into a package, in no judge's format yet.
+
+use crate::Engine;
+use crate::host::failure::Outcome;
+
+/// The contents of one package. Load tests lift some limits, so ask for them before the statement
+/// and the validators.
+pub trait Export {
+    fn credit(&self) -> Credit;
+
+    /// In rising order. None, if the problem is only passed or failed.
+    fn subtasks(&self) -> Vec<Subtask>;
+
+    /// Its input, and its answers as the statement shows them.
+    fn sample(&self) -> (&str, &str);
+
+    /// The tests of a subtask, counted from 0, or of the whole problem. All are legal there.
+    fn secret_tests(&self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>>;
+
+    /// One of a series of tests of about `size` bytes, with more cases than the contest allows.
+    fn load_test(&mut self, engine: &mut Engine, number: u64, size: u64, seed: u64) -> Outcome<TestFile>;
+
+    fn statement(&self) -> Statement;
+
+    /// The C++ source of a validator of inputs, in the Kattis protocol.
+    fn input_validator(&self) -> String;
+
+    /// The same, of answers.
+    fn answer_validator(&self) -> String;
+
+    fn submissions(&self) -> Vec<Submission>;
+}
+
+#[derive(Debug)]
+pub struct Credit {
+    pub title: String,
+    /// The contest.
+    pub source: String,
+    pub authors: Vec<String>,
+}
+
+/// Part of the score, for easier tests.
+#[derive(Debug)]
+pub struct Subtask {
+    /// Out of 100.
+    pub points: u32,
+    pub condition: Sentence,
+    /// What makes the input validator check the condition.
+    pub validator_flags: String,
+}
+
+#[derive(Debug)]
+pub struct TestFile {
+    pub name: String,
+    pub input: Vec<u8>,
+}
+
+/// Prose has a blank line between paragraphs, and no character that TeX or Markdown treats specially.
+#[derive(Debug)]
+pub struct Statement {
+    pub legend: String,
+    pub input: String,
+    pub output: String,
+    pub limits: Vec<Sentence>,
+    /// Whether load tests took the limits past the contest's.
+    pub is_lifted: bool,
+}
+
+/// Text with mathematics in it.
+#[derive(Debug)]
+pub struct Sentence {
+    pub tex: String,
+    pub plain: String,
+}
+
+#[derive(Debug)]
+pub struct Submission {
+    /// Its folder is named after its verdict, as in `accepted/fast.cpp`.
+    pub path: String,
+    pub source: String,
+}

@@ -1,0 +1,86 @@
+//! The one interface between the tools and a problem, whatever stands behind it.
+//!
+//! A problem gives only the parts that it has. A tool asks for those that it needs, and a missing
+//! one ends the command with exit code 2.
+
+mod export;
+mod generator;
+mod stress;
+mod validator;
+
+use std::fmt::Debug;
+use std::io::Write;
+use std::time::Duration;
+
+pub use export::{Credit, Export, Sentence, Statement, Submission, Subtask, TestFile};
+pub use generator::{Generator, GeneratorOptions, Recipe};
+pub use stress::{Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};
+pub use validator::{Strictness, Summary, Validator, Variable};
+
+use crate::host::failure::{Failure, Outcome};
+use crate::{Engine, Error, Input, Stats};
+
+/// All that the tools know of a problem.
+pub trait Definition: Debug + Send + Sync {
+    /// What messages and reports call it.
+    fn name(&self) -> &str;
+
+    fn run_limits(&self) -> RunLimits {
+        RunLimits::DEFAULT
+    }
+
+    /// The start of a case of `input`, counted from 1, for a message.
+    fn show_case(&self, _input: Input<'_>, _case: u64) -> Option<String> {
+        None
+    }
+
+    fn solver(&self) -> Outcome<&dyn Solver> {
+        Err(lacks(self.name(), "solver"))
+    }
+
+    fn validator(&self) -> Outcome<&dyn Validator> {
+        Err(lacks(self.name(), "validator"))
+    }
+
+    fn generator(&self) -> Outcome<&dyn Generator> {
+        Err(lacks(self.name(), "generator"))
+    }
+
+    fn stress_suite(&self) -> Outcome<&dyn StressSuite> {
+        Err(lacks(self.name(), "tests to stress a solution with"))
+    }
+
+    /// Starts on the contents of one package.
+    fn export(&self) -> Outcome<Box<dyn Export + '_>> {
+        Err(lacks(self.name(), "statement and tests to make a package of"))
+    }
+}
+
+fn lacks(problem: &str, part: &str) -> Failure {
+    Failure::unable(format!("{problem} has no {part}"))
+}
+
+/// What a solution may use on one test.
+#[derive(Debug, Clone, Copy)]
+pub struct RunLimits {
+    pub time: Duration,
+    pub memory_mib: u64,
+    pub output_mib: u64,
+}
+
+impl RunLimits {
+    /// The output limit is the Kattis format's default.
+    pub const DEFAULT: Self = Self { time: Duration::from_secs(1), memory_mib: 256, output_mib: 8 };
+}
+
+/// Knows the right answers.
+pub trait Solver: Sync {
+    /// Writes a line for each case, as [`Engine::solve`] does.
+    fn solve(&self, engine: &mut Engine, input: Input<'_>, writer: &mut (dyn Write + Send)) -> Result<Stats, Error>;
+
+    /// Explains one case, given without its `N`, in lines of text.
+    fn explain(&self, numbers: &[u64]) -> Outcome<String>;
+
+    /// Whether it scans for parities and not for values, so that `bench` times the same scan.
+    fn scans_parities(&self) -> bool;
+}

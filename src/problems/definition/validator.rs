@@ -1,0 +1,34 @@
+//! Deciding whether a test is legal.
+
+use crate::{Engine, Error, Input};
+
+pub trait Validator: Sync {
+    /// An illegal test is an [`Error::Malformed`].
+    fn validate(&self, engine: &mut Engine, input: Input<'_>, strictness: Strictness) -> Result<Summary, Error>;
+}
+
+/// What is asked of a test, beside its exact layout.
+#[derive(Debug, Clone, Copy)]
+pub struct Strictness {
+    /// Whether the contest's limits hold.
+    pub limits: bool,
+    /// Whether it may be compressed.
+    pub decompress: bool,
+}
+
+/// What a legal test holds.
+#[derive(Debug)]
+pub struct Summary {
+    /// Such as `2 cases, 5 piles`.
+    pub contents: String,
+    /// Those that were checked against limits.
+    pub variables: Vec<Variable>,
+}
+
+/// A quantity with limits, such as `N`, and those of them that the test reaches.
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub min_reached: Option<String>,
+    pub max_reached: Option<String>,
+}

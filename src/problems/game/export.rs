@@ -1,0 +1,211 @@
+//! A game's tests, statement and programs, for a package.
+
+use super::generate::{Cases, Plan, Profile, Role};
+use super::stress::edges::edge_tests;
+use super::text::{input_text, read_test};
+use super::validate::validate;
+use super::{Game, Limits, assets};
+use crate::engine::math::SplitMix64;
+use crate::engine::math::modular::MODULUS;
+use crate::host::failure::{Failure, Outcome};
+use crate::problems::definition::{
+    Credit, Export, GeneratorOptions, Recipe, Sentence, Statement, Submission, Subtask, TestFile,
+};
+use crate::{Engine, Input};
+
+/// Three of the largest cases show as much as ten. The profile `max` reaches the sum of N.
+const LARGE_CASES: u64 = 3;
+/// The line of a validator's source that the limits replace.
+const PLACE_FOR_LIMITS: &str = "// The package's limits go here.\n";
+
+pub struct GameExport<'a> {
+    game: &'a Game,
+    /// The contest's limits, lifted as far as the load tests need.
+    limits: Limits,
+}
+
+impl<'a> GameExport<'a> {
+    pub fn new(game: &'a Game) -> Self {
+        Self { game, limits: game.limits }
+    }
+
+    fn generate(
+        &self,
+        engine: &Engine,
+        name: String,
+        profile: &'static Profile,
+        options: GeneratorOptions,
+    ) -> Outcome<TestFile> {
+        let mut input = Vec::new();
+        Plan::new(self.game, profile, options)?.write(engine.pool(), &mut input).map_err(Failure::unable)?;
+        Ok(TestFile { name, input })
+    }
+
+    /// Gives the test's cases and piles. An illegal one is a fault of this program, and not the user's.
+    fn check(&self, engine: &mut Engine, test: &TestFile, limits: &Limits) -> Outcome<(u64, u64)> {
+        let measured = validate(engine, limits.layout, Some(limits), Input::bytes(&test.input), false);
+        measured.map(|measured| (measured.cases, measured.total_piles)).map_err(|error| {
+            Failure::unable(format!("the test {} of {} failed validation: {error}", test.name, self.game.name))
+        })
+    }
+}
+
+impl Export for GameExport<'_> {
+    fn credit(&self) -> Credit {
+        let Game { title, source, authors, .. } = *self.game;
+        Credit {
+            title: title.into(),
+            source: source.into(),
+            authors: authors.iter().map(|&name| name.into()).collect(),
+        }
+    }
+
+    fn subtasks(&self) -> Vec<Subtask> {
+        let subtasks = self.limits.subtasks.iter().map(|subtask| Subtask {
+            points: subtask.points,
+            condition: ending_in("every size is at most", subtask.max_value),
+            validator_flags: format!("--max-pile {}", subtask.max_value),
+        });
+        subtasks.collect()
+    }
+
+    fn sample(&self) -> (&str, &str) {
+        (assets::of(self.game, "sample.in"), assets::of(self.game, "sample.ans"))
+    }
+
+    /// The corner cases, every profile and every edge.
+    fn secret_tests(&self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>> {
+        let contest = self.game.limits;
+        let limits =
+            Limits { max_value: subtask.map_or(contest.max_value, |at| contest.subtasks[at].max_value), ..contest };
+        let (mut tests, corners) = (Vec::new(), assets::of(self.game, "corners.in"));
+        // They are written for the whole problem, so an easier subtask may have no place for them.
+        if limits.max_value == contest.max_value || limits.allow(&read_test(limits.layout, corners)) {
+            tests.push(TestFile { name: "corners".to_owned(), input: corners.into() });
+        }
+        for (profile, number) in self.game.profiles.iter().zip(0..) {
+            let fitting = limits.max_sum_n / limits.max_n;
+            let large = matches!(profile.cases, Cases::Fill) && profile.max_n.is_none() && fitting < limits.max_cases;
+            let options = GeneratorOptions {
+                seed: SplitMix64(seed).at(number),
+                cases: large.then_some(LARGE_CASES.min(fitting)),
+                max_value: Some(profile.max_value.map_or(limits.max_value, |most| most.min(limits.max_value))),
+                ..Default::default()
+            };
+            // A profile that is itself a subtask's has no place in another.
+            if profile.role != Role::Subtask || subtask.is_none() {
+                tests.push(self.generate(engine, profile.name.to_owned(), profile, options)?);
+            }
+        }
+        let edges = edge_tests(&limits, SplitMix64(seed)).into_iter();
+        tests.extend(edges.map(|(name, test)| TestFile { name, input: input_text(limits.layout, &test) }));
+        tests.into_iter().map(|test| self.check(engine, &test, &limits).map(|_| test)).collect()
+    }
+
+    /// The typical profiles take turns. Their cases are no larger than the contest's.
+    fn load_test(&mut self, engine: &mut Engine, number: u64, size: u64, seed: u64) -> Outcome<TestFile> {
+        let typical: Vec<_> = self.game.profiles.iter().filter(|profile| profile.role == Role::Typical).collect();
+        let profile = typical[number as usize % typical.len()];
+        let options = GeneratorOptions { seed: SplitMix64(!seed).at(number), size: Some(size), ..Default::default() };
+        let test = self.generate(engine, format!("load-{}", profile.name), profile, options)?;
+        let any_count = Limits { max_cases: u64::MAX, max_sum_n: u64::MAX, ..self.limits };
+        let (cases, piles) = self.check(engine, &test, &any_count)?;
+        self.limits.max_cases = self.limits.max_cases.max(round_up(cases));
+        self.limits.max_sum_n = self.limits.max_sum_n.max(round_up(piles));
+        Ok(test)
+    }
+
+    fn statement(&self) -> Statement {
+        let [legend, input, output] = ["legend", "input", "output"]
+            .map(|name| assets::of(self.game, &format!("statement/{name}.txt")).to_owned());
+        let mut limits = vec![from_one("T", self.limits.max_cases)];
+        if let Some((max_n, max_sum_n)) = self.limits.on_n() {
+            limits.extend([from_one("N", max_n), ending_in("The sum of N over all cases is at most", max_sum_n)]);
+        }
+        limits.push(ending_in("Every size is from 1 to", self.limits.max_value));
+        let contest = &self.game.limits;
+        let is_lifted = self.limits.max_cases > contest.max_cases || self.limits.max_sum_n > contest.max_sum_n;
+        Statement { legend, input, output, limits, is_lifted }
+    }
+
+    fn input_validator(&self) -> String {
+        let constants = [
+            ("MAX_CASES", self.limits.max_cases),
+            ("HAS_COUNT", self.limits.on_n().is_some().into()),
+            ("MAX_PILES", self.limits.max_n),
+            ("MAX_TOTAL_PILES", self.limits.max_sum_n),
+            ("MAX_PILE", self.limits.max_value),
+        ];
+        let constants = constants.map(|(name, value)| format!("constexpr uint64_t {name} = {value};\n")).concat();
+        assets::text("validators/input.cpp").replace(PLACE_FOR_LIMITS, &constants)
+    }
+
+    fn answer_validator(&self) -> String {
+        let words = self.game.words.iter().map(|word| format!("{word:?}")).collect::<Vec<_>>().join(", ");
+        let constants =
+            format!("constexpr uint64_t MODULUS = {MODULUS};\nconst std::set<std::string> WORDS = {{{words}}};\n");
+        assets::text("validators/answer.cpp").replace(PLACE_FOR_LIMITS, &constants)
+    }
+
+    fn submissions(&self) -> Vec<Submission> {
+        assets::submissions(self.game)
+    }
+}
+
+/// Up to two significant digits, for a statement that reads well.
+fn round_up(value: u64) -> u64 {
+    value.next_multiple_of(10u64.pow(value.max(10).ilog10() - 1))
+}
+
+/// `value` in TeX and in plain text, as a power of ten if it is a large one.
+fn number(value: u64) -> (String, String) {
+    let exponent = value.ilog10();
+    if exponent >= 4 && value == 10u64.pow(exponent) {
+        (format!("10^{{{exponent}}}"), format!("10^{exponent}"))
+    } else {
+        (value.to_string(), value.to_string())
+    }
+}
+
+fn from_one(name: &str, most: u64) -> Sentence {
+    let (tex, plain) = number(most);
+    Sentence { tex: format!("$1 \\le {name} \\le {tex}$"), plain: format!("1 ≤ {name} ≤ {plain}") }
+}
+
+fn ending_in(words: &str, value: u64) -> Sentence {
+    let (tex, plain) = number(value);
+    Sentence { tex: format!("{words} ${tex}$"), plain: format!("{words} {plain}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problems::{games, puppygm};
+
+    #[test]
+    fn a_generated_test_that_is_illegal_is_an_error() {
+        static TOO_LARGE: [Profile; 1] =
+            [Profile { name: "too-large", pile: |case, _| case.bounds.max_value + 1, ..Profile::UNIFORM }];
+        let game = Game { profiles: &TOO_LARGE, ..puppygm::game() };
+        let (mut export, engine) = (GameExport::new(&game), &mut Engine::new());
+        for (outcome, name, most) in [
+            (export.secret_tests(engine, None, 0).map(drop), "too-large", 10_000),
+            (export.secret_tests(engine, Some(0), 0).map(drop), "too-large", 10),
+            (export.load_test(engine, 0, 1000, 0).map(drop), "load-too-large", 10_000),
+        ] {
+            let failure = outcome.unwrap_err();
+            let place = format!("the test {name} of puppygm failed validation: 2:1: case 1");
+            let expected = format!("{place}: a pile size must be from 1 to {most}, found {}", most + 1);
+            assert_eq!((failure.code, failure.message), (2, expected));
+        }
+    }
+
+    #[test]
+    fn no_profile_is_left_out_of_the_whole_problem() {
+        for (game, seed) in games().zip(1..) {
+            let tests = GameExport::new(&game).secret_tests(&mut Engine::new(), None, seed).unwrap();
+            let expected = ["corners"].into_iter().chain(game.profiles.iter().map(|profile| profile.name));
+            assert!(tests.iter().map(|test| &test.name).take(1 + game.profiles.len()).eq(expected));
+        }
+    }
+}

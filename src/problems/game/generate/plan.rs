@@ -1,0 +1,95 @@
+//! From options to the bounds of a file. These rules decide its bytes, so they must not change.
+
+use super::{Bounds, Cases, Draw, Profile, size};
+use crate::engine::math::SplitMix64;
+use crate::host::failure::{Failure, Outcome};
+use crate::problems::definition::{GeneratorOptions, Test};
+use crate::problems::game::Game;
+use crate::{Layout, MAX_PILES};
+
+/// However many cases there are, by default they may have this many piles.
+const LEAST_DEFAULT_N: u64 = 10;
+
+/// A file that is decided to the last byte.
+#[derive(Debug, Clone, Copy)]
+pub struct Plan {
+    pub profile: &'static Profile,
+    pub bounds: Bounds,
+    pub(super) layout: Layout,
+    stream: SplitMix64,
+}
+
+impl Plan {
+    pub fn new(game: &Game, profile: &'static Profile, options: GeneratorOptions) -> Outcome<Self> {
+        let limits = &game.limits;
+        let refuse =
+            |reason: String| Err(Failure::unable(format!("{} --profile {}: {reason}", game.name, profile.name)));
+        let fixed = limits.layout.fixed_len().map(|piles| piles as u64);
+        if let (Some(piles), Some(_)) = (fixed, options.max_n) {
+            return refuse(format!("--max-n does not apply, since every case has {piles} numbers"));
+        }
+        let max_n = fixed.or(options.max_n).unwrap_or_else(|| {
+            let room = match (profile.cases, options.cases, options.size) {
+                (Cases::Fill, Some(cases), _) => limits.max_sum_n / cases.max(1),
+                // Small enough that the file has several cases.
+                (Cases::Fill | Cases::Most, _, Some(size)) => size / 50,
+                _ => u64::MAX,
+            };
+            profile.max_n.unwrap_or(limits.max_n).min(room.max(LEAST_DEFAULT_N))
+        });
+        let max_value = options.max_value.or(profile.max_value).unwrap_or(limits.max_value);
+        if !(profile.needs_n..=MAX_PILES).contains(&max_n) {
+            return refuse(format!("--max-n must be from {} to {MAX_PILES}", profile.needs_n));
+        }
+        if max_value < profile.needs_value {
+            return refuse(format!("--max-value must be at least {}", profile.needs_value));
+        }
+
+        let cases = match (options.cases, profile.cases) {
+            (Some(cases), Cases::One) if cases != 1 => {
+                return refuse("it makes one case: use --size or --max-n".to_owned());
+            }
+            (Some(0), _) => return refuse("--cases must be at least 1".to_owned()),
+            (Some(cases), _) => cases,
+            (_, Cases::Fill) => (limits.max_sum_n / max_n).clamp(1, limits.max_cases),
+            (_, Cases::One) => 1,
+            (_, Cases::Most) => limits.max_cases,
+            (_, Cases::Every(count)) => match count(max_n, max_value).filter(|&count| count < 1 << 40) {
+                None if options.size.is_none() => {
+                    return refuse("there are too many cases: lower --max-n or --max-value".to_owned());
+                }
+                count => count.unwrap_or(1),
+            },
+        };
+        let keeps_total = options.size.is_none() && max_n <= limits.max_n && cases <= limits.max_sum_n;
+        let bounds = Bounds { cases, max_n, max_value, max_sum_n: keeps_total.then_some(limits.max_sum_n) };
+        let mut plan = Self { profile, bounds, layout: limits.layout, stream: SplitMix64(options.seed).fork(0) };
+
+        match (options.size, profile.cases) {
+            (None, _) => {}
+            (Some(0..4), _) => return refuse("--size is too small for even one case".to_owned()),
+            (Some(size), Cases::One) => {
+                let (piles, most) = (size::piles_for(plan, size), options.max_n.unwrap_or(MAX_PILES));
+                if piles > most {
+                    return refuse(format!("one case of that size needs about {piles} piles, but N stops at {most}"));
+                }
+                plan.bounds.max_n = piles;
+            }
+            (Some(size), _) => plan.bounds.cases = size::cases_for(&plan, size),
+        }
+        Ok(plan)
+    }
+
+    #[inline]
+    pub(super) fn case(&self, index: u64) -> Draw<'_> {
+        let mut case = Draw { bounds: &self.bounds, index, piles: 0, stream: self.stream.fork(index) };
+        case.piles = self.layout.fixed_len().map_or_else(|| (self.profile.length)(&case), |piles| piles as u64);
+        case
+    }
+
+    /// The file's cases, in memory.
+    pub fn cases(&self) -> Test {
+        let piles = |case: Draw<'_>| (0..case.piles).map(|place| (self.profile.pile)(&case, place)).collect();
+        (0..self.bounds.cases).map(|index| piles(self.case(index))).collect()
+    }
+}

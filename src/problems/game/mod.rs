@@ -1,0 +1,107 @@
+//! What the built-in games have in common: a [`Game`] declares one, and gives the tools the rest.
+
+mod assets;
+mod export;
+pub mod generate;
+mod limits;
+mod stress;
+mod text;
+pub mod validate;
+
+use std::io::Write;
+use std::time::Duration;
+
+pub use limits::{Limits, SubtaskLimit};
+pub use text::list_piles;
+
+use self::generate::Profile;
+use super::definition::{Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Validator};
+use crate::host::failure::{Failure, Outcome};
+use crate::{Engine, Error, Field, Input, Stats};
+
+/// Solves an input of one particular problem.
+type SolveFn = fn(&mut Engine, Input<'_>, &mut (dyn Write + Send)) -> Result<Stats, Error>;
+
+/// One built-in game. Its samples, statement and submissions are in `data/NAME`.
+#[derive(Debug)]
+pub struct Game {
+    /// Lower-case letters and digits.
+    pub name: &'static str,
+    /// The title of its statement.
+    pub title: &'static str,
+    /// The contest that it comes from.
+    pub source: &'static str,
+    /// Who made it, as far as is known.
+    pub authors: &'static [&'static str],
+    /// The contest's limits.
+    pub limits: Limits,
+    /// What one of a case's numbers is called.
+    pub noun: &'static str,
+    /// The words that an answer can be. With none, it is a number below the modulus.
+    pub words: &'static [&'static str],
+    /// The engine, on this problem.
+    pub solve: SolveFn,
+    /// Whether the solver scans for parities, and not values.
+    pub parities_only: bool,
+    /// Explains one case, in lines of text.
+    pub explain: fn(&[u64]) -> String,
+    /// Kinds of test. The first is the default.
+    pub profiles: &'static [Profile],
+    /// Known mistakes. The first that matches is reported.
+    pub mistakes: &'static [Mistake],
+}
+
+impl Definition for Game {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn run_limits(&self) -> RunLimits {
+        RunLimits { time: Duration::from_secs(self.limits.seconds), ..RunLimits::DEFAULT }
+    }
+
+    fn show_case(&self, input: Input<'_>, case: u64) -> Option<String> {
+        text::show_case(self.limits.layout, input, case)
+    }
+
+    fn solver(&self) -> Outcome<&dyn Solver> {
+        Ok(self)
+    }
+
+    fn validator(&self) -> Outcome<&dyn Validator> {
+        Ok(self)
+    }
+
+    fn generator(&self) -> Outcome<&dyn Generator> {
+        Ok(self)
+    }
+
+    fn stress_suite(&self) -> Outcome<&dyn StressSuite> {
+        Ok(self)
+    }
+
+    fn export(&self) -> Outcome<Box<dyn Export + '_>> {
+        Ok(Box::new(export::GameExport::new(self)))
+    }
+}
+
+impl Solver for Game {
+    fn solve(&self, engine: &mut Engine, input: Input<'_>, writer: &mut (dyn Write + Send)) -> Result<Stats, Error> {
+        (self.solve)(engine, input, writer)
+    }
+
+    fn explain(&self, piles: &[u64]) -> Outcome<String> {
+        match self.limits.layout.fixed_len() {
+            _ if piles.contains(&0) => Err(Failure::at_fault(format!("{} must be at least 1, found 0", Field::Pile))),
+            Some(wanted) if wanted != piles.len() => {
+                Err(Failure::unable(format!("a case of {} is {wanted} numbers, found {}", self.name, piles.len())))
+            }
+            _ if piles.is_empty() => Err(Failure::unable("expected at least one pile")),
+            _ => Ok((self.explain)(piles)),
+        }
+    }
+
+    fn scans_parities(&self) -> bool {
+        self.parities_only
+    }
+}

@@ -1,0 +1,59 @@
+//! What the targets in `fuzz` do with an input. Only a fuzzing build can reach this from outside.
+
+use super::oracle;
+use crate::engine::Tuning;
+use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
+use crate::problems::game::validate::validate;
+use crate::{Cause, Engine, Error, Input, Kernel};
+
+/// The whole engine against the naive solver. The first two bytes choose the problem and the setup.
+pub fn engine(data: &[u8]) {
+    let [choice, chunk, text @ ..] = data else { return };
+    let (choice, kernels) = (usize::from(*choice), Kernel::available());
+    let games: Vec<_> = crate::problems::games().collect();
+    let game = &games[choice / 32 % games.len()];
+    let odd = oracle::Setup {
+        kernel: kernels[choice % kernels.len()],
+        threads: 1 + choice / 2 % 2,
+        tuning: Tuning { chunk: 1 + usize::from(*chunk), giant: [3, 1 << 19][choice / 4 % 2] },
+        streamed: choice / 8 % 2 == 1,
+    };
+    let usual = oracle::Setup { tuning: Tuning::default(), streamed: false, ..odd };
+
+    let limits = Some(&game.limits).filter(|_| choice / 16 % 2 == 1);
+    let [first, second] = [odd, usual].map(|setup| {
+        validate(&mut setup.engine(), game.limits.layout, limits, setup.input(text), false)
+            .map_err(|error| error.to_string())
+    });
+    assert_eq!(first, second);
+
+    // The naive reader knows no compression and no UTF-16. Those only have to be survived.
+    let result = (game.solve)(&mut Engine::new().with_threads(1), Input::bytes(text), &mut std::io::sink());
+    let wrapped = matches!(
+        text,
+        [0x1f, 0x8b, ..] | [0x28, 0xb5, ..] | [_, 0x2a, 0x4d, 0x18, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]
+    );
+    if !wrapped && !matches!(result, Err(Error::Malformed(fault)) if matches!(fault.cause, Cause::Unsupported { .. })) {
+        oracle::check(game.name, text, [odd, usual]);
+    }
+}
+
+/// Every kernel against the naive reader. The first two bytes put the rest at any place in a strip.
+pub fn kernels(data: &[u8]) {
+    let [low, high, rest @ ..] = data else { return };
+    let lead = usize::from(u16::from_le_bytes([*low, *high])) % 8300;
+    // The spaces keep the naive reader from dropping a byte-order mark or a last Ctrl-Z.
+    let text =
+        [&b" 12".repeat(lead / 3)[..], &b"   "[..=lead % 3], rest, if rest.ends_with(b"\x1a") { b" " } else { b"" }]
+            .concat();
+    let words = oracle::words(&text);
+    let expected: Vec<u64> = words.iter().map_while(|word| word.value.ok().filter(|&value| value > 0)).collect();
+    let stops = expected.len() + 1 < words.len();
+    let (mut numbers, mut odd) = (Numbers::default(), Bits::default());
+    for kernel in Kernel::available() {
+        let stop = scan_values(kernel, &text, 1, &mut numbers);
+        assert_eq!((&numbers[..], stop.is_some()), (&expected[..], stops));
+        assert_eq!(scan_parities(kernel, &text, &mut odd), stop);
+        assert!((0..odd.count()).map(|index| odd.get(index)).eq(expected.iter().map(|value| value % 2 == 1)));
+    }
+}

@@ -1,0 +1,91 @@
+//! Other programs, timed as whole processes on the same input.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::report::{Disqualified, Row};
+use super::{Benchmark, Sample};
+use crate::Engine;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::process::{End, Finished, Run};
+use crate::host::text::printable;
+use crate::tools::check::{Check, CheckResult};
+use crate::tools::inputs::{InputFile, Io};
+
+#[derive(Debug, Clone)]
+pub struct Rival {
+    pub name: String,
+    command: Vec<OsString>,
+}
+
+impl Rival {
+    /// Splits `command` into words as a shell would. Nothing is expanded.
+    pub fn parse(command: &str) -> Result<Self, String> {
+        let words = shlex::split(command).filter(|words| !words.is_empty());
+        let words = words.ok_or_else(|| "expected a command, with its quotes closed".to_owned())?;
+        Ok(Self { name: command.to_owned(), command: words.into_iter().map(Into::into).collect() })
+    }
+
+    /// This tool, on the same terms as the others.
+    pub(super) fn stonemill(bench: &Benchmark<'_>) -> Outcome<Self> {
+        let mut command = vec![std::env::current_exe().map_err(Failure::unable)?.into()];
+        command.extend(["solve", bench.problem.name(), "--threads", &bench.threads.to_string()].map(OsString::from));
+        Ok(Self { name: "stonemill solve".to_owned(), command })
+    }
+
+    fn run(&self, bench: &Benchmark<'_>, output: Option<&Path>) -> Outcome<Result<Finished, Disqualified>> {
+        // No answer is longer than three times its case.
+        let output_limit = bench.source().size().unwrap_or(0).saturating_mul(4) + (1 << 30);
+        let (command, input, output) =
+            (self.command.clone(), bench.workload.input.clone().into(), output.map(Into::into));
+        let finished =
+            Run { command, input, output, kill_after: bench.rival_time_limit, memory_limit: None, output_limit }
+                .run()?;
+        let last_words = finished
+            .stderr
+            .lines()
+            .last()
+            .map(|line| format!(": {}", crate::host::text::shortened(&printable(line), 200)));
+        Ok(if finished.end == End::Exit(0) {
+            Ok(finished)
+        } else {
+            Err(Disqualified::Failed(finished.end.to_string() + &last_words.unwrap_or_default()))
+        })
+    }
+
+    /// Runs it once, untimed, and checks its answers.
+    pub(super) fn check_answers(&self, bench: &Benchmark<'_>) -> Outcome<Option<Disqualified>> {
+        let answers = &bench.workload.answers;
+        let disqualified = match self.run(bench, Some(answers))? {
+            Err(disqualified) => Some(disqualified),
+            Ok(_) => {
+                let (problem, input, output) = (bench.problem, bench.source(), InputFile::new(answers));
+                let check = Check {
+                    problem,
+                    input,
+                    output,
+                    answer: None,
+                    ignore_case: false,
+                    decompress_output: false,
+                    io: Io::Auto,
+                };
+                match check.run(&mut Engine::new())? {
+                    CheckResult::Right(_) => None,
+                    CheckResult::Wrong(reason) => Some(Disqualified::Wrong(reason)),
+                    CheckResult::NoOutput(failure) => return Err(failure),
+                }
+            }
+        };
+        let _ = std::fs::remove_file(answers);
+        Ok(disqualified)
+    }
+
+    /// Times one run, with its output discarded.
+    pub(super) fn measure(&self, bench: &Benchmark<'_>, row: &mut Row) -> Outcome {
+        match self.run(bench, None)? {
+            Ok(Finished { wall, cpu, .. }) => row.samples.push(Sample { wall, cpu, serial: None }),
+            Err(disqualified) => (row.disqualified, row.samples) = (Some(disqualified), Vec::new()),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! Refusing, before anything is written, a run that would destroy an input or a result.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::inputs::InputFile;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::Sink;
+use crate::host::text::printable;
+
+/// Each of `outputs` is what it holds, for a message, and its path or none for standard output.
+pub fn refuse_clashes<'a>(
+    inputs: impl IntoIterator<Item = &'a InputFile>,
+    outputs: &[(String, Option<PathBuf>)],
+) -> Outcome {
+    let inputs: HashMap<_, _> = inputs.into_iter().filter_map(|source| Some((source.identity()?, source))).collect();
+    let mut taken = HashMap::new();
+    for (holds, path) in outputs {
+        let Some(identity) = Sink::identity(path.as_deref()) else { continue };
+        let name = path.as_ref().map_or("standard output".to_owned(), printable);
+        if let Some(input) = inputs.get(&identity) {
+            return Err(Failure::unable(format!("{name}: this output is also the input {}", input.name())));
+        }
+        if let Some(other) = taken.insert(identity, holds) {
+            return Err(Failure::unable(format!("{name}: {other} and {holds} would both write this file")));
+        }
+    }
+    Ok(())
+}

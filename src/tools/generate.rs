@@ -1,0 +1,86 @@
+//! Writing a generated test, and its answers beside it.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::clashes::refuse_clashes;
+use super::monitor::{Monitor, Monitored};
+use crate::engine::schedule::Pool;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::Sink;
+use crate::problems::definition::{Definition, Recipe, Solver};
+use crate::{Engine, Input};
+
+/// The open outputs of one test. Both files appear, or neither.
+pub struct Generation<'a> {
+    pub test: Sink,
+    answers: Option<(&'a dyn Solver, Sink)>,
+}
+
+impl<'a> Generation<'a> {
+    pub fn open(problem: &'a dyn Definition, test: Option<&Path>, answers: Option<&Path>) -> Outcome<Self> {
+        let stdout = Path::new("-");
+        if answers == Some(stdout) && test.unwrap_or(stdout) == stdout {
+            return Err(Failure::unable("the test and its answers cannot both go to standard output"));
+        }
+        let solver = answers.map(|_| problem.solver()).transpose()?;
+        let mut outputs = vec![("the test".to_owned(), test.map(Path::to_owned))];
+        outputs.extend(answers.map(|path| ("its answers".to_owned(), Some(path.to_owned()))));
+        refuse_clashes([], &outputs)?;
+        let test = Sink::open(test)?;
+        Ok(Self { test, answers: solver.zip(answers.map(|path| Sink::open(Some(path))).transpose()?) })
+    }
+
+    pub fn write(mut self, recipe: &dyn Recipe, pool: &Pool, monitor: &dyn Monitor) -> Outcome {
+        let name = self.test.name.clone();
+        let mut test = Monitored::new(&mut self.test, None);
+        monitor.follow(test.written.clone());
+        match &mut self.answers {
+            None => recipe.write(pool, &mut test).map_err(|error| error.into_failure(&name, &name))?,
+            Some((solver, answers)) => write_and_solve(recipe, pool, (&name, &mut test), *solver, answers)?,
+        }
+        Sink::commit_all(std::iter::once(self.test).chain(self.answers.map(|(_, sink)| sink)))
+    }
+}
+
+/// Writes the test, and feeds it to the solver as it goes.
+fn write_and_solve(
+    recipe: &dyn Recipe,
+    pool: &Pool,
+    (name, test): (&str, &mut (dyn Write + Send)),
+    solver: &dyn Solver,
+    answers: &mut Sink,
+) -> Outcome {
+    let (reader, feed) = io::pipe().map_err(|error| Failure::writing(&answers.name, error))?;
+    let mut both = Tee { test, feed, feed_failed: false };
+    let (written, solved) = std::thread::scope(|scope| {
+        let solving = scope
+            .spawn(|| solver.solve(&mut Engine::new().with_threads(pool.threads()), Input::reader(reader), answers));
+        let written = recipe.write(pool, &mut both);
+        let Tee { feed, feed_failed, .. } = both;
+        drop(feed);
+        (written.or_else(|error| if feed_failed { Ok(()) } else { Err(error) }), solving.join())
+    });
+    written.map_err(|error| error.into_failure(name, name))?;
+    let solved = solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    solved.map(drop).map_err(|error| error.into_failure(name, &answers.name))
+}
+
+struct Tee<'a> {
+    test: &'a mut (dyn Write + Send),
+    feed: io::PipeWriter,
+    /// The solver has stopped, and its own error says why.
+    feed_failed: bool,
+}
+
+impl Write for Tee<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.test.write_all(bytes)?;
+        self.feed.write_all(bytes).inspect_err(|_| self.feed_failed = true)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.test.flush()
+    }
+}

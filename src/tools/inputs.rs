@@ -1,0 +1,141 @@
+//! Finding and opening inputs, for every command.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::host::cleanup::MappedFile;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::{Identity, unbuffered};
+use crate::host::text::printable;
+use crate::{Error, Input};
+use walkdir::WalkDir;
+
+/// How a regular file is brought in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
+pub enum Io {
+    /// Map a file of 64 KiB or more, and read the rest
+    #[default]
+    Auto,
+    /// Map every file that can be mapped
+    Mmap,
+    /// Never map: safe when another process may change the file
+    Read,
+}
+
+/// Mapping a smaller file takes longer than reading it.
+const WORTH_MAPPING: u64 = 64 << 10;
+
+/// A file, or standard input.
+#[derive(Debug, Clone)]
+pub struct InputFile(Option<PathBuf>);
+
+impl InputFile {
+    pub const STDIN: Self = Self(None);
+
+    /// `-` is standard input.
+    pub fn new(path: &Path) -> Self {
+        Self((path != Path::new("-")).then(|| path.to_owned()))
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn name(&self) -> String {
+        self.0.as_ref().map_or("<stdin>".to_owned(), printable)
+    }
+
+    pub(super) fn identity(&self) -> Option<Identity> {
+        self.0.as_ref().map_or_else(|| Identity::of_file(&self.file().ok()?), |path| Identity::of_path(path))
+    }
+
+    /// The size, if it is a regular file.
+    pub fn size(&self) -> Option<u64> {
+        let metadata = self.0.as_ref().map_or_else(|| self.file()?.metadata(), |path| path.metadata());
+        metadata.ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
+    }
+
+    fn file(&self) -> io::Result<File> {
+        self.0.as_ref().map_or_else(|| unbuffered(io::stdin()), File::open)
+    }
+
+    /// Opens it. Keep the second value for as long as the input is read.
+    pub fn open(&self, io: Io) -> Outcome<(Input<'static>, Option<MappedFile>)> {
+        let open = || -> Result<_, Error> {
+            let file = self.file().map_err(Error::Read)?;
+            let metadata = file.metadata().map_err(Error::Read)?;
+            if io == Io::Read || !metadata.is_file() || io == Io::Auto && metadata.len() < WORTH_MAPPING {
+                return Ok((Input::file(file)?, None));
+            }
+            let watched = MappedFile::new(self.name()).map_err(Error::Threads)?;
+            // SAFETY: the tool documents that a file must not change while it is solved, and offers
+            // `--io read`. If it shrinks, `watched` turns the signal into a message. No index or
+            // length in the scanner is trusted from the text without a check.
+            Ok((unsafe { Input::mapped(file) }?, Some(watched)))
+        };
+        open().map_err(|error| error.into_failure(&self.name(), ""))
+    }
+}
+
+/// An input, and the path of its answers within an output folder.
+#[derive(Debug)]
+pub struct Found {
+    pub source: InputFile,
+    pub answers: PathBuf,
+}
+
+/// The inputs that `paths` name, in order. Folders are searched. None at all is standard input.
+pub fn find_inputs(paths: &[PathBuf]) -> Vec<Outcome<Found>> {
+    let mut found = Vec::new();
+    for path in paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("-"))) {
+        let source = InputFile::new(path);
+        if source.is_stdin() || !path.is_dir() {
+            let name = path.file_name().filter(|_| !source.is_stdin()).unwrap_or(OsStr::new("stdin"));
+            found.push(Ok(Found { source, answers: uncompressed(Path::new(name)).with_extension("ans") }));
+            continue;
+        }
+        let before = found.len();
+        found.extend(WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_map(|entry| {
+            match entry {
+                Ok(entry) => (!entry.file_type().is_dir() && is_test(entry.path())).then(|| {
+                    let within = entry.path().strip_prefix(path).unwrap_or(entry.path());
+                    Ok(Found {
+                        source: InputFile::new(entry.path()),
+                        answers: uncompressed(within).with_extension("ans"),
+                    })
+                }),
+                // A loop only leads to files that were found already, and a dead link to none.
+                Err(error) if error.loop_ancestor().is_some() => None,
+                Err(error) if error.path().is_some_and(|path| !path.exists() && !is_test(path)) => None,
+                Err(error) => Some(Err(Failure::unable(printable(error.to_string())))),
+            }
+        }));
+        if found.len() == before {
+            found.push(Err(Failure::unable(format!("{}: the folder holds no *.in file", printable(path)))));
+        }
+    }
+    found
+}
+
+/// The size of them all, if each is a regular file.
+pub fn total_size(inputs: &[Outcome<Found>]) -> Option<u64> {
+    inputs.iter().flatten().map(|found| found.source.size()).sum()
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
+}
+
+fn uncompressed(path: &Path) -> PathBuf {
+    if ["gz", "zst", "zstd"].iter().any(|extension| has_extension(path, extension)) {
+        path.with_extension("")
+    } else {
+        path.to_owned()
+    }
+}
+
+fn is_test(path: &Path) -> bool {
+    has_extension(&uncompressed(path), "in")
+}

@@ -1,0 +1,16 @@
+//! The jobs that the commands do. Each knows a problem only as a
+//! [`Definition`](crate::problems::definition::Definition).
+
+pub mod bench;
+pub mod check;
+pub mod clashes;
+pub mod explain;
+pub mod generate;
+pub mod inputs;
+pub mod monitor;
+pub mod package;
+pub mod solve;
+pub mod stress;
+#[cfg(test)]
+mod tests;
+pub mod validate;

@@ -1,0 +1,21 @@
+//! The programs in a package: validators, and submissions filed by their verdict.
+
+use super::{Archive, Format, Package};
+use crate::host::failure::Outcome;
+use crate::problems::definition::Submission;
+
+pub fn write(package: &Package<'_>, archive: &mut Archive) -> Outcome {
+    archive.add("input_validators/validate.cpp", package.contents.input_validator())?;
+    if package.request.format == Format::Bapc {
+        archive.add("answer_validators/validate.cpp", package.contents.answer_validator())?;
+    }
+    for Submission { path, source } in package.contents.submissions() {
+        // Only solutions that are built for reading quickly are sure to pass under load.
+        if package.request.load.is_some() && path.starts_with("accepted/") && !path.starts_with("accepted/fast") {
+            continue;
+        }
+        let path = if package.is_scored() { path } else { path.replace("partially_accepted/", "wrong_answer/") };
+        archive.add(&format!("submissions/{path}"), source)?;
+    }
+    Ok(())
+}
