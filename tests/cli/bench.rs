@@ -19,15 +19,25 @@ fn the_ladder_has_every_rung_and_leaves_nothing_behind() {
             "{name}"
         );
     }
-    for row in rows {
-        let figure = |name: &str| row[name].as_f64().unwrap();
-        assert!(figure("min_seconds") <= figure("median_seconds") && figure("median_seconds") <= figure("max_seconds"));
-        assert!(
-            (figure("gb_per_second") * figure("median_seconds") * 1e9 - report["bytes"].as_f64().unwrap()).abs() < 1.0
-        );
-    }
-    assert!(["reading", "parsing", "writing"].contains(&report["limited_by"].as_str().unwrap()));
+    assert_eq!(report["bytes"], sandbox.run("gen ankgame --size 1M --profile dups").ok().len());
     assert!(sandbox.list("").is_empty());
+}
+
+/// Only lower bounds, since a busy machine can add any time. The arithmetic has unit tests.
+#[test]
+fn a_rivals_figures_are_those_of_its_timed_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.in", "1 1 2");
+    // The first run is the untimed one that checks its answers.
+    sandbox.write("naps", "0\n0.6\n0.2\n0.4\n");
+    sandbox.write("rival", "sleep $(head -n 1 naps); sed -i 1d naps; echo Tuzik");
+    let report = sandbox.run("bench puppygm a.in --runs 3 --vs 'sh rival' --json").expect(0, &[]).json();
+    let row = report["rows"].as_array().unwrap().iter().find(|row| row["name"] == "sh rival").unwrap();
+    let figure = |name: &str| row[name].as_f64().unwrap();
+    assert!(figure("min_seconds") >= 0.2 && figure("median_seconds") >= 0.4 && figure("max_seconds") >= 0.6, "{row}");
+    assert!(figure("min_seconds") < figure("max_seconds") && figure("gb_per_second") <= 5.0 / 0.4 / 1e9, "{row}");
+    assert!(figure("user_seconds") + figure("system_seconds") < 0.2, "sleeping takes no processor: {row}");
+    assert_eq!(sandbox.read("naps"), "");
 }
 
 #[test]

@@ -74,7 +74,6 @@ fn profiles_do_what_they_say() {
     );
     assert!(made("all-equal --max-n 50").iter().all(|piles| sizes(piles) == 1));
     assert!(made("twice --max-n 50").iter().all(|piles| sizes(piles) == 25));
-    assert!(made("quicksort-killer --max-n 1001 --cases 3").iter().all(|piles| sizes(piles) == 1001));
     assert!(made("unordered-map-killer --cases 1")[0].iter().all(|pile| pile % 85_229 == 0));
     let colliding = &made("collide-32 --cases 1 --max-n 5000")[0];
     assert!(sizes(&colliding.iter().map(|pile| pile % (1 << 32)).collect()) * 3 < sizes(colliding) * 2);
@@ -87,16 +86,70 @@ fn profiles_do_what_they_say() {
     );
 }
 
+/// Sorts as the programs in `benches/victims` do, and gives the number of piles that it went over.
+fn quicksort_steps(mut piles: &mut [u64], pivot_of: fn(&[u64]) -> u64) -> usize {
+    let mut steps = 0;
+    while piles.len() > 1 {
+        let (pivot, mut left, mut right) = (pivot_of(piles), 0, piles.len() as isize - 1);
+        steps += piles.len();
+        while left as isize <= right {
+            left += piles[left..].iter().position(|&pile| pile >= pivot).unwrap();
+            right = piles[..=right as usize].iter().rposition(|&pile| pile <= pivot).unwrap() as isize;
+            if left as isize <= right {
+                piles.swap(left, right as usize);
+                (left, right) = (left + 1, right - 1);
+            }
+        }
+        let (low, high) = piles.split_at_mut(left);
+        steps += quicksort_steps(&mut low[..(right + 1) as usize], pivot_of);
+        piles = high;
+    }
+    steps
+}
+
 #[test]
-fn every_profile_keeps_to_extreme_bounds_or_refuses() {
+fn each_case_of_the_quicksort_killer_makes_one_pivot_quadratic() {
+    let median_of_three = |piles: &[u64]| {
+        let mut three = [piles[0], piles[piles.len() / 2], piles[piles.len() - 1]];
+        three.sort_unstable();
+        three[1]
+    };
+    let pivots: [fn(&[u64]) -> u64; 3] = [median_of_three, |piles| piles[(piles.len() - 1) / 2], |piles| piles[0]];
+    let sandbox = Sandbox::new();
+    for len in [1000, 1001] {
+        let made = |profile: &str| {
+            cases(&sandbox.run(&format!("gen ankgame --profile {profile} --max-n {len} --cases 3")).ok())
+        };
+        for (case, (mut killer, mut random)) in made("quicksort-killer").into_iter().zip(made("wide")).enumerate() {
+            let steps = [&mut killer, &mut random].map(|piles| quicksort_steps(piles, pivots[case]));
+            assert!(killer.is_sorted() && random.is_sorted());
+            assert!(steps[0] > len * len / 10 && steps[1] < 20 * len, "case {case} of {len} piles: {steps:?}");
+        }
+    }
+}
+
+/// The reason, if the profile cannot do its job within these bounds.
+fn refusal(profile: &str, max_value: u64) -> Option<&'static str> {
+    let name = profile.rsplit(' ').next().unwrap();
+    let need_a_two = ["even-ones", "odd-ones", "quicksort-killer", "leading-ones", "odd-even", "even-odd", "even-even"];
+    match name {
+        "giant" => Some(" piles, but N stops at"),
+        "collide-32" if max_value <= 2 => Some("--max-value must be at least 4294967297"),
+        "unordered-map-killer" if max_value <= 2 => Some("--max-value must be at least 26"),
+        _ => (need_a_two.contains(&name) && max_value == 1).then_some("--max-value must be at least 2"),
+    }
+}
+
+#[test]
+fn every_profile_keeps_to_extreme_bounds_unless_they_defeat_its_purpose() {
     let sandbox = Sandbox::new();
     for profile in profiles(&sandbox) {
         for (max_n, max_value) in [(1, 1), (2, 2), (3, u64::MAX)] {
             let problem = profile.split(' ').next().unwrap();
             let n = if problem == "puppygm" { String::new() } else { format!("--max-n {max_n}") };
             let ran = sandbox.run(&format!("gen {profile} {n} --max-value {max_value} --size 2k"));
-            if ran.code == Some(2) {
-                ran.expect(2, &["--profile", " piles, but N stops at"][..1 + usize::from(profile.contains("giant"))]);
+            if let Some(reason) = refusal(&profile, max_value) {
+                ran.expect(2, &[&profile, reason]);
                 continue;
             }
             let text = ran.ok();

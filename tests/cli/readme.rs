@@ -2,7 +2,28 @@
 
 use crate::sandbox::Sandbox;
 
-/// Runs each `$` line of each `console` block, and checks the lines after it. `...` stands for any text.
+/// Whether `printed` is the lines `shown`, in order and with nothing else. Within a line `...` stands
+/// for any text, and as a line of its own for any lines.
+fn is_as_shown(printed: &str, shown: &str) -> bool {
+    let pattern = |line: &str| match line {
+        "..." => "(.*\n)*".to_owned(),
+        _ => line.split("...").map(regex::escape).collect::<Vec<_>>().join(".*") + "\n",
+    };
+    regex::Regex::new(&format!("^{}$", shown.lines().map(pattern).collect::<String>())).unwrap().is_match(printed)
+}
+
+#[test]
+fn an_example_must_match_whole_and_in_order() {
+    let printed = "a 1 b\n2\n2\nc\n";
+    for shown in ["a 1 b\n2\n2\nc", "a ... b\n...\nc", "...\n2\n..."] {
+        assert!(is_as_shown(printed, shown), "{shown}");
+    }
+    for shown in ["", "2", "a 1 b\n2\nc", "c\n...\na 1 b", "b ... a\n...", "a ... c", "a . b\n..."] {
+        assert!(!is_as_shown(printed, shown), "{shown}");
+    }
+}
+
+/// Runs each `$` line of each `console` block, and checks the lines after it.
 #[cfg(target_os = "linux")]
 #[test]
 fn the_readmes_examples_work() {
@@ -21,8 +42,8 @@ fn the_readmes_examples_work() {
             .replace("--load 200M", "--load 200k");
         let command = command.replace("cargo run --release --", "stonemill");
         let fails = shown.starts_with("WA") || shown.starts_with("stonemill: <stdin>:");
-        let phrases: Vec<&str> = shown.lines().flat_map(|line| line.split("...")).collect();
-        sandbox.shell(&command).expect(fails.into(), &phrases);
+        let printed = sandbox.shell(&format!("exec 2>&1; {command}")).expect(fails.into(), &[]).stdout;
+        assert!(is_as_shown(&printed, shown), "$ {command}\n{printed}");
     }
 }
 

@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::os::unix::process::ExitStatusExt;
 
+use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR2};
+
 use crate::sandbox::{Ran, Sandbox, wait_until};
 
 fn with_old_answers() -> Sandbox {
@@ -43,7 +45,7 @@ fn a_failed_write_leaves_the_old_file() {
 #[test]
 fn a_signal_leaves_the_old_file() {
     for command in ["solve puppygm", "gen puppygm --size 1T --threads 1"] {
-        for (signal, number) in [("INT", 2), ("TERM", 15)] {
+        for (signal, number) in [("INT", SIGINT), ("TERM", SIGTERM), ("USR2", SIGUSR2)] {
             let sandbox = Sandbox::new();
             sandbox.write("out/a.ans", "old");
             let mut child = sandbox.spawn(&format!("{command} -o out/a.ans"));
@@ -132,4 +134,28 @@ fn a_case_too_large_for_memory_gives_the_amount() {
     }
     solve("stonemill solve ankgame b.in").expect(2, &["not enough memory"]);
     solve("stonemill solve ankgame lie.in").expect(1, &["found 1"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_small_allocation_that_fails_leaves_no_folder() {
+    let (sandbox, mut failed) = (Sandbox::new(), 0);
+    for limit in (40_000..200_000).step_by(10_000) {
+        let ran = sandbox.shell(&format!("ulimit -v {limit}; stonemill package ankgame --format oj -o p && rm -r p"));
+        if ran.code != Some(0) {
+            failed += usize::from(ran.expect(2, &["not enough memory"]).stderr.contains("more bytes were needed"));
+        }
+        assert!(sandbox.list("").is_empty(), "{limit}");
+    }
+    assert!(failed > 0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_threads_do_not_use_up_a_limited_address_space() {
+    let sandbox = with_old_answers();
+    for limit in [100_000, 200_000, 600_000] {
+        let ran = sandbox.shell(&format!("ulimit -v {limit}; stonemill solve puppygm a.in --threads 64"));
+        assert!(ran.ok() == "Tuzik\n".repeat(2_000_000));
+    }
 }

@@ -91,8 +91,15 @@ fn a_run_that_ends_within_the_grace_is_still_too_slow() {
 #[test]
 fn memory_is_the_programs_own() {
     let sandbox = Sandbox::new();
-    // By its end the runner has held tests of many megabytes.
-    let report = stress(&sandbox, "puppygm --budget 1 --time-limit 30 --json", RIGHT).expect(0, &[]).json();
+    // On the first test of over 5 MB it notes the runner's peak, and ends the search.
+    let script = r#"
+        if [ "$(wc -c < /dev/stdin)" -lt 5000000 ]; then exec stonemill solve ankgame /dev/stdin --threads 1 --io read; fi
+        awk '/^VmHWM/ { printf "%d", $2 }' "/proc/$(awk '/^PPid/ { print $2 }' /proc/$PPID/status)/status" > runner
+        exit 1"#;
+    let options = "ankgame --budget 600 --shrink-budget 1ms --time-limit 60 --json";
+    let report = stress(&sandbox, options, script).expect(1, &[]).json();
+    let runners_peak = 1024 * sandbox.read("runner").parse::<u64>().unwrap();
+    assert!(report["verdict"] == "RE" && runners_peak > 30_000_000, "{runners_peak} bytes: {report}");
     assert!(report["peak_memory_bytes"].as_u64().unwrap() < 20_000_000, "{report}");
     let report = sandbox.run("stress ankgame --json -- true").json();
     assert!(report["peak_memory_bytes"].as_u64().unwrap() < 3_000_000, "{report}");
