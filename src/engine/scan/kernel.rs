@@ -62,7 +62,8 @@ impl Kernel {
         }
     }
 
-    /// Lets the compiler use this kernel's instructions in `work`, as far as it is inlined.
+    /// Lets the compiler use this kernel's instructions in `work`, as far as it is inlined. So write
+    /// its hot loops with `for`: an iterator's `for_each` may be left out of line, and then goes without.
     #[inline(always)]
     pub(crate) fn enable<R>(self, work: impl FnOnce() -> R) -> R {
         match self.0 {

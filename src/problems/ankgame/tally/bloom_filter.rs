@@ -89,8 +89,14 @@ fn mark_repeats(piles: &[u64], multiplier: u64, seen: &mut [u64], marks: &mut Ca
         }
     };
     let (fours, rest) = piles.as_chunks::<4>();
-    fours.iter().for_each(|four| four.iter().copied().for_each(&mut see));
-    rest.iter().copied().for_each(see);
+    for four in fours {
+        for &pile in four {
+            see(pile);
+        }
+    }
+    for &pile in rest {
+        see(pile);
+    }
     repeats
 }
 
