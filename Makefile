@@ -1,6 +1,6 @@
 CARGO ?= cargo
 PREFIX ?= $(HOME)/.local
-# Where test-judges and test-cross keep what they install.
+# Where lint, test-judges and test-cross keep what they install.
 TOOLS ?= .tools
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/stonemill
@@ -10,7 +10,7 @@ NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(C
 OTHER_SOURCES := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 600
 
-.PHONY: build help test test-solutions test-judges test-cross test-install lint format bench bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
@@ -33,17 +33,23 @@ test-judges: build ## Load every format of package into the judges' own tools (i
 test-cross: build ## Test on emulated Arm, and on an emulated x86 without AVX2 (installs qemu)
 	tests/cross.sh $(BINARY) $(TOOLS)
 
+check-systems: ## Type-check the crate for macOS and Windows (installs their standard libraries)
+	tests/systems.sh $(TOOLS)
+
 test-install: ## Install from git and from the packaged crate, and run every command
 	tests/install.sh
 
-lint: ## Check formatting, clippy, types and the API docs
+lint: ## Lint and type-check the Rust, Python and shell (installs ruff, mypy and shellcheck)
 	$(CARGO) fmt --check
 	rustfmt --check --edition 2024 $(OTHER_SOURCES)
 	$(CARGO) clippy --locked --all-targets -- -D warnings -D clippy::undocumented_unsafe_blocks
 	$(CARGO) clippy --locked --test solutions -- -D warnings
 	$(CARGO) check --locked
-	$(CARGO) check --locked --no-default-features
+	$(CARGO) rustc --locked --lib --profile check -- --cfg fuzzing -D warnings
+	$(CARGO) clippy --locked --no-default-features --lib --tests -- -D warnings
+	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --document-private-items
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps
+	scripts/lint-scripts $(TOOLS)/linters
 
 format: ## Format all Rust sources
 	$(CARGO) fmt

@@ -74,7 +74,7 @@ class Bench:
 
     def checked(self, peer: str, problem: str) -> Command:
         """A peer's command, once its answers are found to be stonemill's."""
-        command = [self.work / peer, problem]
+        command: Command = [self.work / peer, problem]
         with self.input.open("rb") as stdin, subprocess.Popen(command, stdin=stdin, stdout=subprocess.PIPE) as child:
             check = [*self.tool(f"check {problem}"), self.input, "-"]
             subprocess.run(check, stdin=child.stdout, stdout=subprocess.DEVNULL, check=True)

@@ -3,7 +3,6 @@
 # binary on an emulated x86 without AVX2. Emulation says nothing about speed.
 set -euo pipefail
 readonly stonemill=$1 target=aarch64-unknown-linux-gnu
-toolchain=$(realpath -m "$2")/rust-1.94
 scripts/need-packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 
 old_x86() { qemu-x86_64 -cpu Nehalem "$stonemill" "$@"; }
@@ -17,15 +16,7 @@ done
 { old_x86 solve ankgame data/ankgame/sample.in --kernel avx2 2>&1 || true; } | grep -q 'cannot run the avx2 kernel'
 echo "x86 without AVX2: right answers from the portable kernel"
 
-# The conda-forge toolchain is also the oldest Rust that the crate supports.
-if [[ ! -d $(rustc --print target-libdir --target $target) ]]; then
-    if command -v micromamba >/dev/null; then
-        [[ -x $toolchain/bin/cargo ]] || micromamba create -qy -p "$toolchain" -c conda-forge rust=1.94.0 rust-std-$target=1.94.0
-        PATH=$toolchain/bin:$PATH
-    else
-        rustup target add $target
-    fi
-fi
+PATH=$(scripts/need-targets "$2" $target)
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu"
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/cross

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# systems.sh TOOLS: type-checks the library and the tool for macOS and Windows. Nothing is linked or
+# run. zstd's C needs each system's own compiler, so its build script is left out.
+set -euo pipefail
+readonly targets=(aarch64-apple-darwin x86_64-pc-windows-msvc)
+PATH=$(scripts/need-targets "$1" "${targets[@]}")
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/cross
+
+for target in "${targets[@]}"; do
+    for features in --features=cli --no-default-features; do
+        cargo check --quiet --locked --target "$target" "$features" \
+            --config "target.$target.zstd.rustc-link-lib=['zstd']" --config "target.$target.rustflags=['-Dwarnings']"
+    done
+    echo "$target: type-checked, with and without the tool"
+done
