@@ -153,9 +153,10 @@ fn a_small_allocation_that_fails_leaves_no_folder() {
 #[cfg(target_os = "linux")]
 #[test]
 fn many_threads_do_not_use_up_a_limited_address_space() {
-    let sandbox = with_old_answers();
-    for limit in [100_000, 200_000, 600_000] {
-        let ran = sandbox.shell(&format!("ulimit -v {limit}; stonemill solve puppygm a.in --threads 64"));
-        assert!(ran.ok() == "Tuzik\n".repeat(2_000_000));
+    let sandbox = Sandbox::new();
+    sandbox.run("gen ankgame --profile wide --size 3M -o a.in --answers a.ans").ok();
+    for limit in (60_000..240_000).step_by(3_000).chain([600_000]) {
+        let ran = sandbox.shell(&format!("ulimit -v {limit}; stonemill solve ankgame a.in --threads 64"));
+        assert_eq!(ran.ok(), sandbox.read("a.ans"), "{limit}");
     }
 }

@@ -2,9 +2,8 @@
 
 use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
-use rayon::prelude::*;
-
 use super::modular::{inverse, mul};
+use crate::engine::schedule::share_out;
 use crate::host::memory::{Budget, OutOfMemory, Pages};
 
 /// A factorial depends on the one before, so each block is cut into runs that advance together.
@@ -52,11 +51,7 @@ impl Factorials {
         let first_of = |block: usize| old + block * BLOCK;
         let blocks = (len - old) / BLOCK;
         let products = |block: usize| run_products(first_of(block));
-        let mut before: Vec<[u32; RUNS]> = if parallel {
-            (0..blocks).into_par_iter().map(products).collect()
-        } else {
-            (0..blocks).map(products).collect()
-        };
+        let mut before = if parallel { share_out(0..blocks, products) } else { (0..blocks).map(products).collect() };
         let mut running = self.factorials[old - 1];
         for product in before.as_flattened_mut() {
             (*product, running) = (running, mul(running, *product));
@@ -67,10 +62,11 @@ impl Factorials {
         let fill = |(block, (factorials, inverses)): (usize, (&mut [u32; BLOCK], &mut [u32; BLOCK]))| {
             fill_runs(first_of(block), before[block], factorials, inverses);
         };
+        let whole_blocks = factorials.iter_mut().zip(inverses).enumerate();
         if parallel {
-            factorials.par_iter_mut().zip(inverses).enumerate().for_each(fill);
+            share_out(whole_blocks, fill);
         } else {
-            factorials.iter_mut().zip(inverses).enumerate().for_each(fill);
+            whole_blocks.for_each(fill);
         }
         fill_runs(first_of(blocks), [running], last_factorials, last_inverses);
         self.len = len;
@@ -138,7 +134,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn grows_in_steps_of_any_size() {
+    fn grows_in_steps_of_any_size_alone_and_in_a_pool() {
+        grow();
+        crate::engine::schedule::Pool::new(std::num::NonZeroUsize::new(2)).on_each_thread(|_| grow()).unwrap();
+    }
+
+    fn grow() {
         let shared = SharedFactorials::default();
         for largest in [0, 1, 5, BLOCK, 2 * BLOCK + 1, 2 * BLOCK + 2, 3 * PARALLEL_FROM + 7] {
             let table = shared.covering(largest).unwrap();

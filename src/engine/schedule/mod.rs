@@ -6,5 +6,5 @@ mod wait;
 
 pub(super) use pipeline::run;
 pub use pipeline::{Job, JobContext};
-pub use pool::Pool;
+pub use pool::{Pool, share_out};
 pub use wait::wait_until;

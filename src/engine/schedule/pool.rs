@@ -4,6 +4,7 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::sync::{Barrier, OnceLock};
 
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Error;
@@ -34,8 +35,12 @@ impl Pool {
         self.threads
     }
 
-    /// Runs `work` once on every thread, with the thread's number.
+    /// Runs `work` once on every thread, with the thread's number. A pool of one is the calling thread.
     pub fn on_each_thread(&self, work: impl Fn(usize) + Sync) -> Result<(), Error> {
+        if self.threads == 1 {
+            work(0);
+            return Ok(());
+        }
         let pool = match self.started.get() {
             Some(pool) => pool,
             None => {
@@ -52,4 +57,13 @@ impl Pool {
         });
         Ok(())
     }
+}
+
+/// Maps `items` in order, with the help of the pool that this thread belongs to. Outside a pool it
+/// works alone, where rayon would start a global one.
+pub fn share_out<I: Send, T: Send>(items: impl Iterator<Item = I>, work: impl Fn(I) -> T + Sync) -> Vec<T> {
+    if rayon::current_thread_index().is_none() {
+        return items.map(work).collect();
+    }
+    items.collect::<Vec<I>>().into_par_iter().with_max_len(1).map(&work).collect()
 }

@@ -26,7 +26,7 @@ pub trait Giant: Send + Sync {
     /// Takes `piles`, which start at place `first` of the case. Pieces come in any order.
     fn take(&self, thread: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
 
-    /// Appends the answer, once every pile was taken. Parallel iterators get all threads.
+    /// Appends the answer, once every pile was taken. `share_out` gets all threads.
     fn answer(&self, factorials: &SharedFactorials, answers: &mut Answers) -> Result<(), OutOfMemory>;
 }
 

@@ -1,12 +1,11 @@
 //! Counting the winning orders, on the engine. `docs/mathematics.md` derives the formula.
 
-use rayon::prelude::*;
-
 use super::Ankgame;
 use super::small::{self, SmallAnswers};
 use super::tally::{Partitioner, Repeats, Tally};
 use crate::engine::math::modular::{self, MODULUS};
 use crate::engine::math::{Factorials, SharedFactorials};
+use crate::engine::schedule::share_out;
 use crate::engine::{Batch, Giant, GiantSetup};
 use crate::host::memory::OutOfMemory;
 use crate::{Answers, Kernel, Layout, Problem, Workspace};
@@ -103,7 +102,7 @@ impl Giant for GiantCount {
         let ones = partitions.iter().map(|&(ones, _)| ones).sum();
         let answer = combine(self.piles, ones, modular::product(&partitions, |(_, symmetry)| symmetry), || {
             let stretch = |from: usize| even_lead_sum(table, self.piles, ones, from..(from + STRETCH).min(ones + 1));
-            (0..ones + 1).into_par_iter().step_by(STRETCH).map(stretch).reduce(|| 0, |a, b| (a + b) % MODULUS)
+            share_out((0..ones + 1).step_by(STRETCH), stretch).into_iter().fold(0, |a, b| (a + b) % MODULUS)
         });
         answers.number(answer.into());
         Ok(())

@@ -5,12 +5,11 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
 use super::histogram::{Histogram, Window};
 use super::{MOST_PARTITIONS, Repeats, Tally};
 use crate::engine::math::SplitMix64;
 use crate::engine::scan::Kernel;
+use crate::engine::schedule::share_out;
 use crate::host::memory::{Budget, OutOfMemory, Pages};
 use crate::host::sync::lock;
 
@@ -123,7 +122,7 @@ impl Partitioner {
             }
         }
         let tallies: Mutex<Vec<Tally>> = Mutex::default();
-        let partitions = counted.par_iter().enumerate().with_max_len(1).map(|(partition, counted)| {
+        share_out(counted.iter().enumerate(), |(partition, counted)| {
             let pieces: Vec<&[u64]> = stores.iter().flat_map(|store| store.pieces(partition)).collect();
             let len: usize = pieces.iter().map(|piece| piece.len()).sum();
             if len > self.largest_even_partition || counted.iter().any(|&(size, _)| size != 1) {
@@ -135,8 +134,7 @@ impl Partitioner {
             let summary = summarise(&tally.repeats);
             lock(&tallies).push(tally);
             summary
-        });
-        partitions.collect()
+        })
     }
 }
 
