@@ -85,7 +85,7 @@ pub trait Problem: Sync {
 }
 
 /// Piles with the parities in `range`.
-pub(crate) fn stand_ins(odd: &Bits, range: Range<usize>) -> Vec<u64> {
+pub(super) fn stand_ins(odd: &Bits, range: Range<usize>) -> Vec<u64> {
     range.map(|index| 2 - u64::from(odd.get(index))).collect()
 }
 

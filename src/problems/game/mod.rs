@@ -17,7 +17,7 @@ pub use text::list_piles;
 use self::generate::Profile;
 use super::definition::{Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Validator};
 use crate::host::failure::{Failure, Outcome};
-use crate::{Engine, Error, Field, Input, Stats};
+use crate::{Cause, Engine, Error, Field, Input, Stats};
 
 /// Solves an input of one particular problem.
 type SolveFn = fn(&mut Engine, Input<'_>, &mut (dyn Write + Send)) -> Result<Stats, Error>;
@@ -92,7 +92,7 @@ impl Solver for Game {
 
     fn explain(&self, piles: &[u64]) -> Outcome<String> {
         match self.limits.layout.fixed_len() {
-            _ if piles.contains(&0) => Err(Failure::at_fault(format!("{} must be at least 1, found 0", Field::Pile))),
+            _ if piles.contains(&0) => Err(Failure::at_fault(Cause::Zero { field: Field::Pile })),
             Some(wanted) if wanted != piles.len() => {
                 Err(Failure::unable(format!("a case of {} is {wanted} numbers, found {}", self.name, piles.len())))
             }

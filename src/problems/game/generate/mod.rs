@@ -8,14 +8,10 @@ mod size;
 mod tests;
 mod write;
 
-use std::io::Write;
-
 pub use plan::Plan;
 pub use profile::{Bounds, Cases, Draw, Profile, Role};
 
 use super::Game;
-use crate::Error;
-use crate::engine::schedule::Pool;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
 use crate::problems::definition::{Generator, GeneratorOptions, Recipe};
@@ -33,19 +29,5 @@ impl Generator for Game {
                 Failure::unable(format!("{} has no profile \"{}\": choose from {names}", self.name, printable(name)))
             })?;
         Ok(Box::new(Plan::new(self, profile, options)?))
-    }
-}
-
-impl Recipe for Plan {
-    fn profile(&self) -> &str {
-        self.profile.name
-    }
-
-    fn estimated_bytes(&self) -> u64 {
-        size::estimate(self)
-    }
-
-    fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
-        self.write_on(pool, writer)
     }
 }

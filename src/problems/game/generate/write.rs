@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::sync::Mutex;
 
-use super::Plan;
+use super::{Plan, size};
 use crate::engine::output::{AbandonOnPanic, OrderedWriter};
 use crate::engine::schedule::Pool;
 use crate::host::sync::lock;
+use crate::problems::definition::Recipe;
 use crate::{Answers, Error};
 
 /// Piles that a worker takes at a time.
@@ -21,8 +22,16 @@ struct Place {
     pile: u64,
 }
 
-impl Plan {
-    pub(super) fn write_on(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
+impl Recipe for Plan {
+    fn profile(&self) -> &str {
+        self.profile.name
+    }
+
+    fn estimated_bytes(&self) -> u64 {
+        size::estimate(self)
+    }
+
+    fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
         let output = OrderedWriter::new(writer, pool.threads());
         let mut first_line = Answers::default();
         first_line.number(self.bounds.cases);
@@ -46,7 +55,9 @@ impl Plan {
         })?;
         output.finish()
     }
+}
 
+impl Plan {
     fn a_piece_after(&self, mut place: Place) -> Place {
         if let Some(piles) = self.layout.fixed_len() {
             return Place {
