@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::engine::schedule::Pool;
 use crate::host::failure::{Failure, Outcome};
+use crate::host::threads::Pool;
 use crate::problems::definition::Definition;
 use crate::tools::inputs::Io;
 use crate::{Engine, Kernel, problems};

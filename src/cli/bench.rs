@@ -8,6 +8,7 @@ use super::arguments::{ProblemArgument, Threads, duration, size};
 use super::progress::Progress;
 use crate::host::failure::{AT_FAULT, Outcome};
 use crate::host::files::{Sink, print};
+use crate::host::threads::Pool;
 use crate::problems::definition::GeneratorOptions;
 use crate::tools::bench::{self, Benchmark, Rival, Workload};
 use crate::tools::clashes::refuse_clashes;
@@ -67,7 +68,7 @@ impl Arguments {
         outputs.extend(self.svg.clone().map(|path| ("the chart".to_owned(), Some(path))));
         refuse_clashes(&self.input.as_deref().map(InputFile::new), &outputs)?;
         // A path that cannot be written should fail now, and not after the measuring.
-        self.svg.as_deref().map(|path| Sink::open(Some(path))).transpose()?;
+        self.svg.as_deref().map(|path| Sink::open(Some(path), &Pool::alone())).transpose()?;
 
         let (problem, pool, progress) = (&*self.problem.definition, self.threads.pool(), Progress::spinner(false));
         let parent = self.dir.unwrap_or_else(std::env::temp_dir);

@@ -67,9 +67,10 @@ impl Arguments {
         }
         let recipe =
             generator.plan(self.profile.as_deref(), GeneratorOptions { seed, cases, size, max_n, max_value })?;
-        let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref())?;
+        let pool = self.threads.pool();
+        let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref(), &pool)?;
         // A long line that is still being written cannot share a terminal with a bar.
         let progress = Progress::bytes(Some(recipe.estimated_bytes()), self.quiet || generation.test.is_terminal);
-        generation.write(&*recipe, &self.threads.pool(), &progress).map(|()| 0)
+        generation.write(&*recipe, &progress).map(|()| 0)
     }
 }

@@ -8,7 +8,7 @@ use super::protocol::{Protocol, TestlibOptions};
 use crate::host::failure::{AT_FAULT, Outcome};
 use crate::host::files::{Sink, print};
 use crate::problems::definition::Strictness;
-use crate::tools::inputs::{Found, find_inputs, total_size};
+use crate::tools::inputs::{find_inputs, total_size};
 use crate::tools::validate::{Validation, overview};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -59,16 +59,15 @@ impl Arguments {
             Validation { validator: self.problem.definition.validator()?, strictness, io: self.reading.io };
         let (inputs, mut engine) = (find_inputs(&self.inputs), self.reading.engine()?);
         let (progress, mut code) = (Progress::bytes(total_size(&inputs), false), 0);
-        for found in inputs {
-            let line = found.and_then(|Found { source, .. }| {
-                let summary = validation.run(&mut engine, &source, &progress)?;
+        validation.run(&mut engine, inputs, &progress, &mut |verdict| {
+            let line = verdict.and_then(|(source, summary)| {
                 if let Some(path) = &self.overview {
                     Sink::put(Some(path), overview(&summary).as_bytes())?;
                 }
                 Ok(format!("{}: valid: {}", source.name(), validation.describe(&summary)))
             });
             code = code.max(progress.aside(|| line.and_then(print).map_or_else(|failure| failure.report(), |()| 0)));
-        }
+        });
         Ok(match (self.protocol, code) {
             (None, _) => code,
             (Some(protocol), 0) => protocol.accepted(),

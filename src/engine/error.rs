@@ -135,13 +135,13 @@ pub enum Cause {
     #[error("the input ends early: expected {}, found {found}", counted(*expected, "pile"))]
     #[non_exhaustive]
     MissingPiles { expected: u64, found: u64 },
-    /// Something follows the last case. Counting stops at a million words.
+    /// Something follows the last case. Counting stops at a million words, or when a pipe goes quiet.
     #[error(
         "expected the end of the input after {}, found {}{}, starting with {first}",
-        counted(*cases, "case"), if *words >= MOST_COUNTED { "at least " } else { "" }, counted(*words, "more value")
+        counted(*cases, "case"), if *at_least { "at least " } else { "" }, counted(*words, "more value")
     )]
     #[non_exhaustive]
-    Surplus { cases: u64, words: u64, first: String },
+    Surplus { cases: u64, words: u64, at_least: bool, first: String },
     /// Decompression failed. `cases` holds the counts expected and found, once `T` was read.
     #[error(
         "{detail}{}",

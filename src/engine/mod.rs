@@ -5,25 +5,27 @@ pub mod error;
 pub mod input;
 pub mod math;
 pub mod output;
+pub mod pipeline;
 pub mod position;
 mod problem;
 pub mod scan;
 pub mod schedule;
-mod solve;
+pub mod solve;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use cases::Layout;
 pub use problem::{Batch, Problem, Workspace};
 pub use solve::{Giant, GiantSetup};
 
 use self::error::Error;
-use self::input::{Chunks, Decoding, Input};
+use self::input::{Decoding, Input, Inputs};
 use self::math::SharedFactorials;
+use self::output::{Destination, with_one_input};
 use self::scan::Kernel;
-use self::schedule::{Job, Pool};
+use crate::host::threads::Pool;
 
 /// Solves inputs, one after another, with one pool of threads and one factorial table.
 ///
@@ -71,13 +73,31 @@ pub struct Stats {
     pub cases: u64,
     /// The time from start to end.
     pub elapsed: Duration,
-    /// Time spent joining chunks in order, which more threads would not shorten.
+    /// Time spent joining chunks in order and handing them out, which more threads would not shorten.
     pub serial: Duration,
+    /// The same for reading: a stream, or such decompression as could not be shared.
+    pub serial_read: Duration,
+    /// The same for writing.
+    pub serial_write: Duration,
+    /// The same for the parts of very large cases, and of growing the table, that are not shared.
+    pub serial_giants: Duration,
+}
+
+impl Stats {
+    pub(crate) fn add(&mut self, more: Self) {
+        self.bytes += more.bytes;
+        self.cases += more.cases;
+        self.elapsed += more.elapsed;
+        self.serial += more.serial;
+        self.serial_read += more.serial_read;
+        self.serial_write += more.serial_write;
+        self.serial_giants += more.serial_giants;
+    }
 }
 
 impl Engine {
-    /// An engine with a thread for each core and the fastest kernel. The threads start when an
-    /// input is large enough to need them.
+    /// An engine with a thread for each core and the fastest kernel. A thread starts when there
+    /// is work for it.
     pub fn new() -> Self {
         Self {
             pool: Pool::new(None),
@@ -134,32 +154,17 @@ impl Engine {
         input: Input<'_>,
         mut writer: impl Write + Send,
     ) -> Result<Stats, Error> {
-        // `&mut self` keeps two runs out of one pool, where each could wait for the other's threads.
-        self.solve_into(problem, input, &mut writer)
+        with_one_input(input, &mut writer, |inputs, destination| self.solve_all(problem, inputs, destination))
     }
 
-    fn solve_into<P: Problem>(
-        &self,
+    /// Solves `inputs`, several at a time.
+    pub(crate) fn solve_all<P: Problem>(
+        &mut self,
         problem: &P,
-        input: Input<'_>,
-        writer: &mut (dyn Write + Send),
-    ) -> Result<Stats, Error> {
-        let (stats, state) = self.run(&solve::Solving { problem, engine: self }, input, Decoding::ALL, writer)?;
-        Ok(Stats { cases: state.reader.cursor.done(), ..stats })
-    }
-
-    /// Takes `input` through `job`, and gives the state after the last chunk.
-    pub(crate) fn run<J: Job>(
-        &self,
-        job: &J,
-        input: Input<'_>,
-        decoding: Decoding,
-        writer: &mut (dyn Write + Send),
-    ) -> Result<(Stats, J::State), Error> {
-        let start = Instant::now();
-        let chunks = Chunks::new(input, decoding, self.tuning.chunk * if job.keeps_values() { 1 } else { 4 })?;
-        let (stats, state) = chunks.verify(schedule::run(job, &chunks, &self.pool, writer))?;
-        Ok((Stats { elapsed: start.elapsed(), ..stats }, state))
+        inputs: Inputs<'_, '_>,
+        destination: &mut dyn Destination<Stats>,
+    ) {
+        self.run(&solve::Solving::new(problem, self), inputs, Decoding::ALL, destination);
     }
 }
 

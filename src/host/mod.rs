@@ -1,4 +1,4 @@
-//! What is asked of the operating system: memory, files, processes and signals.
+//! What is asked of the operating system: memory, threads, files, processes and signals.
 //!
 //! Where systems differ, each has a file of its own, and `other.rs` serves those that have none.
 
@@ -14,6 +14,8 @@ pub mod memory;
 pub mod pipe;
 #[cfg(feature = "cli")]
 pub mod process;
+pub mod read;
+pub mod read_ahead;
 #[cfg(feature = "cli")]
 #[cfg_attr(unix, path = "signals/unix.rs")]
 #[cfg_attr(windows, path = "signals/windows.rs")]
@@ -21,3 +23,4 @@ mod signals;
 pub mod sync;
 #[cfg(feature = "cli")]
 pub mod text;
+pub mod threads;

@@ -1,4 +1,69 @@
-//! Pipes.
+//! Pipes, and whatever else may keep a reader waiting.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::time::{Duration, Instant};
+
+/// A pipe has gone quiet when [`STRETCH`] bytes keep the reader waiting this long.
+const PATIENCE: Duration = Duration::from_millis(100);
+const STRETCH: usize = 256 << 10;
+
+/// Reads a pipe, and fails with a pause instead of waiting long. It can be read on after that.
+pub struct PatientReader {
+    file: File,
+    patience: Duration,
+    /// Bytes since the patience was renewed.
+    arrived: usize,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the pipe has gone quiet")]
+struct Pause;
+
+/// Whether `error` is only a pause of a [`PatientReader`].
+pub fn is_pause(error: &io::Error) -> bool {
+    error.get_ref().is_some_and(|inner| inner.is::<Pause>())
+}
+
+/// The kind is the one after which decoders can go on.
+pub fn pause() -> io::Error {
+    io::Error::new(io::ErrorKind::WouldBlock, Pause)
+}
+
+impl PatientReader {
+    pub fn new(file: File) -> Self {
+        widen_pipe(&file);
+        Self { file, patience: PATIENCE, arrived: 0 }
+    }
+}
+
+impl Read for PatientReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = Instant::now();
+        let readable = !self.patience.is_zero() && becomes_readable(&self.file, self.patience)?;
+        self.patience = self.patience.saturating_sub(start.elapsed());
+        let read = if readable { self.file.read(buffer) } else { Err(pause()) };
+        self.arrived += read.as_ref().map_or(0, |&len| len);
+        if !readable || self.arrived >= STRETCH {
+            (self.patience, self.arrived) = (PATIENCE, 0);
+        }
+        read
+    }
+}
+
+#[cfg(unix)]
+fn becomes_readable(file: &File, within: Duration) -> io::Result<bool> {
+    use nix::poll::{PollFd, PollFlags, poll};
+    use std::os::fd::AsFd;
+
+    Ok(poll(&mut [PollFd::new(file.as_fd(), PollFlags::POLLIN)], within.as_millis() as u16)? > 0)
+}
+
+/// Windows is not asked, so a read there waits for as long as it takes.
+#[cfg(not(unix))]
+fn becomes_readable(_: &File, _: Duration) -> io::Result<bool> {
+    Ok(true)
+}
 
 /// Widens a pipe, so that its two ends take turns less often. A refusal only costs speed.
 #[cfg(target_os = "linux")]

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::clashes::refuse_clashes;
 use super::monitor::{Monitor, Monitored};
-use crate::engine::schedule::Pool;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
+use crate::host::threads::Pool;
 use crate::problems::definition::{Definition, Recipe, Solver};
 use crate::{Engine, Input};
 
@@ -15,10 +15,16 @@ use crate::{Engine, Input};
 pub struct Generation<'a> {
     pub test: Sink,
     answers: Option<(&'a dyn Solver, Sink)>,
+    pool: &'a Pool,
 }
 
 impl<'a> Generation<'a> {
-    pub fn open(problem: &'a dyn Definition, test: Option<&Path>, answers: Option<&Path>) -> Outcome<Self> {
+    pub fn open(
+        problem: &'a dyn Definition,
+        test: Option<&Path>,
+        answers: Option<&Path>,
+        pool: &'a Pool,
+    ) -> Outcome<Self> {
         let stdout = Path::new("-");
         if answers == Some(stdout) && test.unwrap_or(stdout) == stdout {
             return Err(Failure::unable("the test and its answers cannot both go to standard output"));
@@ -27,12 +33,12 @@ impl<'a> Generation<'a> {
         let mut outputs = vec![("the test".to_owned(), test.map(Path::to_owned))];
         outputs.extend(answers.map(|path| ("its answers".to_owned(), Some(path.to_owned()))));
         refuse_clashes([], &outputs)?;
-        let test = Sink::open(test)?;
-        Ok(Self { test, answers: solver.zip(answers.map(|path| Sink::open(Some(path))).transpose()?) })
+        let test = Sink::open(test, pool)?;
+        Ok(Self { test, answers: solver.zip(answers.map(|path| Sink::open(Some(path), pool)).transpose()?), pool })
     }
 
-    pub fn write(mut self, recipe: &dyn Recipe, pool: &Pool, monitor: &dyn Monitor) -> Outcome {
-        let name = self.test.name.clone();
+    pub fn write(mut self, recipe: &dyn Recipe, monitor: &dyn Monitor) -> Outcome {
+        let (name, pool) = (self.test.name.clone(), self.pool);
         let mut test = Monitored::new(&mut self.test, None);
         monitor.follow(test.written.clone());
         match &mut self.answers {

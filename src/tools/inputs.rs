@@ -61,21 +61,27 @@ impl InputFile {
         self.0.as_ref().map_or_else(|| unbuffered(io::stdin()), File::open)
     }
 
-    /// Opens it. Keep the second value for as long as the input is read.
-    pub fn open(&self, io: Io) -> Outcome<(Input<'static>, Option<MappedFile>)> {
-        let open = || -> Result<_, Error> {
-            let file = self.file().map_err(Error::Read)?;
-            let metadata = file.metadata().map_err(Error::Read)?;
-            if io == Io::Read || !metadata.is_file() || io == Io::Auto && metadata.len() < WORTH_MAPPING {
-                return Ok((Input::file(file)?, None));
-            }
-            let watched = MappedFile::new(self.name()).map_err(Error::Threads)?;
-            // SAFETY: the tool documents that a file must not change while it is solved, and offers
-            // `--io read`. If it shrinks, `watched` turns the signal into a message. No index or
-            // length in the scanner is trusted from the text without a check.
-            Ok((unsafe { Input::mapped(file) }?, Some(watched)))
-        };
-        open().map_err(|error| error.into_failure(&self.name(), ""))
+    /// Whether it can be opened and read before its turn. A pipe cannot: its writer may be waiting
+    /// for the results of an earlier input.
+    pub(super) fn can_be_read_ahead(&self) -> bool {
+        !self.is_stdin() && self.size().is_some()
+    }
+
+    pub fn open(&self, io: Io) -> Outcome<Input<'static>> {
+        self.try_open(io).map_err(|error| error.into_failure(&self.name(), ""))
+    }
+
+    pub(super) fn try_open(&self, io: Io) -> Result<Input<'static>, Error> {
+        let file = self.file().map_err(Error::Read)?;
+        let metadata = file.metadata().map_err(Error::Read)?;
+        if io == Io::Read || !metadata.is_file() || io == Io::Auto && metadata.len() < WORTH_MAPPING {
+            return Input::file(file);
+        }
+        let watched = MappedFile::new(self.name()).map_err(Error::Threads)?;
+        // SAFETY: the tool documents that a file must not change while it is solved, and offers
+        // `--io read`. If it shrinks, `watched` turns the signal into a message. No index or
+        // length in the scanner is trusted from the text without a check.
+        Ok(unsafe { Input::mapped(file) }?.guarded_by(watched))
     }
 }
 
@@ -117,6 +123,20 @@ pub fn find_inputs(paths: &[PathBuf]) -> Vec<Outcome<Found>> {
         }
     }
     found
+}
+
+/// Gathers neighbours that can go through the engine together.
+pub fn in_batches(inputs: Vec<Outcome<Found>>) -> Vec<Outcome<Vec<Found>>> {
+    let (mut batches, mut last_reads_ahead) = (Vec::<Outcome<Vec<Found>>>::new(), false);
+    for found in inputs {
+        let reads_ahead = found.as_ref().is_ok_and(|found| found.source.can_be_read_ahead());
+        match (batches.last_mut(), found) {
+            (Some(Ok(batch)), Ok(found)) if reads_ahead && last_reads_ahead => batch.push(found),
+            (_, found) => batches.push(found.map(|found| vec![found])),
+        }
+        last_reads_ahead = reads_ahead;
+    }
+    batches
 }
 
 /// The size of them all, if each is a regular file.

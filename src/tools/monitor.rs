@@ -20,7 +20,7 @@ pub trait Monitor: Sync {
 pub struct Monitored<'a, W> {
     /// Set if both are on the terminal.
     monitor: Option<&'a dyn Monitor>,
-    writer: W,
+    pub writer: W,
     pub written: Arc<AtomicU64>,
 }
 

@@ -1,15 +1,22 @@
 //! Solving many inputs, into one stream or a file for each.
 
+use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use super::clashes::refuse_clashes;
-use super::inputs::{Found, InputFile, Io, find_inputs, total_size};
+use super::inputs::{Found, Io, find_inputs, in_batches, total_size};
 use super::monitor::{Monitor, Monitored};
+use crate::engine::input::Inputs;
+use crate::engine::output::Destination;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::text::printable;
+use crate::host::threads::Pool;
 use crate::problems::definition::{Definition, Solver};
-use crate::{Engine, Stats};
+use crate::{Engine, Error, Stats};
 
 /// Inputs that have been found, and outputs that will harm none of them.
 pub struct SolveJob<'a> {
@@ -19,7 +26,6 @@ pub struct SolveJob<'a> {
     /// The same, if it is a folder that gets a file for each input.
     folder: Option<&'a Path>,
     io: Io,
-    solved: Solved,
 }
 
 #[derive(Debug, Default)]
@@ -45,7 +51,7 @@ impl<'a> SolveJob<'a> {
             None => vec![("the answers".to_owned(), output.map(Path::to_owned))],
         };
         refuse_clashes(found.map(|found| &found.source), &outputs)?;
-        Ok(Self { solver, inputs, output, folder, io, solved: Solved::default() })
+        Ok(Self { solver, inputs, output, folder, io })
     }
 
     pub fn total_size(&self) -> Option<u64> {
@@ -53,41 +59,90 @@ impl<'a> SolveJob<'a> {
     }
 
     /// A bad input is reported, and the rest go on.
-    pub fn run(mut self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<Solved> {
-        let mut shared = self.folder.is_none().then(|| Sink::open(self.output)).transpose()?;
-        for found in std::mem::take(&mut self.inputs) {
-            let outcome = found.and_then(|found| match &mut shared {
-                Some(sink) => self.solve(engine, &found.source, sink, monitor),
-                None => {
-                    let mut sink = open_with_folders(&self.folder.unwrap_or(Path::new("")).join(found.answers))?;
-                    self.solve(engine, &found.source, &mut sink, monitor)?;
-                    sink.commit()
-                }
-            });
-            if let Err(failure) = outcome {
-                monitor.suspend(&mut || self.solved.code = self.solved.code.max(failure.report()));
-                if failure.write.is_some() && shared.is_some() {
-                    return Ok(Solved { cut_short: true, ..self.solved });
-                }
+    pub fn run(self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<Solved> {
+        let (start, pool) = (Instant::now(), engine.pool().clone());
+        let shared = self.folder.is_none().then(|| Sink::open(self.output, &pool)).transpose()?;
+        let mut results = SolveResults {
+            waiting: Vec::new().into_iter(),
+            folder: self.folder,
+            sink: shared.map(|sink| Ok(watched(sink, monitor))),
+            pool,
+            monitor,
+            solved: Solved::default(),
+        };
+        let (any_mapped, any_read) = (AtomicBool::new(false), AtomicBool::new(false));
+        for batch in in_batches(self.inputs) {
+            let Ok(batch) = batch.map_err(|failure| results.report(&failure)) else { continue };
+            let sources: Vec<_> = batch.iter().map(|found| found.source.clone()).collect();
+            let open = &|index: usize| {
+                let input = sources[index].try_open(self.io)?;
+                if input.is_mapped() { &any_mapped } else { &any_read }.store(true, Ordering::Relaxed);
+                monitor.follow(input.progress());
+                Ok(input)
+            };
+            results.waiting = batch.into_iter();
+            self.solver.solve_all(engine, Inputs { count: sources.len(), open }, &mut results);
+            if results.solved.cut_short {
+                return Ok(results.solved);
             }
         }
-        shared.filter(|sink| self.solved.code == 0 || !sink.is_staged()).map_or(Ok(()), Sink::commit)?;
-        Ok(self.solved)
+        let SolveResults { sink, mut solved, .. } = results;
+        let shared = sink.transpose()?.map(|sink| sink.writer);
+        shared.filter(|sink| solved.code == 0 || !sink.is_staged()).map_or(Ok(()), Sink::commit)?;
+        solved.total.elapsed = start.elapsed();
+        Ok(Solved { any_mapped: any_mapped.into_inner(), any_read: any_read.into_inner(), ..solved })
+    }
+}
+
+/// Writes the answers, and reports the inputs that have none.
+struct SolveResults<'a> {
+    /// The current input, and those after it in its batch.
+    waiting: std::vec::IntoIter<Found>,
+    folder: Option<&'a Path>,
+    /// That of all inputs. With a folder it is the current input's, once that is needed.
+    sink: Option<Outcome<Monitored<'a, Sink>>>,
+    pool: Pool,
+    monitor: &'a dyn Monitor,
+    solved: Solved,
+}
+
+impl SolveResults<'_> {
+    fn report(&mut self, failure: &Failure) {
+        self.monitor.suspend(&mut || self.solved.code = self.solved.code.max(failure.report()));
+    }
+}
+
+impl Destination<Stats> for SolveResults<'_> {
+    fn writer(&mut self) -> io::Result<&mut dyn Write> {
+        let sink = self.sink.get_or_insert_with(|| {
+            let path = self.folder.unwrap_or(Path::new("")).join(&self.waiting.as_slice()[0].answers);
+            open_with_folders(&path, &self.pool).map(|sink| watched(sink, self.monitor))
+        });
+        // The failure itself is kept for `end`.
+        Ok(sink.as_mut().map_err(|_| io::ErrorKind::Other)?)
     }
 
-    fn solve(&mut self, engine: &mut Engine, source: &InputFile, sink: &mut Sink, monitor: &dyn Monitor) -> Outcome {
-        let (input, _mapped) = source.open(self.io)?;
-        self.solved.any_mapped |= input.is_mapped();
-        self.solved.any_read |= !input.is_mapped();
-        monitor.follow(input.progress());
-        let in_the_way = sink.is_terminal.then_some(monitor);
-        let stats = self.solver.solve(engine, input, &mut Monitored::new(&mut *sink, in_the_way));
-        let stats = stats.map_err(|error| error.into_failure(&source.name(), &sink.name))?;
-        self.solved.total.bytes += stats.bytes;
-        self.solved.total.cases += stats.cases;
-        self.solved.total.elapsed += stats.elapsed;
-        Ok(())
+    fn end(&mut self, outcome: Result<Stats, Error>) -> ControlFlow<()> {
+        let source = self.waiting.next().expect("each input ends once").source;
+        let target = self.sink.iter().flatten().next().map_or("", |sink| &sink.writer.name);
+        let mut outcome = outcome.map_err(|error| error.into_failure(&source.name(), target));
+        if let Some(own) = self.sink.take_if(|_| self.folder.is_some()) {
+            outcome = own.and_then(|own| outcome.and_then(|stats| own.writer.commit().map(|()| stats)));
+        }
+        match outcome {
+            Ok(stats) => self.solved.total.add(stats),
+            Err(failure) => {
+                self.report(&failure);
+                self.solved.cut_short = failure.write.is_some() && self.folder.is_none();
+            }
+        }
+        if self.solved.cut_short { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
+}
+
+fn watched(sink: Sink, monitor: &dyn Monitor) -> Monitored<'_, Sink> {
+    let in_the_way = sink.is_terminal.then_some(monitor);
+    Monitored::new(sink, in_the_way)
 }
 
 /// The folder that gets a file for each input, if `output` means one.
@@ -102,7 +157,7 @@ fn output_folder<'a>(inputs: &[PathBuf], output: Option<&'a Path>) -> Outcome<Op
     Ok((output.is_dir() || named_as_folder || several && !output.exists()).then_some(output))
 }
 
-fn open_with_folders(path: &Path) -> Outcome<Sink> {
+fn open_with_folders(path: &Path, pool: &Pool) -> Outcome<Sink> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| Failure::writing(printable(path), error))?;
-    Sink::open(Some(path))
+    Sink::open(Some(path), pool)
 }

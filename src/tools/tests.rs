@@ -8,8 +8,10 @@ use super::inputs::{InputFile, Io};
 use super::monitor::Monitor;
 use super::package::{Format, Request};
 use super::solve::SolveJob;
-use crate::engine::schedule::Pool;
+use crate::engine::input::Inputs;
+use crate::engine::output::Destination;
 use crate::host::failure::{Failure, Outcome};
+use crate::host::threads::Pool;
 use crate::problems::definition::{Definition, Recipe, Solver};
 use crate::{Engine, Error, Input, Scanner, Stats};
 
@@ -39,14 +41,23 @@ impl Definition for Units {
     }
 }
 
-impl Solver for Units {
-    fn solve(&self, _: &mut Engine, input: Input<'_>, writer: &mut (dyn Write + Send)) -> Result<Stats, Error> {
+impl Units {
+    fn answer(&self, input: Input<'_>, destination: &mut dyn Destination<Stats>) -> Result<Stats, Error> {
         let mut scanner = Scanner::new(input)?;
         while let Some(numbers) = scanner.next_batch()? {
             let lines: String = numbers.iter().map(|number| format!("{number}{}\n", self.0)).collect();
-            writer.write_all(lines.as_bytes()).map_err(Error::Write)?;
+            destination.writer().and_then(|writer| writer.write_all(lines.as_bytes())).map_err(Error::Write)?;
         }
         Ok(Stats::default())
+    }
+}
+
+impl Solver for Units {
+    fn solve_all(&self, _: &mut Engine, inputs: Inputs<'_, '_>, destination: &mut dyn Destination<Stats>) {
+        let _ = (0..inputs.count).try_for_each(|index| {
+            let outcome = (inputs.open)(index).and_then(|input| self.answer(input, destination));
+            destination.end(outcome)
+        });
     }
 
     fn explain(&self, _: &[u64]) -> Outcome<String> {
@@ -76,8 +87,9 @@ impl Recipe for &str {
 fn a_test_is_written_solved_and_checked() {
     let (problem, folder) = (&Units("kg".to_owned()), tempfile::tempdir().unwrap());
     let [input, answers, solved, wrong] = ["in", "ans", "solved", "wrong"].map(|name| folder.path().join(name));
-    let generation = Generation::open(problem, Some(&input), Some(&answers)).unwrap();
-    generation.write(&"0 12\n", &Pool::new(None), &Unwatched).unwrap();
+    let pool = Pool::new(None);
+    let generation = Generation::open(problem, Some(&input), Some(&answers), &pool).unwrap();
+    generation.write(&"0 12\n", &Unwatched).unwrap();
     let job = SolveJob::new(problem, std::slice::from_ref(&input), Some(&solved), Io::Auto).unwrap();
     assert_eq!(job.run(&mut Engine::new(), &Unwatched).unwrap().code, 0);
     assert_eq!([&answers, &solved].map(|path| std::fs::read_to_string(path).unwrap()), ["0kg\n12kg\n"; 2]);

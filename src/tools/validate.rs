@@ -1,10 +1,15 @@
-//! Validating one input, and saying what it holds.
+//! Validating inputs, and saying what they hold.
 
-use super::inputs::{InputFile, Io};
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use super::inputs::{Found, InputFile, Io, in_batches};
 use super::monitor::Monitor;
-use crate::Engine;
+use crate::engine::input::Inputs;
+use crate::engine::output::Destination;
 use crate::host::failure::Outcome;
 use crate::problems::definition::{Strictness, Summary, Validator, Variable};
+use crate::{Engine, Error};
 
 pub struct Validation<'a> {
     pub validator: &'a dyn Validator,
@@ -12,11 +17,36 @@ pub struct Validation<'a> {
     pub io: Io,
 }
 
+type OnVerdict<'a> = &'a mut (dyn FnMut(Outcome<(&InputFile, Summary)>) + Send);
+
+struct Verdicts<'a> {
+    waiting: std::slice::Iter<'a, Found>,
+    each: OnVerdict<'a>,
+    unused: io::Sink,
+}
+
+impl Destination<Summary> for Verdicts<'_> {
+    fn writer(&mut self) -> io::Result<&mut dyn Write> {
+        Ok(&mut self.unused)
+    }
+
+    fn end(&mut self, outcome: Result<Summary, Error>) -> ControlFlow<()> {
+        let source = &self.waiting.next().expect("each input ends once").source;
+        (self.each)(outcome.map(|summary| (source, summary)).map_err(|error| error.into_failure(&source.name(), "")));
+        ControlFlow::Continue(())
+    }
+}
+
 impl Validation<'_> {
-    pub fn run(&self, engine: &mut Engine, source: &InputFile, monitor: &dyn Monitor) -> Outcome<Summary> {
-        let (input, _mapped) = source.open(self.io)?;
-        monitor.follow(input.progress());
-        self.validator.validate(engine, input, self.strictness).map_err(|error| error.into_failure(&source.name(), ""))
+    /// Gives `each` the verdicts, in the order of `inputs`.
+    pub fn run(&self, engine: &mut Engine, inputs: Vec<Outcome<Found>>, monitor: &dyn Monitor, each: OnVerdict<'_>) {
+        for batch in in_batches(inputs) {
+            let Ok(batch) = batch.map_err(|failure| each(Err(failure))) else { continue };
+            let open =
+                &|index: usize| batch[index].source.try_open(self.io).inspect(|input| monitor.follow(input.progress()));
+            let verdicts = &mut Verdicts { waiting: batch.iter(), each, unused: io::sink() };
+            self.validator.validate_all(engine, Inputs { count: batch.len(), open }, self.strictness, verdicts);
+        }
     }
 
     /// What follows `valid:` in the report.

@@ -4,9 +4,11 @@
 
 mod bench;
 mod check;
+mod compression;
 mod generate;
 mod input_rules;
 mod package;
+mod pipes;
 mod readme;
 mod results;
 mod sandbox;

@@ -47,6 +47,26 @@ fn a_bad_file_is_reported_and_the_rest_go_on() {
 }
 
 #[test]
+fn many_files_keep_their_order_on_many_threads_and_few_descriptors() {
+    let (sandbox, mut answers, mut faults) = (Sandbox::new(), String::new(), String::new());
+    for number in 0..300 {
+        let (name, cases) = (format!("t/{number:03}.in"), if number % 50 == 0 { 90_000 } else { number + 1 });
+        let text = format!("{}\n{}", cases + usize::from(number % 7 == 0), format!("1 {}\n", number + 1).repeat(cases));
+        sandbox.write(&name, if number % 3 == 0 { gzip(&text) } else { text.into() });
+        answers += &["Vanka\n", "Tuzik\n"][number % 2].repeat(cases);
+        faults.extend((number % 7 == 0).then_some(name));
+    }
+    let names = |lines: &str| lines.lines().map(|line| line.split([' ', ':']).nth(2).unwrap()).collect::<String>();
+    for options in ["--threads 1", "--threads 64", "--threads 3 --io read"] {
+        let solved = sandbox.shell(&format!("ulimit -n 24; stonemill solve puppygm t {options}")).expect(1, &[]);
+        assert!(solved.stdout == answers && names(&solved.stderr) == faults, "{}", solved.stderr);
+        let validated = sandbox.run(&format!("validate puppygm t --limits none {options}")).expect(1, &[]);
+        assert!(validated.stdout.lines().is_sorted() && validated.stdout.lines().count() == 257);
+        assert_eq!(names(&validated.stderr), faults);
+    }
+}
+
+#[test]
 fn two_inputs_with_one_output_are_refused_at_the_start() {
     let sandbox = Sandbox::new();
     for name in ["first.in", "x/a.in", "y/a.in.gz"] {

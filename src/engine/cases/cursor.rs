@@ -1,7 +1,7 @@
 //! How far an input has got against what `T` and each `N` promised.
 
 use super::{CasePart, ChunkCases, Layout};
-use crate::engine::input::{Chunk, Ending};
+use crate::engine::input::Chunk;
 use crate::{Cause, Error, Field};
 
 /// A place between two numbers of an input.
@@ -101,7 +101,7 @@ impl CaseCursor {
         }
         let (found, expected) = self.within_case();
         let cause = match self.promised {
-            _ if matches!(chunk.ending, Ending::More) => return Ok(()),
+            _ if !chunk.is_last() => return Ok(()),
             None => Cause::Empty,
             Some(_) if found < expected => Cause::MissingPiles { expected, found },
             Some(expected) if self.done < expected => Cause::MissingCases { expected, found: self.done },

@@ -25,6 +25,6 @@ pub use chunk_cases::{CasePart, ChunkCases, WholeCases};
 pub use cursor::CaseCursor;
 pub use layout::Layout;
 pub use reader::CaseReader;
-pub use scanned::ScannedChunk;
+pub use scanned::{LentNumbers, ScannedChunk};
 #[cfg(any(test, feature = "cli"))]
 pub use sequential::read_cases;

@@ -2,7 +2,7 @@
 
 use super::{CaseCursor, Layout, ScannedChunk};
 use crate::engine::error::MOST_COUNTED;
-use crate::engine::input::{Chunk, Ending};
+use crate::engine::input::Chunk;
 use crate::engine::scan::token;
 use crate::{Cause, Error, Fault, Field};
 
@@ -40,8 +40,14 @@ impl CaseReader {
             }
             _ => {}
         }
-        match self.surplus.take_if(|_| !matches!(chunk.ending, Ending::More)) {
-            Some(surplus) => Err(surplus.into()),
+        // A pipe that has gone quiet may never end, so the count is given as far as it has got.
+        match self.surplus.take_if(|_| chunk.is_last() || chunk.is_paused()) {
+            Some(mut surplus) => {
+                if let Cause::Surplus { at_least, .. } = &mut surplus.cause {
+                    *at_least = chunk.is_paused();
+                }
+                Err(surplus.into())
+            }
             None => self.cursor.check_ending(chunk),
         }
     }
@@ -62,11 +68,16 @@ impl CaseReader {
         for word in token::words(text) {
             let fault = self.surplus.get_or_insert_with(|| {
                 let first = token::quote(&text[word.clone()]);
-                chunk.fault(at + word.start, None, Cause::Surplus { cases: self.cursor.done(), words: 0, first })
+                chunk.fault(
+                    at + word.start,
+                    None,
+                    Cause::Surplus { cases: self.cursor.done(), words: 0, at_least: false, first },
+                )
             });
-            if let Cause::Surplus { words, .. } = &mut fault.cause {
+            if let Cause::Surplus { words, at_least, .. } = &mut fault.cause {
                 *words += 1;
-                if *words == MOST_COUNTED || word.len() > token::LONGEST_WORD {
+                *at_least = *words == MOST_COUNTED;
+                if *at_least || word.len() > token::LONGEST_WORD {
                     return Err(fault.clone());
                 }
             }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::{CasePart, CaseReader, Layout, ScannedChunk};
 use crate::engine::Tuning;
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
-use crate::engine::position::Extent;
+use crate::host::threads::Pool;
 use crate::{Error, Input, Kernel};
 
 /// Gives `each` the `wanted` cases, counted from 1, a part at a time and with the part's piles.
@@ -16,16 +16,16 @@ pub fn read_cases(
     wanted: RangeInclusive<u64>,
     mut each: impl FnMut(&CasePart, &[u64]),
 ) -> Result<(), Error> {
-    let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk)?;
-    let (mut buffer, mut extent) = (ChunkBuffer::default(), Extent::default());
-    let (mut reader, mut scanned) = (CaseReader::new(layout), ScannedChunk::new(Kernel::best(), layout, false));
+    let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk, &Pool::alone())?;
+    let mut buffer = ChunkBuffer::default();
+    let (mut reader, mut scanned) =
+        (CaseReader::new(layout), ScannedChunk::new(Kernel::best(), layout, false, Default::default()));
     let mut outcome = Ok(());
     while outcome.is_ok()
         && reader.cursor.done() < *wanted.end()
         && let Some(mut chunk) = chunks.next(&mut buffer)
     {
         let first = reader.cursor.done() + 1;
-        chunk.follow(&mut extent);
         scanned.scan(chunk.text);
         outcome = reader.join(&mut chunk, &mut scanned);
         chunk.release();

@@ -1,52 +1,82 @@
 //! Cutting text into numbered chunks that end between words.
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::io::{self, Seek, SeekFrom};
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::{Damage, Decoding, Input, Memory, Reader, Source};
+use super::decode::{self, SNIFFED};
+use super::stream::Stream;
+use super::{CountingReader, Decoding, Input, Memory, Reader, Source};
 use crate::engine::position::Extent;
 use crate::engine::scan::token::{LONGEST_WORD, separator_end};
+use crate::host::read::read_exact_at;
+use crate::host::read_ahead::ReadAhead;
 use crate::host::sync::lock;
+use crate::host::threads::Pool;
 use crate::{Cause, Error, Fault};
 
 /// How far to look for a separator. A word that is longer is an error wherever it is cut.
-const REACH: usize = LONGEST_WORD + 8;
+pub(super) const REACH: usize = LONGEST_WORD + 8;
+/// A separator that starts within reach may end this much further on.
+const OVERHANG: usize = 2;
 const CTRL_Z: u8 = 0x1a;
 const PAGE: usize = 4096;
 
-/// Hands out the chunks of one input, to any thread.
+/// The chunks of one input. There is always a first, and the last says how the input ended.
 pub struct Chunks<'a> {
     supply: Supply<'a>,
     size: usize,
     drops_ctrl_z: bool,
-    file: Option<(File, u64)>,
+    file: Option<(Arc<File>, u64)>,
+    read_ahead: Option<ReadAhead>,
     progress: Arc<AtomicU64>,
 }
 
 enum Supply<'a> {
-    Memory { memory: Memory<'a>, next: AtomicUsize },
+    /// Any thread slices any chunk out of the first `len` bytes.
+    Memory {
+        memory: Memory<'a>,
+        len: usize,
+    },
+    /// Any thread reads any chunk of the `len` bytes from `start`.
+    File {
+        file: Arc<File>,
+        start: u64,
+        len: u64,
+    },
     Stream(Mutex<Stream<'a>>),
 }
 
-struct Stream<'a> {
-    /// `None` once it has ended.
-    reader: Option<Reader<'a>>,
-    /// The start of a word that the previous chunk could not finish.
-    unfinished: Vec<u8>,
-    next: usize,
+/// Holds one chunk at a time.
+#[derive(Debug, Default)]
+pub struct ChunkBuffer {
+    bytes: Vec<u8>,
+    /// The chunk's place in `bytes`, or in memory.
+    text: Range<usize>,
+    notes: ChunkNotes,
+    /// How many chunks [`Chunks::next`] has given.
+    given: usize,
 }
 
-/// A worker's room for a chunk that is read.
 #[derive(Debug, Default)]
-pub struct ChunkBuffer(Vec<u8>);
+struct ChunkNotes {
+    ending: Ending,
+    /// Text that was copied cannot be had again, so it is measured as it passes. In memory, lines
+    /// are counted only when there is a fault.
+    own: Extent,
+    before: Extent,
+}
 
 /// What follows a chunk.
-#[derive(Debug)]
-pub enum Ending {
+#[derive(Debug, Default)]
+pub(super) enum Ending {
     /// Another chunk.
+    #[default]
     More,
+    /// Another chunk, but perhaps not for a long time.
+    Paused,
     /// The end of the input.
     End,
     /// Compressed data that is damaged in this way.
@@ -55,72 +85,142 @@ pub enum Ending {
     Failed(io::Error),
 }
 
-/// Whole words of the input.
-pub struct Chunk<'a> {
-    /// Its place in the order of chunks.
-    pub index: usize,
-    /// The words.
-    pub text: &'a [u8],
-    /// What follows.
-    pub ending: Ending,
-    origin: Origin<'a>,
+impl Ending {
+    pub fn is_last(&self) -> bool {
+        !matches!(self, Self::More | Self::Paused)
+    }
 }
 
-/// What it takes to find a line and column.
-enum Origin<'a> {
-    /// Lines are counted only when there is a fault.
-    Memory { memory: &'a Memory<'a>, offset: usize },
-    /// A stream cannot be read again, so each chunk is measured as it passes.
-    Stream { own: Extent, before: Extent },
+/// Whole words of the input.
+pub struct Chunk<'a> {
+    pub text: &'a [u8],
+    /// Where the text lies, unless it is a copy.
+    origin: Option<(&'a Memory<'a>, usize)>,
+    notes: &'a mut ChunkNotes,
 }
 
 impl<'a> Chunks<'a> {
-    /// Cuts `input` into chunks of about `size` bytes.
-    pub fn new(input: Input<'a>, decoding: Decoding, size: usize) -> Result<Self, Error> {
-        let Input { source, file, progress, .. } = input.decoded(decoding)?;
-        let supply = match source {
-            Source::Memory(memory) => Supply::Memory { memory, next: AtomicUsize::new(0) },
-            Source::Stream(reader) => {
-                Supply::Stream(Mutex::new(Stream { reader: Some(reader), unfinished: Vec::new(), next: 0 }))
-            }
+    /// Cuts `input` into chunks of about `size` bytes, after taking off whatever wraps its text.
+    /// `pool` helps to decompress.
+    pub fn new(input: Input<'a>, decoding: Decoding, size: usize, pool: &Pool) -> Result<Self, Error> {
+        let (Input { source, file, progress, .. }, size, drops_ctrl_z) = (input, size.max(1), decoding.transcode);
+        let stream = |raw: Reader<'a>| {
+            let text = decode::decode(Box::new(CountingReader(raw, Arc::clone(&progress))), decoding, pool)?;
+            Ok::<_, Error>(Supply::Stream(Mutex::new(Stream::new(text))))
         };
-        Ok(Self { supply, size: size.max(1), drops_ctrl_z: decoding.transcode, file, progress })
+        let supply = match source {
+            Source::Memory(mut memory) => match decode::plain_text_start(memory.text(), decoding) {
+                Some(skipped) => {
+                    memory.start += skipped;
+                    Supply::Memory { len: without_ctrl_z(memory.text(), drops_ctrl_z), memory }
+                }
+                None => stream(Box::new(memory))?,
+            },
+            Source::File(file) => match plain_text_range(&file, decoding, size).map_err(Error::Read)? {
+                Some(range) => Supply::File { file, start: range.start, len: range.end - range.start },
+                None => stream(Box::new(file))?,
+            },
+            Source::Stream(reader) => stream(reader)?,
+        };
+        let read_ahead = file.clone().map(|(file, len)| ReadAhead::new(file, len));
+        Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 
-    /// The next chunk. There is always a first, and the last one says how the input ended.
-    pub fn next<'b>(&'b self, buffer: &'b mut ChunkBuffer) -> Option<Chunk<'b>> {
-        match &self.supply {
-            Supply::Memory { memory, next } => self.slice(memory, next.fetch_add(1, Ordering::Relaxed)),
-            Supply::Stream(stream) => {
-                let (index, mut text, ending) = lock(stream).read(self.size, &mut buffer.0)?;
-                if matches!(ending, Ending::End) {
-                    text = self.without_ctrl_z(text);
-                }
-                let origin = Origin::Stream { own: Extent::of(text), before: Extent::default() };
-                Some(Chunk { index, text, ending, origin })
-            }
+    /// Makes the chunks so many times as long, if they are not copied and so need no room in a cache.
+    pub fn lengthen_slices(&mut self, times: usize) {
+        if matches!(self.supply, Supply::Memory { .. }) {
+            self.size *= times;
         }
     }
 
-    fn without_ctrl_z<'b>(&self, text: &'b [u8]) -> &'b [u8] {
-        text.strip_suffix(&[CTRL_Z]).filter(|_| self.drops_ctrl_z).unwrap_or(text)
+    /// The number of chunks, if they can be loaded in any order. If not, each must be read first.
+    pub fn count(&self) -> Option<usize> {
+        let len = match self.supply {
+            Supply::Memory { len, .. } => len as u64,
+            Supply::File { len, .. } => len,
+            Supply::Stream(_) => return None,
+        };
+        Some(len.div_ceil(self.size as u64).max(1) as usize)
     }
 
-    fn slice<'b>(&self, memory: &'b Memory<'b>, index: usize) -> Option<Chunk<'b>> {
-        let text = self.without_ctrl_z(&memory.all()[memory.start..]);
-        let count = text.len().div_ceil(self.size).max(1);
-        let boundary = |index: usize| {
-            let near = index * self.size;
+    /// Reads the next chunk of a stream. Says whether another follows.
+    pub fn read(&self, buffer: &mut ChunkBuffer) -> bool {
+        if let Supply::Stream(stream) = &self.supply {
+            (buffer.text, buffer.notes.ending) = lock(stream).read(self.size, &mut buffer.bytes);
+            if matches!(buffer.notes.ending, Ending::End) {
+                buffer.text.end =
+                    buffer.text.start + without_ctrl_z(&buffer.bytes[buffer.text.clone()], self.drops_ctrl_z);
+            }
+        }
+        !buffer.notes.ending.is_last()
+    }
+
+    /// Makes `buffer` hold chunk `index`. That of a stream must have been read into it.
+    pub fn load<'b>(&'b self, index: usize, buffer: &'b mut ChunkBuffer) -> Chunk<'b> {
+        let ChunkBuffer { bytes, text, notes, .. } = buffer;
+        if let Some(count) = self.count() {
+            notes.ending = if index + 1 < count { Ending::More } else { Ending::End };
+        }
+        match &self.supply {
+            Supply::Memory { memory, len } => {
+                self.reached((memory.start + index * self.size) as u64);
+                *text = self.cut(index, &memory.text()[..*len], index * self.size);
+            }
+            Supply::File { file, start, len } => {
+                let from = index as u64 * self.size as u64;
+                self.reached(start + from);
+                let room = aligned_room(bytes, (len - from).min((self.size + REACH + OVERHANG) as u64) as usize);
+                *text = match read_exact_at(file, &mut bytes[room.clone()], start + from) {
+                    Ok(()) => self.cut(index, &bytes[..room.end], room.start),
+                    Err(error) => {
+                        notes.ending = Ending::Failed(error);
+                        0..0
+                    }
+                };
+            }
+            Supply::Stream(_) => {}
+        }
+        let chunk = self.chunk(buffer);
+        if chunk.origin.is_none() {
+            chunk.notes.own = Extent::of(chunk.text);
+        }
+        chunk
+    }
+
+    fn reached(&self, offset: u64) {
+        self.read_ahead.iter().for_each(|read_ahead| read_ahead.reached(offset));
+    }
+
+    /// The place in `text` of chunk `index`, which would start at `near` if words played no part.
+    fn cut(&self, index: usize, text: &[u8], near: usize) -> Range<usize> {
+        let boundary = |near: usize| {
             let limit = text.len().min(near + REACH);
-            if index == 0 { 0 } else { (near..limit).find_map(|at| separator_end(text, at)).unwrap_or(limit) }
+            (near..limit).find_map(|at| separator_end(text, at)).unwrap_or(limit)
         };
-        (index < count).then(|| {
-            let start = boundary(index);
-            let text = &text[start..boundary(index + 1).max(start)];
-            self.progress.fetch_add(text.len() as u64, Ordering::Relaxed);
-            let ending = if index + 1 < count { Ending::More } else { Ending::End };
-            Chunk { index, text, ending, origin: Origin::Memory { memory, offset: memory.start + start } }
-        })
+        let start = if index == 0 { near } else { boundary(near) };
+        let chunk = start..boundary(near + self.size).max(start);
+        self.progress.fetch_add(chunk.len() as u64, Ordering::Relaxed);
+        chunk
+    }
+
+    /// The chunk that `buffer` holds.
+    pub fn chunk<'b>(&'b self, buffer: &'b mut ChunkBuffer) -> Chunk<'b> {
+        let (all, origin) = match &self.supply {
+            Supply::Memory { memory, .. } => (memory.text(), Some((memory, buffer.text.start))),
+            _ => (&buffer.bytes[..], None),
+        };
+        Chunk { text: &all[buffer.text.clone()], origin, notes: &mut buffer.notes }
+    }
+
+    /// The chunk after the one in `buffer`, for a thread that takes them all. Faults have their place.
+    pub fn next<'b>(&'b self, buffer: &'b mut ChunkBuffer) -> Option<Chunk<'b>> {
+        if buffer.notes.ending.is_last() {
+            return None;
+        }
+        buffer.notes.before = buffer.notes.before.then(buffer.notes.own);
+        buffer.given += 1;
+        self.read(buffer);
+        Some(self.load(buffer.given - 1, buffer))
     }
 
     /// Puts the blame on the file if it shrank, since then neither faults nor answers can be trusted.
@@ -132,89 +232,82 @@ impl<'a> Chunks<'a> {
     }
 }
 
-impl Stream<'_> {
-    fn read<'b>(&mut self, size: usize, buffer: &'b mut Vec<u8>) -> Option<(usize, &'b [u8], Ending)> {
-        let reader = self.reader.as_mut()?;
-        if buffer.is_empty() {
-            *buffer = vec![0; REACH + PAGE + size];
-        }
-        // Some processors copy several times faster to the start of a page.
-        let aligned = REACH + buffer[REACH..].as_ptr().addr().wrapping_neg() % PAGE;
-        let start = aligned - self.unfinished.len();
-        buffer[start..aligned].copy_from_slice(&self.unfinished);
-        let (len, ending) = fill(reader, &mut buffer[aligned..][..size]);
-        let text = &buffer[start..aligned + len];
-        let mut end = text.len();
-        if !matches!(ending, Ending::End) {
-            let near = text.len().saturating_sub(REACH);
-            let last_separator = (near..text.len()).rev().find_map(|at| separator_end(text, at));
-            end = last_separator.unwrap_or(if near == 0 { 0 } else { end });
-        }
-        self.unfinished.clear();
-        self.unfinished.extend_from_slice(&text[end..]);
-        if !matches!(ending, Ending::More) {
-            self.reader = None;
-        }
-        self.next += 1;
-        Some((self.next - 1, &text[..end], ending))
-    }
+/// The length of an input that ends with `text`, without a last Ctrl-Z if that is dropped.
+fn without_ctrl_z(text: &[u8], drops_ctrl_z: bool) -> usize {
+    text.len() - usize::from(drops_ctrl_z && text.ends_with(&[CTRL_Z]))
 }
 
-fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> (usize, Ending) {
-    let mut len = 0;
-    while len < buffer.len() {
-        match reader.read(&mut buffer[len..]) {
-            Ok(0) => return (len, Ending::End),
-            Ok(more) => len += more,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) if Damage::within(&error).is_some() => return (len, Ending::Damaged(error.to_string())),
-            Err(error) => return (len, Ending::Failed(error)),
-        }
+/// Where the rest of `file` has its text, if that needs no decoding and is more than one chunk.
+/// Smaller files are read to their end, since those in `/proc` and `/sys` lie about their size.
+fn plain_text_range(mut file: &File, decoding: Decoding, chunk: usize) -> io::Result<Option<Range<u64>>> {
+    let (start, end) = (file.stream_position()?, file.metadata()?.len());
+    if end.saturating_sub(start) <= chunk.max(SNIFFED) as u64 {
+        return Ok(None);
     }
-    (len, Ending::More)
+    let (mut head, mut last) = ([0; SNIFFED], [0]);
+    let sniffed = read_exact_at(file, &mut head, start).and_then(|()| read_exact_at(file, &mut last, end - 1));
+    let skipped = sniffed.ok().and_then(|()| decode::plain_text_start(&head, decoding));
+    // Whoever shares the descriptor sees the file consumed.
+    file.seek(SeekFrom::Start(if skipped.is_some() { end } else { start }))?;
+    Ok(skipped.map(|skipped| start + skipped as u64..end - 1 + without_ctrl_z(&last, decoding.transcode) as u64))
+}
+
+/// Room for `len` bytes in `buffer`, with space for a word before it. It starts on a page, to which
+/// some processors copy several times faster.
+pub(super) fn aligned_room(buffer: &mut Vec<u8>, len: usize) -> Range<usize> {
+    if buffer.len() < REACH + PAGE + len {
+        *buffer = vec![0; REACH + PAGE + len];
+    }
+    let start = REACH + buffer[REACH..].as_ptr().addr().wrapping_neg() % PAGE;
+    start..start + len
 }
 
 impl Chunk<'_> {
-    /// Tells the chunk what came before it, and adds it to that. Call in order, before [`Chunk::fault`].
+    /// Whether the input ends here, well or not.
+    pub fn is_last(&self) -> bool {
+        self.notes.ending.is_last()
+    }
+
+    /// Whether the input is a pipe that has gone quiet after this chunk.
+    pub fn is_paused(&self) -> bool {
+        matches!(self.notes.ending, Ending::Paused)
+    }
+
+    /// Tells a loaded chunk what came before it, and adds it to that. Call in order, before [`Chunk::fault`].
     pub fn follow(&mut self, so_far: &mut Extent) {
-        if let Origin::Stream { own, before } = &mut self.origin {
-            *before = *so_far;
-            *so_far = so_far.then(*own);
+        if self.origin.is_none() {
+            self.notes.before = *so_far;
+            *so_far = so_far.then(self.notes.own);
         }
     }
 
     /// Lets go of mapped pages up to this chunk.
     pub fn release(&self) {
-        if let Origin::Memory { memory, offset } = self.origin {
+        if let Some((memory, offset)) = self.origin {
             memory.finished(offset..offset + self.text.len());
         }
     }
 
     /// A fault `at` bytes into the chunk.
     pub fn fault(&self, at: usize, case: Option<u64>, cause: Cause) -> Fault {
-        let before = match self.origin {
-            Origin::Stream { before, .. } => before,
-            Origin::Memory { memory, offset } => {
-                let (mut extent, mut start) = (Extent::default(), memory.start);
-                while start < offset {
-                    let end = offset.min(start + (1 << 18));
-                    extent = extent.then(Extent::of(&memory.all()[start..end]));
-                    memory.finished(start..end);
-                    start = end;
-                }
-                extent
-            }
-        };
+        let before = self.origin.map_or(self.notes.before, |(memory, offset)| {
+            (0..offset).step_by(1 << 18).fold(Extent::default(), |extent, start| {
+                let stretch = start..offset.min(start + (1 << 18));
+                let own = Extent::of(&memory.text()[stretch.clone()]);
+                memory.finished(stretch);
+                extent.then(own)
+            })
+        });
         Fault { position: before.then(Extent::of(&self.text[..at])).end(), case, cause }
     }
 
     /// The error that ends the input here, if one does. `cases` holds the counts expected and found.
     pub fn interruption(&mut self, cases: Option<(u64, u64)>) -> Option<Error> {
-        match std::mem::replace(&mut self.ending, Ending::End) {
+        match std::mem::replace(&mut self.notes.ending, Ending::End) {
             Ending::Failed(error) => Some(Error::Read(error)),
             Ending::Damaged(detail) => Some(self.fault(self.text.len(), None, Cause::Damaged { detail, cases }).into()),
             ending => {
-                self.ending = ending;
+                self.notes.ending = ending;
                 None
             }
         }

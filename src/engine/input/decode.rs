@@ -1,16 +1,21 @@
 //! Recognising and undoing compression and encodings.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufRead, Read};
 
 use super::Reader;
+use super::lookahead::Lookahead;
+use super::unpack::{Compression, Unpacker};
 use crate::engine::position::Extent;
+use crate::host::pipe::is_pause;
+use crate::host::threads::Pool;
 use crate::{Cause, Error, Fault};
 
 /// Enough for every signature. tar's is the furthest in.
-const SNIFFED: usize = 262;
+pub(super) const SNIFFED: usize = 262;
+/// Enough for all the others, none of which has whitespace.
+const SIGNATURE: usize = 6;
 /// Compressed twice happens by accident. Much deeper is a file that contains itself.
 const DEEPEST_NESTING: usize = 4;
-const COMPRESSED_BUFFER: usize = 128 << 10;
 
 /// How much wrapping to take off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,8 +50,7 @@ enum Wrapping {
     /// Text that starts after so many bytes.
     Plain(usize),
     Utf16,
-    Gzip,
-    Zstd,
+    Compressed(Compression),
     Unsupported(&'static str, &'static str),
 }
 
@@ -54,9 +58,11 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
     let archive = |name: &'static str| Wrapping::Unsupported(name, "unpack it first");
     let packed = match head {
         _ if !decoding.decompress => None,
-        [0x1f, 0x8b, ..] => Some(Wrapping::Gzip),
+        [0x1f, 0x8b, ..] => Some(Wrapping::Compressed(Compression::Gzip)),
         // The second is a skippable frame, which pzstd puts first.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Wrapping::Zstd),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            Some(Wrapping::Compressed(Compression::Zstd))
+        }
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(archive("a zip archive")),
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(archive("a bzip2 file")),
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(archive("an xz file")),
@@ -81,7 +87,7 @@ pub(super) fn plain_text_start(bytes: &[u8], decoding: Decoding) -> Option<usize
 }
 
 /// Wraps `reader` in the decoders that its first bytes call for.
-pub(super) fn decode(mut reader: Reader<'_>, decoding: Decoding) -> Result<Reader<'_>, Error> {
+pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool) -> Result<Reader<'a>, Error> {
     let unsupported = |format: &'static str, remedy: &'static str| {
         Error::from(Fault {
             position: Extent::default().end(),
@@ -90,48 +96,26 @@ pub(super) fn decode(mut reader: Reader<'_>, decoding: Decoding) -> Result<Reade
         })
     };
     for _ in 0..=DEEPEST_NESTING {
-        let mut head = Vec::with_capacity(SNIFFED);
-        let rest: Reader<'_> = match reader.by_ref().take(SNIFFED as u64).read_to_end(&mut head) {
-            Ok(SNIFFED) => reader,
-            // Reading again would make a terminal wait for a second end of input.
-            Ok(_) => Box::new(io::empty()),
-            // What came before the failure still counts.
-            Err(error) => Box::new(Failing(Some(error))),
-        };
-        let wrapping = recognise(&head, decoding);
-        let mut head = Cursor::new(head);
-        reader = match wrapping {
+        let mut source = Lookahead::new(reader);
+        // A pipe that has gone quiet is not waited for, once it is clear what it holds.
+        let is_clear = |head: &[u8]| head.len() >= SIGNATURE || head.iter().any(u8::is_ascii_whitespace);
+        while !source.extend_to(SNIFFED) && !source.has_ended() && !is_clear(source.unread()) {}
+        reader = match recognise(source.unread(), decoding) {
             Wrapping::Plain(start) => {
-                head.set_position(start as u64);
-                return Ok(Box::new(head.chain(rest)));
+                source.consume(start);
+                return Ok(Box::new(source));
             }
             Wrapping::Utf16 => {
-                let mut builder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-                return Ok(Box::new(builder.strip_bom(true).build(head.chain(rest))));
+                return Ok(Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source)));
             }
             Wrapping::Unsupported(format, remedy) => return Err(unsupported(format, remedy)),
-            Wrapping::Gzip => {
-                let source = BufReader::with_capacity(COMPRESSED_BUFFER, Underlying(head.chain(rest)));
-                Box::new(Decompressing("gzip", flate2::bufread::MultiGzDecoder::new(source)))
-            }
-            Wrapping::Zstd => {
-                let mut decoder = zstd::Decoder::new(Underlying(head.chain(rest))).map_err(Error::Read)?;
-                // Accepts what `zstd --long` writes.
-                decoder.window_log_max(if usize::BITS > 32 { 31 } else { 30 }).map_err(Error::Read)?;
-                Box::new(Decompressing("zstd", decoder))
+            Wrapping::Compressed(compression) => {
+                let source = Lookahead::new(Box::new(Underlying(source)));
+                Box::new(Decompressing(compression.name(), Unpacker::new(compression, source, pool)))
             }
         };
     }
     Err(unsupported("compressed many times over", "unpack it first"))
-}
-
-/// Replays a failure in its turn.
-struct Failing(Option<io::Error>);
-
-impl Read for Failing {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        self.0.take().map_or(Ok(0), Err)
-    }
 }
 
 /// Marks a failure of the reader below a decoder, so that it isn't taken for damage.
@@ -143,7 +127,9 @@ struct Underlying<R>(R);
 
 impl<R: Read> Read for Underlying<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| io::Error::new(error.kind(), FromBelow(error)))
+        let mark =
+            |error: io::Error| if is_pause(&error) { error } else { io::Error::new(error.kind(), FromBelow(error)) };
+        self.0.read(buffer).map_err(mark)
     }
 }
 
@@ -153,6 +139,7 @@ impl<R: Read> Read for Decompressing<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.1.read(buffer).map_err(|error| match error.downcast::<FromBelow>() {
             Ok(FromBelow(error)) => error,
+            Err(error) if is_pause(&error) => error,
             Err(error) => io::Error::other(Damage { format: self.0, detail: error.to_string() }),
         })
     }

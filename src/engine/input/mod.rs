@@ -2,7 +2,11 @@
 
 mod chunks;
 mod decode;
+mod lookahead;
+mod memory;
 mod scanner;
+mod stream;
+mod unpack;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -10,15 +14,23 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use chunks::{Chunk, ChunkBuffer, Chunks, Ending};
-pub use decode::{Damage, Decoding};
+pub use chunks::{Chunk, ChunkBuffer, Chunks};
+pub use decode::Decoding;
 pub use scanner::Scanner;
 
+use self::memory::{Backing, Memory};
 use crate::Error;
 use crate::host::memory::Mapping;
-use crate::host::pipe::widen_pipe;
+use crate::host::pipe::PatientReader;
 
 pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
+
+/// A row of inputs, which are opened by their place in it, on any thread and ahead of their turn.
+#[derive(Clone, Copy)]
+pub struct Inputs<'s, 'a> {
+    pub count: usize,
+    pub open: &'s (dyn Fn(usize) -> Result<Input<'a>, Error> + Sync),
+}
 
 /// Where text comes from. gzip, zstd and UTF-16 are recognised by their first bytes.
 ///
@@ -26,53 +38,16 @@ pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 pub struct Input<'a> {
     source: Source<'a>,
     /// A regular file and its first length, to tell if it shrank.
-    file: Option<(File, u64)>,
+    file: Option<(Arc<File>, u64)>,
     size: Option<u64>,
     progress: Arc<AtomicU64>,
 }
 
 enum Source<'a> {
     Memory(Memory<'a>),
+    /// A regular file, from its offset.
+    File(Arc<File>),
     Stream(Reader<'a>),
-}
-
-/// Text that can be addressed as a whole.
-struct Memory<'a> {
-    backing: Backing<'a>,
-    /// Where the unread text starts.
-    start: usize,
-}
-
-enum Backing<'a> {
-    Bytes(&'a [u8]),
-    Mapped(Mapping),
-}
-
-impl Memory<'_> {
-    fn all(&self) -> &[u8] {
-        match &self.backing {
-            Backing::Bytes(bytes) => bytes,
-            Backing::Mapped(mapping) => mapping,
-        }
-    }
-
-    /// Call with consecutive ranges as they are finished with. Pages go back in large spans,
-    /// because each release interrupts every other core.
-    fn finished(&self, range: std::ops::Range<usize>) {
-        const SPAN: usize = 16 << 20;
-        if let Backing::Mapped(mapping) = &self.backing {
-            mapping.release(range.start / SPAN * SPAN..range.end / SPAN * SPAN);
-        }
-    }
-}
-
-impl Read for Memory<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = (&self.all()[self.start..]).read(buffer)?;
-        self.finished(self.start..self.start + len);
-        self.start += len;
-        Ok(len)
-    }
 }
 
 /// Counts the bytes that pass, before any decompression.
@@ -93,10 +68,13 @@ impl<'a> Input<'a> {
 
     /// Text in memory.
     pub fn bytes(bytes: &'a [u8]) -> Self {
-        Self::new(Source::Memory(Memory { backing: Backing::Bytes(bytes), start: 0 }), Some(bytes.len() as u64))
+        Self::new(Source::Memory(Memory::new(Backing::Bytes(bytes), 0)), Some(bytes.len() as u64))
     }
 
     /// A stream, read in bounded memory. It needs no buffering of its own.
+    ///
+    /// It is read ahead, and a read cannot be broken off. So give a pipe to [`Input::file`], which
+    /// reports a fault even if the pipe stays open.
     pub fn reader(reader: impl Read + Send + 'a) -> Self {
         Self::new(Source::Stream(Box::new(reader)), None)
     }
@@ -110,12 +88,11 @@ impl<'a> Input<'a> {
     pub fn file(mut file: File) -> Result<Self, Error> {
         let metadata = file.metadata().map_err(Error::Read)?;
         if !metadata.is_file() {
-            widen_pipe(&file);
-            return Ok(Self::reader(file));
+            return Ok(Self::reader(PatientReader::new(file)));
         }
         let size = metadata.len().saturating_sub(file.stream_position().map_err(Error::Read)?);
-        let reader = Box::new(file.try_clone().map_err(Error::Read)?);
-        Ok(Self { file: Some((file, metadata.len())), ..Self::new(Source::Stream(reader), Some(size)) })
+        let file = Arc::new(file);
+        Ok(Self { file: Some((Arc::clone(&file), metadata.len())), ..Self::new(Source::File(file), Some(size)) })
     }
 
     /// An open file, mapped from its current offset. This is the fastest source. Whatever cannot
@@ -134,7 +111,7 @@ impl<'a> Input<'a> {
                 // Whoever shares the descriptor sees the file consumed, as after reading.
                 file.seek(io::SeekFrom::End(0)).map_err(Error::Read)?;
                 let start = (*len - size) as usize;
-                input.source = Source::Memory(Memory { backing: Backing::Mapped(mapping), start });
+                input.source = Source::Memory(Memory::new(Backing::Mapped(mapping), start));
             }
         }
         Ok(input)
@@ -143,30 +120,22 @@ impl<'a> Input<'a> {
     /// Whether the text is mapped.
     #[cfg(feature = "cli")]
     pub(crate) fn is_mapped(&self) -> bool {
-        matches!(self.source, Source::Memory(Memory { backing: Backing::Mapped(_), .. }))
+        matches!(&self.source, Source::Memory(memory) if memory.is_mapped())
+    }
+
+    /// Keeps `guard` for as long as the text is mapped.
+    #[cfg(feature = "cli")]
+    pub(crate) fn guarded_by(mut self, guard: impl Send + Sync + 'static) -> Self {
+        if let Source::Memory(memory) = &mut self.source {
+            memory.guard = Some(Box::new(guard));
+        }
+        self
     }
 
     /// A count of the bytes taken so far.
     #[cfg(feature = "cli")]
     pub(crate) fn progress(&self) -> Arc<AtomicU64> {
         Arc::clone(&self.progress)
-    }
-
-    /// Takes off whatever wraps the text. Plain text in memory stays there.
-    fn decoded(mut self, decoding: Decoding) -> Result<Self, Error> {
-        let raw: Reader<'a> = match self.source {
-            Source::Memory(mut memory) => match decode::plain_text_start(&memory.all()[memory.start..], decoding) {
-                Some(skipped) => {
-                    memory.start += skipped;
-                    return Ok(Self { source: Source::Memory(memory), ..self });
-                }
-                None => Box::new(memory),
-            },
-            Source::Stream(reader) => reader,
-        };
-        self.source =
-            Source::Stream(decode::decode(Box::new(CountingReader(raw, Arc::clone(&self.progress))), decoding)?);
-        Ok(self)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The scanner on its own, as a stream of numbers.
 
 use super::{ChunkBuffer, Chunks, Decoding, Input};
-use crate::engine::position::Extent;
 use crate::engine::scan::{Kernel, Numbers, scan_values};
+use crate::host::threads::Pool;
 use crate::{Cause, Error, Field};
 
 /// Reads whitespace-separated numbers from 0 to 2^64 − 1, a batch at a time, on the calling thread.
@@ -20,7 +20,6 @@ pub struct Scanner<'a> {
     kernel: Kernel,
     buffer: ChunkBuffer,
     numbers: Numbers,
-    so_far: Extent,
     /// Reported once the numbers before it have been taken.
     failure: Option<Error>,
     failed: bool,
@@ -30,11 +29,10 @@ impl<'a> Scanner<'a> {
     /// A scanner at the start of `input`, with the fastest kernel.
     pub fn new(input: Input<'a>) -> Result<Self, Error> {
         Ok(Self {
-            chunks: Chunks::new(input, Decoding::ALL, 64 << 10)?,
+            chunks: Chunks::new(input, Decoding::ALL, 64 << 10, &Pool::alone())?,
             kernel: Kernel::best(),
             buffer: ChunkBuffer::default(),
             numbers: Numbers::default(),
-            so_far: Extent::default(),
             failure: None,
             failed: false,
         })
@@ -51,7 +49,6 @@ impl<'a> Scanner<'a> {
     pub fn next_batch(&mut self) -> Result<Option<&[u64]>, Error> {
         while !self.failed {
             let Some(mut chunk) = self.chunks.next(&mut self.buffer) else { break };
-            chunk.follow(&mut self.so_far);
             self.failure = match scan_values(self.kernel, chunk.text, 0, &mut self.numbers) {
                 Some(at) => Some(chunk.fault(at, None, Cause::of_word(&chunk.text[at..], Field::Number)).into()),
                 None => chunk.interruption(None),

@@ -1,24 +1,28 @@
 //! The one table of n! and 1/n! that a run shares.
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use super::modular::{inverse, mul};
-use crate::engine::schedule::share_out;
-use crate::host::memory::{Budget, OutOfMemory, Pages};
+use crate::host::memory::{AppendOnly, Budget, OutOfMemory};
+use crate::host::sync::lock;
+use crate::host::threads::Pool;
 
 /// A factorial depends on the one before, so each block is cut into runs that advance together.
 const RUNS: usize = 8;
 /// Not a power of two, so that the runs don't compete for the same cache sets.
 const RUN: usize = 4096 + 80;
 const BLOCK: usize = RUNS * RUN;
-/// From this many new entries on, all threads build them.
+/// From this many new entries on, idle threads help to build them.
 const PARALLEL_FROM: usize = 1 << 18;
+/// The least room that is made. It takes no memory until it is used.
+const LEAST_CAPACITY: usize = 1 << 17;
 
 /// n! and 1/n! modulo 1,000,000,007, for every n up to the largest case so far.
 #[derive(Debug, Default)]
 pub struct Factorials {
-    factorials: Pages<u32>,
-    inverses: Pages<u32>,
+    table: Arc<FactorialTable>,
+    /// The table may grow meanwhile, but what a solver sees of it stays the same.
     len: usize,
 }
 
@@ -28,50 +32,61 @@ impl Factorials {
     /// n! at index n.
     #[inline]
     pub fn factorials(&self) -> &[u32] {
-        &self.factorials[..self.len]
+        &self.table.factorials.as_slice()[..self.len]
     }
 
     /// 1/n! at index n.
     #[inline]
     pub fn inverses(&self) -> &[u32] {
-        &self.inverses[..self.len]
+        &self.table.inverses.as_slice()[..self.len]
     }
+}
 
-    fn extend_to(&mut self, largest: usize) -> Result<(), OutOfMemory> {
-        let (old, len) = (self.len.max(1), largest + 1);
-        if len <= self.len {
-            return Ok(());
-        }
+#[derive(Debug, Default)]
+struct FactorialTable {
+    factorials: AppendOnly,
+    /// Always the last to grow.
+    inverses: AppendOnly,
+}
+
+impl FactorialTable {
+    fn reserve(&mut self, capacity: usize) -> Result<(), OutOfMemory> {
         let budget = Budget::default();
-        self.factorials.grow(len, &budget)?;
-        self.inverses.grow(len, &budget)?;
-        (self.factorials[0], self.inverses[0]) = (1, 1);
-
-        let parallel = len - old >= PARALLEL_FROM;
-        let first_of = |block: usize| old + block * BLOCK;
-        let blocks = (len - old) / BLOCK;
-        let products = |block: usize| run_products(first_of(block));
-        let mut before = if parallel { share_out(0..blocks, products) } else { (0..blocks).map(products).collect() };
-        let mut running = self.factorials[old - 1];
-        for product in before.as_flattened_mut() {
-            (*product, running) = (running, mul(running, *product));
-        }
-
-        let (factorials, last_factorials) = self.factorials[old..len].as_chunks_mut();
-        let (inverses, last_inverses) = self.inverses[old..len].as_chunks_mut();
-        let fill = |(block, (factorials, inverses)): (usize, (&mut [u32; BLOCK], &mut [u32; BLOCK]))| {
-            fill_runs(first_of(block), before[block], factorials, inverses);
-        };
-        let whole_blocks = factorials.iter_mut().zip(inverses).enumerate();
-        if parallel {
-            share_out(whole_blocks, fill);
-        } else {
-            whole_blocks.for_each(fill);
-        }
-        fill_runs(first_of(blocks), [running], last_factorials, last_inverses);
-        self.len = len;
-        Ok(())
+        self.factorials.reserve(capacity, &budget)?;
+        self.inverses.reserve(capacity, &budget)
     }
+
+    fn extend(&self, len: usize, pool: &Pool) {
+        let known = self.factorials.as_slice();
+        self.inverses.append(len - known.len(), |inverses| {
+            self.factorials.append(len - known.len(), |factorials| {
+                // 0! is 1, and is no product.
+                let from = usize::from(known.is_empty());
+                (factorials[0], inverses[0]) = (1, 1);
+                let before = known.last().map_or(1, |&last| last);
+                fill(known.len() + from, before, &mut factorials[from..], &mut inverses[from..], pool);
+            });
+        });
+    }
+}
+
+/// Fills the entries from `first` on, given the factorial before it.
+fn fill(first: usize, mut running: u32, factorials: &mut [u32], inverses: &mut [u32], pool: &Pool) {
+    let alone = (factorials.len() < PARALLEL_FROM).then(Pool::alone);
+    let pool = alone.as_ref().unwrap_or(pool);
+    let ((factorials, last_factorials), (inverses, last_inverses)) =
+        (factorials.as_chunks_mut(), inverses.as_chunks_mut());
+    let (blocks, first_of) = (factorials.len(), |block: usize| first + block * BLOCK);
+
+    let mut before = pool.share_out(0..blocks, |block| run_products(first_of(block)));
+    for product in before.as_flattened_mut() {
+        (*product, running) = (running, mul(running, *product));
+    }
+    let fill_block = |(block, (factorials, inverses)): (usize, (&mut [u32; BLOCK], &mut [u32; BLOCK]))| {
+        fill_runs(first_of(block), before[block], factorials, inverses);
+    };
+    pool.share_out(factorials.iter_mut().zip(inverses).enumerate(), fill_block);
+    fill_runs(first_of(blocks), [running], last_factorials, last_inverses);
 }
 
 /// The product of the numbers in each run of the block that starts at `first`.
@@ -104,21 +119,55 @@ fn fill_runs<const K: usize>(first: usize, mut running: [u32; K], factorials: &m
     }
 }
 
-/// The table as the workers share it: read by all, and extended when a larger case is complete.
+/// The table as the workers share it. Those that need no more of it go on while it is extended.
 #[derive(Debug, Default)]
-pub struct SharedFactorials(RwLock<Factorials>);
+pub struct SharedFactorials {
+    /// Written only to make room, which doubles each time.
+    table: RwLock<Arc<FactorialTable>>,
+    extending: Mutex<()>,
+}
+
+/// The table, held in its place.
+pub struct FactorialsGuard<'a> {
+    /// Dropped first, so that whoever gets the write lock has the only reference.
+    factorials: Factorials,
+    _in_place: RwLockReadGuard<'a, Arc<FactorialTable>>,
+}
+
+impl Deref for FactorialsGuard<'_> {
+    type Target = Factorials;
+
+    fn deref(&self) -> &Factorials {
+        &self.factorials
+    }
+}
 
 impl SharedFactorials {
-    /// The table, as it is.
-    pub fn read(&self) -> RwLockReadGuard<'_, Factorials> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    fn read(&self) -> FactorialsGuard<'_> {
+        let table = self.table.read().unwrap_or_else(PoisonError::into_inner);
+        let factorials = Factorials { table: Arc::clone(&table), len: table.inverses.as_slice().len() };
+        FactorialsGuard { factorials, _in_place: table }
     }
 
     /// The table, extended to `largest`! if it was shorter.
-    pub fn covering(&self, largest: usize) -> Result<RwLockReadGuard<'_, Factorials>, OutOfMemory> {
-        if self.read().len <= largest {
-            let mut table = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            table.extend_to(largest)?;
+    pub fn covering(&self, largest: usize, pool: &Pool) -> Result<FactorialsGuard<'_>, OutOfMemory> {
+        if let Some(enough) = Some(self.read()).filter(|table| table.len > largest) {
+            return Ok(enough);
+        }
+        let _extending = lock(&self.extending);
+        let known = self.read().len;
+        let capacity = self.read().table.inverses.capacity();
+        if largest >= capacity {
+            let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
+            let table = Arc::get_mut(&mut table).expect("every reader has gone");
+            table
+                .reserve((2 * capacity).max(LEAST_CAPACITY).max(largest + 1))
+                .or_else(|_| table.reserve(largest + 1))?;
+        }
+        if largest >= known {
+            // Room is only address space. Whether there is memory behind it is asked when it is used.
+            Budget::check_resident((largest + 1 - known) * Factorials::BYTES_AN_ENTRY)?;
+            self.read().table.extend(largest + 1, pool);
         }
         Ok(self.read())
     }
@@ -135,14 +184,25 @@ mod tests {
 
     #[test]
     fn grows_in_steps_of_any_size_alone_and_in_a_pool() {
-        grow();
-        crate::engine::schedule::Pool::new(std::num::NonZeroUsize::new(2)).on_each_thread(|_| grow()).unwrap();
+        grow(&Pool::alone());
+        grow(&Pool::new(std::num::NonZeroUsize::new(3)));
     }
 
-    fn grow() {
+    #[test]
+    fn grows_while_it_is_read() {
+        let (shared, pool) = (SharedFactorials::default(), Pool::alone());
+        let held = shared.covering(5, &pool).unwrap();
+        // This would never end if growing waited for the reader.
+        std::thread::scope(|scope| scope.spawn(|| drop(shared.covering(100_000, &pool))).join()).unwrap();
+        assert_eq!(held.factorials(), [1, 1, 2, 6, 24, 120]);
+        drop(held);
+        assert_eq!(shared.largest(), 100_000);
+    }
+
+    fn grow(pool: &Pool) {
         let shared = SharedFactorials::default();
         for largest in [0, 1, 5, BLOCK, 2 * BLOCK + 1, 2 * BLOCK + 2, 3 * PARALLEL_FROM + 7] {
-            let table = shared.covering(largest).unwrap();
+            let table = shared.covering(largest, pool).unwrap();
             assert_eq!(table.factorials().len(), largest + 1);
             let mut expected = 1u64;
             for n in 0..=largest {

@@ -79,11 +79,8 @@ impl Answers {
         self.len += len;
     }
 
-    pub(super) fn copy(&self) -> Self {
-        Self { bytes: self.text().to_vec(), len: self.len }
-    }
-
-    pub(super) fn footprint(&self) -> usize {
+    /// The memory that it takes.
+    pub(crate) fn footprint(&self) -> usize {
         self.bytes.len() + size_of::<Self>()
     }
 }

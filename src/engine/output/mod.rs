@@ -1,7 +1,7 @@
-//! Formatting answers into buffers, and writing the buffers in order.
+//! Formatting answers into buffers, and passing the buffers on.
 
 mod answers;
-mod ordered;
+mod destination;
 
 pub use answers::Answers;
-pub use ordered::{AbandonOnPanic, OrderedWriter};
+pub use destination::{Buffered, Destination, with_one_input};

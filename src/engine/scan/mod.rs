@@ -15,6 +15,8 @@ mod marks;
 mod neon;
 mod places;
 mod portable;
+#[cfg(feature = "cli")]
+mod squeeze;
 mod strips;
 #[cfg(test)]
 mod tests;
@@ -27,4 +29,6 @@ pub use lanes::prefetch;
 #[cfg(any(test, feature = "cli"))]
 pub use marks::scan_line_ends;
 pub use marks::scan_parities;
+#[cfg(feature = "cli")]
+pub use squeeze::{SPARE_ROOM, one_word_a_line};
 pub use values::{Numbers, scan_values};

@@ -1,10 +1,109 @@
 //! Which thread does what, and when.
+//!
+//! Work is a row of *lanes*, one for each input, and a lane is a row of chunks. The [`board`] knows
+//! how far each chunk has got. A worker asks it for the most urgent step, does that, and reports
+//! back. It never waits for its turn: if there is no step, it leaves, and its thread blocks until
+//! another worker finds more steps than it can take.
 
-mod pipeline;
-mod pool;
-mod wait;
+mod board;
+mod lane;
+#[cfg(test)]
+mod tests;
+mod worker;
 
-pub(super) use pipeline::run;
-pub use pipeline::{Job, JobContext};
-pub use pool::{Pool, share_out};
-pub use wait::wait_until;
+use std::task::Poll;
+use std::time::Duration;
+
+pub use worker::run;
+
+use crate::host::read::most_open_inputs;
+use crate::{Answers, Error};
+
+/// The steps of some work. A lane is opened, each of its chunks goes from `read` to `write`, and
+/// then the lane is closed.
+pub trait Stages: Sync {
+    /// An open input.
+    type Source: Send + Sync;
+    /// The buffers of a chunk on its way, which later chunks use again.
+    type Slot: Send;
+    /// A worker's own memory.
+    type Scratch: Send;
+
+    fn slot(&self) -> Self::Slot;
+
+    /// `worker` is below the number of threads.
+    fn scratch(&self, worker: usize) -> Self::Scratch;
+
+    /// In parallel. Gives the number of chunks too, if they can be had in any order.
+    fn open(&self, lane: usize) -> Result<(Self::Source, Option<usize>), Error>;
+
+    /// In order, and only if the chunks are not counted. Says whether another follows.
+    fn read(&self, source: &Self::Source, slot: &mut Self::Slot) -> bool;
+
+    /// In parallel, knowing nothing of what came before.
+    fn scan(&self, _source: &Self::Source, _index: usize, _slot: &mut Self::Slot) {}
+
+    /// In order within the lane, so it must be quick.
+    fn join(&self, _source: &Self::Source, _slot: &mut Self::Slot) -> Joined {
+        Joined::default()
+    }
+
+    /// In parallel. It may be pending on the `finish` of earlier chunks, and is then called again
+    /// once [`Stages::is_ready`]. After an error, `answers` are the lane's last.
+    fn finish(
+        &self,
+        source: &Self::Source,
+        slot: &mut Self::Slot,
+        scratch: &mut Self::Scratch,
+        answers: &mut Answers,
+    ) -> Poll<Result<(), Error>>;
+
+    /// Whether a pending `finish` can go on. It is asked under the board's lock.
+    fn is_ready(&self, _slot: &Self::Slot) -> bool {
+        true
+    }
+
+    /// In the order of all lanes and their chunks.
+    fn write(&self, source: &Self::Source, text: &[u8]) -> Result<(), Error>;
+
+    /// In that same order, with the lane's first error and the time that the board was locked
+    /// since the last call. Says whether to go on to the next lane.
+    fn close(&self, source: Option<Self::Source>, outcome: Result<(), Error>, scheduling: Duration) -> bool;
+}
+
+/// What the board must know of a chunk that was joined.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Joined {
+    /// No later chunk is to be joined.
+    pub is_last: bool,
+    /// The memory of a giant that begins in this chunk.
+    pub begins_giant: Option<u64>,
+    /// That of one that this chunk's `finish` answers and frees.
+    pub ends_giant: Option<u64>,
+}
+
+/// What bounds the work that is under way.
+#[derive(Debug, Clone, Copy)]
+struct Capacity {
+    workers: usize,
+    /// With one, a worker could not leave its chunk and go on.
+    slots_a_worker: usize,
+    /// Inputs that are open, each with a file descriptor.
+    lanes: usize,
+    /// Bytes of answers that wait to be written.
+    backlog: usize,
+    /// Bytes that giants take together. One alone may take more.
+    giants: u64,
+}
+
+impl Capacity {
+    fn of(workers: usize) -> Self {
+        Self {
+            workers,
+            slots_a_worker: 4,
+            lanes: (4 * workers).min(most_open_inputs()),
+            backlog: workers * (2 << 20),
+            giants: workers as u64 * (16 << 20),
+        }
+    }
+}

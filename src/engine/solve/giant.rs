@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use crate::engine::math::SharedFactorials;
+use crate::engine::math::Factorials;
 use crate::engine::output::Answers;
 use crate::engine::scan::Kernel;
 use crate::host::memory::{Budget, OutOfMemory, Pages};
 use crate::host::sync::lock;
+use crate::host::threads::Pool;
 use crate::{Problem, Workspace};
 
 /// The circumstances of a giant case.
@@ -24,10 +25,10 @@ pub struct GiantSetup {
 /// A problem's own way to solve a giant case.
 pub trait Giant: Send + Sync {
     /// Takes `piles`, which start at place `first` of the case. Pieces come in any order.
-    fn take(&self, thread: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
+    fn take(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
 
-    /// Appends the answer, once every pile was taken. `share_out` gets all threads.
-    fn answer(&self, factorials: &SharedFactorials, answers: &mut Answers) -> Result<(), OutOfMemory>;
+    /// Appends the answer, once every pile was taken. The table reaches the number of piles.
+    fn answer(&self, factorials: &Factorials, pool: &Pool, answers: &mut Answers);
 }
 
 /// A giant case in progress.
@@ -55,10 +56,10 @@ impl GiantCase {
         }
     }
 
-    pub fn take(&self, thread: usize, first: u64, piles: &[u64]) {
+    pub fn take(&self, worker: usize, first: u64, piles: &[u64]) {
         let taken = match &self.own_way {
             _ if self.starved.load(Ordering::Relaxed) => Err(OutOfMemory),
-            Some(giant) => giant.take(thread, first, piles),
+            Some(giant) => giant.take(worker, first, piles),
             None => {
                 let (mut gathered, first) = (lock(&self.gathered), first as usize);
                 let grown = gathered.grow(first + piles.len(), &self.budget);
@@ -73,22 +74,19 @@ impl GiantCase {
         self.taken.load(Ordering::Acquire) == self.setup.piles
     }
 
-    pub fn answer<P: Problem>(
-        &self,
-        problem: &P,
-        table: &SharedFactorials,
-        scratch: &mut P::Scratch,
-        answers: &mut Answers,
-    ) -> Result<(), OutOfMemory> {
-        if self.starved.load(Ordering::Relaxed) {
-            return Err(OutOfMemory);
+    pub fn piles(&self) -> u64 {
+        self.setup.piles
+    }
+
+    /// Whether there was memory for every pile.
+    pub fn check_memory(&self) -> Result<(), OutOfMemory> {
+        if self.starved.load(Ordering::Relaxed) { Err(OutOfMemory) } else { Ok(()) }
+    }
+
+    pub fn answer<P: Problem>(&self, problem: &P, pool: &Pool, work: &mut Workspace<'_, P::Scratch>) {
+        match &self.own_way {
+            Some(giant) => giant.answer(work.factorials, pool, work.answers),
+            None => problem.solve(&std::mem::take(&mut *lock(&self.gathered)), work),
         }
-        if let Some(giant) = &self.own_way {
-            return giant.answer(table, answers);
-        }
-        let piles = std::mem::take(&mut *lock(&self.gathered));
-        let factorials = &table.covering(if P::NEEDS_FACTORIALS { piles.len() } else { 0 })?;
-        problem.solve(&piles, &mut Workspace { answers, scratch, factorials, kernel: self.setup.kernel });
-        Ok(())
     }
 }

@@ -4,50 +4,58 @@ mod giant;
 mod open_case;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::task::Poll;
 
 pub use giant::{Giant, GiantSetup};
 
 use self::giant::GiantCase;
 use self::open_case::{GiantShare, OpenCase, Piece};
-use super::cases::{CasePart, CaseReader, ScannedChunk, WholeCases};
+use super::cases::{CasePart, CaseReader, LentNumbers, ScannedChunk, WholeCases};
+use super::input::Chunk;
 use super::math::Factorials;
-use super::schedule::{Job, JobContext, wait_until};
-use super::{Batch, Engine, Problem, Workspace};
+use super::pipeline::{Job, JobContext};
+use super::schedule::Joined;
+use super::{Batch, Engine, Problem, Stats, Workspace};
 use crate::Error;
+use crate::host::threads::timed_serial;
 
 /// What a run of small cases may take on two threads.
 const WORKING_MEMORY: u64 = 128 << 20;
+/// What a giant takes for each thread, however few its piles.
+const GIANT_BYTES_A_THREAD: u64 = 3 << 20;
 
-pub(super) struct Solving<'a, P> {
-    pub problem: &'a P,
-    pub engine: &'a Engine,
+pub struct Solving<'a, P> {
+    problem: &'a P,
+    engine: &'a Engine,
+    lent: LentNumbers,
 }
 
-pub(super) struct SolveState {
-    pub reader: CaseReader,
+pub struct SolveState {
+    reader: CaseReader,
     open: Option<OpenCase>,
 }
 
-pub(super) struct SolveBuffers<S> {
+pub struct SolveBuffers {
     scanned: ScannedChunk,
-    scratch: S,
-    /// The case that the chunk's head completes, unless it is a giant.
-    closed: Vec<Piece>,
-    giant_share: Option<GiantShare>,
+    /// The chunk's piles of giants: its head, its tail, or both.
+    giant_shares: Vec<GiantShare>,
+    /// The case that the chunk's head completes.
+    closed: Option<OpenCase>,
 }
 
 impl<P: Problem> Job for Solving<'_, P> {
-    type Buffers = SolveBuffers<P::Scratch>;
+    type Buffers = SolveBuffers;
+    type Scratch = P::Scratch;
     type State = SolveState;
+    type Outcome = Stats;
 
-    fn buffers(&self) -> Self::Buffers {
+    fn buffers(&self) -> SolveBuffers {
         const {
             assert!(P::LAYOUT.group() > 0, "a case needs at least one pile");
             assert!(!P::PARITIES_ONLY || P::LAYOUT.fixed_len().is_some(), "a header needs its value");
         }
-        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, P::PARITIES_ONLY);
-        SolveBuffers { scanned, scratch: Default::default(), closed: Vec::new(), giant_share: None }
+        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, P::PARITIES_ONLY, self.lent.clone());
+        SolveBuffers { scanned, giant_shares: Vec::new(), closed: None }
     }
 
     fn start(&self) -> SolveState {
@@ -58,43 +66,88 @@ impl<P: Problem> Job for Solving<'_, P> {
         !P::PARITIES_ONLY
     }
 
-    fn scan(&self, buffers: &mut Self::Buffers, text: &[u8]) {
+    fn scan(&self, buffers: &mut SolveBuffers, text: &[u8]) {
         buffers.scanned.scan(text);
     }
 
     fn join(
         &self,
-        buffers: &mut Self::Buffers,
-        mut context: JobContext<'_, '_>,
+        buffers: &mut SolveBuffers,
+        chunk: &mut Chunk<'_>,
         state: &mut SolveState,
+        joined: &mut Joined,
     ) -> Result<(), Error> {
-        let read = state.reader.join(context.chunk, &mut buffers.scanned);
+        let read = state.reader.join(chunk, &mut buffers.scanned);
         let cases = &buffers.scanned.cases;
         for part in [cases.head.clone(), cases.tail.clone()].into_iter().flatten() {
-            // After a giant that has no answer, the chunk's other cases must have none either.
-            self.add_part(buffers, &mut context, state, part).inspect_err(|_| buffers.scanned.cases.prepare(&[]))?;
+            self.add_part(buffers, state, joined, part);
         }
         read
     }
 
-    fn finish(&self, buffers: &mut Self::Buffers, context: JobContext<'_, '_>) -> Result<(), Error> {
-        let SolveBuffers { scanned, scratch, .. } = buffers;
-        let (kernel, numbers) = (self.engine.kernel, scanned.numbers());
-        // First, because the worker at the case's end waits for it.
-        if let Some(share) = buffers.giant_share.take() {
-            share.hand_over(context.thread, numbers);
+    fn finish(&self, buffers: &mut SolveBuffers, context: JobContext<'_, P::Scratch>) -> Poll<Result<(), Error>> {
+        for share in buffers.giant_shares.drain(..) {
+            share.hand_over(context.worker, buffers.scanned.numbers());
         }
-        let closed = std::mem::take(&mut buffers.closed);
+        if !self.is_ready(buffers) {
+            return Poll::Pending;
+        }
+        Poll::Ready(self.answer(&buffers.scanned, buffers.closed.take(), context))
+    }
+
+    /// A giant is answered once the earlier chunks have handed over their piles too.
+    fn is_ready(&self, buffers: &SolveBuffers) -> bool {
+        buffers.closed.as_ref().and_then(|case| case.giant.as_deref()).is_none_or(GiantCase::is_complete)
+    }
+
+    fn outcome(&self, state: SolveState, stats: Stats) -> Stats {
+        Stats { cases: state.reader.cursor.done(), ..stats }
+    }
+}
+
+impl<'a, P: Problem> Solving<'a, P> {
+    pub fn new(problem: &'a P, engine: &'a Engine) -> Self {
+        Self { problem, engine, lent: LentNumbers::default() }
+    }
+
+    /// Adds a chunk's head or tail to the case that spans chunks.
+    fn add_part(&self, buffers: &mut SolveBuffers, state: &mut SolveState, joined: &mut Joined, part: CasePart) {
+        let setup = GiantSetup { piles: part.piles, threads: self.engine.threads(), kernel: self.engine.kernel };
+        let giant_bytes = (part.piles >= self.engine.tuning.giant && !P::PARITIES_ONLY)
+            .then(|| P::GIANT_BYTES_A_PILE * part.piles + GIANT_BYTES_A_THREAD * setup.threads as u64);
+        let open = state.open.get_or_insert_with(|| {
+            joined.begins_giant = giant_bytes;
+            OpenCase { pieces: Vec::new(), giant: giant_bytes.map(|_| Arc::new(GiantCase::new(self.problem, setup))) }
+        });
+        buffers.giant_shares.extend(open.add(&buffers.scanned, &part));
+        if part.is_last() {
+            (buffers.closed, joined.ends_giant) = (state.open.take(), giant_bytes);
+        }
+    }
+
+    fn answer(
+        &self,
+        scanned: &ScannedChunk,
+        closed: Option<OpenCase>,
+        JobContext { answers, scratch, serial, .. }: JobContext<'_, P::Scratch>,
+    ) -> Result<(), Error> {
+        let (Engine { kernel, pool, factorials, .. }, numbers) = (self.engine, scanned.numbers());
         let largest = kernel.enable(
             #[inline(always)]
             || if P::NEEDS_FACTORIALS { scanned.cases.largest(numbers) } else { 0 },
         );
-        let factorials =
-            &self.engine.factorials.covering(largest as usize).map_err(|_| Self::out_of_memory(largest))?;
-        let work = &mut Workspace { answers: context.answers, scratch, factorials, kernel };
+        let OpenCase { pieces, giant } = closed.unwrap_or_default();
+        if let Some(giant) = &giant {
+            giant.check_memory().map_err(|_| Self::out_of_memory(giant.piles()))?;
+        }
+        let table = timed_serial(serial, || factorials.covering(largest as usize, pool));
+        let factorials = &table.map_err(|_| Self::out_of_memory(largest))?;
+        let work = &mut Workspace { answers, scratch, factorials, kernel: *kernel };
 
-        if !closed.is_empty() {
-            self.problem.solve_pieces(&closed.iter().map(Piece::piles).collect::<Vec<_>>(), work);
+        if let Some(giant) = giant {
+            timed_serial(serial, || giant.answer(self.problem, pool, work));
+        } else if !pieces.is_empty() {
+            self.problem.solve_pieces(&pieces.iter().map(Piece::piles).collect::<Vec<_>>(), work);
         }
         match (scanned.cases.whole(), scanned.parities()) {
             (WholeCases::Fixed { places, .. }, Some(odd)) => self.problem.solve_parities(odd, places, work),
@@ -109,42 +162,6 @@ impl<P: Problem> Job for Solving<'_, P> {
             }
         }
         Ok(())
-    }
-}
-
-impl<P: Problem> Solving<'_, P> {
-    /// Adds a chunk's head or tail to the case that spans chunks.
-    fn add_part(
-        &self,
-        buffers: &mut SolveBuffers<P::Scratch>,
-        context: &mut JobContext<'_, '_>,
-        state: &mut SolveState,
-        part: CasePart,
-    ) -> Result<(), Error> {
-        let open = state.open.get_or_insert_with(|| self.open_case(part.piles));
-        buffers.giant_share = open.add(&buffers.scanned, &part);
-        let Some(complete) = state.open.take_if(|_| part.is_last()) else { return Ok(()) };
-        buffers.closed = complete.pieces;
-        // A giant is answered within the turn, so that only one is in memory. The workers that
-        // wait for their turn help.
-        if let Some(share) = buffers.giant_share.take() {
-            let start = Instant::now();
-            share.hand_over(context.thread, buffers.scanned.numbers());
-            wait_until(|| share.case.is_complete() || (context.abandoned)());
-            if share.case.is_complete() {
-                let answered =
-                    share.case.answer(self.problem, &self.engine.factorials, &mut buffers.scratch, context.answers);
-                answered.map_err(|_| Self::out_of_memory(part.piles))?;
-            }
-            *context.shared_time += start.elapsed();
-        }
-        Ok(())
-    }
-
-    fn open_case(&self, piles: u64) -> OpenCase {
-        let setup = GiantSetup { piles, threads: self.engine.threads(), kernel: self.engine.kernel };
-        let is_giant = piles >= self.engine.tuning.giant && !P::PARITIES_ONLY;
-        OpenCase { pieces: Vec::new(), giant: is_giant.then(|| Arc::new(GiantCase::new(self.problem, setup))) }
     }
 
     fn out_of_memory(piles: u64) -> Error {

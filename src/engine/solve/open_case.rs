@@ -25,6 +25,7 @@ impl Piece {
     }
 }
 
+#[derive(Default)]
 pub(super) struct OpenCase {
     /// The worker that gets the last piece solves the case from these.
     pub pieces: Vec<Piece>,
@@ -40,8 +41,8 @@ pub(super) struct GiantShare {
 }
 
 impl GiantShare {
-    pub fn hand_over(&self, thread: usize, numbers: &[u64]) {
-        self.case.take(thread, self.first, &numbers[self.range.clone()]);
+    pub fn hand_over(&self, worker: usize, numbers: &[u64]) {
+        self.case.take(worker, self.first, &numbers[self.range.clone()]);
     }
 }
 

@@ -1,5 +1,6 @@
 //! Writing results whole, and telling whether two names are one file.
 
+mod compress;
 mod identity;
 mod sink;
 mod staging;

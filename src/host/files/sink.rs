@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use flate2::write::GzEncoder;
-
+use super::compress::{Codec, Packer};
 use super::identity::Identity;
 use super::staging::{Staged, follow_links};
 use super::system::{close, unbuffered};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::pipe::widen_pipe;
 use crate::host::text::printable;
+use crate::host::threads::Pool;
 
 const STDOUT: &str = "standard output";
 
@@ -25,16 +25,16 @@ pub struct Sink {
 
 enum Encoder {
     Plain(File),
-    Gzip(GzEncoder<File>),
-    Zstd(zstd::Encoder<'static, File>),
+    Packed(Packer<File>),
 }
 
 impl Sink {
-    /// Opens `path`, or standard output for none or `-`. A name in `.gz` or `.zst` compresses.
-    pub fn open(path: Option<&Path>) -> Outcome<Self> {
+    /// Opens `path`, or standard output for none or `-`. A name in `.gz` or `.zst` compresses,
+    /// with the help of `pool`.
+    pub fn open(path: Option<&Path>, pool: &Pool) -> Outcome<Self> {
         let path = path.filter(|path| *path != Path::new("-"));
         let name = path.map_or(STDOUT.to_owned(), printable);
-        Self::try_open(path, name.clone()).map_err(|error| Failure::writing(name, error))
+        Self::try_open(path, name.clone(), pool).map_err(|error| Failure::writing(name, error))
     }
 
     /// The regular file that [`Sink::open`] would write.
@@ -45,7 +45,7 @@ impl Sink {
         }
     }
 
-    fn try_open(path: Option<&Path>, name: String) -> io::Result<Self> {
+    fn try_open(path: Option<&Path>, name: String, pool: &Pool) -> io::Result<Self> {
         let (staged, file) = match path {
             None => (None, unbuffered(io::stdout())?),
             Some(path) => match follow_links(path)?.filter(|target| target.is_file() || !target.exists()) {
@@ -57,13 +57,8 @@ impl Sink {
         let is_terminal = file.is_terminal();
         let extension = path.and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
         let encoder = match extension.as_ref().and_then(|extension| extension.to_str()) {
-            // Higher levels gain little on random digits, and take many times as long.
-            Some("gz") => Encoder::Gzip(GzEncoder::new(file, flate2::Compression::new(2))),
-            Some("zst") => {
-                let mut encoder = zstd::Encoder::new(file, 1)?;
-                encoder.include_checksum(true)?;
-                Encoder::Zstd(encoder)
-            }
+            Some("gz") => Encoder::Packed(Packer::new(Codec::Gzip, file, pool)),
+            Some("zst") => Encoder::Packed(Packer::new(Codec::Zstd, file, pool)),
             _ => Encoder::Plain(file),
         };
         Ok(Self { name, is_terminal, encoder, staged })
@@ -84,8 +79,7 @@ impl Sink {
         for sink in sinks {
             let file = match sink.encoder {
                 Encoder::Plain(file) => Ok(file),
-                Encoder::Gzip(encoder) => encoder.finish(),
-                Encoder::Zstd(encoder) => encoder.finish(),
+                Encoder::Packed(packer) => packer.finish(),
             };
             file.and_then(close).map_err(|error| Failure::writing(&sink.name, error))?;
             staged.extend(sink.staged);
@@ -96,7 +90,7 @@ impl Sink {
 
     /// Writes a whole file.
     pub fn put(path: Option<&Path>, bytes: &[u8]) -> Outcome {
-        let mut sink = Self::open(path)?;
+        let mut sink = Self::open(path, &Pool::alone())?;
         sink.write_all(bytes).map_err(|error| Failure::writing(&sink.name, error))?;
         sink.commit()
     }
@@ -104,8 +98,7 @@ impl Sink {
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.encoder {
             Encoder::Plain(file) => file,
-            Encoder::Gzip(encoder) => encoder,
-            Encoder::Zstd(encoder) => encoder,
+            Encoder::Packed(packer) => packer,
         }
     }
 }

@@ -5,6 +5,8 @@ use std::path::Path;
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
 use procfs::Current;
 
+use crate::host::read_ahead::system::cached_pages;
+
 pub fn processor() -> Option<String> {
     let cpus = procfs::CpuInfo::current().ok()?;
     let family = cpus.get_field(0, "cpu family").map(|family| format!(" (family {family})"));
@@ -30,13 +32,8 @@ pub fn evict(path: &Path) -> Result<(), String> {
         // Dirty pages are not dropped. A read-only file system may refuse this, and has none.
         let _ = file.sync_data();
         posix_fadvise(&file, 0, 0, PosixFadviseAdvice::POSIX_FADV_DONTNEED)?;
-        let map = memmap2::MmapOptions::new().map_raw_read_only(&file)?;
-        let mut pages = vec![0; map.len().div_ceil(procfs::page_size() as usize)];
-        // SAFETY: the range is mapped, and `pages` has a byte for each of its pages.
-        nix::errno::Errno::result(unsafe {
-            nix::libc::mincore(map.as_ptr().cast_mut().cast(), map.len(), pages.as_mut_ptr())
-        })?;
-        Ok((pages.iter().filter(|&&page| page & 1 == 1).count(), pages.len()))
+        let pages = cached_pages(&memmap2::MmapOptions::new().map_raw_read_only(&file)?)?;
+        Ok((pages.iter().filter(|&&cached| cached).count(), pages.len()))
     };
     match attempt().map_err(|error| error.to_string())? {
         (resident, pages) if resident * 100 <= pages => Ok(()),

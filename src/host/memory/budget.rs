@@ -28,12 +28,20 @@ impl Budget {
             return Ok(());
         }
         let left = self.0.get_or_init(|| {
-            let free = [system::free_memory(), system::free_address_space()].into_iter().flatten().min();
-            free.map_or(u64::MAX, |free| free.saturating_sub(HEADROOM + free / OVERHEAD)).into()
+            usable([system::free_memory(), system::free_address_space()].into_iter().flatten().min()).into()
         });
         let spent = left.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes as u64));
         spent.map(drop).map_err(|_| OutOfMemory)
     }
+
+    /// Whether there is memory for `bytes` that already have their addresses.
+    pub fn check_resident(bytes: usize) -> Result<(), OutOfMemory> {
+        if bytes < HUGE_PAGE || bytes as u64 <= usable(system::free_memory()) { Ok(()) } else { Err(OutOfMemory) }
+    }
+}
+
+fn usable(free: Option<u64>) -> u64 {
+    free.map_or(u64::MAX, |free| free.saturating_sub(HEADROOM + free / OVERHEAD))
 }
 
 #[cfg(test)]

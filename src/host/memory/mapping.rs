@@ -6,6 +6,8 @@ use std::ops::{Deref, Range};
 
 use memmap2::Mmap;
 
+use crate::host::read_ahead::system::advise_sequential;
+
 /// A whole file, mapped read-only.
 #[derive(Debug)]
 pub struct Mapping(Mmap);
@@ -21,6 +23,7 @@ impl Mapping {
         if super::free_address_space().is_some_and(|free| free < 96 << 20) {
             return Err(io::ErrorKind::OutOfMemory.into());
         }
+        advise_sequential(&map);
         Ok(Self(map))
     }
 

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cli")]
 mod allocator;
+mod append_only;
 mod budget;
 #[cfg(target_os = "linux")]
 mod cgroup;
@@ -15,6 +16,7 @@ mod pages;
 
 #[cfg(feature = "cli")]
 pub use allocator::Allocator;
+pub use append_only::AppendOnly;
 pub use budget::{Budget, OutOfMemory};
 #[cfg(target_os = "linux")]
 use linux as system;

@@ -27,7 +27,7 @@ pub fn game() -> Game {
         limits: LIMITS,
         noun: "pile",
         words: &[],
-        solve: |engine, input, writer| engine.solve(&Ankgame, input, writer),
+        solve: |engine, inputs, destination| engine.solve_all(&Ankgame, inputs, destination),
         parities_only: Ankgame::PARITIES_ONLY,
         explain: explain::explain,
         mistakes: mistakes::MISTAKES,

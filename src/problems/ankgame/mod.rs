@@ -20,6 +20,7 @@ pub(super) use game::game;
 
 use self::tally::Tally;
 use crate::engine::math::SharedFactorials;
+use crate::host::threads::Pool;
 use crate::{Kernel, MAX_PILES, Player};
 
 /// The problem, for an [`Engine`](crate::Engine). It prints [`count`] for each case.
@@ -41,7 +42,7 @@ pub fn count(piles: &[u64]) -> Option<u32> {
         return None;
     }
     let factorials = SharedFactorials::default();
-    let table = factorials.covering(piles.len()).ok()?;
+    let table = factorials.covering(piles.len(), &Pool::alone()).ok()?;
     Some(solver::count(&[piles], &mut Tally::default(), &table, Kernel::best()))
 }
 

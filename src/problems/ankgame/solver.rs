@@ -3,11 +3,11 @@
 use super::Ankgame;
 use super::small::{self, SmallAnswers};
 use super::tally::{Partitioner, Repeats, Tally};
+use crate::engine::math::Factorials;
 use crate::engine::math::modular::{self, MODULUS};
-use crate::engine::math::{Factorials, SharedFactorials};
-use crate::engine::schedule::share_out;
 use crate::engine::{Batch, Giant, GiantSetup};
 use crate::host::memory::OutOfMemory;
+use crate::host::threads::Pool;
 use crate::{Answers, Kernel, Layout, Problem, Workspace};
 
 /// A thread's tables.
@@ -91,20 +91,18 @@ struct GiantCount {
 }
 
 impl Giant for GiantCount {
-    fn take(&self, thread: usize, _: u64, piles: &[u64]) -> Result<(), OutOfMemory> {
-        self.partitioner.add(thread, piles)
+    fn take(&self, worker: usize, _: u64, piles: &[u64]) -> Result<(), OutOfMemory> {
+        self.partitioner.add(worker, piles)
     }
 
-    fn answer(&self, factorials: &SharedFactorials, answers: &mut Answers) -> Result<(), OutOfMemory> {
+    fn answer(&self, table: &Factorials, pool: &Pool, answers: &mut Answers) {
         const STRETCH: usize = 1 << 16;
-        let table = &*factorials.covering(self.piles)?;
-        let partitions = self.partitioner.count(|repeats| (repeats.ones as usize, symmetry(repeats, table)));
+        let partitions = self.partitioner.count(pool, |repeats| (repeats.ones as usize, symmetry(repeats, table)));
         let ones = partitions.iter().map(|&(ones, _)| ones).sum();
         let answer = combine(self.piles, ones, modular::product(&partitions, |(_, symmetry)| symmetry), || {
             let stretch = |from: usize| even_lead_sum(table, self.piles, ones, from..(from + STRETCH).min(ones + 1));
-            share_out((0..ones + 1).step_by(STRETCH), stretch).into_iter().fold(0, |a, b| (a + b) % MODULUS)
+            pool.share_out((0..ones + 1).step_by(STRETCH), stretch).into_iter().fold(0, |a, b| (a + b) % MODULUS)
         });
         answers.number(answer.into());
-        Ok(())
     }
 }

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use crate::Error;
-use crate::engine::schedule::Pool;
 use crate::host::failure::Outcome;
+use crate::host::threads::Pool;
 
 pub trait Generator {
     /// The name and the purpose of each kind of test.

@@ -17,6 +17,8 @@ pub use generator::{Generator, GeneratorOptions, Recipe};
 pub use stress::{Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};
 pub use validator::{Strictness, Summary, Validator, Variable};
 
+use crate::engine::input::Inputs;
+use crate::engine::output::{Destination, with_one_input};
 use crate::host::failure::{Failure, Outcome};
 use crate::{Engine, Error, Input, Stats};
 
@@ -75,8 +77,13 @@ impl RunLimits {
 
 /// Knows the right answers.
 pub trait Solver: Sync {
-    /// Writes a line for each case, as [`Engine::solve`] does.
-    fn solve(&self, engine: &mut Engine, input: Input<'_>, writer: &mut (dyn Write + Send)) -> Result<Stats, Error>;
+    /// Writes a line for each case of each input.
+    fn solve_all(&self, engine: &mut Engine, inputs: Inputs<'_, '_>, destination: &mut dyn Destination<Stats>);
+
+    /// The same for one input, as [`Engine::solve`] does it.
+    fn solve(&self, engine: &mut Engine, input: Input<'_>, writer: &mut (dyn Write + Send)) -> Result<Stats, Error> {
+        with_one_input(input, writer, |inputs, destination| self.solve_all(engine, inputs, destination))
+    }
 
     /// Explains one case, given without its `N`, in lines of text.
     fn explain(&self, numbers: &[u64]) -> Outcome<String>;

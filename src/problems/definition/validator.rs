@@ -1,10 +1,18 @@
 //! Deciding whether a test is legal.
 
-use crate::{Engine, Error, Input};
+use crate::Engine;
+use crate::engine::input::Inputs;
+use crate::engine::output::Destination;
 
 pub trait Validator: Sync {
-    /// An illegal test is an [`Error::Malformed`].
-    fn validate(&self, engine: &mut Engine, input: Input<'_>, strictness: Strictness) -> Result<Summary, Error>;
+    /// An illegal test is an [`Error::Malformed`](crate::Error::Malformed).
+    fn validate_all(
+        &self,
+        engine: &mut Engine,
+        inputs: Inputs<'_, '_>,
+        strictness: Strictness,
+        destination: &mut dyn Destination<Summary>,
+    );
 }
 
 /// What is asked of a test, beside its exact layout.

@@ -8,7 +8,6 @@ mod stress;
 mod text;
 pub mod validate;
 
-use std::io::Write;
 use std::time::Duration;
 
 pub use limits::{Limits, SubtaskLimit};
@@ -16,11 +15,13 @@ pub use text::list_piles;
 
 use self::generate::Profile;
 use super::definition::{Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Validator};
+use crate::engine::input::Inputs;
+use crate::engine::output::Destination;
 use crate::host::failure::{Failure, Outcome};
-use crate::{Cause, Engine, Error, Field, Input, Stats};
+use crate::{Cause, Engine, Field, Input, Stats};
 
-/// Solves an input of one particular problem.
-type SolveFn = fn(&mut Engine, Input<'_>, &mut (dyn Write + Send)) -> Result<Stats, Error>;
+/// Solves inputs of one particular problem.
+type SolveFn = fn(&mut Engine, Inputs<'_, '_>, &mut dyn Destination<Stats>);
 
 /// One built-in game. Its samples, statement and submissions are in `data/NAME`.
 #[derive(Debug)]
@@ -86,8 +87,8 @@ impl Definition for Game {
 }
 
 impl Solver for Game {
-    fn solve(&self, engine: &mut Engine, input: Input<'_>, writer: &mut (dyn Write + Send)) -> Result<Stats, Error> {
-        (self.solve)(engine, input, writer)
+    fn solve_all(&self, engine: &mut Engine, inputs: Inputs<'_, '_>, destination: &mut dyn Destination<Stats>) {
+        (self.solve)(engine, inputs, destination);
     }
 
     fn explain(&self, piles: &[u64]) -> Outcome<String> {

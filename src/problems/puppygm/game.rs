@@ -30,7 +30,7 @@ pub fn game() -> Game {
         },
         noun: "number",
         words: const { &[name(Player::First), name(Player::Second)] },
-        solve: |engine, input, writer| engine.solve(&Puppygm, input, writer),
+        solve: |engine, inputs, destination| engine.solve_all(&Puppygm, inputs, destination),
         parities_only: Puppygm::PARITIES_ONLY,
         explain,
         mistakes: mistakes::MISTAKES,

@@ -27,7 +27,7 @@ pub fn game() -> Game {
         },
         noun: "pile",
         words: const { &[name(Player::First), name(Player::Second)] },
-        solve: |engine, input, writer| engine.solve(&Seqnim, input, writer),
+        solve: |engine, inputs, destination| engine.solve_all(&Seqnim, inputs, destination),
         parities_only: Seqnim::PARITIES_ONLY,
         explain,
         profiles: PROFILES,

@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Seqnim, name};
-use crate::engine::math::SharedFactorials;
+use crate::engine::math::Factorials;
 use crate::engine::{Batch, Giant, GiantSetup};
 use crate::host::memory::OutOfMemory;
+use crate::host::threads::Pool;
 use crate::problems::ankgame::winner_by_lead;
 use crate::{Answers, Layout, Player, Problem, Workspace};
 
@@ -85,9 +86,8 @@ impl Giant for Lead {
         Ok(())
     }
 
-    fn answer(&self, _: &SharedFactorials, answers: &mut Answers) -> Result<(), OutOfMemory> {
+    fn answer(&self, _: &Factorials, _: &Pool, answers: &mut Answers) {
         let ones = self.ones.load(Ordering::Relaxed);
         answers.word(name(winner_by_lead(ones, ones == self.piles)));
-        Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use std::io::{self, Read, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::oracle::{self, Setup, check};
+use super::oracle::{self, Arrival, Setup, check};
+use super::texts::{damage, exactly, in_any_layout, lines};
 use crate::engine::Tuning;
 use crate::engine::math::SplitMix64;
 use crate::engine::{Giant, GiantSetup};
@@ -19,79 +20,11 @@ fn setups(random: &mut SplitMix64, len: usize) -> Vec<Setup> {
     let chunks = [1 + len / 300, 3 + len / 40, 64, 1000, 5000, Tuning::default().chunk];
     let setup = |chunk| Setup {
         kernel: random.pick(&Kernel::available()),
-        threads: random.pick(&[1, 2, 3, 7]),
+        threads: random.pick(&[1, 2, 3, 7, 64]),
         tuning: Tuning { chunk, giant: random.pick(&[30 + len as u64 / 200, 1 << 19]) },
-        streamed: random.up_to(2) == 1,
+        arrival: random.pick(&Arrival::ALL),
     };
     chunks.into_iter().filter(|&chunk| chunk >= len / 300).map(setup).collect()
-}
-
-/// A legal file's lines.
-fn lines(random: &mut SplitMix64, problem: &str, numbers: u64) -> Vec<Vec<u64>> {
-    let (longest, largest) =
-        (random.pick(&[1, 1, 2, 8, 40, 3000]), random.pick(&[1, 2, 4, 1000, 10_000_000_000, u64::MAX]));
-    let (mut lines, mut count) = (vec![vec![0]], 0);
-    while count < numbers {
-        let len = if problem == "puppygm" { 2 } else { random.up_to(longest.min(numbers)) };
-        lines.extend((problem != "puppygm").then(|| vec![len]));
-        lines.push((0..len).map(|_| random.up_to(largest)).collect());
-        lines[0][0] += 1;
-        count += len;
-    }
-    lines
-}
-
-fn exactly(lines: &[Vec<u64>]) -> Vec<u8> {
-    lines
-        .iter()
-        .flat_map(|line| (line.iter().map(u64::to_string).collect::<Vec<_>>().join(" ") + "\n").into_bytes())
-        .collect()
-}
-
-fn in_any_layout(random: &mut SplitMix64, lines: &[Vec<u64>]) -> Vec<u8> {
-    let layouts: [&[&str]; 6] = [
-        &[],
-        &[" "],
-        &["\n"],
-        &["\r\n"],
-        &[" ", "\r", "\n\n", "\t", "\x0c", "   "],
-        &["\u{a0}", "\u{202f}", " +", "\n00"],
-    ];
-    let separators = random.pick(&layouts);
-    if separators.is_empty() {
-        return exactly(lines);
-    }
-    let text: String = lines.iter().flatten().map(|number| format!("{}{number}", random.pick(separators))).collect();
-    (text + random.pick(&["", "\n", "\x1a", " \r\n\x1a"])).into_bytes()
-}
-
-fn damage(random: &mut SplitMix64, text: &mut Vec<u8>) {
-    let long = "7".repeat(9000);
-    let at = random.up_to(text.len() as u64) as usize - 1;
-    match random.up_to(5) {
-        1 => text.truncate(at),
-        2 => drop(text.remove(at)),
-        3 => text.extend_from_slice(random.pick(&[&b" 5"[..], b" 0 x 1\n", b"\n"])),
-        _ => {
-            let insert = random.pick(&[
-                " 0 ",
-                "x",
-                "-",
-                "\0",
-                " ",
-                "\n",
-                "\r",
-                " 1 ",
-                "0",
-                "+",
-                "99999999999999999999",
-                " 1000000001 ",
-                "é",
-                &long,
-            ]);
-            text.splice(at..at, insert.bytes());
-        }
-    }
 }
 
 /// Calls `each` with a problem and the lines of a legal file, for files of many sizes.
@@ -235,8 +168,8 @@ fn a_case_past_the_giant_threshold_agrees_with_the_oracle() {
     let mut random = SplitMix64(6);
     let piles = (0..600_000).map(|_| if random.up_to(4) == 1 { 1 } else { random.up_to(5_000_000) }).collect();
     let text = exactly(&[vec![3], vec![1], vec![2], vec![600_000], piles, vec![2], vec![2, 3]]);
-    let setup = |threads| Setup { kernel: Kernel::best(), threads, tuning: Tuning::default(), streamed: threads == 3 };
-    check("ankgame", &text, [1, 3].map(setup));
+    let setup = |(threads, arrival)| Setup { kernel: Kernel::best(), threads, tuning: Tuning::default(), arrival };
+    check("ankgame", &text, [(1, Arrival::Bytes), (3, Arrival::Reader), (8, Arrival::File)].map(setup));
 }
 
 /// A problem from outside, with none of the fast paths.
@@ -296,7 +229,7 @@ impl Giant for Hungry {
         Err(OutOfMemory)
     }
 
-    fn answer(&self, _: &crate::engine::math::SharedFactorials, _: &mut Answers) -> Result<(), OutOfMemory> {
+    fn answer(&self, _: &crate::Factorials, _: &crate::host::threads::Pool, _: &mut Answers) {
         unreachable!("it never got its piles")
     }
 }

@@ -1,8 +1,9 @@
 //! What the targets in `fuzz` do with an input. Only a fuzzing build can reach this from outside.
 
-use super::oracle;
+use super::oracle::{self, Arrival};
 use crate::engine::Tuning;
 use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
+use crate::problems::definition::Solver;
 use crate::problems::game::validate::validate;
 use crate::{Cause, Engine, Error, Input, Kernel};
 
@@ -14,28 +15,34 @@ pub fn engine(data: &[u8]) {
     let game = &games[choice / 32 % games.len()];
     let odd = oracle::Setup {
         kernel: kernels[choice % kernels.len()],
-        threads: 1 + choice / 2 % 2,
+        threads: [1, 2, 1, 5][choice / 2 % 2 + usize::from(*chunk) % 2 * 2],
         tuning: Tuning { chunk: 1 + usize::from(*chunk), giant: [3, 1 << 19][choice / 4 % 2] },
-        streamed: choice / 8 % 2 == 1,
+        arrival: [Arrival::Bytes, Arrival::ALL[usize::from(*chunk) % Arrival::ALL.len()]][choice / 8 % 2],
     };
-    let usual = oracle::Setup { tuning: Tuning::default(), streamed: false, ..odd };
+    let usual = oracle::Setup { tuning: Tuning::default(), arrival: Arrival::Bytes, ..odd };
 
-    let limits = Some(&game.limits).filter(|_| choice / 16 % 2 == 1);
-    let [first, second] = [odd, usual].map(|setup| {
-        validate(&mut setup.engine(), game.limits.layout, limits, setup.input(text), false)
-            .map_err(|error| error.to_string())
+    // The naive reader knows no compression and no UTF-16. Those only have to end alike on any threads.
+    let [alone, result] = [1, odd.threads].map(|threads| {
+        let mut answers = Vec::new();
+        (game.solve(&mut Engine::new().with_threads(threads), Input::bytes(text), &mut answers).err(), answers)
     });
-    assert_eq!(first, second);
-
-    // The naive reader knows no compression and no UTF-16. Those only have to be survived.
-    let result = (game.solve)(&mut Engine::new().with_threads(1), Input::bytes(text), &mut std::io::sink());
+    assert_eq!(format!("{alone:?}"), format!("{result:?}"));
     let wrapped = matches!(
         text,
         [0x1f, 0x8b, ..] | [0x28, 0xb5, ..] | [_, 0x2a, 0x4d, 0x18, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]
     );
-    if !wrapped && !matches!(result, Err(Error::Malformed(fault)) if matches!(fault.cause, Cause::Unsupported { .. })) {
+    let is_plain = !wrapped
+        && !matches!(result.0, Some(Error::Malformed(fault)) if matches!(fault.cause, Cause::Unsupported { .. }));
+    if is_plain {
         oracle::check(game.name, text, [odd, usual]);
     }
+
+    let limits = Some(&game.limits).filter(|_| choice / 16 % 2 == 1);
+    let [first, second] = [odd, usual].map(|setup| {
+        let input = if is_plain { setup.input(text) } else { Input::bytes(text) };
+        validate(&mut setup.engine(), game.limits.layout, limits, input, is_plain).map_err(|error| error.to_string())
+    });
+    assert_eq!(first, second);
 }
 
 /// Every kernel against the naive reader. The first two bytes put the rest at any place in a strip.

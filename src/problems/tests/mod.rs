@@ -1,6 +1,8 @@
 //! The oracles, and the tests that put every game on the engine in every setup.
 
 #[cfg(all(test, feature = "cli"))]
+mod delays;
+#[cfg(all(test, feature = "cli"))]
 mod engine;
 #[cfg(feature = "cli")]
 pub mod fuzz;
@@ -8,3 +10,5 @@ pub mod fuzz;
 mod oracle;
 #[cfg(test)]
 pub(super) mod search;
+#[cfg(all(test, feature = "cli"))]
+mod texts;

@@ -2,8 +2,10 @@
 //! The fuzz targets use it too.
 
 use std::collections::BTreeMap;
+use std::io::{Cursor, Seek, SeekFrom, Write};
 
 use crate::engine::Tuning;
+use crate::problems::definition::Solver;
 use crate::problems::game::Game;
 use crate::{Cause, Engine, Error, Input, Kernel};
 
@@ -106,7 +108,43 @@ pub struct Setup {
     pub kernel: Kernel,
     pub threads: usize,
     pub tuning: Tuning,
-    pub streamed: bool,
+    pub arrival: Arrival,
+}
+
+/// How a text gets to the engine.
+#[derive(Debug, Clone, Copy)]
+pub enum Arrival {
+    Bytes,
+    Reader,
+    /// Read from an offset, by all threads.
+    File,
+    /// In three members.
+    Gzip,
+    Zstd,
+}
+
+impl Arrival {
+    pub const ALL: [Self; 5] = [Self::Bytes, Self::Reader, Self::File, Self::Gzip, Self::Zstd];
+
+    pub fn of(self, text: &[u8]) -> Input<'_> {
+        let in_members = |pack: fn(&[u8]) -> Vec<u8>| {
+            Input::reader(Cursor::new(text.chunks(1 + text.len() / 3).flat_map(pack).collect::<Vec<u8>>()))
+        };
+        match self {
+            Self::Bytes => Input::bytes(text),
+            Self::Reader => Input::reader(text),
+            Self::File => {
+                let mut file = tempfile::tempfile().unwrap();
+                file.write_all(&[b"x", text].concat()).and_then(|()| file.seek(SeekFrom::Start(1))).unwrap();
+                Input::file(file).unwrap()
+            }
+            Self::Gzip => in_members(|text| {
+                let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+                encoder.write_all(text).and_then(|()| encoder.finish()).unwrap()
+            }),
+            Self::Zstd => in_members(|text| zstd::bulk::compress(text, 1).unwrap()),
+        }
+    }
 }
 
 impl Setup {
@@ -115,12 +153,27 @@ impl Setup {
     }
 
     pub fn input(self, text: &[u8]) -> Input<'_> {
-        if self.streamed { Input::reader(text) } else { Input::bytes(text) }
+        self.arrival.of(text)
     }
 }
 
 pub fn game(name: &str) -> Game {
     crate::problems::games().find(|game| game.name == name).unwrap()
+}
+
+/// A run's result in the oracle's terms.
+pub fn place_and_kind<T>(result: &Result<T, Error>) -> Option<(u64, u64, Option<u64>, &'static str)> {
+    let fault = match result.as_ref().err()? {
+        Error::Malformed(fault) => fault,
+        error => panic!("{error}"),
+    };
+    let kind = match fault.cause {
+        Cause::Zero { .. } | Cause::TooManyPiles { .. } => "out of range",
+        Cause::Empty | Cause::MissingCases { .. } | Cause::MissingPiles { .. } => "ends early",
+        Cause::Surplus { .. } => "surplus",
+        _ => "bad word",
+    };
+    Some((fault.position.line, fault.position.column, fault.case, kind))
 }
 
 /// Checks that every one of `setups` gives the oracle's verdict, and the same message.
@@ -129,20 +182,8 @@ pub fn check(problem: &str, text: &[u8], setups: impl IntoIterator<Item = Setup>
     let mut first_message = None;
     for setup in setups {
         let mut answers = Vec::new();
-        let fault = match (game.solve)(&mut setup.engine(), setup.input(text), &mut answers) {
-            Ok(_) => None,
-            Err(Error::Malformed(fault)) => Some(fault),
-            Err(error) => panic!("{error}"),
-        };
-        let place = fault.as_ref().map(|fault| {
-            let kind = match fault.cause {
-                Cause::Zero { .. } | Cause::TooManyPiles { .. } => "out of range",
-                Cause::Empty | Cause::MissingCases { .. } | Cause::MissingPiles { .. } => "ends early",
-                Cause::Surplus { .. } => "surplus",
-                _ => "bad word",
-            };
-            (fault.position.line, fault.position.column, fault.case, kind)
-        });
+        let result = game.solve(&mut setup.engine(), setup.input(text), &mut answers);
+        let (place, fault) = (place_and_kind(&result), result.err().map(|error| error.to_string()));
         let context = || format!("{problem} with {setup:?} on {}", text[..text.len().min(400)].escape_ascii());
         assert_eq!(place, expected.1, "{}", context());
         assert!(answers == expected.0.as_bytes(), "the answers differ: {}", context());

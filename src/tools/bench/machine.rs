@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::Kernel;
-use crate::engine::schedule::Pool;
 use crate::host::machine::{file_system, processor, system_version};
+use crate::host::threads::Pool;
 
 #[derive(Debug, serde::Serialize)]
 pub struct Machine {

@@ -110,7 +110,7 @@ impl Benchmark<'_> {
                 source.name()
             )));
         }
-        let (input, _mapped) = source.open(Io::Mmap)?;
+        let input = source.open(Io::Mmap)?;
         let solved =
             self.problem.solver()?.solve(&mut Engine::new().with_threads(self.threads), input, &mut std::io::sink());
         solved.map_err(|error| error.into_failure(&source.name(), ""))?;

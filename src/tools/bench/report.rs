@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::machine::Machine;
 use super::stages::Stage;
+use crate::Stats;
 use crate::host::process::CpuTime;
 use crate::host::text::{printable, size};
 
@@ -14,7 +15,16 @@ use crate::host::text::{printable, size};
 pub struct Sample {
     pub wall: Duration,
     pub cpu: CpuTime,
-    pub serial: Option<Duration>,
+    /// The engine's, if it ran.
+    pub stats: Option<Stats>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+struct SerialParts {
+    join: f64,
+    read: f64,
+    write: f64,
+    giants: f64,
 }
 
 #[derive(Debug)]
@@ -147,10 +157,22 @@ impl BenchReport {
         steps
     }
 
-    /// The share of a one-thread solve that more threads cannot shorten.
+    /// The shares of a one-thread solve that more threads cannot shorten.
+    fn serial_parts(&self, solve: Stage) -> Option<SerialParts> {
+        let row = self.rows_of(solve).next()?;
+        let share = |part: fn(Stats) -> Duration| {
+            Some(median(row.samples.iter().filter_map(|sample| sample.stats).map(part))? / row.seconds()?)
+        };
+        Some(SerialParts {
+            join: share(|stats| stats.serial)?,
+            read: share(|stats| stats.serial_read)?,
+            write: share(|stats| stats.serial_write)?,
+            giants: share(|stats| stats.serial_giants)?,
+        })
+    }
+
     fn serial_share(&self) -> Option<f64> {
-        let row = self.rows_of(Stage::Solve).next()?;
-        Some(median(row.samples.iter().filter_map(|sample| sample.serial))? / row.seconds()?)
+        self.serial_parts(Stage::Solve).map(|SerialParts { join, read, write, giants }| join + read + write + giants)
     }
 
     /// The lines above a table.
@@ -182,6 +204,11 @@ impl BenchReport {
         };
         let mut lines = vec![format!("{limit} limits the run: {}.", shares.join(", "))];
         lines.extend(self.serial_share().map(|share| format!("Serial share of solving: {:.1}%.", 100.0 * share)));
+        lines.extend(self.serial_parts(Stage::SolveToFile).map(|SerialParts { join, read, write, giants }| {
+            let parts = [("join", join), ("read", read), ("write", write), ("giants", giants)];
+            let parts = parts.map(|(part, share)| format!("{part} {:.1}%", 100.0 * share));
+            format!("Serial parts of solving to a file: {}.", parts.join(", "))
+        }));
         if let Cache::NotDropped(reason) = &self.cache {
             lines.push(format!(
                 "These figures are not cold. The file could not be dropped from the page cache: {reason}."
@@ -214,6 +241,7 @@ impl BenchReport {
             "machine": self.machine,
             "limited_by": self.time_by_step()[0].0,
             "serial_share": self.serial_share(),
+            "serial_parts": self.serial_parts(Stage::SolveToFile),
             "rows": self.rows.iter().map(row).collect::<Vec<Value>>(),
         })
     }

@@ -83,7 +83,7 @@ impl Rival {
     /// Times one run, with its output discarded.
     pub(super) fn measure(&self, bench: &Benchmark<'_>, row: &mut Row) -> Outcome {
         match self.run(bench, None)? {
-            Ok(Finished { wall, cpu, .. }) => row.samples.push(Sample { wall, cpu, serial: None }),
+            Ok(Finished { wall, cpu, .. }) => row.samples.push(Sample { wall, cpu, stats: None }),
             Err(disqualified) => (row.disqualified, row.samples) = (Some(disqualified), Vec::new()),
         }
         Ok(())

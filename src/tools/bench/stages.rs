@@ -6,21 +6,21 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::time::Instant;
 
 use super::{Benchmark, Sample};
 use crate::engine::Tuning;
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
 use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
-use crate::engine::schedule::Pool;
 use crate::host::failure::Outcome;
 use crate::host::pipe::widen_pipe;
 use crate::host::process::CpuTime;
 use crate::host::sync::lock;
 use crate::host::text::printable;
+use crate::host::threads::Pool;
 use crate::tools::inputs::Io;
-use crate::{Engine, Error, Kernel};
+use crate::{Engine, Error, Kernel, Stats};
 
 const READ_SIZE: usize = 256 << 10;
 /// Each thread reads this much in a row, so that the kernel sees it as sequential.
@@ -51,22 +51,22 @@ impl Stage {
     pub(super) fn measure(self, bench: &Benchmark<'_>, threads: NonZeroUsize) -> Outcome<Sample> {
         let (solver, answers) = (bench.problem.solver()?, &bench.workload.answers);
         let (start, before) = (Instant::now(), CpuTime::own());
-        let (input, _mapped) =
+        let input =
             bench.source().open(if matches!(self, Self::Read | Self::ReadPipe) { Io::Read } else { Io::Mmap })?;
         let (pool, size) = (Pool::new(Some(threads)), Tuning::default().chunk);
         let solve = |input, writer: &mut (dyn Write + Send)| {
-            solver.solve(&mut Engine::new().with_threads(threads.get()), input, writer).map(|stats| Some(stats.serial))
+            solver.solve(&mut Engine::new().with_threads(threads.get()), input, writer).map(Some)
         };
-        let no_serial = |()| None::<Duration>;
-        let serial = match self {
-            Self::ReadMapped => Chunks::new(input, Decoding { decompress: false, transcode: false }, size)
+        let no_stats = |()| None::<Stats>;
+        let stats = match self {
+            Self::ReadMapped => Chunks::new(input, Decoding { decompress: false, transcode: false }, size, &pool)
                 .and_then(|chunks| on_each_chunk(&pool, &chunks, || touch))
-                .map(no_serial),
-            Self::Read => read_in_parallel(&pool, &bench.workload.input).map(no_serial),
-            Self::ReadPipe => read_through_pipe(&bench.workload.input).map_err(Error::Read).map(no_serial),
-            Self::Scan(kernel) => Chunks::new(input, Decoding::ALL, size)
+                .map(no_stats),
+            Self::Read => read_in_parallel(&pool, &bench.workload.input).map(no_stats),
+            Self::ReadPipe => read_through_pipe(&bench.workload.input).map_err(Error::Read).map(no_stats),
+            Self::Scan(kernel) => Chunks::new(input, Decoding::ALL, size, &pool)
                 .and_then(|chunks| on_each_chunk(&pool, &chunks, || scanner(kernel, solver.scans_parities())))
-                .map(no_serial),
+                .map(no_stats),
             Self::Solve => solve(input, &mut io::sink()),
             Self::SolveToFile => {
                 File::create(answers).map_err(Error::Write).and_then(|mut file| solve(input, &mut file))
@@ -75,11 +75,11 @@ impl Stage {
         let (wall, after) = (start.elapsed(), CpuTime::own());
         // Outside the timing, and before its pages are written back during another row's.
         let _ = std::fs::remove_file(answers);
-        let serial = serial.map_err(|error| error.into_failure(&bench.source().name(), &printable(answers)))?;
+        let stats = stats.map_err(|error| error.into_failure(&bench.source().name(), &printable(answers)))?;
         Ok(Sample {
             wall,
             cpu: CpuTime { user: after.user - before.user, system: after.system - before.system },
-            serial,
+            stats,
         })
     }
 }
@@ -106,13 +106,24 @@ fn on_each_chunk<F: FnMut(&[u8])>(
     chunks: &Chunks<'_>,
     worker: impl Fn() -> F + Sync,
 ) -> Result<(), Error> {
-    pool.on_each_thread(|_| {
+    let (next, has_ended) = (AtomicUsize::new(0), Mutex::new(false));
+    // Gives the next chunk's index. That of a stream is read meanwhile.
+    let claim = |buffer: &mut ChunkBuffer| match chunks.count() {
+        Some(count) => Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count),
+        None => {
+            let mut has_ended = lock(&has_ended);
+            (!*has_ended).then(|| *has_ended = !chunks.read(buffer)).map(|()| 0)
+        }
+    };
+    let work = || {
         let (mut buffer, mut work) = (ChunkBuffer::default(), worker());
-        while let Some(chunk) = chunks.next(&mut buffer) {
+        while let Some(index) = claim(&mut buffer) {
+            let chunk = chunks.load(index, &mut buffer);
             work(chunk.text);
             chunk.release();
         }
-    })
+    };
+    pool.on_each_thread(work).map_err(Error::Threads)
 }
 
 /// Reads `source` to its end, into a buffer that starts on a page. Gives the count of bytes.
@@ -145,7 +156,8 @@ fn read_in_parallel(pool: &Pool, path: &Path) -> Result<(), Error> {
             }
         }
     };
-    pool.on_each_thread(|_| read().unwrap_or_else(|error| *lock(&outcome) = Err(Error::Read(error))))?;
+    pool.on_each_thread(|| read().unwrap_or_else(|error| *lock(&outcome) = Err(Error::Read(error))))
+        .map_err(Error::Threads)?;
     std::mem::replace(&mut lock(&outcome), Ok(()))
 }
 

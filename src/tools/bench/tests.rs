@@ -7,6 +7,7 @@ use serde_json::json;
 use super::machine;
 use super::report::{BenchReport, Cache, Disqualified, Row, Sample};
 use super::stages::Stage;
+use crate::Stats;
 use crate::host::process::CpuTime;
 
 /// Each run's user time is twice its wall time, its system time a quarter, and its serial time an eighth.
@@ -14,7 +15,13 @@ fn timed(row: Row, seconds: &[f64]) -> Row {
     let samples = seconds.iter().copied().map(Duration::from_secs_f64).map(|wall| Sample {
         wall,
         cpu: CpuTime { user: wall * 2, system: wall / 4 },
-        serial: Some(wall / 8),
+        stats: Some(Stats {
+            serial: wall / 64,
+            serial_read: wall / 64,
+            serial_write: wall / 32,
+            serial_giants: wall / 16,
+            ..Stats::default()
+        }),
     });
     Row { samples: samples.collect(), ..row }
 }
@@ -44,6 +51,7 @@ fn a_rows_figures_follow_from_its_runs() {
     assert_eq!(figures(6), json!([4.0, 1.0, 40.0, 1.0, 8.0, 1.0]));
     assert_eq!(figures(7), json!([null, null, null, null, null, null]));
     assert_eq!((&report["rows"][5]["share_of_read_limit"], &report["serial_share"]), (&json!(0.25), &json!(0.125)));
+    assert_eq!(report["serial_parts"], json!({"join": 0.015625, "read": 0.015625, "write": 0.03125, "giants": 0.0625}));
 }
 
 #[test]

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::engine::schedule::Pool;
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::scratch_folder;
 use crate::host::text::printable;
+use crate::host::threads::Pool;
 use crate::problems::definition::Recipe;
 
 #[derive(Debug)]

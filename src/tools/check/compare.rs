@@ -4,7 +4,7 @@ use super::words::Words;
 use crate::engine::error::{MOST_COUNTED, counted};
 use crate::engine::input::Decoding;
 use crate::engine::scan::token;
-use crate::{Error, Input};
+use crate::{Engine, Error, Input};
 
 pub struct Comparison<'a> {
     words: Words<'a>,
@@ -32,8 +32,13 @@ struct Difference {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(output: Input<'a>, decoding: Decoding, ignore_case: bool) -> Self {
-        Self { words: Words::new(output, decoding), ignore_case, word: Vec::new(), differences: Differences::default() }
+    pub fn new(output: Input<'a>, decoding: Decoding, ignore_case: bool, engine: &Engine) -> Self {
+        Self {
+            words: Words::new(output, decoding, engine),
+            ignore_case,
+            word: Vec::new(),
+            differences: Differences::default(),
+        }
     }
 
     /// Takes the next right answers, which must be whole lines.

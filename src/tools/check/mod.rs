@@ -45,16 +45,16 @@ impl Check<'_> {
             failure => failure,
         };
         let solver = self.problem.solver()?;
-        let (input, _input_mapped) = self.input.open(self.io)?;
-        let (answer, _answer_mapped) = self.answer.as_ref().map(|answer| answer.open(self.io)).transpose()?.unzip();
-        let (output, _output_mapped) = match self.output.open(self.io) {
+        let input = self.input.open(self.io)?;
+        let answer = self.answer.as_ref().map(|answer| answer.open(self.io)).transpose()?;
+        let output = match self.output.open(self.io) {
             Ok(opened) => opened,
             Err(failure) => return Ok(CheckResult::NoOutput(failure)),
         };
         let decoding = Decoding { decompress: self.decompress_output, ..Decoding::ALL };
         let mut both = Both(
-            Comparison::new(output, decoding, self.ignore_case),
-            answer.map(|answer| Comparison::new(answer, Decoding::ALL, self.ignore_case)),
+            Comparison::new(output, decoding, self.ignore_case, engine),
+            answer.map(|answer| Comparison::new(answer, Decoding::ALL, self.ignore_case, engine)),
         );
         solver.solve(engine, input, &mut both).map_err(|error| jury_fault(&self.input, error))?;
 
@@ -79,10 +79,7 @@ impl Check<'_> {
     fn describe(&self, differences: &Differences) -> String {
         // A stream cannot be read a second time.
         let again = differences.first_wrong_case().filter(|_| !self.input.is_stdin() && self.input.size().is_some());
-        let excerpt = again.and_then(|case| {
-            let (input, _mapped) = self.input.open(self.io).ok()?;
-            self.problem.show_case(input, case)
-        });
+        let excerpt = again.and_then(|case| self.problem.show_case(self.input.open(self.io).ok()?, case));
         differences.describe(excerpt.as_deref())
     }
 }

@@ -5,7 +5,8 @@ use crate::engine::math::SplitMix64;
 
 /// Gives the right answers `at_once` at a time, as the engine's chunks would.
 fn compare(answers: &[&str], at_once: usize, output: &str, ignore_case: bool) -> Differences {
-    let mut comparison = Comparison::new(Input::reader(output.as_bytes()), Decoding::ALL, ignore_case);
+    let mut comparison =
+        Comparison::new(Input::reader(output.as_bytes()), Decoding::ALL, ignore_case, &crate::Engine::new());
     for lines in answers.chunks(at_once) {
         comparison.expect((lines.join("\n") + "\n").as_bytes());
     }

@@ -1,8 +1,8 @@
 //! Any text as the solver would have written it: one word on each line.
 
-use crate::engine::input::{ChunkBuffer, Chunks, Decoding, Ending};
-use crate::engine::scan::token;
-use crate::{Error, Input};
+use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
+use crate::engine::scan::{SPARE_ROOM, one_word_a_line};
+use crate::{Engine, Error, Input, Kernel};
 
 const CHUNK: usize = 128 << 10;
 /// Enough of a word to show it, and more than any answer.
@@ -13,6 +13,7 @@ const ENDLESS: u64 = 1 << 30;
 pub struct Words<'a> {
     /// `None` once the text has ended.
     chunks: Option<Chunks<'a>>,
+    kernel: Kernel,
     buffer: ChunkBuffer,
     lines: Vec<u8>,
     unread: std::ops::Range<usize>,
@@ -23,10 +24,18 @@ pub struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    pub fn new(input: Input<'a>, decoding: Decoding) -> Self {
-        let (chunks, failure) =
-            Chunks::new(input, decoding, CHUNK).map_or_else(|error| (None, Some(error)), |chunks| (Some(chunks), None));
-        Self { chunks, failure, buffer: ChunkBuffer::default(), lines: Vec::new(), unread: 0..0, within_word: false }
+    pub fn new(input: Input<'a>, decoding: Decoding, engine: &Engine) -> Self {
+        let (chunks, failure) = Chunks::new(input, decoding, CHUNK, engine.pool())
+            .map_or_else(|error| (None, Some(error)), |chunks| (Some(chunks), None));
+        Self {
+            chunks,
+            failure,
+            kernel: engine.kernel(),
+            buffer: ChunkBuffer::default(),
+            lines: Vec::new(),
+            unread: 0..0,
+            within_word: false,
+        }
     }
 
     /// The lines that come next. It is empty only at the end.
@@ -65,10 +74,10 @@ impl<'a> Words<'a> {
     fn refill(&mut self) {
         let Some(chunks) = &self.chunks else { return };
         let mut chunk = chunks.next(&mut self.buffer).expect("the last chunk ends the text");
-        self.lines.resize(self.lines.len().max(chunk.text.len() + 1), 0);
-        let mut len = normalise(chunk.text, &mut self.within_word, &mut self.lines);
+        self.lines.resize(self.lines.len().max(chunk.text.len() + SPARE_ROOM), 0);
+        let mut len = one_word_a_line(self.kernel, chunk.text, &mut self.within_word, &mut self.lines);
         chunk.release();
-        if !matches!(chunk.ending, Ending::More) {
+        if chunk.is_last() {
             self.lines[len] = b'\n';
             len += usize::from(self.within_word);
             self.failure = chunks.verify(chunk.interruption(None).map_or(Ok(()), Err)).err();
@@ -76,34 +85,4 @@ impl<'a> Words<'a> {
         }
         self.unread = 0..len;
     }
-}
-
-/// Copies `text` to `lines`, with one line feed for each run of separators after a word.
-fn normalise(text: &[u8], within_word: &mut bool, lines: &mut [u8]) -> usize {
-    let Some((&first, rest)) = text.split_first() else { return 0 };
-    let visible = |byte: u8| byte as i8 > b' ' as i8;
-    let stays = |all: bool, (&before, &byte): (&u8, &u8)| all & (visible(byte) | (byte == b'\n') & (before != b'\n'));
-    if visible(first) && text.iter().zip(rest).fold(true, stays) {
-        lines[..text.len()].copy_from_slice(text);
-        *within_word = !text.ends_with(b"\n");
-        return text.len();
-    }
-    let (mut len, mut in_word) = (0, *within_word);
-    let mut put = |byte: u8, separates: bool| {
-        lines[len] = std::hint::select_unpredictable(separates, b'\n', byte);
-        len += usize::from(in_word | !separates);
-        in_word = !separates;
-    };
-    if text.is_ascii() {
-        text.iter().for_each(|&byte| put(byte, token::is_blank(byte)));
-    } else {
-        let mut at = 0;
-        while at < text.len() {
-            let separator = token::separator_len(&text[at..]);
-            put(text[at], separator > 0);
-            at += separator.max(1);
-        }
-    }
-    *within_word = in_word;
-    len
 }

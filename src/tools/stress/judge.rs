@@ -135,8 +135,12 @@ impl Judge for ProgramJudge<'_> {
         let (verdict, detail) = match self.verdict_on_run(&finished) {
             Some(failed) => failed,
             None => {
-                let mut comparison =
-                    Comparison::new(Input::bytes(&output), Decoding { decompress: false, transcode: true }, false);
+                let mut comparison = Comparison::new(
+                    Input::bytes(&output),
+                    Decoding { decompress: false, transcode: true },
+                    false,
+                    &self.engine,
+                );
                 comparison.expect(&expected);
                 match comparison.finish() {
                     Ok(differences) => {

@@ -17,9 +17,9 @@ pub use report::StressReport;
 use self::judge::{Judge, ProgramJudge, Trial, Verdict};
 use self::report::Finding;
 use super::monitor::Monitor;
-use crate::engine::schedule::Pool;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::sync::lock;
+use crate::host::threads::Pool;
 use crate::problems::definition::{Definition, NamedTest, StressSuite};
 
 /// How often a failure is run again, to see if it is the same each time.
@@ -107,12 +107,12 @@ impl Stress<'_> {
                 search.record(place, name, trial);
             }
         };
-        let finished = Pool::new(Some(self.jobs)).on_each_thread(|_| {
+        let finished = Pool::new(Some(self.jobs)).on_each_thread(|| {
             if let Err(failure) = work() {
                 lock(&search).broken = Some(failure);
             }
         });
-        finished.map_err(Failure::unable)?;
+        finished.map_err(|error| Failure::unable(crate::Error::Threads(error)))?;
         let mut search = std::mem::take(&mut *lock(&search));
         search.broken.take().map_or(Ok(search), Err)
     }

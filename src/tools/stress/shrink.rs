@@ -34,7 +34,7 @@ enum Stop {
     Broken(Failure),
 }
 
-type Step<T = ()> = Result<T, Stop>;
+type Reduction<T = ()> = Result<T, Stop>;
 
 struct Shrinker<'a> {
     judge: &'a mut dyn Judge,
@@ -47,7 +47,7 @@ struct Shrinker<'a> {
 }
 
 impl Shrinker<'_> {
-    fn run(&mut self) -> Step {
+    fn run(&mut self) -> Reduction {
         loop {
             let before = self.best.test.clone();
             self.fewer_cases()?;
@@ -63,7 +63,7 @@ impl Shrinker<'_> {
     }
 
     /// Keeps `change` if the test stays legal and still fails.
-    fn attempt(&mut self, change: impl FnOnce(&mut Test)) -> Step<bool> {
+    fn attempt(&mut self, change: impl FnOnce(&mut Test)) -> Reduction<bool> {
         let mut test = self.best.test.clone();
         change(&mut test);
         let hash = self.hasher.hash_one(&test);
@@ -85,7 +85,7 @@ impl Shrinker<'_> {
         Ok(fails)
     }
 
-    fn fewer_cases(&mut self) -> Step {
+    fn fewer_cases(&mut self) -> Reduction {
         // The wrong case alone, then with the one before it, then with all before it.
         let wrong = self.best.wrong_case.unwrap_or(0);
         for first in [wrong, wrong.saturating_sub(1), 0] {
@@ -97,7 +97,7 @@ impl Shrinker<'_> {
     }
 
     /// Removes halves of a list, then quarters, and so on.
-    fn remove_parts(&mut self, len: impl Fn(&Test) -> usize, remove: impl Fn(&mut Test, Range<usize>)) -> Step {
+    fn remove_parts(&mut self, len: impl Fn(&Test) -> usize, remove: impl Fn(&mut Test, Range<usize>)) -> Reduction {
         let mut width = len(&self.best.test).div_ceil(2);
         loop {
             // A long list that resists is tried only at its ends: it is the count that matters.
@@ -122,7 +122,7 @@ impl Shrinker<'_> {
     }
 
     /// Removes two piles at once, which keeps the parity that these games turn on.
-    fn remove_pairs(&mut self) -> Step {
+    fn remove_pairs(&mut self) -> Reduction {
         let places = places(&self.best.test);
         if places.len() > 12 {
             return Ok(());
@@ -141,7 +141,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn smaller_values(&mut self) -> Step {
+    fn smaller_values(&mut self) -> Reduction {
         // All at once: every size becomes its rank. 1 is special, so first it is kept apart.
         for least in [2, 1] {
             let sizes: Vec<u64> = self.sizes().into_iter().filter(|&size| size >= least).collect();
@@ -176,7 +176,7 @@ impl Shrinker<'_> {
     }
 
     /// Brings a value down towards `least`: by jumps to the least few, and then by ever smaller steps.
-    fn lower(&mut self, from: u64, least: u64, change: impl Fn(&mut Test, u64, u64)) -> Step {
+    fn lower(&mut self, from: u64, least: u64, change: impl Fn(&mut Test, u64, u64)) -> Reduction {
         let start = self.best.test.clone();
         let mut attempt = |to: u64| {
             self.attempt(|test| {

@@ -9,16 +9,16 @@ use super::histogram::{Histogram, Window};
 use super::{MOST_PARTITIONS, Repeats, Tally};
 use crate::engine::math::SplitMix64;
 use crate::engine::scan::Kernel;
-use crate::engine::schedule::share_out;
 use crate::host::memory::{Budget, OutOfMemory, Pages};
 use crate::host::sync::lock;
+use crate::host::threads::Pool;
 
 /// Piles go to main memory this many at a time.
-const SEGMENT: usize = 128;
-const SEGMENTS_IN_SLAB: usize = 8192;
+const BUNDLE: usize = 128;
+const BUNDLES_IN_SLAB: usize = 8192;
 const PILES_IN_PARTITION: u64 = 1 << 15;
 
-type Segment = [u64; SEGMENT];
+type Bundle = [u64; BUNDLE];
 
 /// The piles of one case, as far as they have been partitioned.
 #[derive(Debug)]
@@ -38,17 +38,17 @@ struct WorkerStore {
     ones: u32,
     /// Stretches of mostly small piles are counted on the spot.
     small: Histogram,
-    /// For each partition, a segment that stays in the cache until it is full, and its length.
-    filling: Vec<Segment>,
+    /// For each partition, a bundle that stays in the cache until it is full, and its length.
+    filling: Vec<Bundle>,
     filled: Vec<u8>,
-    slabs: Vec<Pages<Segment>>,
+    slabs: Vec<Pages<Bundle>>,
     stored: usize,
-    /// For each partition, the places of its segments in the slabs.
-    segments: Vec<Vec<u32>>,
+    /// For each partition, the places of its bundles in the slabs.
+    bundles: Vec<Vec<u32>>,
 }
 
 impl Partitioner {
-    /// A pile itself, and a little for the lists of segments and the counting.
+    /// A pile itself, and a little for the lists of bundles and the counting.
     pub const BYTES_A_PILE: u64 = 9;
 
     /// Prepares for a case that claims to have `piles` piles. Memory is taken as they arrive.
@@ -91,16 +91,16 @@ impl Partitioner {
         if store.filling.is_empty() {
             let partitions = 1 << self.partition_bits;
             (store.filling, store.filled) = (bytemuck::zeroed_vec(partitions), vec![0; partitions]);
-            store.segments = vec![Vec::new(); partitions];
+            store.bundles = vec![Vec::new(); partitions];
         }
         store.ones += piles.iter().filter(|&&pile| pile == 1).count() as u32;
         for &pile in piles {
             let partition = self.partition_of(pile);
             let filled = store.filled[partition];
-            store.filling[partition][usize::from(filled) % SEGMENT] = pile;
+            store.filling[partition][usize::from(filled) % BUNDLE] = pile;
             let filled = filled + u8::from(pile != 1);
             store.filled[partition] = filled;
-            if usize::from(filled) == SEGMENT {
+            if usize::from(filled) == BUNDLE {
                 store.flush(partition, &self.budget)?;
             }
         }
@@ -109,7 +109,7 @@ impl Partitioner {
 
     /// Counts all that was added, on every thread of the pool, and frees it. Each partition's repeats
     /// go through `summarise`.
-    pub fn count<T: Send>(&self, summarise: impl Fn(&Repeats) -> T + Sync) -> Vec<T> {
+    pub fn count<T: Send>(&self, pool: &Pool, summarise: impl Fn(&Repeats) -> T + Sync) -> Vec<T> {
         let mut stores: Vec<WorkerStore> = self.stores.iter().map(|store| std::mem::take(&mut *lock(store))).collect();
         let mut counted: Vec<Vec<(u64, u32)>> = vec![Vec::new(); 1 << self.partition_bits];
         for store in &mut stores {
@@ -122,7 +122,7 @@ impl Partitioner {
             }
         }
         let tallies: Mutex<Vec<Tally>> = Mutex::default();
-        share_out(counted.iter().enumerate(), |(partition, counted)| {
+        let summaries = pool.share_out(counted.iter().enumerate(), |(partition, counted)| {
             let pieces: Vec<&[u64]> = stores.iter().flat_map(|store| store.pieces(partition)).collect();
             let len: usize = pieces.iter().map(|piece| piece.len()).sum();
             if len > self.largest_even_partition || counted.iter().any(|&(size, _)| size != 1) {
@@ -134,7 +134,10 @@ impl Partitioner {
             let summary = summarise(&tally.repeats);
             lock(&tallies).push(tally);
             summary
-        })
+        });
+        // Giving the pages back takes long enough to be shared too.
+        pool.share_out(stores.into_iter(), drop);
+        summaries
     }
 }
 
@@ -152,20 +155,20 @@ impl WorkerStore {
     #[inline(never)]
     fn flush(&mut self, partition: usize, budget: &Budget) -> Result<(), OutOfMemory> {
         self.filled[partition] = 0;
-        if self.stored == self.slabs.len() * SEGMENTS_IN_SLAB {
-            self.slabs.push(Pages::zeroed(SEGMENTS_IN_SLAB, budget)?);
+        if self.stored == self.slabs.len() * BUNDLES_IN_SLAB {
+            self.slabs.push(Pages::zeroed(BUNDLES_IN_SLAB, budget)?);
         }
-        self.slabs[self.stored / SEGMENTS_IN_SLAB][self.stored % SEGMENTS_IN_SLAB] = self.filling[partition];
-        self.segments[partition].push(self.stored as u32);
+        self.slabs[self.stored / BUNDLES_IN_SLAB][self.stored % BUNDLES_IN_SLAB] = self.filling[partition];
+        self.bundles[partition].push(self.stored as u32);
         self.stored += 1;
         Ok(())
     }
 
     fn pieces(&self, partition: usize) -> impl Iterator<Item = &[u64]> {
-        let stored = self.segments.get(partition).into_iter().flatten().map(|&place| {
+        let stored = self.bundles.get(partition).into_iter().flatten().map(|&place| {
             let place = place as usize;
-            &self.slabs[place / SEGMENTS_IN_SLAB][place % SEGMENTS_IN_SLAB][..]
+            &self.slabs[place / BUNDLES_IN_SLAB][place % BUNDLES_IN_SLAB][..]
         });
-        stored.chain(self.filling.get(partition).map(|segment| &segment[..usize::from(self.filled[partition])]))
+        stored.chain(self.filling.get(partition).map(|bundle| &bundle[..usize::from(self.filled[partition])]))
     }
 }

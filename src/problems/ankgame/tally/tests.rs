@@ -70,7 +70,7 @@ fn a_partitioner_agrees_with_a_map() {
         for (index, piece) in piles.chunks(1000).enumerate() {
             partitioner.add(index % 3, piece).unwrap();
         }
-        let partitions = partitioner.count(Repeats::clone);
+        let partitions = partitioner.count(&crate::host::threads::Pool::alone(), Repeats::clone);
         let ones = partitions.iter().map(|partition| partition.ones).sum();
         let counts = partitions.into_iter().flat_map(|partition| partition.counts).collect();
         assert_eq!(sorted(Repeats { ones, counts }), by_map(&piles), "{} piles from {}", piles.len(), piles[0]);

@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use super::*;
-use crate::engine::schedule::Pool;
+use crate::host::threads::Pool;
 use crate::problems::game::text::input_text;
 use crate::problems::{ankgame, games, puppygm};
 

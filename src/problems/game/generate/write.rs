@@ -2,11 +2,13 @@
 
 use std::io::Write;
 use std::sync::Mutex;
+use std::task::Poll;
+use std::time::Duration;
 
 use super::{Plan, size};
-use crate::engine::output::{AbandonOnPanic, OrderedWriter};
-use crate::engine::schedule::Pool;
+use crate::engine::schedule::{self, Stages};
 use crate::host::sync::lock;
+use crate::host::threads::Pool;
 use crate::problems::definition::Recipe;
 use crate::{Answers, Error};
 
@@ -32,28 +34,61 @@ impl Recipe for Plan {
     }
 
     fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
-        let output = OrderedWriter::new(writer, pool.threads());
-        let mut first_line = Answers::default();
-        first_line.number(self.bounds.cases);
-        output.deliver(0, &mut first_line, Ok(()));
+        writeln!(writer, "{}", self.bounds.cases).map_err(Error::Write)?;
+        let writing = Writing { plan: self, writer: Mutex::new(writer), outcome: Mutex::new(Ok(())) };
+        schedule::run(&writing, 1, pool);
+        std::mem::replace(&mut *lock(&writing.outcome), Ok(()))
+    }
+}
 
-        let next = Mutex::new((1, Place::default()));
-        let claim = || {
-            let mut next = lock(&next);
-            let (index, start) = *next;
-            (start.case < self.bounds.cases && !output.is_closed()).then(|| {
-                *next = (index + 1, self.a_piece_after(start));
-                (index, start, next.1)
-            })
-        };
-        pool.on_each_thread(|_| {
-            let (_guard, mut text) = (AbandonOnPanic(&output), Answers::default());
-            while let Some((index, start, end)) = claim() {
-                self.format(start, end, &mut text);
-                output.deliver(index, &mut text, Ok(()));
-            }
-        })?;
-        output.finish()
+/// A plan as one lane, whose chunks are the pieces between two places.
+struct Writing<'a> {
+    plan: &'a Plan,
+    writer: Mutex<&'a mut (dyn Write + Send)>,
+    outcome: Mutex<Result<(), Error>>,
+}
+
+impl Stages for Writing<'_> {
+    /// Where the next piece starts.
+    type Source = Mutex<Place>;
+    type Slot = (Place, Place);
+    type Scratch = ();
+
+    fn slot(&self) -> Self::Slot {
+        Default::default()
+    }
+
+    fn scratch(&self, _: usize) {}
+
+    fn open(&self, _: usize) -> Result<(Self::Source, Option<usize>), Error> {
+        Ok((Mutex::default(), None))
+    }
+
+    fn read(&self, next: &Self::Source, piece: &mut Self::Slot) -> bool {
+        let mut next = lock(next);
+        *piece = (*next, self.plan.a_piece_after(*next));
+        *next = piece.1;
+        next.case < self.plan.bounds.cases
+    }
+
+    fn finish(
+        &self,
+        _: &Self::Source,
+        piece: &mut Self::Slot,
+        (): &mut (),
+        text: &mut Answers,
+    ) -> Poll<Result<(), Error>> {
+        self.plan.format(piece.0, piece.1, text);
+        Poll::Ready(Ok(()))
+    }
+
+    fn write(&self, _: &Self::Source, text: &[u8]) -> Result<(), Error> {
+        lock(&self.writer).write_all(text).map_err(Error::Write)
+    }
+
+    fn close(&self, _: Option<Self::Source>, outcome: Result<(), Error>, _: Duration) -> bool {
+        *lock(&self.outcome) = outcome.and_then(|()| lock(&self.writer).flush().map_err(Error::Write));
+        true
     }
 }
 

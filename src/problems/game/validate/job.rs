@@ -1,19 +1,37 @@
 //! The fast way through a legal chunk.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use std::task::Poll;
 
-use super::Span;
 use super::rules::{Rules, Seen};
+use super::{Measured, Span};
 use crate::engine::cases::{CaseCursor, CasePart, ChunkCases, WholeCases};
+use crate::engine::input::Chunk;
+use crate::engine::pipeline::{Job, JobContext};
 use crate::engine::scan::{Bits, Kernel, Numbers, scan_line_ends, scan_values};
-use crate::engine::schedule::{Job, JobContext};
+use crate::engine::schedule::Joined;
 use crate::host::sync::lock;
-use crate::{Error, Field};
+use crate::{Error, Field, Stats};
 
-pub struct Validating<'a> {
+pub struct Validating<'a, T> {
     pub rules: Rules<'a>,
     pub kernel: Kernel,
-    pub seen: Mutex<Seen>,
+    /// Makes the outcome of a valid input.
+    pub report: &'a (dyn Fn(Measured) -> T + Sync),
+}
+
+#[derive(Clone)]
+pub struct ValidateState {
+    cursor: CaseCursor,
+    /// All chunks of the input add to it, in any order.
+    seen: Arc<Mutex<Seen>>,
+}
+
+impl ValidateState {
+    fn record(&self, more: Seen) {
+        let mut seen = lock(&self.seen);
+        *seen = Seen { piles: seen.piles.join(more.piles), sizes: seen.sizes.join(more.sizes) };
+    }
 }
 
 pub struct ValidateBuffers {
@@ -22,21 +40,23 @@ pub struct ValidateBuffers {
     ends_line: Bits,
     numbers: Numbers,
     cases: ChunkCases,
-    /// If `finish` has checking left to do: where the scan started, and the cursor there.
-    pending: Option<(usize, CaseCursor)>,
+    /// If `finish` has checking left to do: where the scan started, and the state there.
+    pending: Option<(usize, ValidateState)>,
 }
 
-impl Job for Validating<'_> {
+impl<T> Job for Validating<'_, T> {
     type Buffers = ValidateBuffers;
-    type State = CaseCursor;
+    type Scratch = ();
+    type State = ValidateState;
+    type Outcome = T;
 
     fn buffers(&self) -> ValidateBuffers {
         let cases = ChunkCases::new(self.rules.layout);
         ValidateBuffers { tidy: false, ends_line: Bits::default(), numbers: Numbers::default(), cases, pending: None }
     }
 
-    fn start(&self) -> CaseCursor {
-        CaseCursor::new(self.rules.layout)
+    fn start(&self) -> ValidateState {
+        ValidateState { cursor: CaseCursor::new(self.rules.layout), seen: Arc::new(Mutex::new(Seen::NOTHING)) }
     }
 
     fn keeps_values(&self) -> bool {
@@ -58,25 +78,28 @@ impl Job for Validating<'_> {
     fn join(
         &self,
         buffers: &mut ValidateBuffers,
-        context: JobContext<'_, '_>,
-        cursor: &mut CaseCursor,
+        chunk: &mut Chunk<'_>,
+        state: &mut ValidateState,
+        _: &mut Joined,
     ) -> Result<(), Error> {
-        buffers.pending = None;
         let mut start = 0;
-        if cursor.expects() == Some(Field::CaseCount) && !context.chunk.text.is_empty() {
+        if state.cursor.expects() == Some(Field::CaseCount) && !chunk.text.is_empty() {
             let mut unused = Seen::NOTHING;
-            start = self.rules.step(context.chunk, 0, cursor, &mut unused)?;
-            self.scan(buffers, &context.chunk.text[start..]);
+            start = self.rules.step(chunk, 0, &mut state.cursor, &mut unused)?;
+            self.scan(buffers, &chunk.text[start..]);
         }
-        match self.advance(buffers, *cursor) {
-            Some(exit) => buffers.pending = Some((start, std::mem::replace(cursor, exit))),
-            None => self.record(self.rules.walk(context.chunk, start, cursor)?),
+        if let Some(exit) = self.advance(buffers, state.cursor) {
+            buffers.pending = Some((start, state.clone()));
+            state.cursor = exit;
+        } else {
+            let seen = self.rules.walk(chunk, start, &mut state.cursor)?;
+            state.record(seen);
         }
-        cursor.check_ending(context.chunk)
+        state.cursor.check_ending(chunk)
     }
 
-    fn finish(&self, buffers: &mut ValidateBuffers, context: JobContext<'_, '_>) -> Result<(), Error> {
-        let Some((start, mut entry)) = buffers.pending else { return Ok(()) };
+    fn finish(&self, buffers: &mut ValidateBuffers, context: JobContext<'_, ()>) -> Poll<Result<(), Error>> {
+        let Some((start, mut entry)) = buffers.pending.take() else { return Poll::Ready(Ok(())) };
         let seen = self.kernel.enable(
             #[inline(always)]
             || lines_are_right(&buffers.ends_line, &buffers.cases).then(|| self.measure(buffers)),
@@ -86,17 +109,23 @@ impl Job for Validating<'_> {
                 .limits
                 .is_none_or(|limits| seen.piles.most <= limits.max_n && seen.sizes.most <= limits.max_value)
         };
-        self.record(seen.filter(within).map_or_else(|| self.rules.walk(context.chunk, start, &mut entry), Ok)?);
-        Ok(())
+        let seen = seen.filter(within).map_or_else(|| self.rules.walk(context.chunk, start, &mut entry.cursor), Ok);
+        Poll::Ready(seen.map(|seen| entry.record(seen)))
+    }
+
+    fn outcome(&self, ValidateState { cursor, seen }: ValidateState, _: Stats) -> T {
+        let seen = *lock(&seen);
+        let measured = |span: Span| (self.rules.limits.is_some() && span != Span::EMPTY).then_some(span);
+        (self.report)(Measured {
+            cases: cursor.done(),
+            total_piles: cursor.total_piles(),
+            piles: measured(seen.piles),
+            sizes: measured(seen.sizes),
+        })
     }
 }
 
-impl Validating<'_> {
-    fn record(&self, more: Seen) {
-        let mut seen = lock(&self.seen);
-        *seen = Seen { piles: seen.piles.join(more.piles), sizes: seen.sizes.join(more.sizes) };
-    }
-
+impl<T> Validating<'_, T> {
     /// The cursor after the chunk. `None` on any doubt.
     fn advance(&self, buffers: &mut ValidateBuffers, mut cursor: CaseCursor) -> Option<CaseCursor> {
         let count = buffers.tidy.then(|| buffers.ends_line.count())?;

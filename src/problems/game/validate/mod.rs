@@ -6,11 +6,10 @@
 mod job;
 mod rules;
 
-use std::sync::{Mutex, PoisonError};
-
 use super::{Game, Limits};
 use crate::engine::error::counted;
-use crate::engine::input::Decoding;
+use crate::engine::input::{Decoding, Inputs};
+use crate::engine::output::{Destination, with_one_input};
 use crate::problems::definition::{Strictness, Summary, Validator, Variable};
 use crate::{Engine, Error, Input, Layout};
 
@@ -58,26 +57,38 @@ pub fn validate(
     input: Input<'_>,
     decompress: bool,
 ) -> Result<Measured, Error> {
-    let rules = rules::Rules { layout, limits };
-    let job = job::Validating { rules, kernel: engine.kernel(), seen: Mutex::new(rules::Seen::NOTHING) };
-    let (_, cursor) = engine.run(&job, input, Decoding { decompress, transcode: false }, &mut std::io::sink())?;
-    let seen = job.seen.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let measured = |span: Span| (limits.is_some() && span != Span::EMPTY).then_some(span);
-    Ok(Measured {
-        cases: cursor.done(),
-        total_piles: cursor.total_piles(),
-        piles: measured(seen.piles),
-        sizes: measured(seen.sizes),
+    let job = job::Validating {
+        rules: rules::Rules { layout, limits },
+        kernel: engine.kernel(),
+        report: &|measured| measured,
+    };
+    with_one_input(input, &mut std::io::sink(), |inputs, destination| {
+        engine.run(&job, inputs, Decoding { decompress, transcode: false }, destination);
     })
 }
 
 impl Validator for Game {
-    fn validate(&self, engine: &mut Engine, input: Input<'_>, strictness: Strictness) -> Result<Summary, Error> {
-        let limits = &self.limits;
-        let enforced = Some(limits).filter(|_| strictness.limits);
-        let Measured { cases, total_piles, piles, sizes } =
-            validate(engine, limits.layout, enforced, input, strictness.decompress)?;
+    fn validate_all(
+        &self,
+        engine: &mut Engine,
+        inputs: Inputs<'_, '_>,
+        strictness: Strictness,
+        destination: &mut dyn Destination<Summary>,
+    ) {
+        let rules =
+            rules::Rules { layout: self.limits.layout, limits: Some(&self.limits).filter(|_| strictness.limits) };
+        let job = job::Validating {
+            rules,
+            kernel: engine.kernel(),
+            report: &|measured| self.summarise(measured, rules.limits),
+        };
+        engine.run(&job, inputs, Decoding { decompress: strictness.decompress, transcode: false }, destination);
+    }
+}
 
+impl Game {
+    fn summarise(&self, Measured { cases, total_piles, piles, sizes }: Measured, enforced: Option<&Limits>) -> Summary {
+        let limits = &self.limits;
         let exactly = |value: u64| Some(Span::EMPTY.with(value));
         let (mut contents, mut spans) = (counted(cases, "case"), vec![("T", exactly(cases), limits.max_cases)]);
         if let Some((max_n, max_sum_n)) = limits.on_n() {
@@ -94,6 +105,6 @@ impl Validator for Game {
                 max_reached: reached(span.most, most),
             })
         });
-        Ok(Summary { contents, variables: variables.collect() })
+        Summary { contents, variables: variables.collect() }
     }
 }

@@ -1,0 +1,59 @@
+//! Cutting text that can only be read in order.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use super::Reader;
+use super::chunks::{Ending, REACH, aligned_room};
+use super::decode::Damage;
+use crate::engine::scan::token::separator_end;
+use crate::host::pipe::is_pause;
+
+pub struct Stream<'a> {
+    /// `None` once it has ended, so that a decoder's memory is freed early.
+    reader: Option<Reader<'a>>,
+    /// The start of a word that the previous chunk could not finish.
+    unfinished: Vec<u8>,
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(reader: Reader<'a>) -> Self {
+        Self { reader: Some(reader), unfinished: Vec::new() }
+    }
+
+    /// Reads up to `size` bytes, and gives the place of the whole words in `buffer`.
+    pub fn read(&mut self, size: usize, buffer: &mut Vec<u8>) -> (Range<usize>, Ending) {
+        let room = aligned_room(buffer, size);
+        let start = room.start - self.unfinished.len();
+        buffer[start..room.start].copy_from_slice(&self.unfinished);
+        let (len, ending) = fill(self.reader.as_mut().expect("it has not ended"), &mut buffer[room.clone()]);
+        let text = &buffer[start..room.start + len];
+        let mut end = text.len();
+        if !matches!(ending, Ending::End) {
+            let near = text.len().saturating_sub(REACH);
+            let last_separator = (near..text.len()).rev().find_map(|at| separator_end(text, at));
+            end = last_separator.unwrap_or(if near == 0 { 0 } else { end });
+        }
+        self.unfinished.clear();
+        self.unfinished.extend_from_slice(&text[end..]);
+        if ending.is_last() {
+            self.reader = None;
+        }
+        (start..start + end, ending)
+    }
+}
+
+fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> (usize, Ending) {
+    let mut len = 0;
+    while len < buffer.len() {
+        match reader.read(&mut buffer[len..]) {
+            Ok(0) => return (len, Ending::End),
+            Ok(more) => len += more,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) if is_pause(&error) => return (len, Ending::Paused),
+            Err(error) if Damage::within(&error).is_some() => return (len, Ending::Damaged(error.to_string())),
+            Err(error) => return (len, Ending::Failed(error)),
+        }
+    }
+    (len, Ending::More)
+}

@@ -1,0 +1,173 @@
+//! Decompression as a stage of its own, on all threads where there are many members.
+//!
+//! The reader splits the compressed bytes into *packets* of whole members, which idle threads decode
+//! ahead. A member that is too large, or whose end is not in sight, is streamed. So is everything
+//! from a packet that fails, which gives damage the same message and place on any number of threads.
+
+mod blocks;
+mod formats;
+mod gzip;
+mod segments;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, BufRead, Read};
+
+pub use formats::Compression;
+
+use self::formats::{Member, MemberStream};
+use crate::engine::input::lookahead::Lookahead;
+use crate::host::threads::{Errands, Pool, Reservation};
+
+/// Members are gathered until a packet has this much text, or this many bytes.
+const PACKET: usize = 256 << 10;
+/// The largest member that is decoded whole: its bytes, and its text.
+const LONGEST_MEMBER: usize = 8 << 20;
+const LONGEST_TEXT: usize = 16 << 20;
+/// The least that is read in search of a member's end.
+const STEP: usize = 64 << 10;
+
+struct Packet {
+    compression: Compression,
+    members: Vec<Member>,
+    bytes: Vec<u8>,
+    text: Vec<u8>,
+    is_decoded: bool,
+    _memory: Reservation,
+}
+
+impl Packet {
+    fn decode(&mut self) {
+        self.is_decoded = self.compression.decode_whole(&self.bytes, &self.members, &mut self.text).is_some();
+    }
+}
+
+enum UnpackState<'a> {
+    /// The source is between two members.
+    Splitting(Lookahead<'a>),
+    Streaming(MemberStream<'a>),
+    Ended,
+}
+
+/// The text of all the members of a source.
+pub struct Unpacker<'a> {
+    state: UnpackState<'a>,
+    splitter: Splitter,
+    /// The packet that is being read, and how far.
+    current: Option<(Packet, usize)>,
+}
+
+struct Splitter {
+    compression: Compression,
+    packets: Errands<Packet>,
+    /// The buffers of the last packet that was read, for the next to be made.
+    spare: (Vec<u8>, Vec<u8>),
+    /// The next member could not be split off. It is looked for again when the packets have run out.
+    is_stuck: bool,
+    has_given_up: bool,
+}
+
+impl<'a> Unpacker<'a> {
+    pub fn new(compression: Compression, source: Lookahead<'a>, pool: &Pool) -> Self {
+        let packets = Errands::new(pool, Packet::decode);
+        let splitter =
+            Splitter { compression, packets, spare: Default::default(), is_stuck: false, has_given_up: false };
+        Self { state: UnpackState::Splitting(source), splitter, current: None }
+    }
+}
+
+impl Read for Unpacker<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !buffer.is_empty() {
+            if let Some((packet, at)) = &mut self.current {
+                let len = (&packet.text[*at..]).read(buffer)?;
+                *at += len;
+                if len > 0 {
+                    return Ok(len);
+                }
+                self.splitter.spare =
+                    self.current.take().map(|(packet, _)| (packet.bytes, packet.text)).unwrap_or_default();
+            }
+            match &mut self.state {
+                UnpackState::Splitting(source) => {
+                    self.current = self.splitter.next_packet(source).map(|packet| (packet, 0));
+                    if self.current.is_some() {
+                        continue;
+                    }
+                    if source.fill_buf()?.is_empty() {
+                        break;
+                    }
+                }
+                UnpackState::Streaming(member) => {
+                    if let len @ 1.. = member.read(buffer)? {
+                        return Ok(len);
+                    }
+                }
+                UnpackState::Ended => break,
+            }
+            self.state = match std::mem::replace(&mut self.state, UnpackState::Ended) {
+                UnpackState::Splitting(source) => {
+                    UnpackState::Streaming(self.splitter.compression.stream(source, self.splitter.packets.pool())?)
+                }
+                UnpackState::Streaming(member) => UnpackState::Splitting(member.into_source()),
+                UnpackState::Ended => UnpackState::Ended,
+            };
+        }
+        Ok(0)
+    }
+}
+
+impl Splitter {
+    /// The next packet, decoded. `None` if what `source` holds next must be streamed.
+    fn next_packet(&mut self, source: &mut Lookahead<'_>) -> Option<Packet> {
+        self.is_stuck &= !self.packets.is_empty();
+        while !self.has_given_up && !self.is_stuck && !self.packets.is_full() {
+            let Some(packet) = self.split_off(source) else { break };
+            self.packets.push(packet);
+        }
+        self.spare = Default::default();
+        let packet = self.packets.pop()?;
+        if packet.is_decoded {
+            return Some(packet);
+        }
+        source.put_back(std::iter::once(packet).chain(self.packets.cancel()).flat_map(|packet| packet.bytes).collect());
+        self.has_given_up = true;
+        None
+    }
+
+    fn split_off(&mut self, source: &mut Lookahead<'_>) -> Option<Packet> {
+        let (mut members, mut len, mut text) = (Vec::new(), 0, 0);
+        while len.max(text) < PACKET && !self.is_stuck {
+            match self.find_member(source, len).filter(|member| member.text <= LONGEST_TEXT) {
+                Some(member) => {
+                    (len, text) = (len + member.len, text + member.text);
+                    members.push(member);
+                }
+                None => self.is_stuck = true,
+            }
+        }
+        let _memory = self.packets.pool().reserve(len + text).filter(|_| len > 0)?;
+        // Buffers that are far too large would hold memory that is not reserved.
+        let fits = |spare: &(Vec<u8>, Vec<u8>)| spare.0.capacity() + spare.1.capacity() <= (len + text) / 4 * 5;
+        let (mut bytes, text) = Some(std::mem::take(&mut self.spare)).filter(fits).unwrap_or_default();
+        bytes.clear();
+        bytes.reserve_exact(len);
+        bytes.extend_from_slice(&source.unread()[..len]);
+        source.consume(len);
+        Some(Packet { compression: self.compression, members, bytes, text, is_decoded: false, _memory })
+    }
+
+    /// The member that starts `at` bytes into `source`.
+    fn find_member(&self, source: &mut Lookahead<'_>, at: usize) -> Option<Member> {
+        let mut may_have_more = true;
+        loop {
+            let seen = source.unread().len() - at;
+            let member = self.compression.first_member(&source.unread()[at..], source.has_ended());
+            if member.is_some() || !may_have_more || seen >= LONGEST_MEMBER {
+                return member;
+            }
+            // The steps grow, since each search starts again from the member's start.
+            may_have_more = source.extend_to(at + LONGEST_MEMBER.min(seen + STEP.max(seen / 4)));
+        }
+    }
+}

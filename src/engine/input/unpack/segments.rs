@@ -1,0 +1,174 @@
+//! A long gzip member in *segments* of whole blocks, which libdeflate decodes, on several threads.
+//!
+//! libdeflate is up to twice as fast as a streaming decoder, but takes only whole streams. So each
+//! segment is made into one, which ends with a random marker. If that comes out, the segment did
+//! end between two blocks. On any doubt the rest of the member is handed back, to be streamed.
+//!
+//! A segment that is decoded ahead lacks its window. It is decoded twice instead, with two made-up
+//! windows. A byte that comes out the same is its own. One that differs was copied, and its two
+//! values say from where.
+
+use std::io::{BufRead, Read};
+
+use super::blocks::{self, WINDOW};
+use crate::engine::input::lookahead::Lookahead;
+use crate::engine::math::SplitMix64;
+use crate::host::threads::{Errands, Pool, Reservation};
+
+/// The search for a segment's end starts after so many bytes, and goes on for as many at most.
+const SHORTEST: usize = 1 << 20;
+/// What is read at a time during that search. It covers a few blocks.
+const STEP: usize = SHORTEST / 4;
+/// Text that is compressed better than this allows is quick to stream.
+const LONGEST_TEXT: usize = 7 << 20;
+/// Decoding ahead is more than twice the work, so it takes this many threads to pay.
+const AHEAD_FROM: usize = 4;
+
+struct Segment {
+    /// The last byte is the next segment's first, since they may meet within it.
+    bytes: Vec<u8>,
+    first_bit: usize,
+    last_bits: usize,
+    window: Option<Vec<u8>>,
+    stream: Vec<u8>,
+    /// The second is used only without a window.
+    texts: [Vec<u8>; 2],
+    /// The place of its own text in those, if all went well.
+    decoded: Option<std::ops::Range<usize>>,
+    _memory: Reservation,
+}
+
+impl Segment {
+    fn decode(&mut self) {
+        self.decoded = match self.window.clone() {
+            Some(window) => self.decode_after(&window, 0),
+            None => {
+                let made_up = |copy: usize| Vec::from_iter((0..WINDOW).map(|at| (at ^ (copy * (1 + at / 256))) as u8));
+                self.decode_after(&made_up(0), 0).and_then(|_| self.decode_after(&made_up(1), 1))
+            }
+        };
+    }
+
+    fn decode_after(&mut self, window: &[u8], copy: usize) -> Option<std::ops::Range<usize>> {
+        let mut random = SplitMix64::unpredictable();
+        let marker = [random.draw(), random.draw()].map(u64::to_le_bytes).concat();
+        blocks::resume(&mut self.stream, window, &self.bytes, self.first_bit);
+        blocks::conclude(&mut self.stream, self.last_bits, &marker);
+        let room = &mut self.texts[copy];
+        if room.is_empty() {
+            *room = vec![0; LONGEST_TEXT];
+        }
+        let len = libdeflater::Decompressor::new().deflate_decompress(&self.stream, room).ok()?;
+        // A stored block that was cut in two would give the marker as well, but with its header.
+        let text =
+            room[..len].strip_suffix(&marker[..]).filter(|_| !room[..len].ends_with(&blocks::stored(&marker)))?;
+        Some(window.len()..text.len())
+    }
+
+    /// Puts the true window's bytes where the made-up ones' were copied.
+    fn resolve(&mut self, window: &[u8]) -> Option<()> {
+        let mut sources = vec![0; 1 << 16];
+        sources.splice(..256 + WINDOW, (0..=255).chain(<&[u8; WINDOW]>::try_from(window).ok()?.iter().copied()));
+        let (sources, [text, other]) = (sources.first_chunk::<{ 1 << 16 }>()?, &mut self.texts);
+        for (byte, other) in text[..self.decoded.as_ref()?.end].iter_mut().zip(other) {
+            *byte = sources[usize::from(u16::from_le_bytes([*byte, *byte ^ *other]))];
+        }
+        Some(())
+    }
+}
+
+pub struct Segments {
+    ahead: Errands<Segment>,
+    /// The one that is being read. Its `decoded` is what is left of it.
+    current: Option<Segment>,
+    /// That of the next segment to be read.
+    window: Vec<u8>,
+    /// Where in the source's first byte the next block starts.
+    bit: usize,
+    /// No further segment can be split off.
+    is_stuck: bool,
+}
+
+impl Segments {
+    pub fn new(pool: &Pool) -> Self {
+        Self { ahead: Errands::new(pool, Segment::decode), current: None, window: Vec::new(), bit: 0, is_stuck: false }
+    }
+
+    /// Reads text. After 0, call [`Segments::hand_back`].
+    pub fn read(&mut self, source: &mut Lookahead<'_>, buffer: &mut [u8]) -> usize {
+        loop {
+            if let Some(Segment { decoded: Some(unread), texts, .. }) = &mut self.current
+                && let Ok(len @ 1..) = (&texts[0][unread.clone()]).read(buffer)
+            {
+                unread.start += len;
+                return len;
+            }
+            if self.advance(source).is_none() {
+                return 0;
+            }
+        }
+    }
+
+    /// Moves on to the next segment, if there is one and it can be decoded.
+    fn advance(&mut self, source: &mut Lookahead<'_>) -> Option<()> {
+        let mut spare = self.current.take();
+        if self.ahead.is_empty() {
+            self.top_up(source, &mut spare);
+        }
+        let segment = self.current.insert(self.ahead.pop()?);
+        if segment.window.is_none() && segment.resolve(&self.window).is_none() {
+            segment.decoded = None;
+        }
+        let end = segment.decoded.as_ref()?.end;
+        self.window = segment.texts[0][end.saturating_sub(WINDOW)..end].to_vec();
+        // The next has its window now, and another thread can decode it while this one is read.
+        self.ahead.amend_oldest(|segment| segment.window = Some(self.window.clone()));
+        self.top_up(source, &mut spare);
+        Some(())
+    }
+
+    fn top_up(&mut self, source: &mut Lookahead<'_>, spare: &mut Option<Segment>) {
+        let works_ahead = self.ahead.pool().threads() >= AHEAD_FROM;
+        while !self.is_stuck && (self.ahead.is_empty() || works_ahead && !self.ahead.is_full()) {
+            let Some(segment) = spare.take().or_else(|| self.new_segment()) else { break };
+            self.is_stuck = self.split_off(source, segment).is_none();
+        }
+    }
+
+    fn new_segment(&self) -> Option<Segment> {
+        let copies = if self.ahead.pool().threads() >= AHEAD_FROM { 2 } else { 1 };
+        let _memory = self.ahead.pool().reserve(4 * SHORTEST + copies * LONGEST_TEXT)?;
+        let (bytes, stream, texts) = Default::default();
+        Some(Segment { bytes, first_bit: 0, last_bits: 0, window: None, stream, texts, decoded: None, _memory })
+    }
+
+    fn split_off(&mut self, source: &mut Lookahead<'_>, mut segment: Segment) -> Option<()> {
+        let searches = (SHORTEST..2 * SHORTEST).step_by(STEP).map_while(|from| {
+            let search = |bytes: &[u8]| blocks::find_block(&bytes[from..from + STEP]).map(|bit| 8 * from + bit);
+            source.extend_to(from + STEP).then(|| search(source.unread()))
+        });
+        let end = searches.flatten().next()?;
+        segment.bytes.clear();
+        segment.bytes.extend_from_slice(&source.unread()[..=end / 8]);
+        source.consume(end / 8);
+        let first_bit = std::mem::replace(&mut self.bit, end % 8);
+        let window = self.ahead.is_empty().then(|| self.window.clone());
+        self.ahead.push(Segment { first_bit, last_bits: end % 8, window, ..segment });
+        Some(())
+    }
+
+    /// Makes `source` a stream of the blocks whose text was not read. Its text starts with so many
+    /// bytes that were.
+    pub fn hand_back(&mut self, source: &mut Lookahead<'_>) -> usize {
+        let (mut blocks, mut first_bit) = (Vec::new(), None);
+        for segment in self.current.take().into_iter().chain(self.ahead.cancel()) {
+            first_bit.get_or_insert(segment.first_bit);
+            blocks.extend_from_slice(&segment.bytes[..segment.bytes.len() - 1]);
+        }
+        blocks.extend(source.unread().first().copied().inspect(|_| source.consume(1)));
+        let mut stream = Vec::new();
+        blocks::resume(&mut stream, &self.window, &blocks, first_bit.unwrap_or(self.bit));
+        source.put_back(stream);
+        self.window.len()
+    }
+}

@@ -1,0 +1,81 @@
+//! Where the results of a row of inputs go.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+
+use crate::engine::input::Inputs;
+use crate::host::sync::lock;
+use crate::{Error, Input};
+
+/// Less text than this waits for more before it is written.
+const BUFFERED: usize = 32 << 10;
+
+/// Takes each input's answers and then its outcome, in the order of the inputs.
+pub trait Destination<T>: Send {
+    /// The writer for the current input.
+    fn writer(&mut self) -> io::Result<&mut dyn Write>;
+
+    /// Ends the current input, and says whether to go on to the next.
+    fn end(&mut self, outcome: Result<T, Error>) -> ControlFlow<()>;
+}
+
+/// Gathers small pieces of text for a [`Destination`].
+pub struct Buffered<'a, T> {
+    destination: &'a mut dyn Destination<T>,
+    pending: Vec<u8>,
+}
+
+impl<'a, T> Buffered<'a, T> {
+    pub fn new(destination: &'a mut dyn Destination<T>) -> Self {
+        Self { destination, pending: Vec::new() }
+    }
+
+    pub fn write(&mut self, text: &[u8]) -> io::Result<()> {
+        let writer = self.destination.writer()?;
+        if self.pending.len() + text.len() > BUFFERED {
+            writer.write_all(&std::mem::take(&mut self.pending))?;
+        }
+        if text.len() > BUFFERED {
+            return writer.write_all(text);
+        }
+        self.pending.extend_from_slice(text);
+        Ok(())
+    }
+
+    /// Ends the current input. The answers before a fault are written, but no failed write is tried again.
+    pub fn end(&mut self, outcome: Result<T, Error>) -> ControlFlow<()> {
+        let pending = std::mem::take(&mut self.pending);
+        let flushed = match outcome {
+            Err(Error::Write(_)) => Ok(()),
+            _ => self.destination.writer().and_then(|writer| writer.write_all(&pending).and_then(|()| writer.flush())),
+        };
+        self.destination.end(flushed.map_err(Error::Write).and(outcome))
+    }
+}
+
+struct OneWriter<'a, T> {
+    writer: &'a mut (dyn Write + Send),
+    outcome: Option<Result<T, Error>>,
+}
+
+impl<T: Send> Destination<T> for OneWriter<'_, T> {
+    fn writer(&mut self) -> io::Result<&mut dyn Write> {
+        Ok(self.writer)
+    }
+
+    fn end(&mut self, outcome: Result<T, Error>) -> ControlFlow<()> {
+        self.outcome = Some(outcome);
+        ControlFlow::Continue(())
+    }
+}
+
+/// Lets `run`, which takes many inputs, take one.
+pub fn with_one_input<'a, T: Send>(
+    input: Input<'a>,
+    writer: &mut (dyn Write + Send),
+    run: impl FnOnce(Inputs<'_, 'a>, &mut dyn Destination<T>),
+) -> Result<T, Error> {
+    let (input, mut destination) = (std::sync::Mutex::new(Some(input)), OneWriter { writer, outcome: None });
+    run(Inputs { count: 1, open: &|_| Ok(lock(&input).take().expect("it is opened once")) }, &mut destination);
+    destination.outcome.expect("every input is ended")
+}

@@ -1,0 +1,188 @@
+//! Inputs through a [`Job`]: what the scheduler's steps mean for text.
+
+use std::sync::{Mutex, PoisonError};
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use super::input::{Chunk, ChunkBuffer, Chunks, Decoding, Inputs};
+use super::output::{Buffered, Destination};
+use super::position::Extent;
+use super::schedule::{self, Joined, Stages};
+use crate::host::sync::lock;
+use crate::host::threads::timed_serial;
+use crate::{Answers, Engine, Error, Stats};
+
+/// What to do with the chunks of an input. [`Stages`] says when each step runs.
+pub trait Job: Sync {
+    /// One chunk's buffers.
+    type Buffers: Send;
+    /// One worker's memory.
+    type Scratch: Default + Send;
+    /// What each chunk passes on to the next.
+    type State: Send;
+    /// What is found out about an input.
+    type Outcome;
+
+    fn buffers(&self) -> Self::Buffers;
+
+    /// The state before the first chunk.
+    fn start(&self) -> Self::State;
+
+    /// Whether a scan keeps numbers. Without them, much more text fits the cache.
+    fn keeps_values(&self) -> bool;
+
+    /// It gets no text for the first chunk, which `join` must scan from after `T`.
+    fn scan(&self, buffers: &mut Self::Buffers, text: &[u8]);
+
+    /// After an error no later chunk is joined, but this one is still finished.
+    fn join(
+        &self,
+        buffers: &mut Self::Buffers,
+        chunk: &mut Chunk<'_>,
+        state: &mut Self::State,
+        joined: &mut Joined,
+    ) -> Result<(), Error>;
+
+    fn finish(&self, buffers: &mut Self::Buffers, context: JobContext<'_, Self::Scratch>) -> Poll<Result<(), Error>>;
+
+    fn is_ready(&self, _buffers: &Self::Buffers) -> bool {
+        true
+    }
+
+    /// From the state after the last chunk.
+    fn outcome(&self, state: Self::State, stats: Stats) -> Self::Outcome;
+}
+
+/// What [`Job::finish`] works with.
+pub struct JobContext<'a, S> {
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only validation goes back to the text"))]
+    pub chunk: &'a Chunk<'a>,
+    pub answers: &'a mut Answers,
+    pub scratch: &'a mut S,
+    /// No two workers have the same number at once.
+    pub worker: usize,
+    /// See [`Stats::serial_giants`].
+    pub serial: &'a mut Duration,
+}
+
+struct Pipeline<'a, 'b, J: Job> {
+    job: &'a J,
+    engine: &'a Engine,
+    inputs: Inputs<'a, 'b>,
+    decoding: Decoding,
+    output: Mutex<Buffered<'a, J::Outcome>>,
+}
+
+struct OpenInput<'a, S> {
+    chunks: Chunks<'a>,
+    /// The job's state, and the text that has been joined.
+    joined: Mutex<(S, Extent)>,
+    stats: Mutex<Stats>,
+    start: Instant,
+}
+
+struct ChunkSlot<B> {
+    text: ChunkBuffer,
+    buffers: B,
+    fault: Option<Error>,
+    /// What this chunk adds to its input's.
+    stats: Stats,
+}
+
+impl Engine {
+    /// Takes `inputs` through `job`, several at a time.
+    pub(crate) fn run<J: Job>(
+        &self,
+        job: &J,
+        inputs: Inputs<'_, '_>,
+        decoding: Decoding,
+        destination: &mut dyn Destination<J::Outcome>,
+    ) {
+        let pipeline = Pipeline { job, engine: self, inputs, decoding, output: Mutex::new(Buffered::new(destination)) };
+        schedule::run(&pipeline, inputs.count, &self.pool);
+    }
+}
+
+impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
+    type Source = OpenInput<'b, J::State>;
+    type Slot = ChunkSlot<J::Buffers>;
+    type Scratch = (usize, J::Scratch);
+
+    fn slot(&self) -> Self::Slot {
+        ChunkSlot { text: ChunkBuffer::default(), buffers: self.job.buffers(), fault: None, stats: Stats::default() }
+    }
+
+    fn scratch(&self, worker: usize) -> Self::Scratch {
+        (worker, J::Scratch::default())
+    }
+
+    fn open(&self, lane: usize) -> Result<(Self::Source, Option<usize>), Error> {
+        let (start, input) = (Instant::now(), (self.inputs.open)(lane)?);
+        let mut chunks = Chunks::new(input, self.decoding, self.engine.tuning.chunk, &self.engine.pool)?;
+        if !self.job.keeps_values() {
+            chunks.lengthen_slices(4);
+        }
+        let (count, joined) = (chunks.count(), Mutex::new((self.job.start(), Extent::default())));
+        Ok((OpenInput { chunks, joined, stats: Mutex::default(), start }, count))
+    }
+
+    fn read(&self, input: &Self::Source, slot: &mut Self::Slot) -> bool {
+        timed_serial(&mut slot.stats.serial_read, || input.chunks.read(&mut slot.text))
+    }
+
+    fn scan(&self, input: &Self::Source, index: usize, slot: &mut Self::Slot) {
+        let chunk = input.chunks.load(index, &mut slot.text);
+        self.job.scan(&mut slot.buffers, if index == 0 { &[] } else { chunk.text });
+    }
+
+    fn join(&self, input: &Self::Source, slot: &mut Self::Slot) -> Joined {
+        let (chunk, mut joined) = (&mut input.chunks.chunk(&mut slot.text), Joined::default());
+        slot.stats.bytes = chunk.text.len() as u64;
+        slot.fault = timed_serial(&mut slot.stats.serial, || {
+            let (state, extent) = &mut *lock(&input.joined);
+            chunk.follow(extent);
+            self.job.join(&mut slot.buffers, chunk, state, &mut joined).err()
+        });
+        Joined { is_last: slot.fault.is_some() || chunk.is_last(), ..joined }
+    }
+
+    fn finish(
+        &self,
+        input: &Self::Source,
+        slot: &mut Self::Slot,
+        (worker, scratch): &mut Self::Scratch,
+        answers: &mut Answers,
+    ) -> Poll<Result<(), Error>> {
+        let chunk = &input.chunks.chunk(&mut slot.text);
+        let context = JobContext { chunk, answers, scratch, worker: *worker, serial: &mut slot.stats.serial_giants };
+        self.job.finish(&mut slot.buffers, context).map(|finished| {
+            chunk.release();
+            lock(&input.stats).add(std::mem::take(&mut slot.stats));
+            finished.and(slot.fault.take().map_or(Ok(()), Err))
+        })
+    }
+
+    fn is_ready(&self, slot: &Self::Slot) -> bool {
+        self.job.is_ready(&slot.buffers)
+    }
+
+    fn write(&self, input: &Self::Source, text: &[u8]) -> Result<(), Error> {
+        let mut stats = Stats::default();
+        let written = timed_serial(&mut stats.serial_write, || lock(&self.output).write(text));
+        lock(&input.stats).add(stats);
+        written.map_err(Error::Write)
+    }
+
+    fn close(&self, input: Option<Self::Source>, outcome: Result<(), Error>, scheduling: Duration) -> bool {
+        let outcome = match input {
+            Some(OpenInput { chunks, joined, stats, start }) => chunks.verify(outcome).map(|()| {
+                let mut stats = *lock(&stats);
+                timed_serial(&mut stats.serial_read, || drop(chunks));
+                stats.add(Stats { elapsed: start.elapsed(), serial: scheduling, ..Stats::default() });
+                self.job.outcome(joined.into_inner().unwrap_or_else(PoisonError::into_inner).0, stats)
+            }),
+            None => Err(outcome.expect_err("it could not be opened")),
+        };
+        lock(&self.output).end(outcome).is_continue()
+    }
+}

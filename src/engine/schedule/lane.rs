@@ -1,0 +1,89 @@
+//! How far one input has got.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Stages;
+use crate::{Answers, Error};
+
+/// A chunk on its way, in a worker's hands or on the board.
+pub struct Ticket<S: Stages> {
+    pub lane: usize,
+    pub index: usize,
+    pub source: Arc<S::Source>,
+    pub slot: Box<S::Slot>,
+    /// See [`Joined`](super::Joined).
+    pub ends_giant: Option<u64>,
+    pub is_pending: bool,
+}
+
+/// Where a lane's next chunk comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Intake {
+    /// Any worker may take one, until there were so many.
+    Counted(usize),
+    /// It must be read.
+    Stream,
+    /// A worker is opening, reading or closing the input.
+    Busy,
+    /// There is none.
+    Ended,
+}
+
+/// A chunk that is being joined or written is in neither map, and its count has not moved on yet.
+/// That keeps every other worker out of the same step.
+pub struct Lane<S: Stages> {
+    pub source: Option<Arc<S::Source>>,
+    pub intake: Intake,
+    pub taken: usize,
+    pub scanned: BTreeMap<usize, Ticket<S>>,
+    pub joined: usize,
+    pub finished: BTreeMap<usize, (Answers, Result<(), Error>)>,
+    pub written: usize,
+    /// The chunks from this one on come after an error, and are dropped wherever they turn up.
+    pub cut_off: usize,
+    /// Chunks that were taken, and neither written nor dropped.
+    pub under_way: usize,
+    /// The bytes of answers that wait, or are being written.
+    pub backlog: usize,
+    /// The giants that have begun and are not answered, and their memory.
+    pub giants: usize,
+    pub giant_bytes: u64,
+    pub outcome: Result<(), Error>,
+}
+
+impl<S: Stages> Lane<S> {
+    pub fn opening() -> Self {
+        Self {
+            source: None,
+            intake: Intake::Busy,
+            taken: 0,
+            scanned: BTreeMap::new(),
+            joined: 0,
+            finished: BTreeMap::new(),
+            written: 0,
+            cut_off: usize::MAX,
+            under_way: 0,
+            backlog: 0,
+            giants: 0,
+            giant_bytes: 0,
+            outcome: Ok(()),
+        }
+    }
+
+    pub fn offers_chunk(&self) -> bool {
+        matches!(self.intake, Intake::Counted(_) | Intake::Stream)
+    }
+
+    pub fn can_join(&self) -> bool {
+        self.scanned.contains_key(&self.joined)
+    }
+
+    pub fn can_write(&self) -> bool {
+        self.finished.contains_key(&self.written)
+    }
+
+    pub fn can_close(&self) -> bool {
+        self.intake == Intake::Ended && self.under_way == 0
+    }
+}

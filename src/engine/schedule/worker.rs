@@ -1,0 +1,175 @@
+//! Workers: they take steps from the board, and call for another when there are steps to spare.
+
+use std::ops::DerefMut;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use super::board::{Board, Done, Step};
+use super::{Capacity, Stages};
+use crate::host::threads::{Pool, Recruiter};
+
+/// Takes so many `lanes` through `stages`.
+pub fn run<S: Stages>(stages: &S, lanes: usize, pool: &Pool) {
+    let crew = Mutex::new(Crew::new(lanes, Capacity::of(pool.threads())));
+    // The calling thread works while there is one step at a time, so a small input starts no thread.
+    // Then it hands over, since it could not help with the pool's other jobs.
+    let mut worker = Worker::arrive(stages, &crew);
+    let Some(step) = worker.work_until_call(None) else { return };
+    let mut handed = Some((worker, step));
+    pool.scope(|recruiter| {
+        let (worker, step) = handed.take().expect("this is called once");
+        recruiter.recruit(|recruiter| worker.work(Some(step), &|| call(stages, &crew, recruiter)));
+    });
+    if let Some((worker, step)) = handed {
+        worker.work(Some(step), &|| ());
+    }
+}
+
+fn call<'a, S: Stages>(stages: &'a S, crew: &'a Mutex<Crew<S>>, recruiter: Recruiter<'_, 'a>) {
+    recruiter.recruit(move |recruiter| match recruiter.is_nested() {
+        true => CrewLock::lock(crew).decline(),
+        false => Worker::arrive(stages, crew).work(None, &|| call(stages, crew, recruiter)),
+    });
+}
+
+/// The board, and who works on it.
+pub(super) struct Crew<S: Stages> {
+    board: Board<S>,
+    most: usize,
+    /// Workers that are here, and those that were called and have yet to arrive.
+    present: usize,
+    called: usize,
+    /// What workers left behind, and how many there have been at once.
+    scratches: Vec<S::Scratch>,
+    peak: usize,
+}
+
+impl<S: Stages> Crew<S> {
+    /// The first worker counts as called.
+    pub fn new(lanes: usize, capacity: Capacity) -> Self {
+        let board = Board::new(lanes, capacity);
+        Self { board, most: capacity.workers, present: 0, called: 1, scratches: Vec::new(), peak: 0 }
+    }
+
+    /// A worker that was called will not come. No step is lost by that, because whoever made it
+    /// possible looks at the board again before leaving.
+    pub fn decline(&mut self) {
+        self.called -= 1;
+    }
+
+    /// The crew grows by half at a time. It doesn't while chunks pile up behind one that is late:
+    /// then a worker has lost its core, and there are more of them than cores already.
+    fn wants_another(&self, stages: &S) -> bool {
+        let half = self.present.div_ceil(2);
+        self.present + self.called < self.most
+            && self.called < half
+            && self.board.held_up() < half
+            && self.board.has_step(stages)
+    }
+}
+
+/// The one lock. Tests put a model checker's in its place.
+pub(super) trait CrewLock<S: Stages>: Sync {
+    fn lock(&self) -> impl DerefMut<Target = Crew<S>>;
+}
+
+impl<S: Stages> CrewLock<S> for Mutex<Crew<S>> {
+    fn lock(&self) -> impl DerefMut<Target = Crew<S>> {
+        crate::host::sync::lock(self)
+    }
+}
+
+pub(super) struct Worker<'a, S: Stages, L: CrewLock<S>> {
+    stages: &'a S,
+    crew: &'a L,
+    /// `None` once it has left.
+    scratch: Option<S::Scratch>,
+}
+
+impl<'a, S: Stages, L: CrewLock<S>> Worker<'a, S, L> {
+    pub fn arrive(stages: &'a S, shared: &'a L) -> Self {
+        let mut crew = shared.lock();
+        crew.called -= 1;
+        crew.present += 1;
+        let (left_behind, number) = (crew.scratches.pop(), crew.peak);
+        crew.peak = crew.peak.max(crew.present);
+        let peak = crew.peak;
+        crew.board.make_room_for(peak);
+        drop(crew);
+        let mut worker = Self { stages, crew: shared, scratch: None };
+        worker.scratch = Some(left_behind.unwrap_or_else(|| stages.scratch(number)));
+        worker
+    }
+
+    /// Works until there is no step, and uses `call` to get another worker. It may start from a
+    /// step that [`Worker::work_until_call`] gave.
+    pub fn work(mut self, step: Option<Step<S>>, call: &dyn Fn()) {
+        let mut next = step.or_else(|| self.work_until_call(None));
+        while let Some(step) = next {
+            call();
+            next = self.work_until_call(Some(step));
+        }
+    }
+
+    /// Does `step` and more, until it has one in hand and another worker is to be called. `None`
+    /// if it has left instead.
+    fn work_until_call(&mut self, mut step: Option<Step<S>>) -> Option<Step<S>> {
+        loop {
+            let done = step.map(|step| perform(self.stages, step, self.scratch.as_mut().expect("it has not left")));
+            let mut crew = self.crew.lock();
+            let start = Instant::now();
+            if let Some(done) = done {
+                crew.board.record(done);
+            }
+            step = crew.board.take_step(self.stages);
+            if step.is_none() {
+                crew.present -= 1;
+                crew.scratches.extend(self.scratch.take());
+                assert!(crew.present > 0 || crew.board.is_over(), "the last worker leaves work undone");
+                return None;
+            }
+            let calls = crew.wants_another(self.stages);
+            crew.board.locked_time += start.elapsed();
+            if calls {
+                crew.called += 1;
+                return step;
+            }
+        }
+    }
+}
+
+impl<S: Stages, L: CrewLock<S>> Drop for Worker<'_, S, L> {
+    /// After a panic the other workers stop, and the pool passes it on.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.crew.lock().board.stopped = true;
+        }
+    }
+}
+
+pub(super) fn perform<S: Stages>(stages: &S, step: Step<S>, scratch: &mut S::Scratch) -> Done<S> {
+    match step {
+        Step::Open(lane) => Done::Opened(lane, stages.open(lane)),
+        Step::Read(mut ticket) => Done::Read { more: stages.read(&ticket.source, &mut ticket.slot), ticket },
+        Step::Scan(mut ticket) => {
+            stages.scan(&ticket.source, ticket.index, &mut ticket.slot);
+            Done::Scanned(ticket)
+        }
+        Step::Join(mut ticket) => {
+            let joined = stages.join(&ticket.source, &mut ticket.slot);
+            Done::Joined(ticket, joined)
+        }
+        Step::Finish(mut ticket, mut answers) => {
+            let outcome = stages.finish(&ticket.source, &mut ticket.slot, scratch, &mut answers);
+            Done::Finished(ticket, answers, outcome)
+        }
+        Step::Write(source, answers, outcome) => {
+            let outcome = stages.write(&source, answers.text()).and(outcome);
+            Done::Written(answers, outcome)
+        }
+        Step::Close(source, outcome, scheduling) => {
+            let source = source.map(|source| Arc::into_inner(source).expect("no chunk is under way"));
+            Done::Closed { go_on: stages.close(source, outcome, scheduling) }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Pieces of work that idle threads do ahead, and whose results are taken in order.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use super::Pool;
+use super::serial::timed_shared;
+use crate::host::sync::lock;
+
+/// Enough for every thread to find one while the taker is busy with another.
+const QUEUED_A_THREAD: usize = 4;
+
+/// A queue of items that each go through the same work.
+///
+/// The taker never depends on the pool: what no thread has begun, it does itself.
+pub struct Errands<T> {
+    pool: Pool,
+    work: fn(&mut T),
+    queue: VecDeque<Arc<Mutex<Errand<T>>>>,
+    has_begun: bool,
+}
+
+/// Whoever works on it holds its lock meanwhile.
+struct Errand<T> {
+    item: Option<T>,
+    done: bool,
+}
+
+impl<T> Errand<T> {
+    fn run(&mut self, work: fn(&mut T)) {
+        if let (Some(item), false) = (&mut self.item, std::mem::replace(&mut self.done, true)) {
+            work(item);
+        }
+    }
+
+    /// Runs it, unless another thread is at it. Says whether it is done.
+    fn try_run(errand: &Mutex<Self>, work: fn(&mut T)) -> bool {
+        errand.try_lock().map(|mut errand| errand.run(work)).is_ok()
+    }
+}
+
+impl<T: Send + 'static> Errands<T> {
+    pub fn new(pool: &Pool, work: fn(&mut T)) -> Self {
+        Self { pool: pool.clone(), work, queue: VecDeque::new(), has_begun: false }
+    }
+
+    pub fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    /// Whether more items would keep no more threads busy.
+    pub fn is_full(&self) -> bool {
+        self.queue.len() > QUEUED_A_THREAD * (self.pool.threads() - 1)
+    }
+
+    pub fn push(&mut self, item: T) {
+        let errand = Arc::new(Mutex::new(Errand { item: Some(item), done: false }));
+        // The first is left to the taker, so that a small file starts no thread.
+        if std::mem::replace(&mut self.has_begun, true) {
+            let (errand, work) = (Arc::downgrade(&errand), self.work);
+            self.pool.offer(move || {
+                if let Some(errand) = errand.upgrade() {
+                    Errand::try_run(&errand, work);
+                }
+            });
+        }
+        self.queue.push_back(errand);
+    }
+
+    /// Changes the oldest item, unless its work has begun.
+    pub fn amend_oldest(&mut self, amend: impl FnOnce(&mut T)) {
+        if let Some(Ok(mut errand)) = self.queue.front().map(|errand| errand.try_lock())
+            && let Errand { item: Some(item), done: false } = &mut *errand
+        {
+            amend(item);
+        }
+    }
+
+    /// The oldest item, with its work done. While another thread is at that, this one does the next.
+    pub fn pop(&mut self) -> Option<T> {
+        let oldest = self.queue.pop_front()?;
+        timed_shared(|| {
+            for later in &self.queue {
+                if Errand::try_run(&oldest, self.work) {
+                    break;
+                }
+                Errand::try_run(later, self.work);
+            }
+            let mut oldest = lock(&oldest);
+            oldest.run(self.work);
+            oldest.item.take()
+        })
+    }
+
+    /// Takes all items back, done or not.
+    pub fn cancel(&mut self) -> impl Iterator<Item = T> {
+        self.queue.drain(..).filter_map(|errand| lock(&errand).item.take())
+    }
+}

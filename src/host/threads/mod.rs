@@ -1,0 +1,9 @@
+//! The worker threads, and the ways to give them work.
+
+mod errands;
+mod pool;
+mod serial;
+
+pub use errands::Errands;
+pub use pool::{Pool, Recruiter, Reservation};
+pub use serial::timed_serial;

@@ -1,0 +1,199 @@
+//! A rayon pool whose threads start one by one, as there is work for them.
+
+use std::cell::Cell;
+use std::io;
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
+
+use super::serial::timed_shared;
+use crate::host::memory::free_address_space;
+use crate::host::sync::lock;
+
+/// glibc reserves 64 MiB of address space for each thread's heap. Those reserves get a quarter of
+/// what there is at most, or nothing would be left to work in.
+const ADDRESS_SPACE_A_THREAD: u64 = 4 * (64 << 20);
+/// What [`Pool::reserve`] gives out, for each thread.
+const RESERVABLE_A_THREAD: u64 = 24 << 20;
+
+thread_local! {
+    /// Set while this thread waits for helpers, when rayon may hand it any other job.
+    static AWAITS_HELPERS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A handle on the threads. A pool of one has none: it is whichever thread calls it.
+#[derive(Debug, Clone)]
+pub struct Pool(Arc<PoolState>);
+
+#[derive(Debug)]
+struct PoolState {
+    threads: usize,
+    rayon: OnceLock<ThreadPool>,
+    unstarted: Mutex<Vec<ThreadBuilder>>,
+    /// Those that are queued or running.
+    jobs: AtomicUsize,
+    reservable: AtomicUsize,
+}
+
+impl Pool {
+    /// A pool of so many threads, or of one for each core. Under `ulimit -v` there may be fewer.
+    pub fn new(threads: Option<NonZeroUsize>) -> Self {
+        let wanted = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let free = free_address_space().unwrap_or(usize::MAX as u64);
+        let threads = (free / ADDRESS_SPACE_A_THREAD).clamp(1, wanted.min(rayon::max_num_threads()) as u64);
+        Self::with(threads as usize, (threads * RESERVABLE_A_THREAD).min(free / 8) as usize)
+    }
+
+    /// A pool of one.
+    pub fn alone() -> Self {
+        Self::with(1, RESERVABLE_A_THREAD as usize)
+    }
+
+    fn with(threads: usize, reservable: usize) -> Self {
+        let (rayon, unstarted, jobs) = Default::default();
+        Self(Arc::new(PoolState { threads, rayon, unstarted, jobs, reservable: reservable.into() }))
+    }
+
+    /// The most threads that work at once.
+    pub fn threads(&self) -> usize {
+        self.0.threads
+    }
+
+    /// Starts threads until there are `wanted`, or all.
+    fn start(&self, wanted: usize) -> io::Result<&ThreadPool> {
+        let mut unstarted = lock(&self.0.unstarted);
+        let rayon = self.0.rayon.get_or_init(|| {
+            let builder = ThreadPoolBuilder::new().num_threads(self.threads()).spawn_handler(|thread| {
+                unstarted.push(thread);
+                Ok(())
+            });
+            builder.build().expect("only starting a thread can fail, and that is put off")
+        });
+        while unstarted.len() > self.threads().saturating_sub(wanted) {
+            // Given to the thread only once it exists, so that a failure loses nothing.
+            let (sender, receiver) = std::sync::mpsc::channel::<ThreadBuilder>();
+            std::thread::Builder::new().spawn(move || receiver.recv().map(ThreadBuilder::run))?;
+            let _ = sender.send(unstarted.pop().expect("one is left"));
+        }
+        Ok(rayon)
+    }
+
+    /// The rayon pool, unless the calling thread must work alone.
+    fn parallel(&self) -> Option<&ThreadPool> {
+        (self.threads() > 1).then(|| self.start(1).ok())?
+    }
+
+    /// Sees that there is a thread for one more job. If the system refuses, the job waits for another.
+    fn count_job(&self) -> CountedJob {
+        let _ = self.start(self.0.jobs.fetch_add(1, Ordering::Relaxed) + 1);
+        CountedJob(self.clone())
+    }
+
+    /// Leaves `job` to a thread that has nothing else to do. It may never run.
+    pub(super) fn offer(&self, job: impl FnOnce() + Send + 'static) {
+        if let Some(rayon) = self.parallel() {
+            let counted = self.count_job();
+            rayon.spawn_fifo(move || {
+                let _counted = counted;
+                job();
+            });
+        }
+    }
+
+    /// Calls `begin`, and waits for all the jobs that were recruited from it. False if there are no
+    /// threads, and then it is not called.
+    pub fn scope<'a>(&'a self, begin: impl FnOnce(Recruiter<'_, 'a>)) -> bool {
+        self.parallel().map(|rayon| rayon.in_place_scope(|scope| begin(Recruiter { pool: self, scope }))).is_some()
+    }
+
+    /// Maps `items` in order on this thread, with the help of any that fall idle meanwhile.
+    pub fn share_out<I, T: Send>(
+        &self,
+        items: impl ExactSizeIterator<Item = I> + Send,
+        work: impl Fn(I) -> T + Sync,
+    ) -> Vec<T> {
+        let helpers = items.len().min(self.threads()).saturating_sub(1);
+        let (items, results) = (Mutex::new(items.enumerate()), Mutex::new(Vec::new()));
+        let help = || {
+            let own = Vec::from_iter(std::iter::from_fn(|| lock(&items).next()).map(|(at, item)| (at, work(item))));
+            lock(&results).extend(own);
+        };
+        timed_shared(|| {
+            let outer = AWAITS_HELPERS.replace(true);
+            let shared = helpers > 0
+                && self.scope(|recruiter| {
+                    (0..helpers).for_each(|_| recruiter.recruit(|_| help()));
+                    help();
+                });
+            if !shared {
+                help();
+            }
+            AWAITS_HELPERS.set(outer);
+        });
+        let mut results = std::mem::take(&mut *lock(&results));
+        results.sort_unstable_by_key(|&(at, _)| at);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// Runs `work` once on every thread.
+    #[cfg(feature = "cli")]
+    pub fn on_each_thread(&self, work: impl Fn() + Sync) -> io::Result<()> {
+        if self.threads() == 1 {
+            work();
+        } else {
+            self.start(self.threads())?.broadcast(|_| work());
+        }
+        Ok(())
+    }
+
+    /// Sets `bytes` aside for work that is done ahead of need, if the pool has so many left.
+    pub fn reserve(&self, bytes: usize) -> Option<Reservation> {
+        let left = self.0.reservable.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes));
+        left.ok().map(|_| Reservation(self.clone(), bytes))
+    }
+}
+
+/// Held by a job until it ends.
+struct CountedJob(Pool);
+
+impl Drop for CountedJob {
+    fn drop(&mut self) {
+        self.0.0.jobs.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// Starts jobs that may borrow for `'a`.
+#[derive(Clone, Copy)]
+pub struct Recruiter<'s, 'a> {
+    pool: &'a Pool,
+    scope: &'s rayon::Scope<'a>,
+}
+
+impl<'a> Recruiter<'_, 'a> {
+    /// Runs `job` on a thread that is idle, or on the next that is.
+    pub fn recruit(self, job: impl FnOnce(Recruiter<'_, 'a>) + Send + 'a) {
+        let (pool, counted) = (self.pool, self.pool.count_job());
+        self.scope.spawn(move |scope| {
+            let _counted = counted;
+            job(Recruiter { pool, scope });
+        });
+    }
+
+    /// Whether this job has come to a thread that is in the middle of [`Pool::share_out`]. A long
+    /// job must then give up, since it would hold that work back and might even wait for it.
+    pub fn is_nested(self) -> bool {
+        AWAITS_HELPERS.get()
+    }
+}
+
+/// Memory that goes back to the pool when this is dropped.
+#[derive(Debug)]
+pub struct Reservation(Pool, usize);
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.0.0.reservable.fetch_add(self.1, Ordering::Relaxed);
+    }
+}
