@@ -9,8 +9,11 @@ NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(C
 # The fuzz targets are another crate.
 OTHER_SOURCES := $(wildcard fuzz/fuzz_targets/*.rs)
 FUZZ_SECONDS ?= 600
+# `address` needs a nightly toolchain.
+FUZZ_SANITIZER ?= none
+BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-paths bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
@@ -55,10 +58,15 @@ format: ## Format all Rust sources
 	$(CARGO) fmt
 	rustfmt --edition 2024 $(OTHER_SOURCES)
 
-bench: build ## Measure every figure of docs/performance.md (needs g++, Python and 3 GB of disk)
+bench: build ## Measure every figure of docs/performance.md (installs its rivals, and needs 4 GB of disk)
+	scripts/need-packages g++ $(BENCH_PACKAGES)
 	$(NATIVE) build --release --locked --example crates-peer
-	python3 benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer
+	python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer
 	$(MAKE) bench-stages
+
+bench-paths: build ## Measure only cold, compressed and many files, and the serial parts
+	scripts/need-packages $(BENCH_PACKAGES)
+	python3 -B benches/paths.py $(BINARY)
 
 bench-stages: ## Run the criterion benchmarks of scanning, counting, the table and writing
 	$(NATIVE) bench --locked --bench stages
@@ -67,7 +75,7 @@ fuzz: ## Run each fuzz target for FUZZ_SECONDS (installs cargo-fuzz)
 	command -v cargo-fuzz >/dev/null || $(CARGO) install --locked cargo-fuzz
 	for target in kernels engine; do \
 		mkdir -p fuzz/corpus/$$target && \
-		$(CARGO) fuzz run --sanitizer none $$target fuzz/corpus/$$target tests/regressions -- \
+		$(CARGO) fuzz run --sanitizer $(FUZZ_SANITIZER) $$target fuzz/corpus/$$target tests/regressions -- \
 			-max_total_time=$(FUZZ_SECONDS) -max_len=10000 -dict=fuzz/words.dict || exit 1; \
 	done
 

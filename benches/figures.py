@@ -5,19 +5,17 @@ It writes figures.md and chart.svg to the folder `figures` beside the binary. Pr
 as whole processes, in turn, with their output discarded. The best run of each counts.
 """
 import argparse
-import json
 import os
 import shutil
 import subprocess
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from paths import Paths
+from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, seconds, table
+
 HERE: Path = Path(__file__).resolve().parent
-SHAPES: dict[str, str] = {name: f"ankgame --profile {name}" for name in ("wide", "dups", "mixed", "tiny", "giant")}
-SHAPES["pairs"] = "puppygm"
-WIDE: str = SHAPES["wide"]
 Rewrite = Callable[[bytes], bytes]
 OTHER_SHAPES: list[tuple[str, str, Rewrite | None]] = [
     ("wide, for comparison", WIDE, None),
@@ -30,17 +28,6 @@ OTHER_SHAPES: list[tuple[str, str, Rewrite | None]] = [
     ("18-digit piles", f"{WIDE} --max-value 999999999999999999", None),
     *((name, f"ankgame --profile {name}", None) for name in ("heavy-tail", "twice", "all-equal", "unordered-map-killer")),
 ]
-Command = Sequence[str | Path]
-Row = Sequence[str]
-
-
-def table(title: str, columns: Row, rows: Iterator[Row]) -> str:
-    lines = [f"## {title}", "", f"| {' | '.join(columns)} |", f"|---|{'---:|' * (len(columns) - 1)}"]
-    print("\n".join(["", *lines]))
-    for row in rows:
-        lines.append(f"| {' | '.join(row)} |")
-        print(lines[-1], flush=True)
-    return "\n".join(lines)
 
 
 class Bench:
@@ -64,10 +51,7 @@ class Bench:
         return self.input.stat().st_size / 1e9
 
     def once(self, command: Command) -> float:
-        with self.input.open("rb") as stdin:
-            start = time.perf_counter()
-            subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, check=True, cwd=self.work)
-            return time.perf_counter() - start
+        return seconds(command, self.work, self.input)
 
     def best(self, *commands: Command) -> list[float]:
         return [min(times) for times in zip(*([self.once(command) for command in commands] for _ in range(self.runs)))]
@@ -97,16 +81,6 @@ class Bench:
             ours, tuned = self.best(self.tool("solve ankgame"), self.checked("tuned", "ankgame"))
             yield [name, f"{size / ours:.2f}", f"{tuned / ours:.1f}×"]
 
-    def peak_mebibytes(self, problem: str) -> float:
-        """Read while it runs, since the count that `wait` gives starts from this script's own."""
-        peak = 0
-        with subprocess.Popen([*self.tool(f"solve {problem}"), self.input], stdout=subprocess.DEVNULL) as child:
-            while child.poll() is None:
-                status = Path(f"/proc/{child.pid}/status").read_text().splitlines()
-                peak = max([peak, *(int(line.split()[1]) for line in status if line.startswith("VmHWM"))])
-                time.sleep(0.001)
-        return peak / 1024
-
     def commands(self) -> Iterator[Row]:
         for name, options in SHAPES.items():
             problem, size = options.split()[0], self.generate(options, 1000)
@@ -116,9 +90,8 @@ class Bench:
                 self.tool(f"solve {problem}"), self.tool(f"validate {problem} --limits none"),
                 self.tool(f"check {problem} input answers"), self.tool(f"gen {options} --size {int(size * 1e9)}"),
                 ["sh", "-c", 'cat | "$0" solve "$1"', self.stonemill, problem], ["sh", "-c", "cat | cat"])
-            peak = self.peak_mebibytes(problem)
-            ladder = subprocess.check_output(self.tool(f"bench {problem} --json --runs 1 --threads 1 --size 200M" + options[len(problem):]))
-            yield [name, *(f"{size / seconds:.2f}" for seconds in times), f"{peak:.0f}", f"{json.loads(ladder)['serial_share']:.2%}"]
+            peak = peak_mebibytes(self.tool(f"solve {problem} input"), self.work)
+            yield [name, *(f"{size / time:.2f}" for time in times), f"{peak:.0f}"]
 
     def small_jobs(self) -> Iterator[Row]:
         sample = HERE.parent / "data/ankgame/sample.in"
@@ -134,7 +107,7 @@ class Bench:
             for profile in ("wide", killer):
                 subprocess.run([*self.tool(f"gen ankgame --profile {profile} --cases 4 -o"), self.input], check=True)
                 times.append(self.once([self.work / "victim", victim]))
-            yield [victim, killer, *(f"{seconds:.2f}" for seconds in times)]
+            yield [victim, killer, *(f"{time:.2f}" for time in times)]
 
     def ladder(self, chart: Path) -> str:
         rivals = [word for peer in ("crates", "tuned", "plain") for word in ("--vs", f"./{peer} ankgame")]
@@ -157,12 +130,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(stonemill, arguments.crates_peer, Path(work), arguments.scale, arguments.runs)
         peers = ["shape", "stonemill", "crates", "tuned", "plain", "over tuned", "all threads over one"]
-        commands = ["shape", "solve", "validate", "check", "gen", "solve from a pipe", "a pipe alone", "peak MiB", "serial share"]
+        commands = ["shape", "solve", "validate", "check", "gen", "solve from a pipe", "a pipe alone", "peak MiB"]
         sections = [
             "# Figures\n\n`make bench` writes this page. [Performance](performance.md) gives the method.",
             table("Solving beside the peers, in GB/s", peers, bench.peers()),
             table("Other kinds of input", ["input", "GB/s", "over tuned"], bench.other_shapes()),
             table("Each command, in GB/s of input", commands, bench.commands()),
+            *Paths(stonemill, Path(work), arguments.scale).tables(),
             table("Small jobs", ["job", "ms"], bench.small_jobs()),
             table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),
             bench.ladder(results / "chart.svg"),

@@ -178,7 +178,9 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
             Some(OpenInput { chunks, joined, stats, start }) => chunks.verify(outcome).map(|()| {
                 let mut stats = *lock(&stats);
                 timed_serial(&mut stats.serial_read, || drop(chunks));
-                stats.add(Stats { elapsed: start.elapsed(), serial: scheduling, ..Stats::default() });
+                stats.elapsed = start.elapsed();
+                // The board's time is that of all open inputs together.
+                stats.serial = stats.elapsed.min(stats.serial + scheduling);
                 self.job.outcome(joined.into_inner().unwrap_or_else(PoisonError::into_inner).0, stats)
             }),
             None => Err(outcome.expect_err("it could not be opened")),

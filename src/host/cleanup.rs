@@ -12,19 +12,20 @@ use super::signals;
 use super::sync::lock;
 
 type Undo = Box<dyn FnOnce() + Send>;
+type HasShrunk = Box<dyn Fn() -> bool + Send>;
 
 struct Registry {
     pending: BTreeMap<u64, Undo>,
     next: u64,
-    /// Names of the files that are mapped, and so can raise `SIGBUS`.
-    mapped: Vec<String>,
+    /// The files that are mapped, and so can raise `SIGBUS`: each one's name, and whether it has shrunk.
+    mapped: BTreeMap<u64, (String, HasShrunk)>,
     /// Set once signals are watched. Freeing it leaves room to clean up in, when memory has run out.
     reserve: Option<MmapMut>,
 }
 
 /// The thread that ends the tool keeps this locked to the end, so no new work can begin.
 static REGISTRY: Mutex<Registry> =
-    Mutex::new(Registry { pending: BTreeMap::new(), next: 0, mapped: Vec::new(), reserve: None });
+    Mutex::new(Registry { pending: BTreeMap::new(), next: 0, mapped: BTreeMap::new(), reserve: None });
 
 thread_local! {
     /// Memory can run out while the lock is held, and then this thread must not wait for it.
@@ -51,12 +52,15 @@ impl Registry {
     }
 }
 
-/// Undoes all unfinished work, and then calls `end` with the names of the mapped files.
-pub(super) fn undo_all_and(end: impl FnOnce(&[String]) -> std::convert::Infallible) -> ! {
+/// Undoes all unfinished work, and then calls `end` with a way to name the mapped files under suspicion.
+pub(super) fn undo_all_and(end: impl FnOnce(&dyn Fn() -> Vec<String>) -> std::convert::Infallible) -> ! {
     match with_registry(|registry| {
         registry.reserve = None;
         std::mem::take(&mut registry.pending).into_values().rev().for_each(|undo| undo());
-        end(&registry.mapped)
+        end(&|| {
+            let (shrunk, others): (Vec<_>, _) = registry.mapped.values().partition(|(_, has_shrunk)| has_shrunk());
+            if shrunk.is_empty() { others } else { shrunk }.into_iter().map(|(name, _)| name.clone()).collect()
+        })
     }) {}
 }
 
@@ -102,19 +106,21 @@ impl Drop for Guard {
 
 /// While this lives, `SIGBUS` is put down to the named file shrinking.
 #[derive(Debug)]
-pub struct MappedFile(String);
+pub struct MappedFile(u64);
 
 impl MappedFile {
-    pub fn new(name: String) -> io::Result<Self> {
-        with_registry(|registry| registry.arm().map(|()| registry.mapped.push(name.clone())))?;
-        Ok(Self(name))
+    pub fn new(name: String, has_shrunk: impl Fn() -> bool + Send + 'static) -> io::Result<Self> {
+        with_registry(|registry| {
+            registry.arm()?;
+            registry.next += 1;
+            registry.mapped.insert(registry.next, (name, Box::new(has_shrunk)));
+            Ok(Self(registry.next))
+        })
     }
 }
 
 impl Drop for MappedFile {
     fn drop(&mut self) {
-        with_registry(|Registry { mapped, .. }| {
-            mapped.iter().position(|name| *name == self.0).map(|at| mapped.remove(at))
-        });
+        with_registry(|registry| registry.mapped.remove(&self.0));
     }
 }

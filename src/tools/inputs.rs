@@ -77,7 +77,9 @@ impl InputFile {
         if io == Io::Read || !metadata.is_file() || io == Io::Auto && metadata.len() < WORTH_MAPPING {
             return Input::file(file);
         }
-        let watched = MappedFile::new(self.name()).map_err(Error::Threads)?;
+        let (source, len) = (self.clone(), metadata.len());
+        let has_shrunk = move || source.size().is_some_and(|now| now < len);
+        let watched = MappedFile::new(self.name(), has_shrunk).map_err(Error::Threads)?;
         // SAFETY: the tool documents that a file must not change while it is solved, and offers
         // `--io read`. If it shrinks, `watched` turns the signal into a message. No index or
         // length in the scanner is trusted from the text without a check.

@@ -117,6 +117,17 @@ fn a_file_that_shrinks_is_named() {
     }
 }
 
+#[test]
+fn among_several_mapped_files_only_the_one_that_shrank_is_named() {
+    let sandbox = with_old_answers();
+    sandbox.write("0.in", format!("30000\n{}", "1 1\n".repeat(30_000)));
+    sandbox.write("z.in", sandbox.read("a.in"));
+    let mut child = sandbox.spawn("solve puppygm 0.in a.in z.in --threads 4");
+    child.stdout.as_mut().unwrap().read_exact(&mut vec![0; 200_000]).unwrap();
+    std::fs::File::options().write(true).open(sandbox.path("a.in")).unwrap().set_len(0).unwrap();
+    Ran::wait_for(child).expect(2, &["stonemill: a.in: the file shrank"]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_case_too_large_for_memory_gives_the_amount() {

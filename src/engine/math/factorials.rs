@@ -1,7 +1,6 @@
 //! The one table of n! and 1/n! that a run shares.
 
-use std::ops::Deref;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex};
 
 use super::modular::{inverse, mul};
 use crate::host::memory::{AppendOnly, Budget, OutOfMemory};
@@ -119,62 +118,57 @@ fn fill_runs<const K: usize>(first: usize, mut running: [u32; K], factorials: &m
     }
 }
 
-/// The table as the workers share it. Those that need no more of it go on while it is extended.
+/// The table as the workers share it. Extending it waits for no solver, and holds up only those that
+/// need the new entries.
 #[derive(Debug, Default)]
 pub struct SharedFactorials {
-    /// Written only to make room, which doubles each time.
-    table: RwLock<Arc<FactorialTable>>,
+    current: Mutex<Arc<FactorialTable>>,
     extending: Mutex<()>,
 }
 
-/// The table, held in its place.
-pub struct FactorialsGuard<'a> {
-    /// Dropped first, so that whoever gets the write lock has the only reference.
-    factorials: Factorials,
-    _in_place: RwLockReadGuard<'a, Arc<FactorialTable>>,
-}
-
-impl Deref for FactorialsGuard<'_> {
-    type Target = Factorials;
-
-    fn deref(&self) -> &Factorials {
-        &self.factorials
-    }
-}
-
 impl SharedFactorials {
-    fn read(&self) -> FactorialsGuard<'_> {
-        let table = self.table.read().unwrap_or_else(PoisonError::into_inner);
-        let factorials = Factorials { table: Arc::clone(&table), len: table.inverses.as_slice().len() };
-        FactorialsGuard { factorials, _in_place: table }
+    fn view(&self) -> Factorials {
+        let table = Arc::clone(&lock(&self.current));
+        Factorials { len: table.inverses.as_slice().len(), table }
     }
 
     /// The table, extended to `largest`! if it was shorter.
-    pub fn covering(&self, largest: usize, pool: &Pool) -> Result<FactorialsGuard<'_>, OutOfMemory> {
-        if let Some(enough) = Some(self.read()).filter(|table| table.len > largest) {
+    pub fn covering(&self, largest: usize, pool: &Pool) -> Result<Factorials, OutOfMemory> {
+        if let Some(enough) = Some(self.view()).filter(|view| view.len > largest) {
             return Ok(enough);
         }
         let _extending = lock(&self.extending);
-        let known = self.read().len;
-        let capacity = self.read().table.inverses.capacity();
+        let capacity = self.view().table.inverses.capacity();
         if largest >= capacity {
-            let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
-            let table = Arc::get_mut(&mut table).expect("every reader has gone");
-            table
-                .reserve((2 * capacity).max(LEAST_CAPACITY).max(largest + 1))
-                .or_else(|_| table.reserve(largest + 1))?;
+            // Doubling keeps this rare.
+            let roomy = (2 * capacity).max(LEAST_CAPACITY).max(largest + 1);
+            self.make_room(roomy).or_else(|_| self.make_room(largest + 1))?;
         }
-        if largest >= known {
+        let Factorials { table, len } = self.view();
+        if largest >= len {
             // Room is only address space. Whether there is memory behind it is asked when it is used.
-            Budget::check_resident((largest + 1 - known) * Factorials::BYTES_AN_ENTRY)?;
-            self.read().table.extend(largest + 1, pool);
+            Budget::check_resident((largest + 1 - len) * Factorials::BYTES_AN_ENTRY)?;
+            table.extend(largest + 1, pool);
         }
-        Ok(self.read())
+        Ok(Factorials { table, len: len.max(largest + 1) })
+    }
+
+    /// A table that nobody reads is moved. One in use is copied, and goes with its last reader.
+    fn make_room(&self, capacity: usize) -> Result<(), OutOfMemory> {
+        if let Some(table) = Arc::get_mut(&mut lock(&self.current)) {
+            return table.reserve(capacity);
+        }
+        let (old, mut new) = (self.view(), FactorialTable::default());
+        new.reserve(capacity)?;
+        new.factorials.append(old.len, |room| room.copy_from_slice(old.factorials()));
+        new.inverses.append(old.len, |room| room.copy_from_slice(old.inverses()));
+        *lock(&self.current) = Arc::new(new);
+        Ok(())
     }
 
     /// The largest n in the table.
     pub fn largest(&self) -> u64 {
-        self.read().len.saturating_sub(1) as u64
+        self.view().len.saturating_sub(1) as u64
     }
 }
 
@@ -191,12 +185,13 @@ mod tests {
     #[test]
     fn grows_while_it_is_read() {
         let (shared, pool) = (SharedFactorials::default(), Pool::alone());
-        let held = shared.covering(5, &pool).unwrap();
-        // This would never end if growing waited for the reader.
-        std::thread::scope(|scope| scope.spawn(|| drop(shared.covering(100_000, &pool))).join()).unwrap();
-        assert_eq!(held.factorials(), [1, 1, 2, 6, 24, 120]);
-        drop(held);
-        assert_eq!(shared.largest(), 100_000);
+        // The second fits the room that there is, and the third does not.
+        let held = [5, 100_000, 200_000].map(|largest| shared.covering(largest, &pool).unwrap());
+        assert_eq!(held[0].factorials(), [1, 1, 2, 6, 24, 120]);
+        assert_eq!(held[0].factorials().as_ptr(), held[1].factorials().as_ptr());
+        let at_once = SharedFactorials::default().covering(200_000, &pool).unwrap();
+        assert!(held[2].factorials() == at_once.factorials() && held[2].inverses() == at_once.inverses());
+        assert!(at_once.inverses().starts_with(held[1].inverses()));
     }
 
     fn grow(pool: &Pool) {

@@ -93,8 +93,13 @@ impl<S: Stages> Board<S> {
     }
 
     /// Chunks that are scanned, and wait for an earlier one.
-    pub fn held_up(&self) -> usize {
+    pub fn behind_scans(&self) -> usize {
         self.lanes.iter().map(|lane| lane.scanned.len()).sum()
+    }
+
+    /// The first lane's chunks that are finished, and wait for an earlier one.
+    pub fn behind_finish(&self) -> usize {
+        self.lanes.front().map_or(0, |first| first.finished.len())
     }
 
     /// Serial steps come first, since all else waits for them. Then old chunks come before new ones.

@@ -86,6 +86,8 @@ pub struct Joined {
 #[derive(Debug, Clone, Copy)]
 struct Capacity {
     workers: usize,
+    /// How many of them seem to have a core.
+    cores: usize,
     /// With one, a worker could not leave its chunk and go on.
     slots_a_worker: usize,
     /// Inputs that are open, each with a file descriptor.
@@ -97,13 +99,14 @@ struct Capacity {
 }
 
 impl Capacity {
-    fn of(workers: usize) -> Self {
+    fn of(workers: usize, cores: usize) -> Self {
         Self {
             workers,
+            cores,
             slots_a_worker: 4,
             lanes: (4 * workers).min(most_open_inputs()),
             backlog: workers * (2 << 20),
-            giants: workers as u64 * (16 << 20),
+            giants: workers as u64 * (12 << 20),
         }
     }
 }

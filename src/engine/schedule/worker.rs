@@ -10,7 +10,7 @@ use crate::host::threads::{Pool, Recruiter};
 
 /// Takes so many `lanes` through `stages`.
 pub fn run<S: Stages>(stages: &S, lanes: usize, pool: &Pool) {
-    let crew = Mutex::new(Crew::new(lanes, Capacity::of(pool.threads())));
+    let crew = Mutex::new(Crew::new(lanes, Capacity::of(pool.threads(), pool.cores())));
     // The calling thread works while there is one step at a time, so a small input starts no thread.
     // Then it hands over, since it could not help with the pool's other jobs.
     let mut worker = Worker::arrive(stages, &crew);
@@ -35,7 +35,7 @@ fn call<'a, S: Stages>(stages: &'a S, crew: &'a Mutex<Crew<S>>, recruiter: Recru
 /// The board, and who works on it.
 pub(super) struct Crew<S: Stages> {
     board: Board<S>,
-    most: usize,
+    capacity: Capacity,
     /// Workers that are here, and those that were called and have yet to arrive.
     present: usize,
     called: usize,
@@ -48,7 +48,7 @@ impl<S: Stages> Crew<S> {
     /// The first worker counts as called.
     pub fn new(lanes: usize, capacity: Capacity) -> Self {
         let board = Board::new(lanes, capacity);
-        Self { board, most: capacity.workers, present: 0, called: 1, scratches: Vec::new(), peak: 0 }
+        Self { board, capacity, present: 0, called: 1, scratches: Vec::new(), peak: 0 }
     }
 
     /// A worker that was called will not come. No step is lost by that, because whoever made it
@@ -57,14 +57,14 @@ impl<S: Stages> Crew<S> {
         self.called -= 1;
     }
 
-    /// The crew grows by half at a time. It doesn't while chunks pile up behind one that is late:
-    /// then a worker has lost its core, and there are more of them than cores already.
+    /// The crew grows by half at a time. It doesn't while chunks pile up behind a late scan: that
+    /// worker has probably lost its core, and another would make it worse. A late finish may only be
+    /// a large case, so it counts once there are as many workers as the machine shows cores.
     fn wants_another(&self, stages: &S) -> bool {
-        let half = self.present.div_ceil(2);
-        self.present + self.called < self.most
-            && self.called < half
-            && self.board.held_up() < half
-            && self.board.has_step(stages)
+        let (size, half) = (self.present + self.called, self.present.div_ceil(2));
+        let held_up =
+            || self.board.behind_scans() + if size < self.capacity.cores { 0 } else { self.board.behind_finish() };
+        size < self.capacity.workers && self.called < half && held_up() < half && self.board.has_step(stages)
     }
 }
 

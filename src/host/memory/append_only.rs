@@ -44,7 +44,7 @@ impl AppendOnly {
     pub fn append(&self, count: usize, fill: impl FnOnce(&mut [u32])) {
         let _appending = lock(&self.appending);
         let len = self.len.load(Ordering::Relaxed);
-        assert!((1..=self.capacity - len).contains(&count));
+        assert!(self.capacity > 0 && count <= self.capacity - len);
         // SAFETY: the range is within the pages, which start zeroed. No reader goes past `len`, and
         // the lock keeps other writers out.
         fill(unsafe { std::slice::from_raw_parts_mut(self.start.load(Ordering::Relaxed).add(len), count) });

@@ -23,9 +23,11 @@ pub fn watch() -> io::Result<()> {
         // Catching SIGXFSZ is enough: the write then fails with a cause. A thread that got SIGBUS
         // repeats its read, and makes no progress until the process ends here.
         let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
-        undo_all_and(|mapped| {
-            if signal == SIGBUS && !mapped.is_empty() {
-                let names = mapped.join(" or ");
+        undo_all_and(|suspects| {
+            if signal == SIGBUS
+                && let names @ [_, ..] = &suspects()[..]
+            {
+                let names = names.join(" or ");
                 note(format!("{names}: the file shrank, or its disk failed, while it was mapped (try --io read)"));
                 exit_now(UNABLE);
             }

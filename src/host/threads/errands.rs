@@ -7,8 +7,8 @@ use super::Pool;
 use super::serial::timed_shared;
 use crate::host::sync::lock;
 
-/// Enough for every thread to find one while the taker is busy with another.
-const QUEUED_A_THREAD: usize = 4;
+/// Enough for every core to find one while the taker is busy with another.
+const QUEUED_A_CORE: usize = 4;
 
 /// A queue of items that each go through the same work.
 ///
@@ -54,7 +54,7 @@ impl<T: Send + 'static> Errands<T> {
 
     /// Whether more items would keep no more threads busy.
     pub fn is_full(&self) -> bool {
-        self.queue.len() > QUEUED_A_THREAD * (self.pool.threads() - 1)
+        self.queue.len() > QUEUED_A_CORE * (self.pool.cores() - 1)
     }
 
     pub fn push(&mut self, item: T) {

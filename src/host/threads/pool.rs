@@ -19,8 +19,8 @@ const ADDRESS_SPACE_A_THREAD: u64 = 4 * (64 << 20);
 const RESERVABLE_A_THREAD: u64 = 24 << 20;
 
 thread_local! {
-    /// Set while this thread waits for helpers, when rayon may hand it any other job.
-    static AWAITS_HELPERS: Cell<bool> = const { Cell::new(false) };
+    /// Recruited jobs that this thread is in. While one waits in rayon, it may be handed another.
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
 }
 
 /// A handle on the threads. A pool of one has none: it is whichever thread calls it.
@@ -30,6 +30,7 @@ pub struct Pool(Arc<PoolState>);
 #[derive(Debug)]
 struct PoolState {
     threads: usize,
+    cores: OnceLock<usize>,
     rayon: OnceLock<ThreadPool>,
     unstarted: Mutex<Vec<ThreadBuilder>>,
     /// Those that are queued or running.
@@ -52,13 +53,19 @@ impl Pool {
     }
 
     fn with(threads: usize, reservable: usize) -> Self {
-        let (rayon, unstarted, jobs) = Default::default();
-        Self(Arc::new(PoolState { threads, rayon, unstarted, jobs, reservable: reservable.into() }))
+        let (cores, rayon, unstarted, jobs) = Default::default();
+        Self(Arc::new(PoolState { threads, cores, rayon, unstarted, jobs, reservable: reservable.into() }))
     }
 
     /// The most threads that work at once.
     pub fn threads(&self) -> usize {
         self.0.threads
+    }
+
+    /// How many of them seem to have a core. In a container there may be fewer.
+    pub fn cores(&self) -> usize {
+        let seen = || std::thread::available_parallelism().map_or(1, usize::from);
+        *self.0.cores.get_or_init(|| if self.threads() > 1 { seen().min(self.threads()) } else { 1 })
     }
 
     /// Starts threads until there are `wanted`, or all.
@@ -85,16 +92,17 @@ impl Pool {
         (self.threads() > 1).then(|| self.start(1).ok())?
     }
 
-    /// Sees that there is a thread for one more job. If the system refuses, the job waits for another.
-    fn count_job(&self) -> CountedJob {
-        let _ = self.start(self.0.jobs.fetch_add(1, Ordering::Relaxed) + 1);
+    /// Sees that there is a thread for one more job, up to `most`. Otherwise, or if the system
+    /// refuses, the job waits for another.
+    fn count_job(&self, most: usize) -> CountedJob {
+        let _ = self.start(most.min(self.0.jobs.fetch_add(1, Ordering::Relaxed) + 1));
         CountedJob(self.clone())
     }
 
     /// Leaves `job` to a thread that has nothing else to do. It may never run.
     pub(super) fn offer(&self, job: impl FnOnce() + Send + 'static) {
         if let Some(rayon) = self.parallel() {
-            let counted = self.count_job();
+            let counted = self.count_job(self.cores());
             rayon.spawn_fifo(move || {
                 let _counted = counted;
                 job();
@@ -114,14 +122,13 @@ impl Pool {
         items: impl ExactSizeIterator<Item = I> + Send,
         work: impl Fn(I) -> T + Sync,
     ) -> Vec<T> {
-        let helpers = items.len().min(self.threads()).saturating_sub(1);
+        let helpers = if items.len() > 1 { items.len().min(self.cores()) - 1 } else { 0 };
         let (items, results) = (Mutex::new(items.enumerate()), Mutex::new(Vec::new()));
         let help = || {
             let own = Vec::from_iter(std::iter::from_fn(|| lock(&items).next()).map(|(at, item)| (at, work(item))));
             lock(&results).extend(own);
         };
         timed_shared(|| {
-            let outer = AWAITS_HELPERS.replace(true);
             let shared = helpers > 0
                 && self.scope(|recruiter| {
                     (0..helpers).for_each(|_| recruiter.recruit(|_| help()));
@@ -130,7 +137,6 @@ impl Pool {
             if !shared {
                 help();
             }
-            AWAITS_HELPERS.set(outer);
         });
         let mut results = std::mem::take(&mut *lock(&results));
         results.sort_unstable_by_key(|&(at, _)| at);
@@ -174,17 +180,33 @@ pub struct Recruiter<'s, 'a> {
 impl<'a> Recruiter<'_, 'a> {
     /// Runs `job` on a thread that is idle, or on the next that is.
     pub fn recruit(self, job: impl FnOnce(Recruiter<'_, 'a>) + Send + 'a) {
-        let (pool, counted) = (self.pool, self.pool.count_job());
+        let (pool, counted) = (self.pool, self.pool.count_job(usize::MAX));
         self.scope.spawn(move |scope| {
-            let _counted = counted;
+            let _held = (counted, Entered::new());
             job(Recruiter { pool, scope });
         });
     }
 
-    /// Whether this job has come to a thread that is in the middle of [`Pool::share_out`]. A long
-    /// job must then give up, since it would hold that work back and might even wait for it.
+    /// Whether this job has come to a thread that is waiting within another, as in [`Pool::share_out`].
+    /// A long job must then give up, since it would hold that one back and might even wait for it.
     pub fn is_nested(self) -> bool {
-        AWAITS_HELPERS.get()
+        DEPTH.get() > 1
+    }
+}
+
+/// Counts towards [`DEPTH`], also through a panic.
+struct Entered;
+
+impl Entered {
+    fn new() -> Self {
+        DEPTH.set(DEPTH.get() + 1);
+        Self
+    }
+}
+
+impl Drop for Entered {
+    fn drop(&mut self) {
+        DEPTH.set(DEPTH.get() - 1);
     }
 }
 

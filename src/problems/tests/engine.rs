@@ -206,6 +206,29 @@ fn a_panic_in_a_problem_reaches_the_caller() {
     assert!(std::panic::catch_unwind(solve).is_err());
 }
 
+/// Uses rayon itself, whose waiting threads take up other jobs of the pool.
+struct Forking;
+
+impl Problem for Forking {
+    const LAYOUT: Layout = Layout::Counted;
+    const NEEDS_FACTORIALS: bool = true;
+    type Scratch = ();
+
+    fn solve(&self, piles: &[u64], work: &mut Workspace<'_, ()>) {
+        use rayon::prelude::*;
+        work.answers.number(piles.par_iter().with_max_len(500).sum());
+    }
+}
+
+#[test]
+fn a_problem_may_use_rayon_while_the_table_grows() {
+    let lens = Vec::from_iter((1..=30).map(|case| case * 10_000));
+    let text = format!("30 {}", lens.iter().map(|&len| format!("{len} {}", "2 ".repeat(len))).collect::<String>());
+    let mut answers = Vec::new();
+    Engine::new().with_threads(8).solve(&Forking, Input::bytes(text.as_bytes()), &mut answers).unwrap();
+    assert_eq!(answers, lens.iter().map(|len| format!("{}\n", 2 * len)).collect::<String>().as_bytes());
+}
+
 /// Its giants never find memory.
 struct Hungry;
 

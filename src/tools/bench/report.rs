@@ -19,6 +19,7 @@ pub struct Sample {
     pub stats: Option<Stats>,
 }
 
+/// The time that more threads cannot shorten, in seconds.
 #[derive(Debug, Clone, Copy, Serialize)]
 struct SerialParts {
     join: f64,
@@ -82,6 +83,17 @@ fn median(times: impl Iterator<Item = Duration>) -> Option<f64> {
 }
 
 impl Row {
+    fn serial_parts(&self) -> Option<SerialParts> {
+        let seconds =
+            |part: fn(Stats) -> Duration| median(self.samples.iter().filter_map(|sample| sample.stats).map(part));
+        Some(SerialParts {
+            join: seconds(|stats| stats.serial)?,
+            read: seconds(|stats| stats.serial_read)?,
+            write: seconds(|stats| stats.serial_write)?,
+            giants: seconds(|stats| stats.serial_giants)?,
+        })
+    }
+
     pub fn of_stage(stage: Stage, threads: usize) -> Self {
         Self { name: stage.name(), stage: Some((stage, threads)), samples: Vec::new(), disqualified: None }
     }
@@ -157,22 +169,18 @@ impl BenchReport {
         steps
     }
 
-    /// The shares of a one-thread solve that more threads cannot shorten.
-    fn serial_parts(&self, solve: Stage) -> Option<SerialParts> {
+    /// Each serial part's share of a one-thread run.
+    fn serial_shares(&self, solve: Stage) -> Option<[(&'static str, f64); 4]> {
         let row = self.rows_of(solve).next()?;
-        let share = |part: fn(Stats) -> Duration| {
-            Some(median(row.samples.iter().filter_map(|sample| sample.stats).map(part))? / row.seconds()?)
-        };
-        Some(SerialParts {
-            join: share(|stats| stats.serial)?,
-            read: share(|stats| stats.serial_read)?,
-            write: share(|stats| stats.serial_write)?,
-            giants: share(|stats| stats.serial_giants)?,
-        })
+        let (SerialParts { join, read, write, giants }, whole) = (row.serial_parts()?, row.seconds()?);
+        Some(
+            [("join", join), ("read", read), ("write", write), ("giants", giants)]
+                .map(|(part, time)| (part, time / whole)),
+        )
     }
 
     fn serial_share(&self) -> Option<f64> {
-        self.serial_parts(Stage::Solve).map(|SerialParts { join, read, write, giants }| join + read + write + giants)
+        Some(self.serial_shares(Stage::Solve)?.iter().map(|(_, share)| share).sum())
     }
 
     /// The lines above a table.
@@ -204,8 +212,7 @@ impl BenchReport {
         };
         let mut lines = vec![format!("{limit} limits the run: {}.", shares.join(", "))];
         lines.extend(self.serial_share().map(|share| format!("Serial share of solving: {:.1}%.", 100.0 * share)));
-        lines.extend(self.serial_parts(Stage::SolveToFile).map(|SerialParts { join, read, write, giants }| {
-            let parts = [("join", join), ("read", read), ("write", write), ("giants", giants)];
+        lines.extend(self.serial_shares(Stage::SolveToFile).map(|parts| {
             let parts = parts.map(|(part, share)| format!("{part} {:.1}%", 100.0 * share));
             format!("Serial parts of solving to a file: {}.", parts.join(", "))
         }));
@@ -227,6 +234,7 @@ impl BenchReport {
             let mut fields = self.figures(row).map_or(json!({}), |figures| json!(figures));
             fields["name"] = json!(row.name);
             fields["kind"] = json!(if row.stage.is_some() { "stage" } else { "program" });
+            fields["serial_seconds"] = json!(row.serial_parts());
             fields["threads"] = json!(row.threads());
             (fields["status"], fields["reason"]) = (json!(row.status().0), json!(row.status().1));
             fields
@@ -241,7 +249,6 @@ impl BenchReport {
             "machine": self.machine,
             "limited_by": self.time_by_step()[0].0,
             "serial_share": self.serial_share(),
-            "serial_parts": self.serial_parts(Stage::SolveToFile),
             "rows": self.rows.iter().map(row).collect::<Vec<Value>>(),
         })
     }

@@ -51,7 +51,7 @@ fn a_rows_figures_follow_from_its_runs() {
     assert_eq!(figures(6), json!([4.0, 1.0, 40.0, 1.0, 8.0, 1.0]));
     assert_eq!(figures(7), json!([null, null, null, null, null, null]));
     assert_eq!((&report["rows"][5]["share_of_read_limit"], &report["serial_share"]), (&json!(0.25), &json!(0.125)));
-    assert_eq!(report["serial_parts"], json!({"join": 0.015625, "read": 0.015625, "write": 0.03125, "giants": 0.0625}));
+    assert_eq!(report["rows"][2]["serial_seconds"], json!({"join": 1.0, "read": 1.0, "write": 2.0, "giants": 4.0}));
 }
 
 #[test]

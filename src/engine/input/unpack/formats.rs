@@ -40,6 +40,16 @@ impl Compression {
         }
     }
 
+    /// How far to look for the end of the member that `head` starts, if it may have `most_text`.
+    pub fn reach(self, head: &[u8], most_text: usize, threads: usize) -> usize {
+        match (self, zstd_safe::get_frame_content_size(head)) {
+            (Self::Zstd, Ok(Some(text))) if text > most_text as u64 => 0,
+            // pzstd's frames grow with its level, and only many threads have the memory for the largest.
+            (Self::Zstd, _) => threads.min(4) * (4 << 20),
+            (Self::Gzip, _) => 4 << 20,
+        }
+    }
+
     /// The member that `bytes` start with, if its end is in sight.
     pub fn first_member(self, bytes: &[u8], nothing_follows: bool) -> Option<Member> {
         match self {

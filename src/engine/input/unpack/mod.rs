@@ -21,9 +21,8 @@ use crate::host::threads::{Errands, Pool, Reservation};
 
 /// Members are gathered until a packet has this much text, or this many bytes.
 const PACKET: usize = 256 << 10;
-/// The largest member that is decoded whole: its bytes, and its text.
-const LONGEST_MEMBER: usize = 8 << 20;
-const LONGEST_TEXT: usize = 16 << 20;
+/// The most text of a member that is decoded whole.
+const LONGEST_TEXT: usize = 40 << 20;
 /// The least that is read in search of a member's end.
 const STEP: usize = 64 << 10;
 
@@ -161,13 +160,14 @@ impl Splitter {
     fn find_member(&self, source: &mut Lookahead<'_>, at: usize) -> Option<Member> {
         let mut may_have_more = true;
         loop {
-            let seen = source.unread().len() - at;
-            let member = self.compression.first_member(&source.unread()[at..], source.has_ended());
-            if member.is_some() || !may_have_more || seen >= LONGEST_MEMBER {
+            let seen = &source.unread()[at..];
+            let member = self.compression.first_member(seen, source.has_ended());
+            let (seen, reach) = (seen.len(), self.compression.reach(seen, LONGEST_TEXT, self.packets.pool().threads()));
+            if member.is_some() || !may_have_more || seen >= reach {
                 return member;
             }
             // The steps grow, since each search starts again from the member's start.
-            may_have_more = source.extend_to(at + LONGEST_MEMBER.min(seen + STEP.max(seen / 4)));
+            may_have_more = source.extend_to(at + reach.min(seen + STEP.max(seen / 4)));
         }
     }
 }

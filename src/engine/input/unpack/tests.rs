@@ -85,7 +85,7 @@ fn members_of_any_size() {
     for pack in [gzip, zstd] {
         assert_unpacks(&in_members(random, &text, pack, &[0, 1, 300, 65_280, 400_000]), &text);
         // The second has too much text to be decoded whole.
-        let large = [&text[..1000], &b"1 ".repeat(9 << 20), &text[..500_000]];
+        let large = [&text[..1000], &b"1 ".repeat(21 << 20), &text[..500_000]];
         assert_unpacks(&large.map(pack).concat(), &large.concat());
     }
 }

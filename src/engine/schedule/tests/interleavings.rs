@@ -42,6 +42,7 @@ fn explore(scheduler: impl Scheduler + 'static) {
         let model: Yielding = Model::new(scripts, |_, _| shuttle::thread::sleep(Default::default()));
         let capacity = Capacity {
             workers: random.pick(&[2, 3, 5]),
+            cores: random.pick(&[2, 5]),
             slots_a_worker: random.pick(&[1, 2, 4]),
             lanes: random.pick(&[1, 2, 4]),
             backlog: random.pick(&[0, 5000, 1 << 20]),

@@ -107,14 +107,14 @@ fn chunks_taken(script: Script, capacity: Capacity, is_held: impl Fn(At) -> bool
 
 #[test]
 fn chunks_answers_and_giants_each_stop_at_their_bound() {
-    let capacity = Capacity { backlog: 10_000, ..Capacity::of(8) };
+    let capacity = Capacity { backlog: 10_000, ..Capacity::of(8, 8) };
     assert_eq!(chunks_taken(plain(1000), capacity, |at| at == At::Scan(0)), 32);
     assert_eq!(chunks_taken(plain(1000), capacity, |at| at == At::Write(0)), 3);
 
     // A giant begins in every fifth chunk, and none is ever answered.
     let giants = Script { giants: (0..100).map(|giant| 5 * giant..=5 * giant + 3).collect(), ..plain(1000) };
     let taken = |budget| {
-        let capacity = Capacity { giants: budget, ..Capacity::of(8) };
+        let capacity = Capacity { giants: budget, ..Capacity::of(8, 8) };
         chunks_taken(giants.clone(), capacity, |at| matches!(at, At::Finish(chunk) if chunk % 5 == 3))
     };
     assert_eq!([0, 2 * GIANT, 4 * GIANT].map(taken), [6, 11, 21]);

@@ -111,6 +111,7 @@ impl Partitioner {
     /// go through `summarise`.
     pub fn count<T: Send>(&self, pool: &Pool, summarise: impl Fn(&Repeats) -> T + Sync) -> Vec<T> {
         let mut stores: Vec<WorkerStore> = self.stores.iter().map(|store| std::mem::take(&mut *lock(store))).collect();
+        stores.retain(|store| !store.filling.is_empty());
         let mut counted: Vec<Vec<(u64, u32)>> = vec![Vec::new(); 1 << self.partition_bits];
         for store in &mut stores {
             counted[self.partition_of(1)].push((1, store.ones));
