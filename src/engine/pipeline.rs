@@ -156,7 +156,11 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
         let chunk = &input.chunks.chunk(&mut slot.text);
         let context = JobContext { chunk, answers, scratch, worker: *worker, serial: &mut slot.stats.serial_giants };
         self.job.finish(&mut slot.buffers, context).map(|finished| {
-            chunk.release();
+            if chunk.is_last() || slot.fault.is_some() {
+                chunk.release_all()
+            } else {
+                chunk.release()
+            }
             lock(&input.stats).add(std::mem::take(&mut slot.stats));
             finished.and(slot.fault.take().map_or(Ok(()), Err))
         })

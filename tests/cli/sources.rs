@@ -66,6 +66,21 @@ fn many_files_keep_their_order_on_many_threads_and_few_descriptors() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn files_that_wait_to_be_written_give_their_pages_back() {
+    let sandbox = Sandbox::new();
+    // These answers are more than the pipe takes, and less than may wait.
+    sandbox.write("a.in", format!("900000\n{}", "1 1 ".repeat(900_000)));
+    sandbox.write("b.in", format!("1 1 5{}", " ".repeat(15 << 20)));
+    let child = sandbox.spawn(&format!("solve ankgame --threads 4 a.in {}", "b.in ".repeat(12)));
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap().trim_end_matches("kB").trim();
+    assert!(peak.parse::<u32>().unwrap() < 128 << 10, "{peak} kB");
+    assert!(crate::sandbox::Ran::wait_for(child).ok() == "1\n".repeat(900_012));
+}
+
 #[test]
 fn two_inputs_with_one_output_are_refused_at_the_start() {
     let sandbox = Sandbox::new();

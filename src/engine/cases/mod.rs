@@ -18,6 +18,7 @@ mod reader;
 mod scanned;
 #[cfg(any(test, feature = "cli"))]
 mod sequential;
+mod spare;
 #[cfg(test)]
 mod tests;
 
@@ -25,6 +26,7 @@ pub use chunk_cases::{CasePart, ChunkCases, WholeCases};
 pub use cursor::CaseCursor;
 pub use layout::Layout;
 pub use reader::CaseReader;
-pub use scanned::{LentNumbers, ScannedChunk};
+pub use scanned::ScannedChunk;
 #[cfg(any(test, feature = "cli"))]
 pub use sequential::read_cases;
+pub use spare::{PooledNumbers, SpareNumbers};

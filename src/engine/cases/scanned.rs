@@ -1,33 +1,16 @@
 //! One chunk, as numbers and as cases.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::{ChunkCases, Layout};
-use crate::engine::scan::{Bits, Kernel, Numbers, scan_parities, scan_values};
-use crate::host::sync::lock;
-
-/// Buffers that were lent to cases which span chunks. Each is used again once its case is answered.
-#[derive(Clone, Default)]
-pub struct LentNumbers(Arc<Mutex<Vec<Arc<Numbers>>>>);
-
-impl LentNumbers {
-    /// Makes `numbers` a buffer that nobody else reads.
-    fn make_free<'a>(&self, numbers: &'a mut Arc<Numbers>) -> &'a mut Numbers {
-        if Arc::get_mut(numbers).is_none() {
-            let mut lent = lock(&self.0);
-            let free = lent.iter().rposition(|buffer| Arc::strong_count(buffer) == 1).map(|at| lent.remove(at));
-            lent.push(std::mem::replace(numbers, free.unwrap_or_default()));
-        }
-        Arc::get_mut(numbers).expect("it is free")
-    }
-}
+use super::{ChunkCases, Layout, PooledNumbers, SpareNumbers};
+use crate::engine::scan::{Bits, Kernel, scan_parities, scan_values};
 
 /// A chunk's values, or only their parities, in buffers that are reused.
 pub struct ScannedChunk {
     kernel: Kernel,
     parities_only: bool,
-    numbers: Arc<Numbers>,
-    lent: LentNumbers,
+    /// A case that spans chunks may hold on to them after this chunk is finished.
+    numbers: Arc<PooledNumbers>,
     odd: Bits,
     /// The place in the text of the word that stopped the scan.
     pub(super) stop: Option<usize>,
@@ -36,22 +19,22 @@ pub struct ScannedChunk {
 }
 
 impl ScannedChunk {
-    pub fn new(kernel: Kernel, layout: Layout, parities_only: bool, lent: LentNumbers) -> Self {
-        let (numbers, cases) = (Arc::default(), ChunkCases::new(layout));
-        Self { kernel, parities_only, numbers, lent, odd: Bits::default(), stop: None, cases }
+    pub fn new(kernel: Kernel, layout: Layout, parities_only: bool, spare: &SpareNumbers) -> Self {
+        let (numbers, cases) = (Arc::new(spare.take()), ChunkCases::new(layout));
+        Self { kernel, parities_only, numbers, odd: Bits::default(), stop: None, cases }
     }
 
     pub fn scan(&mut self, text: &[u8]) {
         self.stop = if self.parities_only {
             scan_parities(self.kernel, text, &mut self.odd)
         } else {
-            scan_values(self.kernel, text, 1, self.lent.make_free(&mut self.numbers))
+            scan_values(self.kernel, text, 1, PooledNumbers::make_free(&mut self.numbers))
         };
         self.cases.prepare(&self.numbers);
     }
 
     /// The values. There are none if only parities are scanned.
-    pub fn numbers(&self) -> &Arc<Numbers> {
+    pub fn numbers(&self) -> &Arc<PooledNumbers> {
         &self.numbers
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{CasePart, CaseReader, Layout, ScannedChunk};
+use super::{CasePart, CaseReader, Layout, ScannedChunk, SpareNumbers};
 use crate::engine::Tuning;
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
 use crate::host::threads::Pool;
@@ -19,7 +19,7 @@ pub fn read_cases(
     let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk, &Pool::alone())?;
     let mut buffer = ChunkBuffer::default();
     let (mut reader, mut scanned) =
-        (CaseReader::new(layout), ScannedChunk::new(Kernel::best(), layout, false, Default::default()));
+        (CaseReader::new(layout), ScannedChunk::new(Kernel::best(), layout, false, &SpareNumbers::default()));
     let mut outcome = Ok(());
     while outcome.is_ok()
         && reader.cursor.done() < *wanted.end()

@@ -288,6 +288,11 @@ impl Chunk<'_> {
         }
     }
 
+    /// Lets go of all mapped pages, when no chunk is to follow.
+    pub fn release_all(&self) {
+        self.origin.inspect(|(memory, _)| memory.finished_all());
+    }
+
     /// A fault `at` bytes into the chunk.
     pub fn fault(&self, at: usize, case: Option<u64>, cause: Cause) -> Fault {
         let before = self.origin.map_or(self.notes.before, |(memory, offset)| {

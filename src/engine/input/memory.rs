@@ -51,6 +51,13 @@ impl<'a> Memory<'a> {
         self.release(range, SPAN);
     }
 
+    /// Lets go of all pages, for an input that stays open until those before it are written.
+    pub fn finished_all(&self) {
+        if let Backing::Mapped(mapping) = &self.backing {
+            mapping.release(0..mapping.len());
+        }
+    }
+
     fn release(&self, range: Range<usize>, span: usize) {
         if let Backing::Mapped(mapping) = &self.backing {
             mapping.release((self.start + range.start) / span * span..(self.start + range.end) / span * span);

@@ -135,3 +135,12 @@ fn quoting_cuts_and_escapes() {
     assert_eq!(token::quote(b"a\0\x1b[31m\"\xff\xc3\xa9"), r#""a\x00\x1b[31m\"\xffé""#);
     assert_eq!(token::quote(&[b'9'; 99]), format!("\"{}...\"", "9".repeat(32)));
 }
+
+#[test]
+fn a_buffer_takes_room_for_its_numbers_and_not_for_earlier_ones() {
+    let mut numbers = Numbers::default();
+    for (word, count) in [("1 ", 130_000), ("1234567890123456789 ", 13_000), ("1 ", 130_000)] {
+        assert_eq!(scan_values(Kernel::best(), word.repeat(count).as_bytes(), 1, &mut numbers), None);
+        assert!(numbers.len() == count && (count + 2000..2 * count).contains(&numbers.padded().len()));
+    }
+}

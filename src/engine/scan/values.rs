@@ -23,6 +23,29 @@ impl Numbers {
     pub fn padded(&self) -> &[u64] {
         &self.store
     }
+
+    /// The room after the numbers. It is made as they come, since long numbers need a tenth of what
+    /// short ones do, and a large case holds on to many buffers.
+    #[inline(always)]
+    fn room(&mut self) -> &mut [u64; ROOM] {
+        if self.store.len() < self.len + ROOM {
+            self.grow();
+        }
+        self.store[self.len..].first_chunk_mut().expect("room was made")
+    }
+
+    /// Gives back the room that a text of much shorter numbers left behind.
+    fn trim(&mut self) {
+        if self.len > 0 && self.store.len() > 3 * (self.len + ROOM) {
+            self.store.truncate(self.len + ROOM);
+            self.store.shrink_to_fit();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.store.resize(self.len + ROOM + STRIP / 2, 0);
+    }
 }
 
 impl Deref for Numbers {
@@ -37,14 +60,11 @@ impl Deref for Numbers {
 /// Replaces `numbers` with those of `text`, up to the first word that is not a number of at
 /// least `least`, which is 0 or 1. Gives that word's place.
 pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
-    let room = text.len() / 2 + 1 + ROOM;
-    if numbers.store.len() < room {
-        // Fresh zeros cost nothing until they are written, and the margin covers longer chunks.
-        numbers.store = vec![0; room + room / 8];
-    }
     numbers.len = 0;
     let collector = Values { numbers, least, digits: DigitMasks::EMPTY, ends: [[0; 8]; BLOCKS], places: Places::EMPTY };
-    kernel.run(Scan { text, collector })
+    let stop = kernel.run(Scan { text, collector });
+    numbers.trim();
+    stop
 }
 
 struct Values<'a> {
@@ -72,7 +92,7 @@ impl Collector for Values<'_> {
             return false;
         }
         let ends = &self.ends[..strip.blocks];
-        let out = self.numbers.store[self.numbers.len..].first_chunk_mut().expect("room was made");
+        let out = self.numbers.room();
         if !self.digits.has_run::<5>() {
             self.numbers.len += convert_short(lanes, strip, ends, out);
             return true;
@@ -90,7 +110,7 @@ impl Collector for Values<'_> {
     }
 
     fn word(&mut self, value: u64, _: &[u8], _: Range<usize>) -> bool {
-        self.numbers.store[self.numbers.len] = value;
+        self.numbers.room()[0] = value;
         self.numbers.len += usize::from(value >= self.least);
         value >= self.least
     }

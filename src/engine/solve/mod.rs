@@ -10,7 +10,7 @@ pub use giant::{Giant, GiantSetup};
 
 use self::giant::GiantCase;
 use self::open_case::{GiantShare, OpenCase, Piece};
-use super::cases::{CasePart, CaseReader, LentNumbers, ScannedChunk, WholeCases};
+use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
 use super::input::Chunk;
 use super::math::Factorials;
 use super::pipeline::{Job, JobContext};
@@ -27,7 +27,7 @@ const GIANT_BYTES_A_THREAD: u64 = 3 << 20;
 pub struct Solving<'a, P> {
     problem: &'a P,
     engine: &'a Engine,
-    lent: LentNumbers,
+    spare: SpareNumbers,
 }
 
 pub struct SolveState {
@@ -54,7 +54,7 @@ impl<P: Problem> Job for Solving<'_, P> {
             assert!(P::LAYOUT.group() > 0, "a case needs at least one pile");
             assert!(!P::PARITIES_ONLY || P::LAYOUT.fixed_len().is_some(), "a header needs its value");
         }
-        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, P::PARITIES_ONLY, self.lent.clone());
+        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, P::PARITIES_ONLY, &self.spare);
         SolveBuffers { scanned, giant_shares: Vec::new(), closed: None }
     }
 
@@ -107,7 +107,7 @@ impl<P: Problem> Job for Solving<'_, P> {
 
 impl<'a, P: Problem> Solving<'a, P> {
     pub fn new(problem: &'a P, engine: &'a Engine) -> Self {
-        Self { problem, engine, lent: LentNumbers::default() }
+        Self { problem, engine, spare: SpareNumbers::default() }
     }
 
     /// Adds a chunk's head or tail to the case that spans chunks.

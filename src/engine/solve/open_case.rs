@@ -4,15 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::giant::GiantCase;
-use crate::engine::cases::{CasePart, ScannedChunk};
+use crate::engine::cases::{CasePart, PooledNumbers, ScannedChunk};
 use crate::engine::problem::stand_ins;
-use crate::engine::scan::Numbers;
 
 /// A piece shorter than this is copied, so that it doesn't hold on to a whole buffer.
 const WORTH_SHARING: usize = 2048;
 
 pub(super) enum Piece {
-    Shared(Arc<Numbers>, Range<usize>),
+    Shared(Arc<PooledNumbers>, Range<usize>),
     Copied(Vec<u64>),
 }
 

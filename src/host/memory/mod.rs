@@ -27,3 +27,10 @@ pub use pages::Pages;
 pub use system::free_address_space;
 
 const HUGE_PAGE: usize = 2 << 20;
+
+/// Exactly `bytes` zeros, in huge pages if they fill any. They are drawn on no budget.
+pub fn anonymous_pages(bytes: usize) -> std::io::Result<memmap2::MmapMut> {
+    let mut map = None;
+    system::grow_map(&mut map, bytes)?;
+    Ok(map.expect("it was just made"))
+}

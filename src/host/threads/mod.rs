@@ -5,5 +5,5 @@ mod pool;
 mod serial;
 
 pub use errands::Errands;
-pub use pool::{Pool, Recruiter, Reservation};
+pub use pool::{Pool, Recruiter, Reserved};
 pub use serial::timed_serial;

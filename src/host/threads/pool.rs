@@ -3,20 +3,22 @@
 use std::cell::Cell;
 use std::io;
 use std::num::NonZeroUsize;
+use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use memmap2::MmapMut;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use super::serial::timed_shared;
-use crate::host::memory::free_address_space;
+use crate::host::memory::{anonymous_pages, free_address_space};
 use crate::host::sync::lock;
 
 /// glibc reserves 64 MiB of address space for each thread's heap. Those reserves get a quarter of
 /// what there is at most, or nothing would be left to work in.
 const ADDRESS_SPACE_A_THREAD: u64 = 4 * (64 << 20);
 /// What [`Pool::reserve`] gives out, for each thread.
-const RESERVABLE_A_THREAD: u64 = 24 << 20;
+const RESERVABLE_A_THREAD: u64 = 19 << 20;
 
 thread_local! {
     /// Recruited jobs that this thread is in. While one waits in rayon, it may be handed another.
@@ -154,10 +156,11 @@ impl Pool {
         Ok(())
     }
 
-    /// Sets `bytes` aside for work that is done ahead of need, if the pool has so many left.
-    pub fn reserve(&self, bytes: usize) -> Option<Reservation> {
+    /// A buffer for work that is done ahead of need, if the pool has so many `bytes` left.
+    pub fn reserve(&self, bytes: usize) -> Option<Reserved> {
+        let pages = anonymous_pages(bytes).ok()?;
         let left = self.0.reservable.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes));
-        left.ok().map(|_| Reservation(self.clone(), bytes))
+        left.ok().map(|_| Reserved { pool: self.clone(), pages })
     }
 }
 
@@ -210,12 +213,28 @@ impl Drop for Entered {
     }
 }
 
-/// Memory that goes back to the pool when this is dropped.
-#[derive(Debug)]
-pub struct Reservation(Pool, usize);
+/// Bytes in pages of their own, which go back to the system when this is dropped. A heap would keep them.
+pub struct Reserved {
+    pool: Pool,
+    pages: MmapMut,
+}
 
-impl Drop for Reservation {
+impl Deref for Reserved {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.pages
+    }
+}
+
+impl DerefMut for Reserved {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.pages
+    }
+}
+
+impl Drop for Reserved {
     fn drop(&mut self) {
-        self.0.0.reservable.fetch_add(self.1, Ordering::Relaxed);
+        self.pool.0.reservable.fetch_add(self.pages.len(), Ordering::Relaxed);
     }
 }

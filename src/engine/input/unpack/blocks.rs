@@ -49,12 +49,14 @@ fn gives_text(inflater: &mut Decompress, bytes: &[u8], bit: usize) -> bool {
         && text.is_ascii()
 }
 
-/// Replaces `stream` with one whose text is `window`, and then that of `blocks` from bit `first` on.
-pub fn resume(stream: &mut Vec<u8>, window: &[u8], blocks: &[u8], first: usize) {
-    stream.clear();
+/// A stream whose text is `window`, and then that of `blocks` from bit `first` on.
+pub fn resume(window: &[u8], blocks: &[u8], first: usize) -> Vec<u8> {
+    // With room to be concluded.
+    let mut stream = Vec::with_capacity(window.len() + blocks.len() + 64);
     stream.push(0);
     stream.extend(stored(window));
-    append_from(stream, blocks, first);
+    append_from(&mut stream, blocks, first);
+    stream
 }
 
 /// Cuts `stream` off after so many bits of its last byte, and ends it with a block of `text`.

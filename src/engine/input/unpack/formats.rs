@@ -65,19 +65,17 @@ impl Compression {
         }
     }
 
-    /// Replaces `text` with that of `members`, which make up `bytes`. `None` on any doubt.
-    pub fn decode_whole(self, mut bytes: &[u8], members: &[Member], text: &mut Vec<u8>) -> Option<()> {
-        let most = members.iter().map(|member| member.text).sum();
+    /// Decodes `members`, which make up `bytes`, into `room` for the most that they can hold. Gives
+    /// the length of their text, or `None` on any doubt.
+    pub fn decode_whole(self, mut bytes: &[u8], members: &[Member], mut room: &mut [u8]) -> Option<usize> {
         if self == Self::Zstd {
-            text.clear();
-            text.reserve_exact(most);
-            return zstd::bulk::Decompressor::new().ok()?.decompress_to_buffer(bytes, text).ok().map(drop);
+            return zstd::bulk::decompress_to_buffer(bytes, room).ok();
         }
-        text.resize(most, 0);
-        let (mut inflater, mut room) = (libdeflater::Decompressor::new(), &mut text[..]);
+        let (mut inflater, len) = (libdeflater::Decompressor::new(), room.len());
         members.iter().try_for_each(|member| {
             inflate(&mut inflater, bytes.split_off(..member.len)?, room.split_off_mut(..member.text)?)
-        })
+        })?;
+        Some(len)
     }
 
     /// Starts on the member that `source` is at.

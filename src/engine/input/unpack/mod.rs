@@ -12,12 +12,13 @@ mod segments;
 mod tests;
 
 use std::io::{self, BufRead, Read};
+use std::ops::Range;
 
 pub use formats::Compression;
 
 use self::formats::{Member, MemberStream};
 use crate::engine::input::lookahead::Lookahead;
-use crate::host::threads::{Errands, Pool, Reservation};
+use crate::host::threads::{Errands, Pool, Reserved};
 
 /// Members are gathered until a packet has this much text, or this many bytes.
 const PACKET: usize = 256 << 10;
@@ -29,15 +30,19 @@ const STEP: usize = 64 << 10;
 struct Packet {
     compression: Compression,
     members: Vec<Member>,
-    bytes: Vec<u8>,
-    text: Vec<u8>,
-    is_decoded: bool,
-    _memory: Reservation,
+    /// `len` compressed bytes, and then room for `most_text`.
+    buffer: Reserved,
+    len: usize,
+    most_text: usize,
+    /// The place in the buffer of the text that is not yet read, if all went well.
+    text: Option<Range<usize>>,
 }
 
 impl Packet {
     fn decode(&mut self) {
-        self.is_decoded = self.compression.decode_whole(&self.bytes, &self.members, &mut self.text).is_some();
+        let (bytes, room) = self.buffer.split_at_mut(self.len);
+        let len = self.compression.decode_whole(bytes, &self.members, &mut room[..self.most_text]);
+        self.text = len.map(|len| self.len..self.len + len);
     }
 }
 
@@ -52,15 +57,13 @@ enum UnpackState<'a> {
 pub struct Unpacker<'a> {
     state: UnpackState<'a>,
     splitter: Splitter,
-    /// The packet that is being read, and how far.
-    current: Option<(Packet, usize)>,
+    /// The packet that is being read.
+    current: Option<Packet>,
 }
 
 struct Splitter {
     compression: Compression,
     packets: Errands<Packet>,
-    /// The buffers of the last packet that was read, for the next to be made.
-    spare: (Vec<u8>, Vec<u8>),
     /// The next member could not be split off. It is looked for again when the packets have run out.
     is_stuck: bool,
     has_given_up: bool,
@@ -69,8 +72,7 @@ struct Splitter {
 impl<'a> Unpacker<'a> {
     pub fn new(compression: Compression, source: Lookahead<'a>, pool: &Pool) -> Self {
         let packets = Errands::new(pool, Packet::decode);
-        let splitter =
-            Splitter { compression, packets, spare: Default::default(), is_stuck: false, has_given_up: false };
+        let splitter = Splitter { compression, packets, is_stuck: false, has_given_up: false };
         Self { state: UnpackState::Splitting(source), splitter, current: None }
     }
 }
@@ -78,18 +80,15 @@ impl<'a> Unpacker<'a> {
 impl Read for Unpacker<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !buffer.is_empty() {
-            if let Some((packet, at)) = &mut self.current {
-                let len = (&packet.text[*at..]).read(buffer)?;
-                *at += len;
-                if len > 0 {
-                    return Ok(len);
-                }
-                self.splitter.spare =
-                    self.current.take().map(|(packet, _)| (packet.bytes, packet.text)).unwrap_or_default();
+            if let Some(Packet { buffer: held, text: Some(unread), .. }) = &mut self.current
+                && let len @ 1.. = (&held[unread.clone()]).read(buffer)?
+            {
+                unread.start += len;
+                return Ok(len);
             }
             match &mut self.state {
                 UnpackState::Splitting(source) => {
-                    self.current = self.splitter.next_packet(source).map(|packet| (packet, 0));
+                    self.current = self.splitter.next_packet(source, self.current.take().map(|packet| packet.buffer));
                     if self.current.is_some() {
                         continue;
                     }
@@ -118,23 +117,27 @@ impl Read for Unpacker<'_> {
 
 impl Splitter {
     /// The next packet, decoded. `None` if what `source` holds next must be streamed.
-    fn next_packet(&mut self, source: &mut Lookahead<'_>) -> Option<Packet> {
+    fn next_packet(&mut self, source: &mut Lookahead<'_>, mut spare: Option<Reserved>) -> Option<Packet> {
         self.is_stuck &= !self.packets.is_empty();
         while !self.has_given_up && !self.is_stuck && !self.packets.is_full() {
-            let Some(packet) = self.split_off(source) else { break };
+            let Some(packet) = self.split_off(source, spare.take()) else { break };
             self.packets.push(packet);
         }
-        self.spare = Default::default();
+        drop(spare);
         let packet = self.packets.pop()?;
-        if packet.is_decoded {
+        if packet.text.is_some() {
             return Some(packet);
         }
-        source.put_back(std::iter::once(packet).chain(self.packets.cancel()).flat_map(|packet| packet.bytes).collect());
+        let mut bytes = Vec::new();
+        for packet in std::iter::once(packet).chain(self.packets.cancel()) {
+            bytes.extend_from_slice(&packet.buffer[..packet.len]);
+        }
+        source.put_back(bytes);
         self.has_given_up = true;
         None
     }
 
-    fn split_off(&mut self, source: &mut Lookahead<'_>) -> Option<Packet> {
+    fn split_off(&mut self, source: &mut Lookahead<'_>, spare: Option<Reserved>) -> Option<Packet> {
         let (mut members, mut len, mut text) = (Vec::new(), 0, 0);
         while len.max(text) < PACKET && !self.is_stuck {
             match self.find_member(source, len).filter(|member| member.text <= LONGEST_TEXT) {
@@ -145,15 +148,13 @@ impl Splitter {
                 None => self.is_stuck = true,
             }
         }
-        let _memory = self.packets.pool().reserve(len + text).filter(|_| len > 0)?;
-        // Buffers that are far too large would hold memory that is not reserved.
-        let fits = |spare: &(Vec<u8>, Vec<u8>)| spare.0.capacity() + spare.1.capacity() <= (len + text) / 4 * 5;
-        let (mut bytes, text) = Some(std::mem::take(&mut self.spare)).filter(fits).unwrap_or_default();
-        bytes.clear();
-        bytes.reserve_exact(len);
-        bytes.extend_from_slice(&source.unread()[..len]);
+        let needed = (len > 0).then_some(len + text)?;
+        // With a little to spare, so that it fits the next packets too.
+        let fresh = || self.packets.pool().reserve(needed + PACKET / 2);
+        let mut buffer = spare.filter(|spare| (needed..2 * needed + PACKET).contains(&spare.len())).or_else(fresh)?;
+        buffer[..len].copy_from_slice(&source.unread()[..len]);
         source.consume(len);
-        Some(Packet { compression: self.compression, members, bytes, text, is_decoded: false, _memory })
+        Some(Packet { compression: self.compression, members, buffer, len, most_text: text, text: None })
     }
 
     /// The member that starts `at` bytes into `source`.

@@ -13,7 +13,7 @@ use std::io::{BufRead, Read};
 use super::blocks::{self, WINDOW};
 use crate::engine::input::lookahead::Lookahead;
 use crate::engine::math::SplitMix64;
-use crate::host::threads::{Errands, Pool, Reservation};
+use crate::host::threads::{Errands, Pool, Reserved};
 
 /// The search for a segment's end starts after so many bytes, and goes on for as many at most.
 const SHORTEST: usize = 1 << 20;
@@ -25,17 +25,16 @@ const LONGEST_TEXT: usize = 7 << 20;
 const AHEAD_FROM: usize = 4;
 
 struct Segment {
-    /// The last byte is the next segment's first, since they may meet within it.
-    bytes: Vec<u8>,
+    /// Its `len` bytes. The last is the next segment's first, since they may meet within it.
+    bytes: Reserved,
+    len: usize,
     first_bit: usize,
     last_bits: usize,
     window: Option<Vec<u8>>,
-    stream: Vec<u8>,
-    /// The second is used only without a window.
-    texts: [Vec<u8>; 2],
+    /// Room for the text twice. The second is used only without a window.
+    texts: Reserved,
     /// The place of its own text in those, if all went well.
     decoded: Option<std::ops::Range<usize>>,
-    _memory: Reservation,
 }
 
 impl Segment {
@@ -52,13 +51,10 @@ impl Segment {
     fn decode_after(&mut self, window: &[u8], copy: usize) -> Option<std::ops::Range<usize>> {
         let mut random = SplitMix64::unpredictable();
         let marker = [random.draw(), random.draw()].map(u64::to_le_bytes).concat();
-        blocks::resume(&mut self.stream, window, &self.bytes, self.first_bit);
-        blocks::conclude(&mut self.stream, self.last_bits, &marker);
-        let room = &mut self.texts[copy];
-        if room.is_empty() {
-            *room = vec![0; LONGEST_TEXT];
-        }
-        let len = libdeflater::Decompressor::new().deflate_decompress(&self.stream, room).ok()?;
+        let mut stream = blocks::resume(window, &self.bytes[..self.len], self.first_bit);
+        blocks::conclude(&mut stream, self.last_bits, &marker);
+        let room = &mut self.texts[copy * LONGEST_TEXT..][..LONGEST_TEXT];
+        let len = libdeflater::Decompressor::new().deflate_decompress(&stream, room).ok()?;
         // A stored block that was cut in two would give the marker as well, but with its header.
         let text =
             room[..len].strip_suffix(&marker[..]).filter(|_| !room[..len].ends_with(&blocks::stored(&marker)))?;
@@ -69,7 +65,7 @@ impl Segment {
     fn resolve(&mut self, window: &[u8]) -> Option<()> {
         let mut sources = vec![0; 1 << 16];
         sources.splice(..256 + WINDOW, (0..=255).chain(<&[u8; WINDOW]>::try_from(window).ok()?.iter().copied()));
-        let (sources, [text, other]) = (sources.first_chunk::<{ 1 << 16 }>()?, &mut self.texts);
+        let (sources, (text, other)) = (sources.first_chunk::<{ 1 << 16 }>()?, self.texts.split_at_mut(LONGEST_TEXT));
         for (byte, other) in text[..self.decoded.as_ref()?.end].iter_mut().zip(other) {
             *byte = sources[usize::from(u16::from_le_bytes([*byte, *byte ^ *other]))];
         }
@@ -98,7 +94,7 @@ impl Segments {
     pub fn read(&mut self, source: &mut Lookahead<'_>, buffer: &mut [u8]) -> usize {
         loop {
             if let Some(Segment { decoded: Some(unread), texts, .. }) = &mut self.current
-                && let Ok(len @ 1..) = (&texts[0][unread.clone()]).read(buffer)
+                && let Ok(len @ 1..) = (&texts[unread.clone()]).read(buffer)
             {
                 unread.start += len;
                 return len;
@@ -120,7 +116,7 @@ impl Segments {
             segment.decoded = None;
         }
         let end = segment.decoded.as_ref()?.end;
-        self.window = segment.texts[0][end.saturating_sub(WINDOW)..end].to_vec();
+        self.window = segment.texts[end.saturating_sub(WINDOW)..end].to_vec();
         // The next has its window now, and another thread can decode it while this one is read.
         self.ahead.amend_oldest(|segment| segment.window = Some(self.window.clone()));
         self.top_up(source, &mut spare);
@@ -137,9 +133,9 @@ impl Segments {
 
     fn new_segment(&self) -> Option<Segment> {
         let copies = if self.ahead.pool().threads() >= AHEAD_FROM { 2 } else { 1 };
-        let _memory = self.ahead.pool().reserve(4 * SHORTEST + copies * LONGEST_TEXT)?;
-        let (bytes, stream, texts) = Default::default();
-        Some(Segment { bytes, first_bit: 0, last_bits: 0, window: None, stream, texts, decoded: None, _memory })
+        let (bytes, texts) =
+            (self.ahead.pool().reserve(2 * SHORTEST)?, self.ahead.pool().reserve(copies * LONGEST_TEXT)?);
+        Some(Segment { bytes, len: 0, first_bit: 0, last_bits: 0, window: None, texts, decoded: None })
     }
 
     fn split_off(&mut self, source: &mut Lookahead<'_>, mut segment: Segment) -> Option<()> {
@@ -148,8 +144,8 @@ impl Segments {
             source.extend_to(from + STEP).then(|| search(source.unread()))
         });
         let end = searches.flatten().next()?;
-        segment.bytes.clear();
-        segment.bytes.extend_from_slice(&source.unread()[..=end / 8]);
+        segment.len = end / 8 + 1;
+        segment.bytes[..segment.len].copy_from_slice(&source.unread()[..segment.len]);
         source.consume(end / 8);
         let first_bit = std::mem::replace(&mut self.bit, end % 8);
         let window = self.ahead.is_empty().then(|| self.window.clone());
@@ -163,12 +159,10 @@ impl Segments {
         let (mut blocks, mut first_bit) = (Vec::new(), None);
         for segment in self.current.take().into_iter().chain(self.ahead.cancel()) {
             first_bit.get_or_insert(segment.first_bit);
-            blocks.extend_from_slice(&segment.bytes[..segment.bytes.len() - 1]);
+            blocks.extend_from_slice(&segment.bytes[..segment.len - 1]);
         }
         blocks.extend(source.unread().first().copied().inspect(|_| source.consume(1)));
-        let mut stream = Vec::new();
-        blocks::resume(&mut stream, &self.window, &blocks, first_bit.unwrap_or(self.bit));
-        source.put_back(stream);
+        source.put_back(blocks::resume(&self.window, &blocks, first_bit.unwrap_or(self.bit)));
         self.window.len()
     }
 }
