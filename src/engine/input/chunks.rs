@@ -6,16 +6,17 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use super::chunk::{Chunk, ChunkNotes, Ending};
 use super::decode::{self, SNIFFED};
 use super::stream::Stream;
 use super::{CountingReader, Decoding, Input, Memory, Reader, Source};
+use crate::Error;
 use crate::engine::position::Extent;
 use crate::engine::scan::token::{LONGEST_WORD, separator_end};
 use crate::host::read::read_exact_at;
 use crate::host::read_ahead::ReadAhead;
 use crate::host::sync::lock;
 use crate::host::threads::Pool;
-use crate::{Cause, Error, Fault};
 
 /// How far to look for a separator. A word that is longer is an error wherever it is cut.
 pub(super) const REACH: usize = LONGEST_WORD + 8;
@@ -58,45 +59,6 @@ pub struct ChunkBuffer {
     notes: ChunkNotes,
     /// How many chunks [`Chunks::next`] has given.
     given: usize,
-}
-
-#[derive(Debug, Default)]
-struct ChunkNotes {
-    ending: Ending,
-    /// Text that was copied cannot be had again, so it is measured as it passes. In memory, lines
-    /// are counted only when there is a fault.
-    own: Extent,
-    before: Extent,
-}
-
-/// What follows a chunk.
-#[derive(Debug, Default)]
-pub(super) enum Ending {
-    /// Another chunk.
-    #[default]
-    More,
-    /// Another chunk, but perhaps not for a long time.
-    Paused,
-    /// The end of the input.
-    End,
-    /// Compressed data that is damaged in this way.
-    Damaged(String),
-    /// A read that failed.
-    Failed(io::Error),
-}
-
-impl Ending {
-    pub fn is_last(&self) -> bool {
-        !matches!(self, Self::More | Self::Paused)
-    }
-}
-
-/// Whole words of the input.
-pub struct Chunk<'a> {
-    pub text: &'a [u8],
-    /// Where the text lies, unless it is a copy.
-    origin: Option<(&'a Memory<'a>, usize)>,
-    notes: &'a mut ChunkNotes,
 }
 
 impl<'a> Chunks<'a> {
@@ -260,61 +222,4 @@ pub(super) fn aligned_room(buffer: &mut Vec<u8>, len: usize) -> Range<usize> {
     }
     let start = REACH + buffer[REACH..].as_ptr().addr().wrapping_neg() % PAGE;
     start..start + len
-}
-
-impl Chunk<'_> {
-    /// Whether the input ends here, well or not.
-    pub fn is_last(&self) -> bool {
-        self.notes.ending.is_last()
-    }
-
-    /// Whether the input is a pipe that has gone quiet after this chunk.
-    pub fn is_paused(&self) -> bool {
-        matches!(self.notes.ending, Ending::Paused)
-    }
-
-    /// Tells a loaded chunk what came before it, and adds it to that. Call in order, before [`Chunk::fault`].
-    pub fn follow(&mut self, so_far: &mut Extent) {
-        if self.origin.is_none() {
-            self.notes.before = *so_far;
-            *so_far = so_far.then(self.notes.own);
-        }
-    }
-
-    /// Lets go of mapped pages up to this chunk.
-    pub fn release(&self) {
-        if let Some((memory, offset)) = self.origin {
-            memory.finished(offset..offset + self.text.len());
-        }
-    }
-
-    /// Lets go of all mapped pages, when no chunk is to follow.
-    pub fn release_all(&self) {
-        self.origin.inspect(|(memory, _)| memory.finished_all());
-    }
-
-    /// A fault `at` bytes into the chunk.
-    pub fn fault(&self, at: usize, case: Option<u64>, cause: Cause) -> Fault {
-        let before = self.origin.map_or(self.notes.before, |(memory, offset)| {
-            (0..offset).step_by(1 << 18).fold(Extent::default(), |extent, start| {
-                let stretch = start..offset.min(start + (1 << 18));
-                let own = Extent::of(&memory.text()[stretch.clone()]);
-                memory.finished(stretch);
-                extent.then(own)
-            })
-        });
-        Fault { position: before.then(Extent::of(&self.text[..at])).end(), case, cause }
-    }
-
-    /// The error that ends the input here, if one does. `cases` holds the counts expected and found.
-    pub fn interruption(&mut self, cases: Option<(u64, u64)>) -> Option<Error> {
-        match std::mem::replace(&mut self.notes.ending, Ending::End) {
-            Ending::Failed(error) => Some(Error::Read(error)),
-            Ending::Damaged(detail) => Some(self.fault(self.text.len(), None, Cause::Damaged { detail, cases }).into()),
-            ending => {
-                self.notes.ending = ending;
-                None
-            }
-        }
-    }
 }

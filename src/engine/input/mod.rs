@@ -1,5 +1,6 @@
 //! Sources of text: files, mappings, bytes and readers, decompressed and decoded as needed.
 
+mod chunk;
 mod chunks;
 mod decode;
 mod lookahead;
@@ -14,7 +15,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use chunks::{Chunk, ChunkBuffer, Chunks};
+pub use chunk::Chunk;
+pub use chunks::{ChunkBuffer, Chunks};
 pub use decode::Decoding;
 pub use scanner::Scanner;
 

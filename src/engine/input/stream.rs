@@ -4,7 +4,8 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use super::Reader;
-use super::chunks::{Ending, REACH, aligned_room};
+use super::chunk::Ending;
+use super::chunks::{REACH, aligned_room};
 use super::decode::Damage;
 use crate::engine::scan::token::separator_end;
 use crate::host::pipe::is_pause;

@@ -2,8 +2,10 @@
 
 mod errands;
 mod pool;
+mod reserved;
 mod serial;
 
 pub use errands::Errands;
-pub use pool::{Pool, Recruiter, Reserved};
+pub use pool::{Pool, Recruiter};
+pub use reserved::Reserved;
 pub use serial::timed_serial;

@@ -3,21 +3,20 @@
 use std::cell::Cell;
 use std::io;
 use std::num::NonZeroUsize;
-use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use memmap2::MmapMut;
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
+use super::Reserved;
 use super::serial::timed_shared;
-use crate::host::memory::{anonymous_pages, free_address_space};
+use crate::host::memory::free_address_space;
 use crate::host::sync::lock;
 
 /// glibc reserves 64 MiB of address space for each thread's heap. Those reserves get a quarter of
 /// what there is at most, or nothing would be left to work in.
 const ADDRESS_SPACE_A_THREAD: u64 = 4 * (64 << 20);
-/// What [`Pool::reserve`] gives out, for each thread.
+/// What [`Pool::reserve`] gives out, for each thread. Two threads can hold three of pzstd's usual frames.
 const RESERVABLE_A_THREAD: u64 = 19 << 20;
 
 thread_local! {
@@ -37,7 +36,7 @@ struct PoolState {
     unstarted: Mutex<Vec<ThreadBuilder>>,
     /// Those that are queued or running.
     jobs: AtomicUsize,
-    reservable: AtomicUsize,
+    reservable: Arc<AtomicUsize>,
 }
 
 impl Pool {
@@ -56,7 +55,7 @@ impl Pool {
 
     fn with(threads: usize, reservable: usize) -> Self {
         let (cores, rayon, unstarted, jobs) = Default::default();
-        Self(Arc::new(PoolState { threads, cores, rayon, unstarted, jobs, reservable: reservable.into() }))
+        Self(Arc::new(PoolState { threads, cores, rayon, unstarted, jobs, reservable: Arc::new(reservable.into()) }))
     }
 
     /// The most threads that work at once.
@@ -158,9 +157,7 @@ impl Pool {
 
     /// A buffer for work that is done ahead of need, if the pool has so many `bytes` left.
     pub fn reserve(&self, bytes: usize) -> Option<Reserved> {
-        let pages = anonymous_pages(bytes).ok()?;
-        let left = self.0.reservable.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes));
-        left.ok().map(|_| Reserved { pool: self.clone(), pages })
+        Reserved::out_of(&self.0.reservable, bytes)
     }
 }
 
@@ -210,31 +207,5 @@ impl Entered {
 impl Drop for Entered {
     fn drop(&mut self) {
         DEPTH.set(DEPTH.get() - 1);
-    }
-}
-
-/// Bytes in pages of their own, which go back to the system when this is dropped. A heap would keep them.
-pub struct Reserved {
-    pool: Pool,
-    pages: MmapMut,
-}
-
-impl Deref for Reserved {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.pages
-    }
-}
-
-impl DerefMut for Reserved {
-    fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.pages
-    }
-}
-
-impl Drop for Reserved {
-    fn drop(&mut self) {
-        self.pool.0.reservable.fetch_add(self.pages.len(), Ordering::Relaxed);
     }
 }
