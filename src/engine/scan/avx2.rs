@@ -138,6 +138,15 @@ impl Lanes for Avx2 {
         unsafe { _pext_u64(bits, mask) }
     }
 
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
+        let places = super::lanes::BYTE_PLACES[usize::from(mask)];
+        // SAFETY: `self` proves that the instruction exists.
+        let packed = unsafe { _mm_shuffle_epi8(cast([bytes, [0; 8]]), cast([places, [0; 8]])) };
+        cast::<_, [[u8; 8]; 2]>(packed)[0]
+    }
+
     #[inline(always)]
     fn short_numbers(self, window: &[u8; 16], ends: u8) -> [u64; 4] {
         let shuffle = cast(SHORT_SHUFFLES.0[usize::from(ends)]);

@@ -41,6 +41,13 @@ pub trait Lanes: Copy {
         packed
     }
 
+    /// The bytes of `bytes` that `mask` selects, packed at the start. The rest hold anything.
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
+        BYTE_PLACES[usize::from(mask)].map(|place| bytes[usize::from(place) % 8])
+    }
+
     /// The numbers of up to 4 digits that end just before the bytes `8 + i` of `window`, for the
     /// bits `i` of `ends`. The remaining lanes hold anything.
     fn short_numbers(self, window: &[u8; 16], ends: u8) -> [u64; 4];
@@ -77,6 +84,20 @@ pub static END_PLACES: [u64; 256] = {
             lane += 1;
         }
         ends += 1;
+    }
+    table
+};
+
+/// For each mask of 8 bits, the places of its bits.
+#[cfg(feature = "cli")]
+pub static BYTE_PLACES: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (mask, place) = (entry / 8, entry % 8);
+        // A clear bit's place is overwritten by that of the next set one.
+        table[mask][usize::count_ones(mask & ((1 << place) - 1)) as usize] = place as u8;
+        entry += 1;
     }
     table
 };

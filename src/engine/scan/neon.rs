@@ -114,6 +114,14 @@ impl Lanes for Neon {
         }
     }
 
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
+        let places = super::lanes::BYTE_PLACES[usize::from(mask)];
+        // SAFETY: `self` proves that the instruction exists.
+        cast(unsafe { vtbl1_u8(cast(bytes), cast(places)) })
+    }
+
     #[inline(always)]
     fn short_numbers(self, window: &[u8; 16], ends: u8) -> [u64; 4] {
         let shuffles: [uint8x16_t; 2] = cast(SHORT_SHUFFLES.0[usize::from(ends)]);

@@ -2,76 +2,74 @@
 //!
 //! ```text
 //! text    1 2 \r \n 3 _ _ 4
-//! kept    1 1  1  0 1 1 0 1    each run of kept bytes is moved up with one copy
+//! kept    1 1  1  0 1 1 0 1    packs to 1 2 \n 3 \n 4
 //! ```
 
 use super::kernel::Task;
-use super::lanes::Lanes;
-use super::strips::STRIP;
+use super::lanes::{Lanes, prefetch};
 use super::{Kernel, token};
 
-/// Bytes that are copied at once, whatever the length of the run.
-const MOVE: usize = 32;
 /// How much longer than the text its lines' buffer must be.
-pub const SPARE_ROOM: usize = 64 + MOVE;
+pub const SPARE_ROOM: usize = 64;
 
 /// Copies `text` to `lines`, with one line feed for each run of separators after a word. Gives the
-/// length of that. `within_word` is about the end of the text before, and then about this one's.
-pub fn one_word_a_line(kernel: Kernel, text: &[u8], within_word: &mut bool, lines: &mut [u8]) -> usize {
-    if text.is_ascii() {
-        return kernel.run(Squeeze { text, within_word, lines });
+/// length of that. A word is taken to come just before `text`.
+pub fn one_word_a_line(kernel: Kernel, text: &[u8], lines: &mut [u8]) -> usize {
+    if let Some(len) = kernel.run(Squeeze { text, lines }) {
+        return len;
     }
-    let (mut at, mut len) = (0, 0);
+    let (mut at, mut len, mut within_word) = (0, 0, true);
     while at < text.len() {
         let separator = token::separator_len(&text[at..]);
         lines[len] = if separator > 0 { b'\n' } else { text[at] };
-        len += usize::from(*within_word || separator == 0);
-        *within_word = separator == 0;
+        len += usize::from(within_word || separator == 0);
+        within_word = separator == 0;
         at += separator.max(1);
     }
     len
 }
 
+/// Gives up on text that is not ASCII, whose separators may have several bytes.
 struct Squeeze<'a> {
     text: &'a [u8],
-    within_word: &'a mut bool,
     lines: &'a mut [u8],
 }
 
 impl Task for Squeeze<'_> {
-    type Output = usize;
+    type Output = Option<usize>;
 
     #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) -> usize {
-        let (mut strip, mut len, mut within_word) = ([0; STRIP + MOVE], 0, u64::from(*self.within_word));
-        for text in self.text.chunks(STRIP) {
-            for (copy, &byte) in strip.iter_mut().zip(text) {
-                *copy = if token::is_blank(byte) { b'\n' } else { byte };
+    fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
+        let (mut len, mut within_word) = (0, 1);
+        let ((blocks, rest), mut padded) = (self.text.as_chunks::<64>(), [0; 64]);
+        padded[..rest.len()].copy_from_slice(rest);
+        for start in (0..self.text.len()).step_by(64) {
+            let (block, last) = blocks.get(start / 64).map_or_else(|| (&padded, rest.len() - 1), |block| (block, 63));
+            if lanes.with_bit::<7>(block) != 0 {
+                return None;
             }
-            for start in (0..text.len()).step_by(64) {
-                let block: &[u8; 64 + MOVE] = strip[start..].first_chunk().expect("the strip is padded");
-                let mut in_words = [0; 64];
-                for (in_word, &byte) in in_words.iter_mut().zip(block) {
-                    *in_word = if byte == b'\n' { 0 } else { 0xff };
-                }
-                let (words, last) = (lanes.with_bit::<0>(&in_words), (text.len() - start).min(64) - 1);
-                let kept = (words | words << 1 | within_word) & u64::MAX >> (63 - last);
-                within_word = words >> last & 1;
+            prefetch(block.as_ptr().wrapping_add(1024));
+            let (mut lines, mut blanks) = ([0; 64], [0; 64]);
+            for ((line, blank), &byte) in lines.iter_mut().zip(&mut blanks).zip(block) {
+                (*line, *blank) = if token::is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
+            }
+            let words = !lanes.with_bit::<0>(&blanks);
+            let kept = (words | words << 1 | within_word) & u64::MAX >> (63 - last);
+            within_word = words >> last & 1;
 
-                let room: &mut [u8; 64 + MOVE] = self.lines[len..].first_chunk_mut().expect("there is spare room");
-                // A run of more than one move is cut in the middle.
-                let mut runs = kept & (!(kept << 1) | 1 << MOVE);
-                while runs != 0 {
-                    let from = runs.trailing_zeros() as usize;
-                    let to = (kept & ((1 << from) - 1)).count_ones() as usize;
-                    room[to..][..MOVE].copy_from_slice(&block[from..][..MOVE]);
-                    runs &= runs - 1;
-                }
-                len += kept.count_ones() as usize;
+            let room: &mut [u8; 64] = self.lines[len..].first_chunk_mut().expect("there is spare room");
+            len += kept.count_ones() as usize;
+            if kept == u64::MAX {
+                *room = lines;
+                continue;
+            }
+            let mut filled = 0;
+            for (&bytes, mask) in lines.as_chunks().0.iter().zip(kept.to_le_bytes()) {
+                room[filled..][..8].copy_from_slice(&lanes.pack(bytes, mask));
+                filled += mask.count_ones() as usize;
             }
         }
-        *self.within_word = within_word == 1;
-        len
+        Some(len)
     }
 }
 
@@ -81,7 +79,7 @@ mod tests {
     use crate::engine::math::SplitMix64;
 
     #[test]
-    fn every_kernel_gives_the_words_of_a_text_cut_anywhere() {
+    fn every_kernel_gives_the_words_on_a_line_each() {
         let random = &mut SplitMix64(1);
         for _ in 0..300 {
             let (longest, separators) =
@@ -91,15 +89,10 @@ mod tests {
             let gaps = std::iter::repeat_with(|| random.pick(separators).repeat(random.pick(&[1, 1, 1, 1, 1, 40])));
             let text: Vec<u8> =
                 words.iter().zip(gaps).flat_map(|(word, gap)| [word, gap.as_bytes()].concat()).collect();
-            let (first, second) = text.split_at(random.up_to(text.len() as u64) as usize);
             for kernel in Kernel::available() {
-                let mut within_word = false;
-                let lines = [first, second].map(|part| {
-                    let mut lines = vec![0; part.len() + SPARE_ROOM];
-                    let len = one_word_a_line(kernel, part, &mut within_word, &mut lines);
-                    lines[..len].to_vec()
-                });
-                assert!(lines.concat() == [words.join(&b'\n'), vec![b'\n']].concat(), "{}", text.escape_ascii());
+                let mut lines = vec![0; text.len() + SPARE_ROOM];
+                let len = one_word_a_line(kernel, &text, &mut lines);
+                assert!(lines[..len] == [words.join(&b'\n'), vec![b'\n']].concat(), "{}", text.escape_ascii());
             }
         }
     }

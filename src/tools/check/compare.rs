@@ -6,8 +6,8 @@ use crate::engine::input::Decoding;
 use crate::engine::scan::token;
 use crate::{Engine, Error, Input};
 
-pub struct Comparison<'a> {
-    words: Words<'a>,
+pub struct Comparison {
+    words: Words,
     ignore_case: bool,
     word: Vec<u8>,
     differences: Differences,
@@ -31,8 +31,8 @@ struct Difference {
     found: String,
 }
 
-impl<'a> Comparison<'a> {
-    pub fn new(output: Input<'a>, decoding: Decoding, ignore_case: bool, engine: &Engine) -> Self {
+impl Comparison {
+    pub fn new(output: Input<'static>, decoding: Decoding, ignore_case: bool, engine: &Engine) -> Self {
         Self {
             words: Words::new(output, decoding, engine),
             ignore_case,

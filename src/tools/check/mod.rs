@@ -85,9 +85,9 @@ impl Check<'_> {
 }
 
 /// Gives the right answers to the output's comparison, and to the answer file's.
-struct Both<'a>(Comparison<'a>, Option<Comparison<'a>>);
+struct Both(Comparison, Option<Comparison>);
 
-impl Write for Both<'_> {
+impl Write for Both {
     fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
         std::iter::once(&mut self.0).chain(&mut self.1).for_each(|comparison| comparison.expect(lines));
         Ok(lines.len())

@@ -1,12 +1,23 @@
+use std::io::{Cursor, Seek, Write};
+
 use super::{Comparison, Differences};
 use crate::Input;
 use crate::engine::input::Decoding;
 use crate::engine::math::SplitMix64;
 
+/// As a stream or as a file, whose chunks are prepared ahead.
+fn arrival(output: &str) -> Input<'static> {
+    if output.len().is_multiple_of(2) {
+        return Input::reader(Cursor::new(output.to_owned()));
+    }
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(output.as_bytes()).and_then(|()| file.rewind()).unwrap();
+    Input::file(file).unwrap()
+}
+
 /// Gives the right answers `at_once` at a time, as the engine's chunks would.
 fn compare(answers: &[&str], at_once: usize, output: &str, ignore_case: bool) -> Differences {
-    let mut comparison =
-        Comparison::new(Input::reader(output.as_bytes()), Decoding::ALL, ignore_case, &crate::Engine::new());
+    let mut comparison = Comparison::new(arrival(output), Decoding::ALL, ignore_case, &crate::Engine::new());
     for lines in answers.chunks(at_once) {
         comparison.expect((lines.join("\n") + "\n").as_bytes());
     }
@@ -18,7 +29,7 @@ fn agrees_with_splitting_both_into_words() {
     let (mut random, mut rights) = (SplitMix64(1), 0);
     let words = ["1", "11", "0", "Tuzik", "tuzik", "Tuzi", "@", "`"];
     for _ in 0..300 {
-        let answers: Vec<&str> = (0..random.pick(&[1, 3, 50, 60_000])).map(|_| random.pick(&words)).collect();
+        let answers: Vec<&str> = (0..random.pick(&[1, 3, 50, 90_000])).map(|_| random.pick(&words)).collect();
         let mut printed = answers.clone();
         for _ in 1..random.up_to(3) {
             let at = random.up_to(printed.len() as u64 + 1) as usize - 1;

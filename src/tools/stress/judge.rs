@@ -136,7 +136,7 @@ impl Judge for ProgramJudge<'_> {
             Some(failed) => failed,
             None => {
                 let mut comparison = Comparison::new(
-                    Input::bytes(&output),
+                    Input::reader(std::io::Cursor::new(output.clone())),
                     Decoding { decompress: false, transcode: true },
                     false,
                     &self.engine,
