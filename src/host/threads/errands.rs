@@ -48,6 +48,10 @@ impl<T: Send + 'static> Errands<T> {
         &self.pool
     }
 
+    pub fn len(&self) -> usize {
+        self.queue.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.queue.is_empty()
     }

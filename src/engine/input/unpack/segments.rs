@@ -9,6 +9,7 @@
 //! values say from where.
 
 use std::io::{BufRead, Read};
+use std::ops::Range;
 
 use super::blocks::{self, WINDOW};
 use crate::engine::input::lookahead::Lookahead;
@@ -31,10 +32,12 @@ struct Segment {
     first_bit: usize,
     last_bits: usize,
     window: Option<Vec<u8>>,
+    /// If it was decoded without: its true window, once that is known.
+    late_window: Option<Box<[u8; WINDOW]>>,
     /// Room for the text twice. The second is used only without a window.
     texts: Reserved,
     /// The place of its own text in those, if all went well.
-    decoded: Option<std::ops::Range<usize>>,
+    decoded: Option<Range<usize>>,
 }
 
 impl Segment {
@@ -48,7 +51,7 @@ impl Segment {
         };
     }
 
-    fn decode_after(&mut self, window: &[u8], copy: usize) -> Option<std::ops::Range<usize>> {
+    fn decode_after(&mut self, window: &[u8], copy: usize) -> Option<Range<usize>> {
         let mut random = SplitMix64::unpredictable();
         let marker = [random.draw(), random.draw()].map(u64::to_le_bytes).concat();
         let mut stream = blocks::resume(window, &self.bytes[..self.len], self.first_bit);
@@ -61,23 +64,42 @@ impl Segment {
         Some(window.len()..text.len())
     }
 
+    /// Takes the true `window`, and gives the next segment's. Only that much must be resolved in order.
+    fn link(&mut self, window: &[u8]) -> Option<Vec<u8>> {
+        let end = self.decoded.as_ref()?.end;
+        if self.window.is_none() {
+            self.late_window = Some(window.to_vec().try_into().ok()?);
+        }
+        let tail = end.saturating_sub(WINDOW)..end;
+        self.resolve(tail.clone());
+        Some(self.texts[tail].to_vec())
+    }
+
+    fn resolve_rest(&mut self) {
+        self.resolve(0..self.decoded.as_ref().map_or(0, |text| text.end.saturating_sub(WINDOW)));
+    }
+
     /// Puts the true window's bytes where the made-up ones' were copied.
-    fn resolve(&mut self, window: &[u8]) -> Option<()> {
-        let mut sources = vec![0; 1 << 16];
-        sources.splice(..256 + WINDOW, (0..=255).chain(<&[u8; WINDOW]>::try_from(window).ok()?.iter().copied()));
-        let (sources, (text, other)) = (sources.first_chunk::<{ 1 << 16 }>()?, self.texts.split_at_mut(LONGEST_TEXT));
-        for (byte, other) in text[..self.decoded.as_ref()?.end].iter_mut().zip(other) {
+    fn resolve(&mut self, range: Range<usize>) {
+        let Some(window) = &self.late_window else { return };
+        let mut sources = [0; 1 << 16];
+        sources[..256].copy_from_slice(&Vec::from_iter(0..=255));
+        sources[256..][..WINDOW].copy_from_slice(&window[..]);
+        let (text, other) = self.texts.split_at_mut(LONGEST_TEXT);
+        for (byte, other) in text[range.clone()].iter_mut().zip(&other[range]) {
             *byte = sources[usize::from(u16::from_le_bytes([*byte, *byte ^ *other]))];
         }
-        Some(())
     }
 }
 
 pub struct Segments {
+    /// Segments are decoded, then linked in order, then resolved.
     ahead: Errands<Segment>,
+    linked: Errands<Segment>,
+    failed: Option<Segment>,
     /// The one that is being read. Its `decoded` is what is left of it.
     current: Option<Segment>,
-    /// That of the next segment to be read.
+    /// That of the next segment to be linked.
     window: Vec<u8>,
     /// Where in the source's first byte the next block starts.
     bit: usize,
@@ -87,7 +109,8 @@ pub struct Segments {
 
 impl Segments {
     pub fn new(pool: &Pool) -> Self {
-        Self { ahead: Errands::new(pool, Segment::decode), current: None, window: Vec::new(), bit: 0, is_stuck: false }
+        let (ahead, linked) = (Errands::new(pool, Segment::decode), Errands::new(pool, Segment::resolve_rest));
+        Self { ahead, linked, failed: None, current: None, window: Vec::new(), bit: 0, is_stuck: false }
     }
 
     /// Reads text. After 0, call [`Segments::hand_back`].
@@ -108,18 +131,24 @@ impl Segments {
     /// Moves on to the next segment, if there is one and it can be decoded.
     fn advance(&mut self, source: &mut Lookahead<'_>) -> Option<()> {
         let mut spare = self.current.take();
-        if self.ahead.is_empty() {
-            self.top_up(source, &mut spare);
-        }
-        let segment = self.current.insert(self.ahead.pop()?);
-        if segment.window.is_none() && segment.resolve(&self.window).is_none() {
-            segment.decoded = None;
-        }
-        let end = segment.decoded.as_ref()?.end;
-        self.window = segment.texts[end.saturating_sub(WINDOW)..end].to_vec();
+        // Resolving is about a quarter of the work of decoding.
+        while self.linked.len() <= self.ahead.len() / 4 && self.link_next(source, &mut spare).is_some() {}
+        self.top_up(source, &mut spare);
+        self.current = Some(self.linked.pop()?);
+        Some(())
+    }
+
+    fn link_next(&mut self, source: &mut Lookahead<'_>, spare: &mut Option<Segment>) -> Option<()> {
+        self.top_up(source, spare);
+        let mut segment = self.failed.is_none().then(|| self.ahead.pop())??;
+        let Some(window) = segment.link(&self.window) else {
+            (self.failed, self.is_stuck) = (Some(segment), true);
+            return None;
+        };
+        self.window = window;
         // The next has its window now, and another thread can decode it while this one is read.
         self.ahead.amend_oldest(|segment| segment.window = Some(self.window.clone()));
-        self.top_up(source, &mut spare);
+        self.linked.push(segment);
         Some(())
     }
 
@@ -135,7 +164,16 @@ impl Segments {
         let copies = if self.ahead.pool().threads() >= AHEAD_FROM { 2 } else { 1 };
         let (bytes, texts) =
             (self.ahead.pool().reserve(2 * SHORTEST)?, self.ahead.pool().reserve(copies * LONGEST_TEXT)?);
-        Some(Segment { bytes, len: 0, first_bit: 0, last_bits: 0, window: None, texts, decoded: None })
+        Some(Segment {
+            bytes,
+            len: 0,
+            first_bit: 0,
+            last_bits: 0,
+            window: None,
+            late_window: None,
+            texts,
+            decoded: None,
+        })
     }
 
     fn split_off(&mut self, source: &mut Lookahead<'_>, mut segment: Segment) -> Option<()> {
@@ -149,7 +187,7 @@ impl Segments {
         source.consume(end / 8);
         let first_bit = std::mem::replace(&mut self.bit, end % 8);
         let window = self.ahead.is_empty().then(|| self.window.clone());
-        self.ahead.push(Segment { first_bit, last_bits: end % 8, window, ..segment });
+        self.ahead.push(Segment { first_bit, last_bits: end % 8, window, late_window: None, ..segment });
         Some(())
     }
 
@@ -157,7 +195,7 @@ impl Segments {
     /// bytes that were.
     pub fn hand_back(&mut self, source: &mut Lookahead<'_>) -> usize {
         let (mut blocks, mut first_bit) = (Vec::new(), None);
-        for segment in self.current.take().into_iter().chain(self.ahead.cancel()) {
+        for segment in self.failed.take().into_iter().chain(self.ahead.cancel()) {
             first_bit.get_or_insert(segment.first_bit);
             blocks.extend_from_slice(&segment.bytes[..segment.len - 1]);
         }
