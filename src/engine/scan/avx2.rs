@@ -29,7 +29,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::lanes::{Block, Lanes, SHORT_SHUFFLES, Tail};
+use super::lanes::{Block, Lanes, SHORT_SHUFFLES, Spelling, Tail};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,6 +57,13 @@ impl Avx2 {
         unsafe { enabled(work) }
     }
 
+    #[inline(always)]
+    fn top_bits(self, [low, high]: [__m256i; 2]) -> u64 {
+        // SAFETY: `self` proves that the instruction exists.
+        let (low, high) = unsafe { (_mm256_movemask_epi8(low) as u32, _mm256_movemask_epi8(high) as u32) };
+        u64::from(high) << 32 | u64::from(low)
+    }
+
     /// The digits of two tails, joined into fours.
     #[inline(always)]
     fn fours(self, low: Tail, high: Tail) -> __m256i {
@@ -80,12 +87,24 @@ fn twice(bytes: [u8; 16]) -> __m256i {
     cast([bytes, bytes])
 }
 
+#[inline(always)]
+fn each_byte(byte: u8) -> __m256i {
+    cast([byte; 32])
+}
+
+/// Indexed by two of `extract`'s codes: how many ends they hold, and the marks of those.
+const NIBBLE_COUNTS: [u8; 16] = [0, 1, 1, 1, 1, 2, 2, 2, 1, 2, 2, 2, 1, 2, 2, 2];
+const NIBBLE_BITS: [u8; 16] = [0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 2, 2, 3];
+/// `bits << count`, at `4 * bits + count`.
+const SHIFTED: [u8; 16] = [0, 0, 0, 0, 1, 2, 4, 8, 2, 4, 8, 16, 3, 6, 12, 24];
+const POWERS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
+
 /// Indexed by a byte's low four bits: the whitespace byte that has them.
 const BLANKS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\x0b\x0c\r\0\0";
 const EXACT_BLANKS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\0\n\0\0\0\0\0";
 
 impl Lanes for Avx2 {
-    /// All ones while every byte has been plain.
+    /// All ones while every byte has been allowed.
     type Findings = __m256i;
 
     #[inline(always)]
@@ -94,48 +113,89 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn inspect<const EXACT: bool>(self, mut plain: __m256i, block: &Block, before: &Block) -> __m256i {
-        let blanks = twice(if EXACT { EXACT_BLANKS } else { BLANKS });
+    fn inspect(self, spelling: Spelling, allowed: &mut __m256i, block: &Block, before: &Block) -> u64 {
+        let blanks = twice(if spelling == Spelling::Exact { EXACT_BLANKS } else { BLANKS });
         let (block, before) = (halves(block), halves(before));
+        let mut digits = block;
         for half in 0..2 {
-            let bytes = block[half];
+            let (bytes, before) = (block[half], before[half]);
             // SAFETY: `self` proves that the instructions exist.
             unsafe {
-                let blank = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(blanks, bytes), bytes);
+                let mut separator = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(blanks, bytes), bytes);
+                let starts_word = _mm256_cmpgt_epi8(each_byte(b' ' + 1), before);
                 // Adding 70 takes '0' to 118 and '9' to 127, and wraps ':' and above round to negative.
-                // So one signed comparison with 118 finds '1' to '9'. After a digit the threshold is
-                // 117, since `after_digit` is -1 there, and '0' passes too.
-                let lifted = _mm256_add_epi8(bytes, _mm256_set1_epi8(i8::MAX - b'9' as i8));
-                let after_digit = _mm256_cmpgt_epi8(before[half], _mm256_set1_epi8(b' ' as i8));
-                let threshold = _mm256_add_epi8(after_digit, _mm256_set1_epi8(i8::MAX - 9));
-                plain = _mm256_and_si256(plain, _mm256_or_si256(blank, _mm256_cmpgt_epi8(lifted, threshold)));
+                // So one signed comparison with 117 finds the digits. At the start of a word, where
+                // `starts_word` is -1, a threshold of 118 turns '0' away.
+                let (lifted, mut threshold) = (_mm256_add_epi8(bytes, each_byte(127 - b'9')), each_byte(117));
+                if spelling == Spelling::Loose {
+                    let sign = _mm256_and_si256(_mm256_cmpeq_epi8(bytes, each_byte(b'+')), starts_word);
+                    let after_sign = _mm256_cmpeq_epi8(before, each_byte(b'+'));
+                    separator = _mm256_or_si256(_mm256_andnot_si256(after_sign, separator), sign);
+                } else {
+                    threshold = _mm256_sub_epi8(threshold, starts_word);
+                }
+                digits[half] = _mm256_cmpgt_epi8(lifted, threshold);
+                *allowed = _mm256_and_si256(*allowed, _mm256_or_si256(separator, digits[half]));
             }
         }
-        plain
+        self.top_bits(digits)
     }
 
     #[inline(always)]
-    fn is_plain(self, plain: __m256i) -> bool {
+    fn is_well_spelled(self, allowed: __m256i) -> bool {
         // SAFETY: `self` proves that the instructions exist.
-        unsafe { _mm256_movemask_epi8(plain) == -1 }
+        unsafe { _mm256_movemask_epi8(allowed) == -1 }
     }
 
     #[inline(always)]
     fn with_bit<const BIT: i32>(self, block: &Block) -> u64 {
         let [low, high] = halves(block);
         // SAFETY: `self` proves that the instructions exist.
-        unsafe {
+        self.top_bits(unsafe {
             let to_top = _mm_cvtsi32_si128(7 - BIT);
-            let low = _mm256_movemask_epi8(_mm256_sll_epi16(low, to_top)) as u32;
-            let high = _mm256_movemask_epi8(_mm256_sll_epi16(high, to_top)) as u32;
-            u64::from(high) << 32 | u64::from(low)
-        }
+            [_mm256_sll_epi16(low, to_top), _mm256_sll_epi16(high, to_top)]
+        })
     }
 
     #[inline(always)]
-    fn extract(self, bits: u64, mask: u64) -> u64 {
+    fn zeros(self, block: &Block) -> u64 {
+        let [low, high] = halves(block);
         // SAFETY: `self` proves that the instruction exists.
-        unsafe { _pext_u64(bits, mask) }
+        self.top_bits(unsafe { [_mm256_cmpeq_epi8(low, each_byte(b'0')), _mm256_cmpeq_epi8(high, each_byte(b'0'))] })
+    }
+
+    /// `pext` would do it in one step, but takes hundreds of cycles on AMD's processors before Zen 3.
+    #[inline(always)]
+    fn extract(self, marks: [u64; 4], ends: [u64; 4]) -> [u64; 4] {
+        let (marks, ends): (__m256i, __m256i) = (cast(marks), cast(ends));
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            // Two bits hold one end at most. They become 0 for none, 3 for a marked one, and else 1 or 2.
+            let marked = _mm256_and_si256(marks, ends);
+            let marked = _mm256_and_si256(_mm256_or_si256(marked, _mm256_srli_epi16::<1>(marked)), each_byte(0x55));
+            let codes = _mm256_or_si256(ends, _mm256_or_si256(marked, _mm256_add_epi8(marked, marked)));
+            let low = _mm256_and_si256(codes, each_byte(15));
+            let high = _mm256_and_si256(_mm256_srli_epi16::<4>(codes), each_byte(15));
+
+            // Each step joins neighbours: the upper one's bits go after the lower one's count of them.
+            let count = _mm256_shuffle_epi8(twice(NIBBLE_COUNTS), low);
+            let upper = _mm256_shuffle_epi8(twice(NIBBLE_BITS.map(|bits| 4 * bits)), high);
+            let upper = _mm256_shuffle_epi8(twice(SHIFTED), _mm256_or_si256(upper, count));
+            let bits = _mm256_or_si256(_mm256_shuffle_epi8(twice(NIBBLE_BITS), low), upper);
+            let count = _mm256_add_epi8(count, _mm256_shuffle_epi8(twice(NIBBLE_COUNTS), high));
+
+            let bits = _mm256_maddubs_epi16(bits, _mm256_shuffle_epi8(twice(POWERS), _mm256_slli_epi16::<8>(count)));
+            let count = _mm256_maddubs_epi16(count, each_byte(1));
+
+            let lower = _mm256_set1_epi32(0xffff);
+            let upper = _mm256_sllv_epi32(_mm256_srli_epi32::<16>(bits), _mm256_and_si256(count, lower));
+            let bits = _mm256_or_si256(_mm256_and_si256(bits, lower), upper);
+            let count = _mm256_madd_epi16(count, _mm256_set1_epi16(1));
+
+            let lower = _mm256_set1_epi64x(0xffff_ffff);
+            let upper = _mm256_sllv_epi64(_mm256_srli_epi64::<32>(bits), _mm256_and_si256(count, lower));
+            cast(_mm256_or_si256(_mm256_and_si256(bits, lower), upper))
+        }
     }
 
     #[cfg(feature = "cli")]

@@ -3,7 +3,18 @@
 /// 64 bytes of text. Bit `i` of a mask speaks of byte `i`.
 pub type Block = [u8; 64];
 
-/// 16 bytes of plain text, and what picks one number's digits out of them.
+/// What a kernel accepts. It is always a constant, so each gets code of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// Digits, spaces and line feeds. No number starts with 0.
+    Exact,
+    /// Any ASCII whitespace too.
+    Plain,
+    /// A number may also start with `+` or 0.
+    Loose,
+}
+
+/// 16 bytes of well-spelled text, and what picks one number's digits out of them.
 #[derive(Clone, Copy)]
 pub struct Tail<'a> {
     pub text: &'a [u8; 16],
@@ -21,24 +32,28 @@ pub trait Lanes: Copy {
 
     fn no_findings(self) -> Self::Findings;
 
-    /// Notes bytes that are neither digits nor whitespace, and zeros that start a number.
-    /// With `EXACT`, only space and line feed are whitespace. `before` is `block` one byte earlier.
-    fn inspect<const EXACT: bool>(self, findings: Self::Findings, block: &Block, before: &Block) -> Self::Findings;
+    /// Notes the bytes that `spelling` does not allow, and gives the digits. `before` is `block` one byte earlier.
+    fn inspect(self, spelling: Spelling, findings: &mut Self::Findings, block: &Block, before: &Block) -> u64;
 
-    fn is_plain(self, findings: Self::Findings) -> bool;
+    fn is_well_spelled(self, findings: Self::Findings) -> bool;
 
     /// The bytes that have bit `BIT` set.
     fn with_bit<const BIT: i32>(self, block: &Block) -> u64;
 
-    /// The bits of `bits` that `mask` selects, packed at the low end.
+    /// The bytes that are `0`, in well-spelled text.
+    fn zeros(self, block: &Block) -> u64;
+
+    /// For four blocks, the bits of `marks` at `ends`, packed at the low end. No two ends are adjacent.
     #[inline(always)]
-    fn extract(self, bits: u64, mut mask: u64) -> u64 {
-        let mut packed = 0;
-        for index in 0..mask.count_ones() {
-            packed |= (bits >> mask.trailing_zeros() & 1) << index;
-            mask &= mask - 1;
-        }
-        packed
+    fn extract(self, marks: [u64; 4], ends: [u64; 4]) -> [u64; 4] {
+        std::array::from_fn(|block| {
+            let (mut packed, mut rest) = (0, ends[block]);
+            for index in 0..rest.count_ones() {
+                packed |= (marks[block] >> rest.trailing_zeros() & 1) << index;
+                rest &= rest - 1;
+            }
+            packed
+        })
     }
 
     /// The bytes of `bytes` that `mask` selects, packed at the start. The rest hold anything.
@@ -68,7 +83,7 @@ pub fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// Among digits and whitespace, only digits have this bit.
+/// In well-spelled text, only digits have this bit.
 pub const DIGIT_BIT: i32 = 4;
 
 /// For each byte of a mask of ends, the places of its bits, 16 bits for each. Ends are never
@@ -89,7 +104,6 @@ pub static END_PLACES: [u64; 256] = {
 };
 
 /// For each mask of 8 bits, the places of its bits.
-#[cfg(feature = "cli")]
 pub static BYTE_PLACES: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut entry = 0;

@@ -10,8 +10,9 @@
 
 use std::ops::Range;
 
-use super::lanes::Lanes;
-use super::strips::{Collector, DigitMasks, STRIP, Scan, Strip};
+use super::lanes::{Lanes, Spelling};
+use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
+use super::survey::Survey;
 use super::{Bits, Kernel};
 
 /// Replaces `odd` with the parity of each number of `text`, up to the first word that is not a
@@ -30,20 +31,22 @@ pub fn scan_line_ends(kernel: Kernel, text: &[u8], ends_line: &mut Bits) -> bool
 
 fn scan<const EXACT: bool>(kernel: Kernel, text: &[u8], bits: &mut Bits) -> Option<usize> {
     bits.reset((text.len() + STRIP) / 2);
-    kernel.run(Scan { text, collector: Marks::<EXACT> { bits, digits: DigitMasks::EMPTY } })
+    let survey = Survey::new(if EXACT { Spelling::Exact } else { Spelling::Plain }, false);
+    kernel.run(Scan { text, collector: Marks::<EXACT> { bits, survey, marked: [0; BLOCKS] } })
 }
 
 /// With `EXACT` it marks the numbers that end a line, and without, those that are odd.
 struct Marks<'a, const EXACT: bool> {
     bits: &'a mut Bits,
-    digits: DigitMasks,
+    survey: Survey,
+    marked: [u64; BLOCKS],
 }
 
 /// Whether every number of 20 digits or more is at most 2^64 − 1.
 #[inline(always)]
-fn longest_fit(strip: &Strip, digits: &DigitMasks) -> bool {
-    let mut fit = !digits.has_run::<21>();
-    for (block, masks) in digits.0.windows(2).enumerate() {
+fn longest_fit(strip: &Strip, survey: &Survey) -> bool {
+    let mut fit = !survey.has_run::<21>();
+    for (block, masks) in survey.digits().windows(2).enumerate() {
         let both = u128::from(masks[1]) << 64 | u128::from(masks[0]);
         let mut twentieth_digits = ([1, 2, 4, 8, 4].iter().fold(both, |runs, step| runs & runs << step) >> 64) as u64;
         while twentieth_digits != 0 {
@@ -58,22 +61,27 @@ fn longest_fit(strip: &Strip, digits: &DigitMasks) -> bool {
 impl<const EXACT: bool> Collector for Marks<'_, EXACT> {
     #[inline(always)]
     fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
-        let mut marks = self.bits.appender();
-        let plain = strip.survey::<EXACT, L>(
+        let well_spelled = self.survey.take(
             lanes,
-            &mut self.digits,
+            strip,
             #[inline(always)]
-            |ends, block, before| {
+            |index, block, before| {
                 // Bit 1 tells a line feed from a space, and bit 0 an odd digit from an even one.
-                let marked = if EXACT { lanes.with_bit::<1>(block) } else { lanes.with_bit::<0>(before) };
-                marks.push(lanes.extract(marked, ends), ends.count_ones());
+                self.marked[index] = if EXACT { lanes.with_bit::<1>(block) } else { lanes.with_bit::<0>(before) };
             },
         );
-        if !plain || self.digits.has_run::<20>() && !longest_fit(strip, &self.digits) {
+        if !well_spelled || self.survey.has_run::<20>() && !longest_fit(strip, &self.survey) {
             return false;
         }
+        for (marked, &ends) in self.marked.as_chunks_mut().0.iter_mut().zip(self.survey.ends.as_chunks().0) {
+            *marked = lanes.extract(*marked, ends);
+        }
+        let mut marks = self.bits.appender();
+        for (&marked, ends) in self.marked.iter().zip(&self.survey.ends) {
+            marks.push(marked, ends.count_ones());
+        }
         if EXACT {
-            let mut digits: usize = self.digits.0.iter().map(|mask| mask.count_ones() as usize).sum();
+            let mut digits: usize = self.survey.digits().iter().map(|mask| mask.count_ones() as usize).sum();
             digits -= if strip.cuts_off { STRIP - strip.len } else { 0 };
             if digits + marks.pushed() != strip.len {
                 return false;

@@ -1,9 +1,9 @@
 //! The hand-written scanner: text in, checked numbers out.
 //!
-//! Text is taken in strips of 4 KiB. A kernel turns each into masks and finds whether it is
-//! plain: digits and ASCII whitespace, with no number that starts with 0. Plain strips are
-//! converted in vectors. Any other goes word by word through [`token`], which alone decides what
-//! is an error, so every kernel reports the same faults.
+//! Text is taken in strips of 4 KiB. A kernel turns each into masks and finds whether it is well
+//! spelled: numbers and ASCII whitespace. If so, it is converted in vectors. Any other strip goes
+//! word by word through [`token`], which alone decides what is an error, so every kernel reports
+//! the same faults.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -18,6 +18,7 @@ mod portable;
 #[cfg(feature = "cli")]
 mod squeeze;
 mod strips;
+mod survey;
 #[cfg(test)]
 mod tests;
 pub mod token;

@@ -22,7 +22,7 @@ use std::arch::aarch64::*;
 
 use bytemuck::cast;
 
-use super::lanes::{Block, Lanes, SHORT_SHUFFLES, Tail};
+use super::lanes::{Block, DIGIT_BIT, Lanes, SHORT_SHUFFLES, Spelling, Tail};
 
 /// Proof that the processor has NEON.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,7 +71,7 @@ fn quarters(block: &Block) -> [uint8x16_t; 4] {
 }
 
 impl Lanes for Neon {
-    /// All ones while every byte has been plain.
+    /// All ones while every byte has been allowed.
     type Findings = uint8x16_t;
 
     #[inline(always)]
@@ -82,25 +82,36 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn inspect<const EXACT: bool>(self, mut plain: uint8x16_t, block: &Block, before: &Block) -> uint8x16_t {
+    fn inspect(self, spelling: Spelling, allowed: &mut uint8x16_t, block: &Block, before: &Block) -> u64 {
         for (bytes, before) in quarters(block).into_iter().zip(quarters(before)) {
             // SAFETY: `self` proves that the instructions exist.
             unsafe {
                 let within =
                     |first: u8, last: u8| vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(first)), vdupq_n_u8(last - first));
-                let control = if EXACT { within(b'\n', b'\n') } else { within(b'\t', b'\r') };
-                let blank = vorrq_u8(within(b' ', b' '), control);
-                let inner_zero = vandq_u8(within(b'0', b'0'), vcgtq_u8(before, vdupq_n_u8(b' ')));
-                plain = vandq_u8(plain, vorrq_u8(blank, vorrq_u8(within(b'1', b'9'), inner_zero)));
+                let control = if spelling == Spelling::Exact { within(b'\n', b'\n') } else { within(b'\t', b'\r') };
+                let (blank, in_word) = (vorrq_u8(within(b' ', b' '), control), vcgtq_u8(before, vdupq_n_u8(b' ')));
+                let (separator, digit) = if spelling == Spelling::Loose {
+                    let blank = vbicq_u8(blank, vceqq_u8(before, vdupq_n_u8(b'+')));
+                    (vorrq_u8(blank, vbicq_u8(within(b'+', b'+'), in_word)), within(b'0', b'9'))
+                } else {
+                    (blank, vorrq_u8(within(b'1', b'9'), vandq_u8(within(b'0', b'0'), in_word)))
+                };
+                *allowed = vandq_u8(*allowed, vorrq_u8(separator, digit));
             }
         }
-        plain
+        self.with_bit::<DIGIT_BIT>(block)
     }
 
     #[inline(always)]
-    fn is_plain(self, plain: uint8x16_t) -> bool {
+    fn is_well_spelled(self, allowed: uint8x16_t) -> bool {
         // SAFETY: `self` proves that the instruction exists.
-        unsafe { vminvq_u8(plain) == u8::MAX }
+        unsafe { vminvq_u8(allowed) == u8::MAX }
+    }
+
+    #[inline(always)]
+    fn zeros(self, block: &Block) -> u64 {
+        // SAFETY: `self` proves that the instruction exists.
+        self.with_bit::<0>(&cast(quarters(block).map(|bytes| unsafe { vceqq_u8(bytes, vdupq_n_u8(b'0')) })))
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@
 //! fours   1234        5678           1234 × 10,000 + 5678
 //! ```
 
-use super::lanes::{Block, END_PLACES, Lanes, Tail};
+use super::lanes::{Block, DIGIT_BIT, END_PLACES, Lanes, Spelling, Tail};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Portable;
@@ -50,7 +50,7 @@ fn join(digits: u64) -> u64 {
 }
 
 impl Lanes for Portable {
-    /// Has a top bit set once a byte was not plain.
+    /// Has a top bit set once a byte was not allowed.
     type Findings = u64;
 
     #[inline(always)]
@@ -59,19 +59,30 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn inspect<const EXACT: bool>(self, mut findings: u64, block: &Block, before: &Block) -> u64 {
+    fn inspect(self, spelling: Spelling, findings: &mut u64, block: &Block, before: &Block) -> u64 {
         for index in 0..8 {
-            let bytes = word(block, index);
-            let control = if EXACT { within(bytes, b'\n', b'\n') } else { within(bytes, b'\t', b'\r') };
-            let inner_zero = within(bytes, b'0', b'0') & word(before, index) << 3;
-            findings |= bytes | !(within(bytes, b' ', b' ') | control | within(bytes, b'1', b'9') | inner_zero);
+            let (bytes, before) = (word(block, index), word(before, index));
+            let is = |word: u64, byte: u8| within(word, byte, byte);
+            let control = if spelling == Spelling::Exact { is(bytes, b'\n') } else { within(bytes, b'\t', b'\r') };
+            let (blank, after_digit) = (is(bytes, b' ') | control, before << 3);
+            let allowed = if spelling == Spelling::Loose {
+                within(bytes, b'0', b'9') | (blank | is(bytes, b'+') & !after_digit) & !is(before, b'+')
+            } else {
+                blank | within(bytes, b'1', b'9') | is(bytes, b'0') & after_digit
+            };
+            *findings |= bytes | !allowed;
         }
-        findings
+        self.with_bit::<DIGIT_BIT>(block)
     }
 
     #[inline(always)]
-    fn is_plain(self, findings: u64) -> bool {
+    fn is_well_spelled(self, findings: u64) -> bool {
         findings & TOP_BITS == 0
+    }
+
+    #[inline(always)]
+    fn zeros(self, block: &Block) -> u64 {
+        self.with_bit::<0>(&block.map(|byte| u8::from(byte == b'0')))
     }
 
     #[inline(always)]

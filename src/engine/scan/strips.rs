@@ -1,17 +1,9 @@
-//! The loop that all scans share: plain strips go to the kernel, the others word by word.
-//!
-//! A block's digits make a mask, and a number ends where a digit is followed by something else:
-//!
-//! ```text
-//! text                     1 2 _ 3 _ 4 5 _
-//! digits                   1 1 0 1 0 1 1 0    bit 0 first
-//! ends = !d & (d << 1)     0 0 1 0 1 0 0 1    the byte just after each number
-//! ```
+//! The loop that all scans share: strips go to the kernel, and those that it refuses go word by word.
 
 use std::ops::Range;
 
 use super::kernel::Task;
-use super::lanes::{Block, DIGIT_BIT, Lanes, prefetch};
+use super::lanes::{DIGIT_BIT, Lanes};
 use super::token;
 
 pub const STRIP: usize = 4096;
@@ -19,14 +11,14 @@ pub const BLOCKS: usize = STRIP / 64;
 /// Bytes before a strip that a kernel may look at.
 pub const BEHIND: usize = 32;
 
-/// Text that starts after a separator, with plain text before it.
+/// Text that starts after a separator, with well-spelled text before it.
 pub struct Strip<'a> {
     pub bytes: &'a [u8; BEHIND + STRIP],
     /// The blocks that hold text. Only the last strip has fewer than [`BLOCKS`].
     pub blocks: usize,
     /// The bytes up to the last separator. A number that is cut off belongs to the next strip.
     pub len: usize,
-    /// Whether the bytes after `len` are digits of the next strip, and not padding.
+    /// Whether the bytes after `len` belong to the next strip, and not padding.
     pub cuts_off: bool,
 }
 
@@ -35,52 +27,6 @@ impl Strip<'_> {
     #[inline(always)]
     pub fn ending_at<const N: usize>(&self, at: usize) -> &[u8; N] {
         self.bytes[BEHIND + at - N..].first_chunk().expect("within the strip")
-    }
-
-    /// Fills `digits`, and says whether the strip is plain. For every block, `each` gets the mask
-    /// of the bytes just after a number, the block, and the block one byte earlier.
-    #[inline(always)]
-    pub fn survey<const EXACT: bool, L: Lanes>(
-        &self,
-        lanes: L,
-        digits: &mut DigitMasks,
-        mut each: impl FnMut(u64, &Block, &Block),
-    ) -> bool {
-        let mut findings = lanes.no_findings();
-        let mut carried = 0;
-        for index in 0..self.blocks.min(BLOCKS) {
-            let (block, before) = (self.ending_at(64 * index + 64), self.ending_at(64 * index + 63));
-            prefetch(block.as_ptr().wrapping_add(STRIP));
-            findings = lanes.inspect::<EXACT>(findings, block, before);
-            let mask = lanes.with_bit::<DIGIT_BIT>(block);
-            digits.0[1 + index] = mask;
-            each(!mask & (mask << 1 | carried), block, before);
-            carried = mask >> 63;
-        }
-        digits.0[1 + self.blocks..].fill(0);
-        lanes.is_plain(findings)
-    }
-}
-
-/// The digits of a strip, a mask for each block, after one that is empty.
-pub struct DigitMasks(pub [u64; 1 + BLOCKS]);
-
-impl DigitMasks {
-    pub const EMPTY: Self = Self([0; 1 + BLOCKS]);
-
-    /// Whether some number has at least `LENGTH` digits, which must be 32 or fewer.
-    #[inline(always)]
-    pub fn has_run<const LENGTH: u32>(&self) -> bool {
-        let runs = |mask: u64| {
-            let doubled = (0..LENGTH.ilog2()).fold(mask, |runs, step| runs & runs >> (1 << step));
-            doubled & doubled >> (LENGTH - (1 << LENGTH.ilog2()))
-        };
-        let mut found = 0;
-        for index in 0..BLOCKS {
-            // A run that crosses between two blocks lies within their adjoining halves.
-            found |= runs(self.0[index + 1]) | runs(self.0[index] >> 32 | self.0[index + 1] << 32);
-        }
-        found != 0
     }
 }
 
@@ -106,10 +52,10 @@ impl<C: Collector> Task for Scan<'_, C> {
     fn run<L: Lanes>(mut self, lanes: L) -> Option<usize> {
         let text = self.text;
         let mut padded = [b' '; BEHIND + STRIP];
-        let (mut at, mut plain_behind) = (0, false);
+        let (mut at, mut checked_behind) = (0, false);
         while at < text.len() {
             let rest = &text[at..];
-            let in_place = plain_behind.then(|| text[at - BEHIND..].first_chunk()).flatten();
+            let in_place = checked_behind.then(|| text[at - BEHIND..].first_chunk()).flatten();
             let bytes = in_place.unwrap_or_else(|| {
                 let len = rest.len().min(STRIP);
                 padded[BEHIND..][..len].copy_from_slice(&rest[..len]);
@@ -119,10 +65,12 @@ impl<C: Collector> Task for Scan<'_, C> {
             let strip = if rest.len() < STRIP {
                 Strip { bytes, blocks: rest.len() / 64 + 1, len: rest.len(), cuts_off: false }
             } else {
-                Strip { bytes, blocks: BLOCKS, len: STRIP - cut_off_digits(lanes, bytes), cuts_off: true }
+                Strip { bytes, blocks: BLOCKS, len: STRIP - cut_off(lanes, bytes), cuts_off: true }
             };
-            plain_behind = self.collector.strip(lanes, &strip);
-            if plain_behind {
+            // The start of a word that fills the last block was not found.
+            let ends_in_doubt = strip.cuts_off && strip.len <= STRIP - 64;
+            checked_behind = !ends_in_doubt && self.collector.strip(lanes, &strip);
+            if checked_behind {
                 at += strip.len;
             } else {
                 match word_by_word(text, at, &mut self.collector) {
@@ -135,9 +83,11 @@ impl<C: Collector> Task for Scan<'_, C> {
     }
 }
 
+/// How many bytes at the end belong to a word that may go on.
 #[inline(always)]
-fn cut_off_digits<L: Lanes>(lanes: L, bytes: &[u8; BEHIND + STRIP]) -> usize {
-    lanes.with_bit::<DIGIT_BIT>(bytes.last_chunk().expect("a strip holds a block")).leading_ones() as usize
+fn cut_off<L: Lanes>(lanes: L, bytes: &[u8; BEHIND + STRIP]) -> usize {
+    let digits = lanes.with_bit::<DIGIT_BIT>(bytes.last_chunk().expect("a strip holds a block")).leading_ones() as usize;
+    digits + usize::from(bytes[bytes.len() - 1 - digits] == b'+')
 }
 
 /// Scans a strip's worth of words. Gives the place after the last one's separator.

@@ -70,7 +70,7 @@ fn the_worked_examples() {
             assert_eq!(lanes.long_numbers([tails[0], tails[1], tails[1], tails[0]])[..2], [1_234_567_890, 12_345_678]);
             let block = bytemuck::cast([*b"12 3 45 "; 8]);
             assert_eq!(lanes.with_bit::<{ lanes::DIGIT_BIT }>(&block) as u8, 0b0110_1011);
-            assert_eq!(lanes.extract(lanes.with_bit::<0>(&block) << 1, 0b1001_0100), 0b110);
+            assert_eq!(lanes.extract([lanes.with_bit::<0>(&block) << 1; 4], [0b1001_0100; 4]), [0b110; 4]);
         }
     }
 

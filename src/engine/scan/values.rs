@@ -3,9 +3,10 @@
 use std::ops::{Deref, Range};
 
 use super::Kernel;
-use super::lanes::Lanes;
+use super::lanes::{Lanes, Spelling};
 use super::places::Places;
-use super::strips::{BLOCKS, Collector, DigitMasks, STRIP, Scan, Strip};
+use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
+use super::survey::Survey;
 
 /// Room for one strip's results. A strip has at most `STRIP / 2` numbers, but with this much,
 /// an index taken modulo `STRIP` needs no bounds check.
@@ -61,7 +62,7 @@ impl Deref for Numbers {
 /// least `least`, which is 0 or 1. Gives that word's place.
 pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
     numbers.len = 0;
-    let collector = Values { numbers, least, digits: DigitMasks::EMPTY, ends: [[0; 8]; BLOCKS], places: Places::EMPTY };
+    let collector = Values { numbers, least, survey: Survey::new(Spelling::Plain, least == 0), places: Places::EMPTY };
     let stop = kernel.run(Scan { text, collector });
     numbers.trim();
     stop
@@ -70,30 +71,20 @@ pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Number
 struct Values<'a> {
     numbers: &'a mut Numbers,
     least: u64,
-    digits: DigitMasks,
-    ends: [[u8; 8]; BLOCKS],
+    survey: Survey,
     places: Places,
 }
 
 impl Collector for Values<'_> {
     #[inline(always)]
     fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
-        let mut block = 0;
-        let plain = strip.survey::<false, L>(
-            lanes,
-            &mut self.digits,
-            #[inline(always)]
-            |ends, _, _| {
-                self.ends[block % BLOCKS] = ends.to_le_bytes();
-                block += 1;
-            },
-        );
-        if !plain {
+        if !self.survey.take(lanes, strip, |_, _, _| ()) {
             return false;
         }
-        let ends = &self.ends[..strip.blocks];
+        let ends = self.survey.ends.map(u64::to_le_bytes);
+        let ends = &ends[..strip.blocks];
         let out = self.numbers.room();
-        if !self.digits.has_run::<5>() {
+        if !self.survey.has_run::<5>() {
             self.numbers.len += convert_short(lanes, strip, ends, out);
             return true;
         }
@@ -101,8 +92,8 @@ impl Collector for Values<'_> {
         for (tails, out) in self.places.tails::<0>(strip).zip(out.as_chunks_mut().0) {
             *out = lanes.long_numbers(tails);
         }
-        let complete = !self.digits.has_run::<17>()
-            || !self.digits.has_run::<21>() && add_top_digits(lanes, strip, &self.places, out);
+        let complete = !self.survey.has_run::<17>()
+            || !self.survey.has_run::<21>() && add_top_digits(lanes, strip, &self.places, out);
         if complete {
             self.numbers.len += self.places.count();
         }

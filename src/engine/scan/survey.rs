@@ -1,0 +1,119 @@
+//! The first pass over a strip: every byte is checked, and the numbers are found as masks.
+//!
+//! A number ends where a digit is followed by something else. Adding 1 at a number's start ripples
+//! through its leading zeros, and reaches its end only if the number is 0:
+//!
+//! ```text
+//! text                     1 2 _ 0 3 _ 0 _
+//! digits                   1 1 0 1 1 0 1 0    bit 0 first
+//! ends = !d & (d << 1)     0 0 1 0 0 1 0 1    the byte just after each number
+//! zeros + starts           1 0 0 0 1 0 0 1    the last number is 0
+//! ```
+
+use super::lanes::{Block, Lanes, Spelling, prefetch};
+use super::strips::{BLOCKS, STRIP, Strip};
+
+/// The masks of the latest strip, one for each block.
+pub struct Survey {
+    /// The digits, after a mask that is empty.
+    digits: [u64; 1 + BLOCKS],
+    pub ends: [u64; BLOCKS],
+    /// It turns loose at the first `+` or leading zero, since more are likely to follow.
+    spelling: Spelling,
+    allows_zero: bool,
+}
+
+impl Survey {
+    pub fn new(spelling: Spelling, allows_zero: bool) -> Self {
+        Self { digits: [0; 1 + BLOCKS], ends: [0; BLOCKS], spelling, allows_zero }
+    }
+
+    /// Says whether `strip` is well spelled. `each` gets every block's index, the block, and the block
+    /// one byte earlier, perhaps twice.
+    #[inline(always)]
+    pub fn take<L: Lanes>(&mut self, lanes: L, strip: &Strip, mut each: impl FnMut(usize, &Block, &Block)) -> bool {
+        if self.spelling == Spelling::Exact {
+            return self.pass(Spelling::Exact, lanes, strip, &mut each);
+        }
+        if self.spelling == Spelling::Plain && self.pass(Spelling::Plain, lanes, strip, &mut each) {
+            return true;
+        }
+        self.spelling = Spelling::Loose;
+        let mut zeros = [0; BLOCKS];
+        let well_spelled = self.pass(
+            Spelling::Loose,
+            lanes,
+            strip,
+            #[inline(always)]
+            |index, block, before| {
+                zeros[index] = lanes.zeros(block);
+                each(index, block, before);
+            },
+        );
+        well_spelled && (self.drop_leading_zeros(&zeros) | self.allows_zero)
+    }
+
+    #[inline(always)]
+    fn pass<L: Lanes>(
+        &mut self,
+        spelling: Spelling,
+        lanes: L,
+        strip: &Strip,
+        mut each: impl FnMut(usize, &Block, &Block),
+    ) -> bool {
+        let mut findings = lanes.no_findings();
+        for index in 0..strip.blocks.min(BLOCKS) {
+            let (block, before) = (strip.ending_at(64 * index + 64), strip.ending_at(64 * index + 63));
+            prefetch(block.as_ptr().wrapping_add(STRIP));
+            self.digits[1 + index] = lanes.inspect(spelling, &mut findings, block, before);
+            each(index, block, before);
+        }
+        self.digits[1 + strip.blocks..].fill(0);
+        for index in 0..BLOCKS {
+            self.ends[index] = !self.digits[1 + index] & (self.digits[1 + index] << 1 | self.digits[index] >> 63);
+        }
+        lanes.is_well_spelled(findings)
+    }
+
+    /// Leaves only the significant digits, so that zeros make no number too long. False if a number is 0.
+    #[inline(always)]
+    fn drop_leading_zeros(&mut self, zeros: &[u64; BLOCKS]) -> bool {
+        let (mut starts, mut carry, mut reached_ends) = ([0; BLOCKS], false, 0);
+        for (index, starts) in starts.iter_mut().enumerate() {
+            *starts = self.digits[1 + index] & !(self.digits[1 + index] << 1 | self.digits[index] >> 63);
+        }
+        let mut sums = starts;
+        for (sum, &zeros) in sums.iter_mut().zip(zeros) {
+            (*sum, carry) = sum.carrying_add(zeros, carry);
+        }
+        for index in 0..BLOCKS {
+            reached_ends |= sums[index] & self.ends[index];
+            self.digits[1 + index] &= sums[index] | !zeros[index];
+        }
+        reached_ends == 0
+    }
+
+    /// The significant digits of each block, after a mask that is empty.
+    pub fn digits(&self) -> &[u64; 1 + BLOCKS] {
+        &self.digits
+    }
+
+    /// Whether some number has at least `LENGTH` significant digits, which must be 32 or fewer.
+    #[inline(always)]
+    pub fn has_run<const LENGTH: u32>(&self) -> bool {
+        let runs = |mask: u64| {
+            let doubled = (0..LENGTH.ilog2()).fold(mask, |runs, step| runs & runs >> (1 << step));
+            doubled & doubled >> (LENGTH - (1 << LENGTH.ilog2()))
+        };
+        // Where long numbers are common, the first block tells.
+        if runs(self.digits[1]) != 0 {
+            return true;
+        }
+        let mut found = 0;
+        for index in 0..BLOCKS {
+            // A run that crosses between two blocks lies within their adjoining halves.
+            found |= runs(self.digits[index + 1]) | runs(self.digits[index] >> 32 | self.digits[index + 1] << 32);
+        }
+        found != 0
+    }
+}
