@@ -18,7 +18,7 @@ use std::time::Duration;
 
 pub use cases::Layout;
 pub use problem::{Batch, Problem, Workspace};
-pub use solve::{Giant, GiantSetup};
+pub use solve::{Giant, GiantMaker};
 
 use self::error::Error;
 use self::input::{Decoding, Input, Inputs};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Giant, GiantSetup, Layout};
+use super::{GiantMaker, Layout};
+use crate::engine::cases::most_piles;
 use crate::engine::math::Factorials;
 use crate::engine::output::Answers;
 use crate::engine::scan::{Bits, Kernel};
@@ -77,9 +78,9 @@ pub trait Problem: Sync {
         self.solve(&pieces.concat(), work);
     }
 
-    /// A way to share a very large case among the threads. Without one, it is gathered for `solve`.
+    /// A way to share each very large case of one run among the threads. Without one, it is gathered for `solve`.
     #[doc(hidden)]
-    fn giant(&self, _setup: GiantSetup) -> Option<Box<dyn Giant>> {
+    fn giants(&self) -> Option<GiantMaker> {
         None
     }
 }
@@ -116,6 +117,12 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub(crate) fn start<const LEN: usize>(&self, header: u32) -> &'a [u64; LEN] {
         self.numbers[header as usize..].first_chunk().expect("the numbers are padded")
+    }
+
+    /// The most piles in any case, or 0.
+    #[inline(always)]
+    pub(crate) fn longest(&self) -> u64 {
+        most_piles(self.numbers, self.headers)
     }
 
     #[inline(always)]

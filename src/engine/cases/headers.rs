@@ -36,17 +36,21 @@ impl Chain {
         if self.headers.len() < numbers.len() {
             self.headers = vec![0; numbers.len().next_power_of_two()];
         }
-        let mut len = 0;
-        while let Some(&piles) = numbers.get(at) {
-            // A division would take longer than all the rest.
-            let grouped = group == 1 || piles.is_multiple_of(group as u64);
-            let whole = (1..(numbers.len() - at) as u64).contains(&piles) && grouped;
-            if !whole || stop(at, len) {
-                break;
-            }
-            self.headers[len] = at as u32;
-            len += 1;
-            at += 1 + piles as usize;
+        let (headers, mut len) = (&mut self.headers[..], 0);
+        // A division would take longer than all the rest.
+        let is_whole = |at: usize, piles: u64| {
+            (1..(numbers.len() - at) as u64).contains(&piles) && (group == 1 || piles.is_multiple_of(group as u64))
+        };
+        // While cases are as long as the first, the processor need not wait for one header to read the next.
+        let usual = numbers.get(at).copied().unwrap_or(0);
+        let usual_step = std::hint::black_box(usual as usize).wrapping_add(1);
+        while numbers.get(at) == Some(&usual) && is_whole(at, usual) && !stop(at, len) {
+            headers[len] = at as u32;
+            (len, at) = (len + 1, at + usual_step);
+        }
+        while let Some(&piles) = numbers.get(at).filter(|&&piles| is_whole(at, piles) && !stop(at, len)) {
+            headers[len] = at as u32;
+            (len, at) = (len + 1, at + 1 + piles as usize);
         }
         (self.len, self.end) = (len, at);
     }
@@ -97,13 +101,21 @@ impl Headers {
     }
 
     /// The most piles in any of them.
-    #[inline]
+    #[inline(always)]
     pub fn largest(&self, numbers: &[u64]) -> u64 {
-        let largest = |headers: &[u32]| {
-            // The gaps between headers lie together in memory, and the numbers don't.
-            let gaps = headers.iter().zip(headers.get(1..)?).fold(1, |gap, (header, next)| gap.max(next - header));
-            Some(numbers[*headers.last()? as usize].max(u64::from(gaps - 1)))
-        };
-        self.places().into_iter().filter_map(largest).max().unwrap_or(0)
+        let [lead, confirmed] = self.places();
+        most_piles(numbers, lead).max(most_piles(numbers, confirmed))
     }
+}
+
+/// The most piles in any of the consecutive cases at `headers`, or 0.
+#[inline(always)]
+pub fn most_piles(numbers: &[u64], headers: &[u32]) -> u64 {
+    let Some(&last) = headers.last() else { return 0 };
+    // The gaps between headers lie together in memory, and the numbers don't.
+    let mut widest = 1;
+    for (header, next) in headers.iter().zip(&headers[1..]) {
+        widest = widest.max(next - header);
+    }
+    numbers[last as usize].max(u64::from(widest - 1))
 }

@@ -24,6 +24,7 @@ mod tests;
 
 pub use chunk_cases::{CasePart, ChunkCases, WholeCases};
 pub use cursor::CaseCursor;
+pub use headers::most_piles;
 pub use layout::Layout;
 pub use reader::CaseReader;
 pub use scanned::ScannedChunk;

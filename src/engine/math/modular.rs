@@ -5,23 +5,32 @@ pub const MODULUS: u32 = 1_000_000_007;
 
 /// `a × b`, reduced.
 #[inline(always)]
-pub fn mul(a: u32, b: u32) -> u32 {
-    (u64::from(a) * u64::from(b) % u64::from(MODULUS)) as u32
+pub const fn mul(a: u32, b: u32) -> u32 {
+    (a as u64 * b as u64 % MODULUS as u64) as u32
+}
+
+/// `base` to the power of `exponent`, reduced.
+pub const fn power(mut base: u32, mut exponent: u32) -> u32 {
+    let mut power = 1;
+    while exponent > 0 {
+        if exponent % 2 == 1 {
+            power = mul(power, base);
+        }
+        (base, exponent) = (mul(base, base), exponent / 2);
+    }
+    power
 }
 
 /// The inverse of `value`, by Fermat's little theorem.
-pub fn inverse(value: u32) -> u32 {
-    (0..u32::BITS).rev().fold(1, |power, bit| {
-        let squared = mul(power, power);
-        if (MODULUS - 2) >> bit & 1 == 1 { mul(squared, value) } else { squared }
-    })
+pub const fn inverse(value: u32) -> u32 {
+    power(value, MODULUS - 2)
 }
 
-/// The product of `factor` over `items`, in four chains that the processor can overlap.
+/// `first` times the product of `factor` over `items`, in four chains that the processor can overlap.
 #[inline(always)]
-pub fn product<T: Copy>(items: &[T], factor: impl Fn(T) -> u32) -> u32 {
+pub fn product<T: Copy>(first: u32, items: &[T], factor: impl Fn(T) -> u32) -> u32 {
     let (fours, rest) = items.as_chunks::<4>();
-    let rest = rest.iter().fold(1, |product, &item| mul(product, factor(item)));
+    let rest = rest.iter().fold(first, |product, &item| mul(product, factor(item)));
     if fours.is_empty() {
         return rest;
     }

@@ -53,16 +53,8 @@ impl Answers {
 
     #[inline]
     fn append(&mut self, text: &[u8], separator: u8) {
-        let room = self.room(text.len() + 1);
-        if let len @ 8..=16 = text.len() {
-            // Two moves that overlap are quicker than a call.
-            room[..8].copy_from_slice(&text[..8]);
-            room[len - 8..len].copy_from_slice(&text[len - 8..]);
-        } else {
-            room[..text.len()].copy_from_slice(text);
-        }
-        room[text.len()] = separator;
-        self.advance(text.len() + 1);
+        let len = put(text, separator, self.room(text.len() + 1));
+        self.advance(len);
     }
 
     /// The `len` bytes after the text. Follow with [`Answers::advance`].
@@ -83,4 +75,18 @@ impl Answers {
     pub(crate) fn footprint(&self) -> usize {
         self.bytes.len() + size_of::<Self>()
     }
+}
+
+/// Writes `text` and then `separator` at the start of `room`. Gives their length.
+#[inline]
+pub fn put(text: &[u8], separator: u8, room: &mut [u8]) -> usize {
+    if let len @ 8..=16 = text.len() {
+        // Two moves that overlap are quicker than a call.
+        room[..8].copy_from_slice(&text[..8]);
+        room[len - 8..len].copy_from_slice(&text[len - 8..]);
+    } else {
+        room[..text.len()].copy_from_slice(text);
+    }
+    room[text.len()] = separator;
+    text.len() + 1
 }

@@ -3,5 +3,5 @@
 mod answers;
 mod destination;
 
-pub use answers::Answers;
+pub use answers::{Answers, put};
 pub use destination::{Buffered, Destination, with_one_input};

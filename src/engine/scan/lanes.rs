@@ -63,9 +63,9 @@ pub trait Lanes: Copy {
         BYTE_PLACES[usize::from(mask)].map(|place| bytes[usize::from(place) % 8])
     }
 
-    /// The numbers of up to 4 digits that end just before the bytes `8 + i` of `window`, for the
-    /// bits `i` of `ends`. The remaining lanes hold anything.
-    fn short_numbers(self, window: &[u8; 16], ends: u8) -> [u64; 4];
+    /// The numbers of up to 4 significant digits that end just before the last 8 bytes of `window`. Bit `i`
+    /// of `ends` says that one ends before byte `4 + i`. The remaining lanes hold anything.
+    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4];
 
     /// The number that each tail's digits make.
     fn long_numbers(self, tails: [Tail; 4]) -> [u64; 4];
@@ -104,6 +104,7 @@ pub static END_PLACES: [u64; 256] = {
 };
 
 /// For each mask of 8 bits, the places of its bits.
+#[cfg(any(target_arch = "x86_64", feature = "cli"))]
 pub static BYTE_PLACES: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut entry = 0;
@@ -116,19 +117,25 @@ pub static BYTE_PLACES: [[u8; 8]; 256] = {
     table
 };
 
-/// Byte shuffles for [`Lanes::short_numbers`]: each 64-bit lane gets the 4 bytes before its end,
-/// last digit first, and then zeros.
+/// How many masks [`Lanes::short_numbers`] may get.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+const SHORT_ENDS: usize = 1 << 12;
+
+/// Byte shuffles for [`Lanes::short_numbers`]: each 64-bit lane gets the bytes between its end and the
+/// one before, 4 at most and the last first, and then zeros. Ends are never adjacent, so few rows are used.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 #[repr(align(32))]
-pub struct ShortShuffles(pub [[u8; 32]; 256]);
+pub struct ShortShuffles(pub [[u8; 32]; SHORT_ENDS]);
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub static SHORT_SHUFFLES: ShortShuffles = {
-    let mut table = [[0x80; 32]; 256];
-    let mut entry = 0;
-    while entry < 256 * 16 {
+    let (mut table, mut entry) = ([[0x80; 32]; SHORT_ENDS], 0);
+    while entry < SHORT_ENDS * 16 {
         let (ends, lane, digit) = (entry / 16, entry / 4 % 4, entry % 4);
-        table[ends][8 * lane + digit] = 7 + (END_PLACES[ends] >> (16 * lane)) as u8 - digit as u8;
+        let bit = 3 + (END_PLACES[ends >> 4] >> (16 * lane)) as u8 as usize - digit;
+        if ends >> bit & ((2 << digit) - 1) == 0 {
+            table[ends][8 * lane + digit] = 4 + bit as u8;
+        }
         entry += 1;
     }
     ShortShuffles(table)

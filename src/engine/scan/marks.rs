@@ -66,6 +66,7 @@ impl<const EXACT: bool> Collector for Marks<'_, EXACT> {
             strip,
             #[inline(always)]
             |index, block, before| {
+                strip.prefetch(index);
                 // Bit 1 tells a line feed from a space, and bit 0 an odd digit from an even one.
                 self.marked[index] = if EXACT { lanes.with_bit::<1>(block) } else { lanes.with_bit::<0>(before) };
             },

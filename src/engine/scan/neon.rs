@@ -33,14 +33,12 @@ impl Neon {
         std::arch::is_aarch64_feature_detected!("neon").then_some(Self(()))
     }
 
-    /// For lanes that hold text last byte first: the value of the digits before the first separator.
+    /// For lanes that hold a number last digit first: its value.
     #[inline(always)]
     fn two_short_numbers(self, reversed: uint8x16_t) -> uint64x2_t {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            let separators: uint64x2_t = cast(vbicq_u8(vdupq_n_u8(0x10), reversed));
-            let keep = cast(vsubq_u64(separators, vdupq_n_u64(1)));
-            let digits = vandq_u8(vqsubq_u8(reversed, vdupq_n_u8(b'0')), keep);
+            let digits = vqsubq_u8(reversed, vdupq_n_u8(b'0'));
             let pairs = vpaddlq_u8(vmulq_u8(digits, cast([[1u8, 10]; 8])));
             cast(vpaddlq_u16(vmulq_u16(pairs, cast([[1u16, 100]; 4]))))
         }
@@ -134,8 +132,8 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn short_numbers(self, window: &[u8; 16], ends: u8) -> [u64; 4] {
-        let shuffles: [uint8x16_t; 2] = cast(SHORT_SHUFFLES.0[usize::from(ends)]);
+    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
+        let shuffles: [uint8x16_t; 2] = cast(SHORT_SHUFFLES.0[ends]);
         // SAFETY: `self` proves that the instruction exists.
         cast(shuffles.map(|shuffle| self.two_short_numbers(unsafe { vqtbl1q_u8(cast(*window), shuffle) })))
     }

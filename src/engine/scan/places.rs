@@ -6,17 +6,16 @@
 use super::lanes::{END_PLACES, Tail};
 use super::strips::{BEHIND, BLOCKS, STRIP, Strip};
 
-/// Places that are listed for a block whether it has so many or not.
-const SPARSE: usize = 8;
-
 /// Every entry, used or not, is at most `STRIP`. Reading text there needs no check.
 pub struct Places {
     places: [u16; STRIP + 128],
     len: usize,
+    /// The most in any block.
+    densest: usize,
 }
 
 impl Places {
-    pub const EMPTY: Self = Self { places: [0; STRIP + 128], len: 0 };
+    pub const EMPTY: Self = Self { places: [0; STRIP + 128], len: 0, densest: 0 };
 
     pub fn count(&self) -> usize {
         self.len
@@ -24,23 +23,44 @@ impl Places {
 
     /// Lists the bits of `ends`, a little-endian mask for each block, in which no two are adjacent.
     #[inline(always)]
-    pub fn list(&mut self, ends: &[[u8; 8]]) {
+    pub fn list(&mut self, strip: &Strip, ends: &[[u8; 8]]) {
         // The previous strip tells which way suits this one.
-        let sparse = self.len <= (SPARSE - 1) * BLOCKS;
-        let mut len = 0;
-        for (block, bytes) in ends.iter().enumerate().take(BLOCKS) {
-            let room = self.places[len % STRIP..].first_chunk_mut().expect("there is room for a block");
-            let ends = u64::from_le_bytes(*bytes);
-            debug_assert_eq!(ends & ends >> 1, 0, "a digit lies between any two ends");
-            let (start, count) = (64 * block as u16, ends.count_ones() as usize);
-            if sparse && count <= SPARSE {
-                list_bit_by_bit(ends, start, room);
-            } else {
-                list_byte_by_byte(bytes, start, room);
-            }
-            len += count;
+        match self.densest {
+            ..=4 => self.list_sparse::<4>(strip, ends),
+            5..=6 => self.list_sparse::<6>(strip, ends),
+            _ if self.len <= 7 * BLOCKS => self.list_sparse::<8>(strip, ends),
+            _ => self.list_sparse::<0>(strip, ends),
         }
-        self.len = len;
+    }
+
+    /// A block of up to `FEW` ends gets that many places, whether it has them or not.
+    #[inline(always)]
+    fn list_sparse<const FEW: usize>(&mut self, strip: &Strip, ends: &[[u8; 8]]) {
+        let (mut len, mut densest) = (0, 0);
+        for (block, bytes) in ends[..ends.len().min(BLOCKS)].iter().enumerate() {
+            strip.prefetch(block);
+            let room = self.places[len % STRIP..].first_chunk_mut().expect("there is room for a block");
+            let (start, ends) = (64 * block as u16, u64::from_le_bytes(*bytes));
+            debug_assert_eq!(ends & ends >> 1, 0, "a digit lies between any two ends");
+            let count = if FEW > 0 && ends.count_ones() as usize <= FEW {
+                list_bit_by_bit::<FEW>(ends, start, room)
+            } else {
+                list_byte_by_byte(bytes, start, room)
+            };
+            (len, densest) = (len + count, if FEW > 0 { densest.max(count) } else { 8 });
+        }
+        (self.len, self.densest) = (len, densest);
+    }
+
+    /// The most bytes from one end to the next, or from the strip's start to the first.
+    #[inline(always)]
+    pub fn widest_gap(&self) -> u16 {
+        let places = &self.places[..self.len];
+        let mut widest = places.first().map_or(0, |first| first + 1);
+        for (place, next) in places.iter().zip(&self.places[1..self.len.max(1)]) {
+            widest = widest.max(next - place);
+        }
+        widest
     }
 
     /// What ends `BACK` bytes before each place, four places at a time. The last four may hold extra ones.
@@ -81,13 +101,15 @@ static FLOORS: [u8; NO_DIGITS + 16 + STRIP] = {
 };
 
 #[inline(always)]
-fn list_bit_by_bit(mut ends: u64, start: u16, room: &mut [u16; 128]) {
-    for place in &mut room[..SPARSE] {
+fn list_bit_by_bit<const FEW: usize>(mut ends: u64, start: u16, room: &mut [u16; 128]) -> usize {
+    let count = ends.count_ones() as usize;
+    for place in &mut room[..FEW] {
         // SAFETY: it is a plain store through a reference. Being volatile keeps the compiler from
-        // packing the eight into a vector, which takes longer than storing them.
+        // packing them into a vector, which takes longer than storing them.
         unsafe { std::ptr::write_volatile(place, start + ends.trailing_zeros() as u16) };
         ends &= ends.wrapping_sub(1);
     }
+    count
 }
 
 const EACH_LANE: u64 = 0x0001_0001_0001_0001;
@@ -103,7 +125,7 @@ static PLACES_IN_BLOCK: [[u64; 256]; 8] = {
 };
 
 #[inline(always)]
-fn list_byte_by_byte(ends: &[u8; 8], start: u16, room: &mut [u16; 128]) {
+fn list_byte_by_byte(ends: &[u8; 8], start: u16, room: &mut [u16; 128]) -> usize {
     let (mut len, start) = (0, u64::from(start) * EACH_LANE);
     for (places, &ends) in PLACES_IN_BLOCK.iter().zip(ends) {
         let mut four: [u16; 4] = bytemuck::cast(places[usize::from(ends)] + start);
@@ -113,4 +135,5 @@ fn list_byte_by_byte(ends: &[u8; 8], start: u16, room: &mut [u16; 128]) {
         room[len..][..4].copy_from_slice(&four);
         len += ends.count_ones() as usize;
     }
+    len
 }

@@ -94,9 +94,9 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn short_numbers(self, window: &[u8; 16], ends: u8) -> [u64; 4] {
+    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
         std::array::from_fn(|lane| {
-            let place = (END_PLACES[usize::from(ends)] >> (16 * lane)) as usize & 7;
+            let place = (END_PLACES[ends >> 4] >> (16 * lane)) as usize & 7;
             let text = word(&window[place..], 0);
             let length = (!text & DIGIT_BITS).leading_zeros() / 8;
             join(text & each_byte(0x0f) & !u64::MAX.unbounded_shr(8 * length))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::kernel::Task;
-use super::lanes::{DIGIT_BIT, Lanes};
+use super::lanes::{DIGIT_BIT, Lanes, prefetch};
 use super::token;
 
 pub const STRIP: usize = 4096;
@@ -27,6 +27,12 @@ impl Strip<'_> {
     #[inline(always)]
     pub fn ending_at<const N: usize>(&self, at: usize) -> &[u8; N] {
         self.bytes[BEHIND + at - N..].first_chunk().expect("within the strip")
+    }
+
+    /// Asks for a block of the text ahead. Call it in the slowest loop, so that memory has time for each.
+    #[inline(always)]
+    pub fn prefetch(&self, block: usize) {
+        prefetch(self.bytes.as_ptr().wrapping_add(2 * STRIP + 64 * block));
     }
 }
 
@@ -86,7 +92,8 @@ impl<C: Collector> Task for Scan<'_, C> {
 /// How many bytes at the end belong to a word that may go on.
 #[inline(always)]
 fn cut_off<L: Lanes>(lanes: L, bytes: &[u8; BEHIND + STRIP]) -> usize {
-    let digits = lanes.with_bit::<DIGIT_BIT>(bytes.last_chunk().expect("a strip holds a block")).leading_ones() as usize;
+    let digits =
+        lanes.with_bit::<DIGIT_BIT>(bytes.last_chunk().expect("a strip holds a block")).leading_ones() as usize;
     digits + usize::from(bytes[bytes.len() - 1 - digits] == b'+')
 }
 

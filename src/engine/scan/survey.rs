@@ -10,14 +10,16 @@
 //! zeros + starts           1 0 0 0 1 0 0 1    the last number is 0
 //! ```
 
-use super::lanes::{Block, Lanes, Spelling, prefetch};
-use super::strips::{BLOCKS, STRIP, Strip};
+use super::lanes::{Block, Lanes, Spelling};
+use super::strips::{BLOCKS, Strip};
 
 /// The masks of the latest strip, one for each block.
 pub struct Survey {
     /// The digits, after a mask that is empty.
     digits: [u64; 1 + BLOCKS],
     pub ends: [u64; BLOCKS],
+    /// Only with loose spelling.
+    zeros: [u64; BLOCKS],
     /// It turns loose at the first `+` or leading zero, since more are likely to follow.
     spelling: Spelling,
     allows_zero: bool,
@@ -25,7 +27,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(spelling: Spelling, allows_zero: bool) -> Self {
-        Self { digits: [0; 1 + BLOCKS], ends: [0; BLOCKS], spelling, allows_zero }
+        Self { digits: [0; 1 + BLOCKS], ends: [0; BLOCKS], zeros: [0; BLOCKS], spelling, allows_zero }
     }
 
     /// Says whether `strip` is well spelled. `each` gets every block's index, the block, and the block
@@ -39,18 +41,7 @@ impl Survey {
             return true;
         }
         self.spelling = Spelling::Loose;
-        let mut zeros = [0; BLOCKS];
-        let well_spelled = self.pass(
-            Spelling::Loose,
-            lanes,
-            strip,
-            #[inline(always)]
-            |index, block, before| {
-                zeros[index] = lanes.zeros(block);
-                each(index, block, before);
-            },
-        );
-        well_spelled && (self.drop_leading_zeros(&zeros) | self.allows_zero)
+        self.pass(Spelling::Loose, lanes, strip, &mut each) && (self.drop_leading_zeros() | self.allows_zero)
     }
 
     #[inline(always)]
@@ -59,15 +50,18 @@ impl Survey {
         spelling: Spelling,
         lanes: L,
         strip: &Strip,
-        mut each: impl FnMut(usize, &Block, &Block),
+        each: &mut impl FnMut(usize, &Block, &Block),
     ) -> bool {
         let mut findings = lanes.no_findings();
         for index in 0..strip.blocks.min(BLOCKS) {
             let (block, before) = (strip.ending_at(64 * index + 64), strip.ending_at(64 * index + 63));
-            prefetch(block.as_ptr().wrapping_add(STRIP));
             self.digits[1 + index] = lanes.inspect(spelling, &mut findings, block, before);
+            if spelling == Spelling::Loose {
+                self.zeros[index] = lanes.zeros(block);
+            }
             each(index, block, before);
         }
+        self.zeros[strip.blocks..].fill(0);
         self.digits[1 + strip.blocks..].fill(0);
         for index in 0..BLOCKS {
             self.ends[index] = !self.digits[1 + index] & (self.digits[1 + index] << 1 | self.digits[index] >> 63);
@@ -77,18 +71,18 @@ impl Survey {
 
     /// Leaves only the significant digits, so that zeros make no number too long. False if a number is 0.
     #[inline(always)]
-    fn drop_leading_zeros(&mut self, zeros: &[u64; BLOCKS]) -> bool {
+    fn drop_leading_zeros(&mut self) -> bool {
         let (mut starts, mut carry, mut reached_ends) = ([0; BLOCKS], false, 0);
         for (index, starts) in starts.iter_mut().enumerate() {
             *starts = self.digits[1 + index] & !(self.digits[1 + index] << 1 | self.digits[index] >> 63);
         }
         let mut sums = starts;
-        for (sum, &zeros) in sums.iter_mut().zip(zeros) {
+        for (sum, &zeros) in sums.iter_mut().zip(&self.zeros) {
             (*sum, carry) = sum.carrying_add(zeros, carry);
         }
         for index in 0..BLOCKS {
             reached_ends |= sums[index] & self.ends[index];
-            self.digits[1 + index] &= sums[index] | !zeros[index];
+            self.digits[1 + index] &= sums[index] | !self.zeros[index];
         }
         reached_ends == 0
     }

@@ -1,12 +1,12 @@
 use super::*;
 use crate::engine::math::SplitMix64;
 
-/// The positive numbers at the start of ASCII `text`, each with the byte after it, by the standard library.
-fn plainly(text: &[u8]) -> (Vec<(u64, Option<u8>)>, Option<usize>) {
+/// The numbers of at least `least` at the start of ASCII `text`, each with the byte after it, by the standard library.
+fn plainly(text: &[u8], least: u64) -> (Vec<(u64, Option<u8>)>, Option<usize>) {
     let (mut numbers, mut at) = (Vec::new(), 0);
     for word in text.split(|byte| b" \t\n\x0b\x0c\r".contains(byte)) {
         match std::str::from_utf8(word).ok().and_then(|word| word.parse::<u64>().ok()) {
-            Some(value @ 1..) => numbers.push((value, text.get(at + word.len()).copied())),
+            Some(value) if value >= least => numbers.push((value, text.get(at + word.len()).copied())),
             _ if word.is_empty() => {}
             _ => return (numbers, Some(at)),
         }
@@ -21,7 +21,7 @@ struct Buffers(Numbers, Bits);
 impl Buffers {
     fn check(&mut self, text: &[u8]) {
         let Self(numbers, bits) = self;
-        let (expected, stop) = plainly(text);
+        let ((expected, stop), with_zeros) = (plainly(text, 1), plainly(text, 0));
         let rewritten: Vec<u8> = expected
             .iter()
             .flat_map(|(value, after)| {
@@ -32,6 +32,8 @@ impl Buffers {
         let marks = |bits: &Bits| (0..bits.count()).map(|index| bits.get(index)).collect::<Vec<bool>>();
         for kernel in Kernel::available() {
             let context = || format!("{kernel:?} on {}", text.escape_ascii());
+            assert_eq!(scan_values(kernel, text, 0, numbers), with_zeros.1, "{}", context());
+            assert!(numbers.iter().eq(with_zeros.0.iter().map(|(value, _)| value)), "{}", context());
             assert_eq!(scan_values(kernel, text, 1, numbers), stop, "{}", context());
             assert!(numbers.iter().eq(expected.iter().map(|(value, _)| value)), "{}", context());
             assert_eq!(scan_parities(kernel, text, bits), stop, "{}", context());
@@ -64,7 +66,7 @@ fn the_worked_examples() {
         type Output = ();
 
         fn run<L: lanes::Lanes>(self, lanes: L) {
-            assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001)[..3], [9, 42, 305]);
+            assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001 << 4)[..3], [9, 42, 305]);
             let floor = &std::array::from_fn(|at| if at < 5 { 0xff } else { b'0' });
             let tails = [b"77777 1234567890", b"77777   12345678"].map(|text| lanes::Tail { text, floor });
             assert_eq!(lanes.long_numbers([tails[0], tails[1], tails[1], tails[0]])[..2], [1_234_567_890, 12_345_678]);
@@ -81,7 +83,11 @@ fn the_worked_examples() {
 fn every_width_at_every_length() {
     let (mut random, mut buffers) = (SplitMix64(4), Buffers::default());
     for widest in 1..=20 {
-        for separators in [&[" ", "\n"][..], &[" ", "\r\n", "\t", "\x0b\x0c", "          "]] {
+        for separators in [
+            &[" ", "\n"][..],
+            &[" ", "\r\n", "\t", "\x0b\x0c", "          "],
+            &[" ", " +", "\n0", " +000", " 0000000000000000000000"],
+        ] {
             let text = numbers(&mut random, 13_000, widest, separators);
             for len in (0..140).chain(4085..4100).chain(8170..8200).chain([text.len()]) {
                 buffers.check(&text[..len]);
@@ -94,8 +100,8 @@ fn every_width_at_every_length() {
 fn every_byte_is_checked() {
     let (mut random, mut buffers) = (SplitMix64(5), Buffers::default());
     for byte in (0..=u8::MAX).filter(|&byte| byte != 0xa0) {
-        for widest in [4, 12] {
-            let mut text = numbers(&mut random, 9000, widest, &[" ", "\n"]);
+        for (widest, other) in [(4, "\n"), (12, "\n"), (4, " +0"), (12, " +")] {
+            let mut text = numbers(&mut random, 9000, widest, &[" ", other]);
             text[random.up_to(8999) as usize] = byte;
             buffers.check(&text);
         }
@@ -105,12 +111,24 @@ fn every_byte_is_checked() {
 #[test]
 fn awkward_words_at_every_place_around_blocks_and_strips() {
     let mut buffers = Buffers::default();
-    let long = "1".repeat(70);
+    let (long, padded) = ("1".repeat(70), "0".repeat(70) + "5");
     let words = [
         "0",
         "007",
         "+7",
         "+",
+        "+0",
+        "000",
+        "++7",
+        "7+7",
+        "7+",
+        "+ 7",
+        "-7",
+        "18439999999999999999",
+        "18450000000000000000",
+        "+00018446744073709551615",
+        "00018446744073709551616",
+        &padded,
         "10000",
         "10000000000000000",
         "18446744073709551615",
@@ -128,6 +146,68 @@ fn awkward_words_at_every_place_around_blocks_and_strips() {
             );
         }
     }
+}
+
+/// How many places a block lists goes by the previous strip, which may be sparser or denser.
+#[test]
+fn strips_of_every_density_follow_each_other() {
+    let (mut random, mut buffers) = (SplitMix64(7), Buffers::default());
+    for _ in 0..60 {
+        let mut run = |_| {
+            let width = random.up_to(19) as u32;
+            let word = |_| format!("{} ", 10u64.pow(width) - random.up_to(9 * 10u64.pow(width - 1)));
+            (0..5000 / width).map(word).collect::<String>()
+        };
+        buffers.check((0..4).map(&mut run).collect::<String>().as_bytes());
+    }
+}
+
+/// Results would be right word by word too, and only slow.
+#[test]
+fn signs_and_zeros_stay_on_the_vector_path() {
+    struct OnlyStrips(survey::Survey);
+
+    impl strips::Collector for OnlyStrips {
+        fn strip<L: lanes::Lanes>(&mut self, lanes: L, strip: &strips::Strip) -> bool {
+            self.0.take(lanes, strip, |_, _, _| ()) && !self.0.has_run::<5>()
+        }
+
+        fn word(&mut self, _: u64, _: &[u8], _: std::ops::Range<usize>) -> bool {
+            false
+        }
+    }
+
+    for kernel in Kernel::available() {
+        for (words, allows_zero, stop) in
+            [("7 +12 0003 +000000042\n", false, None), ("0 +0 ", true, None), ("0 ", false, Some(0))]
+        {
+            let collector = OnlyStrips(survey::Survey::new(lanes::Spelling::Plain, allows_zero));
+            assert_eq!(kernel.run(strips::Scan { text: words.repeat(3000).as_bytes(), collector }), stop, "{words}");
+        }
+    }
+}
+
+#[test]
+fn every_kernel_extracts_bits_as_a_loop_does() {
+    struct Extract(SplitMix64);
+
+    impl kernel::Task for Extract {
+        type Output = ();
+
+        fn run<L: lanes::Lanes>(mut self, lanes: L) {
+            for _ in 0..2000 {
+                let [marks, bits] = [(); 2].map(|()| self.0.draw());
+                let ends = [bits & !(bits << 1), 0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa & bits, 1 << (bits % 64)];
+                let picked = |ends: u64| {
+                    let places = (0..64).rev().filter(|place| ends >> place & 1 == 1);
+                    places.fold(0, |picked, place| picked << 1 | marks >> place & 1)
+                };
+                assert_eq!(lanes.extract([marks; 4], ends), ends.map(picked));
+            }
+        }
+    }
+
+    Kernel::available().into_iter().for_each(|kernel| kernel.run(Extract(SplitMix64(8))));
 }
 
 #[test]

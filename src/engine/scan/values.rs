@@ -81,18 +81,17 @@ impl Collector for Values<'_> {
         if !self.survey.take(lanes, strip, |_, _, _| ()) {
             return false;
         }
-        let ends = self.survey.ends.map(u64::to_le_bytes);
-        let ends = &ends[..strip.blocks];
         let out = self.numbers.room();
         if !self.survey.has_run::<5>() {
-            self.numbers.len += convert_short(lanes, strip, ends, out);
+            self.numbers.len += convert_short(lanes, strip, &self.survey.ends, out);
             return true;
         }
-        self.places.list(ends);
+        self.places.list(strip, &self.survey.ends.map(u64::to_le_bytes)[..strip.blocks]);
         for (tails, out) in self.places.tails::<0>(strip).zip(out.as_chunks_mut().0) {
             *out = lanes.long_numbers(tails);
         }
-        let complete = !self.survey.has_run::<17>()
+        let complete = self.places.widest_gap() <= 17
+            || !self.survey.has_run::<17>()
             || !self.survey.has_run::<21>() && add_top_digits(lanes, strip, &self.places, out);
         if complete {
             self.numbers.len += self.places.count();
@@ -109,16 +108,21 @@ impl Collector for Values<'_> {
 
 /// Converts numbers of up to 4 digits where they stand, eight bytes of text at a time.
 #[inline(always)]
-fn convert_short<L: Lanes>(lanes: L, strip: &Strip, ends: &[[u8; 8]], out: &mut [u64; ROOM]) -> usize {
-    let mut count = 0;
-    for (block, ends) in ends.iter().enumerate().take(BLOCKS) {
+fn convert_short<L: Lanes>(lanes: L, strip: &Strip, ends: &[u64; BLOCKS], out: &mut [u64; ROOM]) -> usize {
+    // The strip starts after a separator, where a number may have ended.
+    let (mut masks, mut count) = ([[0x80; 8]; 1 + BLOCKS], 0);
+    masks[1..].copy_from_slice(&ends.map(u64::to_le_bytes));
+    let masks = std::hint::black_box(&masks).as_flattened();
+    for block in 0..strip.blocks.min(BLOCKS) {
+        strip.prefetch(block);
         let text: &[u8; 72] = strip.ending_at(64 * block + 64);
         let room: &mut [u64; 68] = out[count % STRIP..].first_chunk_mut().expect("there is room for a block");
         let mut len = 0;
-        for (group, &ends) in ends.iter().enumerate() {
+        for group in 0..8 {
             let window = text[8 * group..].first_chunk().expect("within the block");
-            room[len..][..4].copy_from_slice(&lanes.short_numbers(window, ends));
-            len += ends.count_ones() as usize;
+            let near: [u8; 2] = *masks[8 * block + group + 7..].first_chunk().expect("within the masks");
+            room[len..][..4].copy_from_slice(&lanes.short_numbers(window, usize::from(u16::from_le_bytes(near) >> 4)));
+            len += masks[8 * block + group + 8].count_ones() as usize;
         }
         count += len;
     }
@@ -128,13 +132,16 @@ fn convert_short<L: Lanes>(lanes: L, strip: &Strip, ends: &[[u8; 8]], out: &mut 
 /// Completes numbers of 17 to 20 digits. False if one may be above 2^64 − 1.
 #[inline(always)]
 fn add_top_digits<L: Lanes>(lanes: L, strip: &Strip, places: &Places, out: &mut [u64; ROOM]) -> bool {
+    const UNIT: u64 = 10u64.pow(16);
+    let mut tops = [0; STRIP / 2 + 4];
+    for (tails, tops) in places.tails::<16>(strip).zip(tops.as_chunks_mut().0) {
+        *tops = lanes.long_numbers(tails).map(|top| top as u16);
+    }
     let mut fits = true;
-    for (tails, out) in places.tails::<16>(strip).zip(out.as_chunks_mut::<4>().0) {
-        for (top, number) in lanes.long_numbers(tails).into_iter().zip(out) {
-            let whole = u128::from(top) * 10u128.pow(16) + u128::from(*number);
-            fits &= whole <= u64::MAX.into();
-            *number = whole as u64;
-        }
+    for (&top, number) in tops[..places.count()].iter().zip(out) {
+        *number = u64::from(top).wrapping_mul(UNIT).wrapping_add(*number);
+        // Only a sum that wrapped round is small though its top is large.
+        fits &= (u64::from(top) <= u64::MAX / UNIT) & ((top < 1000) | (*number >= 1 << 63));
     }
     fits
 }

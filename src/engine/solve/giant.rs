@@ -31,6 +31,9 @@ pub trait Giant: Send + Sync {
     fn answer(&self, factorials: &Factorials, pool: &Pool, answers: &mut Answers);
 }
 
+/// Starts each giant of a run.
+pub type GiantMaker = Box<dyn Fn(GiantSetup) -> Box<dyn Giant> + Sync>;
+
 /// A giant case in progress.
 pub(super) struct GiantCase {
     setup: GiantSetup,
@@ -44,8 +47,8 @@ pub(super) struct GiantCase {
 }
 
 impl GiantCase {
-    pub fn new(problem: &impl Problem, setup: GiantSetup) -> Self {
-        let own_way = problem.giant(setup);
+    pub fn new(maker: Option<&GiantMaker>, setup: GiantSetup) -> Self {
+        let own_way = maker.map(|make| make(setup));
         Self {
             setup,
             own_way,

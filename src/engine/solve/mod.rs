@@ -6,9 +6,9 @@ mod open_case;
 use std::sync::Arc;
 use std::task::Poll;
 
-pub use giant::{Giant, GiantSetup};
+pub use giant::{Giant, GiantMaker};
 
-use self::giant::GiantCase;
+use self::giant::{GiantCase, GiantSetup};
 use self::open_case::{GiantShare, OpenCase, Piece};
 use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
 use super::input::Chunk;
@@ -28,6 +28,7 @@ pub struct Solving<'a, P> {
     problem: &'a P,
     engine: &'a Engine,
     spare: SpareNumbers,
+    giants: Option<GiantMaker>,
 }
 
 pub struct SolveState {
@@ -107,7 +108,7 @@ impl<P: Problem> Job for Solving<'_, P> {
 
 impl<'a, P: Problem> Solving<'a, P> {
     pub fn new(problem: &'a P, engine: &'a Engine) -> Self {
-        Self { problem, engine, spare: SpareNumbers::default() }
+        Self { problem, engine, spare: SpareNumbers::default(), giants: problem.giants() }
     }
 
     /// Adds a chunk's head or tail to the case that spans chunks.
@@ -117,7 +118,10 @@ impl<'a, P: Problem> Solving<'a, P> {
             .then(|| P::GIANT_BYTES_A_PILE * part.piles + GIANT_BYTES_A_THREAD * setup.threads as u64);
         let open = state.open.get_or_insert_with(|| {
             joined.begins_giant = giant_bytes;
-            OpenCase { pieces: Vec::new(), giant: giant_bytes.map(|_| Arc::new(GiantCase::new(self.problem, setup))) }
+            OpenCase {
+                pieces: Vec::new(),
+                giant: giant_bytes.map(|_| Arc::new(GiantCase::new(self.giants.as_ref(), setup))),
+            }
         });
         buffers.giant_shares.extend(open.add(&buffers.scanned, &part));
         if part.is_last() {
@@ -134,7 +138,7 @@ impl<'a, P: Problem> Solving<'a, P> {
         let (Engine { kernel, pool, factorials, .. }, numbers) = (self.engine, scanned.numbers());
         let largest = kernel.enable(
             #[inline(always)]
-            || if P::NEEDS_FACTORIALS { scanned.cases.largest(numbers) } else { 0 },
+            |_| if P::NEEDS_FACTORIALS { scanned.cases.largest(numbers) } else { 0 },
         );
         let OpenCase { pieces, giant } = closed.unwrap_or_default();
         if let Some(giant) = &giant {

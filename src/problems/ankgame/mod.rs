@@ -18,10 +18,9 @@ mod tests;
 #[cfg(feature = "cli")]
 pub(super) use game::game;
 
-use self::tally::Tally;
 use crate::engine::math::SharedFactorials;
 use crate::host::threads::Pool;
-use crate::{Kernel, MAX_PILES, Player};
+use crate::{MAX_PILES, Player};
 
 /// The problem, for an [`Engine`](crate::Engine). It prints [`count`] for each case.
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,8 +28,8 @@ pub struct Ankgame;
 
 /// The number of distinct orders of `piles` in which the first player wins, modulo 1,000,000,007.
 ///
-/// `None` if a pile is 0, if there are more than [`MAX_PILES`], or if the memory for their
-/// factorials is lacking. For many cases, an [`Engine`](crate::Engine) is far faster.
+/// `None` if a pile is 0, if there are more than [`MAX_PILES`], or if the memory for them
+/// is lacking. For many cases, an [`Engine`](crate::Engine) is far faster.
 ///
 /// ```
 /// use stonemill::problems::ankgame::count;
@@ -43,7 +42,7 @@ pub fn count(piles: &[u64]) -> Option<u32> {
     }
     let factorials = SharedFactorials::default();
     let table = factorials.covering(piles.len(), &Pool::alone()).ok()?;
-    Some(solver::count(&[piles], &mut Tally::default(), &table, Kernel::best()))
+    solver::count_once(piles, &table).ok()
 }
 
 /// Who wins with the piles in this order. Piles of 0 are passed over.

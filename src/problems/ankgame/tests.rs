@@ -65,7 +65,7 @@ fn exact_count(piles: &[u64]) -> String {
 fn large_counts_agree_with_big_integers() {
     let mut random = SplitMix64(1);
     let mut cases = Vec::new();
-    for len in (1..70).chain([255, 256, 1000, 9000]) {
+    for len in (1..70).chain([255, 256, 1000, 4095, 4096, 9000]) {
         for largest in [2, 5, len, 100 * len, u64::MAX] {
             let ones = random.up_to(4);
             cases.push(
@@ -75,6 +75,57 @@ fn large_counts_agree_with_big_integers() {
     }
     for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
         assert_eq!(answer, exact_count(piles), "{} piles from {}", piles.len(), piles[0]);
+    }
+}
+
+/// Neighbouring cases choose the lanes together, so each shape gets a file of its own.
+#[test]
+fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
+    let mut random = SplitMix64(6);
+    for (shortest, longest) in [(1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 40), (33, 33), (60, 70)] {
+        for largest in [3, 119, 120, 127, 255, 256 + 3, (1 << 16) + 3, (1 << 31) + 3, (1 << 32) + 3, u64::MAX] {
+            let mut case = |_| {
+                let len = shortest - 1 + random.up_to(longest - shortest + 1);
+                // Large piles come late, so that a look at the first few misses them.
+                let mut pile = |place| random.pick(&[1, 2, 3, largest - 1, largest][..if place < 7 { 3 } else { 5 }]);
+                (0..len).map(&mut pile).collect::<Vec<u64>>()
+            };
+            let cases: Vec<Vec<u64>> = (0..300).map(&mut case).collect();
+            for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+                assert_eq!(answer, exact_count(piles), "{piles:?}");
+            }
+        }
+    }
+}
+
+/// With all piles alike but two, every order can still be played out.
+#[test]
+fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {
+    let mut search = GameSearch::new(take_from_first);
+    for len in [8, 9, 16, 17, 32, 33] {
+        for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 119]), (1, [2, 120])] {
+            let order = |places: usize| {
+                let mut piles = vec![most; len];
+                (piles[places / len], piles[places % len]) = two.into();
+                (places / len != places % len).then_some(piles)
+            };
+            let orders: std::collections::BTreeSet<Vec<u64>> = (0..len * len).filter_map(order).collect();
+            let wins = orders.iter().filter(|order| search.wins(order)).count().to_string();
+            let answers = solve_all(&Ankgame, &Vec::from_iter(orders));
+            assert!(answers.iter().all(|answer| *answer == wins), "{len} piles of {most} but for {two:?}");
+        }
+    }
+}
+
+#[test]
+fn one_case_gives_the_same_count_on_both_sides_of_the_giant_threshold() {
+    let giant = crate::engine::Tuning::default().giant;
+    for len in [giant - 1, giant] {
+        // The two 7s take any two places. The first player wins unless the only 1 is first.
+        let mut piles = vec![1 << 40; len as usize];
+        (piles[5], piles[len as usize - 1], piles[99_999]) = (7, 7, 1);
+        let expected = (len - 1) * ((len - 1) * (len - 2) / 2 % 1_000_000_007) % 1_000_000_007;
+        assert_eq!(count(&piles), Some(expected as u32));
     }
 }
 

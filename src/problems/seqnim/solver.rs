@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Seqnim, name};
 use crate::engine::math::Factorials;
-use crate::engine::{Batch, Giant, GiantSetup};
+use crate::engine::{Batch, Giant, GiantMaker};
 use crate::host::memory::OutOfMemory;
 use crate::host::threads::Pool;
 use crate::problems::ankgame::winner_by_lead;
@@ -49,7 +49,7 @@ impl Problem for Seqnim {
         let (room, mut written) = (work.answers.room(8 * batch.headers.len()), 0);
         work.kernel.enable(
             #[inline(always)]
-            || {
+            |_| {
                 for &header in batch.headers {
                     let [len, window @ ..] = batch.start::<{ 1 + WINDOW }>(header);
                     let ones = (0..WINDOW).fold(0u32, |ones, place| ones | u32::from(window[place] == 1) << place);
@@ -66,8 +66,8 @@ impl Problem for Seqnim {
         work.answers.advance(written);
     }
 
-    fn giant(&self, setup: GiantSetup) -> Option<Box<dyn Giant>> {
-        Some(Box::new(Lead { piles: setup.piles, ones: AtomicU64::new(setup.piles) }))
+    fn giants(&self) -> Option<GiantMaker> {
+        Some(Box::new(|setup| Box::new(Lead { piles: setup.piles, ones: AtomicU64::new(setup.piles) })))
     }
 }
 

@@ -7,7 +7,7 @@ use super::oracle::{self, Arrival, Setup, check};
 use super::texts::{damage, exactly, in_any_layout, lines};
 use crate::engine::Tuning;
 use crate::engine::math::SplitMix64;
-use crate::engine::{Giant, GiantSetup};
+use crate::engine::{Giant, GiantMaker};
 use crate::host::memory::OutOfMemory;
 use crate::problems::ankgame::Ankgame;
 use crate::problems::game::validate::validate;
@@ -242,8 +242,8 @@ impl Problem for Hungry {
         work.answers.number(piles[0]);
     }
 
-    fn giant(&self, _: GiantSetup) -> Option<Box<dyn Giant>> {
-        Some(Box::new(Self))
+    fn giants(&self) -> Option<GiantMaker> {
+        Some(Box::new(|_| Box::new(Self)))
     }
 }
 

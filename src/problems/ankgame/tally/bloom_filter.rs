@@ -1,128 +1,157 @@
 //! For many piles that are mostly distinct: find the few that may have an equal.
 //!
-//! The first pass is a blocked Bloom filter: each pile sets a few bits in one word of a
+//! The first pass is a blocked Bloom filter: each pile sets a bit in each byte of one word of a
 //! cache-sized bitmap. A pile whose bits were set already may be a repeat, and every true repeat
-//! is among those. The second pass collects all piles that hash like one of them, which brings in
-//! the first occurrences.
+//! is among those. The second pass collects all piles that have the tag of one of them, which
+//! brings in the first occurrences.
+
+use std::array::from_fn;
+use std::hint::black_box;
+
+use bytemuck::cast;
 
 use super::room;
-use crate::engine::math::SplitMix64;
-use crate::engine::scan::Kernel;
+use crate::engine::scan::{Kernel, prefetch};
 
-/// The size of the second pass's table, which stays in the fastest cache.
-const MARK_BITS: u32 = 15;
-/// Piles handled between looks at how the first pass is faring.
-const STRIDE: usize = 2048;
-/// Neighbouring cases tend to be alike, so after one that repeats too much, these many are not tried.
-const REST: u32 = 7;
+/// A tag is the top of a pile's hash. The table of marked tags stays in the fastest cache.
+const TAG_BITS: u32 = 15;
+/// Piles that are hashed, in vectors, before any is looked up.
+const BLOCK: usize = 256;
 
-type CandidateTable = [u8; 1 << MARK_BITS];
+/// With room for any 16 bits, a tag needs no bounds check.
+type TagMarks = [u8; 1 << 16];
 
 #[derive(Debug, Default)]
 pub struct BloomFilter {
-    seen: Vec<u64>,
-    marks: Vec<CandidateTable>,
+    seen: Vec<u32>,
+    tags: Vec<u16>,
+    marks: Vec<TagMarks>,
     candidates: Vec<u64>,
-    /// How many more cases to pass over.
-    resting: u32,
+}
+
+/// What the hashes of eight piles say.
+#[derive(Clone, Copy, Default)]
+struct Probes {
+    words: [u32; 8],
+    patterns: [u32; 8],
 }
 
 impl BloomFilter {
-    /// Some of the `len` piles, among them every 1 and all that have an equal. `None` if too many
-    /// repeat for this to pay, or did in a recent case.
-    pub fn candidates(
-        &mut self,
-        kernel: Kernel,
-        pieces: &[&[u64]],
-        len: usize,
-        random: &mut SplitMix64,
-    ) -> Option<&[u64]> {
-        if self.resting > 0 {
-            self.resting -= 1;
-            return None;
-        }
-        let multiplier = random.draw() | 1;
+    /// The filter pays if no more than so many of `len` piles repeat another.
+    pub fn most_repeats(len: usize) -> usize {
+        (len / 16).min(1 << TAG_BITS >> 1)
+    }
+
+    /// Some of the `len` piles, among them every 1 and all that have an equal. `None` if too many repeat.
+    #[inline(never)]
+    pub fn candidates(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, seed: u64) -> Option<&[u64]> {
         let marks = &mut room(&mut self.marks, 1)[0];
-        marks.fill(0);
-        marks[mark_of(multiplier)] = 1;
-
-        let seen = room(&mut self.seen, 1 << (len.ilog2() - 1));
+        marks[..1 << TAG_BITS].fill(0);
+        marks[usize::from(probe(kernel, &[1; 8], seed, 1).1[0])] = 1;
+        let word_bits = (len * 3 / 4).ilog2();
+        let (seen, tags) = (room(&mut self.seen, 1 << word_bits), room(&mut self.tags, len + 8));
         seen.fill(0);
-        let (mut passed, mut repeats) = (0, 0);
-        for part in pieces.iter().flat_map(|piece| piece.chunks(STRIDE)) {
-            repeats += kernel.enable(
-                #[inline(always)]
-                || mark_repeats(part, multiplier, seen, marks),
-            );
-            passed += part.len();
-            if repeats > 64 + passed / 16 {
-                self.resting = REST;
-                return None;
-            }
-        }
 
-        self.candidates.clear();
-        for piece in pieces {
-            collect_marked(piece, multiplier, marks, &mut self.candidates);
-        }
-        Some(&self.candidates)
+        let (mut passed, mut suspects) = (0, 0);
+        let pays = kernel.enable(
+            #[inline(always)]
+            |kernel| {
+                let mut probes = [Probes::default(); BLOCK / 8];
+                for piece in pieces {
+                    for block in piece.chunks(BLOCK) {
+                        let tags = tags[passed..].as_chunks_mut().0;
+                        probe_block(kernel, block, (seed, word_bits), &mut probes, tags);
+                        suspects += mark_suspects(block, &probes, tags, seen, marks);
+                        passed += block.len();
+                        if suspects > 64 + 2 * Self::most_repeats(passed) {
+                            return false;
+                        }
+                    }
+                }
+                true
+            },
+        );
+        pays.then(|| collect_marked(pieces, tags, marks, room(&mut self.candidates, len + 8)))
     }
 }
 
+/// Also gives the tags. A hash has only 32 bits, so that a vector holds eight.
 #[inline(always)]
-fn mark_of(hash: u64) -> usize {
-    (hash >> (64 - MARK_BITS)) as usize
+fn probe(kernel: Kernel, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
+    let (halves, [a, b]): (&[[u32; 2]; 8], [u32; 2]) = (bytemuck::cast_ref(piles), cast(seed | 1 << 32 | 1));
+    let sums: [u32; 8] = from_fn(|at| halves[at][0].wrapping_mul(a).wrapping_add(halves[at][1].wrapping_mul(b)));
+    let hashes = sums.map(|sum| (sum ^ sum >> 16).wrapping_mul(0x9e37_79b1));
+    let patterns = cast(kernel.one_bit_each(cast(hashes.map(|hash| hash.wrapping_mul(0x85eb_ca6b)))));
+    let words = hashes.map(|hash| hash >> (32 - word_bits));
+    (Probes { words, patterns }, hashes.map(|hash| (hash >> (32 - TAG_BITS)) as u16))
 }
 
-/// `seen` has a power of two of words. Gives the number of piles that were marked.
 #[inline(always)]
-fn mark_repeats(piles: &[u64], multiplier: u64, seen: &mut [u64], marks: &mut CandidateTable) -> usize {
-    let Some(last) = seen.len().checked_sub(1) else { return 0 };
-    let (shift, mut repeats) = (64 - seen.len().ilog2(), 0);
-    let mut see = |pile: u64| {
-        let hash = pile.wrapping_mul(multiplier);
-        let word = &mut seen[(hash >> shift) as usize & last];
-        let with_pile = *word | PATTERNS[usize::from((hash >> 36) as u8)].rotate_left((hash >> 30) as u32);
+fn probe_block(kernel: Kernel, block: &[u64], (seed, bits): (u64, u32), probes: &mut [Probes], tags: &mut [[u16; 8]]) {
+    let (eights, rest) = block.as_chunks();
+    for ((eight, probes), tags) in eights.iter().zip(&mut *probes).zip(&mut *tags) {
+        // Keeps the compiler from vectorising this loop in place of the lanes.
+        black_box(());
+        (*probes, *tags) = probe(kernel, eight, seed, bits);
+    }
+    if !rest.is_empty() {
+        (probes[eights.len()], tags[eights.len()]) =
+            probe(kernel, &from_fn(|at| rest[at.min(rest.len() - 1)]), seed, bits);
+    }
+}
+
+/// Sets each pattern in its word of `seen`, and marks the tags of those that were set already. Gives their number.
+#[inline(always)]
+fn mark_suspects(block: &[u64], probes: &[Probes], tags: &[[u16; 8]], seen: &mut [u32], marks: &mut TagMarks) -> usize {
+    let (mut suspects, whole) = (0, block.len() / 8);
+    let mut see = |probes: &Probes, tags: &[u16; 8], lane: usize| {
+        let word = &mut seen[probes.words[lane] as usize];
+        let with_pile = *word | probes.patterns[lane];
         if with_pile == std::mem::replace(word, with_pile) {
-            marks[mark_of(hash)] = 1;
-            repeats += 1;
+            suspects += mark(marks, tags[lane]);
         }
     };
-    let (fours, rest) = piles.as_chunks::<4>();
-    for four in fours {
-        for &pile in four {
-            see(pile);
+    for (line, (probes, tags)) in probes[..whole].iter().zip(tags).enumerate() {
+        prefetch(block.as_ptr().wrapping_add(BLOCK + 8 * line));
+        for lane in 0..8 {
+            see(probes, tags, lane);
         }
     }
-    for &pile in rest {
-        see(pile);
+    for lane in 0..block.len() % 8 {
+        see(&probes[whole], &tags[whole], lane);
     }
-    repeats
+    suspects
 }
 
-/// Words with up to four bits set, at random.
-static PATTERNS: [u64; 256] = {
-    let (mut patterns, mut bit) = ([0; 256], 0);
-    while bit < 4 * 256 {
-        patterns[bit / 4] |= 1 << (SplitMix64(0).at(bit as u64) % 64);
-        bit += 1;
-    }
-    patterns
-};
+#[cold]
+fn mark(marks: &mut TagMarks, tag: u16) -> usize {
+    marks[usize::from(tag)] = 1;
+    1
+}
 
-#[inline(never)]
-fn collect_marked(piles: &[u64], multiplier: u64, marks: &CandidateTable, candidates: &mut Vec<u64>) {
-    let mark = |pile: u64| marks[mark_of(pile.wrapping_mul(multiplier))];
-    let (eights, rest) = piles.as_chunks::<8>();
-    for eight in eights {
-        if eight.iter().fold(0, |any, &pile| any | mark(pile)) != 0 {
-            let (mut marked, mut count) = ([0; 8], 0);
-            for &pile in eight {
-                marked[count % 8] = pile;
-                count += usize::from(mark(pile));
-            }
-            super::append_first(candidates, marked, count);
+fn collect_marked<'a>(pieces: &[&[u64]], mut tags: &[u16], marks: &TagMarks, candidates: &'a mut [u64]) -> &'a [u64] {
+    let (mut count, mark) = (0, |tag: &u16| marks[usize::from(*tag)]);
+    let mut collect = |piles: &[u64], tags: &[u16]| {
+        for (&pile, tag) in piles.iter().zip(tags) {
+            candidates[count] = pile;
+            count += usize::from(mark(tag));
         }
+    };
+    for piece in pieces {
+        for (block, tags) in piece.chunks(8 * BLOCK).zip(tags.chunks(8 * BLOCK)) {
+            // The groups of eight that hold a marked pile are listed first, with no branch on which they are.
+            let ((eights, rest), mut groups, mut found) = (block.as_chunks::<8>(), [0; BLOCK], 0);
+            let (eights_of_tags, rest_of_tags) = tags[..block.len()].as_chunks::<8>();
+            for (group, tags) in eights_of_tags.iter().enumerate() {
+                groups[found % BLOCK] = group as u8;
+                found += usize::from(tags.iter().fold(0, |any, tag| any | mark(tag)));
+            }
+            for &group in &groups[..found] {
+                collect(&eights[usize::from(group)], &eights_of_tags[usize::from(group)]);
+            }
+            collect(rest, rest_of_tags);
+        }
+        tags = &tags[piece.len()..];
     }
-    candidates.extend(rest.iter().filter(|&&pile| mark(pile) != 0));
+    &candidates[..count]
 }

@@ -1,16 +1,23 @@
 //! For any piles: rounds of hashing, with no probing and no branch on the data.
 //!
-//! Every pile writes its place into the slot that it hashes to, and the last writer owns the
-//! slot. Each of the others is either equal to the owner, and counted with it, or goes on to the
-//! next round and a new hash. Equal piles share their fate, so each size is counted in one round.
-//! A slot is always written before it is read, so the table is never cleared.
+//! Piles write their places into the slots that they hash to, and the last writer owns the slot.
+//! Each of the others is either equal to the owner, and counted with it, or goes on to the next
+//! round and a new hash. Equal piles share their fate, so each size is counted in one round.
 //!
 //! If `5 9 5 8` hash to the slots `a b a b`, the second 5 owns `a` and the 8 owns `b`. The first 5
 //! equals its owner, which makes a count of 2. The 9 doesn't, and goes on.
 
+use std::hint::{black_box, select_unpredictable};
+use std::mem::{replace, take};
+
 use super::{Repeats, room};
 use crate::engine::math::SplitMix64;
 use crate::engine::scan::Kernel;
+
+/// A table has two to four slots a pile, and at least as many as the fastest cache holds.
+const LEAST_BITS: u32 = 13;
+/// Losers that are looked up before any is counted. A look-up that follows a count would wait for its address.
+const BLOCK: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct HashTable {
@@ -22,106 +29,147 @@ pub struct HashTable {
 #[derive(Debug, Default)]
 struct Round {
     slots: Vec<u32>,
-    /// The places of the piles that don't own their slot, and later those of their owners.
-    others: Vec<u32>,
+    /// No slot holds more. Places are stored on top of this, so the table need not be cleared between rounds.
+    stamp: u32,
+    /// The places of the piles that lost their slot, and later those of their owners.
+    losers: Vec<u32>,
     /// For each owner, how many others equal it. All zero between rounds.
     equals: Vec<u32>,
+    /// For a block of losers: the pile, or 0 if it equals its owner.
+    unequal: Vec<u64>,
 }
 
 impl HashTable {
-    /// Adds what `piles` hold to `repeats`, which must have no size but 1 in common with them.
-    pub fn count(&mut self, kernel: Kernel, piles: &[u64], random: &mut SplitMix64, repeats: &mut Repeats) {
+    /// Adds what `piles` hold to `repeats`, which must have no size in common with them. Gives how many piles
+    /// repeat another.
+    #[inline(never)]
+    pub fn count(&mut self, kernel: Kernel, piles: &[u64], random: &mut SplitMix64, repeats: &mut Repeats) -> usize {
         let mut left = piles;
+        let mut repeated = 0;
         while left.len() > 1 {
-            let len = kernel.enable(
+            let (piles, next) = ((left, random.draw() | 1), &mut self.next);
+            let outcome = kernel.enable(
                 #[inline(always)]
-                || self.round.run(left, random.draw() | 1, &mut self.next, repeats),
+                |kernel| match left.len().ilog2() + 2 {
+                    // The usual size is a constant, which spares each pile a few instructions.
+                    ..=LEAST_BITS => self.round.run(kernel, piles, LEAST_BITS, next, repeats),
+                    bits => self.round.run(kernel, piles, bits, next, repeats),
+                },
             );
+            repeated += outcome.repeated;
             std::mem::swap(&mut self.current, &mut self.next);
-            left = &self.current[..len];
+            left = &self.current[..outcome.left];
         }
         repeats.ones += u32::from(left == [1]);
+        repeated
     }
+}
+
+/// What became of a round's piles, other than owners.
+struct RoundOutcome {
+    repeated: usize,
+    left: usize,
 }
 
 impl Round {
-    /// Counts the sizes that own a slot. Gives how many piles it left in `next`.
+    /// Counts the sizes that own a slot, and leaves the piles of other sizes in `next`.
     #[inline(always)]
-    fn run(&mut self, piles: &[u64], multiplier: u64, next: &mut Vec<u64>, repeats: &mut Repeats) -> usize {
-        // A sparse table while it fits the fastest cache, and then two to four slots a pile.
-        let len_bits = piles.len().ilog2();
-        let bits = (len_bits + 7).min(13).max(len_bits + 2);
+    fn run(
+        &mut self,
+        kernel: Kernel,
+        (piles, multiplier): (&[u64], u64),
+        bits: u32,
+        next: &mut Vec<u64>,
+        repeats: &mut Repeats,
+    ) -> RoundOutcome {
+        if self.stamp as usize + piles.len() > i32::MAX as usize {
+            (self.slots, self.stamp) = (Vec::new(), 0);
+        }
+        let first = self.stamp + 1;
+        self.stamp += piles.len() as u32;
+
         let slots = room(&mut self.slots, 1 << bits);
-        let last = slots.len() - 1;
-        let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize & last;
-        for (&pile, place) in piles.iter().zip(0..) {
-            slots[slot_of(pile)] = place;
+        let last_slot = slots.len() - 1;
+        let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize & last_slot;
+
+        let losers = room(&mut self.losers, piles.len() + 8);
+        let ((eights, rest), (displaced, _)) = (piles.as_chunks::<8>(), losers.as_chunks_mut::<8>());
+        let mut write = |piles: &[u64], place: u32, displaced: &mut [u32; 8]| {
+            for (lane, (&pile, displaced)) in piles.iter().zip(displaced).enumerate() {
+                *displaced = replace(&mut slots[slot_of(pile)], place + lane as u32);
+            }
+        };
+        let mut place = first;
+        for (eight, displaced) in eights.iter().zip(&mut *displaced) {
+            // Hidden from the compiler, which would make each lane's place in two steps.
+            write(eight, black_box(place), displaced);
+            place += 8;
+        }
+        displaced[eights.len()] = [0; 8];
+        write(rest, place, &mut displaced[eights.len()]);
+        let lost = keep_from(kernel, first, &mut losers[..piles.len().next_multiple_of(8)]);
+
+        let owner_of = |pile: u64| slots[slot_of(pile)].wrapping_sub(first) as usize;
+        let equals = room(&mut self.equals, piles.len().next_multiple_of(8));
+        let (next, mut left) = (room(next, lost), 0);
+        let unequals = room(&mut self.unequal, BLOCK);
+        for block in losers[..lost].chunks_mut(BLOCK) {
+            for (loser, unequal) in block.iter_mut().zip(&mut *unequals) {
+                let pile = piles[(*loser - first) as usize];
+                *loser = owner_of(pile) as u32;
+                *unequal = select_unpredictable(piles[*loser as usize] == pile, 0, pile);
+            }
+            for (&owner, &unequal) in block.iter().zip(&*unequals) {
+                equals[owner as usize] += u32::from(unequal == 0);
+                next[left] = unequal;
+                left += usize::from(unequal != 0);
+            }
         }
 
-        let others = room(&mut self.others, piles.len());
-        let other_count = list_others(piles, |pile| slots[slot_of(pile)], others);
-
-        let (others, equals) = (&mut others[..other_count], room(&mut self.equals, piles.len()));
-        let (next, mut left) = (room(next, other_count), 0);
-        for other in others.iter_mut() {
-            let pile = piles[*other as usize];
-            *other = slots[slot_of(pile)];
-            let equal = piles[*other as usize] == pile;
-            equals[*other as usize] += u32::from(equal);
-            next[left] = pile;
-            left += usize::from(!equal);
+        if piles.get(owner_of(1)) == Some(&1) {
+            repeats.ones += 1 + take(&mut equals[owner_of(1)]);
         }
-
-        // If no pile is 1 this slot may be stale, and then it cannot lead to a 1.
-        let owner_of_ones = slots[slot_of(1)] as usize;
-        if piles.get(owner_of_ones) == Some(&1) {
-            repeats.ones += 1 + std::mem::take(&mut equals[owner_of_ones]);
+        let repeated = lost - left;
+        if repeated > 0 && 3 * lost < piles.len() {
+            // Visiting a few counters is quicker than sweeping them all.
+            for owner in &mut losers[..lost] {
+                *owner = take(&mut equals[*owner as usize]);
+            }
+            losers[lost..][..8].fill(0);
+            repeats.drain::<1>(kernel, &mut losers.as_chunks_mut().0[..lost.div_ceil(8)]);
+        } else if repeated > 0 {
+            repeats.drain::<1>(kernel, equals.as_chunks_mut().0);
         }
-        take_counts(others, equals, &mut repeats.counts);
-        left
+        RoundOutcome { repeated, left }
     }
 }
 
-/// Appends the count of each of `owners` that has an equal, once, and clears `equals`.
+/// Packs the `places` from `first` on at the start, and counts them.
 #[inline(always)]
-fn take_counts(owners: &mut [u32], equals: &mut [u32], counts: &mut Vec<u32>) {
-    // Where there are many, and no size occurs more than twice, a sweep in vectors finds them all.
-    if 3 * owners.len() > equals.len() {
-        let (pairs, bits) = equals.iter().fold((0, 0), |(sum, bits), equals| (sum + equals, bits | equals));
-        if bits <= 1 {
-            counts.resize(counts.len() + pairs as usize, 2);
-            return equals.fill(0);
-        }
+fn keep_from(kernel: Kernel, first: u32, places: &mut [u32]) -> usize {
+    let mut kept = 0;
+    for at in 0..places.len() / 8 {
+        let (fresh, count) = kernel.select_above(places.as_chunks().0[at], first - 1);
+        places[kept..kept + 8].copy_from_slice(&fresh);
+        kept += count;
     }
-    // Apart from the packing on purpose. Packing a list by a counter that was just updated would
-    // make each load wait for the previous store's address.
-    for owner in owners.iter_mut() {
-        *owner = 1 + std::mem::take(&mut equals[*owner as usize]);
-    }
-    super::append_repeats(counts, owners.len(), owners.iter().copied());
+    kept
 }
 
-/// Lists the places of the piles that have another owner. Gives their number.
-#[inline(always)]
-fn list_others(piles: &[u64], owner_of: impl Fn(u64) -> u32, others: &mut [u32]) -> usize {
-    let (eights, rest) = piles.as_chunks::<8>();
-    let mut count = 0;
-    // Eight are looked up before any is listed, so that no look-up waits for a store's address.
-    for (eight, first) in eights.iter().zip((0..).step_by(8)) {
-        let mut owners = [0; 8];
-        for (owner, &pile) in owners.iter_mut().zip(eight) {
-            *owner = owner_of(pile);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stamps_start_again_before_they_run_out() {
+        let (mut table, mut random, mut repeats) = (HashTable::default(), SplitMix64(1), Repeats::default());
+        let piles: Vec<u64> = (0..1000).map(|place| 1 + place / 2).collect();
+        table.round.stamp = i32::MAX as u32 - 2500;
+        for _ in 0..4 {
+            repeats.reset(piles.len());
+            assert_eq!(table.count(Kernel::best(), &piles, &mut random, &mut repeats), 500);
+            assert_eq!((repeats.ones, repeats.pairs), (2, 499));
         }
-        let (room, mut len) = (&mut others[count..][..8], 0);
-        for (owner, place) in owners.into_iter().zip(first..) {
-            room[len] = place;
-            len += usize::from(place < owner);
-        }
-        count += len;
+        assert!(table.round.stamp < 5000);
     }
-    for (&pile, place) in rest.iter().zip(8 * eights.len() as u32..) {
-        others[count] = place;
-        count += usize::from(place < owner_of(pile));
-    }
-    count
 }

@@ -1,22 +1,34 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::hashing::{FILTER_FROM, PARTITION_FROM};
+use super::window::{SAMPLE_FROM, SHORT};
 use super::*;
+use crate::engine::math::SplitMix64;
+use crate::host::threads::Pool;
 
-fn by_map(piles: &[u64]) -> Repeats {
+/// The ones, and how often each other repeated size occurs, in order.
+type Counted = (u32, Vec<u32>);
+
+fn by_map(piles: &[u64]) -> Counted {
     let mut sizes: BTreeMap<u64, u32> = BTreeMap::new();
     piles.iter().for_each(|&pile| *sizes.entry(pile).or_default() += 1);
     let ones = sizes.remove(&1).unwrap_or(0);
-    sorted(Repeats { ones, counts: sizes.into_values().filter(|&count| count > 1).collect() })
+    let mut counts: Vec<u32> = sizes.into_values().filter(|&count| count > 1).collect();
+    counts.sort_unstable();
+    (ones, counts)
 }
 
-fn sorted(mut repeats: Repeats) -> Repeats {
-    repeats.counts.sort_unstable();
-    repeats
+fn joined(parts: &[Repeats]) -> Counted {
+    let listed = |part: &Repeats| [&vec![2; part.pairs as usize], part.counts()].concat();
+    let mut counts: Vec<u32> = parts.iter().flat_map(listed).collect();
+    counts.sort_unstable();
+    (parts.iter().map(|part| part.ones).sum(), counts)
 }
 
 /// Distributions that lead to each method, and to the hand-overs between them.
 fn cases() -> impl Iterator<Item = Vec<u64>> {
-    let kinds: [fn(&mut SplitMix64, u64, u64) -> u64; 15] = [
+    let kinds: [fn(&mut SplitMix64, u64, u64) -> u64; 25] = [
         |random, _, _| random.up_to(u64::MAX),
         |random, _, _| random.up_to(7),
         |random, _, len| random.up_to(len),
@@ -34,45 +46,73 @@ fn cases() -> impl Iterator<Item = Vec<u64>> {
         |random, _, _| random.up_to(9) + if random.up_to(150) == 1 { 1 << 16 } else { 0 },
         |random, place, len| random.up_to(3) + if place + 1 == len { 1 << 16 } else { 0 },
         |random, _, _| (1 << 16) - 12 + random.up_to(14),
+        // Few wide sizes: for sieves of one size, for the dictionary, and too many for it.
+        |random, _, _| random.up_to(3) << 50,
+        |random, _, _| (random.up_to(30) - 1) << 50 | 1,
+        |random, _, _| random.up_to(9000) << 30,
+        |random, _, _| if random.up_to(2) == 1 { 1 } else { random.up_to(1 << 40) },
+        // A window that wraps round, and holds the ones too.
+        |random, _, _| random.up_to(40).wrapping_sub(21).max(1),
+        |random, place, _| 500 + 2 * place + random.up_to(3),
+        |random, place, len| (1 << 40) + 2 * (len - place) + random.up_to(3),
+        // A size that is common only late, and sizes that are common only where the samples fall.
+        |random, place, len| if place > len / 3 { 77 << 40 } else { random.up_to(1 << 50) },
+        |random, place, len| if (0..16).any(|nth| place == nth * len / 16) { 5 } else { random.up_to(1 << 50) },
+        |random, _, len| random.up_to(8 * len + 1),
     ];
     let mut random = SplitMix64(3);
-    let shapes = [1, 2, 4, 5, 9, 33, 199, 200, 500, 2047, 8191, 8192, 70_000]
-        .into_iter()
-        .flat_map(move |len| kinds.map(|kind| (len, kind)));
+    let thresholds = [SAMPLE_FROM, SHORT, FILTER_FROM, PARTITION_FROM].into_iter().flat_map(|from| [from - 1, from]);
+    let lens = [1, 2, 5, 9, 33, 500, 2047, 2048, 70_000].into_iter().chain(thresholds).map(|len| len as u64);
+    let shapes = lens.flat_map(move |len| kinds.map(|kind| (len, kind)));
     shapes.map(move |(len, kind)| (0..len).map(|place| kind(&mut random, place, len)).collect())
 }
 
 #[test]
 fn a_tally_agrees_with_a_map() {
-    let mut tally = Tally::default();
-    for piles in cases() {
-        let expected = by_map(&piles);
-        for (kernel, piece) in Kernel::available().into_iter().flat_map(|kernel| [(kernel, piles.len()), (kernel, 777)])
-        {
-            let pieces: Vec<&[u64]> = piles.chunks(piece).collect();
-            // A tally that has met many repeats passes over its Bloom filter for a while, and a new one doesn't.
-            assert_eq!(sorted(Tally::default().count(kernel, &pieces).clone()), expected);
-            assert_eq!(
-                sorted(tally.count(kernel, &pieces).clone()),
-                expected,
-                "{} piles from {}",
-                piles.len(),
-                piles[0]
-            );
+    for kernel in Kernel::available() {
+        // A tally goes by the previous case. So each case follows none, one of another kind, and itself.
+        let mut used = Tally::default();
+        for piles in cases() {
+            let expected = by_map(&piles);
+            let check = |tally: &mut Tally, piece: usize| {
+                let repeats = tally.count(kernel, &piles.chunks(piece).collect::<Vec<_>>()).clone();
+                assert_eq!(joined(&[repeats]), expected, "{} piles from {}, {kernel:?}", piles.len(), piles[0]);
+            };
+            check(&mut Tally::default(), piles.len());
+            [piles.len(), 777, piles.len(), 3].into_iter().for_each(|piece| check(&mut used, piece));
         }
     }
 }
 
 #[test]
-fn a_partitioner_agrees_with_a_map() {
+fn a_partitioner_agrees_with_a_map_on_tables_that_others_left() {
+    let (spare, mut random) = (Arc::new(SpareTables::default()), SplitMix64(8));
     for piles in cases() {
-        let partitioner = Partitioner::new(piles.len() as u64, 3, Kernel::best());
-        for (index, piece) in piles.chunks(1000).enumerate() {
-            partitioner.add(index % 3, piece).unwrap();
+        let kernel = random.pick(&Kernel::available());
+        let partitioner = Partitioner::new(piles.len() as u64, 3, kernel, Arc::clone(&spare));
+        let piece = random.pick(&[7, 1000, 5000]);
+        let mut pieces: Vec<_> = piles.chunks(piece).zip((0..).step_by(piece)).collect();
+        random.shuffle(&mut pieces);
+        for (index, (piece, first)) in pieces.into_iter().enumerate() {
+            partitioner.add(index % 3, first, piece).unwrap();
         }
-        let partitions = partitioner.count(&crate::host::threads::Pool::alone(), Repeats::clone);
-        let ones = partitions.iter().map(|partition| partition.ones).sum();
-        let counts = partitions.into_iter().flat_map(|partition| partition.counts).collect();
-        assert_eq!(sorted(Repeats { ones, counts }), by_map(&piles), "{} piles from {}", piles.len(), piles[0]);
+        let parts = partitioner.count(&Pool::alone(), Repeats::clone);
+        assert_eq!(joined(&parts), by_map(&piles), "{} piles from {}", piles.len(), piles[0]);
     }
+}
+
+/// Results would be right without windows too, and only slow.
+#[test]
+fn common_and_close_sizes_get_a_window_and_scattered_ones_do_not() {
+    let mut random = SplitMix64(9);
+    let mut caught = |pile: fn(&mut SplitMix64) -> u64| {
+        let piles: Vec<u64> = (0..10_000).map(|_| pile(&mut random)).collect();
+        let window = WindowSearch::default().find(&[&piles], piles.len());
+        piles.iter().filter(|&&pile| window.is_some_and(|window| window.place(pile).is_some())).count()
+    };
+    assert!(caught(|random| random.up_to(10_000)) > 9000);
+    assert!(caught(|random| (1 << 60) + random.up_to(100)) > 9000);
+    assert!(caught(|random| if random.up_to(4) > 1 { 1 } else { random.up_to(1 << 40) }) > 7000);
+    assert!(caught(|random| random.up_to(2) << 40) > 4000);
+    assert_eq!(caught(|random| random.up_to(1 << 40)), 0);
 }

@@ -102,7 +102,7 @@ impl<T> Job for Validating<'_, T> {
         let Some((start, mut entry)) = buffers.pending.take() else { return Poll::Ready(Ok(())) };
         let seen = self.kernel.enable(
             #[inline(always)]
-            || lines_are_right(&buffers.ends_line, &buffers.cases).then(|| self.measure(buffers)),
+            |_| lines_are_right(&buffers.ends_line, &buffers.cases).then(|| self.measure(buffers)),
         );
         let within = |seen: &Seen| {
             self.rules

@@ -1,0 +1,102 @@
+//! The keys of neighbouring cases, in the narrowest lanes that hold their piles.
+
+use super::{medium, tiny};
+use crate::Kernel;
+use crate::engine::Batch;
+
+/// The most cases that get their keys together.
+pub const STRIDE: usize = 256;
+/// A longer case has its answer for a key, under this mark.
+const SOLVED: u64 = 2 << 32;
+/// The most numbers that become bytes. With a power of two, a place taken modulo this needs no bounds check.
+const NUMBERS: usize = 2 * medium::MOST * STRIDE;
+
+type NumberBytes = [u8; NUMBERS + 64];
+
+#[derive(Debug, Default)]
+pub struct Keys(Vec<([u64; STRIDE], NumberBytes)>);
+
+impl Keys {
+    /// One for each case of `batch`, which has from 1 to [`STRIDE`]. `count` solves a long one.
+    #[inline(never)]
+    pub fn of(&mut self, kernel: Kernel, batch: Batch<'_>, mut count: impl FnMut(&[u64]) -> u32) -> &[u64] {
+        if self.0.is_empty() {
+            self.0 = bytemuck::zeroed_vec(1);
+        }
+        let ((keys, bytes), headers) = (&mut self.0[0], batch.headers);
+        let (first, last) = (headers[0], headers[headers.len() - 1]);
+        let len = (last - first) as usize + 1 + batch.piles(last).len();
+        kernel.enable(
+            #[inline(always)]
+            |kernel| {
+                let numbers = &batch.numbers[first as usize..];
+                if len > 2 * medium::MOST * headers.len() || !narrow(kernel, numbers, len, bytes) {
+                    return each_case(
+                        batch,
+                        keys,
+                        &mut count,
+                        #[inline(always)]
+                        |header| medium::key(batch.start(header)),
+                    );
+                }
+                let case = |header: u32| &bytes[(header - first) as usize % NUMBERS..];
+                if batch.longest() <= tiny::MOST as u64 {
+                    return tiny::keys_of_bytes(headers.iter().map(|&header| case(header)), keys);
+                }
+                each_case(
+                    batch,
+                    keys,
+                    &mut count,
+                    #[inline(always)]
+                    |header| medium::key(case(header).first_chunk().expect("the bytes are padded")),
+                );
+            },
+        );
+        &keys[..headers.len()]
+    }
+}
+
+#[inline(always)]
+fn each_case(
+    batch: Batch<'_>,
+    keys: &mut [u64],
+    count: &mut impl FnMut(&[u64]) -> u32,
+    medium_key: impl Fn(u32) -> u64,
+) {
+    for (key, &header) in keys.iter_mut().zip(batch.headers) {
+        let start = batch.start(header);
+        *key = match start[0] as usize {
+            ..=tiny::MOST => tiny::key(start),
+            len if len <= medium::MOST => scramble(medium_key(header)),
+            _ => SOLVED | u64::from(count(batch.piles(header))),
+        };
+    }
+}
+
+/// The answer, if `key` holds it.
+pub fn answer_in(key: u64) -> Option<u32> {
+    u32::try_from(key ^ SOLVED).ok()
+}
+
+/// Spreads medium keys, which are below 2^62, over the low bits. They stay distinct, from each other and all others.
+#[inline(always)]
+fn scramble(key: u64) -> u64 {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) << 2 | 1).rotate_left(32)
+}
+
+/// Copies the first `len` of the padded `numbers` to `bytes`. False if one is too large.
+#[inline(always)]
+fn narrow(kernel: Kernel, numbers: &[u64], len: usize, bytes: &mut NumberBytes) -> bool {
+    if numbers[..8].iter().any(|&number| number > 255) {
+        return false;
+    }
+    let (groups, mut bits) = (numbers.as_chunks::<32>().0, [0; 4]);
+    for (bytes, group) in bytes.as_chunks_mut().0.iter_mut().zip(&groups[..len.div_ceil(32)]) {
+        *bytes = kernel.to_bytes(*group);
+        for four in group.as_chunks::<4>().0 {
+            bits = std::array::from_fn(|lane| bits[lane] | four[lane]);
+        }
+    }
+    bits.iter().all(|&bits| bits <= 255)
+        && bytes[..len].iter().fold(0, |most, &byte| byte.max(most)) <= tiny::LARGEST_BYTE
+}

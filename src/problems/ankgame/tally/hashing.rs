@@ -1,0 +1,82 @@
+//! For piles that fell through the sieves: a filter or a dictionary thins them out, and the hash table counts the rest.
+
+use super::bloom_filter::BloomFilter;
+use super::dictionary::Dictionary;
+use super::hash_table::HashTable;
+use super::{Repeats, room};
+use crate::engine::math::SplitMix64;
+use crate::engine::scan::Kernel;
+
+/// From this many piles on, a hash table of their places outgrows the fastest cache, and a Bloom filter pays.
+pub const FILTER_FROM: usize = 1 << 12;
+/// From this many on, it outgrows the next cache too, and the piles are partitioned first.
+pub const PARTITION_FROM: usize = 1 << 15;
+const PILES_IN_PARTITION: usize = 1 << 11;
+
+#[derive(Debug)]
+pub struct Hashing {
+    dictionary: Dictionary,
+    outside: Vec<u64>,
+    filter: BloomFilter,
+    partitions: Vec<Vec<u64>>,
+    table: HashTable,
+    random: SplitMix64,
+    /// Neighbouring cases tend to be alike: how many piles were hashed last, and how many sizes they had.
+    last: (usize, usize),
+}
+
+impl Default for Hashing {
+    fn default() -> Self {
+        let (dictionary, outside, filter, partitions, table, last) = Default::default();
+        Self { dictionary, outside, filter, partitions, table, random: SplitMix64::unpredictable(), last }
+    }
+}
+
+impl Hashing {
+    /// Adds what the `len` piles of `pieces` hold to `repeats`, which must have no size in common with them.
+    #[inline(always)]
+    pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, repeats: &mut Repeats) {
+        let Self { dictionary, outside, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
+        let (mut left, mut sizes) = (None, len);
+        if 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES {
+            let outside = room(outside, len);
+            let (others, found) = dictionary.sift(kernel, pieces, (*last_sizes, random.draw() | 1), outside, repeats);
+            (left, sizes) = (Some(&outside[..others]), found + others);
+        } else if len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
+            left = filter.candidates(kernel, pieces, len, random.draw());
+        }
+
+        let pieces = left.as_ref().map_or(pieces, std::slice::from_ref);
+        let (whole, partitions) = match (pieces, left.map_or(len, <[u64]>::len)) {
+            ([whole], ..PARTITION_FROM) => (Some(*whole), &[][..]),
+            (_, len) => (None, partition(pieces, len, random.draw() | 1, partitions)),
+        };
+        for piles in whole.into_iter().chain(partitions.iter().map(Vec::as_slice)) {
+            sizes -= table.count(kernel, piles, random, repeats);
+        }
+        (*last_len, *last_sizes) = (len, sizes);
+    }
+}
+
+/// Splits `len` piles by hash, or only joins them if they are few.
+#[inline(always)]
+fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a mut Vec<Vec<u64>>) -> &'a [Vec<u64>] {
+    let bits = if len < PARTITION_FROM { 0 } else { (len / PILES_IN_PARTITION).ilog2().min(6) };
+    partitions.resize(partitions.len().max(1 << bits), Vec::new());
+    for partition in partitions.iter_mut() {
+        partition.clear();
+        // A common size swells another partition each time.
+        partition.shrink_to(PARTITION_FROM);
+    }
+    let partitions = &mut partitions[..1 << bits];
+    for piece in pieces {
+        if let [only] = partitions {
+            only.extend_from_slice(piece);
+            continue;
+        }
+        for &pile in *piece {
+            partitions[(pile.wrapping_mul(multiplier) >> (64 - bits)) as usize].push(pile);
+        }
+    }
+    partitions
+}
