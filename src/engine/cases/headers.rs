@@ -19,6 +19,8 @@ pub struct Headers {
     lead: Chain,
     /// The part of the guess that proved true.
     confirmed: std::ops::Range<usize>,
+    /// An `N` of an earlier chunk.
+    last_header: u64,
 }
 
 #[derive(Debug, Default)]
@@ -44,9 +46,13 @@ impl Chain {
         // While cases are as long as the first, the processor need not wait for one header to read the next.
         let usual = numbers.get(at).copied().unwrap_or(0);
         let usual_step = std::hint::black_box(usual as usize).wrapping_add(1);
-        while numbers.get(at) == Some(&usual) && is_whole(at, usual) && !stop(at, len) {
-            headers[len] = at as u32;
-            (len, at) = (len + 1, at + usual_step);
+        if at < numbers.len() && is_whole(at, usual) {
+            for header in &mut headers[..(numbers.len() - at) / usual_step] {
+                if numbers[at] != usual || stop(at, len) {
+                    break;
+                }
+                (*header, len, at) = (at as u32, len + 1, at + usual_step);
+            }
         }
         while let Some(&piles) = numbers.get(at).filter(|&&piles| is_whole(at, piles) && !stop(at, len)) {
             headers[len] = at as u32;
@@ -62,7 +68,10 @@ impl Headers {
     pub fn guess(&mut self, numbers: &[u64], group: usize) {
         let starts = if self.count() >= WORTH_GUESSING { MOST_GUESSES } else { 0 };
         (self.guess.len, self.lead.len, self.confirmed) = (0, 0, 0..0);
-        for start in 0..starts.min(numbers.len()) {
+        // Among piles of 1, a chain from a wrong start neither breaks nor meets the true one.
+        let near = &numbers[..starts.min(numbers.len())];
+        let likeliest = near.iter().position(|&number| number == self.last_header);
+        for start in likeliest.into_iter().chain(0..near.len()) {
             self.guess.walk(numbers, start, group, |_, _| false);
             if self.guess.len >= CONVINCING {
                 break;
@@ -75,6 +84,7 @@ impl Headers {
     pub fn settle(&mut self, numbers: &[u64], start: usize, group: usize, most: u64) -> usize {
         let guessed = &self.guess.headers[..self.guess.len];
         let (mut next, mut met) = (0, false);
+        self.last_header = numbers.get(start).copied().unwrap_or(0);
         self.lead.walk(numbers, start, group, |at, len| {
             while guessed.get(next).is_some_and(|&header| (header as usize) < at) {
                 next += 1;

@@ -26,7 +26,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
-use super::lanes::{BYTE_PLACES, Block, Lanes, SHORT_SHUFFLES, Spelling, Tail};
+use super::lanes::{Block, Lanes, SHORT_SHUFFLES, Spelling, Tail};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,53 +52,6 @@ impl Avx2 {
         debug_assert!(Self::detect().is_some(), "only `detect` may make the proof");
         // SAFETY: `self` proves that the instructions exist.
         unsafe { enabled(work) }
-    }
-
-    /// See [`Kernel::select_above`](super::Kernel::select_above).
-    #[inline(always)]
-    pub fn select_above(self, values: [u32; 8], limit: u32) -> ([u32; 8], usize) {
-        // SAFETY: `self` proves that the instructions exist.
-        unsafe {
-            let mask = _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(cast(values), cast([limit; 8])))) as usize;
-            let places = _mm256_cvtepu8_epi32(cast([BYTE_PLACES[mask], [0; 8]]));
-            (cast(_mm256_permutevar8x32_epi32(cast(values), places)), mask.count_ones() as usize)
-        }
-    }
-
-    /// See [`Kernel::split`](super::Kernel::split).
-    #[inline(always)]
-    pub fn split(self, values: [u64; 4], first: u64, len: u64) -> ([[u64; 4]; 2], usize) {
-        // The comparison is signed, so the range is moved to start at the least signed number.
-        const LEAST: u64 = 1 << 63;
-        // SAFETY: `self` proves that the instructions exist.
-        unsafe {
-            let moved = _mm256_add_epi64(cast(values), cast([LEAST.wrapping_sub(first); 4]));
-            let mask = _mm256_movemask_pd(cast(_mm256_cmpgt_epi64(cast([LEAST ^ len; 4]), moved))) as usize;
-            let inside = _mm256_permutevar8x32_epi32(cast(values), cast(SPLITS[mask][0]));
-            let outside = _mm256_permutevar8x32_epi32(cast(values), cast(SPLITS[mask][1]));
-            (cast([inside, outside]), mask.count_ones() as usize)
-        }
-    }
-
-    /// See [`Kernel::to_bytes`](super::Kernel::to_bytes).
-    #[inline(always)]
-    pub fn to_bytes(self, values: [u64; 32]) -> [u8; 32] {
-        let [a, b, c, d, e, f, g, h]: [__m256i; 8] = cast(values);
-        // SAFETY: `self` proves that the instructions exist.
-        unsafe {
-            let first = _mm256_packus_epi32(_mm256_packus_epi32(a, b), _mm256_packus_epi32(c, d));
-            let second = _mm256_packus_epi32(_mm256_packus_epi32(e, f), _mm256_packus_epi32(g, h));
-            // Packing stays within halves, so each half has two of every four values.
-            let [low, high]: [__m128i; 2] = cast(_mm256_packus_epi16(first, second));
-            cast([_mm_unpacklo_epi16(low, high), _mm_unpackhi_epi16(low, high)])
-        }
-    }
-
-    /// See [`Kernel::one_bit_each`](super::Kernel::one_bit_each).
-    #[inline(always)]
-    pub fn one_bit_each(self, bytes: [u8; 32]) -> [u8; 32] {
-        // SAFETY: `self` proves that the instructions exist.
-        cast(unsafe { _mm256_shuffle_epi8(twice(POWERS), _mm256_and_si256(cast(bytes), each_byte(7))) })
     }
 
     #[inline(always)]
@@ -142,17 +95,6 @@ const NIBBLE_BITS: [u8; 16] = [0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 2, 2, 3];
 /// `bits << count`, at `4 * bits + count`.
 const SHIFTED: [u8; 16] = [0, 0, 0, 0, 1, 2, 4, 8, 2, 4, 8, 16, 3, 6, 12, 24];
 const POWERS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0];
-
-/// For each mask of four 64-bit lanes: the places of the halves of those in it, and of the others.
-const SPLITS: &[[[u32; 8]; 2]; 16] = &{
-    let (mut table, mut entry) = ([[[0; 8]; 2]; 16], 0);
-    while entry < 16 * 2 * 8 {
-        let (mask, side, half) = (entry / 16, entry / 8 % 2, entry % 8);
-        table[mask][side][half] = 2 * BYTE_PLACES[mask ^ (15 * side)][half / 2] as u32 % 8 + half as u32 % 2;
-        entry += 1;
-    }
-    table
-};
 
 /// Indexed by a byte's low four bits: the whitespace byte that has them.
 const BLANKS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\x0b\x0c\r\0\0";
@@ -256,7 +198,7 @@ impl Lanes for Avx2 {
     #[cfg(feature = "cli")]
     #[inline(always)]
     fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
-        let places = BYTE_PLACES[usize::from(mask)];
+        let places = super::lanes::BYTE_PLACES[usize::from(mask)];
         // SAFETY: `self` proves that the instruction exists.
         let packed = unsafe { _mm_shuffle_epi8(cast([bytes, [0; 8]]), cast([places, [0; 8]])) };
         cast::<_, [[u8; 8]; 2]>(packed)[0]

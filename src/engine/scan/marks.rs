@@ -32,7 +32,7 @@ pub fn scan_line_ends(kernel: Kernel, text: &[u8], ends_line: &mut Bits) -> bool
 fn scan<const EXACT: bool>(kernel: Kernel, text: &[u8], bits: &mut Bits) -> Option<usize> {
     bits.reset((text.len() + STRIP) / 2);
     let survey = Survey::new(if EXACT { Spelling::Exact } else { Spelling::Plain }, false);
-    kernel.run(Scan { text, collector: Marks::<EXACT> { bits, survey, marked: [0; BLOCKS] } })
+    kernel.run(Scan { text, collector: &mut Marks::<EXACT> { bits, survey, marked: [0; BLOCKS] } })
 }
 
 /// With `EXACT` it marks the numbers that end a line, and without, those that are odd.

@@ -23,6 +23,7 @@ mod survey;
 mod tests;
 pub mod token;
 mod values;
+mod vectors;
 
 pub use bits::Bits;
 pub use kernel::Kernel;

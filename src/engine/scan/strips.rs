@@ -48,14 +48,14 @@ pub trait Collector {
 /// Scans `text`. Gives the place of the word that stopped it, if one did.
 pub struct Scan<'a, C> {
     pub text: &'a [u8],
-    pub collector: C,
+    pub collector: &'a mut C,
 }
 
 impl<C: Collector> Task for Scan<'_, C> {
     type Output = Option<usize>;
 
     #[inline(always)]
-    fn run<L: Lanes>(mut self, lanes: L) -> Option<usize> {
+    fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
         let text = self.text;
         let mut padded = [b' '; BEHIND + STRIP];
         let (mut at, mut checked_behind) = (0, false);
@@ -79,7 +79,7 @@ impl<C: Collector> Task for Scan<'_, C> {
             if checked_behind {
                 at += strip.len;
             } else {
-                match word_by_word(text, at, &mut self.collector) {
+                match word_by_word(text, at, self.collector) {
                     Ok(next) => at = next,
                     Err(stop) => return Some(stop),
                 }

@@ -80,9 +80,9 @@ impl Survey {
         for (sum, &zeros) in sums.iter_mut().zip(&self.zeros) {
             (*sum, carry) = sum.carrying_add(zeros, carry);
         }
-        for index in 0..BLOCKS {
-            reached_ends |= sums[index] & self.ends[index];
-            self.digits[1 + index] &= sums[index] | !self.zeros[index];
+        for (index, sum) in sums.iter().enumerate() {
+            reached_ends |= sum & self.ends[index];
+            self.digits[1 + index] &= sum | !self.zeros[index];
         }
         reached_ends == 0
     }

@@ -181,7 +181,7 @@ fn signs_and_zeros_stay_on_the_vector_path() {
         for (words, allows_zero, stop) in
             [("7 +12 0003 +000000042\n", false, None), ("0 +0 ", true, None), ("0 ", false, Some(0))]
         {
-            let collector = OnlyStrips(survey::Survey::new(lanes::Spelling::Plain, allows_zero));
+            let collector = &mut OnlyStrips(survey::Survey::new(lanes::Spelling::Plain, allows_zero));
             assert_eq!(kernel.run(strips::Scan { text: words.repeat(3000).as_bytes(), collector }), stop, "{words}");
         }
     }

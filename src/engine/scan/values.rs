@@ -62,7 +62,8 @@ impl Deref for Numbers {
 /// least `least`, which is 0 or 1. Gives that word's place.
 pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
     numbers.len = 0;
-    let collector = Values { numbers, least, survey: Survey::new(Spelling::Plain, least == 0), places: Places::EMPTY };
+    let collector =
+        &mut Values { numbers, least, survey: Survey::new(Spelling::Plain, least == 0), places: Places::EMPTY };
     let stop = kernel.run(Scan { text, collector });
     numbers.trim();
     stop

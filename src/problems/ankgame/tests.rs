@@ -83,7 +83,7 @@ fn large_counts_agree_with_big_integers() {
 fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
     let mut random = SplitMix64(6);
     for (shortest, longest) in [(1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 40), (33, 33), (60, 70)] {
-        for largest in [3, 119, 120, 127, 255, 256 + 3, (1 << 16) + 3, (1 << 31) + 3, (1 << 32) + 3, u64::MAX] {
+        for largest in [3, 127, 247, 248, 255, 256 + 3, (1 << 16) + 3, (1 << 31) + 3, (1 << 32) + 3, u64::MAX] {
             let mut case = |_| {
                 let len = shortest - 1 + random.up_to(longest - shortest + 1);
                 // Large piles come late, so that a look at the first few misses them.
@@ -103,7 +103,7 @@ fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
 fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {
     let mut search = GameSearch::new(take_from_first);
     for len in [8, 9, 16, 17, 32, 33] {
-        for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 119]), (1, [2, 120])] {
+        for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 247]), (1, [2, 248])] {
             let order = |places: usize| {
                 let mut piles = vec![most; len];
                 (piles[places / len], piles[places % len]) = two.into();

@@ -45,19 +45,21 @@ pub fn engine(data: &[u8]) {
     assert_eq!(first, second);
 }
 
-/// Every kernel against the naive reader. The first two bytes put the rest at any place in a strip.
+/// Every kernel against the naive reader. The first two bytes put the rest at any place in a strip, after any kind of number.
 pub fn kernels(data: &[u8]) {
     let [low, high, rest @ ..] = data else { return };
-    let lead = usize::from(u16::from_le_bytes([*low, *high])) % 8300;
+    let place = usize::from(u16::from_le_bytes([*low, *high]));
+    let (lead, word) = (place % 8300, [" 12", " 1234567890", " +007", " 123456789012345678"][place / 8300 % 4]);
     // The spaces keep the naive reader from dropping a byte-order mark or a last Ctrl-Z.
-    let text =
-        [&b" 12".repeat(lead / 3)[..], &b"   "[..=lead % 3], rest, if rest.ends_with(b"\x1a") { b" " } else { b"" }]
-            .concat();
+    let before = word.repeat(lead / word.len()) + &" ".repeat(1 + lead % word.len());
+    let text = [before.as_bytes(), rest, if rest.ends_with(b"\x1a") { b" " } else { b"" }].concat();
     let words = oracle::words(&text);
     let expected: Vec<u64> = words.iter().map_while(|word| word.value.ok().filter(|&value| value > 0)).collect();
     let stops = expected.len() + 1 < words.len();
     let (mut numbers, mut odd) = (Numbers::default(), Bits::default());
     for kernel in Kernel::available() {
+        scan_values(kernel, &text, 0, &mut numbers);
+        assert!(numbers.iter().copied().eq(words.iter().map_while(|word| word.value.ok())));
         let stop = scan_values(kernel, &text, 1, &mut numbers);
         assert_eq!((&numbers[..], stop.is_some()), (&expected[..], stops));
         assert_eq!(scan_parities(kernel, &text, &mut odd), stop);

@@ -36,22 +36,24 @@ pub fn sequences(longest: u32, largest: u64) -> impl Iterator<Item = Vec<u64>> {
     })
 }
 
-/// The engine's answers to `cases`, with tiny chunks and with the usual ones, which must agree.
+/// The engine's answers to `cases`, with the usual chunks, and with tiny ones in each kernel, which must agree.
 pub fn solve_all<P: crate::Problem>(problem: &P, cases: &[Vec<u64>]) -> Vec<String> {
     let mut text = format!("{}\n", cases.len());
     for piles in cases {
         let header = P::LAYOUT.header(piles.len() as u64);
         text.extend(header.iter().chain(piles).map(|number| format!("{number} ")));
     }
-    let [usual, tiny] =
-        [crate::engine::Tuning::default(), crate::engine::Tuning { chunk: 999, giant: 40 }].map(|tuning| {
-            let mut answers = Vec::new();
-            crate::Engine::new()
-                .with_tuning(tuning)
-                .solve(problem, crate::Input::bytes(text.as_bytes()), &mut answers)
-                .unwrap();
-            String::from_utf8(answers).unwrap()
-        });
-    assert!(usual == tiny, "the answers depend on the chunks");
+    let solve = |kernel, tuning| {
+        let (mut engine, mut answers) = (crate::Engine::new().with_kernel(kernel).with_tuning(tuning), Vec::new());
+        engine.solve(problem, crate::Input::bytes(text.as_bytes()), &mut answers).unwrap();
+        String::from_utf8(answers).unwrap()
+    };
+    let usual = solve(crate::Kernel::best(), crate::engine::Tuning::default());
+    for kernel in crate::Kernel::available() {
+        assert!(
+            usual == solve(kernel, crate::engine::Tuning { chunk: 999, giant: 40 }),
+            "{kernel:?} differs in tiny chunks"
+        );
+    }
     usual.lines().map(str::to_owned).collect()
 }

@@ -41,7 +41,7 @@ impl Keys {
                 }
                 let case = |header: u32| &bytes[(header - first) as usize % NUMBERS..];
                 if batch.longest() <= tiny::MOST as u64 {
-                    return tiny::keys_of_bytes(headers.iter().map(|&header| case(header)), keys);
+                    return tiny::keys_of_bytes(kernel, headers.iter().map(|&header| case(header)), keys);
                 }
                 each_case(
                     batch,

@@ -40,8 +40,8 @@ pub fn key<T: PileLane>([len, window @ ..]: &[T; 1 + MOST]) -> u64 {
 
 #[inline(always)]
 fn key_in_lanes<T: PileLane, const LANES: usize>(window: &[T; LANES], len: usize) -> u64 {
-    let mut counts = [T::from(0); LANES];
-    for (count, &pile) in counts.iter_mut().zip(window) {
+    let (lanes, mut counts) = (*window, [T::from(0); LANES]);
+    for (count, &pile) in counts.iter_mut().zip(&lanes) {
         *count = T::from(ONE * u8::from(pile == T::from(1)));
     }
     // The first eight are always there, so their loops are unrolled.
@@ -49,7 +49,7 @@ fn key_in_lanes<T: PileLane, const LANES: usize>(window: &[T; LANES], len: usize
     let mut meet = |pile: T| {
         // Keeps the compiler from vectorising the loop over piles in place of this one.
         black_box(());
-        for (count, &other) in counts.iter_mut().zip(window) {
+        for (count, &other) in counts.iter_mut().zip(&lanes) {
             *count += T::from(u8::from(other == pile));
         }
     };

@@ -4,6 +4,13 @@
 //! and the piles that have an equal after them. The last two fix the multiplicities for up to
 //! eight piles, and not for nine: (1, 4, 4) and (2, 2, 5) agree in both.
 
+use std::array::from_fn;
+use std::hint::black_box;
+
+use bytemuck::cast;
+
+use crate::Kernel;
+
 pub const MOST: usize = 8;
 /// The last three counts add up to less than this: at most 8 ones, 28 pairs and 7 piles.
 const KEYS_A_LENGTH: usize = 9 << 8;
@@ -38,27 +45,32 @@ pub fn key([len, window @ ..]: &[u64; 1 + 2 * MOST]) -> u64 {
     len * KEYS_A_LENGTH as u64 + (0..MOST).map(part).sum::<u64>()
 }
 
-/// The bytes between this and 128 stand for missing piles.
-pub const LARGEST_BYTE: u8 = 127 - MOST as u8;
-const FILLERS: u64 = u64::from_le_bytes([120, 121, 122, 123, 124, 125, 126, 127]);
-const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
+/// The bytes above this stand for missing piles.
+pub const LARGEST_BYTE: u8 = u8::MAX - MOST as u8;
+const FILLERS: u64 = u64::from_le_bytes([248, 249, 250, 251, 252, 253, 254, 255]);
 
-/// The same keys for cases whose numbers are bytes. A case is one word, so a vector holds several.
+/// The same keys for cases whose numbers are bytes. A case is one word, so a vector holds four.
 #[inline(always)]
-pub fn keys_of_bytes<'a, const N: usize>(cases: impl Iterator<Item = &'a [u8]>, keys: &mut [u64; N]) {
-    let (mut lens, mut count) = ([0; N], 0);
+pub fn keys_of_bytes<'a, const N: usize>(kernel: Kernel, cases: impl Iterator<Item = &'a [u8]>, keys: &mut [u64; N]) {
+    let (mut lens, mut count) = ([1; N], 0usize);
     for ((word, len), case) in keys.iter_mut().zip(&mut lens).zip(cases) {
         let &[header, ref piles @ ..] = case.first_chunk::<{ 1 + MOST }>().expect("the bytes are padded");
         (*word, *len, count) = (u64::from_le_bytes(*piles), header, count + 1);
     }
-    // 1 in each byte that is 0, for bytes below 128.
-    let zeros = |bytes: u64| (128 * EACH_BYTE - bytes) >> 7 & EACH_BYTE;
-    let sum = |bytes: u64| [8, 16, 32].iter().fold(bytes, |sums, shift| sums + (sums >> shift)) & 0xff;
-    for (word, &len) in keys.iter_mut().zip(&lens[..count]) {
-        let missing = u64::MAX << 8 << ((8 * u64::from(len) - 8) % 64);
-        let piles = *word & !missing | FILLERS & missing;
-        let later_equals: u64 = (1..MOST).map(|distance| zeros(piles ^ piles >> (8 * distance))).sum();
-        let parts = later_equals + ((zeros(later_equals) ^ EACH_BYTE) << 5);
-        *word = u64::from(len) * KEYS_A_LENGTH as u64 + sum(parts) + (sum(zeros(piles ^ EACH_BYTE)) << 8);
+    for (words, lens) in keys.as_chunks_mut::<4>().0.iter_mut().zip(&lens.as_chunks::<4>().0[..count.div_ceil(4)]) {
+        // Keeps the compiler from vectorising this loop in place of the lanes.
+        black_box(());
+        let lens = lens.map(u64::from);
+        let missing = lens.map(|len| u64::MAX << 8 << ((8 * len - 8) % 64));
+        let piles: [u64; 4] = from_fn(|case| words[case] & !missing[case] | FILLERS & missing[case]);
+        let (bytes, mut later_equals): ([u8; 32], _) = (cast(piles), [0u8; 32]);
+        for distance in 1..MOST {
+            later_equals = kernel.count_equal(later_equals, bytes, cast(piles.map(|word| word >> (8 * distance))));
+        }
+        let pairs = kernel.sum_bytes(later_equals);
+        let without_later_equal = kernel.sum_bytes(kernel.count_equal([0; 32], later_equals, [0; 32]));
+        let parts: [u64; 4] = from_fn(|case| pairs[case] + ((MOST as u64 - without_later_equal[case]) << 5));
+        let ones = kernel.sum_bytes(kernel.count_equal([0; 32], bytes, [1; 32]));
+        *words = from_fn(|case| lens[case] * KEYS_A_LENGTH as u64 + parts[case] + (ones[case] << 8));
     }
 }

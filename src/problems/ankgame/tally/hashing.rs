@@ -5,7 +5,7 @@ use super::dictionary::Dictionary;
 use super::hash_table::HashTable;
 use super::{Repeats, room};
 use crate::engine::math::SplitMix64;
-use crate::engine::scan::Kernel;
+use crate::engine::scan::{Kernel, prefetch};
 
 /// From this many piles on, a hash table of their places outgrows the fastest cache, and a Bloom filter pays.
 pub const FILTER_FROM: usize = 1 << 12;
@@ -75,7 +75,10 @@ fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a
             continue;
         }
         for &pile in *piece {
-            partitions[(pile.wrapping_mul(multiplier) >> (64 - bits)) as usize].push(pile);
+            let partition = &mut partitions[(pile.wrapping_mul(multiplier) >> (64 - bits)) as usize];
+            // There are more partitions than the processor can follow by itself.
+            prefetch(partition.as_ptr().wrapping_add(partition.len() + 16));
+            partition.push(pile);
         }
     }
     partitions

@@ -113,8 +113,10 @@ impl Partitioner {
             let like_these = self.piles * left.len() as u64 / piece.len() as u64 / self.stores.len() as u64;
             let sample = PileSample::of(&[&left], left.len());
             let after = self.piles - first - piece.len() as u64;
-            let Some(window) =
-                sample.window_if_sorted(piece.len(), first, after).or(sample.window(like_these as usize))
+            let Some(window) = sample
+                .window_if_sorted(piece.len(), first, after)
+                .or(sample.window(like_these as usize))
+                .or(Window::of_smallest(&[&left], like_these as usize))
             else {
                 break;
             };

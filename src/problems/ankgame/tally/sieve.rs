@@ -52,7 +52,10 @@ impl Sieve {
         let (window, mut left) = (self.window, 0);
         for block in piles.chunks(BLOCK) {
             // Small piles are their own places.
-            let places = if window.first == 0 && block.iter().fold(0, |bits, pile| bits | pile) < window.len {
+            let places = if window.first == 0
+                && block[0] < window.len
+                && block.iter().fold(0, |bits, pile| bits | pile) < window.len
+            {
                 block
             } else if window.len == 1 {
                 let inside = split::<false>(kernel, block, window, &mut self.places, &mut outside[left..]);

@@ -1,5 +1,7 @@
 //! Guessing from a sample where many piles lie close together. A bad guess only costs time.
 
+use super::hashing::FILTER_FROM;
+
 /// A window has no more sizes than this, which bounds the memory of its counters.
 const MOST_SIZES: u64 = 1 << 21;
 const SAMPLE: usize = 16;
@@ -31,6 +33,20 @@ impl Window {
         }
         let bits = piles.iter().fold(0, |bits, pile| bits | pile);
         (bits < reach).then(|| Self { first: 0, len: (bits + 1).next_power_of_two() })
+    }
+
+    /// A window of sizes so small that, among `len` piles, they must repeat. Those are slow to hash and upset a
+    /// Bloom filter, so it pays for fewer piles than a sample would notice.
+    #[inline(always)]
+    pub fn of_smallest(pieces: &[&[u64]], len: usize) -> Option<Self> {
+        let first: &[u64; 128] = pieces.iter().find_map(|piece| piece.first_chunk())?;
+        let (reach, mut hits, mut bits) = ((len as u64 / 8).min(MOST_SIZES - 1), 0, 0);
+        for &pile in first {
+            (hits, bits) = (hits + u64::from(pile <= reach), bits | if pile <= reach { pile } else { 0 });
+        }
+        let window =
+            if bits == 1 { Self { first: 1, len: 1 } } else { Self { first: 0, len: (bits + 1).next_power_of_two() } };
+        (hits >= if len < FILTER_FROM { 12 } else { 4 }).then_some(window)
     }
 
     /// From `least` to `most`, and some way beyond for piles that the sample missed.
@@ -69,7 +85,8 @@ impl WindowSearch {
         if len < self.serves.min(SHORT) && self.found.is_none_or(still_suits) {
             self.serves -= len;
         } else {
-            (self.found, self.serves) = (PileSample::of(pieces, len).window(len), 2 * SHORT);
+            (self.found, self.serves) =
+                (PileSample::of(pieces, len).window(len).or_else(|| Window::of_smallest(pieces, len)), 2 * SHORT);
         }
         self.found
     }
@@ -119,8 +136,8 @@ impl PileSample {
             (hits, below, above) = (hits + u64::from(near), below.max(-distance), above.max(distance));
         }
         let window = Window::covering(pivot.saturating_sub(below as u64), pivot.saturating_add(above as u64));
-        // Sieving a pile costs a quarter of what hashing it does, and clearing a counter an eighth.
-        (hits * len / SAMPLE as u64 >= len / 4 + window.len / 8).then_some(window)
+        // Sieving a pile costs a quarter of what hashing it does, and clearing a counter a fifth.
+        (hits * len / SAMPLE as u64 >= len / 4 + window.len / 5).then_some(window)
     }
 
     /// If the sample's `len` piles seem to be part of a sorted case, with `before` and `after` others
