@@ -6,14 +6,16 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/stonemill
 # The crates that stonemill is compared with choose their vector code when they are compiled.
 NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
+FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer
 # The fuzz targets are another crate.
 OTHER_SOURCES := $(wildcard fuzz/fuzz_targets/*.rs)
+SEED ?= 1
 FUZZ_SECONDS ?= 600
 # `address` needs a nightly toolchain.
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-paths bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
@@ -58,11 +60,16 @@ format: ## Format all Rust sources
 	$(CARGO) fmt
 	rustfmt --edition 2024 $(OTHER_SOURCES)
 
-bench: build ## Measure every figure of docs/performance.md (installs its rivals, and needs 4 GB of disk)
+bench: build ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
 	scripts/need-packages g++ $(BENCH_PACKAGES)
 	$(NATIVE) build --release --locked --example crates-peer
-	python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer
+	$(FIGURES)
 	$(MAKE) bench-stages
+
+bench-sweep: build ## Measure only the sweep, on the shapes that SEED draws
+	scripts/need-packages g++ python3
+	$(NATIVE) build --release --locked --example crates-peer
+	$(FIGURES) --sweep $(SEED)
 
 bench-paths: build ## Measure only cold, compressed and many files, and the serial parts
 	scripts/need-packages $(BENCH_PACKAGES)

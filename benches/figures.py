@@ -1,32 +1,29 @@
 #!/usr/bin/env python3
-"""Measure every figure of docs/figures.md: figures.py STONEMILL CRATES_PEER [--scale 1.0] [--runs 3]
+"""Measure every figure of docs/figures.md: figures.py STONEMILL CRATES_PEER [--scale 1.0] [--runs 3] [--sweep SEED]
 
 It writes figures.md and chart.svg to the folder `figures` beside the binary. Programs are timed
 as whole processes, in turn, with their output discarded. The best run of each counts.
 """
 import argparse
+import json
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import sweep
 from paths import Paths
-from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, seconds, table
+from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, rounded, seconds, table
 
 HERE: Path = Path(__file__).resolve().parent
 Rewrite = Callable[[bytes], bytes]
 OTHER_SHAPES: list[tuple[str, str, Rewrite | None]] = [
-    ("wide, for comparison", WIDE, None),
-    ("wide, with CRLF", WIDE, lambda text: text.replace(b"\n", b"\r\n")),
     ("wide, all on one line", WIDE, lambda text: text.replace(b"\n", b" ")),
     ("tiny, all on one line", SHAPES["tiny"], lambda text: text.replace(b"\n", b" ")),
-    ("up to 6 wide piles a case", "ankgame --max-n 6", None),
-    ("up to 60 wide piles a case", "ankgame --max-n 60", None),
-    ("up to 60 piles up to 100", "ankgame --max-n 60 --max-value 100", None),
-    ("18-digit piles", f"{WIDE} --max-value 999999999999999999", None),
-    *((name, f"ankgame --profile {name}", None) for name in ("heavy-tail", "twice", "all-equal", "unordered-map-killer")),
+    *((name, f"ankgame --profile {name}", None) for name in ("all-equal", "unordered-map-killer")),
 ]
 
 
@@ -34,7 +31,7 @@ class Bench:
     def __init__(self, stonemill: Path, crates_peer: Path, work: Path, scale: float, runs: int) -> None:
         self.stonemill, self.work, self.scale, self.runs = stonemill, work, scale, runs
         self.input: Path = work / "input"
-        for source in (HERE / "peers/plain.cpp", HERE / "peers/tuned.cpp", HERE / "victims/victim.cpp"):
+        for source in (HERE / name for name in ("peers/plain.cpp", "peers/tuned.cpp", "victims/victim.cpp", "shapes.cpp")):
             subprocess.run(["g++", "-O3", "-march=native", "-std=c++17", source, "-o", work / source.stem], check=True)
         shutil.copy(crates_peer, work / "crates")
 
@@ -72,34 +69,66 @@ class Bench:
             ours, alone, tuned, crates = self.best(
                 self.tool(f"solve {problem}"), self.tool(f"solve {problem} --threads 1"),
                 self.checked("tuned", problem), self.checked("crates", problem))
-            speeds = [size / ours, size / crates, size / tuned]
-            yield [name, *(f"{speed:.2f}" for speed in speeds), f"{plain:.3f}", f"{tuned / ours:.1f}×", f"{alone / ours:.2f}×"]
+            ratios = [tuned / ours, crates / ours, size / ours / plain, alone / ours]
+            yield [name, rounded(size / ours), *(f"{rounded(ratio)}×" for ratio in ratios)]
+
+    def sweep(self, seed: int) -> str:
+        over_tuned: list[float] = []
+        over_crates: list[float] = []
+
+        def rows() -> Iterator[Row]:
+            for counts, piles, spelling in sweep.shapes(seed):
+                with self.input.open("wb") as file:
+                    megabytes = max(1, int(100 * self.scale))
+                    subprocess.run([self.work / "shapes", counts, piles, spelling, str(megabytes), str(seed)], stdout=file, check=True)
+                os.sync()
+                problem = "puppygm" if counts == "pairs" else "ankgame"
+                # The crates peer reads only the exact layout.
+                peers = [self.checked(peer, problem) for peer in ("tuned", "crates") if peer == "tuned" or spelling == "plain"]
+                ours, tuned, *crates = self.best(self.tool(f"solve {problem}"), *peers)
+                over_tuned.append(tuned / ours)
+                over_crates.extend(time / ours for time in crates)
+                yield [counts, piles, spelling, rounded(self.input.stat().st_size / 1e9 / ours), f"{rounded(tuned / ours)}×",
+                       f"{rounded(crates[0] / ours)}×" if crates else "-"]
+
+        def summary(peer: str, ratios: list[float]) -> str:
+            mean, worst = rounded(statistics.geometric_mean(ratios)), rounded(min(ratios))
+            return f"- Over {peer}, on {len(ratios)} shapes: a geometric mean of {mean}×, and {worst}× at worst."
+
+        each = table(f"The sweep, with seed {seed}", ["N", "piles", "spelling", "GB/s", "over tuned", "over crates"], rows())
+        summaries = f"{summary('tuned', over_tuned)}\n{summary('crates', over_crates)}"
+        print(f"\n{summaries}")
+        return f"{each}\n\n{summaries}"
+
+    def machine(self) -> str:
+        report = json.loads(subprocess.check_output(self.tool("bench ankgame --size 1M --runs 1 --json"), cwd=self.work))
+        return "{cpu}, {cores} cores, the {kernel} kernel; {system}; {file_system}".format(**report["machine"])
 
     def other_shapes(self) -> Iterator[Row]:
         for name, options, rewrite in OTHER_SHAPES:
             size = self.generate(options, 300, rewrite)
             ours, tuned = self.best(self.tool("solve ankgame"), self.checked("tuned", "ankgame"))
-            yield [name, f"{size / ours:.2f}", f"{tuned / ours:.1f}×"]
+            yield [name, rounded(size / ours), f"{rounded(tuned / ours)}×"]
 
     def commands(self) -> Iterator[Row]:
         for name, options in SHAPES.items():
             problem, size = options.split()[0], self.generate(options, 1000)
             subprocess.run(self.tool(f"solve {problem} input -o answers"), cwd=self.work, check=True)
             os.sync()
-            times = self.best(
+            solve, *others = self.best(
                 self.tool(f"solve {problem}"), self.tool(f"validate {problem} --limits none"),
                 self.tool(f"check {problem} input answers"), self.tool(f"gen {options} --size {int(size * 1e9)}"),
                 ["sh", "-c", 'cat | "$0" solve "$1"', self.stonemill, problem], ["sh", "-c", "cat | cat"])
             peak = peak_mebibytes(self.tool(f"solve {problem} input"), self.work)
-            yield [name, *(f"{size / time:.2f}" for time in times), f"{peak:.0f}"]
+            yield [name, *(rounded(time / solve) for time in others), f"{peak:.0f}"]
 
     def small_jobs(self) -> Iterator[Row]:
         sample = HERE.parent / "data/ankgame/sample.in"
-        yield ["the sample, best of 200", f"{1e3 * min(self.once([*self.tool('solve ankgame'), sample]) for _ in range(200)):.1f}"]
+        yield ["the sample, best of 200", rounded(1e3 * min(self.once([*self.tool("solve ankgame"), sample]) for _ in range(200)))]
         (self.work / "many").mkdir()
         for number in range(1000):
             shutil.copy(sample, self.work / f"many/{number}.in")
-        yield ["1,000 samples, into a new folder", f"{1e3 * self.once(self.tool('solve ankgame many -o solved')):.0f}"]
+        yield ["1,000 samples, into a new folder", rounded(1e3 * self.once(self.tool("solve ankgame many -o solved")))]
 
     def killers(self) -> Iterator[Row]:
         for victim in ("unordered-map", "median-of-three", "middle", "first"):
@@ -107,14 +136,14 @@ class Bench:
             for profile in ("wide", killer):
                 subprocess.run([*self.tool(f"gen ankgame --profile {profile} --cases 4 -o"), self.input], check=True)
                 times.append(self.once([self.work / "victim", victim]))
-            yield [victim, killer, *(f"{time:.2f}" for time in times)]
+            yield [victim, killer, *map(rounded, times)]
 
     def ladder(self, chart: Path) -> str:
         rivals = [word for peer in ("crates", "tuned", "plain") for word in ("--vs", f"./{peer} ankgame")]
-        command = self.tool(f"bench {WIDE} --size {int(100e6 * self.scale)} --runs {self.runs} --markdown")
-        report = subprocess.check_output([*command, *rivals, "--svg", chart], cwd=self.work, text=True).strip()
-        print(report)
-        return f"## Where the time goes\n\n![The table below, as a chart](chart.svg)\n\n{report}"
+        # A shape that no table has, so that no figure stands twice.
+        command = self.tool(f"bench ankgame --profile heavy-tail --size {int(100e6 * self.scale)} --runs {self.runs}")
+        subprocess.run([*command, *rivals, "--svg", chart], cwd=self.work, check=True)
+        return "## Where the time goes\n\n![Reading, scanning and solving the profile heavy-tail, beside the peers](chart.svg)"
 
 
 def main() -> None:
@@ -123,19 +152,25 @@ def main() -> None:
     parser.add_argument("crates_peer", type=Path)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' sizes")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--sweep", type=int, metavar="SEED", help="print only the sweep, with this seed")
     arguments = parser.parse_args()
     stonemill = arguments.stonemill.resolve()
     results = stonemill.parent / "figures"
     results.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as work:
         bench = Bench(stonemill, arguments.crates_peer, Path(work), arguments.scale, arguments.runs)
-        peers = ["shape", "stonemill", "crates", "tuned", "plain", "over tuned", "all threads over one"]
-        commands = ["shape", "solve", "validate", "check", "gen", "solve from a pipe", "a pipe alone", "peak MiB"]
+        if arguments.sweep is not None:
+            bench.sweep(arguments.sweep)
+            return
+        peers = ["shape", "GB/s", "over tuned", "over crates", "over plain", "over one thread"]
+        commands = ["shape", "validate", "check", "gen", "solve from a pipe", "a pipe alone", "peak MiB of solve"]
         sections = [
             "# Figures\n\n`make bench` writes this page. [Performance](performance.md) gives the method.",
-            table("Solving beside the peers, in GB/s", peers, bench.peers()),
+            f"Measured on: {bench.machine()}.",
+            bench.sweep(1),
+            table("Six shapes of 1 GB", peers, bench.peers()),
             table("Other kinds of input", ["input", "GB/s", "over tuned"], bench.other_shapes()),
-            table("Each command, in GB/s of input", commands, bench.commands()),
+            table("Each command's time, over that of solving the same file", commands, bench.commands()),
             *Paths(stonemill, Path(work), arguments.scale).tables(),
             table("Small jobs", ["job", "ms"], bench.small_jobs()),
             table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import SHAPES, WIDE, Row, peak_mebibytes, seconds, table
+from timing import SHAPES, WIDE, Row, peak_mebibytes, rounded, seconds, table
 
 RUNS: int = 5
 CORES: int = os.cpu_count() or 1
@@ -56,7 +56,7 @@ class Paths:
         """The slowest of `others` is the bound."""
         mine, *theirs = map(min, zip(*([self.once(script) for script in (ours, *others)] for _ in range(RUNS))))
         peak = peak_mebibytes(ours.removeprefix("cold ").split(), self.work)
-        return [name, bound, f"{mine:.3f}", f"{max(theirs):.3f}", f"{mine / max(theirs):.2f}", f"{peak:.0f}"]
+        return [name, bound, rounded(mine / max(theirs)), f"{peak:.0f}"]
 
     def beside_bounds(self) -> Iterator[Row]:
         solve, gen = "./stonemill solve ankgame", f"./stonemill gen ankgame {self.size(100)}"
@@ -88,7 +88,7 @@ class Paths:
         serial = {part: last["serial_seconds"][part] / alone for part in PARTS}
         work = 1.0 if threads == 1 else (last["user_seconds"] + last["system_seconds"]) / alone
         speed_ups = (projected_speed_up(serial, work, cores) for cores in (16, 64))
-        return [name, *(f"{serial[part]:.1%}" for part in PARTS), *(f"{speed_up:.1f}×" for speed_up in speed_ups)]
+        return [name, *(f"{serial[part]:.{1 if serial[part] < 0.1 else 0}%}" for part in PARTS), *(f"{rounded(speed_up)}×" for speed_up in speed_ups)]
 
     def serial_parts(self) -> Iterator[Row]:
         for name, options in SHAPES.items():
@@ -102,7 +102,7 @@ class Paths:
             yield self.serial_row(f"wide, {name}", "ankgame", file, 4 if name == "gzip" else 1)
 
     def tables(self) -> list[str]:
-        paths = ["path", "its bound", "s", "the bound's s", "ratio", "peak MiB"]
+        paths = ["path", "its bound", "time, over the bound's", "peak MiB"]
         serial = ["input", *PARTS, "projected, 16 cores", "projected, 64 cores"]
         tables = [
             table("Cold, compressed and many files", paths, self.beside_bounds()),

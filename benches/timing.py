@@ -12,6 +12,11 @@ SHAPES["pairs"] = "puppygm"
 WIDE: str = SHAPES["wide"]
 
 
+def rounded(value: float) -> str:
+    """Two digits, since the noise of a shared machine leaves no more."""
+    return f"{float(f'{value:.2g}'):.0f}" if value >= 9.95 else f"{value:#.2g}"
+
+
 def table(title: str, columns: Row, rows: Iterator[Row]) -> str:
     lines = [f"## {title}", "", f"| {' | '.join(columns)} |", f"|---|{'---:|' * (len(columns) - 1)}"]
     print("\n".join(["", *lines]))

@@ -67,11 +67,13 @@ fn draw(report: &BenchReport, text: &mut String) -> Result<(), DrawingAreaErrorK
             row.threads().map(|threads| format!(", {}", counted(threads as u64, "thread"))).unwrap_or_default();
         let ((left, height), (right, _)) = (chart.backend_coord(&(0.0, middle)), chart.backend_coord(&(end, middle)));
         page.draw(&Text::new(label(row, 34) + &threads, (left - 8, height), anchored(HPos::Right)))?;
-        page.draw(&Text::new(
-            speed.map_or("-".to_owned(), |speed| format!("{speed:.2}")),
-            (right + 6, height),
-            anchored(HPos::Left),
-        ))?;
+        page.draw(&Text::new(speed.map_or("-".to_owned(), two_digits), (right + 6, height), anchored(HPos::Left)))?;
     }
     page.present()
+}
+
+/// Timings are too noisy for more.
+fn two_digits(speed: f64) -> String {
+    let decimals = (1.0 - speed.log10().floor()).clamp(0.0, 4.0) as usize;
+    format!("{speed:.decimals$}")
 }

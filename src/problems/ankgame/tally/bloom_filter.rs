@@ -26,7 +26,6 @@ pub struct BloomFilter {
     seen: Vec<u32>,
     tags: Vec<u16>,
     marks: Vec<TagMarks>,
-    candidates: Vec<u64>,
 }
 
 /// What the hashes of eight piles say.
@@ -43,8 +42,16 @@ impl BloomFilter {
     }
 
     /// Some of the `len` piles, among them every 1 and all that have an equal. `None` if too many repeat.
+    /// They are put in `spare`.
     #[inline(never)]
-    pub fn candidates(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, seed: u64) -> Option<&[u64]> {
+    pub fn candidates<'a>(
+        &mut self,
+        kernel: Kernel,
+        pieces: &[&[u64]],
+        len: usize,
+        seed: u64,
+        spare: &'a mut [u64],
+    ) -> Option<&'a [u64]> {
         let marks = &mut room(&mut self.marks, 1)[0];
         marks[..1 << TAG_BITS].fill(0);
         marks[usize::from(probe(kernel, &[1; 8], seed, 1).1[0])] = 1;
@@ -71,7 +78,7 @@ impl BloomFilter {
                 true
             },
         );
-        pays.then(|| collect_marked(pieces, tags, marks, room(&mut self.candidates, len + 8)))
+        pays.then(|| collect_marked(pieces, tags, marks, spare))
     }
 }
 

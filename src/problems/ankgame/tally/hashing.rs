@@ -1,9 +1,9 @@
 //! For piles that fell through the sieves: a filter or a dictionary thins them out, and the hash table counts the rest.
 
+use super::Repeats;
 use super::bloom_filter::BloomFilter;
 use super::dictionary::Dictionary;
 use super::hash_table::HashTable;
-use super::{Repeats, room};
 use crate::engine::math::SplitMix64;
 use crate::engine::scan::{Kernel, prefetch};
 
@@ -16,7 +16,6 @@ const PILES_IN_PARTITION: usize = 1 << 11;
 #[derive(Debug)]
 pub struct Hashing {
     dictionary: Dictionary,
-    outside: Vec<u64>,
     filter: BloomFilter,
     partitions: Vec<Vec<u64>>,
     table: HashTable,
@@ -27,23 +26,23 @@ pub struct Hashing {
 
 impl Default for Hashing {
     fn default() -> Self {
-        let (dictionary, outside, filter, partitions, table, last) = Default::default();
-        Self { dictionary, outside, filter, partitions, table, random: SplitMix64::unpredictable(), last }
+        let (dictionary, filter, partitions, table, last) = Default::default();
+        Self { dictionary, filter, partitions, table, random: SplitMix64::unpredictable(), last }
     }
 }
 
 impl Hashing {
     /// Adds what the `len` piles of `pieces` hold to `repeats`, which must have no size in common with them.
+    /// `spare` has room for them all.
     #[inline(always)]
-    pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, repeats: &mut Repeats) {
-        let Self { dictionary, outside, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
+    pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, spare: &mut [u64], repeats: &mut Repeats) {
+        let Self { dictionary, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
         let (mut left, mut sizes) = (None, len);
         if 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES {
-            let outside = room(outside, len);
-            let (others, found) = dictionary.sift(kernel, pieces, (*last_sizes, random.draw() | 1), outside, repeats);
-            (left, sizes) = (Some(&outside[..others]), found + others);
+            let (others, found) = dictionary.sift(kernel, pieces, (*last_sizes, random.draw() | 1), spare, repeats);
+            (left, sizes) = (Some(&spare[..others]), found + others);
         } else if len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
-            left = filter.candidates(kernel, pieces, len, random.draw());
+            left = filter.candidates(kernel, pieces, len, random.draw(), spare);
         }
 
         let pieces = left.as_ref().map_or(pieces, std::slice::from_ref);
@@ -63,10 +62,10 @@ impl Hashing {
 fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a mut Vec<Vec<u64>>) -> &'a [Vec<u64>] {
     let bits = if len < PARTITION_FROM { 0 } else { (len / PILES_IN_PARTITION).ilog2().min(6) };
     partitions.resize(partitions.len().max(1 << bits), Vec::new());
-    for partition in partitions.iter_mut() {
+    for (index, partition) in partitions.iter_mut().enumerate() {
         partition.clear();
         // A common size swells another partition each time.
-        partition.shrink_to(PARTITION_FROM);
+        partition.shrink_to(if index == 0 { PARTITION_FROM } else { PARTITION_FROM / 2 });
     }
     let partitions = &mut partitions[..1 << bits];
     for piece in pieces {

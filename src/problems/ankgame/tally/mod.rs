@@ -46,26 +46,23 @@ impl Tally {
             sieve.drain(kernel, repeats);
             return repeats;
         }
+        // Sieves that catch little would take quadratic time.
+        let mut catching = true;
         while len > 0 {
             let left = if sifted { &[&current[..len]] } else { pieces };
-            let window = searches[usize::from(sifted)].find(left, len);
-            let (before, outside) = (len, room(next, len + Sieve::SPARE_ROOM));
-            if let Some(window) = window {
-                sieve.open(window, len);
-                len = 0;
-                for piece in left {
-                    len += sieve.sift(kernel, piece, &mut outside[len..]);
-                }
-                sieve.drain(kernel, repeats);
-            }
-            // Sieves that catch little would take quadratic time.
-            if len > before - before / 8 - 1 {
-                let left = if window.is_some() { &[&outside[..len]] } else { left };
-                hashing.count(kernel, left, len, repeats);
+            let outside = room(next, len + Sieve::SPARE_ROOM);
+            let Some(window) = (if catching { searches[usize::from(sifted)].find(left, len) } else { None }) else {
+                hashing.count(kernel, left, len, outside, repeats);
                 break;
+            };
+            sieve.open(window, len);
+            let mut fallen = 0;
+            for piece in left {
+                fallen += sieve.sift(kernel, piece, &mut outside[fallen..]);
             }
+            sieve.drain(kernel, repeats);
             std::mem::swap(current, next);
-            sifted = true;
+            (catching, sifted, len) = (fallen < len - len / 8, true, fallen);
         }
         repeats
     }
@@ -75,7 +72,7 @@ impl Tally {
 #[inline(always)]
 fn room<T: bytemuck::Zeroable>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     if buffer.len() < len {
-        *buffer = bytemuck::zeroed_vec(len.next_power_of_two());
+        *buffer = bytemuck::zeroed_vec(len + len / 8);
     }
     &mut buffer[..len]
 }

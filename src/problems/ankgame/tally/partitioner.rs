@@ -15,7 +15,7 @@ use crate::host::threads::Pool;
 
 /// Piles go to main memory this many at a time.
 const BUNDLE: usize = 128;
-const BUNDLES_IN_SLAB: usize = 8192;
+const BUNDLES_IN_SLAB: usize = 4096;
 const PILES_IN_PARTITION: u64 = 1 << 15;
 /// With more partitions than this, their ends would not stay in the cache while they are filled.
 const MOST_PARTITIONS: usize = 1024;
@@ -158,7 +158,7 @@ impl Partitioner {
         let (mut summaries, mut tally) = (Vec::new(), self.spare_tally());
         for (index, window) in self.windows.get().into_iter().flatten().enumerate() {
             let (first, others) = stores.split_first_mut().expect("a worker chose the windows");
-            tally.repeats.reset(3 * window.len as usize);
+            tally.repeats.reset(self.piles.min(3 * window.len) as usize);
             self.kernel.enable(
                 #[inline(always)]
                 |kernel| {
@@ -185,7 +185,9 @@ impl Partitioner {
         }));
         // Giving the pages back takes long enough to be shared too.
         pool.share_out(stores.iter_mut(), |store| store.bundles.slabs.truncate(1));
-        lock(&self.spare.stores).append(&mut stores);
+        let mut spare = lock(&self.spare.stores);
+        stores.truncate(self.stores.len() - spare.len());
+        spare.append(&mut stores);
         summaries
     }
 

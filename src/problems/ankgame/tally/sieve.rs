@@ -43,7 +43,7 @@ impl Sieve {
     pub fn open(&mut self, window: Window, piles: usize) {
         let sizes = window.len as usize;
         (self.window, self.has_ways) = (window, (2..=MOST_SIZES_IN_WAY.min(piles / 8)).contains(&sizes));
-        room(&mut self.counters, if self.has_ways { WAYS * WAY + (1 << 16) } else { sizes.max(8) });
+        room(&mut self.counters, if self.has_ways { WAYS * WAY + (1 << 16) } else { sizes.next_multiple_of(8) });
     }
 
     /// Counts the piles within the window. The others go to `outside`. Gives their number.

@@ -3,7 +3,7 @@
 use super::hashing::FILTER_FROM;
 
 /// A window has no more sizes than this, which bounds the memory of its counters.
-const MOST_SIZES: u64 = 1 << 21;
+const MOST_SIZES: u64 = 1 << 20;
 const SAMPLE: usize = 16;
 /// For fewer piles, sampling takes as long as hashing them.
 pub const SAMPLE_FROM: usize = 24;
