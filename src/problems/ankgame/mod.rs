@@ -76,3 +76,9 @@ pub fn winning_move(piles: &[u64]) -> Option<u64> {
         Player::First => (piles[first] > 1).then(|| piles[first] - 1),
     }
 }
+
+/// Keeps the compiler from vectorising the loop that calls this, so that it vectorises the lanes within instead.
+#[inline(always)]
+fn keep_loop_plain() {
+    std::hint::black_box(());
+}

@@ -6,6 +6,8 @@
 use std::hint::black_box;
 use std::ops::AddAssign;
 
+use crate::problems::ankgame::keep_loop_plain;
+
 pub const MOST: usize = 32;
 /// Added to the count of a pile that is 1.
 const ONE: u8 = 64;
@@ -47,8 +49,7 @@ fn key_in_lanes<T: PileLane, const LANES: usize>(window: &[T; LANES], len: usize
     // The first eight are always there, so their loops are unrolled.
     let (first, others) = black_box(window)[..len].split_at(8);
     let mut meet = |pile: T| {
-        // Keeps the compiler from vectorising the loop over piles in place of this one.
-        black_box(());
+        keep_loop_plain();
         for (count, &other) in counts.iter_mut().zip(&lanes) {
             *count += T::from(u8::from(other == pile));
         }
@@ -65,7 +66,7 @@ fn key_in_lanes<T: PileLane, const LANES: usize>(window: &[T; LANES], len: usize
     let weight = |&count: &T| WEIGHTS[usize::from(count.into() as u8)];
     let mut key = first.iter().map(weight).sum();
     for count in others {
-        black_box(());
+        keep_loop_plain();
         key += weight(count);
     }
     key

@@ -5,11 +5,11 @@
 //! eight piles, and not for nine: (1, 4, 4) and (2, 2, 5) agree in both.
 
 use std::array::from_fn;
-use std::hint::black_box;
 
 use bytemuck::cast;
 
 use crate::Kernel;
+use crate::problems::ankgame::keep_loop_plain;
 
 pub const MOST: usize = 8;
 /// The last three counts add up to less than this: at most 8 ones, 28 pairs and 7 piles.
@@ -58,8 +58,7 @@ pub fn keys_of_bytes<'a, const N: usize>(kernel: Kernel, cases: impl Iterator<It
         (*word, *len, count) = (u64::from_le_bytes(*piles), header, count + 1);
     }
     for (words, lens) in keys.as_chunks_mut::<4>().0.iter_mut().zip(&lens.as_chunks::<4>().0[..count.div_ceil(4)]) {
-        // Keeps the compiler from vectorising this loop in place of the lanes.
-        black_box(());
+        keep_loop_plain();
         let lens = lens.map(u64::from);
         let missing = lens.map(|len| u64::MAX << 8 << ((8 * len - 8) % 64));
         let piles: [u64; 4] = from_fn(|case| words[case] & !missing[case] | FILLERS & missing[case]);

@@ -6,12 +6,12 @@
 //! brings in the first occurrences.
 
 use std::array::from_fn;
-use std::hint::black_box;
 
 use bytemuck::cast;
 
 use super::room;
 use crate::engine::scan::{Kernel, prefetch};
+use crate::problems::ankgame::keep_loop_plain;
 
 /// A tag is the top of a pile's hash. The table of marked tags stays in the fastest cache.
 const TAG_BITS: u32 = 15;
@@ -97,8 +97,7 @@ fn probe(kernel: Kernel, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes
 fn probe_block(kernel: Kernel, block: &[u64], (seed, bits): (u64, u32), probes: &mut [Probes], tags: &mut [[u16; 8]]) {
     let (eights, rest) = block.as_chunks();
     for ((eight, probes), tags) in eights.iter().zip(&mut *probes).zip(&mut *tags) {
-        // Keeps the compiler from vectorising this loop in place of the lanes.
-        black_box(());
+        keep_loop_plain();
         (*probes, *tags) = probe(kernel, eight, seed, bits);
     }
     if !rest.is_empty() {

@@ -151,8 +151,8 @@ impl Partitioner {
         )
     }
 
-    /// Counts all that was added, on every thread of the pool, and frees it. The repeats of each
-    /// sieve and partition go through `summarise`.
+    /// Counts all that was added, on every thread of the pool. The repeats of each sieve and partition
+    /// go through `summarise`.
     pub fn count<T: Send>(&self, pool: &Pool, summarise: impl Fn(&Repeats) -> T + Sync) -> Vec<T> {
         let mut stores: Vec<WorkerStore> = self.stores.iter().filter_map(|store| lock(store).take()).collect();
         let (mut summaries, mut tally) = (Vec::new(), self.spare_tally());
@@ -185,6 +185,7 @@ impl Partitioner {
         }));
         // Giving the pages back takes long enough to be shared too.
         pool.share_out(stores.iter_mut(), |store| store.bundles.slabs.truncate(1));
+        // One store is kept for each worker, however many giants were under way.
         let mut spare = lock(&self.spare.stores);
         stores.truncate(self.stores.len() - spare.len());
         spare.append(&mut stores);
