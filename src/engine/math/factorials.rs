@@ -16,6 +16,7 @@ const BLOCK: usize = RUNS * RUN;
 const PARALLEL_FROM: usize = 1 << 18;
 /// The least room that is made. It takes no memory until it is used.
 const LEAST_CAPACITY: usize = 1 << 17;
+const MOVED_FROM: usize = 1 << 19;
 
 /// n! and 1/n! modulo 1,000,000,007, for every n up to the largest case so far.
 #[derive(Debug, Default)]
@@ -153,9 +154,12 @@ impl SharedFactorials {
         Ok(Factorials { table, len: len.max(largest + 1) })
     }
 
-    /// A table that nobody reads is moved. One in use is copied, and goes with its last reader.
+    /// A large table that nobody reads is moved. Any other is copied, into pages that can be huge ones,
+    /// and goes with its last reader.
     fn make_room(&self, capacity: usize) -> Result<(), OutOfMemory> {
-        if let Some(table) = Arc::get_mut(&mut lock(&self.current)) {
+        if let Some(table) = Arc::get_mut(&mut lock(&self.current))
+            && table.inverses.capacity() >= MOVED_FROM
+        {
             return table.reserve(capacity);
         }
         let (old, mut new) = (self.view(), FactorialTable::default());

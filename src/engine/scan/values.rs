@@ -62,6 +62,10 @@ impl Deref for Numbers {
 /// least `least`, which is 0 or 1. Gives that word's place.
 pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
     numbers.len = 0;
+    if numbers.store.is_empty() {
+        // Growing by steps would touch twice the pages.
+        numbers.store.reserve(text.len() / 8 + 2 * ROOM);
+    }
     let collector =
         &mut Values { numbers, least, survey: Survey::new(Spelling::Plain, least == 0), places: Places::EMPTY };
     let stop = kernel.run(Scan { text, collector });

@@ -50,6 +50,29 @@ impl Kernel {
         ([inside, select(values, |value| value.wrapping_sub(first) >= len).0], count)
     }
 
+    /// A number that none of `values` is below, and one that none is above: the least and the greatest, if all have
+    /// the same upper half. `None` for fewer than four.
+    #[inline(always)]
+    pub(crate) fn bounds(self, values: &[u64]) -> Option<[u64; 2]> {
+        let last: &[u64; 4] = values.last_chunk()?;
+        #[cfg(target_arch = "x86_64")]
+        if self.is_avx2() {
+            // AVX2 has the least and the greatest of 32 bits but not of 64, so each half goes by itself.
+            let (mut least, mut most): (__m256i, __m256i) = (cast(*last), cast(*last));
+            // SAFETY: the kernel proves that the instructions exist.
+            return unsafe {
+                for &four in values.as_chunks::<4>().0 {
+                    (least, most) = (_mm256_min_epu32(least, cast(four)), _mm256_max_epu32(most, cast(four)));
+                }
+                let ([a, b], [c, d]): ([__m128i; 2], [__m128i; 2]) = (cast(least), cast(most));
+                let (least, most) = (_mm_min_epu32(a, b), _mm_max_epu32(c, d));
+                let (low, high) = (_mm_unpacklo_epi64(least, most), _mm_unpackhi_epi64(least, most));
+                Some(cast(_mm_blend_epi32::<0b1100>(_mm_min_epu32(low, high), _mm_max_epu32(low, high))))
+            };
+        }
+        Some(values.iter().fold([last[0]; 2], |[least, most], &value| [least.min(value), most.max(value)]))
+    }
+
     /// Each of `values` as a byte. One that does not fit gives anything.
     #[inline(always)]
     pub(crate) fn to_bytes(self, values: [u64; 32]) -> [u8; 32] {
@@ -89,6 +112,19 @@ impl Kernel {
             return cast(unsafe { _mm256_sub_epi8(cast(counts), _mm256_cmpeq_epi8(cast(a), cast(b))) });
         }
         from_fn(|lane| counts[lane].wrapping_add((a[lane] == b[lane]).into()))
+    }
+
+    /// `sums`, with `addends` wherever `a` and `b` agree.
+    #[inline(always)]
+    pub(crate) fn add_if_equal(self, sums: [u64; 4], a: [u64; 4], b: [u64; 4], addends: [u64; 4]) -> [u64; 4] {
+        #[cfg(target_arch = "x86_64")]
+        if self.is_avx2() {
+            // SAFETY: the kernel proves that the instructions exist.
+            return cast(unsafe {
+                _mm256_add_epi64(cast(sums), _mm256_and_si256(_mm256_cmpeq_epi64(cast(a), cast(b)), cast(addends)))
+            });
+        }
+        from_fn(|lane| sums[lane].wrapping_add(u64::from(a[lane] == b[lane]) * addends[lane]))
     }
 
     /// The sum of each eight bytes.

@@ -6,8 +6,8 @@ use crate::engine::Batch;
 
 /// The most cases that get their keys together.
 pub const STRIDE: usize = 256;
-/// A longer case has its answer for a key, under this mark.
-const SOLVED: u64 = 2 << 32;
+/// A longer case has this mark for a key, with its answer above. Their low bits send them all to one slot.
+const SOLVED: u64 = 1 << 33;
 /// The most numbers that become bytes. With a power of two, a place taken modulo this needs no bounds check.
 const NUMBERS: usize = 2 * medium::MOST * STRIDE;
 
@@ -32,11 +32,12 @@ impl Keys {
                 let numbers = &batch.numbers[first as usize..];
                 if len > 2 * medium::MOST * headers.len() || !narrow(kernel, numbers, len, bytes) {
                     return each_case(
+                        kernel,
                         batch,
                         keys,
                         &mut count,
                         #[inline(always)]
-                        |header| medium::key(batch.start(header)),
+                        |header| medium::key(kernel, batch.start(header)),
                     );
                 }
                 let case = |header: u32| &bytes[(header - first) as usize % NUMBERS..];
@@ -44,11 +45,12 @@ impl Keys {
                     return tiny::keys_of_bytes(kernel, headers.iter().map(|&header| case(header)), keys);
                 }
                 each_case(
+                    kernel,
                     batch,
                     keys,
                     &mut count,
                     #[inline(always)]
-                    |header| medium::key(case(header).first_chunk().expect("the bytes are padded")),
+                    |header| medium::key_of_bytes(kernel, case(header).first_chunk().expect("the bytes are padded")),
                 );
             },
         );
@@ -58,6 +60,7 @@ impl Keys {
 
 #[inline(always)]
 fn each_case(
+    kernel: Kernel,
     batch: Batch<'_>,
     keys: &mut [u64],
     count: &mut impl FnMut(&[u64]) -> u32,
@@ -66,16 +69,16 @@ fn each_case(
     for (key, &header) in keys.iter_mut().zip(batch.headers) {
         let start = batch.start(header);
         *key = match start[0] as usize {
-            ..=tiny::MOST => tiny::key(start),
+            ..=tiny::MOST => tiny::key(kernel, start),
             len if len <= medium::MOST => scramble(medium_key(header)),
-            _ => SOLVED | u64::from(count(batch.piles(header))),
+            _ => SOLVED + 2 * SOLVED * u64::from(count(batch.piles(header))),
         };
     }
 }
 
 /// The answer, if `key` holds it.
 pub fn answer_in(key: u64) -> Option<u32> {
-    u32::try_from(key ^ SOLVED).ok()
+    (key % (2 * SOLVED) == SOLVED).then_some((key / (2 * SOLVED)) as u32)
 }
 
 /// Spreads medium keys, which are below 2^62, over the low bits. They stay distinct, from each other and all others.

@@ -3,9 +3,11 @@
 //! The answer follows from the number of ones, and from how many sizes occur once, twice, and so on.
 //! Those counts are the digits of the key, each with a base of its own, and just fit in 62 bits.
 
+use std::array::from_fn;
 use std::hint::black_box;
-use std::ops::AddAssign;
 
+use super::earlier::earlier_equals;
+use crate::Kernel;
 use crate::problems::ankgame::keep_loop_plain;
 
 pub const MOST: usize = 32;
@@ -25,45 +27,56 @@ static WEIGHTS: [u64; 256] = {
     weights
 };
 
-/// What holds a pile in a vector.
-pub trait PileLane: Copy + Eq + From<u8> + Into<u64> + AddAssign {}
-impl PileLane for u8 {}
-impl PileLane for u64 {}
+/// The same weights, shared out by how many earlier piles a pile equals, and less the weight of a single pile.
+static EARLIER_WEIGHTS: [u64; 256] = {
+    let (mut weights, mut earlier) = ([0; _], 0);
+    while earlier < MOST {
+        weights[earlier] = (earlier as u64 + 1) * WEIGHTS[earlier + 1] - earlier as u64 * WEIGHTS[earlier] - WEIGHTS[1];
+        weights[earlier + ONE as usize] = weights[earlier] + 1;
+        earlier += 1;
+    }
+    weights
+};
 
 /// The key of the case that starts with its `N`.
 #[inline(always)]
-pub fn key<T: PileLane>([len, window @ ..]: &[T; 1 + MOST]) -> u64 {
-    let len = (*len).into() as usize;
-    match window.first_chunk::<{ MOST / 2 }>() {
-        Some(half) if len <= half.len() => key_in_lanes(half, len),
-        _ => key_in_lanes(window, len),
+pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST]) -> u64 {
+    let (len, mut counts, mut any) = ((*len as usize).min(MOST), [[0; 4]; MOST / 4], [0; 4]);
+    for index in 0..MOST / 4 {
+        // Nine piles are always there.
+        if index >= 3 && 4 * index >= len {
+            break;
+        }
+        counts[index] = earlier_equals(kernel, window.as_chunks().0, index, len, ONE.into());
+        any = from_fn(|lane| any[lane] | counts[index][lane]);
     }
+    let mut key = len as u64 * WEIGHTS[1];
+    if any != [0; 4] {
+        // From memory, since taking lanes out of a vector is slower.
+        for four in &black_box(&counts)[..len.div_ceil(4)] {
+            keep_loop_plain();
+            key += four.iter().map(|&count| EARLIER_WEIGHTS[usize::from(count as u8)]).sum::<u64>();
+        }
+    }
+    key
 }
 
+/// The same key for a case whose numbers are bytes. One vector holds it, so each pile meets all.
 #[inline(always)]
-fn key_in_lanes<T: PileLane, const LANES: usize>(window: &[T; LANES], len: usize) -> u64 {
-    let (lanes, mut counts) = (*window, [T::from(0); LANES]);
-    for (count, &pile) in counts.iter_mut().zip(&lanes) {
-        *count = T::from(ONE * u8::from(pile == T::from(1)));
-    }
+pub fn key_of_bytes(kernel: Kernel, [len, window @ ..]: &[u8; 1 + MOST]) -> u64 {
+    let (len, lanes) = (usize::from(*len), *window);
+    let mut counts = lanes.map(|pile| ONE * u8::from(pile == 1));
     // The first eight are always there, so their loops are unrolled.
     let (first, others) = black_box(window)[..len].split_at(8);
-    let mut meet = |pile: T| {
-        keep_loop_plain();
-        for (count, &other) in counts.iter_mut().zip(&lanes) {
-            *count += T::from(u8::from(other == pile));
-        }
-    };
     for &pile in first {
-        meet(pile);
+        counts = kernel.count_equal(counts, lanes, [pile; MOST]);
     }
     for &pile in others {
-        meet(pile);
+        counts = kernel.count_equal(counts, lanes, [pile; MOST]);
     }
-    // From memory, since taking lanes out of a vector is slower.
     let stored = counts;
     let (first, others) = black_box(&stored)[..len].split_at(8);
-    let weight = |&count: &T| WEIGHTS[usize::from(count.into() as u8)];
+    let weight = |&count: &u8| WEIGHTS[usize::from(count)];
     let mut key = first.iter().map(weight).sum();
     for count in others {
         keep_loop_plain();
@@ -81,8 +94,8 @@ mod tests {
         let len = piles.len();
         if len > 8 {
             let case = std::array::from_fn(|at| if at == 0 { len as u8 } else { piles[(at - 1) % len] });
-            keys.push(key(&case));
-            assert_eq!(key(&case), key(&case.map(u64::from)));
+            keys.push(key_of_bytes(Kernel::best(), &case));
+            assert_eq!(key_of_bytes(Kernel::best(), &case), key(Kernel::best(), &case.map(u64::from)));
         }
         for count in 1..=most.min(MOST - len) {
             piles.resize(len + count, 2 + len as u8);

@@ -3,6 +3,7 @@
 //! The comparisons give a key, and cases with the same key have the same answer. The first of them
 //! is solved in the general way, and its text is kept for the rest.
 
+mod earlier;
 mod keys;
 mod medium;
 mod tiny;

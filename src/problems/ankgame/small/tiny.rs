@@ -1,13 +1,14 @@
 //! Keys for cases of up to eight piles, with no branch on how many.
 //!
 //! With so few piles, the answer follows from four counts: the piles, the ones, the equal pairs,
-//! and the piles that have an equal after them. The last two fix the multiplicities for up to
+//! and the piles that repeat another. The last two fix the multiplicities for up to
 //! eight piles, and not for nine: (1, 4, 4) and (2, 2, 5) agree in both.
 
 use std::array::from_fn;
 
 use bytemuck::cast;
 
+use super::earlier::earlier_equals;
 use crate::Kernel;
 use crate::problems::ankgame::keep_loop_plain;
 
@@ -17,32 +18,18 @@ const KEYS_A_LENGTH: usize = 9 << 8;
 /// Every key is below this.
 pub const KEYS: usize = (MOST + 1) * KEYS_A_LENGTH;
 
-/// From place `MOST - n` on: all ones for `n` places, and then zeros.
-static WITHIN: [u64; 3 * MOST] = {
-    let mut masks = [0; 3 * MOST];
-    let mut place = 0;
-    while place < MOST {
-        masks[place] = u64::MAX;
-        place += 1;
-    }
-    masks
-};
-
 /// The key of the case that starts with its `N`.
 #[inline(always)]
-pub fn key([len, window @ ..]: &[u64; 1 + 2 * MOST]) -> u64 {
-    let within: &[u64; 2 * MOST] = WITHIN[MOST - *len as usize..].first_chunk().expect("len is at most MOST");
-    let mut later_equals = [0; MOST];
-    for distance in 1..MOST {
-        for place in 0..if distance < MOST / 2 { MOST } else { MOST / 2 } {
-            later_equals[place] += u64::from(window[place] == window[place + distance]) & within[place + distance];
-        }
+pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST]) -> u64 {
+    let mut parts = [0; 4];
+    for index in 0..MOST / 4 {
+        let counts = earlier_equals(kernel, window.as_chunks().0, index, *len as usize, 1 << 8);
+        let equals = counts.map(|count| count % (1 << 8));
+        // Every lane gains 1 << 5 below, so those without an equal lose it here.
+        let part = kernel.add_if_equal(counts, equals, [0; 4], [(1u64 << 5).wrapping_neg(); 4]);
+        parts = from_fn(|lane| part[lane].wrapping_add(parts[lane]));
     }
-    let part = |place: usize| {
-        let equals = later_equals[place];
-        (equals + (u64::from(equals != 0) << 5) + (u64::from(window[place] == 1) << 8)) & within[place]
-    };
-    len * KEYS_A_LENGTH as u64 + (0..MOST).map(part).sum::<u64>()
+    parts.into_iter().fold(len * KEYS_A_LENGTH as u64 + ((MOST as u64) << 5), u64::wrapping_add)
 }
 
 /// The bytes above this stand for missing piles.

@@ -40,9 +40,10 @@ impl Tally {
         let (mut len, mut sifted): (usize, _) = (pieces.iter().map(|piece| piece.len()).sum(), false);
         repeats.reset(len);
         if let [piles] = pieces
-            && let Some(window) = Window::holding(piles)
+            && let Some(window) = Window::holding(kernel, piles)
         {
-            sieve.count_all(window, piles);
+            sieve.open(window, len);
+            sieve.count_inside(piles);
             sieve.drain(kernel, repeats);
             return repeats;
         }

@@ -107,6 +107,7 @@ impl Partitioner {
 
     /// The windows for the whole case, going by one piece of it.
     fn plan(&self, first: u64, piece: &[u64]) -> Vec<Window> {
+        let piece = &piece[..piece.len().min(4 * PLAN_FROM)];
         let (mut windows, mut left) = (Vec::new(), piece.to_vec());
         while windows.len() < MOST_WINDOWS && left.len() >= SAMPLE_FROM {
             // Each worker has counters of its own to clear.

@@ -24,13 +24,13 @@ pub struct Sieve {
     has_ways: bool,
     /// All zero between cases.
     counters: Vec<u32>,
-    /// Where in the window each of a block's piles lies.
-    places: [u64; BLOCK + 4],
+    /// Those of a block's piles that lie in the window.
+    inside: [u64; BLOCK + 4],
 }
 
 impl Default for Sieve {
     fn default() -> Self {
-        Self { window: Window { first: 0, len: 0 }, has_ways: false, counters: Vec::new(), places: [0; _] }
+        Self { window: Window { first: 0, len: 0 }, has_ways: false, counters: Vec::new(), inside: [0; _] }
     }
 }
 
@@ -49,34 +49,35 @@ impl Sieve {
     /// Counts the piles within the window. The others go to `outside`. Gives their number.
     #[inline(always)]
     pub fn sift(&mut self, kernel: Kernel, piles: &[u64], outside: &mut [u64]) -> usize {
-        let (window, mut left) = (self.window, 0);
+        // Where one block lies within the window, the next is likely to.
+        let (window, mut left, mut all_inside) = (self.window, 0, self.window.len > 1);
         for block in piles.chunks(BLOCK) {
-            // Small piles are their own places.
-            let places = if window.first == 0
-                && block[0] < window.len
-                && block.iter().fold(0, |bits, pile| bits | pile) < window.len
-            {
-                block
-            } else if window.len == 1 {
-                let inside = split::<false>(kernel, block, window, &mut self.places, &mut outside[left..]);
-                self.counters[0] += inside as u32;
-                left += block.len() - inside;
+            if all_inside && window.holds(kernel, block) {
+                self.count_inside(block);
                 continue;
+            }
+            let inside;
+            if window.len == 1 {
+                inside = split::<false>(kernel, block, window, &mut self.inside, &mut outside[left..]);
+                self.counters[0] += inside as u32;
             } else {
-                let inside = split::<true>(kernel, block, window, &mut self.places, &mut outside[left..]);
-                left += block.len() - inside;
-                &self.places[..inside]
-            };
-            count_places(places, self.has_ways, &mut self.counters, block.as_ptr_range().end);
+                inside = split::<true>(kernel, block, window, &mut self.inside, &mut outside[left..]);
+                let next = block.as_ptr_range().end;
+                count_piles(&self.inside[..inside], window.first, self.has_ways, &mut self.counters, next);
+            }
+            (left, all_inside) = (left + block.len() - inside, inside == block.len());
         }
         left
     }
 
-    /// Opens `window`, which starts at 0, and counts `piles` that are known to lie in it.
+    /// Counts `piles` that are known to lie in the window.
     #[inline(always)]
-    pub fn count_all(&mut self, window: Window, piles: &[u64]) {
-        self.open(window, piles.len());
-        count_places(piles, self.has_ways, &mut self.counters, piles.as_ptr_range().end);
+    pub fn count_inside(&mut self, piles: &[u64]) {
+        if self.window.len == 1 {
+            self.counters[0] += piles.len() as u32;
+        } else {
+            count_piles(piles, self.window.first, self.has_ways, &mut self.counters, piles.as_ptr_range().end);
+        }
     }
 
     /// One counter for each size, in whole vectors. They must be cleared.
@@ -117,13 +118,13 @@ impl Sieve {
     }
 }
 
-/// Gives how many of `block`'s piles are in the window, and with `LIST`, their `places`. The others go to `outside`.
+/// Gives how many of `block`'s piles are in the window, and with `LIST`, puts them in `list`. The others go to `outside`.
 #[inline(always)]
 fn split<const LIST: bool>(
     kernel: Kernel,
     block: &[u64],
     window: Window,
-    places: &mut [u64; BLOCK + 4],
+    list: &mut [u64; BLOCK + 4],
     outside: &mut [u64],
 ) -> usize {
     let ((fours, rest), mut listed) = (block.as_chunks::<4>(), 0);
@@ -131,40 +132,40 @@ fn split<const LIST: bool>(
     for (index, &four) in fours.iter().enumerate() {
         let ([inside, others], count) = kernel.split(four, window.first, window.len);
         if LIST {
-            places[listed % BLOCK..][..4].copy_from_slice(&inside.map(|pile| pile.wrapping_sub(window.first)));
+            list[listed % BLOCK..][..4].copy_from_slice(&inside);
         }
         outside[(4 * index - listed) % BLOCK..][..4].copy_from_slice(&others);
         listed += count;
     }
     for (&pile, index) in rest.iter().zip(4 * fours.len()..) {
-        (places[listed % BLOCK], outside[(index - listed) % BLOCK]) = (pile.wrapping_sub(window.first), pile);
+        (list[listed % BLOCK], outside[(index - listed) % BLOCK]) = (pile, pile);
         listed += usize::from(window.place(pile).is_some());
     }
     listed
 }
 
-/// Meanwhile, the `next` block is brought into the cache.
+/// The counters start with that of the size `first`. Meanwhile, the `next` block is brought into the cache.
 #[inline(always)]
-fn count_places(places: &[u64], has_ways: bool, counters: &mut [u32], next: *const u64) {
-    let (eights, rest) = places.as_chunks::<8>();
+fn count_piles(piles: &[u64], first: u64, has_ways: bool, counters: &mut [u32], next: *const u64) {
+    let ((eights, rest), place) = (piles.as_chunks::<8>(), |pile: u64| pile.wrapping_sub(first) as usize);
     if has_ways {
         // With room for any 16 bits, a place needs no check.
         let counters = &mut counters[..WAYS * WAY + (1 << 16)];
         for (line, eight) in eights.iter().enumerate() {
             prefetch(next.wrapping_add(8 * line));
-            for (index, &place) in eight.iter().enumerate() {
-                counters[index % WAYS * WAY + usize::from(place as u16)] += 1;
+            for (index, &pile) in eight.iter().enumerate() {
+                counters[index % WAYS * WAY + usize::from(place(pile) as u16)] += 1;
             }
         }
     } else {
         for (line, eight) in eights.iter().enumerate() {
             prefetch(next.wrapping_add(8 * line));
-            for &place in eight {
-                counters[place as usize] += 1;
+            for &pile in eight {
+                counters[place(pile)] += 1;
             }
         }
     }
-    for &place in rest {
-        counters[place as usize] += 1;
+    for &pile in rest {
+        counters[place(pile)] += 1;
     }
 }

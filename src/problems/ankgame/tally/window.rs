@@ -1,6 +1,7 @@
 //! Guessing from a sample where many piles lie close together. A bad guess only costs time.
 
 use super::hashing::FILTER_FROM;
+use crate::Kernel;
 
 /// A window has no more sizes than this, which bounds the memory of its counters.
 const MOST_SIZES: u64 = 1 << 20;
@@ -24,15 +25,22 @@ impl Window {
         Some(size.wrapping_sub(self.first)).filter(|&place| place < self.len).map(|place| place as usize)
     }
 
-    /// For a short case of small piles: a window from 0 that surely holds them all.
+    /// Whether it surely holds all of `piles`.
     #[inline(always)]
-    pub fn holding(piles: &[u64]) -> Option<Self> {
-        let reach = 8 * piles.len() as u64;
-        if piles.len() >= SHORT || *piles.first()? >= reach {
+    pub fn holds(self, kernel: Kernel, piles: &[u64]) -> bool {
+        kernel.bounds(piles).is_some_and(|[least, most]| least >= self.first && most - self.first < self.len)
+    }
+
+    /// For a short case whose piles lie close together: a window that surely holds them all.
+    #[inline(always)]
+    pub fn holding(kernel: Kernel, piles: &[u64]) -> Option<Self> {
+        let (reach, first) = (8 * piles.len() as u64, *piles.first()?);
+        let spread = first.abs_diff(piles[piles.len() / 2]).max(first.abs_diff(piles[piles.len() - 1]));
+        if piles.len() >= SHORT || spread >= reach {
             return None;
         }
-        let bits = piles.iter().fold(0, |bits, pile| bits | pile);
-        (bits < reach).then(|| Self { first: 0, len: (bits + 1).next_power_of_two() })
+        let [least, most] = kernel.bounds(piles)?;
+        (most - least < reach).then(|| Self { first: least, len: most - least + 1 })
     }
 
     /// A window of sizes so small that, among `len` piles, they must repeat. Those are slow to hash and upset a
@@ -53,10 +61,6 @@ impl Window {
     #[inline(always)]
     fn covering(least: u64, most: u64) -> Self {
         let margin = (most - least).div_ceil(4);
-        // A window from 0 to a power of two is the quickest to check piles against.
-        if least <= most / 2 && most < 1 << 12 {
-            return Self { first: 0, len: (most + margin / 2 + 1).next_power_of_two() };
-        }
         let first = least.saturating_sub(margin);
         Self { first, len: (most - first).saturating_add(margin + 1).min(MOST_SIZES) }
     }
@@ -84,6 +88,10 @@ impl WindowSearch {
         };
         if len < self.serves.min(SHORT) && self.found.is_none_or(still_suits) {
             self.serves -= len;
+        } else if len < self.serves.min(SHORT) && self.found.is_some_and(|window| window.len == 1 && window.first > 1) {
+            // Where each case has common sizes of its own, the first pile is likely to have one.
+            self.serves -= len;
+            self.found = pieces[0].first().map(|&first| Window { first, len: 1 });
         } else {
             (self.found, self.serves) =
                 (PileSample::of(pieces, len).window(len).or_else(|| Window::of_smallest(pieces, len)), 2 * SHORT);
