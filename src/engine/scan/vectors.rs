@@ -103,17 +103,6 @@ impl Kernel {
         bytes.map(|byte| 1 << (byte % 8))
     }
 
-    /// `counts`, with 1 more wherever `a` and `b` agree.
-    #[inline(always)]
-    pub(crate) fn count_equal(self, counts: [u8; 32], a: [u8; 32], b: [u8; 32]) -> [u8; 32] {
-        #[cfg(target_arch = "x86_64")]
-        if self.is_avx2() {
-            // SAFETY: the kernel proves that the instructions exist.
-            return cast(unsafe { _mm256_sub_epi8(cast(counts), _mm256_cmpeq_epi8(cast(a), cast(b))) });
-        }
-        from_fn(|lane| counts[lane].wrapping_add((a[lane] == b[lane]).into()))
-    }
-
     /// `sums`, with `addends` wherever `a` and `b` agree.
     #[inline(always)]
     pub(crate) fn add_if_equal(self, sums: [u64; 4], a: [u64; 4], b: [u64; 4], addends: [u64; 4]) -> [u64; 4] {
@@ -125,6 +114,19 @@ impl Kernel {
             });
         }
         from_fn(|lane| sums[lane].wrapping_add(u64::from(a[lane] == b[lane]) * addends[lane]))
+    }
+
+    /// The same for bytes.
+    #[inline(always)]
+    pub(crate) fn add_if_bytes_equal(self, sums: [u8; 32], a: [u8; 32], b: [u8; 32], addends: [u8; 32]) -> [u8; 32] {
+        #[cfg(target_arch = "x86_64")]
+        if self.is_avx2() {
+            // SAFETY: the kernel proves that the instructions exist.
+            return cast(unsafe {
+                _mm256_add_epi8(cast(sums), _mm256_and_si256(_mm256_cmpeq_epi8(cast(a), cast(b)), cast(addends)))
+            });
+        }
+        from_fn(|lane| sums[lane].wrapping_add(u8::from(a[lane] == b[lane]) * addends[lane]))
     }
 
     /// The sum of each eight bytes.

@@ -82,7 +82,9 @@ fn large_counts_agree_with_big_integers() {
 #[test]
 fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
     let mut random = SplitMix64(6);
-    for (shortest, longest) in [(1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 40), (33, 33), (60, 70)] {
+    for (shortest, longest) in
+        [(1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 60), (33, 48), (48, 48), (49, 49), (60, 70)]
+    {
         for largest in [3, 127, 247, 248, 255, 256 + 3, (1 << 16) + 3, (1 << 31) + 3, (1 << 32) + 3, u64::MAX] {
             let mut case = |_| {
                 let len = shortest - 1 + random.up_to(longest - shortest + 1);
@@ -102,7 +104,7 @@ fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
 #[test]
 fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {
     let mut search = GameSearch::new(take_from_first);
-    for len in [8, 9, 16, 17, 32, 33] {
+    for len in [8, 9, 12, 13, 32, 33, 48, 49] {
         for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 247]), (1, [2, 248])] {
             let order = |places: usize| {
                 let mut piles = vec![most; len];

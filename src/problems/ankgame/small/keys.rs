@@ -9,9 +9,9 @@ pub const STRIDE: usize = 256;
 /// A longer case has this mark for a key, with its answer above. Their low bits send them all to one slot.
 const SOLVED: u64 = 1 << 33;
 /// The most numbers that become bytes. With a power of two, a place taken modulo this needs no bounds check.
-const NUMBERS: usize = 2 * medium::MOST * STRIDE;
+const NUMBERS: usize = ((1 + medium::MOST) * STRIDE).next_power_of_two();
 
-type NumberBytes = [u8; NUMBERS + 64];
+type NumberBytes = [u8; NUMBERS + 128];
 
 #[derive(Debug, Default)]
 pub struct Keys(Vec<([u64; STRIDE], NumberBytes)>);
@@ -30,19 +30,20 @@ impl Keys {
             #[inline(always)]
             |kernel| {
                 let numbers = &batch.numbers[first as usize..];
-                if len > 2 * medium::MOST * headers.len() || !narrow(kernel, numbers, len, bytes) {
+                if len > (1 + medium::MOST) * headers.len() || !narrow(kernel, numbers, len, bytes) {
+                    let counts = &mut medium::Counts::default();
                     return each_case(
                         kernel,
                         batch,
                         keys,
                         &mut count,
                         #[inline(always)]
-                        |header| medium::key(kernel, batch.start(header)),
+                        |header| medium::key(kernel, batch.start(header), counts),
                     );
                 }
                 let case = |header: u32| &bytes[(header - first) as usize % NUMBERS..];
                 if batch.longest() <= tiny::MOST as u64 {
-                    return tiny::keys_of_bytes(kernel, headers.iter().map(|&header| case(header)), keys);
+                    return tiny::keys_of_bytes(kernel, headers, case, keys);
                 }
                 each_case(
                     kernel,
@@ -64,7 +65,7 @@ fn each_case(
     batch: Batch<'_>,
     keys: &mut [u64],
     count: &mut impl FnMut(&[u64]) -> u32,
-    medium_key: impl Fn(u32) -> u64,
+    mut medium_key: impl FnMut(u32) -> u64,
 ) {
     for (key, &header) in keys.iter_mut().zip(batch.headers) {
         let start = batch.start(header);

@@ -1,4 +1,4 @@
-//! Cases of up to 32 piles: all pairs are compared in vectors, and the answer is looked up.
+//! Cases of up to 48 piles: all pairs are compared in vectors, and the answer is looked up.
 //!
 //! The comparisons give a key, and cases with the same key have the same answer. The first of them
 //! is solved in the general way, and its text is kept for the rest.

@@ -36,27 +36,34 @@ pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST]) -> u64 {
 pub const LARGEST_BYTE: u8 = u8::MAX - MOST as u8;
 const FILLERS: u64 = u64::from_le_bytes([248, 249, 250, 251, 252, 253, 254, 255]);
 
-/// The same keys for cases whose numbers are bytes. A case is one word, so a vector holds four.
+/// The same keys for cases whose numbers are bytes. `case` gives those from a header on.
 #[inline(always)]
-pub fn keys_of_bytes<'a, const N: usize>(kernel: Kernel, cases: impl Iterator<Item = &'a [u8]>, keys: &mut [u64; N]) {
-    let (mut lens, mut count) = ([1; N], 0usize);
-    for ((word, len), case) in keys.iter_mut().zip(&mut lens).zip(cases) {
-        let &[header, ref piles @ ..] = case.first_chunk::<{ 1 + MOST }>().expect("the bytes are padded");
-        (*word, *len, count) = (u64::from_le_bytes(*piles), header, count + 1);
-    }
-    for (words, lens) in keys.as_chunks_mut::<4>().0.iter_mut().zip(&lens.as_chunks::<4>().0[..count.div_ceil(4)]) {
+pub fn keys_of_bytes<'a>(kernel: Kernel, headers: &[u32], case: impl Fn(u32) -> &'a [u8], keys: &mut [u64]) {
+    let ((fours, rest), (keys, _)) = (headers.as_chunks::<4>(), keys.as_chunks_mut());
+    for (four, keys) in fours.iter().zip(&mut *keys) {
         keep_loop_plain();
-        let lens = lens.map(u64::from);
-        let missing = lens.map(|len| u64::MAX << 8 << ((8 * len - 8) % 64));
-        let piles: [u64; 4] = from_fn(|case| words[case] & !missing[case] | FILLERS & missing[case]);
-        let (bytes, mut later_equals): ([u8; 32], _) = (cast(piles), [0u8; 32]);
-        for distance in 1..MOST {
-            later_equals = kernel.count_equal(later_equals, bytes, cast(piles.map(|word| word >> (8 * distance))));
-        }
-        let pairs = kernel.sum_bytes(later_equals);
-        let without_later_equal = kernel.sum_bytes(kernel.count_equal([0; 32], later_equals, [0; 32]));
-        let parts: [u64; 4] = from_fn(|case| pairs[case] + ((MOST as u64 - without_later_equal[case]) << 5));
-        let ones = kernel.sum_bytes(kernel.count_equal([0; 32], bytes, [1; 32]));
-        *words = from_fn(|case| lens[case] * KEYS_A_LENGTH as u64 + parts[case] + (ones[case] << 8));
+        *keys = four_keys(kernel, four.map(&case));
     }
+    if !rest.is_empty() {
+        keys[fours.len()] = four_keys(kernel, from_fn(|at| case(rest[at.min(rest.len() - 1)])));
+    }
+}
+
+/// A case is one word, so a vector holds four.
+#[inline(always)]
+fn four_keys(kernel: Kernel, cases: [&[u8]; 4]) -> [u64; 4] {
+    let word = |case: &[u8]| u64::from_le_bytes(*case.first_chunk().expect("the bytes are padded"));
+    let (lens, words) = (cases.map(|case| word(case) % 256), cases.map(|case| word(&case[1..])));
+    let missing = lens.map(|len| u64::MAX << 8 << ((8 * len - 8) % 64));
+    let piles: [u64; 4] = from_fn(|case| words[case] & !missing[case] | FILLERS & missing[case]);
+    let (bytes, mut later_equals): ([u8; 32], _) = (cast(piles), [0u8; 32]);
+    for distance in 1..MOST {
+        let later = cast(piles.map(|word| word >> (8 * distance)));
+        later_equals = kernel.add_if_bytes_equal(later_equals, bytes, later, [1; 32]);
+    }
+    let pairs = kernel.sum_bytes(later_equals);
+    let without_later_equal = kernel.sum_bytes(kernel.add_if_bytes_equal([0; 32], later_equals, [0; 32], [1; 32]));
+    let parts: [u64; 4] = from_fn(|case| pairs[case] + ((MOST as u64 - without_later_equal[case]) << 5));
+    let ones = kernel.sum_bytes(kernel.add_if_bytes_equal([0; 32], bytes, [1; 32], [1; 32]));
+    from_fn(|case| lens[case] * KEYS_A_LENGTH as u64 + parts[case] + (ones[case] << 8))
 }

@@ -7,12 +7,16 @@ use std::mem::take;
 use super::{Repeats, room};
 use crate::engine::scan::Kernel;
 
+/// With room for any 16 bits, an entry's number needs no bounds check.
+const ENTRIES: usize = 1 << 16;
+
 #[derive(Debug, Default)]
 pub struct Dictionary {
-    /// A size and its count. All zero between cases.
-    slots: Vec<[u64; 2]>,
-    /// The slots that are taken, and later their counts.
-    taken: Vec<u32>,
+    /// The number of the entry that has the slot, from 1. All zero between cases.
+    slots: Vec<u16>,
+    /// The entries lie together, so they stay in the cache though most slots are empty.
+    sizes: Vec<u64>,
+    counts: Vec<u32>,
 }
 
 impl Dictionary {
@@ -31,32 +35,32 @@ impl Dictionary {
         repeats: &mut Repeats,
     ) -> (usize, usize) {
         let bits = (sizes.max(1).ilog2() + 4).clamp(11, 15);
-        let (slots, taken) = (room(&mut self.slots, 1 << bits), room(&mut self.taken, (1 << bits) + 8));
+        let (slots, sizes) = (room(&mut self.slots, 1 << bits), room(&mut self.sizes, ENTRIES));
+        let counts = room(&mut self.counts, ENTRIES);
+        let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize;
         let (mut left, mut found) = (0, 0);
         for piece in pieces {
             for &pile in *piece {
-                let slot = (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize;
-                let [size, count] = &mut slots[slot];
-                if *size == pile {
-                    *count += 1;
-                } else if *size == 0 {
-                    (*size, *count, taken[found]) = (pile, 1, slot as u32);
+                let entry = usize::from(slots[slot_of(pile)]);
+                if sizes[entry] == pile {
+                    counts[entry] += 1;
+                } else if entry == 0 {
                     found += 1;
+                    (slots[slot_of(pile)], sizes[found], counts[found]) = (found as u16, pile, 1);
                 } else {
                     outside[left] = pile;
                     left += 1;
                 }
             }
         }
-        for entry in &mut taken[..found] {
-            let [size, count] = take(&mut slots[*entry as usize]);
-            *entry = count as u32;
-            if size == 1 {
-                repeats.ones += take(entry);
-            }
+        let entry = usize::from(slots[slot_of(1)]);
+        if sizes[entry] == 1 {
+            repeats.ones += take(&mut counts[entry]);
         }
-        taken[found..][..8].fill(0);
-        repeats.drain::<0>(kernel, &mut taken.as_chunks_mut().0[..found.div_ceil(8)]);
+        for &size in &sizes[1..=found] {
+            slots[slot_of(size)] = 0;
+        }
+        repeats.drain::<0>(kernel, &mut counts.as_chunks_mut().0[..=found / 8]);
         (left, found)
     }
 }

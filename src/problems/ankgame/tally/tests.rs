@@ -28,7 +28,7 @@ fn joined(parts: &[Repeats]) -> Counted {
 
 /// Distributions that lead to each method, and to the hand-overs between them.
 fn cases() -> impl Iterator<Item = Vec<u64>> {
-    let kinds: [fn(&mut SplitMix64, u64, u64) -> u64; 25] = [
+    let kinds: [fn(&mut SplitMix64, u64, u64) -> u64; 28] = [
         |random, _, _| random.up_to(u64::MAX),
         |random, _, _| random.up_to(7),
         |random, _, len| random.up_to(len),
@@ -46,6 +46,10 @@ fn cases() -> impl Iterator<Item = Vec<u64>> {
         |random, _, _| random.up_to(9) + if random.up_to(150) == 1 { 1 << 16 } else { 0 },
         |random, place, len| random.up_to(3) + if place + 1 == len { 1 << 16 } else { 0 },
         |random, _, _| (1 << 16) - 12 + random.up_to(14),
+        // Bounds are taken of each half of a pile: ranges across a change of the upper half, and one just outside.
+        |random, _, _| (1 << 32) - 12 + random.up_to(24),
+        |random, _, _| (random.up_to(2) << 32) + random.up_to(5),
+        |random, place, len| (1 << 40) + random.up_to(9) - if place == len / 3 { 20 } else { 0 },
         // Few wide sizes: for sieves of one size, for the dictionary, and too many for it.
         |random, _, _| random.up_to(3) << 50,
         |random, _, _| (random.up_to(30) - 1) << 50 | 1,
