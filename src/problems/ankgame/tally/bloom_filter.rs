@@ -9,6 +9,7 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
+use super::hashing::PARTITION_FROM;
 use super::room;
 use crate::engine::scan::{Kernel, prefetch};
 use crate::problems::ankgame::keep_loop_plain;
@@ -38,7 +39,8 @@ struct Probes {
 impl BloomFilter {
     /// The filter pays if no more than so many of `len` piles repeat another.
     pub fn most_repeats(len: usize) -> usize {
-        (len / 16).min(1 << TAG_BITS >> 1)
+        // It has more to save where the piles would be partitioned.
+        (len / if len < PARTITION_FROM { 64 } else { 16 }).min(1 << TAG_BITS >> 1)
     }
 
     /// Some of the `len` piles, among them every 1 and all that have an equal. `None` if too many repeat.
@@ -70,7 +72,7 @@ impl BloomFilter {
                         probe_block(kernel, block, (seed, word_bits), &mut probes, tags);
                         suspects += mark_suspects(block, &probes, tags, seen, marks);
                         passed += block.len();
-                        if suspects > 64 + 2 * Self::most_repeats(passed) {
+                        if suspects > 64 + 2 * Self::most_repeats(len) * passed / len {
                             return false;
                         }
                     }

@@ -73,10 +73,12 @@ impl Sieve {
     /// Counts `piles` that are known to lie in the window.
     #[inline(always)]
     pub fn count_inside(&mut self, piles: &[u64]) {
-        if self.window.len == 1 {
-            self.counters[0] += piles.len() as u32;
-        } else {
-            count_piles(piles, self.window.first, self.has_ways, &mut self.counters, piles.as_ptr_range().end);
+        let next = piles.as_ptr_range().end;
+        match self.window {
+            Window { len: 1, .. } => self.counters[0] += piles.len() as u32,
+            // Small piles are their own places, which spares each a subtraction.
+            Window { first: 0, .. } => count_piles(piles, 0, self.has_ways, &mut self.counters, next),
+            Window { first, .. } => count_piles(piles, first, self.has_ways, &mut self.counters, next),
         }
     }
 

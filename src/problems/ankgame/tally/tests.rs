@@ -28,11 +28,12 @@ fn joined(parts: &[Repeats]) -> Counted {
 
 /// Distributions that lead to each method, and to the hand-overs between them.
 fn cases() -> impl Iterator<Item = Vec<u64>> {
-    let kinds: [fn(&mut SplitMix64, u64, u64) -> u64; 28] = [
+    let kinds: [fn(&mut SplitMix64, u64, u64) -> u64; 29] = [
         |random, _, _| random.up_to(u64::MAX),
         |random, _, _| random.up_to(7),
         |random, _, len| random.up_to(len),
         |random, _, len| random.up_to(len) << 40,
+        |random, _, len| random.up_to(12 * len),
         |random, _, len| random.up_to(40 * len),
         |random, _, _| (1 << 40) / random.up_to(1 << 40),
         |random, _, _| if random.up_to(40) == 1 { 1 } else { random.up_to(1 << 40) },
@@ -109,11 +110,14 @@ fn a_partitioner_agrees_with_a_map_on_tables_that_others_left() {
 #[test]
 fn common_and_close_sizes_get_a_window_and_scattered_ones_do_not() {
     let mut random = SplitMix64(9);
-    let mut caught = |pile: fn(&mut SplitMix64) -> u64| {
-        let piles: Vec<u64> = (0..10_000).map(|_| pile(&mut random)).collect();
+    let mut caught_of = |len: usize, pile: fn(&mut SplitMix64) -> u64| {
+        let piles: Vec<u64> = (0..len).map(|_| pile(&mut random)).collect();
         let window = WindowSearch::default().find(&[&piles], piles.len());
         piles.iter().filter(|&&pile| window.is_some_and(|window| window.place(pile).is_some())).count()
     };
+    assert!(caught_of(PARTITION_FROM, |random| random.up_to(400_000)) > PARTITION_FROM * 9 / 10);
+    assert_eq!(caught_of(PARTITION_FROM - 1, |random| random.up_to(400_000)), 0);
+    let mut caught = |pile| caught_of(10_000, pile);
     assert!(caught(|random| random.up_to(10_000)) > 9000);
     assert!(caught(|random| (1 << 60) + random.up_to(100)) > 9000);
     assert!(caught(|random| if random.up_to(4) > 1 { 1 } else { random.up_to(1 << 40) }) > 7000);

@@ -1,6 +1,6 @@
 //! Guessing from a sample where many piles lie close together. A bad guess only costs time.
 
-use super::hashing::FILTER_FROM;
+use super::hashing::{FILTER_FROM, PARTITION_FROM};
 use crate::Kernel;
 
 /// A window has no more sizes than this, which bounds the memory of its counters.
@@ -61,7 +61,8 @@ impl Window {
     #[inline(always)]
     fn covering(least: u64, most: u64) -> Self {
         let margin = (most - least).div_ceil(4);
-        let first = least.saturating_sub(margin);
+        // A sample of small sizes tends to miss the smallest.
+        let first = if least <= most / 2 { 0 } else { least.saturating_sub(margin) };
         Self { first, len: (most - first).saturating_add(margin + 1).min(MOST_SIZES) }
     }
 }
@@ -127,8 +128,17 @@ impl PileSample {
     /// A window that seems worth its counters, for `len` piles like these.
     #[inline(always)]
     pub fn window(&self, len: usize) -> Option<Window> {
+        let least = self.0.into_iter().fold(u64::MAX, u64::min);
+        // Partitioning costs so much more than plain hashing that even a sparse window pays, if it leaves nothing.
+        if len >= PARTITION_FROM
+            && self.0.iter().filter(|&&pile| pile == least).count() == 1
+            && let most = self.0.into_iter().fold(0, u64::max)
+            && (len as u64..MOST_SIZES.min(14 * len as u64)).contains(&(most - least))
+        {
+            return Some(Window::covering(least, most));
+        }
         // Small sizes are the likeliest to be common. Any other common size is likely to be the first.
-        match self.window_near(self.0.into_iter().fold(u64::MAX, u64::min), len as u64) {
+        match self.window_near(least, len as u64) {
             None => self.window_near(self.0[0], len as u64),
             window => window,
         }
