@@ -16,6 +16,7 @@ const BLOCK: usize = RUNS * RUN;
 const PARALLEL_FROM: usize = 1 << 18;
 /// The least room that is made. It takes no memory until it is used.
 const LEAST_CAPACITY: usize = 1 << 17;
+/// From this many entries on, a table fills a huge page, and moving it costs less than copying it.
 const MOVED_FROM: usize = 1 << 19;
 
 /// n! and 1/n! modulo 1,000,000,007, for every n up to the largest case so far.
