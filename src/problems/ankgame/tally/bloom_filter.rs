@@ -146,16 +146,19 @@ fn collect_marked<'a>(pieces: &[&[u64]], mut tags: &[u16], marks: &TagMarks, can
         }
     };
     for piece in pieces {
-        for (block, tags) in piece.chunks(8 * BLOCK).zip(tags.chunks(8 * BLOCK)) {
-            // The groups of eight that hold a marked pile are listed first, with no branch on which they are.
-            let ((eights, rest), mut groups, mut found) = (block.as_chunks::<8>(), [0; BLOCK], 0);
+        for (block, tags) in piece.chunks(8 * 64).zip(tags.chunks(8 * 64)) {
+            let (eights, rest) = block.as_chunks::<8>();
             let (eights_of_tags, rest_of_tags) = tags[..block.len()].as_chunks::<8>();
-            for (group, tags) in eights_of_tags.iter().enumerate() {
-                groups[found % BLOCK] = group as u8;
-                found += usize::from(tags.iter().fold(0, |any, tag| any | mark(tag)));
+            // A bit for each eight that hold a marked pile. With a list, the look-ups would wait for its stores.
+            let mut groups = 0u64;
+            for tags in eights_of_tags {
+                keep_loop_plain();
+                groups = 2 * groups + u64::from(tags.iter().fold(0, |any, tag| any | mark(tag)));
             }
-            for &group in &groups[..found] {
-                collect(&eights[usize::from(group)], &eights_of_tags[usize::from(group)]);
+            while groups != 0 {
+                let group = eights.len() - 1 - groups.trailing_zeros() as usize;
+                collect(&eights[group], &eights_of_tags[group]);
+                groups &= groups - 1;
             }
             collect(rest, rest_of_tags);
         }
