@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::{ProblemArgument, Reading};
 use super::protocol::{Protocol, TestlibOptions};
-use crate::host::failure::{AT_FAULT, Failure, Outcome, note};
+use crate::host::failure::{AT_FAULT, Failure, Outcome, note, write_to_stderr};
 use crate::host::files::{Sink, print};
 use crate::tools::check::{Check, CheckResult};
 use crate::tools::clashes::refuse_clashes;
@@ -102,7 +102,7 @@ impl Arguments {
         };
         let line = format!("{title} {message}\n");
         match protocol {
-            Protocol::Testlib => drop(std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes())),
+            Protocol::Testlib => write_to_stderr(&line),
             // Kattis's tools take any output of a validator for a sign of trouble.
             Protocol::Kattis if code == protocol.jury_error() => note(&message),
             Protocol::Kattis => {}

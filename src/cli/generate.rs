@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::{ProblemArgument, Threads, size};
 use super::progress::Progress;
-use crate::host::failure::Outcome;
+use crate::host::failure::{Outcome, allow_closed_pipe};
 use crate::host::files::print;
 use crate::problems::definition::GeneratorOptions;
 use crate::tools::generate::Generation;
@@ -71,6 +71,7 @@ impl Arguments {
         let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref(), &pool)?;
         // A long line that is still being written cannot share a terminal with a bar.
         let progress = Progress::bytes(Some(recipe.estimated_bytes()), self.quiet || generation.test.is_terminal);
-        generation.write(&*recipe, &progress).map(|()| 0)
+        let written = generation.write(&*recipe, &progress);
+        if self.answers.is_none() { allow_closed_pipe(written) } else { written }.map(|()| 0)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::CommandFactory;
 
 use super::Cli;
-use crate::host::failure::{Failure, Outcome};
+use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
 use crate::host::files::Sink;
 use crate::host::text::printable;
 
@@ -24,7 +24,7 @@ impl Completions {
     pub fn run(self) -> Outcome<u8> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "stonemill", &mut script);
-        Sink::put(None, &script).map(|()| 0)
+        allow_closed_pipe(Sink::put(None, &script)).map(|()| 0)
     }
 }
 
@@ -44,14 +44,18 @@ impl Man {
     pub fn run(self) -> Outcome<u8> {
         let mut tool = Cli::command().disable_help_subcommand(true);
         tool.build();
-        if let Some(folder) = &self.output {
-            std::fs::create_dir_all(folder).map_err(|error| Failure::writing(printable(folder), error))?;
-        }
-        for command in std::iter::once(&tool).chain(tool.get_subcommands().filter(|_| self.output.is_some())) {
+        let render = |command: &clap::Command| {
             let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
-            page.render(&mut text).map_err(Failure::unable)?;
-            Sink::put(self.output.as_ref().map(|folder| folder.join(page.get_filename())).as_deref(), &text)?;
-        }
-        Ok(0)
+            page.render(&mut text).map(|()| (page.get_filename(), text)).map_err(Failure::unable)
+        };
+        let Some(folder) = &self.output else {
+            return allow_closed_pipe(Sink::put(None, &render(&tool)?.1)).map(|()| 0);
+        };
+        std::fs::create_dir_all(folder).map_err(|error| Failure::writing(printable(folder), error))?;
+        let pages = std::iter::once(&tool).chain(tool.get_subcommands()).map(|command| {
+            let (name, text) = render(command)?;
+            Sink::holding(Some(&folder.join(name)), &text)
+        });
+        Sink::commit_all(pages.collect::<Outcome<Vec<_>>>()?).map(|()| 0)
     }
 }

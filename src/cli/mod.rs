@@ -13,11 +13,14 @@ mod solve;
 mod stress;
 mod validate;
 
+use std::io::{self, IsTerminal};
+
 use clap::{Parser, Subcommand};
 
-use crate::host::failure::Outcome;
+use crate::host::failure::{Outcome, UNABLE, write_to_stderr};
+use crate::host::files::print;
 pub use crate::host::memory::Allocator;
-use crate::host::process;
+use crate::host::{process, signals};
 
 /// Solves, generates, validates and stress-tests batches of pile games, exactly and fast
 #[derive(Debug, Parser)]
@@ -54,25 +57,30 @@ enum Command {
 
 /// Runs the command, and gives its exit code.
 pub fn main() -> u8 {
-    let words: Vec<_> = std::env::args_os().collect();
-    if words.get(1).is_some_and(|word| word == process::SUPERVISE) {
-        return process::supervise().map_or_else(|failure| failure.report(), |()| 0);
-    }
-    let (words, protocol) = protocol::tidy_judge_arguments(words);
-    let outcome = match Cli::try_parse_from(words) {
-        Ok(cli) => cli.command.run(),
-        Err(error) => {
-            let _ = error.print();
-            if !error.use_stderr() {
-                return 0;
-            }
-            return protocol.map_or(crate::host::failure::UNABLE, protocol::Protocol::jury_error);
+    signals::prepare();
+    let (words, protocol) = protocol::tidy_judge_arguments(std::env::args_os().collect());
+    let unable = |code: u8| protocol.map_or(code, protocol::Protocol::jury_error);
+    let outcome = if words.get(1).is_some_and(|word| word == process::SUPERVISE) {
+        process::supervise().map(|()| 0)
+    } else {
+        match Cli::try_parse_from(words) {
+            Ok(cli) => cli.command.run(),
+            Err(usage) => show_usage(&usage).map(|()| if usage.use_stderr() { unable(UNABLE) } else { 0 }),
         }
     };
-    outcome.unwrap_or_else(|failure| {
-        let code = failure.report();
-        protocol.map_or(code, protocol::Protocol::jury_error)
-    })
+    // A failure that a signal has caused is not reported.
+    signals::heed();
+    outcome.unwrap_or_else(|failure| unable(failure.report()))
+}
+
+/// Shows the help, the version or a mistake in the arguments. Only a terminal gets clap's colours.
+fn show_usage(usage: &clap::Error) -> Outcome {
+    match usage.use_stderr() {
+        true if !io::stderr().is_terminal() => write_to_stderr(&usage.to_string()),
+        false if !io::stdout().is_terminal() => print(usage.to_string().trim_end())?,
+        _ => drop(usage.print()),
+    }
+    Ok(())
 }
 
 impl Command {

@@ -7,21 +7,21 @@ use super::progress::Progress;
 use crate::host::failure::{Outcome, note};
 use crate::host::files::print;
 use crate::host::text::printable;
-use crate::tools::package::{Format, Request};
+use crate::tools::package::{Exported, Format, Request};
 
 /// Export a problem for a judge, with tests and with submissions whose verdicts are known
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   stonemill package ankgame --format kattis -o ankgame
-  stonemill package puppygm --format domjudge --load 2G -o puppygm.zip")]
+  stonemill package puppygm --format domjudge --load 200M -o puppygm.zip")]
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
     /// The judge's format
     #[arg(long, value_enum)]
     format: Format,
-    /// A new or empty folder. For domjudge, or with a name in .zip, a zip
+    /// A new or empty folder. For domjudge, or with a name in .zip or .kpp, a zip
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// The same seed gives the same bytes
@@ -37,16 +37,9 @@ impl Arguments {
         let request =
             Request { problem: &*self.problem.definition, format: self.format, seed: self.seed, load: self.load };
         let progress = Progress::spinner(false);
-        let tests = request.write(&self.output, &progress)?;
+        let Exported { tests, warning } = request.write(&self.output, &progress)?;
         drop(progress);
-        let name = self.output.file_stem().unwrap_or_default().as_encoded_bytes();
-        if matches!(self.format, Format::Kattis | Format::Bapc)
-            && !name.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'))
-        {
-            note(
-                "this format's tools want a name of only lower-case letters and digits: rename the package before you load it",
-            );
-        }
+        warning.iter().for_each(note);
         print(format!("{}: a package of {} with {tests} tests", printable(&self.output), request.problem.name()))
             .map(|()| 0)
     }

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use memmap2::MmapMut;
 
 use super::failure::UNABLE;
+use super::pipe::Blocking;
 use super::signals;
 use super::sync::lock;
 
@@ -68,10 +69,20 @@ pub(super) fn undo_all_and(end: impl FnOnce(&dyn Fn() -> Vec<String>) -> std::co
 #[cold]
 pub(super) fn give_up(message: std::fmt::Arguments<'_>) -> ! {
     let end = || -> std::convert::Infallible {
-        let _ = writeln!(io::stderr(), "stonemill: {message}");
+        let _ = writeln!(Blocking(io::stderr()), "stonemill: {message}");
         signals::exit_now(UNABLE)
     };
     if HOLDS_REGISTRY.get() { match end() {} } else { undo_all_and(|_| end()) }
+}
+
+/// Runs `work`, unless a signal has come. One that comes meanwhile waits until it is done.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    signals::heed();
+    with_registry(|registry| {
+        // With no thread to spare for watching, a result is still better written than not.
+        let _ = registry.arm();
+        work()
+    })
 }
 
 /// Work that is undone when this is dropped.
@@ -87,13 +98,6 @@ impl Guard {
             registry.next += 1;
             registry.pending.insert(registry.next, Box::new(undo));
             Ok((result, Self(registry.next)))
-        })
-    }
-
-    /// Runs `complete` for all of `guards` at once. If it succeeds, their work is kept.
-    pub fn complete(guards: Vec<Self>, complete: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-        with_registry(|registry| {
-            complete().map(|()| registry.pending.retain(|id, _| guards.iter().all(|guard| guard.0 != *id)))
         })
     }
 }

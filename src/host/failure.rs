@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use super::pipe::Blocking;
+
 /// Exit code: what was examined is at fault.
 pub const AT_FAULT: u8 = 1;
 /// Exit code: the job could not be done.
@@ -35,22 +37,29 @@ impl Failure {
         Self::unable(format!("{source}: cannot read: {error}"))
     }
 
-    /// Whether the reader of the results went away, which is no error.
+    /// Whether the reader went away. A socket whose reader left data unread is reset.
     pub fn is_closed_pipe(&self) -> bool {
-        self.write == Some(io::ErrorKind::BrokenPipe)
+        matches!(self.write, Some(io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset))
     }
 
     /// Shows the message, and gives the exit code.
     pub fn report(&self) -> u8 {
-        if self.is_closed_pipe() {
-            return 0;
-        }
         note(&self.message);
         self.code
     }
 }
 
-/// Writes a line to standard error. If that fails there is nowhere left to say so.
+/// For a write on which no other result depends. Its reader may leave, as `head` does.
+pub fn allow_closed_pipe(outcome: Outcome) -> Outcome {
+    outcome.or_else(|failure| if failure.is_closed_pipe() { Ok(()) } else { Err(failure) })
+}
+
+/// Writes a line to standard error, under the tool's name.
 pub fn note(message: impl Display) {
-    let _ = io::stderr().write_all(format!("stonemill: {message}\n").as_bytes());
+    write_to_stderr(&format!("stonemill: {message}\n"));
+}
+
+/// If this fails there is nowhere left to say so.
+pub fn write_to_stderr(text: &str) {
+    let _ = Blocking(io::stderr()).write_all(text.as_bytes());
 }

@@ -19,7 +19,7 @@ pub mod read_ahead;
 #[cfg(feature = "cli")]
 #[cfg_attr(unix, path = "signals/unix.rs")]
 #[cfg_attr(windows, path = "signals/windows.rs")]
-mod signals;
+pub mod signals;
 pub mod sync;
 #[cfg(feature = "cli")]
 pub mod text;

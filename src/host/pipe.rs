@@ -42,7 +42,11 @@ impl Read for PatientReader {
         let start = Instant::now();
         let readable = !self.patience.is_zero() && becomes_readable(&self.file, self.patience)?;
         self.patience = self.patience.saturating_sub(start.elapsed());
-        let read = if readable { self.file.read(buffer) } else { Err(pause()) };
+        let read = match readable.then(|| self.file.read(buffer)) {
+            // Another reader of a non-blocking pipe was quicker.
+            Some(Err(error)) if error.kind() == io::ErrorKind::WouldBlock => Err(pause()),
+            read => read.unwrap_or_else(|| Err(pause())),
+        };
         self.arrived += read.as_ref().map_or(0, |&len| len);
         if !readable || self.arrived >= STRETCH {
             (self.patience, self.arrived) = (PATIENCE, 0);
@@ -63,6 +67,42 @@ fn becomes_readable(file: &File, within: Duration) -> io::Result<bool> {
 #[cfg(not(unix))]
 fn becomes_readable(_: &File, _: Duration) -> io::Result<bool> {
     Ok(true)
+}
+
+/// A writer that waits for room, even if its descriptor is non-blocking, as Node leaves them.
+/// That flag is shared with other processes, so it must not be cleared.
+#[cfg(feature = "cli")]
+pub struct Blocking<W>(pub W);
+
+#[cfg(all(feature = "cli", unix))]
+impl<W: io::Write + std::os::fd::AsFd> io::Write for Blocking<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+        loop {
+            match self.0.write(bytes) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    poll(&mut [PollFd::new(self.0.as_fd(), PollFlags::POLLOUT)], PollTimeout::NONE)?;
+                }
+                written => return written,
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+#[cfg(all(feature = "cli", not(unix)))]
+impl<W: io::Write> io::Write for Blocking<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 /// Widens a pipe, so that its two ends take turns less often. A refusal only costs speed.

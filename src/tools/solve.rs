@@ -11,7 +11,7 @@ use super::inputs::{Found, Io, find_inputs, in_batches, total_size};
 use super::monitor::{Monitor, Monitored};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
-use crate::host::failure::{Failure, Outcome};
+use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
 use crate::host::files::Sink;
 use crate::host::text::printable;
 use crate::host::threads::Pool;
@@ -88,7 +88,7 @@ impl<'a> SolveJob<'a> {
         }
         let SolveResults { sink, mut solved, .. } = results;
         let shared = sink.transpose()?.map(|sink| sink.writer);
-        shared.filter(|sink| solved.code == 0 || !sink.is_staged()).map_or(Ok(()), Sink::commit)?;
+        allow_closed_pipe(shared.filter(|sink| solved.code == 0 || !sink.is_staged()).map_or(Ok(()), Sink::commit))?;
         solved.total.elapsed = start.elapsed();
         Ok(Solved { any_mapped: any_mapped.into_inner(), any_read: any_read.into_inner(), ..solved })
     }
@@ -132,8 +132,10 @@ impl Destination<Stats> for SolveResults<'_> {
         match outcome {
             Ok(stats) => self.solved.total.add(stats),
             Err(failure) => {
-                self.report(&failure);
                 self.solved.cut_short = failure.write.is_some() && self.folder.is_none();
+                if !(self.solved.cut_short && failure.is_closed_pipe()) {
+                    self.report(&failure);
+                }
             }
         }
         if self.solved.cut_short { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

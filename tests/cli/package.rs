@@ -1,6 +1,6 @@
 //! `package`. `tests/judges.sh` loads the packages into the judges' own tools.
 
-use crate::sandbox::{Sandbox, wait_until};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn each_format_has_its_files() {
@@ -15,6 +15,9 @@ fn each_format_has_its_files() {
         assert!(sandbox.read(&format!("{format}/{file}")).contains(phrase), "{format}");
         assert!(sandbox.read(&format!("{format}/input_validators/validate.cpp")).contains("MAX_PILE = 10000;"));
         sandbox.run(&format!("validate puppygm {format}")).ok();
+    }
+    for settings in ["kattis/problem.yaml", "bapc/data/sample/test_group.yaml", "bapc/data/secret/test_group.yaml"] {
+        assert!(sandbox.read(settings).contains("case_sensitive"), "{settings}");
     }
     assert_eq!(
         sandbox.list("kattis/submissions"),
@@ -56,15 +59,42 @@ fn load_changes_the_statement_the_validator_and_the_limits() {
 fn a_package_appears_whole_or_not_at_all() {
     let sandbox = Sandbox::new();
     sandbox.write("out/full/keep", "");
-    sandbox.run("package puppygm --format oj -o out/full").expect(2, &["not empty"]);
+    sandbox.run("package puppygm --format oj -o out/full").expect(2, &["not empty: it holds keep"]);
     sandbox.shell("ulimit -f 100; stonemill package ankgame --format oj -o out/p").expect(2, &["cannot write"]);
     sandbox
         .shell("ulimit -f 100; stonemill package ankgame --format domjudge -o out/p.zip")
         .expect(2, &["cannot write"]);
     let mut child = sandbox.spawn("package puppygm --format oj --load 20G -o out/p");
-    wait_until(|| sandbox.list("out").len() == 2);
+    sandbox.wait_for_draft(&child, "out");
     sandbox.signal(&child, "INT");
     child.wait().unwrap();
     assert_eq!((sandbox.list("out"), sandbox.list("out/full")), (vec!["full".to_owned()], vec!["keep".to_owned()]));
-    sandbox.shell("mkdir empty; stonemill package puppygm --format oj -o empty/ && test -f empty/statement.md").ok();
+}
+
+#[test]
+fn an_empty_folder_is_filled_and_not_replaced() {
+    let sandbox = Sandbox::new();
+    let script = "
+        set -e; mkdir -m 710 d; cd d; before=$(ls -din . | cut -d ' ' -f 1-2)
+        (ulimit -f 1; ! stonemill package puppygm --format kattis -o . 2>/dev/null); test -z \"$(ls -A)\"
+        stonemill package puppygm --format kattis -o . >/dev/null
+        test \"$before\" = \"$(ls -din . | cut -d ' ' -f 1-2)\"; ls -A";
+    let listed = sandbox.shell(script).ok();
+    assert!(listed.contains("problem.yaml") && !listed.contains(".stonemill"), "{listed}");
+    sandbox
+        .shell("mkdir Two; cd Two; stonemill package puppygm --format bapc -o .")
+        .expect(0, &["which \"Two\" is not"]);
+}
+
+#[test]
+fn a_kattis_zip_holds_the_packages_folder() {
+    let sandbox = Sandbox::new();
+    for (format, name, root) in
+        [("kattis", "nuts.kpp", "nuts/"), ("bapc", "nuts2.ZIP", "nuts2/"), ("kattis", "...zip", "puppygm/")]
+    {
+        sandbox.run(&format!("package puppygm --format {format} -o {name}")).expect(0, &[]);
+        let mut archive = zip::ZipArchive::new(std::fs::File::open(sandbox.path(name)).unwrap()).unwrap();
+        assert!(archive.file_names().all(|name| name.unwrap().starts_with(root)), "{name}");
+        assert!(archive.by_name(&format!("{root}problem.yaml")).is_ok());
+    }
 }

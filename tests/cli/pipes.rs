@@ -1,9 +1,11 @@
 //! Pipes that stay open, or are slow.
 
 use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use crate::sandbox::{Ran, Sandbox, gzip, wait_until};
+use crate::sandbox::{BINARY, Ran, Sandbox, gzip, wait_until};
 
 /// The result of a command that must end while its standard input is still open.
 fn while_open(arguments: &str, bytes: &[u8]) -> Ran {
@@ -52,4 +54,27 @@ fn a_fifo_is_opened_only_after_the_inputs_before_it_are_done() {
     let feed = "while [ ! -e out/a.ans ]; do sleep 0.01; done; echo 1 2 2 > b.in";
     sandbox.shell(&format!("mkfifo b.in; ({feed}) & stonemill solve puppygm a.in b.in c.in -o out --threads 1")).ok();
     assert_eq!(["a", "b", "c"].map(|name| sandbox.read(&format!("out/{name}.ans"))), ["Vanka\n", "Tuzik\n", "Vanka\n"]);
+}
+
+/// Node gives a child sockets, and leaves its own pipes non-blocking.
+#[test]
+fn non_blocking_streams_are_waited_for() {
+    let sandbox = Sandbox::new();
+    let missing: Vec<String> = (0..5000).map(|number| format!("{number:0100}")).collect();
+    for (arguments, lines) in [(vec![], 1_000_000), (missing, 5000)] {
+        let ((mut feed, stdin), (mut results, stdout)) = (UnixStream::pair().unwrap(), UnixStream::pair().unwrap());
+        [&stdin, &stdout].iter().for_each(|end| end.set_nonblocking(true).unwrap());
+        let mut command = sandbox.command(BINARY);
+        command.args(["solve", "puppygm"]).args(&arguments).stderr(OwnedFd::from(stdout.try_clone().unwrap()));
+        let mut child = command.stdin(OwnedFd::from(stdin)).stdout(OwnedFd::from(stdout)).spawn().unwrap();
+        drop(command);
+        std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(150));
+            feed.write_all(format!("1000000\n{}", "1 2\n".repeat(1_000_000)).as_bytes())
+        });
+        std::thread::sleep(Duration::from_millis(400));
+        let text = std::io::read_to_string(&mut results).unwrap();
+        assert_eq!(text.lines().count(), lines, "{text:.300}");
+        assert_eq!(child.wait().unwrap().success(), lines == 1_000_000);
+    }
 }

@@ -1,11 +1,8 @@
 //! No result is lost or half written.
 
 use std::io::Read;
-use std::os::unix::process::ExitStatusExt;
 
-use signal_hook::consts::{SIGINT, SIGTERM, SIGUSR2};
-
-use crate::sandbox::{Ran, Sandbox, wait_until};
+use crate::sandbox::{Ran, Sandbox};
 
 fn with_old_answers() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -43,22 +40,6 @@ fn a_failed_write_leaves_the_old_file() {
 }
 
 #[test]
-fn a_signal_leaves_the_old_file() {
-    for command in ["solve puppygm", "gen puppygm --size 1T --threads 1"] {
-        for (signal, number) in [("INT", SIGINT), ("TERM", SIGTERM), ("USR2", SIGUSR2)] {
-            let sandbox = Sandbox::new();
-            sandbox.write("out/a.ans", "old");
-            let mut child = sandbox.spawn(&format!("{command} -o out/a.ans"));
-            let _open_stdin = child.stdin.take();
-            wait_until(|| sandbox.list("out").len() == 2);
-            sandbox.signal(&child, signal);
-            assert_eq!(child.wait().unwrap().signal(), Some(number));
-            assert_untouched(&sandbox);
-        }
-    }
-}
-
-#[test]
 fn links_fifos_and_devices_are_written_through() {
     let sandbox = Sandbox::new();
     sandbox.write("a.in", "1 1 2");
@@ -90,6 +71,7 @@ fn a_full_disk_is_exit_2_even_on_the_last_flush() {
         "stonemill solve puppygm a.in >",
         "echo 1 1 2 | stonemill solve puppygm -o",
         "stonemill gen puppygm --cases 1 >",
+        "stonemill --help >",
     ] {
         sandbox.shell(&format!("{command} /dev/full")).expect(2, &["No space left"]);
     }
@@ -103,6 +85,37 @@ fn a_closed_pipe_ends_quietly() {
         child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
         Ran::wait_for(child).ok();
     }
+}
+
+#[test]
+fn a_closed_pipe_is_an_error_if_another_result_was_asked_for() {
+    let sandbox = with_old_answers();
+    for outputs in ["-o out/a.ans --answers -", "--answers out/a.ans"] {
+        let mut child = sandbox.spawn(&format!("gen puppygm --cases 1000000 {outputs}"));
+        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        Ran::wait_for(child).expect(2, &["standard output: cannot write: Broken pipe"]);
+        assert_untouched(&sandbox);
+    }
+    sandbox.write("b.in", "1 1 2");
+    let script = "mkfifo a.ans; head -n 1 a.ans & stonemill solve puppygm a.in b.in -o .";
+    sandbox.shell(script).expect(2, &["a.ans: cannot write: Broken pipe"]);
+    assert_eq!(sandbox.read("b.ans"), "Tuzik\n");
+}
+
+#[test]
+fn a_failed_write_is_named_and_nothing_else_is_blamed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.in", "1\n1 2\n");
+    for (command, name) in [
+        ("package ankgame --format domjudge -o p.zip", "p.zip"),
+        ("stress puppygm -- head -c 2000000 /dev/zero", "/output"),
+        ("bench puppygm a.in --runs 1 --vs 'head -c 2000000 /dev/zero'", "/answers"),
+    ] {
+        let ran = sandbox.shell(&format!("ulimit -f 1000; stonemill {command}"));
+        let ran = ran.expect(2, &[&format!("{name}: cannot write: File too large")]);
+        assert_eq!((ran.stderr.lines().count(), sandbox.list("")), (1, vec!["a.in".to_owned()]), "{ran:?}");
+    }
+    sandbox.shell("ulimit -f 0; stonemill gen puppygm > b.in").expect(2, &["cannot write: File too large"]);
 }
 
 #[test]

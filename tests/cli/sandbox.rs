@@ -1,12 +1,16 @@
 //! A temporary folder to run the binary in.
 
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_stonemill");
 pub const PROBLEMS: [&str; 3] = ["ankgame", "puppygm", "seqnim"];
+
+pub const NOBODY: u32 = 65534;
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -78,16 +82,18 @@ impl Sandbox {
         names
     }
 
-    fn start(&self, program: &str, arguments: &[String]) -> Child {
+    /// A command in this folder, with the binary on its path and all three streams piped.
+    pub fn command(&self, program: &str) -> Command {
         let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.0.path()).env("PATH", path).env("TMPDIR", self.0.path());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        command.current_dir(self.0.path()).env("PATH", path).env("TMPDIR", self.0.path());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
     }
 
     /// Starts the binary, with `arguments` split as a shell would.
     pub fn spawn(&self, arguments: &str) -> Child {
-        self.start(BINARY, &shlex::split(arguments).unwrap())
+        self.command(BINARY).args(shlex::split(arguments).unwrap()).spawn().unwrap()
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
@@ -103,7 +109,32 @@ impl Sandbox {
     }
 
     pub fn shell(&self, script: &str) -> Ran {
-        Ran::wait_for(self.start("sh", &["-c".to_owned(), script.to_owned()]))
+        Ran::wait_for(self.command("sh").args(["-c", script]).spawn().unwrap())
+    }
+
+    /// Runs `script` as a user whom permissions bind, who calls the binary as `./stonemill`.
+    pub fn shell_without_rights(&self, script: &str) -> Ran {
+        self.shell(&format!("chmod 777 . && cp -f '{BINARY}' stonemill")).ok();
+        let mut command = self.command("sh");
+        if self.is_root() {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        Ran::wait_for(command.args(["-c", script]).spawn().unwrap())
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.path().metadata().unwrap().uid() == 0
+    }
+
+    /// Waits until `child` has begun a result in `folder`. On Linux that may have no name.
+    pub fn wait_for_draft(&self, child: &Child, folder: &str) {
+        let real = self.path(folder).canonicalize().unwrap();
+        wait_until(|| {
+            let open = Path::new(&format!("/proc/{}/fd", child.id())).read_dir().into_iter().flatten().flatten();
+            let mut paths = open.filter_map(|descriptor| descriptor.path().read_link().ok());
+            paths.any(|path| path.starts_with(&real) && !path.exists())
+                || self.list(folder).iter().any(|name| name.contains("stonemill-"))
+        });
     }
 
     pub fn signal(&self, child: &Child, signal: &str) {

@@ -1,9 +1,9 @@
 //! Telling whether two names are one file, without opening it: opening a FIFO would block.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::staging::follow_links;
 use super::system::inode;
 
 /// Equal for all names of one regular file, or of one that doesn't exist yet.
@@ -31,4 +31,22 @@ impl Identity {
     pub fn of_file(file: &File) -> Option<Self> {
         inode(&file.metadata().ok().filter(Metadata::is_file)?).map(Self::Inode)
     }
+}
+
+/// What `path` finally points to, which need not exist. `None` if it names an open descriptor,
+/// as `/dev/stdout` does: the file behind that must not be replaced.
+pub(super) fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        if folder.canonicalize().is_ok_and(|real| real.starts_with("/proc") || real == Path::new("/dev/fd")) {
+            return Ok(None);
+        }
+        match fs::read_link(&path) {
+            Ok(link) => path = folder.join(link),
+            Err(_) => return Ok(Some(path)),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
 }

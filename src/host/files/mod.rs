@@ -2,13 +2,20 @@
 
 mod compress;
 mod identity;
+mod publish;
 mod sink;
 mod staging;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+#[cfg(test)]
+mod tests;
+#[cfg_attr(target_os = "linux", path = "unnamed/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "unnamed/other.rs")]
+mod unnamed;
 
 pub use identity::Identity;
+pub use publish::{publish_files, publish_folder};
 pub use sink::{Sink, print};
-pub use staging::{Staged, scratch_folder};
-pub use system::unbuffered;
+pub use staging::{StagedFile, StagedFolder, scratch_folder};
+pub use system::{close, unbuffered};

@@ -5,11 +5,12 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use super::compress::{Codec, Packer};
-use super::identity::Identity;
-use super::staging::{Staged, follow_links};
+use super::identity::{Identity, follow_links};
+use super::publish::publish_files;
+use super::staging::StagedFile;
 use super::system::{close, unbuffered};
-use crate::host::failure::{Failure, Outcome};
-use crate::host::pipe::widen_pipe;
+use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
+use crate::host::pipe::{Blocking, widen_pipe};
 use crate::host::text::printable;
 use crate::host::threads::Pool;
 
@@ -20,12 +21,12 @@ pub struct Sink {
     pub name: String,
     pub is_terminal: bool,
     encoder: Encoder,
-    staged: Option<Staged>,
+    staged: Option<StagedFile>,
 }
 
 enum Encoder {
-    Plain(File),
-    Packed(Packer<File>),
+    Plain(Blocking<File>),
+    Packed(Packer<Blocking<File>>),
 }
 
 impl Sink {
@@ -45,16 +46,19 @@ impl Sink {
         }
     }
 
-    fn try_open(path: Option<&Path>, name: String, pool: &Pool) -> io::Result<Self> {
+    fn try_open(path: Option<&Path>, mut name: String, pool: &Pool) -> io::Result<Self> {
         let (staged, file) = match path {
             None => (None, unbuffered(io::stdout())?),
             Some(path) => match follow_links(path)?.filter(|target| target.is_file() || !target.exists()) {
-                Some(target) => Staged::file(&target).map(|(staged, file)| (Some(staged), file))?,
+                Some(target) => StagedFile::new(&target).map(|(staged, file)| (Some(staged), file))?,
                 None => (None, File::options().append(true).open(path)?),
             },
         };
         widen_pipe(&file);
-        let is_terminal = file.is_terminal();
+        let (is_terminal, file) = (file.is_terminal(), Blocking(file));
+        if let Some(staged) = &staged {
+            name = staged.described_as(name);
+        }
         let extension = path.and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
         let encoder = match extension.as_ref().and_then(|extension| extension.to_str()) {
             Some("gz") => Encoder::Packed(Packer::new(Codec::Gzip, file, pool)),
@@ -81,18 +85,23 @@ impl Sink {
                 Encoder::Plain(file) => Ok(file),
                 Encoder::Packed(packer) => packer.finish(),
             };
-            file.and_then(close).map_err(|error| Failure::writing(&sink.name, error))?;
+            file.and_then(|file| close(file.0)).map_err(|error| Failure::writing(&sink.name, error))?;
+            names.extend(sink.staged.is_some().then_some(sink.name));
             staged.extend(sink.staged);
-            names.push(sink.name);
         }
-        Staged::publish(staged).map_err(|error| Failure::writing(names.join(" and "), error))
+        publish_files(&staged).map_err(|(place, error)| Failure::writing(&names[place], error))
+    }
+
+    /// A sink that has been given `bytes`, and waits for its commit.
+    pub fn holding(path: Option<&Path>, bytes: &[u8]) -> Outcome<Self> {
+        let mut sink = Self::open(path, &Pool::alone())?;
+        sink.write_all(bytes).map_err(|error| Failure::writing(&sink.name, error))?;
+        Ok(sink)
     }
 
     /// Writes a whole file.
     pub fn put(path: Option<&Path>, bytes: &[u8]) -> Outcome {
-        let mut sink = Self::open(path, &Pool::alone())?;
-        sink.write_all(bytes).map_err(|error| Failure::writing(&sink.name, error))?;
-        sink.commit()
+        Self::holding(path, bytes)?.commit()
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -116,6 +125,5 @@ impl Write for Sink {
 /// Writes a report and a line break to standard output. A reader that has gone doesn't change
 /// the command's exit code.
 pub fn print(text: impl std::fmt::Display) -> Outcome {
-    Sink::put(None, format!("{text}\n").as_bytes())
-        .or_else(|failure| if failure.is_closed_pipe() { Ok(()) } else { Err(failure) })
+    allow_closed_pipe(Sink::put(None, format!("{text}\n").as_bytes()))
 }

@@ -1,50 +1,89 @@
-//! Files and folders that are made under a temporary name, and then renamed or removed.
+//! Files and folders that are written out of sight, and removed unless they are published.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::system::make_private;
+use super::system::{copy_metadata, make_private};
+use super::unnamed;
 use crate::host::cleanup::Guard;
+use crate::host::text::printable;
 
-/// A file or folder beside its target, which it replaces in one step. Dropped, it is removed.
+/// New contents for the regular file `target`.
 #[derive(Debug)]
-pub struct Staged {
-    pub path: PathBuf,
-    target: PathBuf,
-    guard: Guard,
+pub struct StagedFile {
+    pub(super) target: PathBuf,
+    pub(super) draft: Draft,
+    /// Whether the draft can take the target's place. If not, it is copied into the target.
+    pub(super) can_replace: bool,
+    /// The folder that holds the draft, if that is not the target's.
+    elsewhere: Option<PathBuf>,
 }
 
-impl Staged {
-    pub fn file(target: &Path) -> io::Result<(Self, File)> {
-        let (staged, file) = Self::new(target, |path| File::create_new(path))?;
-        if let Ok(old) = target.metadata() {
-            // A rename would get past the old file's write protection.
-            File::options().write(true).open(target)?;
-            file.set_permissions(old.permissions())?;
-        }
-        Ok((staged, file))
+impl StagedFile {
+    /// Also gives the file to write to. It works wherever opening `target` for writing would.
+    pub fn new(target: &Path) -> io::Result<(Self, File)> {
+        // A rename would get past the old file's write protection.
+        let old = match File::options().write(true).open(target) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            opened => Some(opened?),
+        };
+        let (draft, can_replace, elsewhere) = match (Draft::new(folder_of(target)), old) {
+            (beside, None) => (beside?, true, None),
+            (Ok(draft), Some(old)) => {
+                let can_replace = copy_metadata(&old, &draft.file).is_ok();
+                (draft, can_replace, None)
+            }
+            (Err(_), Some(_)) => {
+                let folder = std::env::temp_dir();
+                match tempfile::tempfile_in(&folder) {
+                    Ok(file) => (Draft { file, name: None }, false, Some(folder)),
+                    Err(error) => (Draft { file: unnamed::in_memory().ok_or(error)?, name: None }, false, None),
+                }
+            }
+        };
+        let writer = draft.file.try_clone()?;
+        Ok((Self { target: target.to_owned(), draft, can_replace, elsewhere }, writer))
     }
 
-    pub fn folder(target: &Path) -> io::Result<Self> {
-        Ok(Self::new(target, |path| fs::create_dir(path))?.0)
+    /// What a failed write should name, since the disk that is full may be another than the target's.
+    pub fn described_as(&self, name: String) -> String {
+        self.elsewhere.iter().fold(name, |name, folder| format!("{name} (by way of {})", printable(folder)))
+    }
+}
+
+/// A temporary file. Where the system allows it has no name, so that not even SIGKILL leaves it behind.
+#[derive(Debug)]
+pub(super) struct Draft {
+    pub file: File,
+    pub name: Option<(PathBuf, Guard)>,
+}
+
+impl Draft {
+    fn new(folder: &Path) -> io::Result<Self> {
+        unnamed::create(folder).map_or_else(|| Self::named(folder), |file| Ok(Self { file, name: None }))
     }
 
-    fn new<T>(target: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Result<(Self, T)> {
-        let parent = target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let ((made, path), guard) = Guard::begin(|| {
-            let made = tempfile::Builder::new().prefix(".stonemill-").disable_cleanup(true).make_in(parent, create)?;
-            let path = made.path().to_owned();
-            Ok(((made.into_parts().0, path.clone()), move || remove(&path)))
-        })?;
-        Ok((Self { path, target: target.to_owned(), guard }, made))
+    pub fn named(folder: &Path) -> io::Result<Self> {
+        let ((file, path), guard) = guarded(folder, |path| File::create_new(path))?;
+        Ok(Self { file, name: Some((path, guard)) })
     }
+}
 
-    /// Gives each its target's name. No signal can come between them.
-    pub fn publish(all: Vec<Self>) -> io::Result<()> {
-        let (moves, guards): (Vec<_>, Vec<_>) =
-            all.into_iter().map(|staged| ((staged.path, staged.target), staged.guard)).unzip();
-        Guard::complete(guards, || moves.iter().try_for_each(|(path, target)| fs::rename(path, target)))
+/// New contents for the folder `target`, which is empty or doesn't exist.
+#[derive(Debug)]
+pub struct StagedFolder {
+    pub path: PathBuf,
+    pub(super) target: PathBuf,
+    _guard: Guard,
+}
+
+impl StagedFolder {
+    pub fn new(target: &Path) -> io::Result<Self> {
+        // A folder that exists is filled and not replaced: it has an owner and a mode, and may be in use.
+        let parent = if target.is_dir() { target } else { folder_of(target) };
+        let (((), path), _guard) = guarded(parent, |path| fs::create_dir(path))?;
+        Ok(Self { path, target: target.to_owned(), _guard })
     }
 }
 
@@ -58,7 +97,26 @@ pub fn scratch_folder(parent: &Path) -> io::Result<(PathBuf, Guard)> {
     })
 }
 
-fn remove(path: &Path) {
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Calls `create` with a hidden name in `folder` that is not taken, and gives that name too.
+pub(super) fn under_hidden_name<T>(folder: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Result<(T, PathBuf)> {
+    let made = tempfile::Builder::new().prefix(".stonemill-").disable_cleanup(true).make_in(folder, create)?;
+    let (made, path) = made.into_parts();
+    Ok((made, path.to_path_buf()))
+}
+
+/// The same, and whatever still has that name is removed with the guard.
+fn guarded<T>(folder: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Result<((T, PathBuf), Guard)> {
+    Guard::begin(|| {
+        let (made, path) = under_hidden_name(folder, create)?;
+        Ok(((made, path.clone()), move || remove(&path)))
+    })
+}
+
+pub(super) fn remove(path: &Path) {
     // After a signal, another thread may still be adding to a folder.
     for _ in 0..100 {
         match fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)) {
@@ -66,22 +124,4 @@ fn remove(path: &Path) {
             _ => return,
         }
     }
-}
-
-/// What `path` finally points to, which need not exist. `None` if it names an open descriptor,
-/// as `/dev/stdout` does: the file behind that must not be replaced.
-pub(super) fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
-    const MOST_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        if folder.canonicalize().is_ok_and(|real| real.starts_with("/proc") || real == Path::new("/dev/fd")) {
-            return Ok(None);
-        }
-        match fs::read_link(&path) {
-            Ok(link) => path = folder.join(link),
-            Err(_) => return Ok(Some(path)),
-        }
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
 }

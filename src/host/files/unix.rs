@@ -1,9 +1,13 @@
 //! Files on Linux, macOS and other Unixes.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+
+use xattr::FileExt;
 
 /// The device and inode, which all names of a file share.
 pub fn inode(metadata: &Metadata) -> Option<(u64, u64)> {
@@ -23,4 +27,27 @@ pub fn close(file: File) -> io::Result<()> {
 /// Keeps other users out of the folder that `builder` makes.
 pub fn make_private(builder: &mut tempfile::Builder<'_, '_>) {
     builder.permissions(Permissions::from_mode(0o700));
+}
+
+/// Gives `new` the owner, group, mode and extended attributes of `old`. Access lists are among those.
+pub fn copy_metadata(old: &File, new: &File) -> io::Result<()> {
+    let (wanted, given) = (old.metadata()?, new.metadata()?);
+    // A change of owner clears the set-user-ID bit, so it comes first.
+    if (wanted.uid(), wanted.gid()) != (given.uid(), given.gid()) {
+        fchown(new, Some(wanted.uid()), Some(wanted.gid()))?;
+    }
+    let (attributes, inherited) = (extended_attributes(old)?, extended_attributes(new)?);
+    for name in inherited.keys().filter(|&name| !attributes.contains_key(name)) {
+        new.remove_xattr(name)?;
+    }
+    for (name, value) in attributes.iter().filter(|&(name, value)| inherited.get(name) != Some(value)) {
+        new.set_xattr(name, value)?;
+    }
+    new.set_permissions(wanted.permissions())
+}
+
+fn extended_attributes(file: &File) -> io::Result<BTreeMap<OsString, Vec<u8>>> {
+    // A file system that cannot list them has none.
+    let names = file.list_xattr().into_iter().flatten();
+    names.map(|name| Ok((name.clone(), file.get_xattr(name)?.unwrap_or_default()))).collect()
 }

@@ -21,3 +21,8 @@ pub fn close(file: File) -> io::Result<()> {
 
 /// Each user has a temporary folder of their own already.
 pub fn make_private(_: &mut tempfile::Builder<'_, '_>) {}
+
+/// A new file has the access list of its folder.
+pub fn copy_metadata(old: &File, new: &File) -> io::Result<()> {
+    new.set_permissions(old.metadata()?.permissions())
+}

@@ -4,9 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -14,7 +12,8 @@ use nix::sys::prctl;
 use nix::sys::resource::{Resource, UsageWho, getrusage, setrlimit};
 use nix::sys::signal::Signal;
 
-use super::{CpuTime, End, Finished, Run, tree};
+use super::{CpuTime, End, Finished, Obstacle, Run, tree};
+use crate::host::cleanup::Guard;
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const STDERR_KEPT: usize = 2000;
@@ -23,19 +22,21 @@ enum Event {
     Ended(io::Result<ExitStatus>, Instant),
     /// There is too much output, or it cannot be stored.
     OutputStopped,
+    /// The tool has gone.
+    Abandoned,
 }
 
-pub fn supervise(run: &Run) -> io::Result<Finished> {
-    prctl::set_child_subreaper(true)?;
+pub fn supervise(run: &Run) -> Result<Finished, Obstacle> {
+    prctl::set_child_subreaper(true).map_err(at(Obstacle::Supervising))?;
     // A program is crashed many times while its failure is shrunk.
-    setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
-    let abandoned = watch_for_abandonment()?;
-    let output = run.output.as_ref().map(File::create).transpose()?;
-    let mut command = command(run)?;
-    let start = Instant::now();
-    let mut child = command.spawn()?;
-
+    setrlimit(Resource::RLIMIT_CORE, 0, 0).map_err(at(Obstacle::Supervising))?;
     let (events, received) = mpsc::channel();
+    watch_for_abandonment(events.clone());
+    let output = run.output.as_ref().map(File::create).transpose().map_err(at(Obstacle::Writing))?;
+    let mut command = command(run, File::open(&run.input).map_err(at(Obstacle::Reading))?);
+    let started = Guard::begin(|| Ok(((Instant::now(), command.spawn()?), tree::end_all)));
+    let ((start, mut child), descendants) = started.map_err(at(Obstacle::Starting))?;
+
     let (limit, stopped) = (run.output_limit, events.clone());
     let copying = child.stdout.take().zip(output).map(|(mut stdout, output)| {
         thread::spawn(move || {
@@ -50,15 +51,15 @@ pub fn supervise(run: &Run) -> io::Result<Finished> {
     thread::spawn(move || events.send(Event::Ended(child.wait(), Instant::now())));
 
     let mut peak_memory = 0;
-    let watched = watch(run, start, &received, &abandoned, &mut peak_memory);
-    tree::end_all();
-    let (mut end, wall) = watched?;
+    let watched = watch(run, start, &received, &mut peak_memory);
+    drop(descendants);
+    let (mut end, wall) = watched.map_err(at(Obstacle::Supervising))?;
     // No writer is left, so both pipes have ended.
-    if !copying.and_then(|copying| copying.join().ok()).transpose()?.unwrap_or(true) {
+    if !copying.and_then(|copying| copying.join().ok()).transpose().map_err(at(Obstacle::Writing))?.unwrap_or(true) {
         end = End::KilledForOutput;
     }
     let stderr = stderr.and_then(|stderr| stderr.join().ok()).unwrap_or_default();
-    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).map_err(at(Obstacle::Supervising))?;
     Ok(Finished {
         end,
         wall,
@@ -68,9 +69,14 @@ pub fn supervise(run: &Run) -> io::Result<Finished> {
     })
 }
 
-fn command(run: &Run) -> io::Result<Command> {
+/// Puts an error down to `step`.
+fn at<E: ToString>(step: fn(String) -> Obstacle) -> impl Fn(E) -> Obstacle {
+    move |error| step(error.to_string())
+}
+
+fn command(run: &Run, input: File) -> Command {
     let mut command = Command::new(&run.command[0]);
-    command.args(&run.command[1..]).stdin(File::open(&run.input)?).stderr(Stdio::piped()).process_group(0);
+    command.args(&run.command[1..]).stdin(input).stderr(Stdio::piped()).process_group(0);
     command.stdout(if run.output.is_some() { Stdio::piped() } else { Stdio::null() });
     if let Some(limit) = run.memory_limit {
         // A JVM sizes its heap by the machine's memory, and would not collect garbage in time.
@@ -81,36 +87,24 @@ fn command(run: &Run) -> io::Result<Command> {
     // SAFETY: `prctl` is a bare system call, which is safe between fork and exec. The hook also
     // forces a real fork, whose child doesn't start with this process's peak memory.
     unsafe { command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)) };
-    Ok(command)
+    command
 }
 
-/// A flag that is set when the tool has gone, or this process is told to end.
-fn watch_for_abandonment() -> io::Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for &signal in signal_hook::consts::TERM_SIGNALS {
-        signal_hook::flag::register(signal, Arc::clone(&flag))?;
-    }
-    let closed = Arc::clone(&flag);
+/// Standard input closes when the tool has gone.
+fn watch_for_abandonment(events: Sender<Event>) {
     thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        closed.store(true, Ordering::Relaxed);
+        events.send(Event::Abandoned)
     });
-    Ok(flag)
 }
 
 /// Waits until the program ends or must be ended.
-fn watch(
-    run: &Run,
-    start: Instant,
-    events: &Receiver<Event>,
-    abandoned: &AtomicBool,
-    peak: &mut u64,
-) -> io::Result<(End, Duration)> {
+fn watch(run: &Run, start: Instant, events: &Receiver<Event>, peak: &mut u64) -> io::Result<(End, Duration)> {
     loop {
         match events.recv_timeout(LOOK_EVERY) {
-            Ok(Event::Ended(status, at)) => return Ok((end_of(status?), at - start)),
+            Ok(Event::Ended(status, ended)) => return Ok((end_of(status?), ended - start)),
             Ok(Event::OutputStopped) => return Ok((End::KilledForOutput, start.elapsed())),
-            Err(_) if abandoned.load(Ordering::Relaxed) => return Err(io::ErrorKind::Interrupted.into()),
+            Ok(Event::Abandoned) => return Err(io::ErrorKind::Interrupted.into()),
             Err(_) if start.elapsed() > run.kill_after => return Ok((End::KilledForTime, start.elapsed())),
             Err(_) => {}
         }

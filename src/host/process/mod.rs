@@ -62,6 +62,15 @@ pub struct Finished {
     pub stderr: String,
 }
 
+/// What kept the supervisor from a result: the step, and the system's words.
+#[derive(Debug, Serialize, Deserialize)]
+enum Obstacle {
+    Reading(String),
+    Writing(String),
+    Starting(String),
+    Supervising(String),
+}
+
 impl std::fmt::Display for End {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -78,13 +87,18 @@ impl Run {
     /// Runs the program to its end. When this returns, none of its descendants is left.
     pub fn run(&self) -> Outcome<Finished> {
         let program = printable(&self.command[0]);
-        let report = self
-            .through_supervisor()
-            .map_err(|error| Failure::unable(format!("cannot supervise {program}: {error}")))?;
-        report.map_err(|reason| Failure::unable(format!("cannot start {program}: {reason}")))
+        let report = self.through_supervisor().unwrap_or_else(|error| Err(Obstacle::Supervising(error.to_string())));
+        report.map_err(|obstacle| match obstacle {
+            Obstacle::Reading(cause) => Failure::reading(printable(&self.input), cause),
+            Obstacle::Writing(cause) => {
+                Failure::writing(printable(self.output.as_deref().unwrap_or_default()), io::Error::other(cause))
+            }
+            Obstacle::Starting(cause) => Failure::unable(format!("cannot start {program}: {cause}")),
+            Obstacle::Supervising(cause) => Failure::unable(format!("cannot supervise {program}: {cause}")),
+        })
     }
 
-    fn through_supervisor(&self) -> io::Result<Result<Finished, String>> {
+    fn through_supervisor(&self) -> io::Result<Result<Finished, Obstacle>> {
         let ((request, mut control), (mut report, report_end)) = (io::pipe()?, io::pipe()?);
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(SUPERVISE).stdin(request).stdout(report_end).stderr(Stdio::null());
@@ -112,6 +126,6 @@ pub fn supervise() -> Outcome {
     let mut request = String::new();
     io::stdin().read_line(&mut request).map_err(Failure::unable)?;
     let run: Run = serde_json::from_str(&request).map_err(Failure::unable)?;
-    let report = supervisor::supervise(&run).map_err(|error| error.to_string());
+    let report = supervisor::supervise(&run);
     crate::host::files::print(serde_json::to_string(&report).map_err(Failure::unable)?)
 }

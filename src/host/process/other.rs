@@ -1,9 +1,7 @@
 //! Only Linux lets a supervisor adopt, measure and end all of a program's descendants.
 
-use std::io;
+use super::{Finished, Obstacle, Run};
 
-use super::{Finished, Run};
-
-pub fn supervise(run: &Run) -> io::Result<Finished> {
-    Err(io::Error::other(format!("running {:?} needs Linux", run.command)))
+pub fn supervise(run: &Run) -> Result<Finished, Obstacle> {
+    Err(Obstacle::Starting(format!("running {:?} needs Linux", run.command)))
 }

@@ -1,44 +1,115 @@
-//! Signals that end the tool, on Unix. A thread of their own cleans up first.
+//! Signals that would end the tool, on Unix. The handler only wakes a thread, which cleans up first.
 
-use std::io;
+use std::ffi::c_int;
+use std::io::{self, Read};
+use std::os::fd::IntoRawFd;
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 
-use nix::sys::signal::{SigHandler, Signal, signal};
-use signal_hook::consts::{SIGBUS, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR2, SIGXFSZ};
+use nix::libc;
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet};
 
 use super::cleanup::undo_all_and;
 use super::failure::{UNABLE, note};
 
-/// Starts that thread.
-pub fn watch() -> io::Result<()> {
-    // SAFETY: neither call installs code. The runtime's own SIGBUS handler must go, or it would be
-    // chained and end the process.
-    let under_nohup = unsafe {
-        signal(Signal::SIGBUS, SigHandler::SigDfl)?;
-        matches!(signal(Signal::SIGHUP, SigHandler::SigIgn)?, SigHandler::SigIgn)
-    };
-    let wanted =
-        [SIGINT, SIGTERM, SIGQUIT, SIGBUS, SIGXFSZ, SIGUSR2].into_iter().chain((!under_nohup).then_some(SIGHUP));
-    let mut signals = signal_hook::iterator::Signals::new(wanted)?;
-    let watch = move || {
-        // Catching SIGXFSZ is enough: the write then fails with a cause. A thread that got SIGBUS
-        // repeats its read, and makes no progress until the process ends here.
-        let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
-        undo_all_and(|suspects| {
-            if signal == SIGBUS
-                && let names @ [_, ..] = &suspects()[..]
-            {
-                let names = names.join(" or ");
-                note(format!("{names}: the file shrank, or its disk failed, while it was mapped (try --io read)"));
-                exit_now(UNABLE);
-            }
-            let _ = signal_hook::low_level::emulate_default_handler(signal);
-            exit_now(128 + signal as u8)
-        })
-    };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(watch).map(drop)
+/// Linux's last real-time signal. Other systems refuse the numbers that they don't have.
+const LAST_SIGNAL: c_int = 64;
+/// By default these are ignored, or only pause the process.
+const HARMLESS: &[c_int] = &[
+    libc::SIGCHLD,
+    libc::SIGCONT,
+    libc::SIGTSTP,
+    libc::SIGTTIN,
+    libc::SIGTTOU,
+    libc::SIGURG,
+    libc::SIGWINCH,
+    #[cfg(target_vendor = "apple")]
+    libc::SIGINFO,
+    #[cfg(not(target_os = "linux"))]
+    libc::SIGIO,
+];
+
+static CAUGHT: AtomicBool = AtomicBool::new(false);
+/// The end of a pipe that takes the first signal's number to the watching thread.
+static ALARM: AtomicI32 = AtomicI32::new(-1);
+
+extern "C" fn raise_alarm(signal: c_int) {
+    if !CAUGHT.swap(true, Ordering::SeqCst) {
+        // SAFETY: `write` may be called in a handler. The pipe is never closed, and has room for this one byte.
+        unsafe { libc::write(ALARM.load(Ordering::SeqCst), [signal as u8].as_ptr().cast(), 1) };
+    }
+}
+
+extern "C" fn do_nothing(_: c_int) {}
+
+/// Whether `signal` has its default action. One that the parent ignores, as `nohup` does, has not.
+fn is_default(signal: c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only reads.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_DFL
+    }
+}
+
+/// The system refuses this for signals that cannot be caught, and those stay as they are.
+fn set_handler(signal: c_int, handler: SigHandler) {
+    let action = SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty()).into();
+    // SAFETY: the handlers of this file do only what a handler may. nix has no real-time signals.
+    unsafe { libc::sigaction(signal, &action, std::ptr::null_mut()) };
+}
+
+/// Undoes what the parent may have left that would make a failure silent.
+pub fn prepare() {
+    // A write past `ulimit -f` then fails with a cause. Unlike ignoring, children don't inherit a handler.
+    if is_default(libc::SIGXFSZ) {
+        set_handler(libc::SIGXFSZ, SigHandler::Handler(do_nothing));
+    }
+    // While this is ignored, the exit status of a child is thrown away.
+    set_handler(libc::SIGCHLD, SigHandler::SigDfl);
+}
+
+/// Starts the watching thread, and catches every signal that would end the tool.
+pub(super) fn watch() -> io::Result<()> {
+    let (mut alarms, alarm) = io::pipe()?;
+    std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
+        let mut signal = [0];
+        if alarms.read_exact(&mut signal).is_ok() {
+            end_by(signal[0].into())
+        }
+    })?;
+    ALARM.store(alarm.into_raw_fd(), Ordering::SeqCst);
+    // Rust's own handler of SIGBUS would end the process. With ours, the thread repeats its read until the end.
+    (1..=LAST_SIGNAL)
+        .filter(|&signal| signal == libc::SIGBUS || !HARMLESS.contains(&signal) && is_default(signal))
+        .for_each(|signal| set_handler(signal, SigHandler::Handler(raise_alarm)));
+    Ok(())
+}
+
+fn end_by(signal: c_int) -> ! {
+    undo_all_and(|suspects| {
+        if signal == libc::SIGBUS
+            && let names @ [_, ..] = &suspects()[..]
+        {
+            let names = names.join(" or ");
+            note(format!("{names}: the file shrank, or its disk failed, while it was mapped (try --io read)"));
+            exit_now(UNABLE);
+        }
+        set_handler(signal, SigHandler::SigDfl);
+        // SAFETY: this only sends a signal.
+        unsafe { libc::raise(signal) };
+        // The first process of a container is not ended by a default action.
+        exit_now(128 + signal as u8)
+    })
+}
+
+/// Never returns if a signal was caught, so that the tool cannot outrun the watching thread.
+pub fn heed() {
+    while CAUGHT.load(Ordering::SeqCst) {
+        std::thread::park();
+    }
 }
 
 /// Exits with no regard for what other threads hold.
-pub fn exit_now(code: u8) -> ! {
-    signal_hook::low_level::exit(code.into())
+pub(super) fn exit_now(code: u8) -> ! {
+    // SAFETY: `_exit` runs none of this program's code.
+    unsafe { libc::_exit(code.into()) }
 }

@@ -1,9 +1,13 @@
 //! On Windows nothing is watched, so Ctrl-C can leave a temporary file.
 
-pub fn watch() -> std::io::Result<()> {
+pub fn prepare() {}
+
+pub(super) fn watch() -> std::io::Result<()> {
     Ok(())
 }
 
-pub fn exit_now(code: u8) -> ! {
+pub fn heed() {}
+
+pub(super) fn exit_now(code: u8) -> ! {
     std::process::exit(code.into())
 }

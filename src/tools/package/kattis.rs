@@ -3,9 +3,8 @@
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Archive, Format, Package, Request, statement, yaml};
+use super::{Archive, Format, Package, Request, domjudge, statement, yaml};
 use crate::host::failure::Outcome;
-use crate::host::text::printable;
 use crate::problems::definition::Subtask;
 
 pub fn subtask_folder(index: usize) -> String {
@@ -32,6 +31,10 @@ pub fn describe(package: &Package<'_>, archive: &mut Archive) -> Outcome {
             problem["credits"] = json!({ "authors": package.credit.authors });
         }
         archive.add("statement/problem.en.tex", statement::tex(package))?;
+        for group in ["sample", "secret"] {
+            let settings = json!({ "output_validator_args": ["case_sensitive"] });
+            archive.add(&format!("data/{group}/test_group.yaml"), yaml(&settings)?)?;
+        }
     } else {
         problem["name"] = json!(package.credit.title);
         problem["validator_flags"] = json!("case_sensitive");
@@ -48,7 +51,7 @@ pub fn describe(package: &Package<'_>, archive: &mut Archive) -> Outcome {
         describe_subtasks(&package.subtasks, archive)?;
     }
     if format == Format::Domjudge {
-        describe_for_domjudge(package, archive)?;
+        domjudge::describe(package, archive)?;
     }
     archive.add("problem.yaml", yaml(&problem)?)
 }
@@ -76,10 +79,4 @@ fn describe_subtasks(subtasks: &[Subtask], archive: &mut Archive) -> Outcome {
         (subtask_folder(index), settings)
     }));
     groups.iter().try_for_each(|(folder, settings)| archive.add(&format!("{folder}/testdata.yaml"), yaml(settings)?))
-}
-
-fn describe_for_domjudge(package: &Package<'_>, archive: &mut Archive) -> Outcome {
-    let settings = format!("name={}\ntimelimit={}\n", printable(&package.credit.title), package.seconds());
-    archive.add("domjudge-problem.ini", settings)?;
-    archive.add("problem.html", statement::html(package))
 }

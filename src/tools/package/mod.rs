@@ -2,18 +2,22 @@
 
 mod archive;
 mod dmoj;
+mod domjudge;
 mod kattis;
+mod latch;
 mod oj;
 mod programs;
 mod statement;
 mod test_set;
 
+use std::ffi::OsStr;
 use std::path::Path;
 
-use self::archive::Archive;
+use self::archive::{Archive, Wrapper};
 use self::test_set::Written;
 use super::monitor::Monitor;
 use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
 use crate::problems::definition::{Credit, Definition, Export, RunLimits, Subtask};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -39,6 +43,14 @@ pub struct Request<'a> {
     pub load: Option<u64>,
 }
 
+/// A package that has been written.
+#[derive(Debug)]
+pub struct Exported {
+    pub tests: usize,
+    /// What may keep the judge from loading it.
+    pub warning: Option<String>,
+}
+
 /// A package that is being written. Its limits grow with its tests, so those come first.
 struct Package<'a> {
     request: Request<'a>,
@@ -51,8 +63,8 @@ struct Package<'a> {
 }
 
 impl Request<'_> {
-    /// Writes the package, whole or not at all. Gives the number of tests.
-    pub fn write(self, path: &Path, monitor: &dyn Monitor) -> Outcome<usize> {
+    /// Writes the package, whole or not at all.
+    pub fn write(self, path: &Path, monitor: &dyn Monitor) -> Outcome<Exported> {
         let contents = self.problem.export()?;
         let scored = matches!(self.format, Format::Kattis | Format::Dmoj);
         let (credit, subtasks) = (contents.credit(), if scored { contents.subtasks() } else { Vec::new() });
@@ -63,9 +75,14 @@ impl Request<'_> {
         }
         let mut package = Package { request: self, contents, credit, subtasks, limits, tests: Vec::new() };
 
-        let zipped = self.format == Format::Domjudge
-            || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
-        let mut archive = Archive::create(path, zipped)?;
+        let is_zip = |extension: &OsStr| ["zip", "kpp"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
+        let zipped = self.format == Format::Domjudge || path.extension().is_some_and(is_zip);
+        let short_name = matches!(self.format, Format::Kattis | Format::Bapc).then(|| short_name(path, zipped));
+        // A zip's folder has the zip's name, unless that could lead whoever unpacks it astray.
+        let root = short_name
+            .as_deref()
+            .map(|name| if name.starts_with('.') || name.contains(['\\', ':']) { self.problem.name() } else { name });
+        let mut archive = Archive::create(path, if zipped { Wrapper::Zip { root } } else { Wrapper::Folder })?;
         test_set::write(&mut package, &mut archive, monitor)?;
         match self.format {
             Format::Kattis | Format::Bapc | Format::Domjudge => kattis::describe(&package, &mut archive)?,
@@ -73,9 +90,25 @@ impl Request<'_> {
             Format::Oj => oj::describe(&package, &mut archive)?,
         }
         programs::write(&package, &mut archive)?;
-        archive.finish()?;
-        Ok(package.tests.len())
+        let sizes = archive.finish()?;
+        let warning = match short_name {
+            Some(name) if !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) => {
+                Some(format!(
+                    "this format's tools want a name of only lower-case letters and digits, which \"{}\" is not",
+                    printable(name)
+                ))
+            }
+            _ if self.format == Format::Domjudge => domjudge::warning(sizes),
+            _ => None,
+        };
+        Ok(Exported { tests: package.tests.len(), warning })
     }
+}
+
+/// What Kattis's tools call the package at `path`, which may be `.`.
+fn short_name(path: &Path, zipped: bool) -> String {
+    let folder = archive::resolve(path).unwrap_or_default();
+    if zipped { path.file_stem() } else { folder.file_name() }.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Package<'_> {

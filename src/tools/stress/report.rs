@@ -58,9 +58,11 @@ pub(super) fn save(wanted: Option<&Path>, input: &[u8], trial: &Trial) -> Outcom
         expected: folder.join("failure.ans"),
         actual: folder.join("failure.out"),
     };
-    Sink::put(Some(&saved.input), input)?;
-    Sink::put(Some(&saved.expected), &trial.expected)?;
-    Sink::put(Some(&saved.actual), &trial.output)?;
+    Sink::commit_all([
+        Sink::holding(Some(&saved.input), input)?,
+        Sink::holding(Some(&saved.expected), &trial.expected)?,
+        Sink::holding(Some(&saved.actual), &trial.output)?,
+    ])?;
     Ok(saved)
 }
 
