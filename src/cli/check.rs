@@ -1,12 +1,13 @@
 //! `stonemill check`
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{ProblemArgument, Reading};
-use super::protocol::{Protocol, TestlibOptions};
+use super::protocol::{JudgeArguments, Protocol};
 use crate::host::failure::{AT_FAULT, Failure, Outcome, note, write_to_stderr};
 use crate::host::files::{Sink, print};
-use crate::tools::check::{Check, CheckResult};
+use crate::tools::check::{Check, CheckResult, Dialect};
 use crate::tools::clashes::refuse_clashes;
 use crate::tools::inputs::InputFile;
 
@@ -38,7 +39,9 @@ pub struct Arguments {
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
-    testlib: TestlibOptions,
+    judge: JudgeArguments,
+    #[arg(long, hide = true, requires = "protocol")]
+    group: Option<OsString>,
     #[arg(long, hide = true, requires = "protocol")]
     appes: bool,
 }
@@ -64,19 +67,28 @@ impl Arguments {
             input: InputFile::new(input),
             output,
             answer: answer.map(|answer| InputFile::new(answer)),
-            ignore_case: self.protocol == Some(Protocol::Kattis)
-                && !self.files[3..].iter().any(|flag| flag == Path::new("case_sensitive")),
-            decompress_output: self.protocol.is_none(),
+            dialect: match self.protocol {
+                None => Dialect::SAVED,
+                Some(Protocol::Testlib) => Dialect::TESTLIB,
+                Some(Protocol::Kattis) => {
+                    let mut flags = self.files[3..]
+                        .iter()
+                        .map(|flag| flag.as_os_str())
+                        .chain(self.judge.flags.iter().map(|flag| &**flag));
+                    Dialect::kattis(flags.any(|flag| flag == "case_sensitive"))
+                }
+            },
             io: self.reading.io,
         };
         let sources = [Some(&check.input), Some(&check.output), check.answer.as_ref()];
         if sources.iter().flatten().filter(|source| source.is_stdin()).count() > 1 {
             return Err(Failure::unable("only one of the files can be standard input"));
         }
-        refuse_clashes(
-            sources.into_iter().flatten(),
-            Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))).as_slice(),
-        )?;
+        let outputs = match self.protocol {
+            None => vec![("the verdict".to_owned(), None)],
+            Some(_) => Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))),
+        };
+        refuse_clashes(sources.into_iter().flatten(), &outputs)?;
 
         let verdict = check.run(&mut self.reading.engine()?);
         let Some(protocol) = self.protocol else {

@@ -43,46 +43,66 @@ impl Protocol {
     }
 }
 
-/// Options that testlib judges pass to validators and checkers. They don't change a verdict.
+/// What a judge passes to validators and checkers alike.
 #[derive(Debug, clap::Args)]
-pub struct TestlibOptions {
+pub struct JudgeArguments {
+    /// It changes no verdict.
     #[arg(long, hide = true, requires = "protocol")]
     testset: Option<OsString>,
-    #[arg(long, hide = true, requires = "protocol")]
-    group: Option<OsString>,
+    /// The words that the parser doesn't know. [`tidy_judge_arguments`] puts them here.
+    #[arg(long = "judge-flag", hide = true, requires = "protocol")]
+    pub flags: Vec<OsString>,
 }
 
-/// Rewrites what a judge may pass but the parser would refuse: testlib's `-appes`, and under
-/// Kattis any option at all. Also gives the protocol, which decides the exit code of a usage error.
+/// These are taken until the first option that is the judge's alone.
+const OWN_OPTIONS: [&str; 7] = ["--protocol", "--limits", "--threads", "--io", "--kernel", "--help", "-h"];
+/// A validator takes these anywhere, and each takes the next word whatever that is.
+const TESTLIB_OPTIONS: [&str; 6] =
+    ["--group", "--testset", "--testOverviewLogFileName", "--testMarkupFileName", "--testCase", "--testCaseFileName"];
+
+/// Rewrites what a judge may pass but the parser would refuse. Also gives the protocol, which decides
+/// the exit code of a usage error.
 pub fn tidy_judge_arguments(mut words: Vec<OsString>) -> (Vec<OsString>, Option<Protocol>) {
-    const OWN_OPTIONS: [&str; 7] = ["--protocol", "--limits", "--threads", "--io", "--kernel", "--help", "-h"];
-    let text = |word: &OsString| word.to_string_lossy().into_owned();
     let named = words.iter().enumerate().find_map(|(place, word)| {
-        let word = text(word);
-        let name = if word == "--protocol" {
-            text(words.get(place + 1)?)
-        } else {
-            word.strip_prefix("--protocol=")?.to_owned()
-        };
-        Some((place, Protocol::from_str(&name, false).ok()?))
+        let word = word.to_str()?;
+        let name =
+            if word == "--protocol" { words.get(place + 1)?.to_str()? } else { word.strip_prefix("--protocol=")? };
+        Some((place, Protocol::from_str(name, false).ok()?))
     });
-    let named = named.filter(|_| words.get(1).is_some_and(|command| command == "check" || command == "validate"));
-    match named {
-        Some((_, Protocol::Testlib)) => words
-            .iter_mut()
-            .filter(|word| word.eq_ignore_ascii_case("-appes"))
-            .for_each(|word| *word = "--appes".into()),
-        Some((place, Protocol::Kattis)) => {
-            let foreign = |word: &OsString| {
-                text(word).starts_with('-')
-                    && word != "-"
-                    && !OWN_OPTIONS.contains(&text(word).split('=').next().unwrap_or(""))
-            };
-            if let Some(first) = words[place..].iter().position(foreign).filter(|&first| words[place + first] != "--") {
-                words.insert(place + first, "--".into());
-            }
+    let Some((place, protocol)) = named else { return (words, None) };
+    let passed = words.split_off(place);
+    match (words.get(1).and_then(|command| command.to_str()), protocol) {
+        (Some("validate"), Protocol::Testlib) => words.extend(mark_flags(passed, &TESTLIB_OPTIONS)),
+        (Some("validate"), Protocol::Kattis) => words.extend(mark_flags(passed, &["--group"])),
+        (Some("check"), Protocol::Kattis) => words.extend(mark_flags(passed, &[])),
+        (Some("check"), Protocol::Testlib) => {
+            words.extend(
+                passed
+                    .into_iter()
+                    .map(|word| if word.eq_ignore_ascii_case("-appes") { "--appes".into() } else { word }),
+            );
         }
-        None => {}
+        _ => return ([words, passed].concat(), None),
     }
-    (words, named.map(|(_, protocol)| protocol))
+    (words, Some(protocol))
+}
+
+/// Makes a flag of every word from the first unknown option on, except the `known` options.
+fn mark_flags(words: Vec<OsString>, known: &[&str]) -> Vec<OsString> {
+    let (mut words, mut tidy, mut are_flags) = (words.into_iter(), Vec::new(), false);
+    let joined = |option: &str, value: OsString| [option.into(), value].join("=".as_ref());
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy().into_owned();
+        let option = text.split('=').next().unwrap_or_default();
+        if known.contains(&option) {
+            let value = if text == option { words.next() } else { None };
+            tidy.push(value.map_or(word, |value| joined(option, value)));
+        } else if text == "--" && !are_flags {
+            tidy.extend(std::iter::once(word).chain(&mut words));
+        } else {
+            are_flags |= text.starts_with('-') && text != "-" && !OWN_OPTIONS.contains(&option);
+            tidy.push(if are_flags { joined("--judge-flag", word) } else { word });
+        }
+    }
+    tidy
 }

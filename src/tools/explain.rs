@@ -1,5 +1,6 @@
 //! Explaining one case that is given as text.
 
+use crate::engine::input::Decoding;
 use crate::host::failure::{Failure, Outcome};
 use crate::problems::definition::Definition;
 use crate::{Error, Input, Scanner};
@@ -13,7 +14,7 @@ pub fn explain(problem: &dyn Definition, case: &[u8]) -> Outcome<String> {
 }
 
 fn read_numbers(text: &[u8]) -> Result<Vec<u64>, Error> {
-    let (mut scanner, mut numbers) = (Scanner::new(Input::bytes(text))?, Vec::new());
+    let (mut scanner, mut numbers) = (Scanner::decoding(Input::bytes(text), Decoding::TEXT)?, Vec::new());
     while let Some(batch) = scanner.next_batch()? {
         numbers.extend_from_slice(batch);
     }

@@ -57,7 +57,7 @@ impl InputFile {
         metadata.ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
     }
 
-    fn file(&self) -> io::Result<File> {
+    pub(super) fn file(&self) -> io::Result<File> {
         self.0.as_ref().map_or_else(|| unbuffered(io::stdin()), File::open)
     }
 
@@ -105,26 +105,40 @@ pub fn find_inputs(paths: &[PathBuf]) -> Vec<Outcome<Found>> {
             continue;
         }
         let before = found.len();
-        found.extend(WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_map(|entry| {
-            match entry {
-                Ok(entry) => (!entry.file_type().is_dir() && is_test(entry.path())).then(|| {
-                    let within = entry.path().strip_prefix(path).unwrap_or(entry.path());
-                    Ok(Found {
-                        source: InputFile::new(entry.path()),
-                        answers: uncompressed(within).with_extension("ans"),
-                    })
-                }),
-                // A loop only leads to files that were found already, and a dead link to none.
-                Err(error) if error.loop_ancestor().is_some() => None,
-                Err(error) if error.path().is_some_and(|path| !path.exists() && !is_test(path)) => None,
-                Err(error) => Some(Err(Failure::unable(printable(error.to_string())))),
-            }
-        }));
+        found.extend(search(path));
         if found.len() == before {
             found.push(Err(Failure::unable(format!("{}: the folder holds no *.in file", printable(path)))));
         }
     }
     found
+}
+
+/// The tests under `folder`, in order of name.
+fn search(folder: &Path) -> impl Iterator<Item = Outcome<Found>> {
+    WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_map(move |entry| match entry {
+        Ok(entry) if entry.file_type().is_dir() || !is_test(entry.path()) => None,
+        // Nobody may ever write to a FIFO that was only found.
+        Ok(entry) if !entry.file_type().is_file() => Some(Err(Failure::unable(format!(
+            "{}: this is a FIFO, socket or device, and those are read only when they are named",
+            printable(entry.path())
+        )))),
+        Ok(entry) => {
+            let answers = uncompressed(entry.path().strip_prefix(folder).unwrap_or(entry.path())).with_extension("ans");
+            Some(Ok(Found { source: InputFile::new(entry.path()), answers }))
+        }
+        Err(error) => {
+            // With no cause, it is a link to a folder above, whose files are found anyway.
+            let (path, cause) = (error.path().unwrap_or(folder), error.io_error()?);
+            let link = path.read_link().ok().filter(|_| cause.kind() != io::ErrorKind::PermissionDenied);
+            match link {
+                Some(_) if !path.exists() && !is_test(path) => None,
+                Some(link) => {
+                    Some(Err(Failure::reading(printable(path), format!("it links to {}: {cause}", printable(link)))))
+                }
+                None => Some(Err(Failure::reading(printable(path), cause))),
+            }
+        }
+    })
 }
 
 /// Gathers neighbours that can go through the engine together.

@@ -11,6 +11,7 @@ pub mod monitor;
 pub mod package;
 pub mod solve;
 pub mod stress;
+pub mod testlib;
 #[cfg(test)]
 mod tests;
 pub mod validate;

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::check::{Check, CheckResult};
+use super::check::{Check, CheckResult, Dialect};
 use super::generate::Generation;
 use super::inputs::{InputFile, Io};
 use super::monitor::Monitor;
@@ -96,7 +96,7 @@ fn a_test_is_written_solved_and_checked() {
 
     std::fs::write(&wrong, "0kg 12lb").unwrap();
     let (input, output, answer) = (InputFile::new(&input), InputFile::new(&wrong), Some(InputFile::new(&answers)));
-    let check = Check { problem, input, output, answer, ignore_case: false, decompress_output: true, io: Io::Auto };
+    let check = Check { problem, input, output, answer, dialect: Dialect::SAVED, io: Io::Auto };
     let CheckResult::Wrong(message) = check.run(&mut Engine::new()).unwrap() else { panic!("it passed") };
     assert_eq!(message, "case 2: expected \"12kg\", found \"12lb\"; 1 of 2 cases differs");
 }

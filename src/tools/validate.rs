@@ -1,20 +1,32 @@
 //! Validating inputs, and saying what they hold.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 
+use tempfile::SpooledTempFile;
+
+use super::clashes::refuse_clashes;
 use super::inputs::{Found, InputFile, Io, in_batches};
 use super::monitor::Monitor;
+use super::testlib::{ReportTarget, TestlibReport, write_reports};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
-use crate::host::failure::Outcome;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::pipe::PatientReader;
+use crate::host::sync::lock;
 use crate::problems::definition::{Strictness, Summary, Validator, Variable};
-use crate::{Engine, Error};
+use crate::{Engine, Error, Input};
+
+/// More than any test within a contest's limits. The copy of a longer one goes to a temporary file.
+const COPY_IN_MEMORY: usize = 16 << 20;
 
 pub struct Validation<'a> {
     pub validator: &'a dyn Validator,
     pub strictness: Strictness,
     pub io: Io,
+    /// Written for a valid input.
+    pub reports: &'a [(TestlibReport, ReportTarget)],
 }
 
 type OnVerdict<'a> = &'a mut (dyn FnMut(Outcome<(&InputFile, Summary)>) + Send);
@@ -39,14 +51,46 @@ impl Destination<Summary> for Verdicts<'_> {
 
 impl Validation<'_> {
     /// Gives `each` the verdicts, in the order of `inputs`.
-    pub fn run(&self, engine: &mut Engine, inputs: Vec<Outcome<Found>>, monitor: &dyn Monitor, each: OnVerdict<'_>) {
+    pub fn run(
+        &self,
+        engine: &mut Engine,
+        inputs: Vec<Outcome<Found>>,
+        monitor: &dyn Monitor,
+        each: OnVerdict<'_>,
+    ) -> Outcome {
+        let mut outputs = vec![("the verdict".to_owned(), None)];
+        outputs.extend(self.reports.iter().filter_map(|(report, target)| match target {
+            ReportTarget::File(path) => Some((report.title().to_owned(), Some(path.clone()))),
+            _ => None,
+        }));
+        refuse_clashes(inputs.iter().flatten().map(|found| &found.source), &outputs)?;
+        let needs_text = self.reports.iter().any(|(report, _)| report.needs_text());
+        if needs_text && inputs.len() > 1 {
+            return Err(Failure::unable("a markup or a case can be written of only one input"));
+        }
+
+        let copy = &Mutex::new(SpooledTempFile::new(COPY_IN_MEMORY));
+        let each: OnVerdict<'_> = &mut |verdict| {
+            each(verdict.and_then(|valid| write_reports(self.reports, &valid.1, &mut *lock(copy)).map(|()| valid)));
+        };
         for batch in in_batches(inputs) {
             let Ok(batch) = batch.map_err(|failure| each(Err(failure))) else { continue };
-            let open =
-                &|index: usize| batch[index].source.try_open(self.io).inspect(|input| monitor.follow(input.progress()));
+            let open = &|index: usize| {
+                let source = &batch[index].source;
+                let input = match needs_text {
+                    true => Input::reader(Recording {
+                        reader: PatientReader::new(source.file().map_err(Error::Read)?),
+                        copy,
+                    }),
+                    false => source.try_open(self.io)?,
+                };
+                monitor.follow(input.progress());
+                Ok(input)
+            };
             let verdicts = &mut Verdicts { waiting: batch.iter(), each, unused: io::sink() };
             self.validator.validate_all(engine, Inputs { count: batch.len(), open }, self.strictness, verdicts);
         }
+        Ok(())
     }
 
     /// What follows `valid:` in the report.
@@ -65,11 +109,16 @@ impl Validation<'_> {
     }
 }
 
-/// The limits reached, as testlib's `--testOverviewLogFileName` has them.
-pub fn overview(summary: &Summary) -> String {
-    let hit = |limit: &Option<String>, end: &'static str| if limit.is_some() { end } else { "" };
-    let lines = summary.variables.iter().map(|Variable { name, min_reached, max_reached }| {
-        format!("\"{name}\":{}{}\n", hit(min_reached, " min-value-hit"), hit(max_reached, " max-value-hit"))
-    });
-    lines.collect()
+/// Keeps all that is read, since a pipe cannot be read again.
+struct Recording<'a> {
+    reader: PatientReader,
+    copy: &'a Mutex<SpooledTempFile>,
+}
+
+impl Read for Recording<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.reader.read(buffer)?;
+        let failed = |error: io::Error| io::Error::other(format!("its copy in the temporary folder failed: {error}"));
+        lock(self.copy).write_all(&buffer[..len]).map(|()| len).map_err(failed)
+    }
 }

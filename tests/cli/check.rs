@@ -103,6 +103,31 @@ fn the_kattis_protocol() {
     check("", b"vANKA tuzik TUZIK").expect(42, &[]);
     check("float_tolerance 1e-6 --theirs", RIGHT.as_bytes()).expect(42, &[]);
     check("", &gzip(RIGHT)).expect(43, &[]);
+    check("--theirs case_sensitive", b"vANKA tuzik TUZIK").expect(43, &[]);
     check("case_sensitive", b"vANKA tuzik TUZIK").expect(43, &[]);
     assert!(sandbox.read("feedback/judgemessage.txt").contains("3 of 3"));
+}
+
+#[test]
+fn under_a_protocol_only_what_the_judge_overlooks_is_overlooked() {
+    let sandbox = with_test();
+    let text = |text: &str| text.as_bytes().to_vec();
+    for (output, cause, kattis, testlib) in [
+        (text("\u{feff}Vanka Tuzik Tuzik"), "a byte-order mark", 43, 0),
+        (text("\u{feff}\nVanka Tuzik Tuzik"), "a byte-order mark", 43, 0),
+        (utf16(RIGHT, u16::to_le_bytes), "UTF-16", 43, 1),
+        (utf16(RIGHT, u16::to_be_bytes), "UTF-16", 43, 1),
+        (text("Vanka\u{a0}Tuzik Tuzik"), "a no-break space", 43, 1),
+        (text("Vanka Tuzik Tuzik \u{202f}"), "a no-break space", 43, 1),
+        (b"Vanka Tuzik\xa0\nTuzik".to_vec(), "a no-break space", 43, 1),
+        (text("Vanka Tuzik Tuzik\n\x1a"), "a Ctrl-Z", 43, 1),
+        (text("Vanka\x0bTuzik\x0cTuzik"), "", 42, 1),
+        (text(" Vanka\r\n\tTuzik\rTuzik"), "", 42, 0),
+    ] {
+        sandbox.write("out", &output);
+        sandbox.run("check puppygm in out").expect(0, &[]);
+        sandbox.run("check puppygm --protocol testlib in out ans").expect(testlib, &[]);
+        sandbox.pipe("check puppygm --protocol kattis in ans feedback", &output).expect(kattis, &[]);
+        assert!(sandbox.read("feedback/judgemessage.txt").contains(cause), "{}", output.escape_ascii());
+    }
 }

@@ -46,3 +46,18 @@ fn no_answers_are_still_a_compressed_file() {
     assert_eq!(flate2::bufread::GzDecoder::new(&gzip[..]).read(&mut [0]).unwrap(), 0);
     assert!(!zstd.is_empty() && zstd::decode_all(&zstd[..]).unwrap().is_empty());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_window_too_large_for_memory_is_not_damage() {
+    // A frame with the window of `zstd --long=31`: 400 blocks of 128 KiB of spaces, and then the test.
+    let (header, spaces) = (b"\x28\xb5\x2f\xfd\x00\xa8", b"\x02\x00\x10 ".repeat(400));
+    let sandbox = Sandbox::new();
+    sandbox.write("a.zst", [&header[..], &spaces, b"\x29\x00\x001 1 2"].concat());
+    assert_eq!(sandbox.run("solve puppygm a.zst").ok(), "Tuzik\n");
+    sandbox.write("a.in", "1 1 2");
+    for command in ["solve puppygm a.zst", "validate puppygm a.zst", "check puppygm a.in a.zst"] {
+        let ran = sandbox.shell(&format!("ulimit -v 1000000; stonemill {command}"));
+        ran.expect(2, &["a.zst: cannot read: not enough memory for the zstd stream's window"]);
+    }
+}

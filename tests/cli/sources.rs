@@ -114,3 +114,37 @@ fn explain_shows_the_winner_a_move_and_the_orders() {
     sandbox.run("explain ankgame 1 0").expect(1, &["at least 1"]);
     sandbox.run("explain puppygm 1 2 3").expect(2, &["2 numbers"]);
 }
+
+#[test]
+fn what_a_search_cannot_read_is_named_with_its_cause() {
+    let sandbox = Sandbox::new();
+    let script = "
+        mkdir t t/closed t/unsearchable elsewhere; echo 1 > t/z.in; echo 1 2 >> t/z.in; cp t/z.in t/unsearchable
+        ln -s nowhere t/dead.in; ln -s loop.in t/loop.in; mkfifo t/fifo.in; ln -s ../elsewhere t/link
+        ln -s nowhere t/notes; ln -s . t/again; chmod 0 t/closed elsewhere; chmod 444 t/unsearchable";
+    sandbox.shell_without_rights(script).ok();
+    for (command, result) in [("solve", "Tuzik"), ("validate", "t/z.in: valid")] {
+        let ran = sandbox.shell_without_rights(&format!("./stonemill {command} puppygm t")).expect(
+            2,
+            &[
+                "t/closed: cannot read: Permission denied",
+                "t/dead.in: cannot read: it links to nowhere: No such file",
+                "t/fifo.in: this is a FIFO",
+                "t/link: cannot read: Permission denied",
+                "t/loop.in: cannot read: it links to loop.in: Too many levels",
+                "t/unsearchable/z.in: cannot read: Permission denied",
+                result,
+            ],
+        );
+        assert_eq!((ran.stdout.lines().count(), ran.stderr.lines().count()), (1, 6), "{ran:?}");
+    }
+    sandbox.shell("chmod 755 t/closed t/unsearchable elsewhere").ok();
+}
+
+#[test]
+fn an_argument_of_explain_is_not_taken_for_a_file() {
+    for word in ["BZh1", "Rar!", &format!("1{}ustar", "1 ".repeat(128))] {
+        let ran = Sandbox::new().run(&format!("explain ankgame {word}"));
+        ran.expect(1, &["expected a number"]);
+    }
+}

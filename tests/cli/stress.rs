@@ -147,3 +147,17 @@ fn no_descendant_outlives_the_runner() {
         }
     }
 }
+
+#[test]
+fn right_answers_that_kattis_would_reject_get_a_warning() {
+    let sandbox = Sandbox::new();
+    let stress = |options: &str, script: &str| {
+        sandbox.write("a.sh", script);
+        sandbox.run(&format!("stress puppygm --budget 100ms --time-limit 20 {options} -- sh a.sh"))
+    };
+    let marked = "printf '\\357\\273\\277'; stonemill solve puppygm";
+    stress("", marked).expect(0, &["AC: ", "Warning: the output holds a byte-order mark"]);
+    assert!(stress("--json", marked).json()["warnings"][0].as_str().unwrap().contains("Kattis"));
+    stress("", "stonemill solve puppygm; printf '\\032'").expect(0, &["Warning: the output holds a Ctrl-Z"]);
+    assert_eq!(stress("--json", "stonemill solve puppygm").json()["warnings"], serde_json::json!([]));
+}

@@ -65,7 +65,7 @@ impl<'a> Chunks<'a> {
     /// Cuts `input` into chunks of about `size` bytes, after taking off whatever wraps its text.
     /// `pool` helps to decompress.
     pub fn new(input: Input<'a>, decoding: Decoding, size: usize, pool: &Pool) -> Result<Self, Error> {
-        let (Input { source, file, progress, .. }, size, drops_ctrl_z) = (input, size.max(1), decoding.transcode);
+        let (Input { source, file, progress, .. }, size, drops_ctrl_z) = (input, size.max(1), decoding.drops_ctrl_z());
         let stream = |raw: Reader<'a>| {
             let text = decode::decode(Box::new(CountingReader(raw, Arc::clone(&progress))), decoding, pool)?;
             Ok::<_, Error>(Supply::Stream(Mutex::new(Stream::new(text))))
@@ -211,7 +211,7 @@ fn plain_text_range(mut file: &File, decoding: Decoding, chunk: usize) -> io::Re
     let skipped = sniffed.ok().and_then(|()| decode::plain_text_start(&head, decoding));
     // Whoever shares the descriptor sees the file consumed.
     file.seek(SeekFrom::Start(if skipped.is_some() { end } else { start }))?;
-    Ok(skipped.map(|skipped| start + skipped as u64..end - 1 + without_ctrl_z(&last, decoding.transcode) as u64))
+    Ok(skipped.map(|skipped| start + skipped as u64..end - 1 + without_ctrl_z(&last, decoding.drops_ctrl_z()) as u64))
 }
 
 /// Room for `len` bytes in `buffer`, with space for a word before it. It starts on a page, to which

@@ -22,13 +22,32 @@ const DEEPEST_NESTING: usize = 4;
 pub struct Decoding {
     /// Undo gzip and zstd, and refuse other archives by name.
     pub decompress: bool,
-    /// Undo UTF-16, and drop a byte-order mark and a last Ctrl-Z.
-    pub transcode: bool,
+    pub transcode: Transcoding,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the commands read text as a judge does"))]
+pub enum Transcoding {
+    None,
+    /// Drop UTF-8's byte-order mark.
+    Utf8Mark,
+    /// Also undo UTF-16, and drop a last Ctrl-Z.
+    All,
 }
 
 impl Decoding {
     /// Everything that the input rules allow.
-    pub const ALL: Self = Self { decompress: true, transcode: true };
+    pub const ALL: Self = Self { decompress: true, transcode: Transcoding::All };
+    /// The same, but for compression.
+    #[cfg(feature = "cli")]
+    pub const TEXT: Self = Self { decompress: false, ..Self::ALL };
+    /// The bytes as they are.
+    #[cfg(feature = "cli")]
+    pub const NONE: Self = Self { decompress: false, transcode: Transcoding::None };
+
+    pub(super) fn drops_ctrl_z(self) -> bool {
+        self.transcode == Transcoding::All
+    }
 }
 
 /// Compressed data that cannot be decompressed: the input's fault, unlike a failed read.
@@ -73,10 +92,10 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
         _ => (head.get(257..SNIFFED) == Some(b"ustar")).then(|| archive("a tar archive")),
     };
     packed.unwrap_or(match head {
-        _ if !decoding.transcode => Wrapping::Plain(0),
+        [0xef, 0xbb, 0xbf, ..] if decoding.transcode != Transcoding::None => Wrapping::Plain(3),
+        _ if decoding.transcode != Transcoding::All => Wrapping::Plain(0),
         [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Wrapping::Unsupported("UTF-32", "save it as UTF-8"),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Wrapping::Utf16,
-        [0xef, 0xbb, 0xbf, ..] => Wrapping::Plain(3),
         _ => Wrapping::Plain(0),
     })
 }
@@ -140,6 +159,10 @@ impl<R: Read> Read for Decompressing<R> {
         self.1.read(buffer).map_err(|error| match error.downcast::<FromBelow>() {
             Ok(FromBelow(error)) => error,
             Err(error) if is_pause(&error) => error,
+            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => io::Error::new(
+                error.kind(),
+                format!("not enough memory for the {} stream's window (with --long, that is up to 2 GiB)", self.0),
+            ),
             Err(error) => io::Error::other(Damage { format: self.0, detail: error.to_string() }),
         })
     }

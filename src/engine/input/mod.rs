@@ -18,6 +18,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use chunk::Chunk;
 pub use chunks::{ChunkBuffer, Chunks};
 pub use decode::Decoding;
+#[cfg(feature = "cli")]
+pub use decode::Transcoding;
 pub use scanner::Scanner;
 
 use self::memory::{Backing, Memory};

@@ -28,8 +28,12 @@ pub struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     /// A scanner at the start of `input`, with the fastest kernel.
     pub fn new(input: Input<'a>) -> Result<Self, Error> {
+        Self::decoding(input, Decoding::ALL)
+    }
+
+    pub(crate) fn decoding(input: Input<'a>, decoding: Decoding) -> Result<Self, Error> {
         Ok(Self {
-            chunks: Chunks::new(input, Decoding::ALL, 64 << 10, &Pool::alone())?,
+            chunks: Chunks::new(input, decoding, 64 << 10, &Pool::alone())?,
             kernel: Kernel::best(),
             buffer: ChunkBuffer::default(),
             numbers: Numbers::default(),

@@ -32,5 +32,5 @@ pub use lanes::prefetch;
 pub use marks::scan_line_ends;
 pub use marks::scan_parities;
 #[cfg(feature = "cli")]
-pub use squeeze::{SPARE_ROOM, one_word_a_line};
+pub use squeeze::{SPARE_ROOM, Separators, one_word_a_line};
 pub use values::{Numbers, scan_values};

@@ -12,10 +12,21 @@ use super::{Kernel, token};
 /// How much longer than the text its lines' buffer must be.
 pub const SPARE_ROOM: usize = 64;
 
+/// What separates words.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Separators {
+    /// All that the input rules allow, no-break spaces too.
+    Any,
+    /// Those of C's `isspace`.
+    Ascii,
+    /// The same, without the vertical tab and the form feed.
+    Testlib,
+}
+
 /// Copies `text` to `lines`, with one line feed for each run of separators after a word. Gives the
 /// length of that. A word is taken to come just before `text`.
-pub fn one_word_a_line(kernel: Kernel, text: &[u8], lines: &mut [u8]) -> usize {
-    if let Some(len) = kernel.run(Squeeze { text, lines }) {
+pub fn one_word_a_line(kernel: Kernel, separators: Separators, text: &[u8], lines: &mut [u8]) -> usize {
+    if let Some(len) = kernel.run(Squeeze { separators, text, lines }) {
         return len;
     }
     let (mut at, mut len, mut within_word) = (0, 0, true);
@@ -29,8 +40,9 @@ pub fn one_word_a_line(kernel: Kernel, text: &[u8], lines: &mut [u8]) -> usize {
     len
 }
 
-/// Gives up on text that is not ASCII, whose separators may have several bytes.
+/// Gives up where a separator may have several bytes.
 struct Squeeze<'a> {
+    separators: Separators,
     text: &'a [u8],
     lines: &'a mut [u8],
 }
@@ -41,17 +53,20 @@ impl Task for Squeeze<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
         let (mut len, mut within_word) = (0, 1);
+        // How many bytes from the vertical tab on are not blank after all.
+        let excepted = if self.separators == Separators::Testlib { 2 } else { 0 };
+        let is_blank = |byte: u8| token::is_blank(byte) & (byte.wrapping_sub(0x0b) >= excepted);
         let ((blocks, rest), mut padded) = (self.text.as_chunks::<64>(), [0; 64]);
         padded[..rest.len()].copy_from_slice(rest);
         for start in (0..self.text.len()).step_by(64) {
             let (block, last) = blocks.get(start / 64).map_or_else(|| (&padded, rest.len() - 1), |block| (block, 63));
-            if lanes.with_bit::<7>(block) != 0 {
+            if lanes.with_bit::<7>(block) != 0 && self.separators == Separators::Any {
                 return None;
             }
             prefetch(block.as_ptr().wrapping_add(1024));
             let (mut lines, mut blanks) = ([0; 64], [0; 64]);
             for ((line, blank), &byte) in lines.iter_mut().zip(&mut blanks).zip(block) {
-                (*line, *blank) = if token::is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
+                (*line, *blank) = if is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
             }
             let words = !lanes.with_bit::<0>(&blanks);
             let kept = (words | words << 1 | within_word) & u64::MAX >> (63 - last);
@@ -82,16 +97,21 @@ mod tests {
     fn every_kernel_gives_the_words_on_a_line_each() {
         let random = &mut SplitMix64(1);
         for _ in 0..300 {
-            let (longest, separators) =
-                (random.pick(&[1, 6, 100]), random.pick(&[&["\n"][..], &["\r\n"], &[" ", "\t\n\x0c"]]));
-            let word = |_| Vec::from_iter((0..random.up_to(longest)).map(|_| random.pick(b"1aZ\0\x1f~")));
+            let (kind, letters, other) = random.pick(&[
+                (Separators::Any, &b"1aZ\0\x1f~"[..], "\t\n\x0c"),
+                (Separators::Ascii, b"1\xc2\xa0\x89\x08\x0e", "\t\x0b\x0c"),
+                (Separators::Testlib, b"1\xa0\x0b\x0c", "\t\r"),
+            ]);
+            let mixed = [" ", other];
+            let (longest, separators) = (random.pick(&[1, 6, 100]), random.pick(&[&["\n"][..], &["\r\n"], &mixed]));
+            let word = |_| Vec::from_iter((0..random.up_to(longest)).map(|_| random.pick(letters)));
             let words: Vec<Vec<u8>> = (0..900).map(word).collect();
             let gaps = std::iter::repeat_with(|| random.pick(separators).repeat(random.pick(&[1, 1, 1, 1, 1, 40])));
             let text: Vec<u8> =
                 words.iter().zip(gaps).flat_map(|(word, gap)| [word, gap.as_bytes()].concat()).collect();
             for kernel in Kernel::available() {
                 let mut lines = vec![0; text.len() + SPARE_ROOM];
-                let len = one_word_a_line(kernel, &text, &mut lines);
+                let len = one_word_a_line(kernel, kind, &text, &mut lines);
                 assert!(lines[..len] == [words.join(&b'\n'), vec![b'\n']].concat(), "{}", text.escape_ascii());
             }
         }

@@ -38,6 +38,12 @@ impl Sink {
         Self::try_open(path, name.clone(), pool).map_err(|error| Failure::writing(name, error))
     }
 
+    pub fn stderr() -> Outcome<Self> {
+        let name = "standard error".to_owned();
+        let file = unbuffered(io::stderr()).map_err(|error| Failure::writing(&name, error))?;
+        Ok(Self { name, is_terminal: file.is_terminal(), encoder: Encoder::Plain(Blocking(file)), staged: None })
+    }
+
     /// The regular file that [`Sink::open`] would write.
     pub fn identity(path: Option<&Path>) -> Option<Identity> {
         match path.filter(|path| *path != Path::new("-")) {

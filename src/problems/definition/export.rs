@@ -8,9 +8,6 @@ use crate::host::failure::Outcome;
 pub trait Export {
     fn credit(&self) -> Credit;
 
-    /// In rising order. None, if the problem is only passed or failed.
-    fn subtasks(&self) -> Vec<Subtask>;
-
     /// Its input, and its answers as the statement shows them.
     fn sample(&self) -> (&str, &str);
 
@@ -46,7 +43,7 @@ pub struct Subtask {
     pub points: u32,
     pub condition: Sentence,
     /// What makes the input validator check the condition.
-    pub validator_flags: String,
+    pub validator_flags: Vec<String>,
 }
 
 #[derive(Debug)]

@@ -40,7 +40,13 @@ pub trait Definition: Debug + Send + Sync {
         Err(lacks(self.name(), "solver"))
     }
 
-    fn validator(&self) -> Outcome<&dyn Validator> {
+    /// In rising order. None, if the problem is only passed or failed.
+    fn subtasks(&self) -> Vec<Subtask> {
+        Vec::new()
+    }
+
+    /// `flags` are a judge's, such as [`Subtask::validator_flags`]. Unknown ones are ignored.
+    fn validator(&self, _flags: &[String]) -> Outcome<Box<dyn Validator + '_>> {
         Err(lacks(self.name(), "validator"))
     }
 

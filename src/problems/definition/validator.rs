@@ -29,6 +29,9 @@ pub struct Strictness {
 pub struct Summary {
     /// Such as `2 cases, 5 piles`.
     pub contents: String,
+    /// They follow the first line.
+    pub cases: u64,
+    pub lines_per_case: u64,
     /// Those that were checked against limits.
     pub variables: Vec<Variable>,
 }

@@ -3,7 +3,7 @@
 use super::generate::{Cases, Plan, Profile, Role};
 use super::stress::edges::edge_tests;
 use super::text::{input_text, read_test};
-use super::validate::validate;
+use super::validate::{MAX_PILE, validate};
 use super::{Game, Limits, assets};
 use crate::engine::math::SplitMix64;
 use crate::engine::math::modular::MODULUS;
@@ -17,6 +17,15 @@ use crate::{Engine, Input};
 const LARGE_CASES: u64 = 3;
 /// The line of a validator's source that the limits replace.
 const PLACE_FOR_LIMITS: &str = "// The package's limits go here.\n";
+
+pub fn subtasks(limits: &Limits) -> Vec<Subtask> {
+    let subtasks = limits.subtasks.iter().map(|subtask| Subtask {
+        points: subtask.points,
+        condition: ending_in("every size is at most", subtask.max_value),
+        validator_flags: vec![MAX_PILE.to_owned(), subtask.max_value.to_string()],
+    });
+    subtasks.collect()
+}
 
 pub struct GameExport<'a> {
     game: &'a Game,
@@ -58,15 +67,6 @@ impl Export for GameExport<'_> {
             source: source.into(),
             authors: authors.iter().map(|&name| name.into()).collect(),
         }
-    }
-
-    fn subtasks(&self) -> Vec<Subtask> {
-        let subtasks = self.limits.subtasks.iter().map(|subtask| Subtask {
-            points: subtask.points,
-            condition: ending_in("every size is at most", subtask.max_value),
-            validator_flags: format!("--max-pile {}", subtask.max_value),
-        });
-        subtasks.collect()
     }
 
     fn sample(&self) -> (&str, &str) {

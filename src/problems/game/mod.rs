@@ -14,7 +14,7 @@ pub use limits::{Limits, SubtaskLimit};
 pub use text::list_piles;
 
 use self::generate::Profile;
-use super::definition::{Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Validator};
+use super::definition::{Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Subtask, Validator};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::host::failure::{Failure, Outcome};
@@ -69,8 +69,12 @@ impl Definition for Game {
         Ok(self)
     }
 
-    fn validator(&self) -> Outcome<&dyn Validator> {
-        Ok(self)
+    fn subtasks(&self) -> Vec<Subtask> {
+        export::subtasks(&self.limits)
+    }
+
+    fn validator(&self, flags: &[String]) -> Outcome<Box<dyn Validator + '_>> {
+        Ok(Box::new(validate::GameValidator::new(self, flags)?))
     }
 
     fn generator(&self) -> Outcome<&dyn Generator> {

@@ -9,7 +9,7 @@ use crate::Engine;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Finished, Run};
 use crate::host::text::printable;
-use crate::tools::check::{Check, CheckResult};
+use crate::tools::check::{Check, CheckResult, Dialect};
 use crate::tools::inputs::{InputFile, Io};
 
 #[derive(Debug, Clone)]
@@ -60,15 +60,7 @@ impl Rival {
             Err(disqualified) => Some(disqualified),
             Ok(_) => {
                 let (problem, input, output) = (bench.problem, bench.source(), InputFile::new(answers));
-                let check = Check {
-                    problem,
-                    input,
-                    output,
-                    answer: None,
-                    ignore_case: false,
-                    decompress_output: false,
-                    io: Io::Auto,
-                };
+                let check = Check { problem, input, output, answer: None, dialect: Dialect::PRINTED, io: Io::Auto };
                 match check.run(&mut Engine::new())? {
                     CheckResult::Right(_) => None,
                     CheckResult::Wrong(reason) => Some(Disqualified::Wrong(reason)),

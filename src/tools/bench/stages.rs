@@ -59,7 +59,7 @@ impl Stage {
         };
         let no_stats = |()| None::<Stats>;
         let stats = match self {
-            Self::ReadMapped => Chunks::new(input, Decoding { decompress: false, transcode: false }, size, &pool)
+            Self::ReadMapped => Chunks::new(input, Decoding::NONE, size, &pool)
                 .and_then(|chunks| on_each_chunk(&pool, &chunks, || touch))
                 .map(no_stats),
             Self::Read => read_in_parallel(&pool, &bench.workload.input).map(no_stats),

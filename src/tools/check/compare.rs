@@ -1,8 +1,8 @@
 //! Comparing words with the right answers, as those arrive.
 
 use super::words::Words;
+use super::{Dialect, invisible_mark};
 use crate::engine::error::{MOST_COUNTED, counted};
-use crate::engine::input::Decoding;
 use crate::engine::scan::token;
 use crate::{Engine, Error, Input};
 
@@ -32,10 +32,10 @@ struct Difference {
 }
 
 impl Comparison {
-    pub fn new(output: Input<'static>, decoding: Decoding, ignore_case: bool, engine: &Engine) -> Self {
+    pub fn new(output: Input<'static>, dialect: Dialect, engine: &Engine) -> Self {
         Self {
-            words: Words::new(output, decoding, engine),
-            ignore_case,
+            words: Words::new(output, dialect, engine),
+            ignore_case: dialect.ignore_case,
             word: Vec::new(),
             differences: Differences::default(),
         }
@@ -104,11 +104,11 @@ fn common_start(a: &[u8], b: &[u8], ignore_case: bool) -> usize {
 }
 
 fn show(start: &[u8], len: u64) -> String {
-    let nul = if start.contains(&0) { " (it holds NUL bytes)" } else { "" };
+    let mark = invisible_mark(start).map(|mark| format!(" (it holds {mark})")).unwrap_or_default();
     match len {
         0 => "the end of the output".to_owned(),
-        1..=32 => token::quote(start) + nul,
-        _ => format!("{} ({len} bytes long){nul}", token::quote(start)),
+        1..=32 => token::quote(start) + &mark,
+        _ => format!("{} ({len} bytes long){mark}", token::quote(start)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Judging a program's output against the right answers, in bounded memory.
 
 mod compare;
+mod dialect;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -8,11 +9,11 @@ mod words;
 use std::io::{self, Write};
 
 use super::inputs::{InputFile, Io};
-use crate::engine::input::Decoding;
 use crate::host::failure::{AT_FAULT, Failure, Outcome};
 use crate::problems::definition::Definition;
 use crate::{Engine, Error};
 pub use compare::{Comparison, Differences};
+pub use dialect::{Dialect, invisible_mark};
 
 #[derive(Debug)]
 pub struct Check<'a> {
@@ -20,9 +21,8 @@ pub struct Check<'a> {
     pub input: InputFile,
     pub output: InputFile,
     pub answer: Option<InputFile>,
-    pub ignore_case: bool,
-    /// A judge must not unpack what a contestant prints.
-    pub decompress_output: bool,
+    /// How the output is read.
+    pub dialect: Dialect,
     pub io: Io,
 }
 
@@ -51,10 +51,10 @@ impl Check<'_> {
             Ok(opened) => opened,
             Err(failure) => return Ok(CheckResult::NoOutput(failure)),
         };
-        let decoding = Decoding { decompress: self.decompress_output, ..Decoding::ALL };
+        let jurys = Dialect { ignore_case: self.dialect.ignore_case, ..Dialect::SAVED };
         let mut both = Both(
-            Comparison::new(output, decoding, self.ignore_case, engine),
-            answer.map(|answer| Comparison::new(answer, Decoding::ALL, self.ignore_case, engine)),
+            Comparison::new(output, self.dialect, engine),
+            answer.map(|answer| Comparison::new(answer, jurys, engine)),
         );
         solver.solve(engine, input, &mut both).map_err(|error| jury_fault(&self.input, error))?;
 

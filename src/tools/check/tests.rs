@@ -1,8 +1,7 @@
 use std::io::{Cursor, Seek, Write};
 
-use super::{Comparison, Differences};
+use super::{Comparison, Dialect, Differences};
 use crate::Input;
-use crate::engine::input::Decoding;
 use crate::engine::math::SplitMix64;
 
 /// As a stream or as a file, whose chunks are prepared ahead.
@@ -17,7 +16,8 @@ fn arrival(output: &str) -> Input<'static> {
 
 /// Gives the right answers `at_once` at a time, as the engine's chunks would.
 fn compare(answers: &[&str], at_once: usize, output: &str, ignore_case: bool) -> Differences {
-    let mut comparison = Comparison::new(arrival(output), Decoding::ALL, ignore_case, &crate::Engine::new());
+    let mut comparison =
+        Comparison::new(arrival(output), Dialect { ignore_case, ..Dialect::SAVED }, &crate::Engine::new());
     for lines in answers.chunks(at_once) {
         comparison.expect((lines.join("\n") + "\n").as_bytes());
     }

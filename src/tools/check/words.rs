@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
+use super::Dialect;
+use crate::engine::input::{ChunkBuffer, Chunks};
 use crate::engine::position::Extent;
-use crate::engine::scan::{SPARE_ROOM, one_word_a_line};
+use crate::engine::scan::{SPARE_ROOM, Separators, one_word_a_line};
 use crate::host::threads::Errands;
 use crate::{Engine, Error, Input, Kernel};
 
@@ -19,6 +20,7 @@ const ENDLESS: u64 = 1 << 30;
 struct WordChunk {
     chunks: Arc<Chunks<'static>>,
     kernel: Kernel,
+    separators: Separators,
     index: usize,
     text: ChunkBuffer,
     lines: Vec<u8>,
@@ -30,7 +32,7 @@ impl WordChunk {
     fn squeeze(&mut self) {
         let text = self.chunks.load(self.index, &mut self.text).text;
         self.lines.resize(self.lines.len().max(text.len() + SPARE_ROOM), 0);
-        self.len = one_word_a_line(self.kernel, text, &mut self.lines);
+        self.len = one_word_a_line(self.kernel, self.separators, text, &mut self.lines);
     }
 }
 
@@ -38,6 +40,7 @@ pub struct Words {
     /// `None` once the text has ended.
     chunks: Option<Arc<Chunks<'static>>>,
     kernel: Kernel,
+    separators: Separators,
     ahead: Errands<WordChunk>,
     taken: usize,
     so_far: Extent,
@@ -52,12 +55,24 @@ pub struct Words {
 }
 
 impl Words {
-    pub fn new(input: Input<'static>, decoding: Decoding, engine: &Engine) -> Self {
+    pub fn new(input: Input<'static>, Dialect { decoding, separators, .. }: Dialect, engine: &Engine) -> Self {
         let (chunks, failure) = Chunks::new(input, decoding, CHUNK, engine.pool())
             .map_or_else(|error| (None, Some(error)), |chunks| (Some(Arc::new(chunks)), None));
         let (kernel, ahead) = (engine.kernel(), Errands::new(engine.pool(), WordChunk::squeeze));
         let (so_far, text, lines) = Default::default();
-        Self { chunks, kernel, ahead, taken: 0, so_far, text, lines, unread: 0..0, within_word: false, failure }
+        Self {
+            chunks,
+            kernel,
+            separators,
+            ahead,
+            taken: 0,
+            so_far,
+            text,
+            lines,
+            unread: 0..0,
+            within_word: false,
+            failure,
+        }
     }
 
     /// The lines that come next. It is empty only at the end.
@@ -100,7 +115,7 @@ impl Words {
             let (mut text, lines) = (std::mem::take(&mut self.text), std::mem::take(&mut self.lines));
             chunks.read(&mut text);
             let (chunks, kernel, index) = (Arc::clone(&chunks), self.kernel, self.taken);
-            self.ahead.push(WordChunk { chunks, kernel, index, text, lines, len: 0 });
+            self.ahead.push(WordChunk { chunks, kernel, separators: self.separators, index, text, lines, len: 0 });
             self.taken += 1;
         }
         let WordChunk { text, lines, len, .. } = self.ahead.pop().expect("one is queued");

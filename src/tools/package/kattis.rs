@@ -74,7 +74,7 @@ fn describe_subtasks(subtasks: &[Subtask], archive: &mut Archive) -> Outcome {
             "range": format!("0 {}", subtask.points),
             "accept_score": subtask.points,
             "grader_flags": "min",
-            "input_validator_flags": subtask.validator_flags,
+            "input_validator_flags": subtask.validator_flags.join(" "),
         });
         (subtask_folder(index), settings)
     }));

@@ -67,7 +67,7 @@ impl Request<'_> {
     pub fn write(self, path: &Path, monitor: &dyn Monitor) -> Outcome<Exported> {
         let contents = self.problem.export()?;
         let scored = matches!(self.format, Format::Kattis | Format::Dmoj);
-        let (credit, subtasks) = (contents.credit(), if scored { contents.subtasks() } else { Vec::new() });
+        let (credit, subtasks) = (contents.credit(), if scored { self.problem.subtasks() } else { Vec::new() });
         let mut limits = self.problem.run_limits();
         if self.format == Format::Bapc {
             // The 2025-09 format wants every accepted submission, Python's too, within half the limit.

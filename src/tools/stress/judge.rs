@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Stress;
-use crate::engine::input::Decoding;
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::scratch_folder;
 use crate::host::process::{End, Finished, Run};
 use crate::host::text::{printable, size};
 use crate::problems::definition::{Solver, StressSuite, Test};
-use crate::tools::check::Comparison;
+use crate::tools::check::{Comparison, Dialect};
 use crate::{Engine, Input};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -137,8 +136,7 @@ impl Judge for ProgramJudge<'_> {
             None => {
                 let mut comparison = Comparison::new(
                     Input::reader(std::io::Cursor::new(output.clone())),
-                    Decoding { decompress: false, transcode: true },
-                    false,
+                    Dialect::PRINTED,
                     &self.engine,
                 );
                 comparison.expect(&expected);

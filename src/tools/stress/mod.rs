@@ -16,6 +16,7 @@ pub use report::StressReport;
 
 use self::judge::{Judge, ProgramJudge, Trial, Verdict};
 use self::report::Finding;
+use super::check::invisible_mark;
 use super::monitor::Monitor;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::sync::lock;
@@ -49,6 +50,8 @@ struct Search {
     reached_random: bool,
     /// The earliest test that failed: its place, its name, and what happened.
     failed: Option<(usize, String, Trial)>,
+    /// What a right output held that a judge would not overlook.
+    invisible_mark: Option<&'static str>,
     broken: Option<Failure>,
 }
 
@@ -124,6 +127,9 @@ impl Search {
         self.cases += trial.test.len() as u64;
         self.slowest = self.slowest.max(trial.finished.wall);
         self.peak_memory = self.peak_memory.max(trial.finished.peak_memory);
+        if trial.verdict == Verdict::Accepted {
+            self.invisible_mark = self.invisible_mark.or_else(|| invisible_mark(&trial.output));
+        }
         if trial.verdict != Verdict::Accepted && self.failed.as_ref().is_none_or(|(earliest, ..)| place < *earliest) {
             self.failed = Some((place, name, trial));
         }

@@ -90,7 +90,17 @@ impl StressReport<'_> {
         format!("{} < {}", shell_words(&self.stress.command), shell_words(&[OsString::from(&finding.saved.input)]))
     }
 
+    fn warnings(&self) -> Vec<String> {
+        let warning =
+            |mark: &str| format!("the output holds {mark}: that is overlooked here, but Kattis would reject it");
+        Vec::from_iter(self.search.invisible_mark.map(warning))
+    }
+
     pub fn text(&self) -> String {
+        self.warnings().iter().fold(self.findings(), |text, warning| format!("{text}\nWarning: {warning}."))
+    }
+
+    fn findings(&self) -> String {
         let Search { tests, cases, slowest, peak_memory, reached_random, .. } = self.search;
         let totals = format!(
             "{}, {}, seed {}; slowest {:.3} s, peak memory {}",
@@ -155,6 +165,7 @@ impl StressReport<'_> {
             "planned_tests_done": self.search.reached_random,
             "slowest_seconds": self.search.slowest.as_secs_f64(),
             "peak_memory_bytes": self.search.peak_memory,
+            "warnings": self.warnings(),
         });
         if let Some(finding) = &self.finding {
             let finished = &finding.trial.finished;

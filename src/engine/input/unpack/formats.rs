@@ -40,6 +40,11 @@ impl Compression {
         }
     }
 
+    /// Whether `head`, which follows a member, starts padding. `zstd -d` allows none.
+    pub fn is_padding(self, head: &[u8]) -> bool {
+        self == Self::Gzip && head.starts_with(&[0])
+    }
+
     /// How far to look for the end of the member that `head` starts, if it may have `most_text`.
     pub fn reach(self, head: &[u8], most_text: usize, threads: usize) -> usize {
         match (self, zstd_safe::get_frame_content_size(head)) {

@@ -50,6 +50,8 @@ enum UnpackState<'a> {
     /// The source is between two members.
     Splitting(Lookahead<'a>),
     Streaming(MemberStream<'a>),
+    /// Zeros after gzip's last member, as tapes and block devices leave them.
+    Padding(Lookahead<'a>),
     Ended,
 }
 
@@ -101,18 +103,34 @@ impl Read for Unpacker<'_> {
                         return Ok(len);
                     }
                 }
+                UnpackState::Padding(source) => skip_padding(source)?,
                 UnpackState::Ended => break,
             }
             self.state = match std::mem::replace(&mut self.state, UnpackState::Ended) {
+                UnpackState::Splitting(source) if self.splitter.compression.is_padding(source.unread()) => {
+                    UnpackState::Padding(source)
+                }
                 UnpackState::Splitting(source) => {
                     UnpackState::Streaming(self.splitter.compression.stream(source, self.splitter.packets.pool())?)
                 }
                 UnpackState::Streaming(member) => UnpackState::Splitting(member.into_source()),
-                UnpackState::Ended => UnpackState::Ended,
+                UnpackState::Padding(_) | UnpackState::Ended => UnpackState::Ended,
             };
         }
         Ok(0)
     }
+}
+
+/// Reads to the end. Whatever followed the zeros would be lost to `gzip -d`, so it is damage.
+fn skip_padding(source: &mut Lookahead<'_>) -> io::Result<()> {
+    while let bytes @ [_, ..] = source.fill_buf()? {
+        if bytes.iter().any(|&byte| byte != 0) {
+            return Err(io::Error::other("more data follows the zeros after its end"));
+        }
+        let len = bytes.len();
+        source.consume(len);
+    }
+    Ok(())
 }
 
 impl Splitter {

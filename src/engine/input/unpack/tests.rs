@@ -100,6 +100,7 @@ fn a_pause_anywhere_loses_nothing() {
         in_members(random, &text, gzip, &[0, 50, 4000]),
         in_members(random, &text, zstd, &[0, 50, 4000]),
         named.finish().unwrap(),
+        [gzip(&text), vec![0; 512]].concat(),
         gzip(&zstd(&utf16)),
         utf16,
         ["\u{feff}".as_bytes(), &text].concat(),
@@ -107,6 +108,20 @@ fn a_pause_anywhere_loses_nothing() {
     for (bytes, most) in wrapped.iter().flat_map(|bytes| [1, 7, 3000].map(|most| (bytes, most))) {
         let (found, error) = unpack(Halting(bytes, most, SplitMix64(random.draw())), 3);
         assert!(error.is_none() && found == text, "{error:?} after {} bytes", found.len());
+    }
+}
+
+#[test]
+fn zeros_may_follow_the_last_gzip_member_and_nothing_may_follow_them() {
+    let (random, text) = (&mut SplitMix64(7), numbers(7, 600_000, 1 << 20));
+    let packed = [gzip(&text), in_members(random, &text, gzip, &[65_280]), [gzip(&text), gzip(b"")].concat()];
+    for (bytes, zeros) in packed.iter().flat_map(|bytes| [1, 3, 4, 20, 10_240, 5_000_000].map(|zeros| (bytes, zeros))) {
+        let padded = [bytes.clone(), vec![0; zeros]].concat();
+        assert_unpacks(&padded, &text);
+        for more in [gzip(b" 7"), b"7".to_vec()] {
+            let (found, error) = unpack(Halting(&[&padded[..], &more].concat(), 90_000, SplitMix64(random.draw())), 2);
+            assert!(found == text && error.is_some_and(|error| error.contains("follows the zeros")), "{zeros}");
+        }
     }
 }
 

@@ -31,6 +31,8 @@ impl Plan {
         let max_n = fixed.or(options.max_n).unwrap_or_else(|| {
             let room = match (profile.cases, options.cases, options.size) {
                 (Cases::Fill, Some(cases), _) => limits.max_sum_n / cases.max(1),
+                // Up to there, the profile shares out the sum of N itself.
+                (Cases::Most, Some(cases), _) if cases > limits.max_sum_n => 0,
                 // Small enough that the file has several cases.
                 (Cases::Fill | Cases::Most, _, Some(size)) => size / 50,
                 _ => u64::MAX,
@@ -51,9 +53,9 @@ impl Plan {
             }
             (Some(0), _) => return refuse("--cases must be at least 1".to_owned()),
             (Some(cases), _) => cases,
-            (_, Cases::Fill) => (limits.max_sum_n / max_n).clamp(1, limits.max_cases),
             (_, Cases::One) => 1,
-            (_, Cases::Most) => limits.max_cases,
+            (_, Cases::Most) if max_n <= limits.max_n || options.size.is_some() => limits.max_cases,
+            (_, Cases::Fill | Cases::Most) => (limits.max_sum_n / max_n).clamp(1, limits.max_cases),
             (_, Cases::Every(count)) => match count(max_n, max_value).filter(|&count| count < 1 << 40) {
                 None if options.size.is_none() => {
                     return refuse("there are too many cases: lower --max-n or --max-value".to_owned());

@@ -30,12 +30,35 @@ fn options_come_to_the_bounds_that_the_manual_gives() {
         (&ankgame, "mixed", (None, None), (500, 2000)),
         (&ankgame, "giant", (None, None), (1, 100_000)),
         (&ankgame, "max", (None, None), (1000, 100_000)),
+        (&ankgame, "max", (Some(1_000_000), None), (1_000_000, 100_000)),
+        (&ankgame, "max", (Some(1_000_001), None), (1_000_001, 10)),
+        (&ankgame, "max", (None, Some(100_001)), (9, 100_001)),
         (&ankgame, "all-small", (None, Some(2)), (3 + 9, 2)),
         (&puppygm, "uniform", (None, None), (1000, 2)),
         (&puppygm, "all-small", (None, None), (31 * 31, 2)),
     ] {
         let bounds = plan(game, profile, GeneratorOptions { cases, max_n, ..Default::default() }).unwrap().bounds;
         assert_eq!((bounds.cases, bounds.max_n), expected, "{} {profile} {cases:?} {max_n:?}", game.name);
+    }
+}
+
+#[test]
+fn no_profile_exceeds_the_sum_of_n_by_more_than_it_must() {
+    for game in games() {
+        let total = game.limits.max_sum_n;
+        let counts = [1, 11, 1000, total / 10 + 1, total, total + 1].map(|cases| (Some(cases), None));
+        let lengths = [10, 100_000, 100_001, total + 1].map(|max_n| (None, Some(max_n)));
+        for profile in game.profiles.iter().filter(|profile| !matches!(profile.cases, Cases::Every(_))) {
+            for (cases, max_n) in counts.into_iter().chain(lengths) {
+                let Ok(plan) = Plan::new(&game, profile, GeneratorOptions { cases, max_n, ..Default::default() })
+                else {
+                    continue;
+                };
+                let piles: u64 = (0..plan.bounds.cases).map(|index| plan.case(index).piles).sum();
+                let most = total.max(10 * cases.unwrap_or(0)).max(max_n.unwrap_or(0));
+                assert!(piles <= most, "{} {} {cases:?} {max_n:?}: {piles}", game.name, profile.name);
+            }
+        }
     }
 }
 

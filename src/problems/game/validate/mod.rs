@@ -10,8 +10,13 @@ use super::{Game, Limits};
 use crate::engine::error::counted;
 use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::{Destination, with_one_input};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
 use crate::problems::definition::{Strictness, Summary, Validator, Variable};
-use crate::{Engine, Error, Input, Layout};
+use crate::{Engine, Error, Input, Layout, MAX_PILES};
+
+/// The flag with which a package asks for a subtask's limit.
+pub const MAX_PILE: &str = "--max-pile";
 
 /// The least and the most of some numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -63,36 +68,47 @@ pub fn validate(
         report: &|measured| measured,
     };
     with_one_input(input, &mut std::io::sink(), |inputs, destination| {
-        engine.run(&job, inputs, Decoding { decompress, transcode: false }, destination);
+        engine.run(&job, inputs, Decoding { decompress, ..Decoding::NONE }, destination);
     })
 }
 
-impl Validator for Game {
-    fn validate_all(
-        &self,
-        engine: &mut Engine,
-        inputs: Inputs<'_, '_>,
-        strictness: Strictness,
-        destination: &mut dyn Destination<Summary>,
-    ) {
-        let rules =
-            rules::Rules { layout: self.limits.layout, limits: Some(&self.limits).filter(|_| strictness.limits) };
-        let job = job::Validating {
-            rules,
-            kernel: engine.kernel(),
-            report: &|measured| self.summarise(measured, rules.limits),
-        };
-        engine.run(&job, inputs, Decoding { decompress: strictness.decompress, transcode: false }, destination);
-    }
+/// A game's validator, with the flags of a subtask.
+pub struct GameValidator<'a> {
+    game: &'a Game,
+    max_pile: Option<u64>,
 }
 
-impl Game {
+impl<'a> GameValidator<'a> {
+    pub fn new(game: &'a Game, flags: &[String]) -> Outcome<Self> {
+        let given = flags.iter().enumerate().filter_map(|(place, flag)| match flag.strip_prefix(MAX_PILE)? {
+            "" => Some(flags.get(place + 1).map_or("", String::as_str)),
+            rest => rest.strip_prefix('='),
+        });
+        let parse = |text: &str| {
+            let refusal =
+                || Failure::unable(format!("{MAX_PILE} needs a number from 1 on, found \"{}\"", printable(text)));
+            text.parse().ok().filter(|&most| most > 0).ok_or_else(refusal)
+        };
+        Ok(Self { game, max_pile: given.map(parse).collect::<Outcome<Vec<u64>>>()?.pop() })
+    }
+
+    /// The limits to enforce. A subtask's holds even where the contest's are dropped.
+    fn limits(&self, with_contests: bool) -> Option<Limits> {
+        let contest = self.game.limits;
+        match (self.max_pile, with_contests) {
+            (most, true) => Some(Limits { max_value: contest.max_value.min(most.unwrap_or(u64::MAX)), ..contest }),
+            (most, false) => {
+                Some(Limits { max_value: most?, max_cases: u64::MAX, max_n: MAX_PILES, max_sum_n: u64::MAX, ..contest })
+            }
+        }
+    }
+
     fn summarise(&self, Measured { cases, total_piles, piles, sizes }: Measured, enforced: Option<&Limits>) -> Summary {
-        let limits = &self.limits;
+        let limits = enforced.unwrap_or(&self.game.limits);
         let exactly = |value: u64| Some(Span::EMPTY.with(value));
         let (mut contents, mut spans) = (counted(cases, "case"), vec![("T", exactly(cases), limits.max_cases)]);
         if let Some((max_n, max_sum_n)) = limits.on_n() {
-            contents += &format!(", {}", counted(total_piles, self.noun));
+            contents += &format!(", {}", counted(total_piles, self.game.noun));
             spans.extend([("N", piles, max_n), ("sum of N", exactly(total_piles), max_sum_n)]);
         }
         spans.push(("size", sizes, limits.max_value));
@@ -105,6 +121,26 @@ impl Game {
                 max_reached: reached(span.most, most),
             })
         });
-        Summary { contents, variables: variables.collect() }
+        let lines_per_case = 1 + u64::from(limits.on_n().is_some());
+        Summary { contents, cases, lines_per_case, variables: variables.collect() }
+    }
+}
+
+impl Validator for GameValidator<'_> {
+    fn validate_all(
+        &self,
+        engine: &mut Engine,
+        inputs: Inputs<'_, '_>,
+        strictness: Strictness,
+        destination: &mut dyn Destination<Summary>,
+    ) {
+        let limits = self.limits(strictness.limits);
+        let rules = rules::Rules { layout: self.game.limits.layout, limits: limits.as_ref() };
+        let job = job::Validating {
+            rules,
+            kernel: engine.kernel(),
+            report: &|measured| self.summarise(measured, rules.limits),
+        };
+        engine.run(&job, inputs, Decoding { decompress: strictness.decompress, ..Decoding::NONE }, destination);
     }
 }

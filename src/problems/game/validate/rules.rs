@@ -93,7 +93,8 @@ impl Rules<'_> {
                 Field::PileCount => limits.max_n,
                 _ => limits.max_value,
             };
-            if !(1..=most).contains(&value) {
+            // With no limit on T, as in `solve`, it may be 0.
+            if !(1..=most).contains(&value) && (field, most) != (Field::CaseCount, u64::MAX) {
                 return Err(illegal(format!("{field} must be from 1 to {most}, found {value}")));
             }
             if field == Field::PileCount && cursor.total_piles() + value > limits.max_sum_n {

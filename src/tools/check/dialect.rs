@@ -1,0 +1,50 @@
+//! How judges differ in reading an output.
+
+use crate::engine::input::{Decoding, Transcoding};
+use crate::engine::scan::Separators;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Dialect {
+    pub decoding: Decoding,
+    pub separators: Separators,
+    pub ignore_case: bool,
+}
+
+impl Dialect {
+    /// A file as people save it.
+    pub const SAVED: Self = Self { decoding: Decoding::ALL, separators: Separators::Any, ignore_case: false };
+
+    /// What a program prints, which is never unpacked.
+    pub const PRINTED: Self = Self { decoding: Decoding::TEXT, ..Self::SAVED };
+
+    /// testlib's `wcmp`.
+    pub const TESTLIB: Self = Self {
+        decoding: Decoding { transcode: Transcoding::Utf8Mark, ..Decoding::NONE },
+        separators: Separators::Testlib,
+        ignore_case: false,
+    };
+
+    /// Kattis's default output validator.
+    pub fn kattis(case_sensitive: bool) -> Self {
+        Self { decoding: Decoding::NONE, separators: Separators::Ascii, ignore_case: !case_sensitive }
+    }
+}
+
+/// Names what `text` holds that a person doesn't see, and that a judge may count as part of a word.
+pub fn invisible_mark(text: &[u8]) -> Option<&'static str> {
+    if text.is_ascii() && memchr::memchr2(0, 0x1a, text).is_none() {
+        return None;
+    }
+    let holds = |marks: &[char]| text.utf8_chunks().any(|chunk| chunk.valid().contains(marks));
+    let marks = [
+        ("UTF-16 text", matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])),
+        ("a byte-order mark", holds(&['\u{feff}'])),
+        ("NUL bytes", holds(&['\0'])),
+        ("a Ctrl-Z", holds(&['\x1a'])),
+        (
+            "a no-break space",
+            holds(&['\u{a0}', '\u{2007}', '\u{202f}']) || text.utf8_chunks().any(|chunk| chunk.invalid() == [0xa0]),
+        ),
+    ];
+    marks.into_iter().find_map(|(name, found)| found.then_some(name))
+}
