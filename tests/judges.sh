@@ -12,6 +12,7 @@ chmod 755 "$work"
 cd "$work"
 export XDG_CACHE_HOME=$work/cache TMPDIR=$work
 declare -i passed=0 failed=0
+hog=submissions/run_time_error/memory-hog.cpp
 
 # check NAME COMMAND...: the command's output is shown only if it fails.
 check() {
@@ -43,7 +44,22 @@ domjudge() {
         unzip -q "$work/package/upload.zip" -d "$work/package/$problem" && cd "$work/package/$problem" && verify
 }
 
-bapc() { package bapc && bt validate -j 1 -B && bt run -j 1 -B; }
+kpp() {
+    rm -rf "$work/package"
+    "$stonemill" package "$problem" --format kattis -o "$work/package/$problem.kpp" && cd "$work/package" &&
+        unzip -q "$problem.kpp" && cd "$problem" && verify -p config
+}
+
+# Where the answers are words, the right ones in capitals must be a wrong answer.
+bapc() {
+    local words
+    package bapc || return
+    words=$(grep -h '[a-z]' data/sample/*.ans | sort -u | paste -sd '|' || true)
+    if [[ $words ]]; then
+        sed -E "s/$words/\\U&/g" submissions/accepted/fast.cpp >submissions/wrong_answer/capitals.cpp
+    fi
+    bt validate -j 1 -B && bt run -j 1 -B
+}
 
 # wrap DIR ARGUMENT...: a validator for problemtools that calls stonemill.
 wrap() {
@@ -80,6 +96,7 @@ dmoj() {
     for source in submissions/accepted/*.cpp; do dmoj_gives AC "$source" || return; done
     for source in submissions/wrong_answer/*.cpp; do dmoj_gives WA "$source" || return; done
     for source in submissions/time_limit_exceeded/*.cpp; do dmoj_gives TLE "$source" || return; done
+    [[ ! -f $hog ]] || dmoj_gives RTE "$hog"
 }
 
 oj_test() {
@@ -93,13 +110,16 @@ print(json.dumps({n: {"time": time.time(), "version": m.version(n)} for n in ("o
     wrong=(submissions/wrong_answer/*.cpp)
     judge="$(printf %q "$stonemill") check $problem"
     g++ -O2 -w -o right submissions/accepted/fast.cpp && g++ -O2 -w -o wrong "${wrong[0]}" &&
-        oj test -c ./right && oj test -c ./right --judge-command "$judge" &&
-        ! oj test -c ./wrong --judge-command "$judge" >/dev/null
+        oj test -c ./right --tle 1 --mle 256 && oj test -c ./right --judge-command "$judge" &&
+        ! oj test -c ./wrong --judge-command "$judge" >/dev/null || return
+    [[ -f $hog ]] || return 0
+    g++ -O2 -w -o hog "$hog" && ! oj test -c ./hog --mle 256 test/sample*.in >verdicts && grep -w MLE verdicts
 }
 
 for problem in "$@"; do
     check "verifyproblem on kattis" kattis
     check "verifyproblem on domjudge" domjudge
+    check "verifyproblem on an unzipped .kpp" kpp
     check "verifyproblem with --load 200M" kattis --load 200M
     check "verifyproblem with stonemill's validators" own_validators
     check "bt validate and bt run" bapc
