@@ -113,7 +113,7 @@ print(json.dumps({n: {"time": time.time(), "version": m.version(n)} for n in ("o
         oj test -c ./right --tle 1 --mle 256 && oj test -c ./right --judge-command "$judge" &&
         ! oj test -c ./wrong --judge-command "$judge" >/dev/null || return
     [[ -f $hog ]] || return 0
-    g++ -O2 -w -o hog "$hog" && ! oj test -c ./hog --mle 256 test/sample*.in >verdicts && grep -w MLE verdicts
+    g++ -O2 -w -o hog "$hog" && ! oj test -c ./hog --mle 256 test/*sample.in >verdicts && grep -w MLE verdicts
 }
 
 for problem in "$@"; do
