@@ -38,17 +38,16 @@ verify() { verifyproblem . "$@" | tee "$work/verified" && grep -q ' 0 errors' "$
 
 kattis() { package kattis "$@" && verify; }
 
-domjudge() {
+# unzipped FORMAT NAME FOLDER: makes a package as the zip NAME, unpacks that into FOLDER, and enters the package.
+unzipped() {
     rm -rf "$work/package"
-    "$stonemill" package "$problem" --format domjudge -o "$work/package/upload.zip" &&
-        unzip -q "$work/package/upload.zip" -d "$work/package/$problem" && cd "$work/package/$problem" && verify
+    "$stonemill" package "$problem" --format "$1" -o "$work/package/$2" && cd "$work/package" &&
+        unzip -q "$2" -d "$3" && cd "$problem"
 }
 
-kpp() {
-    rm -rf "$work/package"
-    "$stonemill" package "$problem" --format kattis -o "$work/package/$problem.kpp" && cd "$work/package" &&
-        unzip -q "$problem.kpp" && cd "$problem" && verify -p config
-}
+domjudge() { unzipped domjudge upload.zip "$problem" && verify; }
+
+kpp() { unzipped kattis "$problem.kpp" . && verify -p config; }
 
 # Where the answers are words, the right ones in capitals must be a wrong answer.
 bapc() {

@@ -1,5 +1,6 @@
 //! Refusing, before anything is written, a run that would destroy an input or a result.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -13,12 +14,15 @@ pub fn refuse_clashes<'a>(
     inputs: impl IntoIterator<Item = &'a InputFile>,
     outputs: &[(String, Option<PathBuf>)],
 ) -> Outcome {
-    let inputs: HashMap<_, _> = inputs.into_iter().filter_map(|source| Some((source.identity()?, source))).collect();
+    // Each input costs a system call, and a pipe or a terminal clashes with none.
+    let inputs = LazyCell::new(|| -> HashMap<_, _> {
+        inputs.into_iter().filter_map(|source| Some((source.identity()?, source))).collect()
+    });
     let mut taken = HashMap::new();
     for (holds, path) in outputs {
         let Some(identity) = Sink::identity(path.as_deref()) else { continue };
         let name = path.as_ref().map_or("standard output".to_owned(), printable);
-        if let Some(input) = inputs.get(&identity) {
+        if let Some(input) = (*inputs).get(&identity) {
             return Err(Failure::unable(format!("{name}: this output is also the input {}", input.name())));
         }
         if let Some(other) = taken.insert(identity, holds) {

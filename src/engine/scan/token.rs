@@ -24,6 +24,12 @@ pub fn separator_len(text: &[u8]) -> usize {
     }
 }
 
+/// Whether `text` starts with a separator that is not ASCII.
+#[cfg(feature = "cli")]
+pub fn starts_with_no_break_space(text: &[u8]) -> bool {
+    separator_len(text) > 0 && !text[0].is_ascii()
+}
+
 /// Where the separator at `at` ends, if one starts there.
 #[inline]
 pub fn separator_end(text: &[u8], at: usize) -> Option<usize> {

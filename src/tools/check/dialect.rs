@@ -1,7 +1,7 @@
 //! How judges differ in reading an output.
 
 use crate::engine::input::{Decoding, Transcoding};
-use crate::engine::scan::Separators;
+use crate::engine::scan::{Separators, token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Dialect {
@@ -35,16 +35,17 @@ pub fn invisible_mark(text: &[u8]) -> Option<&'static str> {
     if text.is_ascii() && memchr::memchr2(0, 0x1a, text).is_none() {
         return None;
     }
-    let holds = |marks: &[char]| text.utf8_chunks().any(|chunk| chunk.valid().contains(marks));
+    let holds = |mark: char| text.utf8_chunks().any(|chunk| chunk.valid().contains(mark));
+    // Character by character, since Windows-1252's no-break space is also a byte of some in UTF-8.
+    let mut characters = text
+        .utf8_chunks()
+        .flat_map(|chunk| chunk.valid().split_inclusive(|_| true).map(str::as_bytes).chain([chunk.invalid()]));
     let marks = [
         ("UTF-16 text", matches!(text, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])),
-        ("a byte-order mark", holds(&['\u{feff}'])),
-        ("NUL bytes", holds(&['\0'])),
-        ("a Ctrl-Z", holds(&['\x1a'])),
-        (
-            "a no-break space",
-            holds(&['\u{a0}', '\u{2007}', '\u{202f}']) || text.utf8_chunks().any(|chunk| chunk.invalid() == [0xa0]),
-        ),
+        ("a byte-order mark", holds('\u{feff}')),
+        ("NUL bytes", holds('\0')),
+        ("a Ctrl-Z", holds('\x1a')),
+        ("a no-break space", characters.any(token::starts_with_no_break_space)),
     ];
     marks.into_iter().find_map(|(name, found)| found.then_some(name))
 }

@@ -129,8 +129,7 @@ impl Search {
         self.peak_memory = self.peak_memory.max(trial.finished.peak_memory);
         if trial.verdict == Verdict::Accepted {
             self.invisible_mark = self.invisible_mark.or_else(|| invisible_mark(&trial.output));
-        }
-        if trial.verdict != Verdict::Accepted && self.failed.as_ref().is_none_or(|(earliest, ..)| place < *earliest) {
+        } else if self.failed.as_ref().is_none_or(|(earliest, ..)| place < *earliest) {
             self.failed = Some((place, name, trial));
         }
     }

@@ -38,7 +38,7 @@ fn describe(text: &[u8]) -> String {
         [b'\t', ..] => "a tab",
         [0xef, 0xbb, 0xbf, ..] => "a byte-order mark",
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "a UTF-16 byte-order mark",
-        _ if token::separator_len(text) > 0 && !text[0].is_ascii() => "a no-break space",
+        _ if token::starts_with_no_break_space(text) => "a no-break space",
         _ => {
             return token::quote(
                 &text[..token::next_word(text, 0).filter(|word| word.start == 0).map_or(1, |word| word.end)],
