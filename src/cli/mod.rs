@@ -20,7 +20,7 @@ use clap::{Parser, Subcommand};
 use crate::host::failure::{Outcome, UNABLE, write_to_stderr};
 use crate::host::files::print;
 pub use crate::host::memory::Allocator;
-use crate::host::{process, signals};
+use crate::host::{memory, process, signals};
 
 /// Solves, generates, validates and stress-tests batches of pile games, exactly and fast
 #[derive(Debug, Parser)]
@@ -58,6 +58,7 @@ enum Command {
 /// Runs the command, and gives its exit code.
 pub fn main() -> u8 {
     signals::prepare();
+    memory::share_heap_if_limited();
     let (words, protocol) = protocol::tidy_judge_arguments(std::env::args_os().collect());
     let unable = |code: u8| protocol.map_or(code, protocol::Protocol::jury_error);
     let outcome = if words.get(1).is_some_and(|word| word == process::SUPERVISE) {

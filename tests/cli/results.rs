@@ -184,3 +184,17 @@ fn many_threads_do_not_use_up_a_limited_address_space() {
         assert_eq!(ran.ok(), sandbox.read("a.ans"), "{limit}");
     }
 }
+
+/// Even a reserve that is given back at once can starve another thread, and the peak shows it.
+#[cfg(target_os = "linux")]
+#[test]
+fn no_thread_reserves_a_heap_out_of_a_limited_address_space() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.in", format!("900000\n{}", "1 1 ".repeat(900_000)));
+    // The answers are more than the pipe takes, so it is still there once the first has come.
+    let script = "
+        mkfifo answers; (ulimit -v 600000; exec stonemill solve ankgame a.in --threads 2 >answers) &
+        { head -c 1 >/dev/null; grep VmPeak /proc/$!/status; cat >/dev/null; } <answers";
+    let peak: u32 = sandbox.shell(script).ok().split_whitespace().nth(1).unwrap().parse().unwrap();
+    assert!(peak < 64 << 10, "{peak} kB");
+}

@@ -30,6 +30,17 @@ pub fn free_address_space() -> Option<u64> {
     Some(limit.saturating_sub(Process::myself().ok()?.stat().ok()?.vsize))
 }
 
+/// Under `ulimit -v`, makes all threads share one heap. glibc would reserve 64 MiB for each, and twice
+/// that for a moment, in which another thread's allocation can fail. Call before any thread starts.
+#[cfg(feature = "cli")]
+pub fn share_heap_if_limited() {
+    #[cfg(target_env = "gnu")]
+    if free_address_space().is_some() {
+        // SAFETY: this only sets one of the allocator's parameters.
+        unsafe { nix::libc::mallopt(nix::libc::M_ARENA_MAX, 1) };
+    }
+}
+
 /// What the machine and every control group around this process leave.
 pub fn free_memory() -> Option<u64> {
     let in_machine = Meminfo::current().ok().and_then(|memory| Some(memory.mem_available? + memory.swap_free));

@@ -25,6 +25,8 @@ pub use mapping::Mapping;
 use other as system;
 pub use pages::Pages;
 pub use system::free_address_space;
+#[cfg(feature = "cli")]
+pub use system::share_heap_if_limited;
 
 const HUGE_PAGE: usize = 2 << 20;
 
