@@ -1,13 +1,17 @@
 //! Arguments that several commands share.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::host::failure::{Failure, Outcome};
+use crate::host::text::split_words;
 use crate::host::threads::Pool;
-use crate::problems::definition::Definition;
+use crate::problems::definition::{CaseRange, Definition, RunLimits};
+use crate::tools::check::{Check, Checker, Dialect, Tolerance};
 use crate::tools::inputs::Io;
+use crate::tools::runner::Runner;
 use crate::{Engine, Kernel, problems};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -68,6 +72,58 @@ impl Reading {
             Some(threads) => engine.with_threads(threads.get()),
             None => engine,
         })
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Solution {
+    /// For one test, on the wall clock: 1, 1.5s, 200ms [default: the contest's, or 1s]
+    #[arg(long, value_name = "T", value_parser = duration)]
+    time_limit: Option<Duration>,
+    /// The most resident memory, for the program and its children together
+    #[arg(long, value_name = "SIZE", value_parser = size, default_value = format!("{}MiB", RunLimits::DEFAULT.memory_mib))]
+    memory_limit: u64,
+    /// The solution and its arguments. It is started with no shell
+    #[arg(value_name = "COMMAND", required = true, last = true)]
+    command: Vec<OsString>,
+}
+
+impl Solution {
+    pub fn runner(self, problem: &dyn Definition) -> Runner {
+        let Self { command, memory_limit, time_limit } = self;
+        Runner { command, time_limit: time_limit.unwrap_or(problem.run_limits().time), memory_limit }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Comparing {
+    /// Accept a number whose absolute or relative error is at most this, such as 1e-6
+    #[arg(long, value_name = "EPS", value_parser = Tolerance::parse_bound, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
+    /// A program that decides instead. It gets INPUT OUTPUT ANSWER, and exits as testlib's do
+    #[arg(long, value_name = "COMMAND", conflicts_with = "tolerance", value_parser = checker)]
+    checker: Option<Checker>,
+}
+
+fn checker(command: &str) -> Result<Checker, &'static str> {
+    Ok(Checker { command: split_words(command)? })
+}
+
+impl Comparing {
+    pub fn check<'a>(&self, problem: &'a dyn Definition, dialect: Dialect, io: Io) -> Check<'a> {
+        let tolerance =
+            self.tolerance.map(|bound| Tolerance { absolute: bound, relative: bound }).or(dialect.tolerance);
+        Check { checker: self.checker.clone(), io, ..Check::new(problem, Dialect { tolerance, ..dialect }) }
+    }
+}
+
+/// `7`, `7-9` or `7-`.
+pub fn case_range(text: &str) -> Result<CaseRange, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let last = (!last.is_empty()).then(|| last.parse()).transpose();
+    match (first.parse(), last) {
+        (Ok(first @ 1..), Ok(last)) if last.is_none_or(|last| first <= last) => Ok(CaseRange { first, last }),
+        _ => Err("expected a case counted from 1, or a rising range: 7, 7-9 or 7-"),
     }
 }
 

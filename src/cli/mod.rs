@@ -3,13 +3,17 @@
 mod arguments;
 mod bench;
 mod check;
+mod cut;
 mod explain;
 mod generate;
 mod install;
 mod package;
 mod progress;
 mod protocol;
+mod run;
+mod sets;
 mod solve;
+mod split;
 mod stress;
 mod validate;
 
@@ -48,6 +52,9 @@ enum Command {
     Gen(generate::Arguments),
     Validate(validate::Arguments),
     Check(check::Arguments),
+    Run(run::Arguments),
+    Cut(cut::Arguments),
+    Split(split::Arguments),
     Stress(stress::Arguments),
     Package(package::Arguments),
     Bench(bench::Arguments),
@@ -92,6 +99,9 @@ impl Command {
             Self::Gen(arguments) => arguments.run(),
             Self::Validate(arguments) => arguments.run(),
             Self::Check(arguments) => arguments.run(),
+            Self::Run(arguments) => arguments.run(),
+            Self::Cut(arguments) => arguments.run(),
+            Self::Split(arguments) => arguments.run(),
             Self::Stress(arguments) => arguments.run(),
             Self::Package(arguments) => arguments.run(),
             Self::Bench(arguments) => arguments.run(),

@@ -37,6 +37,17 @@ impl Progress {
         Self::new(template, total, quiet)
     }
 
+    /// Counts the calls of [`Progress::advance`].
+    pub fn tests(total: usize, quiet: bool) -> Self {
+        let progress = Self::new("{wide_bar} {pos}/{len} tests  {elapsed}", Some(total as u64), quiet);
+        progress.follow(Arc::default());
+        progress
+    }
+
+    pub fn advance(&self) {
+        self.0.as_ref().map(|shown| lock(&shown.counters)[0].fetch_add(1, Ordering::Relaxed));
+    }
+
     /// Shows the latest [`Monitor::status`].
     pub fn spinner(quiet: bool) -> Self {
         Self::new("{spinner} {elapsed}  {wide_msg}", None, quiet)

@@ -55,7 +55,8 @@ pub struct JudgeArguments {
 }
 
 /// These are taken until the first option that is the judge's alone.
-const OWN_OPTIONS: [&str; 7] = ["--protocol", "--limits", "--threads", "--io", "--kernel", "--help", "-h"];
+const OWN_OPTIONS: [&str; 9] =
+    ["--protocol", "--limits", "--tolerance", "--checker", "--threads", "--io", "--kernel", "--help", "-h"];
 /// A validator takes these anywhere, and each takes the next word whatever that is.
 const TESTLIB_OPTIONS: [&str; 6] =
     ["--group", "--testset", "--testOverviewLogFileName", "--testMarkupFileName", "--testCase", "--testCaseFileName"];

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::arguments::{ProblemArgument, Reading};
 use super::progress::Progress;
+use super::sets::{SetArguments, warn};
 use crate::engine::error::counted;
-use crate::host::failure::{Outcome, note};
+use crate::host::failure::{AT_FAULT, Outcome, note};
 use crate::tools::solve::{SolveJob, Solved};
 use crate::{Engine, Stats};
 
@@ -15,14 +16,15 @@ use crate::{Engine, Stats};
 Examples:
   stonemill solve ankgame big.in -o big.ans --stats
   stonemill solve puppygm tests/ -o answers/
+  stonemill solve puppygm tests.zip -o answers/ --suffix .out
   stonemill gen ankgame --size 4G | stonemill solve ankgame")]
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
-    /// Files, plain or compressed, or folders to search for *.in [default: standard input]
+    /// Files, plain or compressed, or folders or zips of tests [default: standard input]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The file for the answers, or with several inputs a folder for a .ans of each
+    /// The file for the answers, or with several inputs a folder for those of each
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -33,19 +35,24 @@ pub struct Arguments {
     /// Show no progress
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    set: SetArguments,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let job = SolveJob::new(&*self.problem.definition, &self.inputs, self.output.as_deref(), self.reading.io)?;
+        let (problem, output) = (&*self.problem.definition, self.output.as_deref());
+        let job = SolveJob::new(problem, &self.inputs, self.set.selection(), output, self.reading.io)?;
         let mut engine = self.reading.engine()?;
-        let progress = Progress::bytes(job.total_size(), self.quiet);
+        let progress = Progress::bytes(job.set.total_size(), self.quiet);
         let solved = job.run(&mut engine, &progress)?;
         drop(progress);
+        let warnings = job.set.omissions.warnings();
+        warnings.iter().for_each(warn);
         if self.stats && !solved.cut_short && (solved.code == 0 || solved.total.bytes > 0) {
             note(describe(&solved, &engine));
         }
-        Ok(solved.code)
+        Ok(if self.set.strict && !warnings.is_empty() { solved.code.max(AT_FAULT) } else { solved.code })
     }
 }
 

@@ -1,15 +1,13 @@
 //! `stonemill stress`
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::arguments::{ProblemArgument, duration, size, thread_count};
+use super::arguments::{ProblemArgument, Solution, duration, thread_count};
 use super::progress::Progress;
 use crate::host::failure::{AT_FAULT, Outcome};
 use crate::host::files::print;
-use crate::problems::definition::RunLimits;
 use crate::tools::stress::Stress;
 
 /// Find an input that a solution fails, shrink it, and say what is wrong
@@ -24,12 +22,8 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
-    /// For one test, on the wall clock: 1, 1.5s, 200ms [default: the contest's]
-    #[arg(long, value_name = "T", value_parser = duration)]
-    time_limit: Option<Duration>,
-    /// The most resident memory, for the program and its children together
-    #[arg(long, value_name = "SIZE", value_parser = size, default_value = format!("{}MiB", RunLimits::DEFAULT.memory_mib))]
-    memory_limit: u64,
+    #[command(flatten)]
+    solution: Solution,
     /// The same seed gives the same tests
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -48,17 +42,13 @@ pub struct Arguments {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
-    /// The solution and its arguments. It is started with no shell
-    #[arg(value_name = "COMMAND", required = true, last = true)]
-    command: Vec<OsString>,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let Self { command, memory_limit, seed, budget, shrink_budget, jobs, save, .. } = self;
+        let Self { solution, seed, budget, shrink_budget, jobs, save, .. } = self;
         let problem = &*self.problem.definition;
-        let time_limit = self.time_limit.unwrap_or(problem.run_limits().time);
-        let stress = Stress { problem, command, time_limit, memory_limit, seed, budget, shrink_budget, jobs, save };
+        let stress = Stress { problem, runner: solution.runner(problem), seed, budget, shrink_budget, jobs, save };
         let progress = Progress::spinner(false);
         let report = stress.run(&progress)?;
         drop(progress);

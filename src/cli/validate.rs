@@ -1,18 +1,20 @@
 //! `stonemill validate`
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{ProblemArgument, Reading};
 use super::progress::Progress;
 use super::protocol::{JudgeArguments, Protocol};
-use crate::host::failure::{AT_FAULT, Failure, Outcome};
-use crate::host::files::print;
+use super::sets::{ReportArguments, SetArguments};
+use crate::host::failure::{AT_FAULT, Failure, Outcome, note};
 use crate::host::text::printable;
 use crate::problems::definition::Strictness;
-use crate::tools::inputs::{find_inputs, total_size};
+use crate::tools::sets::TestSet;
+use crate::tools::sets::report::SetReport;
 use crate::tools::testlib::{ReportTarget, TestlibReport};
-use crate::tools::validate::Validation;
+use crate::tools::validate::{VALID, Validation};
 
 /// testlib refuses a `--testCase` from here on.
 const TESTLIB_CASES: u64 = (1 << 30) - 1;
@@ -32,6 +34,7 @@ enum LimitsChoice {
     after_help = "\
 Examples:
   stonemill validate ankgame tests/
+  stonemill validate ankgame tests.zip --strict --junit report.xml
   stonemill validate ankgame big.in --limits none
   stonemill validate puppygm tests/subtask1 --group 1
   stonemill validate puppygm --protocol kattis < 1.in"
@@ -39,7 +42,7 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
-    /// Files, plain or compressed, or folders to search for *.in [default: standard input]
+    /// Files, plain or compressed, or folders or zips of tests [default: standard input]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The limits to enforce, beside the layout
@@ -63,30 +66,54 @@ pub struct Arguments {
     case: Option<u64>,
     #[arg(long = "testCaseFileName", hide = true, requires = "protocol")]
     case_file: Option<OsString>,
+    #[command(flatten)]
+    set: SetArguments,
+    #[command(flatten)]
+    reports: ReportArguments,
 }
 
 impl Arguments {
     pub fn run(mut self) -> Outcome<u8> {
-        let (mut flags, reports) = (self.take_judges_flags(), self.reports());
+        let (mut flags, testlib) = (self.take_judges_flags(), self.testlib_reports());
         let (within, subtask_flags) = self.subtask()?;
         flags.extend(subtask_flags);
-        // A judge gives a test to contestants as it is, so there it must not be compressed.
-        let strictness =
-            Strictness { limits: self.limits == LimitsChoice::Contest, decompress: self.protocol.is_none() };
-        let validator = &*self.problem.definition.validator(&flags)?;
-        let validation = Validation { validator, strictness, io: self.reading.io, reports: &reports };
-        let stdout_is_taken = reports.iter().any(|(_, target)| *target == ReportTarget::Stdout);
-        let (inputs, mut engine) = (find_inputs(&self.inputs), self.reading.engine()?);
-        let (progress, mut code) = (Progress::bytes(total_size(&inputs), false), 0);
-        validation.run(&mut engine, inputs, &progress, &mut |verdict| {
-            let show = || match verdict? {
-                _ if stdout_is_taken => Ok(()),
-                (source, summary) => {
-                    print(format!("{}: valid: {}{within}", source.name(), validation.describe(&summary)))
+        let strictness = Strictness {
+            limits: self.limits == LimitsChoice::Contest,
+            // A judge gives a test to contestants as it is, so there it must not be compressed.
+            decompress: self.protocol.is_none(),
+            measure: self.reports.json,
+        };
+        let problem = &*self.problem.definition;
+        let validator = &*problem.validator(&flags)?;
+        let validation = Validation { validator, strictness, io: self.reading.io, reports: &testlib };
+        let (mut set, mut engine) = (TestSet::find(&self.inputs, self.set.selection())?, self.reading.engine()?);
+        set.doubt_pairings();
+        let mut reports = self.reports.open(set.files(), validation.outputs())?;
+        reports.prints_text &= testlib.iter().all(|(_, target)| *target != ReportTarget::Stdout);
+
+        let (progress, mut tests, mut printed) = (Progress::bytes(set.total_size(), false), Vec::new(), Ok(()));
+        let coverage = validation.run(&mut engine, &set, &progress, |test| {
+            progress.aside(|| match test.code {
+                0 if printed.is_ok() => {
+                    printed = reports.print(format_args!("{}: valid: {}{within}", test.name, test.detail))
                 }
-            };
-            code = code.max(progress.aside(|| show().map_or_else(|failure: Failure| failure.report(), |()| 0)));
+                0 => {}
+                _ => note(&test.detail),
+            });
+            tests.push(test);
         })?;
+        drop(progress);
+        printed?;
+
+        let mut report = SetReport::new("validate", problem, VALID, tests, set.omissions, self.set.strict);
+        let not_reached = coverage.not_reached();
+        report.fields = serde_json::json!({ "limits_not_reached": not_reached });
+        // Scripts count the lines of both streams, so only a person gets the summary.
+        if report.tests.len() > 1 && reports.prints_text && std::io::stderr().is_terminal() {
+            let gaps = (!not_reached.is_empty()).then(|| format!("; no valid test reaches {}", not_reached.join(", ")));
+            note(report.summary() + &gaps.unwrap_or_default());
+        }
+        let code = reports.finish(&report)?;
         Ok(match (self.protocol, code) {
             (None, _) => code,
             (Some(protocol), 0) => protocol.accepted(),
@@ -107,7 +134,7 @@ impl Arguments {
         flags.map(|flag| flag.to_string_lossy().into_owned()).collect()
     }
 
-    fn reports(&self) -> Vec<(TestlibReport, ReportTarget)> {
+    fn testlib_reports(&self) -> Vec<(TestlibReport, ReportTarget)> {
         let target = |name: &Option<OsString>| ReportTarget::named(name.as_ref()?.as_ref());
         let reports = [
             Some(TestlibReport::Overview).zip(target(&self.overview)),

@@ -34,7 +34,7 @@ pub trait Job: Sync {
     /// It gets no text for the first chunk, which `join` must scan from after `T`.
     fn scan(&self, buffers: &mut Self::Buffers, text: &[u8]);
 
-    /// After an error no later chunk is joined, but this one is still finished.
+    /// After an error, or if it sets [`Joined::is_last`], no later chunk is joined. This one is still finished.
     fn join(
         &self,
         buffers: &mut Self::Buffers,
@@ -143,7 +143,7 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
             chunk.follow(extent);
             self.job.join(&mut slot.buffers, chunk, state, &mut joined).err()
         });
-        Joined { is_last: slot.fault.is_some() || chunk.is_last(), ..joined }
+        Joined { is_last: joined.is_last || slot.fault.is_some() || chunk.is_last(), ..joined }
     }
 
     fn finish(

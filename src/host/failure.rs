@@ -12,7 +12,7 @@ pub const UNABLE: u8 = 2;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Failure {
     pub code: u8,
     pub message: String,

@@ -1,6 +1,6 @@
 //! Numbers and users' text, as they are shown.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 
 /// `text` with control characters escaped, so that it cannot steer a terminal or break a line.
 pub fn printable(text: impl AsRef<OsStr>) -> String {
@@ -23,6 +23,12 @@ pub fn shell_words<S: AsRef<OsStr>>(words: &[S]) -> String {
         shlex::try_quote(&word).map_or_else(|_| printable(&*word), Into::into)
     };
     words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// Splits `command` into words as a shell would. Nothing is expanded.
+pub fn split_words(command: &str) -> Result<Vec<OsString>, &'static str> {
+    let words = shlex::split(command).filter(|words| !words.is_empty());
+    Ok(words.ok_or("expected a command, with its quotes closed")?.into_iter().map(Into::into).collect())
 }
 
 /// `1.5 GB`, in powers of ten.

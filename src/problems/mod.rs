@@ -2,6 +2,8 @@
 
 pub mod ankgame;
 #[cfg(feature = "cli")]
+mod any;
+#[cfg(feature = "cli")]
 pub(crate) mod definition;
 #[cfg(feature = "cli")]
 mod game;
@@ -28,14 +30,17 @@ fn games() -> impl Iterator<Item = Game> {
     [ankgame::game(), puppygm::game(), seqnim::game()].into_iter()
 }
 
-/// The name of each built-in problem, and the contest that it comes from.
+/// Each name that PROBLEM can be, and what it stands for.
 #[cfg(feature = "cli")]
 pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
-    games().map(|game| (game.name, game.source))
+    games().map(|game| (game.name, game.source)).chain([(any::NAME, "No known format: only run and check")])
 }
 
 /// What a command's PROBLEM means.
 #[cfg(feature = "cli")]
 pub(crate) fn open(name: &str) -> Option<std::sync::Arc<dyn Definition>> {
+    if name.eq_ignore_ascii_case(any::NAME) {
+        return Some(std::sync::Arc::new(any::AnyProblem));
+    }
     Some(std::sync::Arc::new(games().find(|game| game.name.eq_ignore_ascii_case(name))?))
 }

@@ -1,8 +1,10 @@
-//! Explaining one case that is given as text.
+//! Explaining one case that is given as text, or the cases of a saved input.
 
+use super::cut::refuse_absent;
+use super::inputs::{InputFile, Io};
 use crate::engine::input::Decoding;
 use crate::host::failure::{Failure, Outcome};
-use crate::problems::definition::Definition;
+use crate::problems::definition::{CaseRange, Definition};
 use crate::{Error, Input, Scanner};
 
 pub fn explain(problem: &dyn Definition, case: &[u8]) -> Outcome<String> {
@@ -11,6 +13,23 @@ pub fn explain(problem: &dyn Definition, case: &[u8]) -> Outcome<String> {
         Error::Malformed(fault) => Failure::at_fault(fault.cause),
         _ => Failure::unable(error),
     })?)
+}
+
+/// The explanations of the `wanted` cases of `input`, or else of as many as `most`. Also gives its count of cases.
+pub fn explain_saved(
+    problem: &dyn Definition,
+    input: &InputFile,
+    wanted: Option<CaseRange>,
+    most: u64,
+) -> Outcome<(Vec<String>, u64)> {
+    let (solver, mut explained) = (problem.solver()?, Vec::new());
+    let range = wanted.map_or(1..=most, |wanted| wanted.first..=wanted.last.unwrap_or(u64::MAX));
+    let total =
+        solver.read_cases(input.open(Io::Auto)?, range.clone(), &mut |case| explained.push(solver.explain(&case)));
+    let total = total.map_err(|error| input.failure(error, ""))?;
+    wanted.map_or(Ok(()), |wanted| refuse_absent(input, wanted, total))?;
+    let titled = range.zip(explained).map(|(case, text)| Ok(format!("Case {case} of {total}\n{}", text?)));
+    Ok((titled.collect::<Outcome<_>>()?, total))
 }
 
 fn read_numbers(text: &[u8]) -> Result<Vec<u64>, Error> {

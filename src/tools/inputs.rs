@@ -1,16 +1,17 @@
-//! Finding and opening inputs, for every command.
+//! Opening inputs, for every command.
 
-use std::ffi::OsStr;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::engine::input::{SNIFFED, ZipEntry};
 use crate::host::cleanup::MappedFile;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::{Identity, unbuffered};
+use crate::host::pipe::PatientReader;
 use crate::host::text::printable;
 use crate::{Error, Input};
-use walkdir::WalkDir;
 
 /// How a regular file is brought in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
@@ -27,51 +28,136 @@ pub enum Io {
 /// Mapping a smaller file takes longer than reading it.
 const WORTH_MAPPING: u64 = 64 << 10;
 
-/// A file, or standard input.
+/// A file, an entry of a zip, or standard input.
 #[derive(Debug, Clone)]
-pub struct InputFile(Option<PathBuf>);
+pub struct InputFile {
+    /// What the user knows it as. An entry's goes through its zip.
+    path: PathBuf,
+    origin: Origin,
+}
+
+#[derive(Debug, Clone)]
+enum Origin {
+    Stdin,
+    Disk,
+    /// A temporary file stands in for it.
+    Copy(PathBuf),
+    Zip(Arc<ZipEntry>),
+    /// A search came upon it, and must not or cannot read it.
+    Refused(Arc<Failure>),
+}
 
 impl InputFile {
-    pub const STDIN: Self = Self(None);
+    pub fn stdin() -> Self {
+        Self { path: "<stdin>".into(), origin: Origin::Stdin }
+    }
 
     /// `-` is standard input.
     pub fn new(path: &Path) -> Self {
-        Self((path != Path::new("-")).then(|| path.to_owned()))
+        if path == Path::new("-") { Self::stdin() } else { Self { path: path.to_owned(), origin: Origin::Disk } }
+    }
+
+    pub(super) fn zipped(path: PathBuf, entry: ZipEntry) -> Self {
+        Self { path, origin: Origin::Zip(Arc::new(entry)) }
+    }
+
+    pub(super) fn refused(path: &Path, failure: Failure) -> Self {
+        Self { path: path.to_owned(), origin: Origin::Refused(Arc::new(failure)) }
+    }
+
+    /// The same in messages, but read from `copy`.
+    pub(super) fn copied_to(&self, copy: PathBuf) -> Self {
+        Self { path: self.path.clone(), origin: Origin::Copy(copy) }
     }
 
     pub fn is_stdin(&self) -> bool {
-        self.0.is_none()
+        matches!(self.origin, Origin::Stdin)
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn name(&self) -> String {
-        self.0.as_ref().map_or("<stdin>".to_owned(), printable)
+        printable(&self.path)
     }
 
+    pub(super) fn refusal(&self) -> Option<&Failure> {
+        if let Origin::Refused(failure) = &self.origin { Some(failure) } else { None }
+    }
+
+    /// The path at which another program can open it.
+    pub(super) fn on_disk(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Disk => Some(&self.path),
+            Origin::Copy(copy) => Some(copy),
+            _ => None,
+        }
+    }
+
+    /// That of the file which holds it.
     pub(super) fn identity(&self) -> Option<Identity> {
-        self.0.as_ref().map_or_else(|| Identity::of_file(&self.file().ok()?), |path| Identity::of_path(path))
+        match &self.origin {
+            Origin::Stdin => Identity::of_file(&self.file().ok()?),
+            Origin::Zip(entry) => Identity::of_path(&entry.zip),
+            _ => Identity::of_path(self.on_disk()?),
+        }
     }
 
-    /// The size, if it is a regular file.
+    /// Equal for all names of the same text.
+    pub(super) fn place(&self) -> Option<(Identity, u64)> {
+        Some((self.identity()?, if let Origin::Zip(entry) = &self.origin { entry.listed.header_start() } else { 0 }))
+    }
+
+    /// The bytes that it takes, if it is a regular file or in one.
     pub fn size(&self) -> Option<u64> {
-        let metadata = self.0.as_ref().map_or_else(|| self.file()?.metadata(), |path| path.metadata());
+        let metadata = match &self.origin {
+            Origin::Zip(entry) => return Some(entry.listed.compressed_size()),
+            Origin::Stdin => self.file().ok()?.metadata(),
+            _ => self.on_disk()?.metadata(),
+        };
         metadata.ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
     }
 
-    pub(super) fn file(&self) -> io::Result<File> {
-        self.0.as_ref().map_or_else(|| unbuffered(io::stdin()), File::open)
+    /// The first bytes of a regular file on disk, as they are stored.
+    pub(super) fn head(&self) -> Option<Vec<u8>> {
+        let (path, mut head) = (self.on_disk().filter(|path| path.is_file())?, Vec::with_capacity(SNIFFED));
+        File::open(path).and_then(|file| file.take(SNIFFED as u64).read_to_end(&mut head)).ok().map(|_| head)
     }
 
-    /// Whether it can be opened and read before its turn. A pipe cannot: its writer may be waiting
-    /// for the results of an earlier input.
-    pub(super) fn can_be_read_ahead(&self) -> bool {
+    fn file(&self) -> io::Result<File> {
+        match (&self.origin, self.on_disk()) {
+            (_, Some(path)) => File::open(path),
+            (Origin::Stdin, _) => unbuffered(io::stdin()),
+            (Origin::Refused(failure), _) => Err(io::Error::other(failure.message.clone())),
+            _ => Err(io::Error::other("this needs a file of its own: unpack the zip first")),
+        }
+    }
+
+    /// Its bytes as they are stored.
+    pub(super) fn raw_reader(&self) -> Result<PatientReader, Error> {
+        self.file().map(PatientReader::new).map_err(Error::Read)
+    }
+
+    /// Whether it can be read before its turn, and again after it. A pipe cannot: its writer may be
+    /// waiting for the results of an earlier input.
+    pub fn can_be_read_at_will(&self) -> bool {
         !self.is_stdin() && self.size().is_some()
     }
 
     pub fn open(&self, io: Io) -> Outcome<Input<'static>> {
-        self.try_open(io).map_err(|error| error.into_failure(&self.name(), ""))
+        self.try_open(io).map_err(|error| self.failure(error, ""))
+    }
+
+    /// The message and exit code for a run that read this and wrote `target`.
+    pub(super) fn failure(&self, error: Error, target: &str) -> Failure {
+        self.refusal().cloned().unwrap_or_else(|| error.into_failure(&self.name(), target))
     }
 
     pub(super) fn try_open(&self, io: Io) -> Result<Input<'static>, Error> {
+        if let Origin::Zip(entry) = &self.origin {
+            return Ok(Input::zipped(Arc::clone(entry)));
+        }
         let file = self.file().map_err(Error::Read)?;
         let metadata = file.metadata().map_err(Error::Read)?;
         if io == Io::Read || !metadata.is_file() || io == Io::Auto && metadata.len() < WORTH_MAPPING {
@@ -85,93 +171,4 @@ impl InputFile {
         // length in the scanner is trusted from the text without a check.
         Ok(unsafe { Input::mapped(file) }?.guarded_by(watched))
     }
-}
-
-/// An input, and the path of its answers within an output folder.
-#[derive(Debug)]
-pub struct Found {
-    pub source: InputFile,
-    pub answers: PathBuf,
-}
-
-/// The inputs that `paths` name, in order. Folders are searched. None at all is standard input.
-pub fn find_inputs(paths: &[PathBuf]) -> Vec<Outcome<Found>> {
-    let mut found = Vec::new();
-    for path in paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("-"))) {
-        let source = InputFile::new(path);
-        if source.is_stdin() || !path.is_dir() {
-            let name = path.file_name().filter(|_| !source.is_stdin()).unwrap_or(OsStr::new("stdin"));
-            found.push(Ok(Found { source, answers: uncompressed(Path::new(name)).with_extension("ans") }));
-            continue;
-        }
-        let before = found.len();
-        found.extend(search(path));
-        if found.len() == before {
-            found.push(Err(Failure::unable(format!("{}: the folder holds no *.in file", printable(path)))));
-        }
-    }
-    found
-}
-
-/// The tests under `folder`, in order of name.
-fn search(folder: &Path) -> impl Iterator<Item = Outcome<Found>> {
-    WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_map(move |entry| match entry {
-        Ok(entry) if entry.file_type().is_dir() || !is_test(entry.path()) => None,
-        // Nobody may ever write to a FIFO that was only found.
-        Ok(entry) if !entry.file_type().is_file() => Some(Err(Failure::unable(format!(
-            "{}: this is a FIFO, socket or device, and those are read only when they are named",
-            printable(entry.path())
-        )))),
-        Ok(entry) => {
-            let answers = uncompressed(entry.path().strip_prefix(folder).unwrap_or(entry.path())).with_extension("ans");
-            Some(Ok(Found { source: InputFile::new(entry.path()), answers }))
-        }
-        Err(error) => {
-            // With no cause, it is a link to a folder above, whose files are found anyway.
-            let (path, cause) = (error.path().unwrap_or(folder), error.io_error()?);
-            let link = path.read_link().ok().filter(|_| cause.kind() != io::ErrorKind::PermissionDenied);
-            match link {
-                Some(_) if !path.exists() && !is_test(path) => None,
-                Some(link) => {
-                    Some(Err(Failure::reading(printable(path), format!("it links to {}: {cause}", printable(link)))))
-                }
-                None => Some(Err(Failure::reading(printable(path), cause))),
-            }
-        }
-    })
-}
-
-/// Gathers neighbours that can go through the engine together.
-pub fn in_batches(inputs: Vec<Outcome<Found>>) -> Vec<Outcome<Vec<Found>>> {
-    let (mut batches, mut last_reads_ahead) = (Vec::<Outcome<Vec<Found>>>::new(), false);
-    for found in inputs {
-        let reads_ahead = found.as_ref().is_ok_and(|found| found.source.can_be_read_ahead());
-        match (batches.last_mut(), found) {
-            (Some(Ok(batch)), Ok(found)) if reads_ahead && last_reads_ahead => batch.push(found),
-            (_, found) => batches.push(found.map(|found| vec![found])),
-        }
-        last_reads_ahead = reads_ahead;
-    }
-    batches
-}
-
-/// The size of them all, if each is a regular file.
-pub fn total_size(inputs: &[Outcome<Found>]) -> Option<u64> {
-    inputs.iter().flatten().map(|found| found.source.size()).sum()
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|actual| actual.eq_ignore_ascii_case(extension))
-}
-
-fn uncompressed(path: &Path) -> PathBuf {
-    if ["gz", "zst", "zstd"].iter().any(|extension| has_extension(path, extension)) {
-        path.with_extension("")
-    } else {
-        path.to_owned()
-    }
-}
-
-fn is_test(path: &Path) -> bool {
-    has_extension(&uncompressed(path), "in")
 }

@@ -4,11 +4,16 @@
 pub mod bench;
 pub mod check;
 pub mod clashes;
+pub mod cut;
 pub mod explain;
 pub mod generate;
 pub mod inputs;
 pub mod monitor;
 pub mod package;
+pub mod run;
+pub mod runner;
+pub mod scratch;
+pub mod sets;
 pub mod solve;
 pub mod stress;
 pub mod testlib;

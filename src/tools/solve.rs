@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::clashes::refuse_clashes;
-use super::inputs::{Found, Io, find_inputs, in_batches, total_size};
+use super::inputs::Io;
 use super::monitor::{Monitor, Monitored};
+use super::sets::{Selection, TestEntry, TestSet, is_tree};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
@@ -21,7 +22,7 @@ use crate::{Engine, Error, Stats};
 /// Inputs that have been found, and outputs that will harm none of them.
 pub struct SolveJob<'a> {
     solver: &'a dyn Solver,
-    inputs: Vec<Outcome<Found>>,
+    pub set: TestSet,
     output: Option<&'a Path>,
     /// The same, if it is a folder that gets a file for each input.
     folder: Option<&'a Path>,
@@ -41,29 +42,27 @@ pub struct Solved {
 }
 
 impl<'a> SolveJob<'a> {
-    pub fn new(problem: &'a dyn Definition, paths: &[PathBuf], output: Option<&'a Path>, io: Io) -> Outcome<Self> {
-        let (solver, inputs, folder) = (problem.solver()?, find_inputs(paths), output_folder(paths, output)?);
-        let found = inputs.iter().flatten();
-        let outputs = match folder {
-            Some(folder) => {
-                found.clone().map(|found| (found.source.name(), Some(folder.join(&found.answers)))).collect()
-            }
-            None => vec![("the answers".to_owned(), output.map(Path::to_owned))],
-        };
-        refuse_clashes(found.map(|found| &found.source), &outputs)?;
-        Ok(Self { solver, inputs, output, folder, io })
-    }
-
-    pub fn total_size(&self) -> Option<u64> {
-        total_size(&self.inputs)
+    pub fn new(
+        problem: &'a dyn Definition,
+        paths: &[PathBuf],
+        selection: Selection,
+        output: Option<&'a Path>,
+        io: Io,
+    ) -> Outcome<Self> {
+        let (solver, folder) = (problem.solver()?, output_folder(paths, output, selection.suffix.is_some())?);
+        let mut set = TestSet::find(paths, selection)?;
+        let one_file = || vec![("the answers".to_owned(), output.map(Path::to_owned))];
+        refuse_clashes(set.inputs(), &folder.map_or_else(one_file, |folder| set.results_under(folder)))?;
+        folder.inspect(|folder| set.doubt_stale_answers(folder));
+        Ok(Self { solver, set, output, folder, io })
     }
 
     /// A bad input is reported, and the rest go on.
-    pub fn run(self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<Solved> {
+    pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<Solved> {
         let (start, pool) = (Instant::now(), engine.pool().clone());
         let shared = self.folder.is_none().then(|| Sink::open(self.output, &pool)).transpose()?;
         let mut results = SolveResults {
-            waiting: Vec::new().into_iter(),
+            waiting: &[],
             folder: self.folder,
             sink: shared.map(|sink| Ok(watched(sink, monitor))),
             pool,
@@ -71,17 +70,19 @@ impl<'a> SolveJob<'a> {
             solved: Solved::default(),
         };
         let (any_mapped, any_read) = (AtomicBool::new(false), AtomicBool::new(false));
-        for batch in in_batches(self.inputs) {
-            let Ok(batch) = batch.map_err(|failure| results.report(&failure)) else { continue };
-            let sources: Vec<_> = batch.iter().map(|found| found.source.clone()).collect();
+        for batch in self.set.batches() {
+            if let Some(refusal) = batch[0].input.refusal() {
+                results.report(refusal);
+                continue;
+            }
             let open = &|index: usize| {
-                let input = sources[index].try_open(self.io)?;
+                let input = batch[index].input.try_open(self.io)?;
                 if input.is_mapped() { &any_mapped } else { &any_read }.store(true, Ordering::Relaxed);
                 monitor.follow(input.progress());
                 Ok(input)
             };
-            results.waiting = batch.into_iter();
-            self.solver.solve_all(engine, Inputs { count: sources.len(), open }, &mut results);
+            results.waiting = batch;
+            self.solver.solve_all(engine, Inputs { count: batch.len(), open }, &mut results);
             if results.solved.cut_short {
                 return Ok(results.solved);
             }
@@ -97,7 +98,7 @@ impl<'a> SolveJob<'a> {
 /// Writes the answers, and reports the inputs that have none.
 struct SolveResults<'a> {
     /// The current input, and those after it in its batch.
-    waiting: std::vec::IntoIter<Found>,
+    waiting: &'a [TestEntry],
     folder: Option<&'a Path>,
     /// That of all inputs. With a folder it is the current input's, once that is needed.
     sink: Option<Outcome<Monitored<'a, Sink>>>,
@@ -115,17 +116,17 @@ impl SolveResults<'_> {
 impl Destination<Stats> for SolveResults<'_> {
     fn writer(&mut self) -> io::Result<&mut dyn Write> {
         let sink = self.sink.get_or_insert_with(|| {
-            let path = self.folder.unwrap_or(Path::new("")).join(&self.waiting.as_slice()[0].answers);
-            open_with_folders(&path, &self.pool).map(|sink| watched(sink, self.monitor))
+            let path = self.folder.unwrap_or(Path::new("")).join(&self.waiting[0].result);
+            Sink::open_with_folders(&path, &self.pool).map(|sink| watched(sink, self.monitor))
         });
         // The failure itself is kept for `end`.
         Ok(sink.as_mut().map_err(|_| io::ErrorKind::Other)?)
     }
 
     fn end(&mut self, outcome: Result<Stats, Error>) -> ControlFlow<()> {
-        let source = self.waiting.next().expect("each input ends once").source;
+        let source = &self.waiting.split_off_first().expect("each input ends once").input;
         let target = self.sink.iter().flatten().next().map_or("", |sink| &sink.writer.name);
-        let mut outcome = outcome.map_err(|error| error.into_failure(&source.name(), target));
+        let mut outcome = outcome.map_err(|error| source.failure(error, target));
         if let Some(own) = self.sink.take_if(|_| self.folder.is_some()) {
             outcome = own.and_then(|own| outcome.and_then(|stats| own.writer.commit().map(|()| stats)));
         }
@@ -148,18 +149,19 @@ fn watched(sink: Sink, monitor: &dyn Monitor) -> Monitored<'_, Sink> {
 }
 
 /// The folder that gets a file for each input, if `output` means one.
-fn output_folder<'a>(inputs: &[PathBuf], output: Option<&'a Path>) -> Outcome<Option<&'a Path>> {
-    let Some(output) = output.filter(|output| *output != Path::new("-")) else { return Ok(None) };
-    let several = inputs.len() > 1 || inputs.iter().any(|input| input.is_dir());
-    if several && output.is_file() {
-        let name = printable(output);
-        return Err(Failure::unable(format!("{name}: with several inputs, -o must name a folder, and this is a file")));
+fn output_folder<'a>(inputs: &[PathBuf], output: Option<&'a Path>, has_suffix: bool) -> Outcome<Option<&'a Path>> {
+    let Some(output) = output.filter(|output| *output != Path::new("-")) else {
+        return if has_suffix {
+            Err(Failure::unable("--suffix names the files of -o DIR: give that too"))
+        } else {
+            Ok(None)
+        };
+    };
+    let several = inputs.len() > 1 || inputs.iter().any(|input| is_tree(input));
+    if (several || has_suffix) && output.is_file() {
+        let (name, reason) = (printable(output), if several { "several inputs" } else { "--suffix" });
+        return Err(Failure::unable(format!("{name}: with {reason}, -o must name a folder, and this is a file")));
     }
     let named_as_folder = output.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
-    Ok((output.is_dir() || named_as_folder || several && !output.exists()).then_some(output))
-}
-
-fn open_with_folders(path: &Path, pool: &Pool) -> Outcome<Sink> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(|error| Failure::writing(printable(path), error))?;
-    Sink::open(Some(path), pool)
+    Ok((output.is_dir() || named_as_folder || (several || has_suffix) && !output.exists()).then_some(output))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::threads::Pool;
-use crate::problems::definition::{Summary, Variable};
+use crate::problems::definition::Summary;
 
 const MARKUP_HEADER: &[u8] = b"MU\xf3\x01";
 
@@ -66,10 +66,10 @@ impl TestlibReport {
         let (text, lines) = (&mut BufReader::new(text), summary.lines_per_case);
         match self {
             Self::Overview => {
-                let hit = |limit: &Option<String>, end: &'static str| if limit.is_some() { end } else { "" };
-                for Variable { name, min_reached, max_reached } in &summary.variables {
-                    let (min, max) = (hit(min_reached, " min-value-hit"), hit(max_reached, " max-value-hit"));
-                    writeln!(to, "\"{name}\":{min}{max}")?;
+                for variable in &summary.variables {
+                    let Some([(_, min), (_, max)]) = variable.limits_reached() else { continue };
+                    let (min, max) = (if min { " min-value-hit" } else { "" }, if max { " max-value-hit" } else { "" });
+                    writeln!(to, "\"{}\":{min}{max}", variable.name)?;
                 }
                 Ok(())
             }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::check::{Check, CheckResult, Dialect};
+use super::check::{Check, CheckResult, Dialect, TestFiles};
 use super::generate::Generation;
 use super::inputs::{InputFile, Io};
 use super::monitor::Monitor;
@@ -64,6 +64,15 @@ impl Solver for Units {
         Err(Failure::unable("there is nothing to explain"))
     }
 
+    fn read_cases(
+        &self,
+        _: Input<'_>,
+        _: std::ops::RangeInclusive<u64>,
+        _: &mut dyn FnMut(Vec<u64>),
+    ) -> Result<u64, Error> {
+        Ok(0)
+    }
+
     fn scans_parities(&self) -> bool {
         false
     }
@@ -90,14 +99,15 @@ fn a_test_is_written_solved_and_checked() {
     let pool = Pool::new(None);
     let generation = Generation::open(problem, Some(&input), Some(&answers), &pool).unwrap();
     generation.write(&"0 12\n", &Unwatched).unwrap();
-    let job = SolveJob::new(problem, std::slice::from_ref(&input), Some(&solved), Io::Auto).unwrap();
+    let job =
+        SolveJob::new(problem, std::slice::from_ref(&input), Default::default(), Some(&solved), Io::Auto).unwrap();
     assert_eq!(job.run(&mut Engine::new(), &Unwatched).unwrap().code, 0);
     assert_eq!([&answers, &solved].map(|path| std::fs::read_to_string(path).unwrap()), ["0kg\n12kg\n"; 2]);
 
     std::fs::write(&wrong, "0kg 12lb").unwrap();
     let (input, output, answer) = (InputFile::new(&input), InputFile::new(&wrong), Some(InputFile::new(&answers)));
-    let check = Check { problem, input, output, answer, dialect: Dialect::SAVED, io: Io::Auto };
-    let CheckResult::Wrong(message) = check.run(&mut Engine::new()).unwrap() else { panic!("it passed") };
+    let result = Check::new(problem, Dialect::SAVED).run(&mut Engine::new(), &TestFiles { input, output, answer });
+    let CheckResult::Wrong(message, _) = result.unwrap() else { panic!("it passed") };
     assert_eq!(message, "case 2: expected \"12kg\", found \"12lb\"; 1 of 2 cases differs");
 }
 
@@ -106,6 +116,9 @@ fn a_part_that_the_problem_lacks_is_named_before_anything_is_written() {
     let (problem, folder) = (&Units("kg".to_owned()), tempfile::tempdir().unwrap());
     let request = Request { problem, format: Format::Oj, seed: 0, load: None };
     let failure = request.write(&folder.path().join("new/package"), &Unwatched).unwrap_err();
-    assert_eq!((failure.code, &failure.message[..]), (2, "kg has no statement and tests to make a package of"));
+    assert_eq!(
+        (failure.code, &failure.message[..]),
+        (2, "kg has no statement and tests to make a package of: that needs a built-in game as PROBLEM")
+    );
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }

@@ -8,7 +8,6 @@ use crate::{Cause, Error, Field};
 #[derive(Debug, Clone, Copy)]
 pub struct CaseCursor {
     layout: Layout,
-    /// `T`, once it is read.
     promised: Option<u64>,
     done: u64,
     /// The latest case's piles, and how many of them are still to come.
@@ -26,6 +25,12 @@ impl CaseCursor {
     /// The cases that are complete.
     pub fn done(&self) -> u64 {
         self.done
+    }
+
+    /// `T`, once it is read.
+    #[cfg(any(test, feature = "cli"))]
+    pub fn promised(&self) -> Option<u64> {
+        self.promised
     }
 
     /// The piles of all cases that have begun.

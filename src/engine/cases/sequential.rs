@@ -8,14 +8,14 @@ use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
 use crate::host::threads::Pool;
 use crate::{Error, Input, Kernel};
 
-/// Gives `each` the `wanted` cases, counted from 1, a part at a time and with the part's piles.
-/// Reading stops after the last of them, so a later fault is no error.
+/// Gives `each` the `wanted` cases, counted from 1, a part at a time: the case, the part and its piles.
+/// Reading stops after the last of them, so a later fault is no error. Gives `T`.
 pub fn read_cases(
     input: Input<'_>,
     layout: Layout,
     wanted: RangeInclusive<u64>,
-    mut each: impl FnMut(&CasePart, &[u64]),
-) -> Result<(), Error> {
+    mut each: impl FnMut(u64, &CasePart, &[u64]),
+) -> Result<u64, Error> {
     let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk, &Pool::alone())?;
     let mut buffer = ChunkBuffer::default();
     let (mut reader, mut scanned) =
@@ -31,10 +31,11 @@ pub fn read_cases(
         chunk.release();
         if reader.cursor.done() + 1 >= *wanted.start() {
             let parts = scanned.cases.parts(scanned.numbers()).zip(first..=*wanted.end());
-            for (part, _) in parts.filter(|(_, case)| case >= wanted.start()) {
-                each(&part, &scanned.numbers()[part.places.clone()]);
+            for (part, case) in parts.filter(|(_, case)| case >= wanted.start()) {
+                each(case, &part, &scanned.numbers()[part.places.clone()]);
             }
         }
     }
-    chunks.verify(if reader.cursor.done() >= *wanted.end() { Ok(()) } else { outcome })
+    chunks.verify(if reader.cursor.done() >= *wanted.end() { Ok(()) } else { outcome })?;
+    Ok(reader.cursor.promised().unwrap_or(0))
 }

@@ -70,7 +70,7 @@ fn a_range_of_cases_is_read_up_to_a_fault() {
         let text = format!("200001 {}x", numbers.iter().map(|number| format!("{number} ")).collect::<String>());
         for (first, last) in [(1, 1), (2, 150_000), (140_000, 140_000), (200_000, 200_000), (199_999, 200_001)] {
             let mut found = Vec::new();
-            let read = read_cases(Input::reader(text.as_bytes()), layout, first..=last, |part, piles| {
+            let read = read_cases(Input::reader(text.as_bytes()), layout, first..=last, |_, part, piles| {
                 collect(&mut found, part, piles)
             });
             assert!(found == cases[first as usize - 1..last.min(200_000) as usize], "{layout:?}, {first} to {last}");

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::Memory;
-use crate::engine::position::Extent;
+use crate::engine::position::{Extent, Position};
 use crate::{Cause, Error, Fault};
 
 /// What is known of a chunk beside its text.
@@ -79,6 +79,11 @@ impl Chunk<'_> {
 
     /// A fault `at` bytes into the chunk.
     pub fn fault(&self, at: usize, case: Option<u64>, cause: Cause) -> Fault {
+        Fault { position: self.position(at), case, cause }
+    }
+
+    /// The line and column `at` bytes into the chunk. It may have to count all lines before.
+    pub fn position(&self, at: usize) -> Position {
         let before = self.origin.map_or(self.notes.before, |(memory, offset)| {
             (0..offset).step_by(1 << 18).fold(Extent::default(), |extent, start| {
                 let stretch = start..offset.min(start + (1 << 18));
@@ -87,7 +92,7 @@ impl Chunk<'_> {
                 extent.then(own)
             })
         });
-        Fault { position: before.then(Extent::of(&self.text[..at])).end(), case, cause }
+        before.then(Extent::of(&self.text[..at])).end()
     }
 
     /// The error that ends the input here, if one does. `cases` holds the counts expected and found.

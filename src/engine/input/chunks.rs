@@ -66,10 +66,10 @@ impl<'a> Chunks<'a> {
     /// `pool` helps to decompress.
     pub fn new(input: Input<'a>, decoding: Decoding, size: usize, pool: &Pool) -> Result<Self, Error> {
         let (Input { source, file, progress, .. }, size, drops_ctrl_z) = (input, size.max(1), decoding.drops_ctrl_z());
-        let stream = |raw: Reader<'a>| {
-            let text = decode::decode(Box::new(CountingReader(raw, Arc::clone(&progress))), decoding, pool)?;
-            Ok::<_, Error>(Supply::Stream(Mutex::new(Stream::new(text))))
+        let decoded = |bytes: Reader<'a>| {
+            decode::decode(bytes, decoding, pool).map(|text| Supply::Stream(Mutex::new(Stream::new(text))))
         };
+        let stream = |raw: Reader<'a>| decoded(Box::new(CountingReader(raw, Arc::clone(&progress))));
         let supply = match source {
             Source::Memory(mut memory) => match decode::plain_text_start(memory.text(), decoding) {
                 Some(skipped) => {
@@ -83,6 +83,8 @@ impl<'a> Chunks<'a> {
                 None => stream(Box::new(file))?,
             },
             Source::Stream(reader) => stream(reader)?,
+            #[cfg(feature = "cli")]
+            Source::Zipped(entry) => decoded(entry.unpack(Arc::clone(&progress), pool).map_err(Error::Read)?)?,
         };
         let read_ahead = file.clone().map(|(file, len)| ReadAhead::new(file, len));
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })

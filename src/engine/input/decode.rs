@@ -11,7 +11,7 @@ use crate::host::threads::Pool;
 use crate::{Cause, Error, Fault};
 
 /// Enough for every signature. tar's is the furthest in.
-pub(super) const SNIFFED: usize = 262;
+pub const SNIFFED: usize = 262;
 /// Enough for all the others, none of which has whitespace.
 const SIGNATURE: usize = 6;
 /// Compressed twice happens by accident. Much deeper is a file that contains itself.
@@ -41,6 +41,9 @@ impl Decoding {
     /// The same, but for compression.
     #[cfg(feature = "cli")]
     pub const TEXT: Self = Self { decompress: false, ..Self::ALL };
+    /// Only compression.
+    #[cfg(feature = "cli")]
+    pub const UNPACKED: Self = Self { decompress: true, ..Self::NONE };
     /// The bytes as they are.
     #[cfg(feature = "cli")]
     pub const NONE: Self = Self { decompress: false, transcode: Transcoding::None };
@@ -101,7 +104,7 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
 }
 
 /// Where the text starts, if `bytes` need no decoding.
-pub(super) fn plain_text_start(bytes: &[u8], decoding: Decoding) -> Option<usize> {
+pub fn plain_text_start(bytes: &[u8], decoding: Decoding) -> Option<usize> {
     if let Wrapping::Plain(start) = recognise(bytes, decoding) { Some(start) } else { None }
 }
 
@@ -142,7 +145,7 @@ pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool
 #[error(transparent)]
 struct FromBelow(io::Error);
 
-struct Underlying<R>(R);
+pub(super) struct Underlying<R>(pub R);
 
 impl<R: Read> Read for Underlying<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -152,7 +155,8 @@ impl<R: Read> Read for Underlying<R> {
     }
 }
 
-struct Decompressing<R>(&'static str, R);
+/// Puts a decoder's own errors down to damage in the named format.
+pub(super) struct Decompressing<R>(pub &'static str, pub R);
 
 impl<R: Read> Read for Decompressing<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -8,6 +8,8 @@ mod memory;
 mod scanner;
 mod stream;
 mod unpack;
+#[cfg(feature = "cli")]
+mod zip_entry;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -19,8 +21,10 @@ pub use chunk::Chunk;
 pub use chunks::{ChunkBuffer, Chunks};
 pub use decode::Decoding;
 #[cfg(feature = "cli")]
-pub use decode::Transcoding;
+pub use decode::{SNIFFED, Transcoding, plain_text_start};
 pub use scanner::Scanner;
+#[cfg(feature = "cli")]
+pub use zip_entry::ZipEntry;
 
 use self::memory::{Backing, Memory};
 use crate::Error;
@@ -52,6 +56,8 @@ enum Source<'a> {
     /// A regular file, from its offset.
     File(Arc<File>),
     Stream(Reader<'a>),
+    #[cfg(feature = "cli")]
+    Zipped(Arc<ZipEntry>),
 }
 
 /// Counts the bytes that pass, before any decompression.
@@ -119,6 +125,11 @@ impl<'a> Input<'a> {
             }
         }
         Ok(input)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn zipped(entry: Arc<ZipEntry>) -> Self {
+        Self::new(Source::Zipped(entry), None)
     }
 
     /// Whether the text is mapped.

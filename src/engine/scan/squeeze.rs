@@ -23,6 +23,16 @@ pub enum Separators {
     Testlib,
 }
 
+impl Separators {
+    /// Whether `byte` is one of the ASCII ones.
+    #[inline(always)]
+    pub fn is_blank(self, byte: u8) -> bool {
+        // How many bytes from the vertical tab on are not blank after all.
+        let excepted = if self == Self::Testlib { 2 } else { 0 };
+        token::is_blank(byte) & (byte.wrapping_sub(0x0b) >= excepted)
+    }
+}
+
 /// Copies `text` to `lines`, with one line feed for each run of separators after a word. Gives the
 /// length of that. A word is taken to come just before `text`.
 pub fn one_word_a_line(kernel: Kernel, separators: Separators, text: &[u8], lines: &mut [u8]) -> usize {
@@ -53,9 +63,6 @@ impl Task for Squeeze<'_> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
         let (mut len, mut within_word) = (0, 1);
-        // How many bytes from the vertical tab on are not blank after all.
-        let excepted = if self.separators == Separators::Testlib { 2 } else { 0 };
-        let is_blank = |byte: u8| token::is_blank(byte) & (byte.wrapping_sub(0x0b) >= excepted);
         let ((blocks, rest), mut padded) = (self.text.as_chunks::<64>(), [0; 64]);
         padded[..rest.len()].copy_from_slice(rest);
         for start in (0..self.text.len()).step_by(64) {
@@ -66,7 +73,7 @@ impl Task for Squeeze<'_> {
             prefetch(block.as_ptr().wrapping_add(1024));
             let (mut lines, mut blanks) = ([0; 64], [0; 64]);
             for ((line, blank), &byte) in lines.iter_mut().zip(&mut blanks).zip(block) {
-                (*line, *blank) = if is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
+                (*line, *blank) = if self.separators.is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
             }
             let words = !lanes.with_bit::<0>(&blanks);
             let kept = (words | words << 1 | within_word) & u64::MAX >> (63 - last);

@@ -33,6 +33,11 @@ impl Identity {
     }
 }
 
+/// Where `path` really is. A link is followed, so that what it points to is replaced and it is not.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    Ok(path.canonicalize().or_else(|_| std::path::absolute(path))?.components().collect())
+}
+
 /// What `path` finally points to, which need not exist. `None` if it names an open descriptor,
 /// as `/dev/stdout` does: the file behind that must not be replaced.
 pub(super) fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {

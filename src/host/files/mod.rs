@@ -14,7 +14,7 @@ mod tests;
 #[cfg_attr(not(target_os = "linux"), path = "unnamed/other.rs")]
 mod unnamed;
 
-pub use identity::Identity;
+pub use identity::{Identity, resolve};
 pub use publish::{publish_files, publish_folder};
 pub use sink::{Sink, print};
 pub use staging::{StagedFile, StagedFolder, scratch_folder};

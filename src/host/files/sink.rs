@@ -38,6 +38,13 @@ impl Sink {
         Self::try_open(path, name.clone(), pool).map_err(|error| Failure::writing(name, error))
     }
 
+    /// The same, with the folders above `path` made first.
+    pub fn open_with_folders(path: &Path, pool: &Pool) -> Outcome<Self> {
+        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+        made.map_err(|error| Failure::writing(printable(path), error))?;
+        Self::open(Some(path), pool)
+    }
+
     pub fn stderr() -> Outcome<Self> {
         let name = "standard error".to_owned();
         let file = unbuffered(io::stderr()).map_err(|error| Failure::writing(&name, error))?;

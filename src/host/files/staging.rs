@@ -4,9 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::identity::resolve;
 use super::system::{copy_metadata, make_private};
 use super::unnamed;
 use crate::host::cleanup::Guard;
+use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
 
 /// New contents for the regular file `target`.
@@ -79,7 +81,22 @@ pub struct StagedFolder {
 }
 
 impl StagedFolder {
-    pub fn new(target: &Path) -> io::Result<Self> {
+    /// Refuses a `path` that holds anything, and makes the folders above it.
+    pub fn at(path: &Path) -> Outcome<Self> {
+        let refuse = |reason: &str| Err(Failure::unable(format!("{}: {reason}", printable(path))));
+        let failed = |error: io::Error| Failure::writing(printable(path), error);
+        let target = resolve(path).map_err(failed)?;
+        if target.is_dir() {
+            if let Some(entry) = fs::read_dir(&target).and_then(|mut all| all.next().transpose()).map_err(failed)? {
+                return refuse(&format!("the folder is not empty: it holds {}", printable(entry.file_name())));
+            }
+        } else if target.symlink_metadata().is_ok() {
+            return refuse("something of that name exists already");
+        }
+        target.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| Self::new(&target)).map_err(failed)
+    }
+
+    pub(super) fn new(target: &Path) -> io::Result<Self> {
         // A folder that exists is filled and not replaced: it has an owner and a mode, and may be in use.
         let parent = if target.is_dir() { target } else { folder_of(target) };
         let (((), path), _guard) = guarded(parent, |path| fs::create_dir(path))?;

@@ -11,6 +11,10 @@ pub struct CpuTime {
 }
 
 impl CpuTime {
+    pub fn total(self) -> Duration {
+        self.user + self.system
+    }
+
     /// What this process has used so far.
     #[cfg(unix)]
     pub fn own() -> Self {

@@ -14,6 +14,7 @@ use nix::sys::signal::Signal;
 
 use super::{CpuTime, End, Finished, Obstacle, Run, tree};
 use crate::host::cleanup::Guard;
+use crate::host::pipe::widen_pipe;
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 const STDERR_KEPT: usize = 2000;
@@ -39,6 +40,7 @@ pub fn supervise(run: &Run) -> Result<Finished, Obstacle> {
 
     let (limit, stopped) = (run.output_limit, events.clone());
     let copying = child.stdout.take().zip(output).map(|(mut stdout, output)| {
+        widen_pipe(&stdout);
         thread::spawn(move || {
             let fits = copy_at_most(&mut stdout, output, limit);
             if !matches!(fits, Ok(true)) {

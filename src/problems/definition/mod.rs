@@ -3,6 +3,7 @@
 //! A problem gives only the parts that it has. A tool asks for those that it needs, and a missing
 //! one ends the command with exit code 2.
 
+mod cutter;
 mod export;
 mod generator;
 mod stress;
@@ -10,8 +11,10 @@ mod validator;
 
 use std::fmt::Debug;
 use std::io::Write;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
+pub use cutter::{CaseRange, Cutter, TestLimits};
 pub use export::{Credit, Export, Sentence, Statement, Submission, Subtask, TestFile};
 pub use generator::{Generator, GeneratorOptions, Recipe};
 pub use stress::{Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};
@@ -31,9 +34,13 @@ pub trait Definition: Debug + Send + Sync {
         RunLimits::DEFAULT
     }
 
-    /// The start of a case of `input`, counted from 1, for a message.
-    fn show_case(&self, _input: Input<'_>, _case: u64) -> Option<String> {
-        None
+    /// The start of each of `cases`, which count from 1 and rise, for a message. It may give fewer.
+    fn show_cases(&self, _input: Input<'_>, _cases: &[u64]) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn cutter(&self) -> Outcome<&dyn Cutter> {
+        Err(lacks(self.name(), "known cases"))
     }
 
     fn solver(&self) -> Outcome<&dyn Solver> {
@@ -65,7 +72,7 @@ pub trait Definition: Debug + Send + Sync {
 }
 
 fn lacks(problem: &str, part: &str) -> Failure {
-    Failure::unable(format!("{problem} has no {part}"))
+    Failure::unable(format!("{problem} has no {part}: that needs a built-in game as PROBLEM"))
 }
 
 /// What a solution may use on one test.
@@ -93,6 +100,14 @@ pub trait Solver: Sync {
 
     /// Explains one case, given without its `N`, in lines of text.
     fn explain(&self, numbers: &[u64]) -> Outcome<String>;
+
+    /// Gives `each` the numbers of the `wanted` cases, as [`Solver::explain`] takes them. Gives the count of all.
+    fn read_cases(
+        &self,
+        input: Input<'_>,
+        wanted: RangeInclusive<u64>,
+        each: &mut dyn FnMut(Vec<u64>),
+    ) -> Result<u64, Error>;
 
     /// Whether it scans for parities and not for values, so that `bench` times the same scan.
     fn scans_parities(&self) -> bool;

@@ -22,6 +22,8 @@ pub struct Strictness {
     pub limits: bool,
     /// Whether it may be compressed.
     pub decompress: bool,
+    /// Whether variables are measured even with no limits, which takes longer.
+    pub measure: bool,
 }
 
 /// What a legal test holds.
@@ -29,17 +31,31 @@ pub struct Strictness {
 pub struct Summary {
     /// Such as `2 cases, 5 piles`.
     pub contents: String,
+    /// Of text, after decompression.
+    pub bytes: u64,
     /// They follow the first line.
     pub cases: u64,
     pub lines_per_case: u64,
-    /// Those that were checked against limits.
+    /// Those that were checked against limits, or measured.
     pub variables: Vec<Variable>,
 }
 
-/// A quantity with limits, such as `N`, and those of them that the test reaches.
+/// A quantity with limits, such as `N`.
 #[derive(Debug)]
 pub struct Variable {
     pub name: String,
-    pub min_reached: Option<String>,
-    pub max_reached: Option<String>,
+    /// The least and the greatest in the test.
+    pub seen: [u64; 2],
+    /// Those that were enforced, if any were.
+    pub limits: Option<[u64; 2]>,
+}
+
+impl Variable {
+    /// The lower and the upper limit, as `max N = 100000`, and whether the test reaches it.
+    pub fn limits_reached(&self) -> Option<[(String, bool); 2]> {
+        let (limits, name) = (self.limits?, &self.name);
+        let reached =
+            |end: usize, word: &str| (format!("{word} {name} = {}", limits[end]), self.seen[end] == limits[end]);
+        Some([reached(0, "min"), reached(1, "max")])
+    }
 }

@@ -1,6 +1,7 @@
 //! What the built-in games have in common: a [`Game`] declares one, and gives the tools the rest.
 
 mod assets;
+mod cut;
 mod export;
 pub mod generate;
 mod limits;
@@ -8,17 +9,20 @@ mod stress;
 mod text;
 pub mod validate;
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub use limits::{Limits, SubtaskLimit};
 pub use text::list_piles;
 
 use self::generate::Profile;
-use super::definition::{Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Subtask, Validator};
+use super::definition::{
+    Cutter, Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Subtask, Validator,
+};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::host::failure::{Failure, Outcome};
-use crate::{Cause, Engine, Field, Input, Stats};
+use crate::{Cause, Engine, Error, Field, Input, Stats};
 
 /// Solves inputs of one particular problem.
 type SolveFn = fn(&mut Engine, Inputs<'_, '_>, &mut dyn Destination<Stats>);
@@ -61,8 +65,12 @@ impl Definition for Game {
         RunLimits { time: Duration::from_secs(self.limits.seconds), ..RunLimits::DEFAULT }
     }
 
-    fn show_case(&self, input: Input<'_>, case: u64) -> Option<String> {
-        text::show_case(self.limits.layout, input, case)
+    fn show_cases(&self, input: Input<'_>, cases: &[u64]) -> Vec<String> {
+        text::show_cases(self.limits.layout, input, cases)
+    }
+
+    fn cutter(&self) -> Outcome<&dyn Cutter> {
+        Ok(self)
     }
 
     fn solver(&self) -> Outcome<&dyn Solver> {
@@ -104,6 +112,15 @@ impl Solver for Game {
             _ if piles.is_empty() => Err(Failure::unable("expected at least one pile")),
             _ => Ok((self.explain)(piles)),
         }
+    }
+
+    fn read_cases(
+        &self,
+        input: Input<'_>,
+        wanted: RangeInclusive<u64>,
+        each: &mut dyn FnMut(Vec<u64>),
+    ) -> Result<u64, Error> {
+        text::read_whole_cases(self.limits.layout, input, wanted, each)
     }
 
     fn scans_parities(&self) -> bool {

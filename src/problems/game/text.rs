@@ -1,8 +1,10 @@
 //! Cases that are held in memory, to and from their text.
 
+use std::ops::RangeInclusive;
+
 use crate::engine::cases::read_cases;
 use crate::problems::definition::Test;
-use crate::{Answers, Input, Layout};
+use crate::{Answers, Error, Input, Layout};
 
 /// The piles of a case that a message shows.
 const SHOWN: usize = 12;
@@ -20,14 +22,27 @@ pub fn input_text(layout: Layout, test: &[Vec<u64>]) -> Vec<u8> {
     text.text().to_vec()
 }
 
+/// Gives `each` the piles of the `wanted` cases. Gives `T`.
+pub fn read_whole_cases(
+    layout: Layout,
+    input: Input<'_>,
+    wanted: RangeInclusive<u64>,
+    mut each: impl FnMut(Vec<u64>),
+) -> Result<u64, Error> {
+    let mut case = Vec::new();
+    read_cases(input, layout, wanted, |_, part, piles| {
+        case.extend_from_slice(piles);
+        if part.is_last() {
+            each(std::mem::take(&mut case));
+        }
+    })
+}
+
 /// The cases of one of the tests in `data`, which are known to be legal.
 pub fn read_test(layout: Layout, text: &str) -> Test {
-    let (mut test, mut case) = (Vec::new(), Vec::new());
-    let read = read_cases(Input::bytes(text.as_bytes()), layout, 1..=u64::MAX, |part, piles| {
-        case.extend_from_slice(piles);
-        test.extend(part.is_last().then(|| std::mem::take(&mut case)));
-    });
-    read.map(|()| test).expect("the tests in data are legal")
+    let mut test = Vec::new();
+    let read = read_whole_cases(layout, Input::bytes(text.as_bytes()), 1..=u64::MAX, |case| test.push(case));
+    read.map(|_| test).expect("the tests in data are legal")
 }
 
 /// `piles` with spaces between them, and only the first few if there are many.
@@ -36,14 +51,19 @@ pub fn list_piles(piles: &[u64]) -> String {
     shown.join(" ") + if piles.len() > SHOWN { " ..." } else { "" }
 }
 
-/// The start of case `case`, counted from 1.
-pub fn show_case(layout: Layout, input: Input<'_>, case: u64) -> Option<String> {
-    let (mut len, mut first) = (None, Vec::new());
-    let read = read_cases(input, layout, case..=case, |part, piles| {
-        len = Some(part.piles);
-        // One more than is shown, so that the cut is marked.
-        first.extend(piles.iter().take(SHOWN + 1 - first.len()));
+/// The start of each of `cases`, which count from 1 and rise, as far as they can be read.
+pub fn show_cases(layout: Layout, input: Input<'_>, cases: &[u64]) -> Vec<String> {
+    let Some((&first, &last)) = cases.first().zip(cases.last()) else { return Vec::new() };
+    let (mut shown, mut start) = (Vec::new(), Vec::new());
+    let _ = read_cases(input, layout, first..=last, |case, part, piles| {
+        if cases.get(shown.len()) == Some(&case) {
+            // One more than is shown, so that the cut is marked.
+            start.extend(piles.iter().take(SHOWN + 1 - start.len()));
+            if part.is_last() {
+                let header = layout.header(part.piles).map(|piles| format!("N = {piles}: "));
+                shown.push(header.unwrap_or_default() + &list_piles(&std::mem::take(&mut start)));
+            }
+        }
     });
-    let header = layout.header(read.ok().and(len)?).map(|piles| format!("N = {piles}: "));
-    Some(header.unwrap_or_default() + &list_piles(&first))
+    shown
 }

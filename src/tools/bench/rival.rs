@@ -8,9 +8,9 @@ use super::{Benchmark, Sample};
 use crate::Engine;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Finished, Run};
-use crate::host::text::printable;
-use crate::tools::check::{Check, CheckResult, Dialect};
-use crate::tools::inputs::{InputFile, Io};
+use crate::host::text::{printable, split_words};
+use crate::tools::check::{Check, CheckResult, Dialect, TestFiles};
+use crate::tools::inputs::InputFile;
 
 #[derive(Debug, Clone)]
 pub struct Rival {
@@ -19,11 +19,8 @@ pub struct Rival {
 }
 
 impl Rival {
-    /// Splits `command` into words as a shell would. Nothing is expanded.
     pub fn parse(command: &str) -> Result<Self, String> {
-        let words = shlex::split(command).filter(|words| !words.is_empty());
-        let words = words.ok_or_else(|| "expected a command, with its quotes closed".to_owned())?;
-        Ok(Self { name: command.to_owned(), command: words.into_iter().map(Into::into).collect() })
+        Ok(Self { name: command.to_owned(), command: split_words(command)? })
     }
 
     /// This tool, on the same terms as the others.
@@ -59,11 +56,10 @@ impl Rival {
         let disqualified = match self.run(bench, Some(answers))? {
             Err(disqualified) => Some(disqualified),
             Ok(_) => {
-                let (problem, input, output) = (bench.problem, bench.source(), InputFile::new(answers));
-                let check = Check { problem, input, output, answer: None, dialect: Dialect::PRINTED, io: Io::Auto };
-                match check.run(&mut Engine::new())? {
+                let files = TestFiles { input: bench.source(), output: InputFile::new(answers), answer: None };
+                match Check::new(bench.problem, Dialect::PRINTED).run(&mut Engine::new(), &files)? {
                     CheckResult::Right(_) => None,
-                    CheckResult::Wrong(reason) => Some(Disqualified::Wrong(reason)),
+                    CheckResult::Wrong(reason, _) => Some(Disqualified::Wrong(reason)),
                     CheckResult::NoOutput(failure) => return Err(failure),
                 }
             }

@@ -1,95 +1,140 @@
 //! Comparing words with the right answers, as those arrive.
 
-use super::words::Words;
-use super::{Dialect, invisible_mark};
-use crate::engine::error::{MOST_COUNTED, counted};
-use crate::engine::scan::token;
+use super::Dialect;
+use super::differences::{Difference, Differences, Unit, Word};
+use super::words::{Lines, Words};
+use crate::engine::error::MOST_COUNTED;
 use crate::{Engine, Error, Input};
 
 pub struct Comparison {
     words: Words,
-    ignore_case: bool,
-    word: Vec<u8>,
+    dialect: Dialect,
+    most_listed: usize,
+    /// The last two words that were compared on their own.
+    expected: Word,
+    found: Word,
     differences: Differences,
-}
-
-#[derive(Debug, Default)]
-pub struct Differences {
-    cases: u64,
-    /// Cases with another answer, and with none.
-    wrong: u64,
-    missing: u64,
-    first: Option<Difference>,
-    /// How many words follow the last answer, and the first of them.
-    extra: Option<(u64, String)>,
-}
-
-#[derive(Debug)]
-struct Difference {
-    case: u64,
-    expected: String,
-    found: String,
 }
 
 impl Comparison {
     pub fn new(output: Input<'static>, dialect: Dialect, engine: &Engine) -> Self {
-        Self {
-            words: Words::new(output, dialect, engine),
-            ignore_case: dialect.ignore_case,
-            word: Vec::new(),
-            differences: Differences::default(),
-        }
+        let (expected, found, differences) = Default::default();
+        Self { words: Words::new(output, dialect, engine), dialect, most_listed: 1, expected, found, differences }
     }
 
-    /// Takes the next right answers, which must be whole lines.
+    /// Keeps so many differences, and not only the first.
+    pub fn listing(self, most: usize) -> Self {
+        Self { most_listed: most.max(1), ..self }
+    }
+
+    /// Takes the answers to the next cases, which must be whole lines.
     pub fn expect(&mut self, mut lines: &[u8]) {
-        let total = self.differences.cases + count_lines(lines);
-        while !lines.is_empty() {
+        self.compare(&mut lines);
+    }
+
+    /// Takes all the right answers from a text. The error is that text's.
+    pub fn expect_words(&mut self, answer: Input<'static>, dialect: Dialect, engine: &Engine) -> Result<(), Error> {
+        let mut answer = Words::new(answer, dialect, engine);
+        self.differences.unit = Unit::Word;
+        self.compare(&mut answer);
+        answer.failure.map_or(Ok(()), Err)
+    }
+
+    fn compare(&mut self, answers: &mut impl Lines) {
+        while let expected @ [_, ..] = answers.peek() {
             let found = self.words.peek();
-            let same = common_start(lines, found, self.ignore_case);
-            let whole = lines[..same].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-            let all_found_agree = whole > 0 && whole == found.len();
-            self.words.consume(whole);
-            lines = &lines[whole..];
-            if !all_found_agree && !lines.is_empty() {
-                lines = self.compare_one(lines, total);
+            if found.is_empty() && self.differences.listed.len() == self.most_listed {
+                let (len, lines) = (expected.len(), count_lines(expected));
+                self.differences.missing += lines;
+                self.differences.expected += lines;
+                answers.consume(len);
+                continue;
+            }
+            let (lines, [in_expected, in_found]) = agreeing_lines(expected, found, self.dialect);
+            self.differences.expected += lines;
+            answers.consume(in_expected);
+            self.words.consume(in_found);
+            if lines == 0 {
+                self.compare_one(answers);
             }
         }
-        self.differences.cases = total;
     }
 
-    /// Compares the first of `lines`, the last of which is case `total`. Gives those that remain.
-    fn compare_one<'b>(&mut self, lines: &'b [u8], total: u64) -> &'b [u8] {
-        let end = lines.iter().position(|&byte| byte == b'\n').expect("answers are whole lines");
-        let len = self.words.take(&mut self.word);
-        if len != end as u64 || common_start(lines, &self.word, self.ignore_case) != end {
-            self.differences.first.get_or_insert_with(|| Difference {
-                case: total + 1 - count_lines(lines),
-                expected: token::quote(&lines[..end]),
-                found: show(&self.word, len),
-            });
-            if len == 0 {
-                self.differences.missing += count_lines(lines);
-                return &[];
+    /// For a word that differs, or that goes on in another chunk.
+    fn compare_one(&mut self, answers: &mut impl Lines) {
+        self.expected.clear();
+        self.found.clear();
+        let is_same = loop {
+            let (expected, found) = (answers.peek(), self.words.peek());
+            let same = common_start(expected, found, self.dialect.ignore_case);
+            let len = memchr::memchr(b'\n', &expected[..same]).unwrap_or(same);
+            self.expected.extend(&expected[..len]);
+            self.found.extend(&found[..len]);
+            let goes_on = len > 0 && len == expected.len().min(found.len());
+            answers.consume(len);
+            self.words.consume(len);
+            if !goes_on {
+                break len < same;
             }
-            self.differences.wrong += 1;
+        };
+        let is_first = !is_same && self.differences.listed.is_empty() && self.differences.unit == Unit::Word;
+        let line = is_first.then(|| self.words.line()).flatten();
+        while !answers.finish_word(&mut self.expected) {}
+        self.words.take(&mut self.found);
+
+        let Self { expected, found, differences, most_listed, dialect: Dialect { tolerance, .. }, .. } = self;
+        let both = expected.whole().zip(found.whole());
+        differences.expected += 1;
+        if is_same
+            || tolerance.zip(both).is_some_and(|(tolerance, (expected, found))| tolerance.admits(expected, found))
+        {
+            return;
         }
-        &lines[end + 1..]
+        *if found.len == 0 { &mut differences.missing } else { &mut differences.wrong } += 1;
+        if differences.listed.len() < *most_listed {
+            let context = line.map(|line| format!("line {line} of the output"));
+            let (place, expected, found) = (differences.expected, expected.clone(), found.clone());
+            differences.listed.push(Difference { place, context, expected, found });
+        }
     }
 
+    /// The error is the output's.
     pub fn finish(mut self) -> Result<Differences, Error> {
         for _ in 0..MOST_COUNTED {
-            match self.words.take(&mut self.word) {
-                0 => break,
-                len => self.differences.extra.get_or_insert_with(|| (0, show(&self.word, len))).0 += 1,
+            self.found.clear();
+            self.words.take(&mut self.found);
+            if self.found.len == 0 {
+                break;
             }
+            self.differences.extra.get_or_insert_with(|| (0, self.found.clone())).0 += 1;
         }
         self.words.failure.map_or(Ok(self.differences), Err)
     }
 }
 
+/// How many whole lines at the start agree, and their length in each text.
+fn agreeing_lines(expected: &[u8], found: &[u8], dialect: Dialect) -> (u64, [usize; 2]) {
+    let (mut lines, mut ends) = (0, [0; 2]);
+    loop {
+        let (expected, found) = (&expected[ends[0]..], &found[ends[1]..]);
+        let same = common_start(expected, found, dialect.ignore_case);
+        let whole = expected[..same].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        lines += count_lines(&expected[..whole]);
+        ends = ends.map(|end| end + whole);
+
+        let Some(tolerance) = dialect.tolerance else { return (lines, ends) };
+        let word = |text: &[u8]| Some(whole..same + text[same..].iter().position(|&byte| byte == b'\n')?);
+        match (word(expected), word(found)) {
+            (Some(a), Some(b)) if tolerance.admits(&expected[a.clone()], &found[b.clone()]) => {
+                (lines, ends) = (lines + 1, [ends[0] + a.len() + 1, ends[1] + b.len() + 1]);
+            }
+            _ => return (lines, ends),
+        }
+    }
+}
+
 fn count_lines(lines: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', lines).count() as u64
+    if lines.is_empty() { 0 } else { memchr::memchr_iter(b'\n', lines).count() as u64 }
 }
 
 /// How many bytes at the start are the same.
@@ -101,50 +146,4 @@ fn common_start(a: &[u8], b: &[u8], ignore_case: bool) -> usize {
     let blocks = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0);
     let start = 32 * blocks.take_while(|(a, b)| a == b || ignore_case && a.map(folded) == b.map(folded)).count();
     start + a[start..].iter().zip(&b[start..]).take_while(same).count()
-}
-
-fn show(start: &[u8], len: u64) -> String {
-    let mark = invisible_mark(start).map(|mark| format!(" (it holds {mark})")).unwrap_or_default();
-    match len {
-        0 => "the end of the output".to_owned(),
-        1..=32 => token::quote(start) + &mark,
-        _ => format!("{} ({len} bytes long){mark}", token::quote(start)),
-    }
-}
-
-impl Differences {
-    pub fn is_right(&self) -> bool {
-        self.first.is_none() && self.extra.is_none()
-    }
-
-    /// Counted from 1.
-    pub fn first_wrong_case(&self) -> Option<u64> {
-        self.first.as_ref().map(|first| first.case)
-    }
-
-    /// One line. `input` is that of the first wrong case.
-    pub fn describe(&self, input: Option<&str>) -> String {
-        let mut parts = Vec::new();
-        if let Some(Difference { case, expected, found }) = &self.first {
-            let input = input.map(|input| format!(" ({input})")).unwrap_or_default();
-            let differing = self.wrong + self.missing;
-            parts.push(format!("case {case}{input}: expected {expected}, found {found}"));
-            parts.push(format!(
-                "{differing} of {} differ{}",
-                counted(self.cases, "case"),
-                if differing == 1 { "s" } else { "" }
-            ));
-        }
-        if self.missing > 0 {
-            parts.push(format!("missing output: it ends after {}", counted(self.cases - self.missing, "answer")));
-        }
-        if let Some((words, first)) = &self.extra {
-            let at_least = if *words == MOST_COUNTED { "at least " } else { "" };
-            parts.push(format!(
-                "extra output: {at_least}{} after the last answer, starting with {first}",
-                counted(*words, "word")
-            ));
-        }
-        if parts.is_empty() { counted(self.cases, "right answer") } else { parts.join("; ") }
-    }
 }

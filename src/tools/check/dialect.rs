@@ -1,18 +1,21 @@
 //! How judges differ in reading an output.
 
+use super::Tolerance;
 use crate::engine::input::{Decoding, Transcoding};
 use crate::engine::scan::{Separators, token};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy)]
 pub struct Dialect {
     pub decoding: Decoding,
     pub separators: Separators,
     pub ignore_case: bool,
+    pub tolerance: Option<Tolerance>,
 }
 
 impl Dialect {
     /// A file as people save it.
-    pub const SAVED: Self = Self { decoding: Decoding::ALL, separators: Separators::Any, ignore_case: false };
+    pub const SAVED: Self =
+        Self { decoding: Decoding::ALL, separators: Separators::Any, ignore_case: false, tolerance: None };
 
     /// What a program prints, which is never unpacked.
     pub const PRINTED: Self = Self { decoding: Decoding::TEXT, ..Self::SAVED };
@@ -21,12 +24,12 @@ impl Dialect {
     pub const TESTLIB: Self = Self {
         decoding: Decoding { transcode: Transcoding::Utf8Mark, ..Decoding::NONE },
         separators: Separators::Testlib,
-        ignore_case: false,
+        ..Self::SAVED
     };
 
     /// Kattis's default output validator.
     pub fn kattis(case_sensitive: bool) -> Self {
-        Self { decoding: Decoding::NONE, separators: Separators::Ascii, ignore_case: !case_sensitive }
+        Self { decoding: Decoding::NONE, separators: Separators::Ascii, ignore_case: !case_sensitive, tolerance: None }
     }
 }
 

@@ -1,86 +1,203 @@
 //! Judging a program's output against the right answers, in bounded memory.
 
+mod checker;
 mod compare;
 mod dialect;
+mod differences;
+mod save;
+mod set;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 mod words;
 
 use std::io::{self, Write};
 
-use super::inputs::{InputFile, Io};
-use crate::host::failure::{AT_FAULT, Failure, Outcome};
-use crate::problems::definition::Definition;
-use crate::{Engine, Error};
-pub use compare::{Comparison, Differences};
+pub use checker::Checker;
+pub use compare::Comparison;
 pub use dialect::{Dialect, invisible_mark};
+pub use differences::Differences;
+pub use save::SavedCase;
+pub use tolerance::Tolerance;
 
+use super::inputs::{InputFile, Io};
+use super::scratch::ScratchFolder;
+use crate::engine::scan::Separators;
+use crate::host::failure::{AT_FAULT, Failure, Outcome};
+use crate::problems::definition::{Definition, Solver};
+use crate::{Engine, Error, Input};
+
+/// A way to judge outputs.
 #[derive(Debug)]
 pub struct Check<'a> {
     pub problem: &'a dyn Definition,
+    /// How the output is read.
+    pub dialect: Dialect,
+    /// It decides, in place of a comparison.
+    pub checker: Option<Checker>,
+    /// How many differences are kept, if more than the first.
+    pub most_listed: usize,
+    pub io: Io,
+}
+
+#[derive(Debug, Clone)]
+pub struct TestFiles {
     pub input: InputFile,
     pub output: InputFile,
     pub answer: Option<InputFile>,
-    /// How the output is read.
-    pub dialect: Dialect,
-    pub io: Io,
+}
+
+impl TestFiles {
+    pub fn all(&self) -> impl Iterator<Item = &InputFile> {
+        [&self.input, &self.output].into_iter().chain(&self.answer)
+    }
+
+    pub fn refuse_shared_stdin(&self) -> Outcome {
+        match self.all().filter(|file| file.is_stdin()).count() {
+            0 | 1 => Ok(()),
+            _ => Err(Failure::unable("only one of the files can be standard input")),
+        }
+    }
 }
 
 /// What came of a check. A failure of the input or of the answer file is the jury's.
 #[derive(Debug)]
 pub enum CheckResult {
     Right(String),
-    Wrong(String),
+    /// With the differences, if words were compared.
+    Wrong(String, Box<Differences>),
     /// The output could not be opened.
     NoOutput(Failure),
 }
 
-impl Check<'_> {
-    /// The input is always solved, so that a broken answer file is never taken for a wrong output.
-    pub fn run(&self, engine: &mut Engine) -> Outcome<CheckResult> {
-        let jury_fault = |source: &InputFile, error: Error| match error.into_failure(&source.name(), "") {
-            failure if failure.code == AT_FAULT => {
-                Failure::unable(format!("the jury's file is broken: {}", failure.message))
-            }
-            failure => failure,
-        };
-        let solver = self.problem.solver()?;
-        let input = self.input.open(self.io)?;
-        let answer = self.answer.as_ref().map(|answer| answer.open(self.io)).transpose()?;
-        let output = match self.output.open(self.io) {
+impl CheckResult {
+    fn wrong(reason: String) -> Self {
+        Self::Wrong(reason, Box::default())
+    }
+}
+
+/// A test that is malformed is not the solution's fault.
+pub fn blame_jury(failure: Failure) -> Failure {
+    match failure.code {
+        AT_FAULT => Failure::unable(format!("the jury's file is broken: {}", failure.message)),
+        _ => failure,
+    }
+}
+
+impl<'a> Check<'a> {
+    pub fn new(problem: &'a dyn Definition, dialect: Dialect) -> Self {
+        Self { problem, dialect, checker: None, most_listed: 0, io: Io::Auto }
+    }
+
+    /// Whether it can do nothing without an answer file.
+    pub fn needs_answer(&self) -> bool {
+        self.problem.solver().is_err()
+    }
+
+    pub fn run(&self, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
+        let open = |file: &InputFile| file.open(self.io).map_err(blame_jury);
+        let (problem, solver) = (self.problem.name(), self.problem.solver().ok());
+        if files.answer.is_none() && solver.is_none() {
+            return Err(Failure::unable(format!("{problem} has no solver: give the ANSWER file too")));
+        }
+        if let Some(checker) = &self.checker {
+            return self.ask(checker, engine, files);
+        }
+        let input = solver.map(|_| open(&files.input)).transpose()?;
+        let answer = files.answer.as_ref().map(|file| open(file).map(|opened| (file, opened))).transpose()?;
+        let output = match files.output.open(self.io) {
             Ok(opened) => opened,
             Err(failure) => return Ok(CheckResult::NoOutput(failure)),
         };
-        let jurys = Dialect { ignore_case: self.dialect.ignore_case, ..Dialect::SAVED };
-        let mut both = Both(
-            Comparison::new(output, self.dialect, engine),
-            answer.map(|answer| Comparison::new(answer, jurys, engine)),
-        );
-        solver.solve(engine, input, &mut both).map_err(|error| jury_fault(&self.input, error))?;
-
-        if let Some((source, comparison)) = self.answer.as_ref().zip(both.1) {
-            let differences = comparison.finish().map_err(|error| jury_fault(source, error))?;
-            if !differences.is_right() {
-                return Err(Failure::unable(format!(
-                    "the jury's answer file is broken: {}: {}",
-                    source.name(),
-                    self.describe(&differences)
-                )));
+        let comparison = match solver.zip(input) {
+            Some((solver, input)) => {
+                let comparison = Comparison::new(output, self.dialect, engine).listing(self.most_listed);
+                self.expect_solved(comparison, solver, engine, (&files.input, input), answer)?
             }
-        }
-        Ok(match both.0.finish() {
-            Ok(differences) if differences.is_right() => CheckResult::Right(differences.describe(None)),
-            Ok(differences) => CheckResult::Wrong(self.describe(&differences)),
-            Err(Error::Malformed(fault)) => CheckResult::Wrong(format!("the output cannot be read: {}", fault.cause)),
-            Err(error) => return Err(error.into_failure(&self.output.name(), "")),
+            None => {
+                // In text of no known format, a no-break space may well be part of a word.
+                let own = self.dialect.separators;
+                let dialect = Dialect {
+                    separators: if own == Separators::Any { Separators::Ascii } else { own },
+                    ..self.dialect
+                };
+                let mut comparison = Comparison::new(output, dialect, engine).listing(self.most_listed);
+                let (file, answer) = answer.expect("there is an answer or a solver");
+                let jurys = Dialect { decoding: Dialect::SAVED.decoding, ..dialect };
+                comparison.expect_words(answer, jurys, engine).map_err(|error| blame_jury(file.failure(error, "")))?;
+                comparison
+            }
+        };
+        Ok(match comparison.finish().map(|differences| self.with_cases(differences, &files.input)) {
+            Ok(differences) if differences.is_right() => CheckResult::Right(differences.describe()),
+            Ok(differences) => CheckResult::Wrong(differences.describe(), Box::new(differences)),
+            Err(Error::Malformed(fault)) => CheckResult::wrong(format!("the output cannot be read: {}", fault.cause)),
+            Err(error) => return Err(files.output.failure(error, "")),
         })
     }
 
-    fn describe(&self, differences: &Differences) -> String {
-        // A stream cannot be read a second time.
-        let again = differences.first_wrong_case().filter(|_| !self.input.is_stdin() && self.input.size().is_some());
-        let excerpt = again.and_then(|case| self.problem.show_case(self.input.open(self.io).ok()?, case));
-        differences.describe(excerpt.as_deref())
+    /// The input is always solved, so that a broken answer file is never taken for a wrong output.
+    fn expect_solved(
+        &self,
+        comparison: Comparison,
+        solver: &dyn Solver,
+        engine: &mut Engine,
+        (source, input): (&InputFile, Input<'static>),
+        answer: Option<(&InputFile, Input<'static>)>,
+    ) -> Outcome<Comparison> {
+        let jurys = Dialect { ignore_case: self.dialect.ignore_case, ..Dialect::SAVED };
+        let (file, answer) = answer.map(|(file, answer)| (file, Comparison::new(answer, jurys, engine))).unzip();
+        let mut both = Both(comparison, answer);
+        solver.solve(engine, input, &mut both).map_err(|error| blame_jury(source.failure(error, "")))?;
+        if let Some((file, answer)) = file.zip(both.1) {
+            let differences = answer.finish().map_err(|error| blame_jury(file.failure(error, "")))?;
+            if !differences.is_right() {
+                let reason = self.with_cases(differences, source).describe();
+                return Err(Failure::unable(format!("the jury's answer file is broken: {}: {reason}", file.name())));
+            }
+        }
+        Ok(both.0)
+    }
+
+    fn with_cases(&self, mut differences: Differences, input: &InputFile) -> Differences {
+        if input.can_be_read_at_will() {
+            let show = |input, cases: &[u64]| self.problem.show_cases(input, cases);
+            differences.show_cases(|cases| input.open(self.io).map(|input| show(input, cases)).unwrap_or_default());
+        }
+        differences
+    }
+
+    /// A test's answer as a plain file: the one it has, or else the solver's if there is one.
+    pub fn plain_answer(
+        &self,
+        engine: &mut Engine,
+        input: &InputFile,
+        answer: Option<&InputFile>,
+        scratch: &ScratchFolder,
+    ) -> Outcome<Option<InputFile>> {
+        let plain = match (answer, self.problem.solver()) {
+            (Some(answer), _) => scratch.plain(answer, "answer", engine.pool()),
+            (None, Ok(solver)) => scratch
+                .create("answer", input, |file| solver.solve(engine, input.try_open(self.io)?, file).map(drop))
+                .map(|path| InputFile::new(&path)),
+            (None, Err(_)) => return Ok(None),
+        };
+        plain.map(Some).map_err(blame_jury)
+    }
+
+    fn ask(&self, checker: &Checker, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
+        let scratch = ScratchFolder::new()?;
+        let input = scratch.plain(&files.input, "input", engine.pool()).map_err(blame_jury)?;
+        let answer = self.plain_answer(engine, &input, files.answer.as_ref(), &scratch)?;
+        // What a program printed is never unpacked.
+        let is_plain = !self.dialect.decoding.decompress && files.output.head().is_some();
+        let output =
+            if is_plain { Ok(files.output.clone()) } else { scratch.plain(&files.output, "output", engine.pool()) };
+        match output {
+            Ok(output) => checker.run(&TestFiles { input, output, answer }, &scratch),
+            Err(failure) if failure.code == AT_FAULT => Ok(CheckResult::wrong(failure.message)),
+            Err(failure) => Ok(CheckResult::NoOutput(failure)),
+        }
     }
 }
 

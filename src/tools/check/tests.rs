@@ -47,8 +47,12 @@ fn agrees_with_splitting_both_into_words() {
         };
         let wrong: Vec<usize> = (0..answers.len()).filter(|&case| !same(case)).collect();
         let differences = compare(&answers, random.pick(&[1, 7, 100_000]), output, ignore_case);
-        let message = differences.describe(None);
-        assert_eq!(differences.first_wrong_case(), wrong.first().map(|&case| case as u64 + 1), "{message}");
+        let message = differences.describe();
+        assert_eq!(
+            differences.first_wrong_case().map(|(case, _)| case),
+            wrong.first().map(|&case| case as u64 + 1),
+            "{message}"
+        );
         assert_eq!(differences.is_right(), wrong.is_empty() && printed.len() == answers.len(), "{message}");
         assert!(
             wrong.is_empty() || message.contains(&format!("; {} of {} case", wrong.len(), answers.len())),
@@ -61,7 +65,11 @@ fn agrees_with_splitting_both_into_words() {
 
 #[test]
 fn the_message_has_the_first_difference_and_the_counts() {
-    let describe = |output: &str| compare(&["1", "22", "3"], 2, output, false).describe(Some("input"));
+    let describe = |output: &str| {
+        let mut differences = compare(&["1", "22", "3"], 2, output, false);
+        differences.show_cases(|_| vec!["input".to_owned()]);
+        differences.describe()
+    };
     assert_eq!(describe("1 22 3"), "3 right answers");
     assert_eq!(describe("1 2 2"), "case 2 (input): expected \"22\", found \"2\"; 2 of 3 cases differ");
     assert_eq!(describe("1 22 3 4 5"), "extra output: 2 words after the last answer, starting with \"4\"");
@@ -75,5 +83,5 @@ fn the_message_has_the_first_difference_and_the_counts() {
 #[test]
 fn a_word_longer_than_a_chunk_is_one_word() {
     let differences = compare(&["1", "2"], 2, &format!("{} 2", "1".repeat(400_000)), false);
-    assert!(differences.describe(None).ends_with("(400000 bytes long); 1 of 2 cases differs"));
+    assert!(differences.describe().ends_with("(400000 bytes long); 1 of 2 cases differs"));
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Dialect;
+use super::differences::Word;
 use crate::engine::input::{ChunkBuffer, Chunks};
 use crate::engine::position::Extent;
 use crate::engine::scan::{SPARE_ROOM, Separators, one_word_a_line};
@@ -11,10 +12,42 @@ use crate::host::threads::Errands;
 use crate::{Engine, Error, Input, Kernel};
 
 const CHUNK: usize = 256 << 10;
-/// Enough of a word to show it, and more than any answer.
-const KEPT: usize = 160;
-/// A word this long is taken to be endless, and ends the text.
+/// A word that differs and then goes on for this long is taken to be endless, and ends the text.
 const ENDLESS: u64 = 1 << 30;
+
+/// Text with one word on each line. The last has its line feed too.
+pub trait Lines {
+    /// What comes next, which may end within a word. It is empty only at the end.
+    fn peek(&mut self) -> &[u8];
+
+    fn consume(&mut self, len: usize);
+
+    /// Adds the rest of the current line to `word`. Says whether that has an end.
+    fn finish_word(&mut self, word: &mut Word) -> bool {
+        let limit = word.len + ENDLESS;
+        while word.len < limit {
+            let lines = self.peek();
+            let end = memchr::memchr(b'\n', lines);
+            let part = end.unwrap_or(lines.len());
+            word.extend(&lines[..part]);
+            self.consume(part + usize::from(end.is_some()));
+            if end.is_some() || part == 0 {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+impl Lines for &[u8] {
+    fn peek(&mut self) -> &[u8] {
+        self
+    }
+
+    fn consume(&mut self, len: usize) {
+        *self = &self[len..];
+    }
+}
 
 /// A chunk, which any thread can turn into lines.
 struct WordChunk {
@@ -37,8 +70,9 @@ impl WordChunk {
 }
 
 pub struct Words {
-    /// `None` once the text has ended.
+    /// `None` if the text could not be opened.
     chunks: Option<Arc<Chunks<'static>>>,
+    has_ended: bool,
     kernel: Kernel,
     separators: Separators,
     ahead: Errands<WordChunk>,
@@ -48,7 +82,7 @@ pub struct Words {
     text: ChunkBuffer,
     lines: Vec<u8>,
     unread: Range<usize>,
-    /// Only a word too long to be an answer is ever cut between chunks.
+    /// Whether the chunk ends within a word, which only one of thousands of bytes does.
     within_word: bool,
     /// The failure that ended the text.
     pub failure: Option<Error>,
@@ -61,6 +95,7 @@ impl Words {
         let (kernel, ahead) = (engine.kernel(), Errands::new(engine.pool(), WordChunk::squeeze));
         let (so_far, text, lines) = Default::default();
         Self {
+            has_ended: chunks.is_none(),
             chunks,
             kernel,
             separators,
@@ -75,37 +110,26 @@ impl Words {
         }
     }
 
-    /// The lines that come next. It is empty only at the end.
-    #[inline]
-    pub fn peek(&mut self) -> &[u8] {
-        while self.unread.is_empty() && self.chunks.is_some() {
-            self.refill();
+    /// Passes over the rest of a word, into `word`.
+    pub fn take(&mut self, word: &mut Word) {
+        if !self.finish_word(word) {
+            (self.has_ended, self.unread) = (true, 0..0);
         }
-        &self.lines[self.unread.clone()]
     }
 
-    #[inline]
-    pub fn consume(&mut self, len: usize) {
-        self.unread.start += len;
-    }
-
-    /// Takes the next word, and leaves its start in `kept`. Gives its length, or 0 at the end.
-    pub fn take(&mut self, kept: &mut Vec<u8>) -> u64 {
-        kept.clear();
-        let mut len = 0;
-        while len < ENDLESS {
-            let lines = self.peek();
-            let end = memchr::memchr(b'\n', lines);
-            let part = end.unwrap_or(lines.len());
-            kept.extend_from_slice(&lines[..part.min(KEPT - kept.len())]);
-            len += part as u64;
-            self.consume(part + usize::from(end.is_some()));
-            if end.is_some() || part == 0 {
-                return len;
-            }
-        }
-        (self.chunks, self.unread) = (None, 0..0);
-        len
+    /// The line of the text on which the current word is. It may have to count all lines before.
+    pub fn line(&mut self) -> Option<u64> {
+        self.peek().first()?;
+        let chunk = self.chunks.as_ref()?.chunk(&mut self.text);
+        // Each run of separators became one line feed.
+        let runs_before = memchr::memchr_iter(b'\n', &self.lines[..self.unread.start]).count();
+        let pieces = chunk.text.chunk_by(|a, b| self.separators.is_blank(*a) == self.separators.is_blank(*b));
+        let mut runs = pieces.scan(0, |end, piece| {
+            *end += piece.len();
+            Some(self.separators.is_blank(piece[0]).then_some(*end))
+        });
+        let start = runs_before.checked_sub(1).map_or(Some(0), |last| runs.by_ref().flatten().nth(last))?;
+        Some(chunk.position(start).line)
     }
 
     fn refill(&mut self) {
@@ -130,7 +154,22 @@ impl Words {
             self.lines[len] = b'\n';
             self.unread.end += usize::from(self.within_word);
             self.failure = chunks.verify(chunk.interruption(None).map_or(Ok(()), Err)).err();
-            self.chunks = None;
+            self.has_ended = true;
         }
+    }
+}
+
+impl Lines for Words {
+    #[inline]
+    fn peek(&mut self) -> &[u8] {
+        while self.unread.is_empty() && !self.has_ended {
+            self.refill();
+        }
+        &self.lines[self.unread.clone()]
+    }
+
+    #[inline]
+    fn consume(&mut self, len: usize) {
+        self.unread.start += len;
     }
 }

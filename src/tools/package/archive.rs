@@ -2,13 +2,13 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use super::latch::Latch;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::files::{StagedFile, StagedFolder, publish_files, publish_folder};
+use crate::host::files::{StagedFile, StagedFolder, publish_files, publish_folder, resolve};
 use crate::host::text::printable;
 
 pub struct Archive {
@@ -44,38 +44,29 @@ pub struct Sizes {
     pub zip_bytes: u64,
 }
 
-/// Where `path` really is. A link is followed, so that what it points to is replaced and it is not.
-pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    Ok(path.canonicalize().or_else(|_| std::path::absolute(path))?.components().collect())
-}
-
 impl Archive {
     pub fn create(path: &Path, wrapper: Wrapper<'_>) -> Outcome<Self> {
-        let (name, zipped) = (printable(path), matches!(wrapper, Wrapper::Zip { .. }));
+        let name = printable(path);
+        let Wrapper::Zip { root } = wrapper else {
+            return Ok(Self { name, container: Container::Folder(StagedFolder::at(path)?), text_bytes: 0 });
+        };
         let refuse = |reason: &str| Err(Failure::unable(format!("{name}: {reason}")));
         let failed = |error: io::Error| Failure::writing(&name, error);
         let target = resolve(path).map_err(failed)?;
         if target.is_dir() {
-            if zipped {
-                return refuse("this is a folder, but the package is a zip: name a file");
-            }
-            if let Some(entry) = fs::read_dir(&target).and_then(|mut all| all.next().transpose()).map_err(failed)? {
-                return refuse(&format!("the folder is not empty: it holds {}", printable(entry.file_name())));
-            }
-        } else if target.symlink_metadata().is_ok() && !(zipped && target.is_file()) {
+            return refuse("this is a folder, but the package is a zip: name a file");
+        } else if target.symlink_metadata().is_ok() && !target.is_file() {
             return refuse("something of that name exists already");
         }
         target.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-        let (name, container) = match wrapper {
-            Wrapper::Folder => (name.clone(), Container::Folder(StagedFolder::new(&target).map_err(failed)?)),
-            Wrapper::Zip { root } => {
-                let (staged, file) = StagedFile::new(&target).map_err(failed)?;
-                let writer = Box::new(ZipWriter::new(Latch::new(io::BufWriter::new(file))));
-                let prefix = root.map(|root| format!("{root}/")).unwrap_or_default();
-                (staged.described_as(name), Container::Zip { writer, prefix, staged })
-            }
-        };
-        Ok(Self { name, container, text_bytes: 0 })
+        let (staged, file) = StagedFile::new(&target).map_err(failed)?;
+        let writer = Box::new(ZipWriter::new(Latch::new(io::BufWriter::new(file))));
+        let prefix = root.map(|root| format!("{root}/")).unwrap_or_default();
+        Ok(Self {
+            name: staged.described_as(name),
+            container: Container::Zip { writer, prefix, staged },
+            text_bytes: 0,
+        })
     }
 
     pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Outcome {

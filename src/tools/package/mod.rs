@@ -107,7 +107,7 @@ impl Request<'_> {
 
 /// What Kattis's tools call the package at `path`, which may be `.`.
 fn short_name(path: &Path, zipped: bool) -> String {
-    let folder = archive::resolve(path).unwrap_or_default();
+    let folder = crate::host::files::resolve(path).unwrap_or_default();
     if zipped { path.file_stem() } else { folder.file_name() }.unwrap_or_default().to_string_lossy().into_owned()
 }
 

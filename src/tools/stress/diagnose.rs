@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::judge::{Judge, Trial, Verdict};
+use super::judge::{Judge, Trial};
 use crate::host::failure::Outcome;
 use crate::problems::definition::{Mistake, Symptom, Test};
+use crate::tools::runner::Verdict;
 
 /// One wrong probe could be chance.
 const TELLING: usize = 2;

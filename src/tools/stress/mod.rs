@@ -7,17 +7,17 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 pub use report::StressReport;
 
-use self::judge::{Judge, ProgramJudge, Trial, Verdict};
+use self::judge::{Judge, ProgramJudge, Trial};
 use self::report::Finding;
 use super::check::invisible_mark;
 use super::monitor::Monitor;
+use super::runner::{Runner, Verdict};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::sync::lock;
 use crate::host::threads::Pool;
@@ -29,9 +29,7 @@ const CONFIRMATIONS: usize = 5;
 #[derive(Debug)]
 pub struct Stress<'a> {
     pub problem: &'a dyn Definition,
-    pub command: Vec<OsString>,
-    pub time_limit: Duration,
-    pub memory_limit: u64,
+    pub runner: Runner,
     pub seed: u64,
     pub budget: Duration,
     pub shrink_budget: Duration,

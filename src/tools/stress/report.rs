@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::diagnose::Diagnosis;
-use super::judge::{Trial, Verdict};
+use super::judge::Trial;
 use super::{Search, Stress};
 use crate::engine::error::counted;
 use crate::host::failure::{Failure, Outcome};
@@ -13,6 +13,7 @@ use crate::host::files::Sink;
 use crate::host::process::End;
 use crate::host::text::{printable, shell_words, shortened, size};
 use crate::problems::definition::StressSuite;
+use crate::tools::runner::Verdict;
 use serde_json::{Value, json};
 
 const SHORT_BYTES: usize = 600;
@@ -87,7 +88,11 @@ impl StressReport<'_> {
     }
 
     fn repeat_command(&self, finding: &Finding) -> String {
-        format!("{} < {}", shell_words(&self.stress.command), shell_words(&[OsString::from(&finding.saved.input)]))
+        format!(
+            "{} < {}",
+            shell_words(&self.stress.runner.command),
+            shell_words(&[OsString::from(&finding.saved.input)])
+        )
     }
 
     fn warnings(&self) -> Vec<String> {

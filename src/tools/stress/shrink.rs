@@ -5,10 +5,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::time::Instant;
 
-use super::judge::{Judge, Trial, Verdict};
+use super::judge::{Judge, Trial};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::End;
 use crate::problems::definition::{StressSuite, Test};
+use crate::tools::runner::Verdict;
 
 /// With more cases, piles or sizes than this, they are not tried one at a time.
 const FEW: usize = 64;

@@ -3,11 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::diagnose::diagnose;
-use super::judge::{Judge, Trial, Verdict};
+use super::judge::{Judge, Trial};
 use super::shrink::shrink;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Finished};
 use crate::problems::definition::{Mistake, Symptom, Test, one_by_one};
+use crate::tools::runner::Verdict;
 
 /// A solution that gives a verdict on a case, and knows the cases before it.
 struct Pretend<F>(F);

@@ -16,6 +16,8 @@ use crate::{Error, Field, Stats};
 pub struct Validating<'a, T> {
     pub rules: Rules<'a>,
     pub kernel: Kernel,
+    /// Whether the least and greatest values are found. Limits need that.
+    pub measures: bool,
     /// Makes the outcome of a valid input.
     pub report: &'a (dyn Fn(Measured) -> T + Sync),
 }
@@ -60,7 +62,7 @@ impl<T> Job for Validating<'_, T> {
     }
 
     fn keeps_values(&self) -> bool {
-        self.rules.layout.fixed_len().is_none() || self.rules.limits.is_some()
+        self.rules.layout.fixed_len().is_none() || self.measures
     }
 
     fn scan(&self, buffers: &mut ValidateBuffers, text: &[u8]) {
@@ -113,10 +115,11 @@ impl<T> Job for Validating<'_, T> {
         Poll::Ready(seen.map(|seen| entry.record(seen)))
     }
 
-    fn outcome(&self, ValidateState { cursor, seen }: ValidateState, _: Stats) -> T {
+    fn outcome(&self, ValidateState { cursor, seen }: ValidateState, stats: Stats) -> T {
         let seen = *lock(&seen);
-        let measured = |span: Span| (self.rules.limits.is_some() && span != Span::EMPTY).then_some(span);
+        let measured = |span: Span| (self.measures && span != Span::EMPTY).then_some(span);
         (self.report)(Measured {
+            bytes: stats.bytes,
             cases: cursor.done(),
             total_piles: cursor.total_piles(),
             piles: measured(seen.piles),
@@ -137,7 +140,7 @@ impl<T> Validating<'_, T> {
     #[inline(always)]
     fn measure(&self, ValidateBuffers { numbers, cases, .. }: &ValidateBuffers) -> Seen {
         let mut seen = Seen::NOTHING;
-        if self.rules.limits.is_some() {
+        if self.measures {
             let span = |piles: &[u64]| piles.iter().copied().fold(Span::EMPTY, Span::with);
             let mut from = 0;
             for header in cases.header_places() {

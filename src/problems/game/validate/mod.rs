@@ -12,7 +12,7 @@ use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::{Destination, with_one_input};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Strictness, Summary, Validator, Variable};
+use crate::problems::definition::{Cutter, Strictness, Summary, Validator, Variable};
 use crate::{Engine, Error, Input, Layout, MAX_PILES};
 
 /// The flag with which a package asks for a subtask's limit.
@@ -44,13 +44,14 @@ impl Span {
 /// What a valid file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Measured {
+    pub bytes: u64,
     /// `T`.
     pub cases: u64,
     /// The sum of `N`.
     pub total_piles: u64,
-    /// `N`, if the cases have one and the contest's limits were checked.
+    /// `N`, if the cases have one and values were measured.
     pub piles: Option<Span>,
-    /// The piles' sizes, if the contest's limits were checked.
+    /// The piles' sizes, if values were measured.
     pub sizes: Option<Span>,
 }
 
@@ -65,6 +66,7 @@ pub fn validate(
     let job = job::Validating {
         rules: rules::Rules { layout, limits },
         kernel: engine.kernel(),
+        measures: limits.is_some(),
         report: &|measured| measured,
     };
     with_one_input(input, &mut std::io::sink(), |inputs, destination| {
@@ -103,7 +105,8 @@ impl<'a> GameValidator<'a> {
         }
     }
 
-    fn summarise(&self, Measured { cases, total_piles, piles, sizes }: Measured, enforced: Option<&Limits>) -> Summary {
+    fn summarise(&self, measured: Measured, enforced: Option<&Limits>) -> Summary {
+        let Measured { bytes, cases, total_piles, piles, sizes } = measured;
         let limits = enforced.unwrap_or(&self.game.limits);
         let exactly = |value: u64| Some(Span::EMPTY.with(value));
         let (mut contents, mut spans) = (counted(cases, "case"), vec![("T", exactly(cases), limits.max_cases)]);
@@ -112,17 +115,11 @@ impl<'a> GameValidator<'a> {
             spans.extend([("N", piles, max_n), ("sum of N", exactly(total_piles), max_sum_n)]);
         }
         spans.push(("size", sizes, limits.max_value));
-        let reached = |seen: u64, limit: u64| (seen == limit).then(|| limit.to_string());
         let variables = spans.into_iter().filter_map(|(name, span, most)| {
-            let span = enforced.and(span)?;
-            Some(Variable {
-                name: name.into(),
-                min_reached: reached(span.least, 1),
-                max_reached: reached(span.most, most),
-            })
+            let limits = enforced.map(|_| [1, most]);
+            Some(Variable { name: name.into(), seen: span.map(|span| [span.least, span.most])?, limits })
         });
-        let lines_per_case = 1 + u64::from(limits.on_n().is_some());
-        Summary { contents, cases, lines_per_case, variables: variables.collect() }
+        Summary { contents, bytes, cases, lines_per_case: self.game.lines_per_case(), variables: variables.collect() }
     }
 }
 
@@ -139,6 +136,7 @@ impl Validator for GameValidator<'_> {
         let job = job::Validating {
             rules,
             kernel: engine.kernel(),
+            measures: limits.is_some() || strictness.measure,
             report: &|measured| self.summarise(measured, rules.limits),
         };
         engine.run(&job, inputs, Decoding { decompress: strictness.decompress, ..Decoding::NONE }, destination);

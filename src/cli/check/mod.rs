@@ -1,0 +1,155 @@
+//! `stonemill check`
+
+mod judges;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::arguments::{Comparing, ProblemArgument, Reading};
+use super::progress::Progress;
+use super::protocol::{JudgeArguments, Protocol};
+use super::sets::{ReportArguments, SetArguments};
+use crate::host::failure::{Failure, Outcome, note};
+use crate::host::text::printable;
+use crate::tools::check::{Check, CheckResult, Dialect, SavedCase, TestFiles, blame_jury};
+use crate::tools::inputs::InputFile;
+use crate::tools::runner::Verdict;
+use crate::tools::scratch::ScratchFolder;
+use crate::tools::sets::report::{SetReport, TestResult};
+use crate::tools::sets::{Omissions, TestSet, is_tree};
+
+/// The differences that are listed are held in memory.
+const MOST_LISTED: u64 = 100_000;
+
+/// Compare a program's output with the right answers, for one test or a set
+#[derive(Debug, clap::Args)]
+#[command(
+    override_usage = "\
+stonemill check <PROBLEM> <INPUT> <OUTPUT> [ANSWER]
+       stonemill check <PROBLEM> <TESTS> <OUTPUTS>
+       stonemill check <PROBLEM> --protocol testlib <INPUT> <OUTPUT> <ANSWER> [REPORT [-appes]]
+       stonemill check <PROBLEM> --protocol kattis <INPUT> <ANSWER> <FEEDBACK_DIR> [case_sensitive] < OUTPUT",
+    after_help = "\
+Examples:
+  stonemill check ankgame 1.in 1.out --list 20 --save failure
+  stonemill check ankgame tests.zip outputs/ --junit report.xml
+  stonemill check any 1.in 1.out 1.ans --tolerance 1e-6
+  ./my-solution < 1.in | stonemill check ankgame 1.in - 1.ans
+  oj test -c ./my-solution --judge-command 'stonemill check ankgame'"
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// In the order of the usage above. One may be - for standard input. TESTS and OUTPUTS are folders or zips
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    comparing: Comparing,
+    /// List the cases of one test that differ, up to so many
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MOST_LISTED), conflicts_with = "checker")]
+    list: Option<u64>,
+    /// Save the first case that differs as a test, in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "checker")]
+    save: Option<PathBuf>,
+    /// Take a judge's arguments, and give its exit codes
+    #[arg(long, value_enum, conflicts_with_all = ["list", "save", "json", "junit", "glob", "shard"])]
+    protocol: Option<Protocol>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    judge: JudgeArguments,
+    #[arg(long, hide = true, requires = "protocol")]
+    group: Option<OsString>,
+    #[arg(long, hide = true, requires = "protocol")]
+    appes: bool,
+    #[command(flatten)]
+    set: SetArguments,
+    #[command(flatten)]
+    reports: ReportArguments,
+}
+
+fn test_files(paths: &[PathBuf]) -> Outcome<TestFiles> {
+    let ([input, output] | [input, output, _]) = paths else {
+        return Err(Failure::unable("expected INPUT OUTPUT [ANSWER], or TESTS OUTPUTS"));
+    };
+    let answer = paths.get(2).map(|answer| InputFile::new(answer));
+    Ok(TestFiles { input: InputFile::new(input), output: InputFile::new(output), answer })
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome<u8> {
+        if let Some(protocol) = self.protocol {
+            return self.run_for_judge(protocol);
+        }
+        let check = self.comparing.check(&*self.problem.definition, Dialect::SAVED, self.reading.io);
+        match &self.files[..] {
+            [tests @ .., outputs] if !tests.is_empty() && is_tree(outputs) => self.run_on_set(&check, tests, outputs),
+            [tests, .., outputs] if is_tree(tests) => {
+                Err(Failure::unable(format!("{}: expected a folder or a zip of outputs", printable(outputs))))
+            }
+            _ => self.run_on_test(&Check { most_listed: self.list.unwrap_or(0) as usize, ..check }),
+        }
+    }
+
+    fn report(&self, tests: Vec<TestResult>, omissions: Omissions) -> SetReport {
+        SetReport::new("check", &*self.problem.definition, Verdict::Accepted.name(), tests, omissions, self.set.strict)
+    }
+
+    fn run_on_set(&self, check: &Check<'_>, tests: &[PathBuf], outputs: &Path) -> Outcome<u8> {
+        if self.list.is_some() || self.save.is_some() {
+            return Err(Failure::unable("--list and --save are for one test: give its INPUT and OUTPUT"));
+        }
+        let mut set = TestSet::find(tests, self.set.selection())?;
+        set.pair_named_files();
+        let outputs = set.find_outputs(outputs)?;
+        check.doubt_answers(&mut set);
+        let reports = self.reports.open(set.files().chain(outputs.iter().flatten()), Vec::new())?;
+        let (progress, mut tests) = (Progress::tests(set.tests.len(), false), Vec::new());
+        check.run_set(&self.reading.engine()?, &set, &outputs, |test| {
+            progress.advance();
+            let printed =
+                progress.aside(|| reports.print_test(format!("{}: {}", test.name, test.verdict), ": ", &test));
+            tests.push(test);
+            printed
+        })?;
+        drop(progress);
+        let report = self.report(tests, set.omissions);
+        reports.print(report.summary())?;
+        reports.finish(&report)
+    }
+
+    fn run_on_test(&self, check: &Check<'_>) -> Outcome<u8> {
+        let (mut files, mut engine) = (test_files(&self.files)?, self.reading.engine()?);
+        files.refuse_shared_stdin()?;
+        if files.answer.is_none() && check.needs_answer() {
+            files.answer = check.answer_beside(&self.files[0], &files.output, self.set.selection())?;
+        }
+        let saved = self.save.as_deref().map(|folder| SavedCase::within(check.problem, folder)).transpose()?;
+        let reports = self.reports.open(files.all(), saved.iter().flat_map(SavedCase::outputs).collect())?;
+        // The case is taken from a second reading, which a pipe doesn't allow.
+        let scratch = (saved.is_some() && !files.input.can_be_read_at_will()).then(ScratchFolder::new).transpose()?;
+        if let Some(scratch) = &scratch {
+            files.input = scratch.plain(&files.input, "input", engine.pool()).map_err(blame_jury)?;
+        }
+
+        let (result, mut listed) = (check.run(&mut engine, &files), Vec::new());
+        match &result {
+            Ok(CheckResult::Right(reason)) => reports.print(format_args!("ok: {reason}"))?,
+            Ok(CheckResult::Wrong(reason, differences)) => {
+                listed.extend(differences.list().filter(|_| self.list.is_some()));
+                let lines = String::from_iter(listed.iter().map(|line| format!("\n  {line}")));
+                reports.print(format_args!("wrong answer: {reason}{lines}"))?;
+                if let Some(saved) = &saved {
+                    note(match saved.write(check, &mut engine, &files.input, differences)? {
+                        Some(case) => format!("case {case} is saved as {}, with its answer", printable(&saved.input)),
+                        None => "nothing is saved, since no one case is wrong".to_owned(),
+                    });
+                }
+            }
+            Ok(CheckResult::NoOutput(failure)) | Err(failure) => note(&failure.message),
+        }
+        let mut test = TestResult::judged(files.input.name(), result.and_then(CheckResult::verdict));
+        test.fields = self.list.map(|_| serde_json::json!({ "differences": listed })).unwrap_or_default();
+        reports.finish(&self.report(vec![test], Omissions::default()))
+    }
+}

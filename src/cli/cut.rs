@@ -1,0 +1,44 @@
+//! `stonemill cut`
+
+use std::path::PathBuf;
+
+use super::arguments::{ProblemArgument, Reading, case_range};
+use super::progress::Progress;
+use crate::host::failure::Outcome;
+use crate::problems::definition::CaseRange;
+use crate::tools::cut::Cut;
+use crate::tools::inputs::InputFile;
+
+/// Print one case of an input, or a range of them, as an input of its own
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  stonemill cut ankgame big.in --case 48213
+  stonemill cut puppygm big.in.zst --case 100-199 -o some.in")]
+pub struct Arguments {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// A file, plain or compressed
+    #[arg(value_name = "INPUT", default_value = "-")]
+    input: PathBuf,
+    /// The case, counted from 1. K-L is a range, and K- goes to the end
+    #[arg(long, value_name = "K[-L]", value_parser = case_range)]
+    case: CaseRange,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    /// Show no progress
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome<u8> {
+        let (problem, input, output) = (&*self.problem.definition, InputFile::new(&self.input), self.output.as_deref());
+        let progress = Progress::bytes(input.size(), self.quiet);
+        let cut = Cut { problem, input, wanted: self.case, output, io: self.reading.io };
+        cut.run(&mut self.reading.engine()?, &progress).map(|()| 0)
+    }
+}

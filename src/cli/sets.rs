@@ -1,0 +1,117 @@
+//! What the commands on test sets share: picking the tests, and the reports on them.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use glob::Pattern;
+
+use crate::host::failure::{Failure, Outcome, allow_closed_pipe, note};
+use crate::host::files::{Sink, print};
+use crate::host::threads::Pool;
+use crate::tools::clashes::refuse_clashes;
+use crate::tools::inputs::InputFile;
+use crate::tools::sets::report::{JURY_FAULT, SetReport, TestResult};
+use crate::tools::sets::{Selection, Shard};
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Test sets")]
+pub struct SetArguments {
+    /// Take only the inputs with such a name, as '*.txt' or 'secret/*'. It can be repeated
+    #[arg(long, value_name = "PATTERN", action = clap::ArgAction::Append)]
+    glob: Vec<Pattern>,
+    /// Take test K, and every Nth after it
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// What the answers' names end in, such as .out [default: the set's convention]
+    #[arg(long, value_parser = suffix)]
+    suffix: Option<String>,
+    /// Exit with 1 after any warning, such as of a file that was passed over
+    #[arg(long)]
+    pub strict: bool,
+}
+
+fn suffix(text: &str) -> Result<String, &'static str> {
+    match text.chars().next() {
+        Some(first) if !text.contains(['/', '\\']) && !text.ends_with('.') => {
+            Ok(if first.is_alphanumeric() { format!(".{text}") } else { text.to_owned() })
+        }
+        _ => Err("expected the end of a file's name, such as .out"),
+    }
+}
+
+impl SetArguments {
+    pub fn selection(&self) -> Selection {
+        Selection { globs: self.glob.clone(), shard: self.shard, suffix: self.suffix.clone() }
+    }
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct ReportArguments {
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Also write it as JUnit XML, for CI
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+/// The reports that were asked for, ready to be written.
+pub struct Reports {
+    json: bool,
+    junit: Option<Sink>,
+    /// Whether standard output is free for lines of text.
+    pub prints_text: bool,
+}
+
+impl ReportArguments {
+    /// Fails before any work, if a report or one of the other `outputs` would harm a file.
+    pub fn open<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a InputFile>,
+        mut outputs: Vec<(String, Option<PathBuf>)>,
+    ) -> Outcome<Reports> {
+        let junit_is_printed = self.junit.as_deref() == Some(Path::new("-"));
+        if self.json && junit_is_printed {
+            return Err(Failure::unable("--json and --junit - would both write to standard output"));
+        }
+        outputs.insert(0, ("the verdict".to_owned(), None));
+        outputs
+            .extend(self.junit.iter().filter(|_| !junit_is_printed).map(|path| ("--junit".into(), Some(path.clone()))));
+        refuse_clashes(inputs, &outputs)?;
+        let junit = self.junit.as_deref().map(|path| Sink::open_with_folders(path, &Pool::alone())).transpose()?;
+        Ok(Reports { json: self.json, junit, prints_text: !self.json && !junit_is_printed })
+    }
+}
+
+impl Reports {
+    pub fn print(&self, line: impl std::fmt::Display) -> Outcome {
+        if self.prints_text { print(line) } else { Ok(()) }
+    }
+
+    /// Prints a test's line, from its start and its `detail`. The jury's fault is an error message instead.
+    pub fn print_test(&self, start: String, separator: &str, test: &TestResult) -> Outcome {
+        if test.verdict != JURY_FAULT {
+            return self.print(format_args!("{start}{separator}{}", test.detail));
+        }
+        self.print(start.trim_end()).inspect(|()| note(&test.detail))
+    }
+
+    /// Gives the warnings, the reports, and the exit code.
+    pub fn finish(self, report: &SetReport) -> Outcome<u8> {
+        report.omissions.warnings().iter().for_each(warn);
+        if let Some(mut sink) = self.junit {
+            let written =
+                sink.write_all(report.junit()?.as_bytes()).map_err(|error| Failure::writing(&sink.name, error));
+            allow_closed_pipe(written.and_then(|()| sink.commit()))?;
+        }
+        if self.json {
+            print(report.json())?;
+        }
+        Ok(report.verdict().1)
+    }
+}
+
+pub fn warn(warning: &String) {
+    note(format_args!("warning: {warning}"));
+}

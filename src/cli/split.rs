@@ -1,0 +1,65 @@
+//! `stonemill split`
+
+use std::path::PathBuf;
+
+use super::arguments::{ProblemArgument, Reading, size};
+use super::progress::Progress;
+use super::sets::warn;
+use crate::engine::error::counted;
+use crate::host::failure::Outcome;
+use crate::host::files::print;
+use crate::host::text::printable;
+use crate::tools::cut::{PartLimits, Split, SplitSummary};
+use crate::tools::inputs::InputFile;
+
+/// Turn one big input into tests that keep the contest's limits on T and the sum of N
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  stonemill split ankgame big.in -o tests --answers
+  stonemill gen puppygm --size 1G | stonemill split puppygm -o parts --size 100M")]
+pub struct Arguments {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// A file, plain or compressed
+    #[arg(value_name = "INPUT", default_value = "-")]
+    input: PathBuf,
+    /// The folder for the tests: a new one, or an empty one
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Make tests of at most this size instead, such as 100M
+    #[arg(long, value_parser = size, conflicts_with = "cases")]
+    size: Option<u64>,
+    /// Make tests of this many cases instead
+    #[arg(long, value_name = "T", value_parser = clap::value_parser!(u64).range(1..))]
+    cases: Option<u64>,
+    /// Write a .ans beside each test
+    #[arg(long)]
+    answers: bool,
+    #[command(flatten)]
+    reading: Reading,
+    /// Show no progress
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome<u8> {
+        let by_size = self.size.map(|bytes| PartLimits { bytes, ..PartLimits::NONE });
+        let limits = by_size.or(self.cases.map(|cases| PartLimits { cases, ..PartLimits::NONE }));
+        let (problem, input) = (&*self.problem.definition, InputFile::new(&self.input));
+        let progress = Progress::bytes(input.size(), self.quiet);
+        let split =
+            Split { problem, input, folder: &self.output, limits, with_answers: self.answers, io: self.reading.io };
+        let SplitSummary { cases, tests, names, oversized } = split.run(&mut self.reading.engine()?, &progress)?;
+        drop(progress);
+
+        if oversized > 0 {
+            warn(&format!("{} over --size: a case cannot be split", counted(oversized, "test")));
+        }
+        let (folder, names) = (printable(&self.output), names[..if tests == 1 { 1 } else { 2 }].join(" to "));
+        let answers = if self.answers { ", with answers" } else { "" };
+        print(format!("{folder}: {} in {}, {names}{answers}", counted(cases, "case"), counted(tests, "test")))
+            .map(|()| 0)
+    }
+}

@@ -1,0 +1,54 @@
+//! Taking cases out of a test that is a count and then so many cases.
+
+use std::io::Write;
+
+use crate::{Engine, Error, Input};
+
+pub trait Cutter: Sync {
+    /// Writes the `wanted` cases as a test in the exact layout, in pieces that end between words. Gives
+    /// the count that `input` states. If that is too few, nothing is written.
+    ///
+    /// Reading stops after a last case that is named, so a later fault is no error.
+    fn cut(
+        &self,
+        engine: &mut Engine,
+        input: Input<'_>,
+        wanted: CaseRange,
+        writer: &mut (dyn Write + Send),
+    ) -> Result<u64, Error>;
+
+    /// In the exact layout.
+    fn lines_per_case(&self) -> u64;
+
+    fn test_limits(&self) -> TestLimits;
+}
+
+/// Cases, counted from 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CaseRange {
+    pub first: u64,
+    /// With none, it goes to the end of the input.
+    pub last: Option<u64>,
+}
+
+impl CaseRange {
+    pub const ALL: Self = Self { first: 1, last: None };
+
+    pub fn only(case: u64) -> Self {
+        Self { first: case, last: Some(case) }
+    }
+
+    /// How many it has of an input of `total`, or `None` if it reaches past those.
+    pub fn len_within(self, total: u64) -> Option<u64> {
+        let fits = self == Self::ALL || self.last.unwrap_or(self.first) <= total;
+        fits.then(|| self.last.unwrap_or(total) - (self.first - 1))
+    }
+}
+
+/// What one test may hold.
+#[derive(Debug, Clone, Copy)]
+pub struct TestLimits {
+    pub cases: u64,
+    /// The sum of the number that starts each case, if that is its size.
+    pub sum_of_n: Option<u64>,
+}

@@ -1,0 +1,45 @@
+//! Saving a case that was answered wrongly, as a test of its own.
+
+use std::path::{Path, PathBuf};
+
+use super::{Check, Differences};
+use crate::Engine;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::Sink;
+use crate::problems::definition::{CaseRange, Definition};
+use crate::tools::inputs::InputFile;
+
+/// The names are those that `stress` uses.
+#[derive(Debug)]
+pub struct SavedCase {
+    pub input: PathBuf,
+    answer: PathBuf,
+}
+
+impl SavedCase {
+    pub fn within(problem: &dyn Definition, folder: &Path) -> Outcome<Self> {
+        problem.cutter().map(|_| Self { input: folder.join("failure.in"), answer: folder.join("failure.ans") })
+    }
+
+    /// As [`refuse_clashes`](crate::tools::clashes::refuse_clashes) takes them.
+    pub fn outputs(&self) -> [(String, Option<PathBuf>); 2] {
+        [&self.input, &self.answer].map(|path| ("--save".to_owned(), Some(path.clone())))
+    }
+
+    /// Saves the first wrong case of `input`, and gives its number. Output that only goes on too long has none.
+    pub fn write(
+        &self,
+        check: &Check<'_>,
+        engine: &mut Engine,
+        input: &InputFile,
+        differences: &Differences,
+    ) -> Outcome<Option<u64>> {
+        let Some((case, answer)) = differences.first_wrong_case() else { return Ok(None) };
+        let mut test = Sink::open_with_folders(&self.input, engine.pool())?;
+        let total = check.problem.cutter()?.cut(engine, input.open(check.io)?, CaseRange::only(case), &mut test);
+        if total.map_err(|error| input.failure(error, &test.name))? < case {
+            return Err(Failure::unable(format!("{}: the file changed while it was being read", input.name())));
+        }
+        Sink::commit_all([test, Sink::holding(Some(&self.answer), &[answer, b"\n"].concat())?]).map(|()| Some(case))
+    }
+}

@@ -1,0 +1,87 @@
+//! Judging the outputs to a whole test set.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use super::{Check, CheckResult, TestFiles, blame_jury};
+use crate::Engine;
+use crate::host::failure::{AT_FAULT, Failure, Outcome};
+use crate::tools::inputs::InputFile;
+use crate::tools::runner::Verdict;
+use crate::tools::sets::report::TestResult;
+use crate::tools::sets::{Outputs, Selection, TestEntry, TestSet, in_order};
+
+impl CheckResult {
+    /// The error is the jury's.
+    pub fn verdict(self) -> Outcome<(Verdict, String)> {
+        match self {
+            Self::Right(reason) => Ok((Verdict::Accepted, reason)),
+            Self::Wrong(reason, _) => Ok((Verdict::WrongAnswer, reason)),
+            Self::NoOutput(failure) => Err(failure),
+        }
+    }
+}
+
+impl Check<'_> {
+    /// Where there is a solver, it stands in for a missing or ambiguous answer, so that is only a warning.
+    pub fn doubt_answers(&self, set: &mut TestSet) {
+        if !self.needs_answer() {
+            set.doubt_pairings();
+        }
+    }
+
+    /// The answer beside an input that was named alone, for a problem that needs one.
+    pub fn answer_beside(&self, input: &Path, output: &InputFile, selection: Selection) -> Outcome<Option<InputFile>> {
+        let mut set = TestSet::find(&[input.to_owned()], selection)?;
+        set.pair_named_files();
+        set.tests.iter_mut().for_each(|test| test.disown(output));
+        set.tests.first().map_or(Ok(None), |test| self.answer_to(&set, test))
+    }
+
+    /// The answer that `test` is judged by. The error is the jury's.
+    pub fn answer_to(&self, set: &TestSet, test: &TestEntry) -> Outcome<Option<InputFile>> {
+        test.input.refusal().cloned().map(blame_jury).map_or(Ok(()), Err)?;
+        match set.answer(test) {
+            Ok(answer) => Ok(answer.cloned()),
+            Err(ambiguity) if self.needs_answer() => Err(Failure::unable(ambiguity)),
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// Gives `each` the results, in the order of the tests.
+    pub fn run_set(
+        &self,
+        engine: &Engine,
+        set: &TestSet,
+        outputs: &Outputs,
+        each: impl FnMut(TestResult) -> Outcome + Send,
+    ) -> Outcome {
+        // One large test among small ones is better off with all the threads.
+        let sizes = set.tests.iter().filter_map(|test| test.input.size());
+        let workers = sizes.clone().sum::<u64>().checked_div(sizes.max().unwrap_or(0)).unwrap_or(1);
+        let workers = NonZeroUsize::new(engine.threads().min(workers as usize)).unwrap_or(NonZeroUsize::MIN);
+        let work = |place: usize, engine: &mut Engine| {
+            let test = &set.tests[place];
+            Ok(TestResult::judged(test.input.name(), self.judge(engine, set, test, &outputs[place])))
+        };
+        in_order(set.tests.len(), workers, engine, work, each)
+    }
+
+    fn judge(
+        &self,
+        engine: &mut Engine,
+        set: &TestSet,
+        test: &TestEntry,
+        output: &Outcome<InputFile>,
+    ) -> Outcome<(Verdict, String)> {
+        let answer = self.answer_to(set, test)?;
+        if answer.is_none() && self.needs_answer() {
+            return Err(Failure::unable(test.no_answer()));
+        }
+        match output.clone() {
+            Ok(output) => self.run(engine, &TestFiles { input: test.input.clone(), output, answer })?.verdict(),
+            Err(missing) if missing.code == AT_FAULT => Ok((Verdict::WrongAnswer, missing.message)),
+            Err(failure) => Err(failure),
+        }
+    }
+}

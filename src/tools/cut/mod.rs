@@ -1,0 +1,72 @@
+//! Taking cases out of an input: some of them as one test, or all of them as many.
+
+mod parts;
+mod split;
+
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+pub use parts::PartLimits;
+pub use split::{Split, SplitSummary};
+
+use super::clashes::refuse_clashes;
+use super::inputs::{InputFile, Io};
+use super::monitor::{Monitor, Monitored};
+use crate::engine::error::counted;
+use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
+use crate::host::files::Sink;
+use crate::problems::definition::{CaseRange, Definition};
+use crate::{Engine, Error};
+
+/// So much is held back from a stream, which cannot be taken back after a fault.
+const HELD_BACK: usize = 16 << 20;
+
+#[derive(Debug)]
+pub struct Cut<'a> {
+    pub problem: &'a dyn Definition,
+    pub input: InputFile,
+    pub wanted: CaseRange,
+    /// With none, it is standard output.
+    pub output: Option<&'a Path>,
+    pub io: Io,
+}
+
+impl Cut<'_> {
+    pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome {
+        let cutter = self.problem.cutter()?;
+        refuse_clashes([&self.input], &[("the cases".to_owned(), self.output.map(Path::to_owned))])?;
+        let input = self.input.open(self.io)?;
+        monitor.follow(input.progress());
+        let sink = Sink::open(self.output, engine.pool())?;
+        let (held, in_the_way) = (if sink.is_staged() { 0 } else { HELD_BACK }, sink.is_terminal.then_some(monitor));
+        let mut writer = BufWriter::with_capacity(held, Monitored::new(sink, in_the_way));
+        let total = cutter.cut(engine, input, self.wanted, &mut Unflushed(&mut writer));
+        let total = total.and_then(|total| writer.flush().map(|()| total).map_err(Error::Write));
+
+        let sink = writer.into_parts().0.writer;
+        let total = total.map_err(|error| self.input.failure(error, &sink.name));
+        allow_closed_pipe(
+            total.and_then(|total| refuse_absent(&self.input, self.wanted, total)).and_then(|()| sink.commit()),
+        )
+    }
+}
+
+/// The engine flushes when a pipe goes quiet and after a fault, which would let out what is held back.
+struct Unflushed<W>(W);
+
+impl<W: Write> Write for Unflushed<W> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Fails if some of the `wanted` cases are not among the `total` that `input` has.
+pub fn refuse_absent(input: &InputFile, wanted: CaseRange, total: u64) -> Outcome {
+    let (name, last) = (input.name(), wanted.last.unwrap_or(wanted.first));
+    let absent = || Failure::unable(format!("{name}: there is no case {last}: it has {}", counted(total, "case")));
+    wanted.len_within(total).map(drop).ok_or_else(absent)
+}

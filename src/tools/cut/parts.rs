@@ -1,0 +1,178 @@
+//! Dealing the text of a test, in the exact layout, into files of whole cases.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, Write};
+use std::path::Path;
+
+use tempfile::SpooledTempFile;
+
+use crate::host::failure::Failure;
+
+/// A part that is longer waits on disk until its `T` is known.
+const IN_MEMORY: usize = 16 << 20;
+/// More files than this in one folder are surely a mistake.
+const MOST_PARTS: u64 = 999_999;
+
+/// What one part may hold.
+#[derive(Debug, Clone, Copy)]
+pub struct PartLimits {
+    pub cases: u64,
+    pub sum_of_n: Option<u64>,
+    /// A case that is longer by itself gets a part of its own.
+    pub bytes: u64,
+}
+
+impl PartLimits {
+    pub const NONE: Self = Self { cases: u64::MAX, sum_of_n: None, bytes: u64::MAX };
+}
+
+/// Some whole cases, or the start of one.
+#[derive(Debug, Clone, Copy, Default)]
+struct Portion {
+    cases: u64,
+    sum_of_n: u64,
+    bytes: u64,
+}
+
+impl Portion {
+    fn fits(self, limits: PartLimits) -> bool {
+        let first_line = u64::from(self.cases.max(1).ilog10()) + 2;
+        self.cases <= limits.cases
+            && limits.sum_of_n.is_none_or(|most| self.sum_of_n <= most)
+            && self.bytes + first_line <= limits.bytes
+    }
+}
+
+pub struct Parts<'a> {
+    folder: &'a Path,
+    limits: PartLimits,
+    lines_per_case: u64,
+    /// `None` until the first line has ended.
+    total: Option<u64>,
+    /// The value of the line so far, if it is `T` or `N`.
+    number: u64,
+    cases_done: u64,
+    /// The part that is being filled, and the case that follows it.
+    part: Portion,
+    case: Portion,
+    lines_of_case: u64,
+    /// The text of those two that came with earlier writes.
+    waiting: SpooledTempFile,
+    pub written: u64,
+    /// The parts that are a single case of more than the size.
+    pub oversized: u64,
+    /// Why a write failed, if the system is not to blame.
+    pub refusal: Option<Failure>,
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(folder: &'a Path, limits: PartLimits, lines_per_case: u64) -> Self {
+        Self {
+            folder,
+            limits,
+            lines_per_case,
+            total: None,
+            number: 0,
+            cases_done: 0,
+            part: Portion::default(),
+            case: Portion::default(),
+            lines_of_case: 0,
+            waiting: tempfile::spooled_tempfile_in(IN_MEMORY, folder),
+            written: 0,
+            oversized: 0,
+            refusal: None,
+        }
+    }
+
+    /// All have as many digits as the last could need, so that they sort in order.
+    pub fn name(&self, part: u64) -> String {
+        let width = self.total.unwrap_or(0).clamp(100, MOST_PARTS).ilog10() as usize + 1;
+        format!("{part:0width$}.in")
+    }
+
+    /// Writes the last part.
+    pub fn finish(&mut self) -> io::Result<()> {
+        if self.part.cases > 0 { self.end_part(&mut &[][..]) } else { Ok(()) }
+    }
+
+    fn refuse(&mut self, failure: Failure) -> io::Result<()> {
+        self.refusal = Some(failure);
+        Err(io::ErrorKind::Other.into())
+    }
+
+    /// Takes a line, or the piece of one that a write has.
+    #[inline]
+    fn extend_line(&mut self, text: &[u8]) {
+        self.case.bytes += text.len() as u64;
+        if self.total.is_none() || self.lines_of_case == 0 && self.limits.sum_of_n.is_some() {
+            let digits = text.iter().filter(|byte| byte.is_ascii_digit());
+            self.number = digits.fold(self.number, |number, digit| number * 10 + u64::from(digit - b'0'));
+        }
+    }
+
+    /// `unsaved` is the text that follows what is waiting.
+    #[inline]
+    fn end_case(&mut self, unsaved: &mut &[u8]) -> io::Result<()> {
+        let case = Portion { cases: 1, sum_of_n: std::mem::take(&mut self.number), ..std::mem::take(&mut self.case) };
+        (self.cases_done, self.lines_of_case) = (self.cases_done + 1, 0);
+        let Portion { cases, sum_of_n, bytes } = self.part;
+        let joined = Portion { cases: cases + 1, sum_of_n: sum_of_n + case.sum_of_n, bytes: bytes + case.bytes };
+        if joined.fits(self.limits) {
+            self.part = joined;
+            return Ok(());
+        }
+        if let Some(most) = self.limits.sum_of_n.filter(|&most| case.sum_of_n > most) {
+            let (number, n) = (self.cases_done, case.sum_of_n);
+            let remedy = "split by --size or --cases";
+            let cause = format!("case {number} has N = {n}, and the contest allows {most} in a whole test: {remedy}");
+            return self.refuse(Failure::at_fault(cause));
+        }
+        self.oversized += u64::from(!case.fits(self.limits));
+        if cases > 0 {
+            self.end_part(unsaved)?;
+        }
+        self.part = case;
+        Ok(())
+    }
+
+    fn end_part(&mut self, unsaved: &mut &[u8]) -> io::Result<()> {
+        if self.written == MOST_PARTS {
+            return self.refuse(Failure::unable(format!("that makes over {MOST_PARTS} tests: ask for larger ones")));
+        }
+        self.written += 1;
+        let mut file = BufWriter::with_capacity(64 << 10, File::create_new(self.folder.join(self.name(self.written)))?);
+        writeln!(file, "{}", self.part.cases)?;
+        let mut waiting = std::mem::replace(&mut self.waiting, tempfile::spooled_tempfile_in(IN_MEMORY, self.folder));
+        waiting.rewind()?;
+        let saved = io::copy(&mut (&mut waiting).take(self.part.bytes), &mut file)?;
+        let (own, rest) = unsaved.split_at((self.part.bytes - saved) as usize);
+        *unsaved = rest;
+        file.write_all(own)?;
+        io::copy(&mut waiting, &mut self.waiting)?;
+        crate::host::files::close(file.into_inner()?)
+    }
+}
+
+impl Write for Parts<'_> {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        let (mut unsaved, mut start) = (text, 0);
+        for end in memchr::memchr_iter(b'\n', text) {
+            self.extend_line(&text[start..=end]);
+            start = end + 1;
+            self.lines_of_case += 1;
+            if self.total.is_none() {
+                (self.total, self.case, self.lines_of_case) =
+                    (Some(std::mem::take(&mut self.number)), Portion::default(), 0);
+                unsaved = &text[start..];
+            } else if self.lines_of_case == self.lines_per_case {
+                self.end_case(&mut unsaved)?;
+            }
+        }
+        self.extend_line(&text[start..]);
+        self.waiting.write_all(if self.total.is_some() { unsaved } else { &[] }).map(|()| text.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Turning one input into a folder of tests, which appears whole or not at all.
+
+use std::path::Path;
+
+use super::parts::{PartLimits, Parts};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::{Sink, StagedFolder, publish_folder};
+use crate::host::text::printable;
+use crate::problems::definition::{CaseRange, Definition};
+use crate::tools::inputs::{InputFile, Io};
+use crate::tools::monitor::Monitor;
+use crate::tools::sets::in_order;
+use crate::{Engine, Error};
+
+#[derive(Debug)]
+pub struct Split<'a> {
+    pub problem: &'a dyn Definition,
+    pub input: InputFile,
+    pub folder: &'a Path,
+    /// With none, they are the contest's.
+    pub limits: Option<PartLimits>,
+    pub with_answers: bool,
+    pub io: Io,
+}
+
+#[derive(Debug)]
+pub struct SplitSummary {
+    pub cases: u64,
+    pub tests: u64,
+    /// The names of the first test and the last.
+    pub names: [String; 2],
+    /// The tests that are a single case of more than the size.
+    pub oversized: u64,
+}
+
+impl Split<'_> {
+    pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<SplitSummary> {
+        let (cutter, name, target) = (self.problem.cutter()?, self.input.name(), printable(self.folder));
+        let contest = cutter.test_limits();
+        let limits =
+            self.limits.unwrap_or(PartLimits { cases: contest.cases, sum_of_n: contest.sum_of_n, ..PartLimits::NONE });
+        let input = self.input.open(self.io)?;
+        monitor.follow(input.progress());
+        let staged = StagedFolder::at(self.folder)?;
+
+        let mut parts = Parts::new(&staged.path, limits, cutter.lines_per_case());
+        let cases = cutter.cut(engine, input, CaseRange::ALL, &mut parts);
+        let cases = cases.and_then(|cases| parts.finish().map(|()| cases).map_err(Error::Write));
+        if let Some(refusal) = parts.refusal.take() {
+            return Err(Failure { message: format!("{name}: {}", refusal.message), ..refusal });
+        }
+        let cases = cases.map_err(|error| self.input.failure(error, &target))?;
+        if cases == 0 {
+            return Err(Failure::at_fault(format!("{name}: there is no case to make a test of")));
+        }
+        if self.with_answers {
+            self.solve(engine, &staged.path, &parts)?;
+        }
+        let names = [1, parts.written].map(|part| parts.name(part));
+        let summary = SplitSummary { cases, tests: parts.written, names, oversized: parts.oversized };
+        drop(parts);
+        publish_folder(&staged).map(|()| summary).map_err(|error| Failure::writing(target, error))
+    }
+
+    fn solve(&self, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
+        let solver = self.problem.solver()?;
+        let work = |place: usize, engine: &mut Engine| {
+            let name = parts.name(place as u64 + 1);
+            let (path, shown) = (staged.join(&name), self.folder.join(&name));
+            let input = InputFile::new(&shown).copied_to(path.clone());
+            let mut answers = Sink::open(Some(&path.with_extension("ans")), engine.pool())?;
+            let solved = solver.solve(engine, input.open(Io::Auto)?, &mut answers);
+            solved.map_err(|error| input.failure(error, &printable(shown.with_extension("ans"))))?;
+            answers.commit()
+        };
+        let workers = engine.threads().try_into().expect("an engine has a thread");
+        in_order(parts.written as usize, workers, engine, work, Ok)
+    }
+}

@@ -1,0 +1,150 @@
+//! Running a solution over a test set.
+
+use std::fs::File;
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use serde_json::json;
+
+use super::check::{Check, TestFiles, blame_jury, invisible_mark};
+use super::inputs::InputFile;
+use super::runner::{Runner, Verdict};
+use super::scratch::ScratchFolder;
+use super::sets::report::TestResult;
+use super::sets::{TestEntry, TestSet, in_order};
+use crate::Engine;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::Sink;
+use crate::host::process::Finished;
+use crate::host::text::{printable, shortened};
+
+/// The verdict on a run that ended well, and that has no answer to be compared with.
+pub const UNCHECKED: &str = "OK";
+/// A right output may be so many times as long as the answer, with more digits or more spaces.
+const WORDINESS: u64 = 4;
+/// The least limit on an output, where there is no answer to go by.
+const UNKNOWN_OUTPUT: u64 = 1 << 30;
+
+pub struct SetRun<'a> {
+    pub runner: Runner,
+    pub check: Check<'a>,
+    /// With none, it follows the size of each answer.
+    pub output_limit: Option<u64>,
+    pub jobs: NonZeroUsize,
+    /// The folder for the outputs.
+    pub keep: Option<&'a Path>,
+}
+
+/// A test as the solution and the comparison get it: in plain files.
+struct Prepared {
+    input: InputFile,
+    answer: Option<InputFile>,
+}
+
+impl SetRun<'_> {
+    /// Gives `each` the results, in the order of the tests. A solution that cannot be started ends it all.
+    pub fn run(
+        &self,
+        engine: &Engine,
+        set: &TestSet,
+        mut each: impl FnMut(TestResult, Option<Finished>) -> Outcome + Send,
+    ) -> Outcome {
+        let work = |place: usize, engine: &mut Engine| self.run_test(engine, set, &set.tests[place]);
+        in_order(set.tests.len(), self.jobs, engine, work, |(result, finished)| each(result, finished))
+    }
+
+    fn run_test(
+        &self,
+        engine: &mut Engine,
+        set: &TestSet,
+        test: &TestEntry,
+    ) -> Outcome<(TestResult, Option<Finished>)> {
+        let (name, scratch) = (test.input.name(), ScratchFolder::new()?);
+        let Prepared { input, answer } = match self.prepare(engine, set, test, &scratch) {
+            Ok(prepared) => prepared,
+            Err(failure) => return Ok((measured(TestResult::judged(name, Err(failure)), None), None)),
+        };
+        let size = |file: &InputFile| file.size().unwrap_or(0).saturating_mul(WORDINESS);
+        let output_limit = self.output_limit.unwrap_or_else(|| match &answer {
+            Some(answer) => size(answer).saturating_add(self.check.problem.run_limits().output_mib << 20),
+            None => size(&input).max(UNKNOWN_OUTPUT),
+        });
+        let output = scratch.path("output");
+        let (finished, failed) = self.runner.run(input.on_disk().expect("it is plain"), &output, output_limit)?;
+
+        let kept =
+            self.keep.filter(|_| failed.is_none()).map(|folder| keep(&output, &folder.join(&test.result), engine));
+        let files = TestFiles { input, output: InputFile::new(&output), answer };
+        let mut result = match (kept, failed) {
+            (Some(Err(failure)), _) => TestResult::judged(name, Err(failure)),
+            (_, Some((verdict, reason))) => {
+                let verdict = (verdict, with_last_words(verdict, reason, &finished));
+                TestResult::judged(name, self.verify_input(engine, &files.input).map(|()| verdict))
+            }
+            _ if files.answer.is_none() => {
+                TestResult::new(name, UNCHECKED, 0, "it has no answer; the output is kept".into())
+            }
+            _ => TestResult::judged(name, self.check.run(engine, &files).and_then(|result| result.verdict())),
+        };
+        if let Some(oddity) = (result.code == 1).then(|| oddity(&files.input)).flatten() {
+            result.detail += &format!("; the input holds {oddity}, which the solution got as it is");
+        }
+        Ok((measured(result, Some(&finished)), Some(finished)))
+    }
+
+    fn prepare(
+        &self,
+        engine: &mut Engine,
+        set: &TestSet,
+        test: &TestEntry,
+        scratch: &ScratchFolder,
+    ) -> Outcome<Prepared> {
+        let answer = self.check.answer_to(set, test)?;
+        let input = scratch.plain(&test.input, "input", engine.pool()).map_err(blame_jury)?;
+        let answer = self.check.plain_answer(engine, &input, answer.as_ref(), scratch)?;
+        if answer.is_none() && self.keep.is_none() {
+            return Err(Failure::unable(format!("{} (with -o DIR, the solution makes the answers)", test.no_answer())));
+        }
+        Ok(Prepared { input, answer })
+    }
+
+    /// A solution is not to blame for crashing on a malformed input.
+    fn verify_input(&self, engine: &mut Engine, input: &InputFile) -> Outcome {
+        let Ok(solver) = self.check.problem.solver() else { return Ok(()) };
+        let solved = solver.solve(engine, input.open(self.check.io)?, &mut io::sink());
+        solved.map(drop).map_err(|error| blame_jury(input.failure(error, "")))
+    }
+}
+
+fn keep(output: &Path, target: &Path, engine: &Engine) -> Outcome {
+    let mut sink = Sink::open_with_folders(target, engine.pool())?;
+    let output = File::open(output).map_err(|error| Failure::reading(printable(output), error))?;
+    let copied = io::copy(&mut io::BufReader::with_capacity(256 << 10, output), &mut sink);
+    copied.map_err(|error| Failure::writing(&sink.name, error)).and_then(|_| sink.commit())
+}
+
+fn with_last_words(verdict: Verdict, reason: String, finished: &Finished) -> String {
+    match finished.stderr.lines().rfind(|line| !line.trim().is_empty()) {
+        Some(line) if verdict == Verdict::RuntimeError => {
+            format!("{reason}: {}", printable(shortened(line.trim(), 200)))
+        }
+        _ => reason,
+    }
+}
+
+/// What an editor may have put at the start of `input`, and a solution does not expect.
+fn oddity(input: &InputFile) -> Option<&'static str> {
+    let head = input.head()?;
+    invisible_mark(&head).or(head.contains(&b'\r').then_some("carriage returns"))
+}
+
+/// The fields are null for a test that was not run.
+fn measured(result: TestResult, finished: Option<&Finished>) -> TestResult {
+    let fields = json!({
+        "cpu_seconds": finished.map(|finished| finished.cpu.total().as_secs_f64()),
+        "wall_seconds": finished.map(|finished| finished.wall.as_secs_f64()),
+        "peak_memory_bytes": finished.map(|finished| finished.peak_memory),
+    });
+    TestResult { time: finished.map(|finished| finished.wall), fields, ..result }
+}
