@@ -9,7 +9,7 @@ use crate::engine::error::counted;
 use crate::host::failure::Outcome;
 use crate::host::files::print;
 use crate::host::text::printable;
-use crate::tools::cut::{PartLimits, Split, SplitSummary};
+use crate::tools::cut::{PartLimits, SplitSummary, Splitting};
 use crate::tools::inputs::InputFile;
 
 /// Turn one big input into tests that keep the contest's limits on T and the sum of N
@@ -50,7 +50,7 @@ impl Arguments {
         let (problem, input) = (&*self.problem.definition, InputFile::new(&self.input));
         let progress = Progress::bytes(input.size(), self.quiet);
         let split =
-            Split { problem, input, folder: &self.output, limits, with_answers: self.answers, io: self.reading.io };
+            Splitting { problem, input, folder: &self.output, limits, with_answers: self.answers, io: self.reading.io };
         let SplitSummary { cases, tests, names, oversized } = split.run(&mut self.reading.engine()?, &progress)?;
         drop(progress);
 

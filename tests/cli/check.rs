@@ -131,3 +131,62 @@ fn under_a_protocol_only_what_the_judge_overlooks_is_overlooked() {
         assert!(sandbox.read("feedback/judgemessage.txt").contains(cause), "{}", output.escape_ascii());
     }
 }
+
+#[test]
+fn differing_cases_are_listed_and_the_first_is_saved() {
+    let sandbox = Sandbox::new();
+    let input = "5\n1 2\n3 3\n1 4\n5 5\n1 6\n";
+    sandbox.write("a.in", input);
+    sandbox.write("a.out", "Tuzik Tuzik Tuzik x");
+    let lines = [
+        "  case 2 (3 3): expected \"Vanka\", found \"Tuzik\"",
+        "  case 4 (5 5): expected \"Vanka\", found \"x\"",
+        "  case 5 (1 6): expected \"Tuzik\", found the end of the output",
+    ];
+    let listed = |most: u64| sandbox.run(&format!("check puppygm a.in a.out --list {most}")).expect(1, &[]).stdout;
+    assert_eq!(Vec::from_iter(listed(9).lines().skip(1)), lines);
+    assert_eq!(Vec::from_iter(listed(1).lines().skip(1)), [lines[0], "  and 2 more"]);
+    let report = sandbox.run("check puppygm a.in a.out --list 2 --json").expect(1, &[]).json();
+    assert_eq!(report["tests"][0]["differences"][1], lines[1].trim());
+
+    sandbox.pipe("check puppygm - a.out --save s", input).expect(1, &["case 2 is saved as s/failure.in"]);
+    assert_eq!([sandbox.read("s/failure.in"), sandbox.read("s/failure.ans")], ["1\n3 3\n", "Vanka\n"]);
+    sandbox.run("check puppygm s/failure.in a.out --save s").expect(2, &["is also the input"]);
+}
+
+#[test]
+fn any_compares_with_the_answer_file_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("1.in", "\0");
+    sandbox.write("1.ans", "\u{feff}voilà 100\r\n0.5 -3\r\n");
+    for (output, options, code, said) in [
+        ("voilà\n100 0.5\n-3", "", 0, "ok: 4 right words"),
+        (
+            "voilà\n\n100 0.50\n-3",
+            "",
+            1,
+            "word 3 (line 3 of the output): expected \"0.5\", found \"0.50\"; 1 of 4 words",
+        ),
+        ("voilà 100.1 5.01e-1 -3.003", "--tolerance 1e-3", 0, "ok"),
+        ("voilà 100.1001 0.5 -3", "--tolerance 1e-3", 1, "word 2"),
+        ("voilà 100 nan -3", "--tolerance 1e9", 1, "word 3"),
+        ("voilà 100", "", 1, "it ends after 2 words"),
+        ("voilà 100 0.5 -3 0", "", 1, "extra output"),
+    ] {
+        sandbox.write("1.out", output);
+        sandbox.run(&format!("check any 1.in 1.out {options}")).expect(code, &[said]);
+        sandbox.pipe(&format!("check any unread - 1.ans {options}"), output).expect(code, &[said]);
+    }
+    sandbox.run("check any 1.ans 1.out").expect(2, &["give the ANSWER"]);
+    sandbox.run("check any 1.in 1.out --tolerance -1").expect(2, &["from 0 on"]);
+    sandbox.run("check any 1.in 1.out --save s").expect(2, &["built-in game"]);
+    sandbox.run("solve any 1.in").expect(2, &["any has no solver"]);
+
+    let kattis = |flags: &str| sandbox.pipe(&format!("check any --protocol kattis 1.in 2.ans . {flags}"), "YES 101");
+    sandbox.write("2.ans", "yes 100");
+    for (flags, code) in
+        [("", 43), ("float_relative_tolerance 0.01", 42), ("float_absolute_tolerance 0.01", 43), ("float_tolerance", 2)]
+    {
+        kattis(flags).expect(code, &[]);
+    }
+}

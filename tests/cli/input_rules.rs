@@ -108,7 +108,8 @@ fn what_is_not_a_number_is_named() {
 fn other_archives_are_named() {
     let tar = [vec![b'a'; 257], b"ustar\0".to_vec()].concat();
     let archives = [
-        (&b"PK\x03\x04"[..], "zip"),
+        // A zip that is named as it is holds a test set.
+        (&gzip(b"PK\x03\x04")[..], "zip"),
         (b"BZh91AY", "bzip2"),
         (b"\xfd7zXZ\0", "xz"),
         (b"7z\xbc\xaf\x27\x1c", "7z"),

@@ -52,8 +52,7 @@ fn every_command_has_examples_a_manual_page_and_completions() {
     let sandbox = Sandbox::new();
     sandbox.run("man -o pages").ok();
     let completions = ["bash", "zsh", "fish"].map(|shell| sandbox.run(&format!("completions {shell}")).ok());
-    for command in ["solve", "explain", "gen", "validate", "check", "stress", "package", "bench", "completions", "man"]
-    {
+    for command in "solve explain gen validate check run cut split stress package bench completions man".split(' ') {
         sandbox.run(&format!("{command} --help")).expect(0, &["Examples:", &format!("  stonemill {command} ")]);
         assert!(sandbox.read(&format!("pages/stonemill-{command}.1")).contains(".TH"));
         assert!(completions.iter().all(|script| script.contains(command)));

@@ -85,7 +85,9 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             Some(Wrapping::Compressed(Compression::Zstd))
         }
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(archive("a zip archive")),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            Some(Wrapping::Unsupported("a zip archive", "unpack it first, or name it as a test set"))
+        }
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(archive("a bzip2 file")),
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(archive("an xz file")),
         [b'7', b'z', 0xbc, 0xaf, ..] => Some(archive("a 7z archive")),

@@ -10,6 +10,7 @@ use crate::engine::math::SplitMix64;
 use crate::engine::{Giant, GiantMaker};
 use crate::host::memory::OutOfMemory;
 use crate::problems::ankgame::Ankgame;
+use crate::problems::definition::{CaseRange, Cutter};
 use crate::problems::game::validate::validate;
 use crate::problems::puppygm::Puppygm;
 use crate::{Answers, Cause, Engine, Error, Input, Kernel, Layout, Problem, Scanner, Workspace};
@@ -119,6 +120,31 @@ fn validation_accepts_exactly_the_legal_files_in_every_setup() {
             }
         });
     }
+}
+
+#[test]
+fn every_setup_cuts_out_the_same_lines() {
+    for_random_files(6, |random, problem, lines| {
+        let (total, per_case) = (lines[0][0], if problem == "puppygm" { 1 } else { 2 });
+        let first = random.up_to(total + 1);
+        let last = first - 1 + random.up_to(total + 2 - first);
+        let wanted = CaseRange { first, last: random.pick(&[None, Some(first), Some(last)]) };
+        let end = wanted.last.unwrap_or(total);
+        let cases = lines.get(1 + (first as usize - 1) * per_case..1 + end as usize * per_case);
+        let cases = cases.filter(|cases| !cases.is_empty() || wanted == CaseRange::ALL);
+        let expected = cases.map(|cases| exactly(&[&[vec![end + 1 - first]], cases].concat())).unwrap_or_default();
+
+        let mut text = in_any_layout(random, &lines);
+        if wanted.last.is_some() {
+            text.pop_if(|last| *last == 0x1a);
+            text.extend(b" never read");
+        }
+        for setup in setups(random, text.len()) {
+            let mut cut = Vec::new();
+            let stated = oracle::game(problem).cut(&mut setup.engine(), setup.input(&text), wanted, &mut cut);
+            assert_eq!((stated.unwrap(), cut == expected), (total, true), "{wanted:?} of {}", text.escape_ascii());
+        }
+    });
 }
 
 #[test]

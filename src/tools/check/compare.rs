@@ -1,7 +1,7 @@
 //! Comparing words with the right answers, as those arrive.
 
 use super::Dialect;
-use super::differences::{Difference, Differences, Unit, Word};
+use super::differences::{Difference, Differences, Excerpt, Unit};
 use super::words::{Lines, Words};
 use crate::engine::error::MOST_COUNTED;
 use crate::{Engine, Error, Input};
@@ -11,8 +11,8 @@ pub struct Comparison {
     dialect: Dialect,
     most_listed: usize,
     /// The last two words that were compared on their own.
-    expected: Word,
-    found: Word,
+    expected: Excerpt,
+    found: Excerpt,
     differences: Differences,
 }
 

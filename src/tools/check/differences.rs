@@ -23,7 +23,7 @@ pub struct Differences {
     /// The first few.
     pub(super) listed: Vec<Difference>,
     /// How many words follow the last answer, and the first of them.
-    pub(super) extra: Option<(u64, Word)>,
+    pub(super) extra: Option<(u64, Excerpt)>,
 }
 
 #[derive(Debug)]
@@ -32,18 +32,18 @@ pub(super) struct Difference {
     pub place: u64,
     /// The start of its case, or its line in the output.
     pub context: Option<String>,
-    pub expected: Word,
-    pub found: Word,
+    pub expected: Excerpt,
+    pub found: Excerpt,
 }
 
 /// A word of any length, of which only the start is kept. At the end of a text its length is 0.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Word {
+pub(super) struct Excerpt {
     pub start: Vec<u8>,
     pub len: u64,
 }
 
-impl Word {
+impl Excerpt {
     /// Enough for any number that a program would print.
     const KEPT: usize = 4096;
 
@@ -62,7 +62,7 @@ impl Word {
     }
 }
 
-impl std::fmt::Display for Word {
+impl std::fmt::Display for Excerpt {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mark = invisible_mark(&self.start).map(|mark| format!(" (it holds {mark})")).unwrap_or_default();
         match self.len {

@@ -1,6 +1,6 @@
 use std::io::{Cursor, Seek, Write};
 
-use super::{Comparison, Dialect, Differences};
+use super::{Comparison, Dialect, Differences, Tolerance};
 use crate::Input;
 use crate::engine::math::SplitMix64;
 
@@ -84,4 +84,105 @@ fn the_message_has_the_first_difference_and_the_counts() {
 fn a_word_longer_than_a_chunk_is_one_word() {
     let differences = compare(&["1", "2"], 2, &format!("{} 2", "1".repeat(400_000)), false);
     assert!(differences.describe().ends_with("(400000 bytes long); 1 of 2 cases differs"));
+}
+
+fn compare_texts(answer: &str, output: &str, tolerance: Option<Tolerance>) -> Differences {
+    let (dialect, engine) = (Dialect { tolerance, ..Dialect::kattis(true) }, &crate::Engine::new());
+    let mut comparison = Comparison::new(arrival(output), dialect, engine).listing(3);
+    comparison.expect_words(arrival(answer), dialect, engine).unwrap();
+    comparison.finish().unwrap()
+}
+
+#[test]
+fn two_texts_are_compared_exactly_however_long_their_words() {
+    let (random, mut rights) = (&mut SplitMix64(2), 0);
+    for _ in 0..150 {
+        let (count, longest) = random.pick(&[(4, 600_000), (200, 9000), (100_000, 5)]);
+        let answer = Vec::from_iter((0..count).map(|_| "w".repeat(random.up_to(longest) as usize)));
+        let (mut printed, wrong) = (answer.clone(), random.up_to(count) as usize - 1);
+        let at = random.pick(&[1, answer[wrong].len() / 2 + 1, answer[wrong].len()]) - 1;
+        printed[wrong].replace_range(at..=at, random.pick(&["w", "w", "x", "ww"]));
+        let gaps = Vec::from_iter((0..count).map(|_| random.pick(&[" ", "\n", " \r\n\n"])));
+        let output: String = gaps.iter().zip(&printed).flat_map(|(gap, word)| [*gap, word]).collect();
+
+        let message = compare_texts(&answer.join(" "), &output, None).describe();
+        let line = 1 + gaps[..=wrong].concat().matches('\n').count();
+        if printed == answer {
+            assert_eq!(message, format!("{count} right words"));
+            rights += 1;
+        } else {
+            assert!(
+                message.starts_with(&format!("word {} (line {line} of the output)", wrong + 1)),
+                "{line}: {message}"
+            );
+            assert!(message.ends_with(&format!("; 1 of {count} words differs")), "{message}");
+        }
+    }
+    assert!((40..110).contains(&rights), "{rights} outputs were right");
+}
+
+/// `units` of 10^-`scale`, in one of the ways that programs print numbers.
+fn printed(random: &mut SplitMix64, units: i128, scale: usize) -> String {
+    let (sign, digits) = (if units < 0 { "-" } else { "" }, format!("{:01$}", units.abs(), scale + 1));
+    let (whole, fraction) = digits.split_at(digits.len() - scale);
+    match random.up_to(6) {
+        1 => format!("{units}e-{scale}"),
+        2 => format!("{sign}{whole}.{fraction}000000000000"),
+        3 => format!("{sign}{whole}.{fraction}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        _ => format!("{sign}{whole}.{fraction}"),
+    }
+}
+
+#[test]
+fn a_tolerance_agrees_with_whole_numbers_on_both_sides_of_the_boundary() {
+    let random = &mut SplitMix64(3);
+    for _ in 0..200 {
+        let scale = random.pick(&[1, 6, 9, 12, 18]);
+        let (one, digit) = (10_i128.pow(scale as u32), random.pick(&[1, 3, 25]));
+        // Each bound is `digit` times 10^-exponent, or is 0.
+        let [absolute, relative] = [0; 2].map(|_| random.pick(&[None, Some(1), Some(4), Some(6), Some(6), Some(9)]));
+        let bound =
+            |exponent: Option<u32>| exponent.map_or(0.0, |exponent| format!("{digit}e-{exponent}").parse().unwrap());
+        let most = |exponent: Option<u32>, of: i128| exponent.map_or(0, |exponent| digit * of / 10_i128.pow(exponent));
+        let (mut answer, mut output, mut wrong) = (String::new(), String::new(), 0);
+        for _ in 0..300 {
+            let size = random.pick(&[10, 1000, 1_000_000_000, u64::MAX]);
+            let expected = i128::from(random.up_to(size) - 1) * random.pick(&[1, -1]);
+            let allowed = most(absolute, one).max(most(relative, expected.abs()));
+            let error = random.pick(&[0, allowed / 20, allowed / 2, allowed, allowed + 1, allowed * 9 + 1]);
+            let found = expected + error * random.pick(&[1, -1]);
+            answer += &(printed(random, expected, scale) + "\n");
+            output += &(printed(random, found, scale) + " ");
+            wrong += u64::from(error > allowed);
+        }
+        let tolerance = Tolerance { absolute: bound(absolute), relative: bound(relative) };
+        let differences = compare_texts(&answer, &output, Some(tolerance));
+        assert_eq!((differences.wrong, differences.expected), (wrong, 300), "{tolerance:?}");
+    }
+}
+
+#[test]
+fn a_tolerance_is_only_for_numbers() {
+    let tolerance = Some(Tolerance { absolute: 1e-3, relative: 1e-3 });
+    for (answer, output, is_right) in [
+        ("1e999", "1.001e999", true),
+        ("1e999", "2e999", false),
+        ("1e999", "inf", false),
+        ("inf", "inf", true),
+        ("inf", "infinity", false),
+        ("1", "1e9999999999999", false),
+        ("0", "-1e-9999999999999", true),
+        ("-0", "+.0", true),
+        ("1000", "1_000", false),
+        ("16", "0x10", false),
+        ("1.000000", "1.0000001x", false),
+        ("1.0000001x", "1.000000", false),
+        ("1.0000001", "1.0000001e5", false),
+        ("v1.0000001", "v1.0000002", false),
+        ("1.2.0000001", "1.2.0000002", false),
+        ("0", ".", false),
+        ("0", "-", false),
+    ] {
+        assert_eq!(compare_texts(answer, output, tolerance).is_right(), is_right, "{answer} and {output}");
+    }
 }

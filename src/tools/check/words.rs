@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Dialect;
-use super::differences::Word;
+use super::differences::Excerpt;
 use crate::engine::input::{ChunkBuffer, Chunks};
 use crate::engine::position::Extent;
 use crate::engine::scan::{SPARE_ROOM, Separators, one_word_a_line};
@@ -23,7 +23,7 @@ pub trait Lines {
     fn consume(&mut self, len: usize);
 
     /// Adds the rest of the current line to `word`. Says whether that has an end.
-    fn finish_word(&mut self, word: &mut Word) -> bool {
+    fn finish_word(&mut self, word: &mut Excerpt) -> bool {
         let limit = word.len + ENDLESS;
         while word.len < limit {
             let lines = self.peek();
@@ -111,7 +111,7 @@ impl Words {
     }
 
     /// Passes over the rest of a word, into `word`.
-    pub fn take(&mut self, word: &mut Word) {
+    pub fn take(&mut self, word: &mut Excerpt) {
         if !self.finish_word(word) {
             (self.has_ended, self.unread) = (true, 0..0);
         }

@@ -7,7 +7,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 pub use parts::PartLimits;
-pub use split::{Split, SplitSummary};
+pub use split::{SplitSummary, Splitting};
 
 use super::clashes::refuse_clashes;
 use super::inputs::{InputFile, Io};

@@ -176,3 +176,45 @@ impl Write for Parts<'_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::math::SplitMix64;
+
+    #[test]
+    fn each_part_is_as_full_as_its_limits_allow_wherever_the_writes_end() {
+        let random = &mut SplitMix64(1);
+        for _ in 0..200 {
+            let sizes = Vec::from_iter((0..random.up_to(40)).map(|_| random.up_to(12)));
+            let text = |sizes: &[u64]| {
+                let cases = sizes.iter().map(|&n| format!("{n}\n{}\n", vec!["7"; n as usize].join(" ")));
+                format!("{}\n{}", sizes.len(), String::from_iter(cases))
+            };
+            let limits = random.pick(&[
+                PartLimits { cases: 3, sum_of_n: Some(20), ..PartLimits::NONE },
+                PartLimits { bytes: 15, ..PartLimits::NONE },
+                PartLimits { bytes: 170, ..PartLimits::NONE },
+            ]);
+            let folder = tempfile::tempdir().unwrap();
+            let mut parts = Parts::new(folder.path(), limits, 2);
+            text(&sizes)
+                .as_bytes()
+                .chunks(random.pick(&[1, 2, 13, 999]))
+                .for_each(|piece| parts.write_all(piece).unwrap());
+            parts.finish().unwrap();
+
+            let fits = |sizes: &[u64]| {
+                sizes.len() as u64 <= limits.cases
+                    && sizes.iter().sum::<u64>() <= limits.sum_of_n.unwrap_or(u64::MAX)
+                    && text(sizes).len() as u64 <= limits.bytes
+            };
+            let mut rest = &sizes[..];
+            for part in 1..=parts.written {
+                let own = rest.split_off(..(1..=rest.len()).rfind(|&len| fits(&rest[..len])).unwrap_or(1)).unwrap();
+                assert_eq!(std::fs::read_to_string(folder.path().join(parts.name(part))).unwrap(), text(own));
+            }
+            assert!(rest.is_empty());
+        }
+    }
+}

@@ -13,7 +13,7 @@ use crate::tools::sets::in_order;
 use crate::{Engine, Error};
 
 #[derive(Debug)]
-pub struct Split<'a> {
+pub struct Splitting<'a> {
     pub problem: &'a dyn Definition,
     pub input: InputFile,
     pub folder: &'a Path,
@@ -33,7 +33,7 @@ pub struct SplitSummary {
     pub oversized: u64,
 }
 
-impl Split<'_> {
+impl Splitting<'_> {
     pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<SplitSummary> {
         let (cutter, name, target) = (self.problem.cutter()?, self.input.name(), printable(self.folder));
         let contest = cutter.test_limits();

@@ -109,12 +109,13 @@ fn list_zip(path: &Path) -> Outcome<Vec<Listed>> {
 fn list_entry(name: &Path, entry: ZipEntry) -> Option<Listed> {
     let parts = name.components().filter(|part| *part != Component::CurDir);
     let relative: PathBuf = parts.clone().filter(|part| matches!(part, Component::Normal(_))).collect();
-    if relative.iter().any(is_hidden) {
+    let leads_outside = !parts.eq(relative.components());
+    if !leads_outside && relative.iter().any(is_hidden) {
         return None;
     }
     let path = entry.zip.join(&relative);
     let cause = match entry.obstacle() {
-        _ if !parts.eq(relative.components()) => format!("its name, {}, leads outside the zip", printable(name)),
+        _ if leads_outside => format!("its name, {}, leads outside the zip", printable(name)),
         Some(obstacle) => format!("{obstacle}: unpack the zip first"),
         None => return Some(Listed { relative, file: InputFile::zipped(path, entry), may_hide_tests: false }),
     };
