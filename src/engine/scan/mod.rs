@@ -13,6 +13,8 @@ mod lanes;
 mod marks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
+#[cfg(feature = "cli")]
+mod pairs;
 mod places;
 mod portable;
 #[cfg(feature = "cli")]
@@ -31,6 +33,8 @@ pub use lanes::prefetch;
 #[cfg(any(test, feature = "cli"))]
 pub use marks::scan_line_ends;
 pub use marks::scan_parities;
+#[cfg(feature = "cli")]
+pub use pairs::{Closeness, pass_pairs};
 #[cfg(feature = "cli")]
 pub use squeeze::{SPARE_ROOM, Separators, one_word_a_line};
 pub use values::{Numbers, scan_values};

@@ -1,14 +1,20 @@
 //! Comparing words with the right answers, as those arrive.
 
-use super::Dialect;
 use super::differences::{Difference, Differences, Excerpt, Unit};
 use super::words::{Lines, Words};
+use super::{Dialect, Tolerance};
 use crate::engine::error::MOST_COUNTED;
-use crate::{Engine, Error, Input};
+use crate::engine::scan::{Closeness, pass_pairs};
+use crate::{Engine, Error, Input, Kernel};
+
+/// After a word that differs, so many are compared in pairs before it is tried in bulk again.
+const IN_PAIRS: u64 = 128;
 
 pub struct Comparison {
     words: Words,
+    kernel: Kernel,
     dialect: Dialect,
+    closeness: Option<Closeness>,
     most_listed: usize,
     /// The last two words that were compared on their own.
     expected: Excerpt,
@@ -19,7 +25,8 @@ pub struct Comparison {
 impl Comparison {
     pub fn new(output: Input<'static>, dialect: Dialect, engine: &Engine) -> Self {
         let (expected, found, differences) = Default::default();
-        Self { words: Words::new(output, dialect, engine), dialect, most_listed: 1, expected, found, differences }
+        let (words, closeness) = (Words::new(output, dialect, engine), dialect.tolerance.map(Tolerance::closeness));
+        Self { words, kernel: engine.kernel(), dialect, closeness, most_listed: 1, expected, found, differences }
     }
 
     /// Keeps so many differences, and not only the first.
@@ -50,17 +57,27 @@ impl Comparison {
                 answers.consume(len);
                 continue;
             }
-            let (lines, [in_expected, in_found]) = agreeing_lines(expected, found, self.dialect);
-            self.differences.expected += lines;
-            answers.consume(in_expected);
-            self.words.consume(in_found);
-            if lines == 0 {
+            let (same, len) = equal_lines(expected, found, self.dialect.ignore_case);
+            let (must_be_listed, mut wrong) = (self.differences.listed.len() < self.most_listed, 0);
+            let passes = |words: [&[u8]; 2]| {
+                let is_right = self.dialect.ignore_case && words[0].eq_ignore_ascii_case(words[1])
+                    || self.dialect.tolerance.is_some_and(|tolerance| tolerance.admits(words));
+                wrong += u64::from(!is_right && !must_be_listed);
+                is_right || !must_be_listed
+            };
+            let texts = [&expected[len..], &found[len..]];
+            let (pairs, lens) = pass_pairs(self.kernel, texts, self.closeness.as_ref(), IN_PAIRS, passes);
+            self.differences.expected += same + pairs;
+            self.differences.wrong += wrong;
+            answers.consume(len + lens[0]);
+            self.words.consume(len + lens[1]);
+            if same + pairs == 0 {
                 self.compare_one(answers);
             }
         }
     }
 
-    /// For a word that differs, or that goes on in another chunk.
+    /// For a word that is to be listed, is long, or is near the end of a chunk.
     fn compare_one(&mut self, answers: &mut impl Lines) {
         self.expected.clear();
         self.found.clear();
@@ -77,22 +94,24 @@ impl Comparison {
                 break len < same;
             }
         };
-        let is_first = !is_same && self.differences.listed.is_empty() && self.differences.unit == Unit::Word;
-        let line = is_first.then(|| self.words.line()).flatten();
         while !answers.finish_word(&mut self.expected) {}
         self.words.take(&mut self.found);
 
-        let Self { expected, found, differences, most_listed, dialect: Dialect { tolerance, .. }, .. } = self;
-        let both = expected.whole().zip(found.whole());
-        differences.expected += 1;
-        if is_same
-            || tolerance.zip(both).is_some_and(|(tolerance, (expected, found))| tolerance.admits(expected, found))
-        {
-            return;
+        let both = self.expected.whole().zip(self.found.whole()).map(<[_; 2]>::from);
+        self.differences.expected += 1;
+        if !is_same && !self.dialect.tolerance.zip(both).is_some_and(|(tolerance, both)| tolerance.admits(both)) {
+            self.record_difference();
         }
+        answers.next_word();
+        self.words.next_word();
+    }
+
+    fn record_difference(&mut self) {
+        let Self { words, expected, found, differences, most_listed, .. } = self;
         *if found.len == 0 { &mut differences.missing } else { &mut differences.wrong } += 1;
         if differences.listed.len() < *most_listed {
-            let context = line.map(|line| format!("line {line} of the output"));
+            let line = (differences.listed.is_empty() && differences.unit == Unit::Word).then(|| words.line());
+            let context = line.flatten().map(|line| format!("line {line} of the output"));
             let (place, expected, found) = (differences.expected, expected.clone(), found.clone());
             differences.listed.push(Difference { place, context, expected, found });
         }
@@ -107,34 +126,21 @@ impl Comparison {
                 break;
             }
             self.differences.extra.get_or_insert_with(|| (0, self.found.clone())).0 += 1;
+            self.words.next_word();
         }
         self.words.failure.map_or(Ok(self.differences), Err)
     }
 }
 
-/// How many whole lines at the start agree, and their length in each text.
-fn agreeing_lines(expected: &[u8], found: &[u8], dialect: Dialect) -> (u64, [usize; 2]) {
-    let (mut lines, mut ends) = (0, [0; 2]);
-    loop {
-        let (expected, found) = (&expected[ends[0]..], &found[ends[1]..]);
-        let same = common_start(expected, found, dialect.ignore_case);
-        let whole = expected[..same].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        lines += count_lines(&expected[..whole]);
-        ends = ends.map(|end| end + whole);
-
-        let Some(tolerance) = dialect.tolerance else { return (lines, ends) };
-        let word = |text: &[u8]| Some(whole..same + text[same..].iter().position(|&byte| byte == b'\n')?);
-        match (word(expected), word(found)) {
-            (Some(a), Some(b)) if tolerance.admits(&expected[a.clone()], &found[b.clone()]) => {
-                (lines, ends) = (lines + 1, [ends[0] + a.len() + 1, ends[1] + b.len() + 1]);
-            }
-            _ => return (lines, ends),
-        }
-    }
+/// How many whole lines at the start are the same, and their length.
+fn equal_lines(expected: &[u8], found: &[u8], ignore_case: bool) -> (u64, usize) {
+    let same = &expected[..common_start(expected, found, ignore_case)];
+    let len = same.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    (count_lines(&same[..len]), len)
 }
 
 fn count_lines(lines: &[u8]) -> u64 {
-    if lines.is_empty() { 0 } else { memchr::memchr_iter(b'\n', lines).count() as u64 }
+    memchr::memchr_iter(b'\n', lines).count() as u64
 }
 
 /// How many bytes at the start are the same.

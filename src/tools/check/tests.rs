@@ -1,8 +1,8 @@
 use std::io::{Cursor, Seek, Write};
 
 use super::{Comparison, Dialect, Differences, Tolerance};
-use crate::Input;
 use crate::engine::math::SplitMix64;
+use crate::{Input, Kernel};
 
 /// As a stream or as a file, whose chunks are prepared ahead.
 fn arrival(output: &str) -> Input<'static> {
@@ -87,10 +87,16 @@ fn a_word_longer_than_a_chunk_is_one_word() {
 }
 
 fn compare_texts(answer: &str, output: &str, tolerance: Option<Tolerance>) -> Differences {
-    let (dialect, engine) = (Dialect { tolerance, ..Dialect::kattis(true) }, &crate::Engine::new());
-    let mut comparison = Comparison::new(arrival(output), dialect, engine).listing(3);
-    comparison.expect_words(arrival(answer), dialect, engine).unwrap();
-    comparison.finish().unwrap()
+    let dialect = Dialect { tolerance, ..Dialect::kattis(true) };
+    let results = Kernel::available().into_iter().map(|kernel| {
+        let engine = &crate::Engine::new().with_kernel(kernel);
+        let mut comparison = Comparison::new(arrival(output), dialect, engine).listing(3);
+        comparison.expect_words(arrival(answer), dialect, engine).unwrap();
+        comparison.finish().unwrap()
+    });
+    results
+        .reduce(|one, other| if one.describe() == other.describe() { one } else { panic!("kernels differ") })
+        .unwrap()
 }
 
 #[test]
@@ -182,7 +188,38 @@ fn a_tolerance_is_only_for_numbers() {
         ("1.2.0000001", "1.2.0000002", false),
         ("0", ".", false),
         ("0", "-", false),
+        (".", ".0", false),
+        ("-", "-0", false),
+        ("-1.5", "x1.5", false),
+        ("-1.5", "01.5", false),
+        ("01.5", "-1.5", false),
+        ("1,5", "1,50", false),
+        ("10.0", "1", false),
     ] {
-        assert_eq!(compare_texts(answer, output, tolerance).is_right(), is_right, "{answer} and {output}");
+        // Alone, and with enough after it for the kernels.
+        for rest in ["", &" 0".repeat(20)] {
+            let differences = compare_texts(&format!("{answer}{rest}"), &format!("{output}{rest}"), tolerance);
+            assert_eq!(differences.is_right(), is_right, "{answer} and {output}");
+        }
+    }
+}
+
+#[test]
+fn where_most_words_differ_each_is_still_counted_and_listed() {
+    let random = &mut SplitMix64(4);
+    let words = ["7", "7.0", "7.5", "yes", "YES", "nan", "12345678", "12345678.0"];
+    let meanings = [0, 0, 1, 2, 2, 3, 4, 4];
+    let [answer, output] = [0; 2].map(|_| Vec::from_iter((0..200_000).map(|_| random.up_to(8) as usize - 1)));
+    let text = |picked: &[usize]| String::from_iter(picked.iter().flat_map(|&word| [words[word], " "]));
+    for is_lenient in [false, true] {
+        let dialect = Dialect { tolerance: is_lenient.then(Tolerance::default), ..Dialect::kattis(!is_lenient) };
+        let differs = |(a, b): (usize, usize)| if is_lenient { meanings[a] != meanings[b] } else { a != b };
+        let wrong = Vec::from_iter((1..=answer.len()).filter(|place| differs((answer[place - 1], output[place - 1]))));
+        let engine = &crate::Engine::new().with_threads(1);
+        let mut comparison = Comparison::new(arrival(&text(&output)), dialect, engine).listing(1000);
+        comparison.expect_words(arrival(&text(&answer)), dialect, engine).unwrap();
+        let differences = comparison.finish().unwrap();
+        assert_eq!(differences.wrong, wrong.len() as u64);
+        assert!(differences.listed.iter().map(|listed| listed.place as usize).eq(wrong[..1000].iter().copied()));
     }
 }

@@ -1,8 +1,12 @@
 //! Whether two decimal numbers are close enough. The answer is exact, even on the boundary.
 
-use bigdecimal::BigDecimal;
+use std::cmp::Ordering;
 
-/// A number with more digits than this, on either side of the point, is only a word.
+use bigdecimal::{BigDecimal, ToPrimitive};
+
+use crate::engine::scan::Closeness;
+
+/// Near the boundary, a number whose last digit is further from the point than this is only a word.
 const MOST_DIGITS: i64 = 10_000;
 /// Several times the rounding error of all the steps in floating point, relative to their operands.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
@@ -15,37 +19,42 @@ pub struct Tolerance {
     pub relative: f64,
 }
 
+fn decimal(word: &[u8]) -> Option<BigDecimal> {
+    let number: BigDecimal = str::from_utf8(word).ok()?.parse().ok()?;
+    (-MOST_DIGITS..=MOST_DIGITS).contains(&number.fractional_digit_count()).then_some(number)
+}
+
+fn exact(bound: f64) -> BigDecimal {
+    decimal(format!("{bound:e}").as_bytes()).expect("a bound is finite")
+}
+
 impl Tolerance {
     pub fn parse_bound(text: &str) -> Result<f64, &'static str> {
         let bound = text.parse().ok().filter(|bound: &f64| bound.is_finite() && *bound >= 0.0);
         bound.ok_or("expected a number from 0 on, such as 1e-6")
     }
 
-    /// False unless both words are numbers.
-    #[inline]
-    pub fn admits(self, expected: &[u8], found: &[u8]) -> bool {
-        let (Ok(a), Ok(b)) = (fast_float2::parse::<f64, _>(expected), fast_float2::parse::<f64, _>(found)) else {
-            return false;
-        };
-        let (error, allowed) = ((a - b).abs(), self.absolute.max(self.relative * a.abs()));
-        let doubt = (a.abs() + b.abs() + allowed) * ROUNDING + f64::MIN_POSITIVE * (1.0 + self.relative);
-        // Neither holds where a number is out of range, or is `inf` or `nan`.
-        match () {
-            () if error + doubt < allowed => true,
-            () if error - doubt > allowed => false,
-            () => self.admits_exactly(expected, found).unwrap_or(false),
-        }
+    /// The same bounds, for the kernel that passes most numbers.
+    pub(super) fn closeness(self) -> Closeness {
+        let absolute = exact(self.absolute);
+        let units = |point: usize| (&absolute * 10_u64.pow(15 - point as u32)).to_u64().unwrap_or(u64::MAX);
+        Closeness { absolute: std::array::from_fn(units), relative: self.relative }
+    }
+
+    /// False unless the expected word and the found one are both numbers.
+    pub fn admits(self, words: [&[u8]; 2]) -> bool {
+        let [Ok(expected), Ok(found)] = words.map(fast_float2::parse::<f64, _>) else { return false };
+        let (error, allowed) = ((expected - found).abs(), self.absolute.max(self.relative * expected.abs()));
+        let doubt = (expected.abs() + found.abs() + allowed) * ROUNDING + f64::MIN_POSITIVE * (1.0 + self.relative);
+        // Neither comparison holds where a number is out of range, or is `inf` or `nan`.
+        error + doubt < allowed
+            || (error - doubt).partial_cmp(&allowed) != Some(Ordering::Greater) && self.admits_exactly(words)
     }
 
     #[cold]
-    fn admits_exactly(self, expected: &[u8], found: &[u8]) -> Option<bool> {
-        let decimal = |word: &[u8]| {
-            let number: BigDecimal = str::from_utf8(word).ok()?.parse().ok()?;
-            (-MOST_DIGITS..=MOST_DIGITS).contains(&number.fractional_digit_count()).then_some(number)
-        };
-        let bound = |bound: f64| decimal(format!("{bound:e}").as_bytes());
-        let expected = decimal(expected)?;
-        let error = (decimal(found)? - &expected).abs();
-        Some(error <= bound(self.absolute)? || error <= bound(self.relative)? * expected.abs())
+    fn admits_exactly(self, words: [&[u8]; 2]) -> bool {
+        let [Some(expected), Some(found)] = words.map(decimal) else { return false };
+        let error = (found - &expected).abs();
+        error <= exact(self.absolute) || error <= exact(self.relative) * expected.abs()
     }
 }

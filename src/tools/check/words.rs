@@ -22,7 +22,7 @@ pub trait Lines {
 
     fn consume(&mut self, len: usize);
 
-    /// Adds the rest of the current line to `word`. Says whether that has an end.
+    /// Adds the rest of the current word to `word`, and stops at its line feed. Says whether it has an end.
     fn finish_word(&mut self, word: &mut Excerpt) -> bool {
         let limit = word.len + ENDLESS;
         while word.len < limit {
@@ -30,12 +30,18 @@ pub trait Lines {
             let end = memchr::memchr(b'\n', lines);
             let part = end.unwrap_or(lines.len());
             word.extend(&lines[..part]);
-            self.consume(part + usize::from(end.is_some()));
+            self.consume(part);
             if end.is_some() || part == 0 {
                 return true;
             }
         }
         false
+    }
+
+    /// Passes the line feed after a finished word.
+    fn next_word(&mut self) {
+        let len = self.peek().len().min(1);
+        self.consume(len);
     }
 }
 
@@ -123,12 +129,9 @@ impl Words {
         let chunk = self.chunks.as_ref()?.chunk(&mut self.text);
         // Each run of separators became one line feed.
         let runs_before = memchr::memchr_iter(b'\n', &self.lines[..self.unread.start]).count();
-        let pieces = chunk.text.chunk_by(|a, b| self.separators.is_blank(*a) == self.separators.is_blank(*b));
-        let mut runs = pieces.scan(0, |end, piece| {
-            *end += piece.len();
-            Some(self.separators.is_blank(piece[0]).then_some(*end))
-        });
-        let start = runs_before.checked_sub(1).map_or(Some(0), |last| runs.by_ref().flatten().nth(last))?;
+        let is_blank = |at: usize| self.separators.is_blank(chunk.text[at]);
+        let mut run_ends = (1..chunk.text.len()).filter(|&at| is_blank(at - 1) && !is_blank(at));
+        let start = runs_before.checked_sub(1).map_or(Some(0), |last| run_ends.nth(last))?;
         Some(chunk.position(start).line)
     }
 

@@ -1,0 +1,111 @@
+//! Going through two texts of a word a line together, and passing the pairs that are equal or close decimals.
+//!
+//! A decimal's first 16 bytes are read as a whole number, with 0 for its minus, its point and what
+//! follows its end. With the point in the same place, two such numbers differ by at least the error.
+//!
+//! ```text
+//! 12.3456789   1203456789000000
+//! 12.345679    1203456790000000   the error is at most 1000000 units of the 16th byte
+//! ```
+
+use super::Kernel;
+use super::kernel::Task;
+use super::lanes::{Lanes, Tail};
+
+/// A word and its line feed must fit this.
+const WINDOW: usize = 32;
+/// The 16 bytes from `32 - n` on let the first `n` bytes through.
+static FLOORS: [[u8; 16]; 3] = [[b'0'; 16], [b'0'; 16], [u8::MAX; 16]];
+
+/// The error that a decimal may have.
+#[derive(Debug, Clone, Copy)]
+pub struct Closeness {
+    /// By the place of the point: in units of the 16th byte, rounded down.
+    pub absolute: [u64; 16],
+    pub relative: f64,
+}
+
+/// Goes on for `most` pairs, or to a long word, or to near either end. `passes` is asked about each pair
+/// that is not plainly equal or close, and a no stops before it. Gives the pairs, and their length in each text.
+pub fn pass_pairs(
+    kernel: Kernel,
+    texts: [&[u8]; 2],
+    closeness: Option<&Closeness>,
+    most: u64,
+    passes: impl FnMut([&[u8]; 2]) -> bool,
+) -> (u64, [usize; 2]) {
+    kernel.run(PairScan { texts, closeness, most, passes })
+}
+
+struct PairScan<'a, F> {
+    texts: [&'a [u8]; 2],
+    closeness: Option<&'a Closeness>,
+    most: u64,
+    passes: F,
+}
+
+impl<F: FnMut([&[u8]; 2]) -> bool> Task for PairScan<'_, F> {
+    type Output = (u64, [usize; 2]);
+
+    #[inline(always)]
+    fn run<L: Lanes>(mut self, lanes: L) -> Self::Output {
+        let ([mut expected, mut found], mut pairs) = (self.texts, 0);
+        while pairs < self.most
+            && let (Some(a), Some(b)) = (expected.first_chunk::<WINDOW>(), found.first_chunk::<WINDOW>())
+        {
+            let ends = [mask(lanes, |at| a[at] == b'\n'), mask(lanes, |at| b[at] == b'\n')];
+            let lens = [ends[0].trailing_zeros() as usize, ends[1].trailing_zeros() as usize];
+            if lens[0].max(lens[1]) >= WINDOW {
+                break;
+            }
+            let is_plain = matches!(self.closeness, Some(closeness) if are_close(lanes, [a, b], lens, closeness))
+                || mask(lanes, |at| a[at] != b[at]).trailing_zeros() as usize > lens[0];
+            if !is_plain && !(self.passes)([&a[..lens[0]], &b[..lens[1]]]) {
+                break;
+            }
+            (expected, found, pairs) = (&expected[lens[0] + 1..], &found[lens[1] + 1..], pairs + 1);
+        }
+        (pairs, [self.texts[0].len() - expected.len(), self.texts[1].len() - found.len()])
+    }
+}
+
+/// The places in a window for which `holds` does.
+#[inline(always)]
+fn mask<L: Lanes>(lanes: L, holds: impl Fn(usize) -> bool) -> u32 {
+    let mut block = [0; 64];
+    for (at, byte) in block[..WINDOW].iter_mut().enumerate() {
+        *byte = if holds(at) { 0xff } else { 0 };
+    }
+    lanes.with_bit::<7>(&block) as u32
+}
+
+/// False also where it cannot tell.
+#[inline(always)]
+fn are_close<L: Lanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2], closeness: &Closeness) -> bool {
+    let sign = u32::from(a[0] == b'-');
+    let [others_a, others_b] = [mask(lanes, |at| !a[at].is_ascii_digit()), mask(lanes, |at| !b[at].is_ascii_digit())];
+    let point = (others_a ^ sign).trailing_zeros() as usize;
+    let Some(&absolute) = closeness.absolute.get(point) else { return false };
+    // Only the sign and the point are no digits, and the point may be where the word ends.
+    let shape = sign | 1 << point;
+    let fits = |text: &[u8; WINDOW], others: u32, len: usize| {
+        ((others ^ shape) & ((1 << len) - 1) == 0) & ((len == point) | (len > point) & (text[point] == b'.'))
+    };
+    let signs_agree = (b[0] == b'-') == (sign == 1);
+    if !(fits(a, others_a, lens[0]) & fits(b, others_b, lens[1]) & signs_agree & (point > sign as usize)) {
+        return false;
+    }
+    let [tail_a, tail_b] = [head(a, lens[0]), head(b, lens[1])];
+    let [expected, found, ..] = lanes.long_numbers([tail_a, tail_b, tail_a, tail_b]);
+    // Digits past the 16th byte add less than a unit.
+    let error = expected.abs_diff(found) + u64::from(lens[0].max(lens[1]) > 16);
+    // The point's 0 makes `expected` up to ten times too large. The rest of the factor covers rounding.
+    error <= absolute || (error as i64 as f64) < expected as i64 as f64 * 0.0999 * closeness.relative
+}
+
+/// The first 16 bytes of a word of `len`.
+#[inline(always)]
+fn head(text: &[u8; WINDOW], len: usize) -> Tail<'_> {
+    let (text, floor) = (text.first_chunk(), FLOORS.as_flattened()[WINDOW - len..].first_chunk());
+    Tail { text: text.expect("a window is longer"), floor: floor.expect("the last row is whole") }
+}
