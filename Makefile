@@ -1,12 +1,12 @@
 CARGO ?= cargo
 PREFIX ?= $(HOME)/.local
-# Where lint, test-judges and test-cross keep what they install.
+# Where lint, the tests and the benchmarks keep what they install.
 TOOLS ?= .tools
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/stonemill
 # The crates that stonemill is compared with choose their vector code when they are compiled.
 NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
-FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer
+FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer $(TOOLS)/oj
 # The fuzz targets are another crate.
 OTHER_SOURCES := $(wildcard fuzz/fuzz_targets/*.rs)
 SEED ?= 1
@@ -15,7 +15,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
@@ -60,7 +60,7 @@ format: ## Format all Rust sources
 	$(CARGO) fmt
 	rustfmt --edition 2024 $(OTHER_SOURCES)
 
-bench: build ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
+bench: build $(TOOLS)/oj/bin/oj ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
 	scripts/need-packages g++ $(BENCH_PACKAGES)
 	$(NATIVE) build --release --locked --example crates-peer
 	$(FIGURES)
@@ -74,6 +74,14 @@ bench-sweep: build ## Measure only the sweep, on the shapes that SEED draws
 bench-paths: build ## Measure only cold, compressed and many files, and the serial parts
 	scripts/need-packages $(BENCH_PACKAGES)
 	python3 -B benches/paths.py $(BINARY)
+
+bench-sets: build $(TOOLS)/oj/bin/oj ## Measure only run, check any, cut, split and sets of many files
+	python3 -B benches/sets.py $(BINARY) $(TOOLS)/oj
+
+$(TOOLS)/oj/bin/oj:
+	scripts/need-packages g++ zip time python3-venv
+	python3 -m venv $(TOOLS)/oj
+	$(TOOLS)/oj/bin/pip install -q --only-binary :all: online-judge-tools==11.5.1
 
 bench-stages: ## Run the criterion benchmarks of scanning, counting, the table and writing
 	$(NATIVE) bench --locked --bench stages

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import sweep
 from paths import Paths
+from sets import Sets
 from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, rounded, seconds, table
 
 HERE: Path = Path(__file__).resolve().parent
@@ -150,6 +151,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stonemill", type=Path)
     parser.add_argument("crates_peer", type=Path)
+    parser.add_argument("oj_environment", type=Path)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' sizes")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--sweep", type=int, metavar="SEED", help="print only the sweep, with this seed")
@@ -172,6 +174,7 @@ def main() -> None:
             table("Other kinds of input", ["input", "GB/s", "over tuned"], bench.other_shapes()),
             table("Each command's time, over that of solving the same file", commands, bench.commands()),
             *Paths(stonemill, Path(work), arguments.scale).tables(),
+            *Sets(stonemill, arguments.oj_environment, Path(work), arguments.scale).tables(),
             table("Small jobs", ["job", "ms"], bench.small_jobs()),
             table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),
             bench.ladder(results / "chart.svg"),

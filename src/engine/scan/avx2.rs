@@ -204,6 +204,16 @@ impl Lanes for Avx2 {
         cast::<_, [[u8; 8]; 2]>(packed)[0]
     }
 
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    fn within(self, text: &[u8; 32], low: &[u8; 32], span: u8) -> u32 {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            let above = _mm256_sub_epi8(cast(*text), cast(*low));
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(above, _mm256_min_epu8(above, cast([span; 32])))) as u32
+        }
+    }
+
     #[inline(always)]
     fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
         let shuffle = cast(SHORT_SHUFFLES.0[ends]);

@@ -63,6 +63,17 @@ pub trait Lanes: Copy {
         BYTE_PLACES[usize::from(mask)].map(|place| bytes[usize::from(place) % 8])
     }
 
+    /// The bytes of `text` that are from 0 to `span` above those of `low`. The subtraction wraps.
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    fn within(self, text: &[u8; 32], low: &[u8; 32], span: u8) -> u32 {
+        let mut block = [0; 64];
+        for ((is_within, byte), low) in block.iter_mut().zip(text).zip(low) {
+            *is_within = if byte.wrapping_sub(*low) <= span { 0xff } else { 0 };
+        }
+        self.with_bit::<7>(&block) as u32
+    }
+
     /// The numbers of up to 4 significant digits that end just before the last 8 bytes of `window`. Bit `i`
     /// of `ends` says that one ends before byte `4 + i`. The remaining lanes hold anything.
     fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4];

@@ -53,13 +53,13 @@ impl<F: FnMut([&[u8]; 2]) -> bool> Task for PairScan<'_, F> {
         while pairs < self.most
             && let (Some(a), Some(b)) = (expected.first_chunk::<WINDOW>(), found.first_chunk::<WINDOW>())
         {
-            let ends = [mask(lanes, |at| a[at] == b'\n'), mask(lanes, |at| b[at] == b'\n')];
+            let ends = [lanes.within(a, &[b'\n'; WINDOW], 0), lanes.within(b, &[b'\n'; WINDOW], 0)];
             let lens = [ends[0].trailing_zeros() as usize, ends[1].trailing_zeros() as usize];
-            if lens[0].max(lens[1]) >= WINDOW {
+            if lens[0] | lens[1] >= WINDOW {
                 break;
             }
             let is_plain = matches!(self.closeness, Some(closeness) if are_close(lanes, [a, b], lens, closeness))
-                || mask(lanes, |at| a[at] != b[at]).trailing_zeros() as usize > lens[0];
+                || lanes.within(a, b, 0).trailing_ones() as usize > lens[0];
             if !is_plain && !(self.passes)([&a[..lens[0]], &b[..lens[1]]]) {
                 break;
             }
@@ -69,30 +69,20 @@ impl<F: FnMut([&[u8]; 2]) -> bool> Task for PairScan<'_, F> {
     }
 }
 
-/// The places in a window for which `holds` does.
+/// Where a word of `len` has its point, or else ends. `None` unless it is a decimal with a digit before that.
 #[inline(always)]
-fn mask<L: Lanes>(lanes: L, holds: impl Fn(usize) -> bool) -> u32 {
-    let mut block = [0; 64];
-    for (at, byte) in block[..WINDOW].iter_mut().enumerate() {
-        *byte = if holds(at) { 0xff } else { 0 };
-    }
-    lanes.with_bit::<7>(&block) as u32
+fn point<L: Lanes>(lanes: L, text: &[u8; WINDOW], len: usize) -> Option<usize> {
+    let sign = u32::from(text[0] == b'-');
+    let others = !lanes.within(text, &[b'0'; WINDOW], 9) ^ sign;
+    let (point, next) = (others.trailing_zeros() as usize, (others & others.wrapping_sub(1)).trailing_zeros() as usize);
+    (point > sign as usize && (point == len || next == len && text[point % WINDOW] == b'.')).then_some(point)
 }
 
 /// False also where it cannot tell.
 #[inline(always)]
 fn are_close<L: Lanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2], closeness: &Closeness) -> bool {
-    let sign = u32::from(a[0] == b'-');
-    let [others_a, others_b] = [mask(lanes, |at| !a[at].is_ascii_digit()), mask(lanes, |at| !b[at].is_ascii_digit())];
-    let point = (others_a ^ sign).trailing_zeros() as usize;
-    let Some(&absolute) = closeness.absolute.get(point) else { return false };
-    // Only the sign and the point are no digits, and the point may be where the word ends.
-    let shape = sign | 1 << point;
-    let fits = |text: &[u8; WINDOW], others: u32, len: usize| {
-        ((others ^ shape) & ((1 << len) - 1) == 0) & ((len == point) | (len > point) & (text[point] == b'.'))
-    };
-    let signs_agree = (b[0] == b'-') == (sign == 1);
-    if !(fits(a, others_a, lens[0]) & fits(b, others_b, lens[1]) & signs_agree & (point > sign as usize)) {
+    let (Some(place @ ..16), Some(other)) = (point(lanes, a, lens[0]), point(lanes, b, lens[1])) else { return false };
+    if place != other || (a[0] == b'-') != (b[0] == b'-') {
         return false;
     }
     let [tail_a, tail_b] = [head(a, lens[0]), head(b, lens[1])];
@@ -100,7 +90,7 @@ fn are_close<L: Lanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2], c
     // Digits past the 16th byte add less than a unit.
     let error = expected.abs_diff(found) + u64::from(lens[0].max(lens[1]) > 16);
     // The point's 0 makes `expected` up to ten times too large. The rest of the factor covers rounding.
-    error <= absolute || (error as i64 as f64) < expected as i64 as f64 * 0.0999 * closeness.relative
+    error <= closeness.absolute[place] || (error as i64 as f64) < expected as i64 as f64 * 0.0999 * closeness.relative
 }
 
 /// The first 16 bytes of a word of `len`.
