@@ -45,7 +45,9 @@ impl Progress {
     }
 
     pub fn advance(&self) {
-        self.0.as_ref().map(|shown| lock(&shown.counters)[0].fetch_add(1, Ordering::Relaxed));
+        if let Some(shown) = &self.0 {
+            shown.bar.set_position(lock(&shown.counters)[0].fetch_add(1, Ordering::Relaxed) + 1);
+        }
     }
 
     /// Shows the latest [`Monitor::status`].

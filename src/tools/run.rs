@@ -14,7 +14,7 @@ use super::scratch::ScratchFolder;
 use super::sets::report::TestResult;
 use super::sets::{TestEntry, TestSet, in_order};
 use crate::Engine;
-use crate::host::failure::{Failure, Outcome};
+use crate::host::failure::{AT_FAULT, Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::process::Finished;
 use crate::host::text::{printable, shortened};
@@ -73,22 +73,26 @@ impl SetRun<'_> {
         let output = scratch.path("output");
         let (finished, failed) = self.runner.run(input.on_disk().expect("it is plain"), &output, output_limit)?;
 
-        let kept =
-            self.keep.filter(|_| failed.is_none()).map(|folder| keep(&output, &folder.join(&test.result), engine));
+        let target = self.keep.map(|folder| folder.join(&test.result));
+        let kept = target.as_ref().filter(|_| failed.is_none()).map(|target| keep(&output, target, engine));
+        let stale = target.filter(|target| kept.is_none() && target.exists());
         let files = TestFiles { input, output: InputFile::new(&output), answer };
         let mut result = match (kept, failed) {
             (Some(Err(failure)), _) => TestResult::judged(name, Err(failure)),
             (_, Some((verdict, reason))) => {
                 let verdict = (verdict, with_last_words(verdict, reason, &finished));
-                TestResult::judged(name, self.verify_input(engine, &files.input).map(|()| verdict))
+                TestResult::judged(name, self.check.verify_input(engine, &files.input).map(|()| verdict))
             }
             _ if files.answer.is_none() => {
                 TestResult::new(name, UNCHECKED, 0, "it has no answer; the output is kept".into())
             }
             _ => TestResult::judged(name, self.check.run(engine, &files).and_then(|result| result.verdict())),
         };
-        if let Some(oddity) = (result.code == 1).then(|| oddity(&files.input)).flatten() {
+        if let Some(oddity) = (result.code == AT_FAULT).then(|| oddity(&files.input)).flatten() {
             result.detail += &format!("; the input holds {oddity}, which the solution got as it is");
+        }
+        if let Some(stale) = stale {
+            result.detail += &format!("; {} is left from an earlier run", printable(stale));
         }
         Ok((measured(result, Some(&finished)), Some(finished)))
     }
@@ -107,13 +111,6 @@ impl SetRun<'_> {
             return Err(Failure::unable(format!("{} (with -o DIR, the solution makes the answers)", test.no_answer())));
         }
         Ok(Prepared { input, answer })
-    }
-
-    /// A solution is not to blame for crashing on a malformed input.
-    fn verify_input(&self, engine: &mut Engine, input: &InputFile) -> Outcome {
-        let Ok(solver) = self.check.problem.solver() else { return Ok(()) };
-        let solved = solver.solve(engine, input.open(self.check.io)?, &mut io::sink());
-        solved.map(drop).map_err(|error| blame_jury(input.failure(error, "")))
     }
 }
 

@@ -2,7 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
-use crate::sandbox::{Sandbox, gzip};
+use crate::sandbox::{Ran, Sandbox, gzip, wait_until};
 use crate::sets::{TUZIK, VANKA, column};
 use crate::zips::zip;
 
@@ -40,6 +40,8 @@ fn a_reference_makes_the_answers_and_never_overwrites_them() {
     let report = sandbox.run(&format!("run any t.zip -o o --json {solution}")).expect(1, &[]).json();
     assert_eq!(column(&report, "verdict"), ["OK", "OK", "RE"]);
     assert_eq!((sandbox.list("o"), sandbox.read("o/02.a")), (vec!["01.a".into(), "02.a".into()], "Vanka\n".into()));
+
+    sandbox.run("run any t.zip -o o --time-limit 60 -- false").expect(1, &["o/01.a is left from an earlier run"]);
 
     sandbox.write("t/1.in", TUZIK);
     sandbox.run(&format!("run any t -o t {solution}")).expect(0, &["OK: 1 test"]);
@@ -86,4 +88,15 @@ fn a_checker_gets_plain_files_in_testlibs_order() {
     sandbox.write("1.in", TUZIK);
     sandbox.pipe("check puppygm 1.in - --checker 'sh -c \"cmp $1 $2\"'", "Tuzik\n").expect(0, &["accepts"]);
     sandbox.run("check puppygm 1.in 1.in --checker ./nothing").expect(2, &["cannot start ./nothing"]);
+}
+
+#[test]
+fn an_interrupted_run_leaves_nothing_behind() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.zip", zip(&[("1.in", TUZIK)]));
+    let child =
+        sandbox.spawn("run puppygm t.zip -o o --junit r.xml --time-limit 600 -- sh -c 'echo; touch began; sleep 600'");
+    wait_until(|| sandbox.path("began").exists());
+    sandbox.signal(&child, "TERM");
+    assert_eq!((Ran::wait_for(child).code, sandbox.list("")), (None, vec!["began".into(), "t.zip".into()]));
 }

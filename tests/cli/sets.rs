@@ -184,6 +184,7 @@ fn check_on_a_set_goes_on_after_every_kind_of_fault() {
         ("4", "1\n1 x\n", "Tuzik", Some("Tuzik")),
         ("5", TUZIK, "Vanka", Some("Tuzik")),
         ("6", VANKA, "Vanka", Some("Vanka")),
+        ("8", "x", "Vanka", None),
     ] {
         sandbox.write(&format!("t/{name}.in"), input);
         sandbox.write(&format!("t/{name}.ans"), answer);
@@ -197,10 +198,10 @@ fn check_on_a_set_goes_on_after_every_kind_of_fault() {
         "answer file is broken: t/5.ans",
         "o/7.out: passed over",
     ];
-    sandbox.run("check puppygm t o").expect(2, &said).expect(2, &["FAIL: 6 tests, 2 AC, 2 WA, 2 FAIL"]);
+    sandbox.run("check puppygm t o").expect(2, &said).expect(2, &["FAIL: 7 tests, 2 AC, 2 WA, 3 FAIL"]);
     for threads in [1, 4] {
         let report = sandbox.run(&format!("check puppygm t o --json --threads {threads}")).json();
-        assert_eq!(column(&report, "verdict"), ["AC", "WA", "WA", "FAIL", "FAIL", "AC"]);
+        assert_eq!(column(&report, "verdict"), ["AC", "WA", "WA", "FAIL", "FAIL", "AC", "FAIL"]);
     }
     sandbox.run("check puppygm t nowhere").expect(2, &["nowhere: expected a folder"]);
 

@@ -159,6 +159,13 @@ impl<'a> Check<'a> {
         Ok(both.0)
     }
 
+    /// For a verdict that needs no comparison: a solution is not to blame for failing on a malformed input.
+    pub fn verify_input(&self, engine: &mut Engine, input: &InputFile) -> Outcome {
+        let Ok(solver) = self.problem.solver() else { return Ok(()) };
+        let solved = input.try_open(self.io).and_then(|input| solver.solve(engine, input, &mut io::sink()));
+        solved.map(drop).map_err(|error| blame_jury(input.failure(error, "")))
+    }
+
     fn with_cases(&self, mut differences: Differences, input: &InputFile) -> Differences {
         if input.can_be_read_at_will() {
             let show = |input, cases: &[u64]| self.problem.show_cases(input, cases);

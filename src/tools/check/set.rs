@@ -80,7 +80,9 @@ impl Check<'_> {
         }
         match output.clone() {
             Ok(output) => self.run(engine, &TestFiles { input: test.input.clone(), output, answer })?.verdict(),
-            Err(missing) if missing.code == AT_FAULT => Ok((Verdict::WrongAnswer, missing.message)),
+            Err(missing) if missing.code == AT_FAULT => {
+                self.verify_input(engine, &test.input).map(|()| (Verdict::WrongAnswer, missing.message))
+            }
             Err(failure) => Err(failure),
         }
     }
