@@ -177,6 +177,7 @@ fn any_compares_with_the_answer_file_alone() {
         sandbox.run(&format!("check any 1.in 1.out {options}")).expect(code, &[said]);
         sandbox.pipe(&format!("check any unread - 1.ans {options}"), output).expect(code, &[said]);
     }
+    sandbox.pipe("check any 1.in 1.out -", "\n").expect(1, &["the answer is empty"]);
     sandbox.run("check any 1.ans 1.out").expect(2, &["give the ANSWER"]);
     sandbox.run("check any 1.in 1.out --tolerance -1").expect(2, &["from 0 on"]);
     sandbox.run("check any 1.in 1.out --save s").expect(2, &["built-in game"]);
@@ -184,9 +185,13 @@ fn any_compares_with_the_answer_file_alone() {
 
     let kattis = |flags: &str| sandbox.pipe(&format!("check any --protocol kattis 1.in 2.ans . {flags}"), "YES 101");
     sandbox.write("2.ans", "yes 100");
-    for (flags, code) in
-        [("", 43), ("float_relative_tolerance 0.01", 42), ("float_absolute_tolerance 0.01", 43), ("float_tolerance", 2)]
-    {
+    for (flags, code) in [
+        ("", 43),
+        ("float_relative_tolerance 0.01", 42),
+        ("float_absolute_tolerance 0.01", 43),
+        ("float_tolerance", 2),
+        ("--tolerance 0.01", 42),
+    ] {
         kattis(flags).expect(code, &[]);
     }
 }

@@ -121,6 +121,9 @@ impl Differences {
             let words = counted(*words, "word");
             parts.push(format!("extra output: {at_least}{words} after the last answer, starting with {first}"));
         }
+        if self.unit == Unit::Word && self.expected == 0 {
+            parts.push("the answer is empty".to_owned());
+        }
         if parts.is_empty() { counted(self.expected, &format!("right {answer}")) } else { parts.join("; ") }
     }
 }

@@ -28,13 +28,13 @@ impl PartLimits {
 
 /// Some whole cases, or the start of one.
 #[derive(Debug, Clone, Copy, Default)]
-struct Portion {
+struct Measure {
     cases: u64,
     sum_of_n: u64,
     bytes: u64,
 }
 
-impl Portion {
+impl Measure {
     fn fits(self, limits: PartLimits) -> bool {
         let first_line = u64::from(self.cases.max(1).ilog10()) + 2;
         self.cases <= limits.cases
@@ -53,8 +53,8 @@ pub struct Parts<'a> {
     number: u64,
     cases_done: u64,
     /// The part that is being filled, and the case that follows it.
-    part: Portion,
-    case: Portion,
+    part: Measure,
+    case: Measure,
     lines_of_case: u64,
     /// The text of those two that came with earlier writes.
     waiting: SpooledTempFile,
@@ -74,8 +74,8 @@ impl<'a> Parts<'a> {
             total: None,
             number: 0,
             cases_done: 0,
-            part: Portion::default(),
-            case: Portion::default(),
+            part: Measure::default(),
+            case: Measure::default(),
             lines_of_case: 0,
             waiting: tempfile::spooled_tempfile_in(IN_MEMORY, folder),
             written: 0,
@@ -113,10 +113,10 @@ impl<'a> Parts<'a> {
     /// `unsaved` is the text that follows what is waiting.
     #[inline]
     fn end_case(&mut self, unsaved: &mut &[u8]) -> io::Result<()> {
-        let case = Portion { cases: 1, sum_of_n: std::mem::take(&mut self.number), ..std::mem::take(&mut self.case) };
+        let case = Measure { cases: 1, sum_of_n: std::mem::take(&mut self.number), ..std::mem::take(&mut self.case) };
         (self.cases_done, self.lines_of_case) = (self.cases_done + 1, 0);
-        let Portion { cases, sum_of_n, bytes } = self.part;
-        let joined = Portion { cases: cases + 1, sum_of_n: sum_of_n + case.sum_of_n, bytes: bytes + case.bytes };
+        let Measure { cases, sum_of_n, bytes } = self.part;
+        let joined = Measure { cases: cases + 1, sum_of_n: sum_of_n + case.sum_of_n, bytes: bytes + case.bytes };
         if joined.fits(self.limits) {
             self.part = joined;
             return Ok(());
@@ -162,7 +162,7 @@ impl Write for Parts<'_> {
             self.lines_of_case += 1;
             if self.total.is_none() {
                 (self.total, self.case, self.lines_of_case) =
-                    (Some(std::mem::take(&mut self.number)), Portion::default(), 0);
+                    (Some(std::mem::take(&mut self.number)), Measure::default(), 0);
                 unsaved = &text[start..];
             } else if self.lines_of_case == self.lines_per_case {
                 self.end_case(&mut unsaved)?;
