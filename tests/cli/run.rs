@@ -100,3 +100,12 @@ fn an_interrupted_run_leaves_nothing_behind() {
     sandbox.signal(&child, "TERM");
     assert_eq!((Ran::wait_for(child).code, sandbox.list("")), (None, vec!["began".into(), "t.zip".into()]));
 }
+
+#[test]
+fn text_that_starts_like_an_archive_is_still_text() {
+    let sandbox = Sandbox::new();
+    for (number, text) in ["BZh9 1".to_owned(), "Rar!".to_owned(), " ".repeat(256) + "mustard"].iter().enumerate() {
+        ["in", "ans"].iter().for_each(|extension| sandbox.write(&format!("t/{number}.{extension}"), text));
+    }
+    sandbox.run("run any t --time-limit 60 -- cat").expect(0, &["3 AC"]);
+}

@@ -11,9 +11,9 @@ use crate::host::threads::Pool;
 use crate::{Cause, Error, Fault};
 
 /// Enough for every signature. tar's is the furthest in.
-pub const SNIFFED: usize = 262;
+pub const SNIFFED: usize = 265;
 /// Enough for all the others, none of which has whitespace.
-const SIGNATURE: usize = 6;
+const SIGNATURE: usize = 7;
 /// Compressed twice happens by accident. Much deeper is a file that contains itself.
 const DEEPEST_NESTING: usize = 4;
 
@@ -88,13 +88,19 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
             Some(Wrapping::Unsupported("a zip archive", "unpack it first, or name it as a test set"))
         }
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => Some(archive("a bzip2 file")),
+        // These are matched far enough that no plain text passes for them.
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => {
+            Some(archive("a bzip2 file"))
+        }
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(archive("an xz file")),
         [b'7', b'z', 0xbc, 0xaf, ..] => Some(archive("a 7z archive")),
-        [b'R', b'a', b'r', b'!', ..] => Some(archive("a RAR archive")),
+        [b'R', b'a', b'r', b'!', 0x1a, 7, ..] => Some(archive("a RAR archive")),
         [0x04, 0x22, 0x4d, 0x18, ..] => Some(archive("an LZ4 file")),
         [0x1f, 0x9d, ..] => Some(archive("a compress (.Z) file")),
-        _ => (head.get(257..SNIFFED) == Some(b"ustar")).then(|| archive("a tar archive")),
+        _ => {
+            let magic = head.get(257..).unwrap_or_default();
+            (magic.starts_with(b"ustar\0") || magic.starts_with(b"ustar  \0")).then(|| archive("a tar archive"))
+        }
     };
     packed.unwrap_or(match head {
         [0xef, 0xbb, 0xbf, ..] if decoding.transcode != Transcoding::None => Wrapping::Plain(3),
