@@ -88,7 +88,7 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
             Some(Wrapping::Unsupported("a zip archive", "unpack it first, or name it as a test set"))
         }
-        // These are matched far enough that no plain text passes for them.
+        // Where a signature starts with letters, enough is matched that a word doesn't pass for it.
         [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => {
             Some(archive("a bzip2 file"))
         }
