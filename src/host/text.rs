@@ -38,6 +38,12 @@ pub fn size(bytes: u64) -> String {
     unit.map_or(format!("{bytes} B"), |(unit, name)| format!("{:.1} {name}", bytes as f64 / unit))
 }
 
+/// The end of a message about a program: `: ` and the last line that it `printed`, if there is one.
+pub fn last_line(printed: &str) -> String {
+    let line = printed.lines().map(str::trim).rfind(|line| !line.is_empty());
+    line.map(|line| format!(": {}", shortened(&printable(line), 200))).unwrap_or_default()
+}
+
 /// `text`, cut to `most` characters.
 pub fn shortened(text: &str, most: usize) -> String {
     if text.chars().count() <= most {

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crate::host::files::Sink;
+
 /// Whoever shows the progress.
 pub trait Monitor: Sync {
     /// Adds `counter` to the bytes done.
@@ -27,6 +29,14 @@ pub struct Monitored<'a, W> {
 impl<'a, W> Monitored<'a, W> {
     pub fn new(writer: W, monitor: Option<&'a dyn Monitor>) -> Self {
         Self { monitor, writer, written: Arc::default() }
+    }
+}
+
+impl<'a> Monitored<'a, Sink> {
+    /// The display is in the way only of a sink that is a terminal.
+    pub fn sink(sink: Sink, monitor: &'a dyn Monitor) -> Self {
+        let in_the_way = sink.is_terminal.then_some(monitor);
+        Self::new(sink, in_the_way)
     }
 }
 

@@ -17,7 +17,7 @@ use crate::Engine;
 use crate::host::failure::{AT_FAULT, Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::process::Finished;
-use crate::host::text::{printable, shortened};
+use crate::host::text::{last_line, printable};
 
 /// The verdict on a run that ended well, and that has no answer to be compared with.
 pub const UNCHECKED: &str = "OK";
@@ -79,9 +79,11 @@ impl SetRun<'_> {
         let files = TestFiles { input, output: InputFile::new(&output), answer };
         let mut result = match (kept, failed) {
             (Some(Err(failure)), _) => TestResult::judged(name, Err(failure)),
-            (_, Some((verdict, reason))) => {
-                let verdict = (verdict, with_last_words(verdict, reason, &finished));
-                TestResult::judged(name, self.check.verify_input(engine, &files.input).map(|()| verdict))
+            (_, Some((verdict, mut reason))) => {
+                if verdict == Verdict::RuntimeError {
+                    reason += &last_line(&finished.stderr);
+                }
+                TestResult::judged(name, self.check.verify_input(engine, &files.input).map(|()| (verdict, reason)))
             }
             _ if files.answer.is_none() => {
                 TestResult::new(name, UNCHECKED, 0, "it has no answer; the output is kept".into())
@@ -119,15 +121,6 @@ fn keep(output: &Path, target: &Path, engine: &Engine) -> Outcome {
     let output = File::open(output).map_err(|error| Failure::reading(printable(output), error))?;
     let copied = io::copy(&mut io::BufReader::with_capacity(256 << 10, output), &mut sink);
     copied.map_err(|error| Failure::writing(&sink.name, error)).and_then(|_| sink.commit())
-}
-
-fn with_last_words(verdict: Verdict, reason: String, finished: &Finished) -> String {
-    match finished.stderr.lines().rfind(|line| !line.trim().is_empty()) {
-        Some(line) if verdict == Verdict::RuntimeError => {
-            format!("{reason}: {}", printable(shortened(line.trim(), 200)))
-        }
-        _ => reason,
-    }
 }
 
 /// What an editor may have put at the start of `input`, and a solution does not expect.

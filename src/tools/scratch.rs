@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::inputs::{InputFile, Io};
 use crate::Error;
@@ -16,6 +16,7 @@ use crate::host::threads::Pool;
 const COPIED_AT_ONCE: usize = 256 << 10;
 
 /// A private temporary folder, removed when this is dropped.
+#[derive(Debug)]
 pub struct ScratchFolder {
     folder: PathBuf,
     _guard: Guard,
@@ -23,8 +24,11 @@ pub struct ScratchFolder {
 
 impl ScratchFolder {
     pub fn new() -> Outcome<Self> {
-        let parent = std::env::temp_dir();
-        let (folder, _guard) = scratch_folder(&parent).map_err(|error| Failure::writing(printable(&parent), error))?;
+        Self::within(&std::env::temp_dir())
+    }
+
+    pub fn within(parent: &Path) -> Outcome<Self> {
+        let (folder, _guard) = scratch_folder(parent).map_err(|error| Failure::writing(printable(parent), error))?;
         Ok(Self { folder, _guard })
     }
 

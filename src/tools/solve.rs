@@ -64,7 +64,7 @@ impl<'a> SolveJob<'a> {
         let mut results = SolveResults {
             waiting: &[],
             folder: self.folder,
-            sink: shared.map(|sink| Ok(watched(sink, monitor))),
+            sink: shared.map(|sink| Ok(Monitored::sink(sink, monitor))),
             pool,
             monitor,
             solved: Solved::default(),
@@ -117,7 +117,7 @@ impl Destination<Stats> for SolveResults<'_> {
     fn writer(&mut self) -> io::Result<&mut dyn Write> {
         let sink = self.sink.get_or_insert_with(|| {
             let path = self.folder.unwrap_or(Path::new("")).join(&self.waiting[0].result);
-            Sink::open_with_folders(&path, &self.pool).map(|sink| watched(sink, self.monitor))
+            Sink::open_with_folders(&path, &self.pool).map(|sink| Monitored::sink(sink, self.monitor))
         });
         // The failure itself is kept for `end`.
         Ok(sink.as_mut().map_err(|_| io::ErrorKind::Other)?)
@@ -141,11 +141,6 @@ impl Destination<Stats> for SolveResults<'_> {
         }
         if self.solved.cut_short { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
-}
-
-fn watched(sink: Sink, monitor: &dyn Monitor) -> Monitored<'_, Sink> {
-    let in_the_way = sink.is_terminal.then_some(monitor);
-    Monitored::new(sink, in_the_way)
 }
 
 /// The folder that gets a file for each input, if `output` means one.

@@ -77,17 +77,15 @@ impl Validation<'_> {
         }
         let (copy, mut coverage) = (&Mutex::new(SpooledTempFile::new(COPY_IN_MEMORY)), Coverage::default());
         let each: OnVerdict<'_> = &mut |source, verdict| {
-            each(
-                match verdict.and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid)) {
-                    Ok(summary) => self.valid(source.name(), &summary, &mut coverage),
-                    Err(Failure { code, message, .. }) => TestResult::new(
-                        source.name(),
-                        if code == AT_FAULT { "invalid" } else { "error" },
-                        code,
-                        message,
-                    ),
-                },
-            );
+            let verdict =
+                verdict.and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
+            each(match verdict {
+                Ok(summary) => self.valid(source.name(), &summary, &mut coverage),
+                Err(Failure { code: AT_FAULT, message, .. }) => {
+                    TestResult::new(source.name(), "invalid", AT_FAULT, message)
+                }
+                Err(Failure { code, message, .. }) => TestResult::new(source.name(), "error", code, message),
+            });
         };
         for batch in set.batches() {
             let open = &|index: usize| {

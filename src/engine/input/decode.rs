@@ -76,6 +76,11 @@ enum Wrapping {
     Unsupported(&'static str, &'static str),
 }
 
+/// Whether a file that starts with `head` is a zip, with entries or none.
+pub fn is_zip(head: &[u8]) -> bool {
+    matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
+}
+
 fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
     let archive = |name: &'static str| Wrapping::Unsupported(name, "unpack it first");
     let packed = match head {
@@ -85,9 +90,7 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             Some(Wrapping::Compressed(Compression::Zstd))
         }
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-            Some(Wrapping::Unsupported("a zip archive", "unpack it first, or name it as a test set"))
-        }
+        _ if is_zip(head) => Some(Wrapping::Unsupported("a zip archive", "unpack it first, or name it as a test set")),
         // Where a signature starts with letters, enough is matched that a word doesn't pass for it.
         [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => {
             Some(archive("a bzip2 file"))

@@ -21,7 +21,7 @@ pub use chunk::Chunk;
 pub use chunks::{ChunkBuffer, Chunks};
 pub use decode::Decoding;
 #[cfg(feature = "cli")]
-pub use decode::{SNIFFED, Transcoding, plain_text_start};
+pub use decode::{SNIFFED, Transcoding, is_zip, plain_text_start};
 pub use scanner::Scanner;
 #[cfg(feature = "cli")]
 pub use zip_entry::ZipEntry;

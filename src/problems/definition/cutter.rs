@@ -5,8 +5,8 @@ use std::io::Write;
 use crate::{Engine, Error, Input};
 
 pub trait Cutter: Sync {
-    /// Writes the `wanted` cases as a test in the exact layout, in pieces that end between words. Gives
-    /// the count that `input` states. If that is too few, nothing is written.
+    /// Writes the `wanted` cases as a test in the exact layout. Gives the count that `input` states.
+    /// If that is too few, nothing is written.
     ///
     /// Reading stops after a last case that is named, so a later fault is no error.
     fn cut(

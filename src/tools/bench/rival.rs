@@ -8,7 +8,7 @@ use super::{Benchmark, Sample};
 use crate::Engine;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Finished, Run};
-use crate::host::text::{printable, split_words};
+use crate::host::text::{last_line, split_words};
 use crate::tools::check::{Check, CheckResult, Dialect, TestFiles};
 use crate::tools::inputs::InputFile;
 
@@ -38,15 +38,10 @@ impl Rival {
         let finished =
             Run { command, input, output, kill_after: bench.rival_time_limit, memory_limit: None, output_limit }
                 .run()?;
-        let last_words = finished
-            .stderr
-            .lines()
-            .last()
-            .map(|line| format!(": {}", crate::host::text::shortened(&printable(line), 200)));
         Ok(if finished.end == End::Exit(0) {
             Ok(finished)
         } else {
-            Err(Disqualified::Failed(finished.end.to_string() + &last_words.unwrap_or_default()))
+            Err(Disqualified::Failed(finished.end.to_string() + &last_line(&finished.stderr)))
         })
     }
 

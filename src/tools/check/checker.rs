@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{CheckResult, TestFiles};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Run};
-use crate::host::text::{printable, shortened};
+use crate::host::text::{last_line, printable};
 use crate::tools::scratch::ScratchFolder;
 
 /// A checker has a minute, and a second more for each megabyte of its files.
@@ -40,9 +40,7 @@ impl Checker {
         };
         let finished = run.run()?;
         let printed = std::fs::read(&printed).map_err(|error| Failure::reading(printable(&printed), error))?;
-        let words = format!("{}\n{}", String::from_utf8_lossy(&printed), finished.stderr);
-        let last_line = words.lines().map(str::trim).rfind(|line| !line.is_empty());
-        let said = last_line.map(|line| format!(": {}", printable(shortened(line, 200)))).unwrap_or_default();
+        let said = last_line(&format!("{}\n{}", String::from_utf8_lossy(&printed), finished.stderr));
         match finished.end {
             End::Exit(0) => Ok(CheckResult::Right(format!("the checker accepts it{said}"))),
             // 2 is testlib's presentation error.

@@ -57,8 +57,8 @@ impl Check<'_> {
         each: impl FnMut(TestResult) -> Outcome + Send,
     ) -> Outcome {
         // One large test among small ones is better off with all the threads.
-        let sizes = set.tests.iter().filter_map(|test| test.input.size());
-        let workers = sizes.clone().sum::<u64>().checked_div(sizes.max().unwrap_or(0)).unwrap_or(1);
+        let sizes = Vec::from_iter(set.tests.iter().filter_map(|test| test.input.size()));
+        let workers = sizes.iter().max().and_then(|&most| sizes.iter().sum::<u64>().checked_div(most)).unwrap_or(1);
         let workers = NonZeroUsize::new(engine.threads().min(workers as usize)).unwrap_or(NonZeroUsize::MIN);
         let work = |place: usize, engine: &mut Engine| {
             let test = &set.tests[place];

@@ -38,8 +38,8 @@ impl Cut<'_> {
         let input = self.input.open(self.io)?;
         monitor.follow(input.progress());
         let sink = Sink::open(self.output, engine.pool())?;
-        let (held, in_the_way) = (if sink.is_staged() { 0 } else { HELD_BACK }, sink.is_terminal.then_some(monitor));
-        let mut writer = BufWriter::with_capacity(held, Monitored::new(sink, in_the_way));
+        let held = if sink.is_staged() { 0 } else { HELD_BACK };
+        let mut writer = BufWriter::with_capacity(held, Monitored::sink(sink, monitor));
         let total = cutter.cut(engine, input, self.wanted, &mut Unflushed(&mut writer));
         let total = total.and_then(|total| writer.flush().map(|()| total).map_err(Error::Write));
 
@@ -51,7 +51,7 @@ impl Cut<'_> {
     }
 }
 
-/// The engine flushes when a pipe goes quiet and after a fault, which would let out what is held back.
+/// The engine flushes even after a fault, which would let out what is held back.
 struct Unflushed<W>(W);
 
 impl<W: Write> Write for Unflushed<W> {

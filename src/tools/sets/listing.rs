@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
 
-use crate::engine::input::ZipEntry;
+use crate::engine::input::{ZipEntry, is_zip};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
 use crate::tools::inputs::InputFile;
@@ -30,8 +30,7 @@ pub struct Listed {
 /// Whether `path` is a folder or a zip.
 pub fn is_tree(path: &Path) -> bool {
     let file = InputFile::new(path);
-    let is_zip = |head: Vec<u8>| matches!(head[..], [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..]);
-    !file.is_stdin() && path.is_dir() || file.head().is_some_and(is_zip)
+    !file.is_stdin() && path.is_dir() || file.head().is_some_and(|head| is_zip(&head))
 }
 
 /// In order of name.
