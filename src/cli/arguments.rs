@@ -1,14 +1,14 @@
 //! Arguments that several commands share.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::host::build::Executable;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::text::split_words;
 use crate::host::threads::Pool;
-use crate::problems::definition::{CaseRange, Definition, RunLimits};
+use crate::problems::definition::{CaseRange, Definition};
 use crate::tools::check::{Check, Checker, Dialect, Tolerance};
 use crate::tools::inputs::Io;
 use crate::tools::runner::Runner;
@@ -20,15 +20,42 @@ const MOST_THREADS: u64 = 4096;
 
 #[derive(Debug, clap::Args)]
 pub struct ProblemArgument {
-    /// The problem, in any letter case
-    #[arg(id = "problem", value_name = "PROBLEM", value_parser = problem(), ignore_case = true)]
-    pub definition: Arc<dyn Definition>,
+    /// A .ctd script, a package's folder or zip, or a name in any letter case
+    #[arg(id = "problem", value_name = "PROBLEM", value_parser = ProblemParser, ignore_case = true)]
+    opened: Outcome<Arc<dyn Definition>>,
 }
 
-fn problem() -> impl TypedValueParser<Value = Arc<dyn Definition>> {
-    let names =
-        PossibleValuesParser::new(problems::built_in().map(|(name, source)| PossibleValue::new(name).help(source)));
-    names.try_map(|name| problems::open(&name).ok_or("no such problem"))
+impl ProblemArgument {
+    pub fn definition(&self) -> Outcome<&dyn Definition> {
+        self.opened.as_deref().map_err(Failure::clone)
+    }
+}
+
+/// A word that is no name and no path is a mistake in the usage. Any other failure is the command's to report.
+#[derive(Clone)]
+struct ProblemParser;
+
+fn problem_names() -> impl Iterator<Item = PossibleValue> {
+    problems::built_in().map(|(name, source)| PossibleValue::new(name).help(source))
+}
+
+impl TypedValueParser for ProblemParser {
+    type Value = Outcome<Arc<dyn Definition>>;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        let unknown =
+            || PossibleValuesParser::new(problem_names()).parse_ref(command, arg, value).expect_err("it is no name");
+        problems::open(value.as_ref()).ok_or_else(unknown)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
+        Some(Box::new(problem_names()))
+    }
 }
 
 #[derive(Debug, clap::Args)]
@@ -77,21 +104,26 @@ impl Reading {
 
 #[derive(Debug, clap::Args)]
 pub struct Solution {
-    /// For one test, on the wall clock: 1, 1.5s, 200ms [default: the contest's, or 1s]
+    /// For one test, on the wall clock: 1, 1.5s, 200ms [default: the problem's, or 1s]
     #[arg(long, value_name = "T", value_parser = duration)]
-    time_limit: Option<Duration>,
-    /// The most resident memory, for the program and its children together
-    #[arg(long, value_name = "SIZE", value_parser = size, default_value = format!("{}MiB", RunLimits::DEFAULT.memory_mib))]
-    memory_limit: u64,
-    /// The solution and its arguments. It is started with no shell
+    pub time_limit: Option<Duration>,
+    /// The most resident memory, for the program and its children together [default: the problem's, or 256MiB]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory_limit: Option<u64>,
+    /// The solution and its arguments, started with no shell. A C, C++, Java, Python or Rust source is built first
     #[arg(value_name = "COMMAND", required = true, last = true)]
-    command: Vec<OsString>,
+    pub command: Vec<OsString>,
 }
 
 impl Solution {
-    pub fn runner(self, problem: &dyn Definition) -> Runner {
-        let Self { command, memory_limit, time_limit } = self;
-        Runner { command, time_limit: time_limit.unwrap_or(problem.run_limits().time), memory_limit }
+    pub fn memory_limit(&self, problem: &dyn Definition) -> u64 {
+        self.memory_limit.unwrap_or(problem.run_limits().memory_mib << 20)
+    }
+
+    pub fn runner(&self, problem: &dyn Definition) -> Outcome<Runner> {
+        let (program, time_limit) =
+            (Executable::of_command(self.command.clone())?, self.time_limit.unwrap_or(problem.run_limits().time));
+        Ok(Runner { program, folder: None, time_limit, memory_limit: self.memory_limit(problem) })
     }
 }
 
@@ -105,8 +137,8 @@ pub struct Comparing {
     checker: Option<Checker>,
 }
 
-fn checker(command: &str) -> Result<Checker, &'static str> {
-    Ok(Checker { command: split_words(command)? })
+fn checker(command: &str) -> Result<Checker, String> {
+    Ok(Checker::Testlib(Arc::new(Executable::of_line(command)?)))
 }
 
 impl Comparing {

@@ -12,6 +12,7 @@ use crate::host::threads::Pool;
 use crate::problems::definition::GeneratorOptions;
 use crate::tools::bench::{self, Benchmark, Rival, Workload};
 use crate::tools::clashes::refuse_clashes;
+use crate::tools::generate::plan;
 use crate::tools::inputs::InputFile;
 use crate::tools::monitor::Monitor;
 
@@ -70,14 +71,15 @@ impl Arguments {
         // A path that cannot be written should fail now, and not after the measuring.
         self.svg.as_deref().map(|path| Sink::open(Some(path), &Pool::alone())).transpose()?;
 
-        let (problem, pool, progress) = (&*self.problem.definition, self.threads.pool(), Progress::spinner(false));
+        let (problem, pool, progress) = (self.problem.definition()?, self.threads.pool(), Progress::spinner(false));
+        problem.solver()?;
         let parent = self.dir.unwrap_or_else(std::env::temp_dir);
         let workload = match &self.input {
             Some(input) => Workload::given(input, &parent)?,
             None => {
                 progress.status("generating the input".to_owned());
                 let options = GeneratorOptions { size: Some(self.size), ..Default::default() };
-                Workload::generated(&*problem.generator()?.plan(self.profile.as_deref(), options)?, &pool, &parent)?
+                Workload::generated(&*plan(problem, self.profile.as_deref(), options)?, &pool, &parent)?
             }
         };
         let threads = pool.threads();

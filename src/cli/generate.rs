@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::arguments::{ProblemArgument, Threads, size};
 use super::progress::Progress;
-use crate::host::failure::{Outcome, allow_closed_pipe};
+use super::sets::warn;
+use crate::host::failure::{Outcome, allow_closed_pipe, note};
 use crate::host::files::print;
 use crate::problems::definition::GeneratorOptions;
-use crate::tools::generate::Generation;
+use crate::tools::generate::{Generation, plan};
 
 /// Make a test: by default one within the contest's limits
 #[derive(Debug, clap::Args)]
@@ -15,7 +16,8 @@ use crate::tools::generate::Generation;
 Examples:
   stonemill gen ankgame --list
   stonemill gen ankgame --profile dups --seed 7 -o dups.in --answers dups.ans
-  stonemill gen puppygm --size 10G -o big.in.zst")]
+  stonemill gen puppygm --size 10G -o big.in.zst
+  stonemill gen input.ctd --profile edges --set n=200000")]
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
@@ -37,6 +39,9 @@ pub struct Arguments {
     /// The largest pile
     #[arg(long, value_name = "V")]
     max_value: Option<u64>,
+    /// Give a script's variable this value, such as n=200000. It can be repeated
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
     /// The file for the test, compressed if it ends in .gz or .zst [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -53,20 +58,31 @@ pub struct Arguments {
     quiet: bool,
 }
 
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE, such as n=200000")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { seed, cases, size, max_n, max_value, .. } = self;
-        let problem = &*self.problem.definition;
-        let generator = problem.generator()?;
+        let problem = self.problem.definition()?;
         if self.list {
-            let profiles = generator.profiles();
+            let profiles = problem.generator()?.profiles();
             let width = profiles.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
             let lines: Vec<String> =
                 profiles.iter().map(|(name, purpose)| format!("{name:width$}  {purpose}")).collect();
             return print(lines.join("\n")).map(|()| 0);
         }
-        let recipe =
-            generator.plan(self.profile.as_deref(), GeneratorOptions { seed, cases, size, max_n, max_value })?;
+        let options = GeneratorOptions { seed, cases, size, max_n, max_value, settings: &self.settings };
+        let recipe = plan(problem, self.profile.as_deref(), options)?;
+        recipe.remark().filter(|_| !self.quiet).into_iter().for_each(note);
+        if problem.jury().is_some_and(|jury| jury.has_input_programs()) || problem.validators(&[])?.len() > 1 {
+            warn(
+                &"the test follows one script, and the package has other validators: `validate` asks them all"
+                    .to_owned(),
+            );
+        }
         let pool = self.threads.pool();
         let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref(), &pool)?;
         // A long line that is still being written cannot share a terminal with a bar.

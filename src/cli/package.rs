@@ -35,7 +35,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let request =
-            Request { problem: &*self.problem.definition, format: self.format, seed: self.seed, load: self.load };
+            Request { problem: self.problem.definition()?, format: self.format, seed: self.seed, load: self.load };
         let progress = Progress::spinner(false);
         let Exported { tests, warning } = request.write(&self.output, &progress)?;
         drop(progress);

@@ -2,36 +2,45 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::json;
 
 use super::arguments::{Comparing, ProblemArgument, Reading, Solution, size, thread_count};
 use super::progress::Progress;
-use super::sets::{ReportArguments, SetArguments};
-use crate::host::failure::{Failure, Outcome};
+use super::sets::{ReportArguments, Reports, SetArguments};
+use crate::engine::error::counted;
+use crate::host::failure::{Failure, Outcome, note};
 use crate::host::process::Finished;
 use crate::host::text::{self, printable};
-use crate::tools::check::Dialect;
+use crate::problems::definition::Jury;
+use crate::tools::check::{Check, Dialect};
 use crate::tools::run::SetRun;
 use crate::tools::runner::Verdict;
 use crate::tools::sets::TestSet;
 use crate::tools::sets::report::SetReport;
+use crate::tools::submissions::{SKIPPED, SubmissionsRun};
 
 /// A longer name pushes its own row to the right, and no other.
 const WIDEST_NAME: usize = 48;
 
 /// Run a solution on each test of a set, and judge it
 #[derive(Debug, clap::Args)]
-#[command(after_help = "\
-This is not a sandbox: COMMAND runs with your rights.
+#[command(mut_arg("command", |command| command.required(false)), after_help = "\
+With a package and no COMMAND, each of its submissions must get the verdict that it is filed under.
+This is not a sandbox: COMMAND, and a package's programs, run with your rights.
 
 Examples:
   stonemill run ankgame tests/ -- ./my-solution
   stonemill run any tests.zip --tolerance 1e-6 --time-limit 2 -- python3 a.py
-  stonemill run any tests/ -o tests/ -- ./reference")]
+  stonemill run any tests/ -o tests/ -- ./reference
+  stonemill run my-package/ -- solution.cpp
+  stonemill run my-package.zip")]
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
-    /// Inputs, or folders or zips of tests
-    #[arg(value_name = "TESTS", required = true)]
+    /// Inputs, or folders or zips of tests [default: a package's own]
+    #[arg(value_name = "TESTS")]
     tests: Vec<PathBuf>,
     /// Keep the outputs in this folder, named as answers are
     #[arg(short, long, value_name = "DIR")]
@@ -59,27 +68,87 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let (problem, keep) = (&*self.problem.definition, self.output.as_deref());
+        let (problem, keep) = (self.problem.definition()?, self.output.as_deref());
         if let Some(file) = keep.filter(|keep| keep.as_os_str() == "-" || keep.exists() && !keep.is_dir()) {
             return Err(Failure::unable(format!("{}: -o must name a folder", printable(file))));
         }
-        let check = self.comparing.check(problem, Dialect::PRINTED, self.reading.io);
-        let mut set = TestSet::find(&self.tests, self.set.selection())?;
+        if problem.jury().is_none() && (self.tests.is_empty() || self.solution.command.is_empty()) {
+            return Err(Failure::unable(
+                "expected PROBLEM TESTS -- COMMAND: only a package has its own tests and solutions",
+            ));
+        }
+        let check = &self.comparing.check(problem, Dialect::PRINTED, self.reading.io);
+        let mut set = self.set.find(problem, &self.tests, None)?;
         set.pair_named_files();
         check.doubt_answers(&mut set);
         keep.inspect(|folder| set.doubt_stale_answers(folder));
         let reports =
             self.reports.open(set.files(), keep.map(|folder| set.results_under(folder)).unwrap_or_default())?;
+        match problem.jury() {
+            Some(_) if self.solution.command.is_empty() && keep.is_some() => {
+                Err(Failure::unable("-o needs a COMMAND, whose outputs it keeps"))
+            }
+            Some(jury) if self.solution.command.is_empty() => self.run_submissions(jury, check, set, reports),
+            jury => {
+                if jury.is_some_and(|jury| jury.timing().stated.or(self.solution.time_limit).is_none()) {
+                    note(format_args!("{} states no time limit, so it is 1 s (--time-limit sets it)", problem.name()));
+                }
+                self.run_command(check, set, reports)
+            }
+        }
+    }
+
+    fn run_submissions(&self, jury: &dyn Jury, check: &Check<'_>, set: TestSet, reports: Reports) -> Outcome<u8> {
+        let (problem, time_limit) = (check.problem, self.solution.time_limit.or(jury.timing().stated));
+        let (memory_limit, output_limit, jobs) = (self.solution.memory_limit(problem), self.output_limit, self.jobs);
+        let (run, entrants) =
+            (SubmissionsRun { jury, check, time_limit, memory_limit, output_limit, jobs }, jury.submissions()?);
+        if entrants.is_empty() {
+            return Err(Failure::unable(format!("{} has no submissions: give a COMMAND after --", problem.name())));
+        }
+        let width = name_width("submission", entrants.iter().map(|entrant| printable(&entrant.name)));
+        let row = |name: &str, verdict: &str, time: &str| format!("{name:width$}  {verdict:7}  {time:>9}");
+        let (progress, mut results) = (Progress::spinner(self.quiet), Vec::new());
+        let limit = run.run(&self.reading.engine()?, &set, entrants, &progress, |result| {
+            let heading = results.is_empty().then(|| row("submission", "verdict", "slowest"));
+            let start = row(&result.name, result.verdict, &result.time.map_or("-".to_owned(), seconds));
+            progress.aside(|| {
+                heading
+                    .map_or(Ok(()), |heading| reports.print(heading))
+                    .and_then(|()| reports.print_test(start, "  ", &result))
+            })?;
+            results.push(result);
+            Ok(())
+        })?;
+        drop(progress);
+
+        let (tests, mut omissions) = (counted(set.tests.len() as u64, "test"), set.omissions);
+        let skipped = results.iter().filter(|result| result.verdict == SKIPPED);
+        omissions.doubts.extend(skipped.map(|result| format!("{}: not run: {}", result.name, result.detail)));
+        let as_filed = results.iter().filter(|result| result.code == 0 && result.verdict != SKIPPED).count();
+        let counts = format!("{as_filed} of {} as filed", counted(results.len() as u64, "submission"));
+        let mut report = SetReport::new("run", problem, "ok", results, omissions, self.set.strict);
+        (report.failure, report.fields) = (Some("mismatch"), json!({ "time_limit_seconds": limit.as_secs_f64() }));
+        let origin = if time_limit.is_none() { ", from the slowest accepted one" } else { "" };
+        reports.print(format_args!(
+            "{}: {counts}, on {tests}; time limit {} s{origin}",
+            report.verdict().0,
+            limit.as_secs_f64()
+        ))?;
+        reports.finish(&report)
+    }
+
+    fn run_command(&self, check: &Check<'_>, set: TestSet, reports: Reports) -> Outcome<u8> {
+        let (problem, keep) = (check.problem, self.output.as_deref());
         let run = SetRun {
-            runner: self.solution.runner(problem),
+            runner: self.solution.runner(problem)?,
             check,
             output_limit: self.output_limit,
             jobs: self.jobs,
             keep,
         };
 
-        let widths = set.tests.iter().map(|test| test.input.name().chars().count());
-        let width = widths.filter(|&width| width <= WIDEST_NAME).fold("test".len(), usize::max);
+        let width = name_width("test", set.tests.iter().map(|test| test.input.name()));
         let row = |name: &str, verdict: &str, [cpu, wall, memory]: [&str; 3]| {
             format!("{name:width$}  {verdict:7}  {cpu:>9}  {wall:>9}  {memory:>9}")
         };
@@ -111,8 +180,16 @@ impl Arguments {
     }
 }
 
+fn name_width(heading: &str, names: impl Iterator<Item = String>) -> usize {
+    names.map(|name| name.chars().count()).filter(|&width| width <= WIDEST_NAME).fold(heading.len(), usize::max)
+}
+
+fn seconds(time: Duration) -> String {
+    format!("{:.3} s", time.as_secs_f64())
+}
+
 fn columns(finished: Option<&Finished>) -> [String; 3] {
     let Some(Finished { cpu, wall, peak_memory, .. }) = finished else { return ["-"; 3].map(String::from) };
-    let [cpu, wall] = [cpu.total(), *wall].map(|time| format!("{:.3} s", time.as_secs_f64()));
+    let [cpu, wall] = [cpu.total(), *wall].map(seconds);
     [cpu, wall, text::size(*peak_memory)]
 }

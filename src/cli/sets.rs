@@ -8,10 +8,11 @@ use glob::Pattern;
 use crate::host::failure::{Failure, Outcome, allow_closed_pipe, note};
 use crate::host::files::{Sink, print};
 use crate::host::threads::Pool;
+use crate::problems::definition::Definition;
 use crate::tools::clashes::refuse_clashes;
 use crate::tools::inputs::InputFile;
 use crate::tools::sets::report::{JURY_FAULT, SetReport, TestResult};
-use crate::tools::sets::{Selection, Shard};
+use crate::tools::sets::{Selection, Shard, TestSet};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Test sets")]
@@ -41,7 +42,17 @@ fn suffix(text: &str) -> Result<String, &'static str> {
 
 impl SetArguments {
     pub fn selection(&self) -> Selection {
-        Selection { globs: self.glob.clone(), shard: self.shard, suffix: self.suffix.clone() }
+        Selection { globs: self.glob.clone(), shard: self.shard, suffix: self.suffix.clone(), own: None }
+    }
+
+    /// With no `paths`, a package's own tests are meant: all, or those of a `group`.
+    pub fn find(&self, problem: &dyn Definition, paths: &[PathBuf], group: Option<&str>) -> Outcome<TestSet> {
+        match problem.jury().filter(|_| paths.is_empty()).map(|jury| jury.tests(group)).transpose()? {
+            Some(own) => {
+                TestSet::find(std::slice::from_ref(&own.tree), Selection { own: Some(own.clone()), ..self.selection() })
+            }
+            None => TestSet::find(paths, self.selection()),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let (problem, output) = (&*self.problem.definition, self.output.as_deref());
+        let (problem, output) = (self.problem.definition()?, self.output.as_deref());
         let job = SolveJob::new(problem, &self.inputs, self.set.selection(), output, self.reading.io)?;
         let mut engine = self.reading.engine()?;
         let progress = Progress::bytes(job.set.total_size(), self.quiet);

@@ -47,7 +47,7 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let by_size = self.size.map(|bytes| PartLimits { bytes, ..PartLimits::NONE });
         let limits = by_size.or(self.cases.map(|cases| PartLimits { cases, ..PartLimits::NONE }));
-        let (problem, input) = (&*self.problem.definition, InputFile::new(&self.input));
+        let (problem, input) = (self.problem.definition()?, InputFile::new(&self.input));
         let progress = Progress::bytes(input.size(), self.quiet);
         let split =
             Splitting { problem, input, folder: &self.output, limits, with_answers: self.answers, io: self.reading.io };

@@ -47,8 +47,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { solution, seed, budget, shrink_budget, jobs, save, .. } = self;
-        let problem = &*self.problem.definition;
-        let stress = Stress { problem, runner: solution.runner(problem), seed, budget, shrink_budget, jobs, save };
+        let problem = self.problem.definition()?;
+        let stress = Stress { problem, runner: solution.runner(problem)?, seed, budget, shrink_budget, jobs, save };
         let progress = Progress::spinner(false);
         let report = stress.run(&progress)?;
         drop(progress);

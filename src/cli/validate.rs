@@ -11,7 +11,6 @@ use super::sets::{ReportArguments, SetArguments};
 use crate::host::failure::{AT_FAULT, Failure, Outcome, note};
 use crate::host::text::printable;
 use crate::problems::definition::Strictness;
-use crate::tools::sets::TestSet;
 use crate::tools::sets::report::SetReport;
 use crate::tools::testlib::{ReportTarget, TestlibReport};
 use crate::tools::validate::{VALID, Validation};
@@ -21,9 +20,9 @@ const TESTLIB_CASES: u64 = (1 << 30) - 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum LimitsChoice {
-    /// The contest's limits on T, N, the sum of N and the piles
+    /// The contest's limits: of a script, its bounds and assertions
     Contest,
-    /// Only what `solve` needs
+    /// Only the layout, and what `solve` needs
     None,
 }
 
@@ -32,7 +31,11 @@ enum LimitsChoice {
 #[command(
     args_override_self = true,
     after_help = "\
+This is not a sandbox: a package's validators run with your rights.
+
 Examples:
+  stonemill validate input.ctd tests/
+  stonemill validate my-package/ --group sample
   stonemill validate ankgame tests/
   stonemill validate ankgame tests.zip --strict --junit report.xml
   stonemill validate ankgame big.in --limits none
@@ -42,13 +45,13 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
-    /// Files, plain or compressed, or folders or zips of tests [default: standard input]
+    /// Files, plain or compressed, or folders or zips of tests [default: a package's own, or standard input]
     #[arg(value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The limits to enforce, beside the layout
     #[arg(long, value_enum, default_value_t = LimitsChoice::Contest)]
     limits: LimitsChoice,
-    /// Also enforce the limits of this subtask, counted from 1
+    /// Also enforce the limits of this subtask, counted from 1, or of a package's group
     #[arg(long, value_name = "SUBTASK")]
     group: Option<OsString>,
     /// Take a judge's arguments, and give its exit codes
@@ -83,11 +86,22 @@ impl Arguments {
             decompress: self.protocol.is_none(),
             measure: self.reports.json,
         };
-        let problem = &*self.problem.definition;
-        let validator = &*problem.validator(&flags)?;
-        let validation = Validation { validator, strictness, io: self.reading.io, reports: &testlib };
-        let (mut set, mut engine) = (TestSet::find(&self.inputs, self.set.selection())?, self.reading.engine()?);
+        let problem = self.problem.definition()?;
+        // A program cannot be told to leave its limits out.
+        let (validators, jury) = (&problem.validators(&flags)?, problem.jury().filter(|_| strictness.limits));
+        if validators.is_empty() && jury.is_none() {
+            return Err(Failure::unable(format!("--limits none needs a .ctd script, and {} has none", problem.name())));
+        }
+        let group = self.group.as_ref().map(|group| group.to_string_lossy()).filter(|group| !group.is_empty());
+        let (group, stdin) = (group.as_deref(), [PathBuf::from("-")]);
+        let validation = Validation { validators, jury, group, strictness, io: self.reading.io, reports: &testlib };
+        let inputs = if self.protocol.is_some() && self.inputs.is_empty() { &stdin[..] } else { &self.inputs };
+        let (mut set, mut engine) = (self.set.find(problem, inputs, group)?, self.reading.engine()?);
         set.doubt_pairings();
+        let unknown = jury.into_iter().flat_map(|jury| jury.unknown_validators());
+        set.omissions
+            .doubts
+            .extend(unknown.map(|name| format!("{name}: not run: it is no .ctd script, nor in a known language")));
         let mut reports = self.reports.open(set.files(), validation.outputs())?;
         reports.prints_text &= testlib.iter().all(|(_, target)| *target != ReportTarget::Stdout);
 
@@ -108,8 +122,10 @@ impl Arguments {
         let mut report = SetReport::new("validate", problem, VALID, tests, set.omissions, self.set.strict);
         let not_reached = coverage.not_reached();
         report.fields = serde_json::json!({ "limits_not_reached": not_reached });
-        // Scripts count the lines of both streams, so only a person gets the summary.
-        if report.tests.len() > 1 && reports.prints_text && std::io::stderr().is_terminal() {
+        // Programs count the lines that a game gives on both streams, so there only a person gets the summary.
+        let is_wanted =
+            std::io::stderr().is_terminal() || validators.iter().any(|validator| validator.always_reports_gaps());
+        if report.tests.len() > 1 && reports.prints_text && is_wanted {
             let gaps = (!not_reached.is_empty()).then(|| format!("; no valid test reaches {}", not_reached.join(", ")));
             note(report.summary() + &gaps.unwrap_or_default());
         }
@@ -147,7 +163,10 @@ impl Arguments {
     /// The words that `--group` adds to a verdict, and the flags that it adds to the validator's.
     fn subtask(&self) -> Outcome<(String, Vec<String>)> {
         let Some(group) = self.group.as_ref().filter(|group| !group.is_empty()) else { return Ok(Default::default()) };
-        let (problem, lower) = (&self.problem.definition, group.to_string_lossy().to_lowercase());
+        let (problem, lower) = (self.problem.definition()?, group.to_string_lossy().to_lowercase());
+        if let Some(jury) = problem.jury() {
+            return jury.tests(group.to_str()).map(|_| Default::default());
+        }
         let digits = ["subtask", "group"].iter().find_map(|prefix| lower.strip_prefix(prefix));
         let wanted = digits.map_or(&*lower, |rest| rest.trim_start_matches(['-', '_', ' '])).parse::<usize>();
         let subtasks = problem.subtasks();

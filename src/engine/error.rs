@@ -38,6 +38,15 @@ pub enum Error {
     /// The worker threads could not be started.
     #[error("cannot start the worker threads: {0}")]
     Threads(io::Error),
+    /// The script that describes the input cannot go on. Only the commands run scripts.
+    #[error("{mistake} (the input was read up to {position})")]
+    #[non_exhaustive]
+    Script {
+        /// Its place in the script, and its cause.
+        mistake: String,
+        /// How far the input had been read.
+        position: Position,
+    },
 }
 
 #[cfg(feature = "cli")]
@@ -47,6 +56,9 @@ impl Error {
         match self {
             Self::Malformed(fault) => Failure::at_fault(format!("{source}:{fault}")),
             Self::Write(error) => Failure::writing(target, error),
+            Self::Script { mistake, position } => {
+                Failure::unable(format!("{mistake} (while reading {source}:{position})"))
+            }
             Self::Threads(_) => Failure::unable(format!("{self} (try fewer, with --threads)")),
             _ => Failure::unable(format!("{source}: {self}")),
         }

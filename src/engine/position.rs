@@ -23,7 +23,7 @@ impl fmt::Display for Position {
 pub struct Extent {
     breaks: u64,
     /// Characters after the last break.
-    tail: u64,
+    tail: i64,
     /// The first and last byte, to join a CRLF that was cut in two.
     edges: Option<(u8, u8)>,
 }
@@ -37,10 +37,10 @@ impl Extent {
             breaks += lone_returns(text) + u64::from(last == b'\r');
         }
         let line = &text[memchr::memrchr2(b'\n', b'\r', text).map_or(0, |at| at + 1)..];
-        // Before a fault, the only characters of several bytes are no-break spaces. These are all
-        // their bytes but the last, so the count is right wherever the text is cut.
-        let unfinished = if line.is_ascii() { 0 } else { memchr::memchr3_iter(0xc2, 0xe2, 0x80, line).count() };
-        Self { breaks, tail: (line.len() - unfinished) as u64, edges: Some((first, last)) }
+        // A character's first byte says how many follow, so the count is right wherever the text is cut.
+        let following = |byte: &u8| i64::from(*byte >= 0xc2) + i64::from(*byte >= 0xe0) + i64::from(*byte >= 0xf0);
+        let surplus = if line.is_ascii() { 0 } else { line.iter().filter(|&&byte| byte <= 0xf4).map(following).sum() };
+        Self { breaks, tail: line.len() as i64 - surplus, edges: Some((first, last)) }
     }
 
     /// The extent of this text followed by `next`.
@@ -58,7 +58,7 @@ impl Extent {
 
     /// The position after this text, if the input starts with it.
     pub fn end(self) -> Position {
-        Position { line: self.breaks + 1, column: self.tail + 1 }
+        Position { line: self.breaks + 1, column: self.tail.max(0) as u64 + 1 }
     }
 }
 

@@ -3,6 +3,8 @@
 //! Where systems differ, each has a file of its own, and `other.rs` serves those that have none.
 
 #[cfg(feature = "cli")]
+pub mod build;
+#[cfg(feature = "cli")]
 pub mod cleanup;
 #[cfg(feature = "cli")]
 pub mod failure;

@@ -7,9 +7,26 @@ use super::clashes::refuse_clashes;
 use super::monitor::{Monitor, Monitored};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
+use crate::host::text::printable;
 use crate::host::threads::Pool;
-use crate::problems::definition::{Definition, Recipe, Solver};
+use crate::problems::definition::{Definition, GeneratorOptions, Recipe, Solver};
 use crate::{Engine, Input};
+
+/// Decides on a test of that profile, or of the default one.
+pub fn plan<'a>(
+    problem: &'a dyn Definition,
+    profile: Option<&str>,
+    options: GeneratorOptions<'_>,
+) -> Outcome<Box<dyn Recipe + 'a>> {
+    let generator = problem.generator()?;
+    let names = Vec::from_iter(generator.profiles().into_iter().map(|(name, _)| name));
+    let wanted = profile.unwrap_or(names[0]);
+    let place = names.iter().position(|name| name.eq_ignore_ascii_case(wanted)).ok_or_else(|| {
+        let (problem, wanted, names) = (problem.name(), printable(wanted), names.join(", "));
+        Failure::unable(format!("{problem} has no profile \"{wanted}\": choose from {names}"))
+    })?;
+    generator.plan(place, options)
+}
 
 /// The open outputs of one test. Both files appear, or neither.
 pub struct Generation<'a> {

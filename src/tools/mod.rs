@@ -8,6 +8,7 @@ pub mod cut;
 pub mod explain;
 pub mod generate;
 pub mod inputs;
+pub mod jury;
 pub mod monitor;
 pub mod package;
 pub mod run;
@@ -16,6 +17,7 @@ pub mod scratch;
 pub mod sets;
 pub mod solve;
 pub mod stress;
+pub mod submissions;
 pub mod testlib;
 #[cfg(test)]
 mod tests;

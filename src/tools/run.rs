@@ -28,7 +28,7 @@ const UNKNOWN_OUTPUT: u64 = 1 << 30;
 
 pub struct SetRun<'a> {
     pub runner: Runner,
-    pub check: Check<'a>,
+    pub check: &'a Check<'a>,
     /// With none, it follows the size of each answer.
     pub output_limit: Option<u64>,
     pub jobs: NonZeroUsize,
@@ -40,6 +40,7 @@ pub struct SetRun<'a> {
 struct Prepared {
     input: InputFile,
     answer: Option<InputFile>,
+    arguments: Vec<String>,
 }
 
 impl SetRun<'_> {
@@ -54,14 +55,14 @@ impl SetRun<'_> {
         in_order(set.tests.len(), self.jobs, engine, work, |(result, finished)| each(result, finished))
     }
 
-    fn run_test(
+    pub(super) fn run_test(
         &self,
         engine: &mut Engine,
         set: &TestSet,
         test: &TestEntry,
     ) -> Outcome<(TestResult, Option<Finished>)> {
         let (name, scratch) = (test.input.name(), ScratchFolder::new()?);
-        let Prepared { input, answer } = match self.prepare(engine, set, test, &scratch) {
+        let Prepared { input, answer, arguments } = match self.prepare(engine, set, test, &scratch) {
             Ok(prepared) => prepared,
             Err(failure) => return Ok((measured(TestResult::judged(name, Err(failure)), None), None)),
         };
@@ -71,7 +72,8 @@ impl SetRun<'_> {
             None => size(&input).max(UNKNOWN_OUTPUT),
         });
         let output = scratch.path("output");
-        let (finished, failed) = self.runner.run(input.on_disk().expect("it is plain"), &output, output_limit)?;
+        let (finished, failed) =
+            self.runner.run(&arguments, input.on_disk().expect("it is plain"), &output, output_limit)?;
 
         let target = self.keep.map(|folder| folder.join(&test.result));
         let kept = target.as_ref().filter(|_| failed.is_none()).map(|target| keep(&output, target, engine));
@@ -112,7 +114,8 @@ impl SetRun<'_> {
         if answer.is_none() && self.keep.is_none() {
             return Err(Failure::unable(format!("{} (with -o DIR, the solution makes the answers)", test.no_answer())));
         }
-        Ok(Prepared { input, answer })
+        let arguments = self.check.problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(input.path()))?;
+        Ok(Prepared { input, answer, arguments })
     }
 }
 

@@ -1,12 +1,15 @@
 //! Running a solution once under limits, and the verdicts that need no look at its output.
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::host::build::Executable;
 use crate::host::failure::Outcome;
 use crate::host::process::{End, Finished, Run};
 use crate::host::text::size;
+
+/// The verdict on a source that cannot be built.
+pub const COMPILE_ERROR: &str = "CE";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -40,7 +43,9 @@ impl std::fmt::Display for Verdict {
 /// A solution and its limits.
 #[derive(Debug)]
 pub struct Runner {
-    pub command: Vec<OsString>,
+    pub program: Executable,
+    /// Where it runs, if not here.
+    pub folder: Option<PathBuf>,
     pub time_limit: Duration,
     pub memory_limit: u64,
 }
@@ -49,12 +54,14 @@ impl Runner {
     /// Also gives the verdict and its reason, if the run itself failed.
     pub fn run(
         &self,
+        arguments: &[String],
         input: &Path,
         output: &Path,
         output_limit: u64,
     ) -> Outcome<(Finished, Option<(Verdict, String)>)> {
         let run = Run {
-            command: self.command.clone(),
+            command: self.program.command.iter().cloned().chain(arguments.iter().map(Into::into)).collect(),
+            folder: self.folder.clone().map(Into::into),
             input: input.into(),
             output: Some(output.into()),
             // The grace shows how slow a near miss is. It is a time-out all the same.

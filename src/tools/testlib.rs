@@ -63,22 +63,32 @@ impl TestlibReport {
 
     fn write(self, summary: &Summary, text: &mut (impl Read + Seek), to: &mut impl Write) -> io::Result<()> {
         text.rewind()?;
-        let (text, lines) = (&mut BufReader::new(text), summary.lines_per_case);
+        let (text, (cases, lines)) = (&mut BufReader::new(text), marked_cases(summary));
         match self {
             Self::Overview => {
                 for variable in &summary.variables {
-                    let Some([(_, min), (_, max)]) = variable.limits_reached() else { continue };
+                    let [Some(min), max] = variable.limits.each_ref().map(|limit| Some(limit.as_ref()?.is_reached))
+                    else {
+                        continue;
+                    };
+                    let max = max == Some(true);
                     let (min, max) = (if min { " min-value-hit" } else { "" }, if max { " max-value-hit" } else { "" });
                     writeln!(to, "\"{}\":{min}{max}", variable.name)?;
                 }
                 Ok(())
             }
-            // A valid test has neither of the characters that the markup escapes, `!` and `\`.
+            Self::Markup if lines == 0 => {
+                to.write_all(MARKUP_HEADER)?;
+                text.bytes().try_for_each(|byte| match byte? {
+                    special @ (b'!' | b'\\') => to.write_all(&[b'\\', special]),
+                    byte => to.write_all(&[byte]),
+                })
+            }
+            // A test of numbers has nothing to escape.
             Self::Markup => {
                 to.write_all(MARKUP_HEADER)?;
                 copy_lines(text, 1, to)?;
-                (1..=summary.cases)
-                    .try_for_each(|case| write!(to, "!c{case};").and_then(|()| copy_lines(text, lines, to)))
+                (1..=cases).try_for_each(|case| write!(to, "!c{case};").and_then(|()| copy_lines(text, lines, to)))
             }
             Self::Case(case) => {
                 copy_lines(text, 1 + (case - 1) * lines, &mut io::sink())?;
@@ -86,6 +96,11 @@ impl TestlibReport {
             }
         }
     }
+}
+
+/// The number of cases, and the lines of each. Cases that differ in their lines are not told apart.
+fn marked_cases(summary: &Summary) -> (u64, u64) {
+    summary.cases.zip(summary.lines_per_case).unwrap_or_default()
 }
 
 /// Writes `reports` in their order. `text` is the test, if any of them needs that.
@@ -96,7 +111,7 @@ pub fn write_reports(
 ) -> Outcome {
     let mut sinks = Vec::new();
     // For a case that the test doesn't have, testlib writes nothing and still accepts.
-    let exists = |report: TestlibReport| !matches!(report, TestlibReport::Case(case) if case > summary.cases);
+    let exists = |report: TestlibReport| !matches!(report, TestlibReport::Case(case) if case > marked_cases(summary).0);
     for (report, target) in reports.iter().filter(|(report, _)| exists(*report)) {
         let mut sink = target.open()?;
         let mut buffered = BufWriter::new(&mut sink);

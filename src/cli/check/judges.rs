@@ -7,8 +7,7 @@ use super::Arguments;
 use crate::cli::protocol::Protocol;
 use crate::host::failure::{Failure, Outcome, note, write_to_stderr};
 use crate::host::files::Sink;
-use crate::host::text::printable;
-use crate::tools::check::{CheckResult, Dialect, TestFiles, Tolerance};
+use crate::tools::check::{CheckResult, Dialect, TestFiles};
 use crate::tools::clashes::refuse_clashes;
 use crate::tools::inputs::InputFile;
 
@@ -41,30 +40,15 @@ impl Arguments {
             files.all(),
             &Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))),
         )?;
-        let check = self.comparing.check(&*self.problem.definition, dialect, self.reading.io);
+        let check = self.comparing.check(self.problem.definition()?, dialect, self.reading.io);
         self.tell_judge(protocol, check.run(&mut self.reading.engine()?, &files), feedback.as_deref())
     }
 
     /// A problem that has a solver has exact answers, and heeds only `case_sensitive`.
     fn kattis_dialect(&self, flags: &[&OsStr]) -> Outcome<Dialect> {
-        let mut dialect = Dialect::kattis(flags.contains(&"case_sensitive".as_ref()));
-        for (place, flag) in flags.iter().enumerate().filter(|_| self.problem.definition.solver().is_err()) {
-            let [absolute, relative] = match flag.to_str() {
-                Some("float_tolerance") => [true, true],
-                Some("float_absolute_tolerance") => [true, false],
-                Some("float_relative_tolerance") => [false, true],
-                Some("space_change_sensitive") => {
-                    return Err(Failure::unable("space_change_sensitive is not supported"));
-                }
-                _ => continue,
-            };
-            let bound = Tolerance::parse_bound(flags.get(place + 1).and_then(|bound| bound.to_str()).unwrap_or(""));
-            let bound = bound.map_err(|reason| Failure::unable(format!("{}: {reason}", printable(flag))))?;
-            let tolerance = dialect.tolerance.get_or_insert_default();
-            let bounds = [(absolute, &mut tolerance.absolute), (relative, &mut tolerance.relative)];
-            bounds.into_iter().filter(|(is_meant, _)| *is_meant).for_each(|(_, own)| *own = bound);
-        }
-        Ok(dialect)
+        let is_exact = self.problem.definition()?.solver().is_ok();
+        let heeded = flags.iter().filter(|&&flag| !is_exact || flag == "case_sensitive");
+        Dialect::kattis(&Vec::from_iter(heeded.map(|flag| flag.to_string_lossy().into_owned())))
     }
 
     fn tell_judge(&self, protocol: Protocol, verdict: Outcome<CheckResult>, feedback: Option<&Path>) -> Outcome<u8> {

@@ -16,7 +16,7 @@ use crate::tools::inputs::InputFile;
 use crate::tools::runner::Verdict;
 use crate::tools::scratch::ScratchFolder;
 use crate::tools::sets::report::{SetReport, TestResult};
-use crate::tools::sets::{Omissions, TestSet, is_tree};
+use crate::tools::sets::{Omissions, is_tree};
 
 /// The differences that are listed are held in memory.
 const MOST_LISTED: u64 = 100_000;
@@ -27,6 +27,7 @@ const MOST_LISTED: u64 = 100_000;
     override_usage = "\
 stonemill check <PROBLEM> <INPUT> <OUTPUT> [ANSWER]
        stonemill check <PROBLEM> <TESTS> <OUTPUTS>
+       stonemill check <PACKAGE> <OUTPUTS>
        stonemill check <PROBLEM> --protocol testlib <INPUT> <OUTPUT> <ANSWER> [REPORT [-appes]]
        stonemill check <PROBLEM> --protocol kattis <INPUT> <ANSWER> <FEEDBACK_DIR> [case_sensitive] < OUTPUT",
     after_help = "\
@@ -81,9 +82,11 @@ impl Arguments {
         if let Some(protocol) = self.protocol {
             return self.run_for_judge(protocol);
         }
-        let check = self.comparing.check(&*self.problem.definition, Dialect::SAVED, self.reading.io);
+        let check = self.comparing.check(self.problem.definition()?, Dialect::SAVED, self.reading.io);
         match &self.files[..] {
-            [tests @ .., outputs] if !tests.is_empty() && is_tree(outputs) => self.run_on_set(&check, tests, outputs),
+            [tests @ .., outputs] if (!tests.is_empty() || check.problem.jury().is_some()) && is_tree(outputs) => {
+                self.run_on_set(&check, tests, outputs)
+            }
             [tests, .., outputs] if is_tree(tests) => {
                 Err(Failure::unable(format!("{}: expected a folder or a zip of outputs", printable(outputs))))
             }
@@ -91,15 +94,15 @@ impl Arguments {
         }
     }
 
-    fn report(&self, tests: Vec<TestResult>, omissions: Omissions) -> SetReport {
-        SetReport::new("check", &*self.problem.definition, Verdict::Accepted.name(), tests, omissions, self.set.strict)
+    fn report(&self, check: &Check<'_>, tests: Vec<TestResult>, omissions: Omissions) -> SetReport {
+        SetReport::new("check", check.problem, Verdict::Accepted.name(), tests, omissions, self.set.strict)
     }
 
     fn run_on_set(&self, check: &Check<'_>, tests: &[PathBuf], outputs: &Path) -> Outcome<u8> {
         if self.list.is_some() || self.save.is_some() {
             return Err(Failure::unable("--list and --save are for one test: give its INPUT and OUTPUT"));
         }
-        let mut set = TestSet::find(tests, self.set.selection())?;
+        let mut set = self.set.find(check.problem, tests, None)?;
         set.pair_named_files();
         let outputs = set.find_outputs(outputs)?;
         check.doubt_answers(&mut set);
@@ -113,7 +116,7 @@ impl Arguments {
             printed
         })?;
         drop(progress);
-        let report = self.report(tests, set.omissions);
+        let report = self.report(check, tests, set.omissions);
         reports.print(report.summary())?;
         reports.finish(&report)
     }
@@ -150,6 +153,6 @@ impl Arguments {
         }
         let mut test = TestResult::judged(files.input.name(), result.and_then(CheckResult::verdict));
         test.fields = self.list.map(|_| serde_json::json!({ "differences": listed })).unwrap_or_default();
-        reports.finish(&self.report(vec![test], Omissions::default()))
+        reports.finish(&self.report(check, vec![test], Omissions::default()))
     }
 }

@@ -38,6 +38,23 @@ impl Ending {
     }
 }
 
+/// A place in the input, which stays known after its chunk has gone.
+#[derive(Debug, Clone, Copy)]
+pub enum Bookmark {
+    Offset(usize),
+    After(Extent),
+}
+
+impl Bookmark {
+    /// The place after `text`, which starts at this one.
+    pub fn after(self, text: &[u8]) -> Self {
+        match self {
+            Self::Offset(offset) => Self::Offset(offset + text.len()),
+            Self::After(extent) => Self::After(extent.then(Extent::of(text))),
+        }
+    }
+}
+
 /// Whole words of the input.
 pub struct Chunk<'a> {
     pub text: &'a [u8],
@@ -84,15 +101,30 @@ impl Chunk<'_> {
 
     /// The line and column `at` bytes into the chunk. It may have to count all lines before.
     pub fn position(&self, at: usize) -> Position {
-        let before = self.origin.map_or(self.notes.before, |(memory, offset)| {
-            (0..offset).step_by(1 << 18).fold(Extent::default(), |extent, start| {
-                let stretch = start..offset.min(start + (1 << 18));
-                let own = Extent::of(&memory.text()[stretch.clone()]);
-                memory.finished(stretch);
-                extent.then(own)
-            })
-        });
-        before.then(Extent::of(&self.text[..at])).end()
+        self.position_of(self.bookmark(at))
+    }
+
+    /// The place `at` bytes into the chunk.
+    pub fn bookmark(&self, at: usize) -> Bookmark {
+        let start = self.origin.map_or(Bookmark::After(self.notes.before), |(_, offset)| Bookmark::Offset(offset));
+        start.after(&self.text[..at])
+    }
+
+    /// The line and column of a place in this chunk or an earlier one.
+    pub fn position_of(&self, bookmark: Bookmark) -> Position {
+        let before = match (bookmark, self.origin) {
+            (Bookmark::After(extent), _) => extent,
+            (Bookmark::Offset(offset), origin) => {
+                (0..offset).step_by(1 << 18).fold(Extent::default(), |extent, start| {
+                    let (memory, stretch) =
+                        (origin.expect("only memory has offsets").0, start..offset.min(start + (1 << 18)));
+                    let own = Extent::of(&memory.text()[stretch.clone()]);
+                    memory.finished(stretch);
+                    extent.then(own)
+                })
+            }
+        };
+        before.end()
     }
 
     /// The error that ends the input here, if one does. `cases` holds the counts expected and found.

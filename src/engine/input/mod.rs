@@ -17,6 +17,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+#[cfg(feature = "cli")]
+pub use chunk::Bookmark;
 pub use chunk::Chunk;
 pub use chunks::{ChunkBuffer, Chunks};
 pub use decode::Decoding;

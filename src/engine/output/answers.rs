@@ -41,6 +41,21 @@ impl Answers {
         }
     }
 
+    /// Appends `value` in decimal, with nothing after it.
+    #[cfg(feature = "cli")]
+    #[inline]
+    pub(crate) fn signed(&mut self, value: i64) {
+        self.append(itoa::Buffer::new().format(value).as_bytes(), 0);
+        self.len -= 1;
+    }
+
+    #[cfg(feature = "cli")]
+    #[inline]
+    pub(crate) fn bytes(&mut self, text: &[u8]) {
+        self.room(text.len()).copy_from_slice(text);
+        self.advance(text.len());
+    }
+
     /// The text so far.
     pub(crate) fn text(&self) -> &[u8] {
         &self.bytes[..self.len]

@@ -2,6 +2,10 @@
 
 mod answers;
 mod destination;
+#[cfg(feature = "cli")]
+mod pieces;
 
 pub use answers::{Answers, put};
 pub use destination::{Buffered, Destination, with_one_input};
+#[cfg(feature = "cli")]
+pub use pieces::write_pieces;

@@ -155,10 +155,10 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn zeros(self, block: &Block) -> u64 {
+    fn equal(self, block: &Block, byte: u8) -> u64 {
         let [low, high] = halves(block);
         // SAFETY: `self` proves that the instruction exists.
-        self.top_bits(unsafe { [_mm256_cmpeq_epi8(low, each_byte(b'0')), _mm256_cmpeq_epi8(high, each_byte(b'0'))] })
+        self.top_bits(unsafe { [_mm256_cmpeq_epi8(low, each_byte(byte)), _mm256_cmpeq_epi8(high, each_byte(byte))] })
     }
 
     /// `pext` would do it in one step, but takes hundreds of cycles on AMD's processors before Zen 3.

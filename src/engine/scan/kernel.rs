@@ -29,6 +29,9 @@ pub(super) trait Task {
 }
 
 impl Kernel {
+    #[cfg(feature = "cli")]
+    pub(crate) const PORTABLE: Self = Self(Choice::Portable);
+
     /// Every kernel that runs here, the fastest first.
     pub fn available() -> Vec<Self> {
         let choices = [

@@ -40,8 +40,8 @@ pub trait Lanes: Copy {
     /// The bytes that have bit `BIT` set.
     fn with_bit<const BIT: i32>(self, block: &Block) -> u64;
 
-    /// The bytes that are `0`, in well-spelled text.
-    fn zeros(self, block: &Block) -> u64;
+    /// The bytes that are `byte`, in any text.
+    fn equal(self, block: &Block, byte: u8) -> u64;
 
     /// For four blocks, the bits of `marks` at `ends`, packed at the low end. No two ends are adjacent.
     #[inline(always)]

@@ -8,6 +8,8 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod bits;
+#[cfg(feature = "cli")]
+mod integers;
 mod kernel;
 mod lanes;
 mod marks;
@@ -28,6 +30,8 @@ mod values;
 mod vectors;
 
 pub use bits::Bits;
+#[cfg(feature = "cli")]
+pub use integers::{Integers, scan_integers};
 pub use kernel::Kernel;
 pub use lanes::prefetch;
 #[cfg(any(test, feature = "cli"))]

@@ -107,9 +107,9 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn zeros(self, block: &Block) -> u64 {
+    fn equal(self, block: &Block, byte: u8) -> u64 {
         // SAFETY: `self` proves that the instruction exists.
-        self.with_bit::<0>(&cast(quarters(block).map(|bytes| unsafe { vceqq_u8(bytes, vdupq_n_u8(b'0')) })))
+        self.with_bit::<0>(&cast(quarters(block).map(|bytes| unsafe { vceqq_u8(bytes, vdupq_n_u8(byte)) })))
     }
 
     #[inline(always)]

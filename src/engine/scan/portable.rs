@@ -81,8 +81,8 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn zeros(self, block: &Block) -> u64 {
-        self.with_bit::<0>(&block.map(|byte| u8::from(byte == b'0')))
+    fn equal(self, block: &Block, byte: u8) -> u64 {
+        self.with_bit::<0>(&block.map(|own| u8::from(own == byte)))
     }
 
     #[inline(always)]

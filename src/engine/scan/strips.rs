@@ -94,7 +94,7 @@ impl<C: Collector> Task for Scan<'_, C> {
 fn cut_off<L: Lanes>(lanes: L, bytes: &[u8; BEHIND + STRIP]) -> usize {
     let digits =
         lanes.with_bit::<DIGIT_BIT>(bytes.last_chunk().expect("a strip holds a block")).leading_ones() as usize;
-    digits + usize::from(bytes[bytes.len() - 1 - digits] == b'+')
+    digits + usize::from(matches!(bytes[bytes.len() - 1 - digits], b'+' | b'-'))
 }
 
 /// Scans a strip's worth of words. Gives the place after the last one's separator.

@@ -57,16 +57,29 @@ impl Survey {
             let (block, before) = (strip.ending_at(64 * index + 64), strip.ending_at(64 * index + 63));
             self.digits[1 + index] = lanes.inspect(spelling, &mut findings, block, before);
             if spelling == Spelling::Loose {
-                self.zeros[index] = lanes.zeros(block);
+                self.zeros[index] = lanes.equal(block, b'0');
             }
             each(index, block, before);
         }
         self.zeros[strip.blocks..].fill(0);
         self.digits[1 + strip.blocks..].fill(0);
+        self.find_ends();
+        lanes.is_well_spelled(findings)
+    }
+
+    /// For a strip whose spelling was checked in another way.
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    pub fn take_digits(&mut self, digits: &[u64; 1 + BLOCKS]) {
+        self.digits = *digits;
+        self.find_ends();
+    }
+
+    #[inline(always)]
+    fn find_ends(&mut self) {
         for index in 0..BLOCKS {
             self.ends[index] = !self.digits[1 + index] & (self.digits[1 + index] << 1 | self.digits[index] >> 63);
         }
-        lanes.is_well_spelled(findings)
     }
 
     /// Leaves only the significant digits, so that zeros make no number too long. False if a number is 0.

@@ -90,3 +90,22 @@ pub fn quote(bytes: &[u8]) -> String {
     let shown: String = pieces.by_ref().take(SHOWN).collect();
     format!("\"{shown}{}\"", if pieces.next().is_some() { "..." } else { "" })
 }
+
+/// Names what `text` starts with.
+#[cfg(feature = "cli")]
+pub fn describe(text: &[u8]) -> String {
+    let name = match text {
+        [] => "the end of the file",
+        [b' ', ..] => "a space",
+        [b'\n', ..] => "a line break",
+        [b'\r', ..] => "a carriage return (lines end with LF alone)",
+        [b'\t', ..] => "a tab",
+        [0xef, 0xbb, 0xbf, ..] => "a byte-order mark",
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "a UTF-16 byte-order mark",
+        _ if starts_with_no_break_space(text) => "a no-break space",
+        _ => {
+            return quote(&text[..next_word(text, 0).filter(|word| word.start == 0).map_or(1, |word| word.end)]);
+        }
+    };
+    name.to_owned()
+}

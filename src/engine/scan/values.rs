@@ -25,6 +25,21 @@ impl Numbers {
         &self.store
     }
 
+    /// Makes ready for a text of `len` bytes.
+    pub(super) fn clear(&mut self, len: usize) {
+        self.len = 0;
+        if self.store.is_empty() {
+            // Growing by steps would touch twice the pages.
+            self.store.reserve(len / 8 + 2 * ROOM);
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    #[inline(always)]
+    pub(super) fn since(&mut self, first: usize) -> &mut [u64] {
+        &mut self.store[first..self.len]
+    }
+
     /// The room after the numbers. It is made as they come, since long numbers need a tenth of what
     /// short ones do, and a large case holds on to many buffers.
     #[inline(always)]
@@ -61,11 +76,7 @@ impl Deref for Numbers {
 /// Replaces `numbers` with those of `text`, up to the first word that is not a number of at
 /// least `least`, which is 0 or 1. Gives that word's place.
 pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
-    numbers.len = 0;
-    if numbers.store.is_empty() {
-        // Growing by steps would touch twice the pages.
-        numbers.store.reserve(text.len() / 8 + 2 * ROOM);
-    }
+    numbers.clear(text.len());
     let collector =
         &mut Values { numbers, least, survey: Survey::new(Spelling::Plain, least == 0), places: Places::EMPTY };
     let stop = kernel.run(Scan { text, collector });
@@ -83,25 +94,8 @@ struct Values<'a> {
 impl Collector for Values<'_> {
     #[inline(always)]
     fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
-        if !self.survey.take(lanes, strip, |_, _, _| ()) {
-            return false;
-        }
-        let out = self.numbers.room();
-        if !self.survey.has_run::<5>() {
-            self.numbers.len += convert_short(lanes, strip, &self.survey.ends, out);
-            return true;
-        }
-        self.places.list(strip, &self.survey.ends.map(u64::to_le_bytes)[..strip.blocks]);
-        for (tails, out) in self.places.tails::<0>(strip).zip(out.as_chunks_mut().0) {
-            *out = lanes.long_numbers(tails);
-        }
-        let complete = self.places.widest_gap() <= 17
-            || !self.survey.has_run::<17>()
-            || !self.survey.has_run::<21>() && add_top_digits(lanes, strip, &self.places, out);
-        if complete {
-            self.numbers.len += self.places.count();
-        }
-        complete
+        self.survey.take(lanes, strip, |_, _, _| ())
+            && convert(lanes, strip, &self.survey, &mut self.places, self.numbers)
     }
 
     fn word(&mut self, value: u64, _: &[u8], _: Range<usize>) -> bool {
@@ -109,6 +103,33 @@ impl Collector for Values<'_> {
         self.numbers.len += usize::from(value >= self.least);
         value >= self.least
     }
+}
+
+/// Appends the numbers of a strip that is well spelled. False, with none appended, if one may be too large.
+#[inline(always)]
+pub(super) fn convert<L: Lanes>(
+    lanes: L,
+    strip: &Strip,
+    survey: &Survey,
+    places: &mut Places,
+    numbers: &mut Numbers,
+) -> bool {
+    let out = numbers.room();
+    if !survey.has_run::<5>() {
+        numbers.len += convert_short(lanes, strip, &survey.ends, out);
+        return true;
+    }
+    places.list(strip, &survey.ends.map(u64::to_le_bytes)[..strip.blocks]);
+    for (tails, out) in places.tails::<0>(strip).zip(out.as_chunks_mut().0) {
+        *out = lanes.long_numbers(tails);
+    }
+    let complete = places.widest_gap() <= 17
+        || !survey.has_run::<17>()
+        || !survey.has_run::<21>() && add_top_digits(lanes, strip, places, out);
+    if complete {
+        numbers.len += places.count();
+    }
+    complete
 }
 
 /// Converts numbers of up to 4 digits where they stand, eight bytes of text at a time.

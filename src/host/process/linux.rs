@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use nix::sys::prctl;
-use nix::sys::resource::{Resource, UsageWho, getrusage, setrlimit};
+use nix::sys::resource::{Resource, UsageWho, getrlimit, getrusage, setrlimit};
 use nix::sys::signal::Signal;
 
 use super::{CpuTime, End, Finished, Obstacle, Run, tree};
@@ -17,6 +17,9 @@ use crate::host::cleanup::Guard;
 use crate::host::pipe::widen_pipe;
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
+const USUAL_STACK: u64 = 8 << 20;
+/// For a program with no memory limit, such as a validator.
+const JURYS_STACK: u64 = 256 << 20;
 const STDERR_KEPT: usize = 2000;
 
 enum Event {
@@ -80,15 +83,25 @@ fn command(run: &Run, input: File) -> Command {
     let mut command = Command::new(&run.command[0]);
     command.args(&run.command[1..]).stdin(input).stderr(Stdio::piped()).process_group(0);
     command.stdout(if run.output.is_some() { Stdio::piped() } else { Stdio::null() });
+    if let Some(folder) = &run.folder {
+        command.current_dir(folder);
+    }
     if let Some(limit) = run.memory_limit {
         // A JVM sizes its heap by the machine's memory, and would not collect garbage in time.
         let mut options = std::ffi::OsString::from(format!("-XX:MaxRAM={limit} -XX:MaxRAMPercentage=60 "));
         options.extend(std::env::var_os("JAVA_TOOL_OPTIONS"));
         command.env("JAVA_TOOL_OPTIONS", options);
     }
-    // SAFETY: `prctl` is a bare system call, which is safe between fork and exec. The hook also
+    // Judges let the stack take all of the memory.
+    let hard = getrlimit(Resource::RLIMIT_STACK).map_or(0, |(_, hard)| hard);
+    let stack = run.memory_limit.unwrap_or(JURYS_STACK).max(USUAL_STACK).min(hard);
+    let prepare = move || {
+        setrlimit(Resource::RLIMIT_STACK, stack, hard)?;
+        Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)
+    };
+    // SAFETY: those are bare system calls, which are safe between fork and exec. The hook also
     // forces a real fork, whose child doesn't start with this process's peak memory.
-    unsafe { command.pre_exec(|| Ok(prctl::set_pdeathsig(Signal::SIGKILL)?)) };
+    unsafe { command.pre_exec(prepare) };
     command
 }
 

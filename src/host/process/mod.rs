@@ -1,4 +1,4 @@
-//! Running another program under limits, for `stress` and `bench`. This is not a sandbox.
+//! Running another program under limits, such as a solution or a compiler. This is not a sandbox.
 //!
 //! Each run has a supervisor: this binary, started afresh. It is small, so its memory is not
 //! charged to the program that it forks. It adopts the orphans of that one run, so it can end
@@ -13,6 +13,7 @@ mod tree;
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -35,6 +36,8 @@ pub struct Run {
     pub input: OsString,
     /// The path for its standard output, or none to discard it.
     pub output: Option<OsString>,
+    /// Where it runs, if not here.
+    pub folder: Option<OsString>,
     /// When it is killed, on the wall clock.
     pub kill_after: Duration,
     /// The most resident bytes that it and its descendants may have.
@@ -84,6 +87,12 @@ impl std::fmt::Display for End {
 }
 
 impl Run {
+    /// With no limit, and with its output discarded.
+    pub fn new(command: Vec<OsString>, input: &Path) -> Self {
+        let (kill_after, output_limit) = (Duration::MAX, u64::MAX);
+        Self { command, input: input.into(), output: None, folder: None, kill_after, memory_limit: None, output_limit }
+    }
+
     /// Runs the program to its end. When this returns, none of its descendants is left.
     pub fn run(&self) -> Outcome<Finished> {
         let program = printable(&self.command[0]);

@@ -1,7 +1,8 @@
 //! Taking cases out of a test that is a count and then so many cases.
 
-use std::io::Write;
+use std::io::{self, Write};
 
+use crate::host::files::Sink;
 use crate::{Engine, Error, Input};
 
 pub trait Cutter: Sync {
@@ -14,14 +15,24 @@ pub trait Cutter: Sync {
         engine: &mut Engine,
         input: Input<'_>,
         wanted: CaseRange,
-        writer: &mut (dyn Write + Send),
+        writer: &mut dyn CaseWriter,
     ) -> Result<u64, Error>;
 
-    /// In the exact layout.
-    fn lines_per_case(&self) -> u64;
+    /// In the exact layout. With none, it calls [`CaseWriter::end_case`].
+    fn lines_per_case(&self) -> Option<u64>;
 
     fn test_limits(&self) -> TestLimits;
 }
+
+pub trait CaseWriter: Write + Send {
+    /// Says that a case has been written, which adds `n` to [`TestLimits::sum_of_n`].
+    fn end_case(&mut self, _n: u64) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl CaseWriter for Vec<u8> {}
+impl CaseWriter for Sink {}
 
 /// Cases, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +60,6 @@ impl CaseRange {
 #[derive(Debug, Clone, Copy)]
 pub struct TestLimits {
     pub cases: u64,
-    /// The sum of the number that starts each case, if that is its size.
+    /// The sum of the cases' sizes, if that has a limit.
     pub sum_of_n: Option<u64>,
 }

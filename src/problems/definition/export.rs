@@ -22,7 +22,10 @@ pub trait Export {
     /// The C++ source of a validator of inputs, in the Kattis protocol.
     fn input_validator(&self) -> String;
 
-    /// The same, of answers.
+    /// A Checktestdata script with the contest's limits.
+    fn input_script(&self) -> &str;
+
+    /// The C++ source of a validator of answers.
     fn answer_validator(&self) -> String;
 
     fn submissions(&self) -> Vec<Submission>;

@@ -6,6 +6,7 @@
 mod cutter;
 mod export;
 mod generator;
+mod jury;
 mod stress;
 mod validator;
 
@@ -14,11 +15,12 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-pub use cutter::{CaseRange, Cutter, TestLimits};
+pub use cutter::{CaseRange, CaseWriter, Cutter, TestLimits};
 pub use export::{Credit, Export, Sentence, Statement, Submission, Subtask, TestFile};
 pub use generator::{Generator, GeneratorOptions, Recipe};
+pub use jury::{Entrant, Expectation, Invocation, Jury, OwnTests, Timing, matches_within};
 pub use stress::{Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};
-pub use validator::{Strictness, Summary, Validator, Variable};
+pub use validator::{Limit, Strictness, Summary, Validator, Variable};
 
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
@@ -40,11 +42,15 @@ pub trait Definition: Debug + Send + Sync {
     }
 
     fn cutter(&self) -> Outcome<&dyn Cutter> {
-        Err(lacks(self.name(), "known cases"))
+        Err(lacks(self.name(), "known cases", GAME_OR_SCRIPT))
     }
 
     fn solver(&self) -> Outcome<&dyn Solver> {
-        Err(lacks(self.name(), "solver"))
+        Err(lacks(
+            self.name(),
+            "solver",
+            "a built-in game as PROBLEM (`run -o DIR -- COMMAND` makes answers with a solution)",
+        ))
     }
 
     /// In rising order. None, if the problem is only passed or failed.
@@ -52,27 +58,34 @@ pub trait Definition: Debug + Send + Sync {
         Vec::new()
     }
 
-    /// `flags` are a judge's, such as [`Subtask::validator_flags`]. Unknown ones are ignored.
-    fn validator(&self, _flags: &[String]) -> Outcome<Box<dyn Validator + '_>> {
-        Err(lacks(self.name(), "validator"))
+    /// A test must pass them all, and the programs of its [`Jury`]. `flags` are a judge's, such as [`Subtask::validator_flags`]. Unknown ones are ignored.
+    fn validators(&self, _flags: &[String]) -> Outcome<Vec<Box<dyn Validator + '_>>> {
+        Err(lacks(self.name(), "validator", GAME_OR_SCRIPT))
     }
 
     fn generator(&self) -> Outcome<&dyn Generator> {
-        Err(lacks(self.name(), "generator"))
+        Err(lacks(self.name(), "generator", GAME_OR_SCRIPT))
     }
 
     fn stress_suite(&self) -> Outcome<&dyn StressSuite> {
-        Err(lacks(self.name(), "tests to stress a solution with"))
+        Err(lacks(self.name(), "tests to stress a solution with", GAME))
     }
 
     /// Starts on the contents of one package.
     fn export(&self) -> Outcome<Box<dyn Export + '_>> {
-        Err(lacks(self.name(), "statement and tests to make a package of"))
+        Err(lacks(self.name(), "statement and tests to make a package of", GAME))
+    }
+
+    fn jury(&self) -> Option<&dyn Jury> {
+        None
     }
 }
 
-fn lacks(problem: &str, part: &str) -> Failure {
-    Failure::unable(format!("{problem} has no {part}: that needs a built-in game as PROBLEM"))
+const GAME: &str = "a built-in game as PROBLEM";
+const GAME_OR_SCRIPT: &str = "a built-in game, a .ctd script or a package as PROBLEM";
+
+fn lacks(problem: &str, part: &str, remedy: &str) -> Failure {
+    Failure::unable(format!("{problem} has no {part}: that needs {remedy}"))
 }
 
 /// What a solution may use on one test.

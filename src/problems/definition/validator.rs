@@ -13,6 +13,11 @@ pub trait Validator: Sync {
         strictness: Strictness,
         destination: &mut dyn Destination<Summary>,
     );
+
+    /// Whether the limits that a set never reaches are named even where no person is watching.
+    fn always_reports_gaps(&self) -> bool {
+        false
+    }
 }
 
 /// What is asked of a test, beside its exact layout.
@@ -27,15 +32,15 @@ pub struct Strictness {
 }
 
 /// What a legal test holds.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Summary {
     /// Such as `2 cases, 5 piles`.
     pub contents: String,
     /// Of text, after decompression.
     pub bytes: u64,
-    /// They follow the first line.
-    pub cases: u64,
-    pub lines_per_case: u64,
+    /// They follow the first line, if the test has any.
+    pub cases: Option<u64>,
+    pub lines_per_case: Option<u64>,
     /// Those that were checked against limits, or measured.
     pub variables: Vec<Variable>,
 }
@@ -44,18 +49,25 @@ pub struct Summary {
 #[derive(Debug)]
 pub struct Variable {
     pub name: String,
-    /// The least and the greatest in the test.
-    pub seen: [u64; 2],
-    /// Those that were enforced, if any were.
-    pub limits: Option<[u64; 2]>,
+    /// The least and the greatest in the test, in decimal, if it has any.
+    pub seen: Option<[String; 2]>,
+    /// The lower and the upper one, if they were enforced.
+    pub limits: [Option<Limit>; 2],
+}
+
+#[derive(Debug)]
+pub struct Limit {
+    /// A number, or what it is computed from.
+    pub shown: String,
+    pub is_reached: bool,
 }
 
 impl Variable {
-    /// The lower and the upper limit, as `max N = 100000`, and whether the test reaches it.
-    pub fn limits_reached(&self) -> Option<[(String, bool); 2]> {
-        let (limits, name) = (self.limits?, &self.name);
-        let reached =
-            |end: usize, word: &str| (format!("{word} {name} = {}", limits[end]), self.seen[end] == limits[end]);
-        Some([reached(0, "min"), reached(1, "max")])
+    /// Each limit, as `max N = 100000`, and whether the test reaches it.
+    pub fn limits_reached(&self) -> impl Iterator<Item = (String, bool)> {
+        let limits = ["min", "max"].into_iter().zip(&self.limits);
+        limits.filter_map(|(end, limit)| {
+            limit.as_ref().map(|limit| (format!("{end} {} = {}", self.name, limit.shown), limit.is_reached))
+        })
     }
 }

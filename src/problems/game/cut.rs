@@ -1,6 +1,5 @@
 //! Writing some of an input's cases again, in the exact layout, on the parallel engine.
 
-use std::io::Write;
 use std::ops::Range;
 use std::task::Poll;
 
@@ -10,7 +9,7 @@ use crate::engine::input::{Chunk, Decoding};
 use crate::engine::output::with_one_input;
 use crate::engine::pipeline::{Job, JobContext};
 use crate::engine::schedule::Joined;
-use crate::problems::definition::{CaseRange, Cutter, TestLimits};
+use crate::problems::definition::{CaseRange, CaseWriter, Cutter, TestLimits};
 use crate::{Engine, Error, Input, Kernel, Layout, Stats};
 
 impl Cutter for Game {
@@ -19,14 +18,14 @@ impl Cutter for Game {
         engine: &mut Engine,
         input: Input<'_>,
         wanted: CaseRange,
-        writer: &mut (dyn Write + Send),
+        writer: &mut dyn CaseWriter,
     ) -> Result<u64, Error> {
         let job = Cutting { layout: self.limits.layout, kernel: engine.kernel(), wanted, spare: Default::default() };
         with_one_input(input, writer, |inputs, destination| engine.run(&job, inputs, Decoding::ALL, destination))
     }
 
-    fn lines_per_case(&self) -> u64 {
-        1 + u64::from(self.limits.on_n().is_some())
+    fn lines_per_case(&self) -> Option<u64> {
+        Some(1 + u64::from(self.limits.on_n().is_some()))
     }
 
     fn test_limits(&self) -> TestLimits {

@@ -43,7 +43,7 @@ impl<'a> GameExport<'a> {
         engine: &Engine,
         name: String,
         profile: &'static Profile,
-        options: GeneratorOptions,
+        options: GeneratorOptions<'_>,
     ) -> Outcome<TestFile> {
         let mut input = Vec::new();
         Plan::new(self.game, profile, options)?.write(engine.pool(), &mut input).map_err(Failure::unable)?;
@@ -138,6 +138,10 @@ impl Export for GameExport<'_> {
         ];
         let constants = constants.map(|(name, value)| format!("constexpr uint64_t {name} = {value};\n")).concat();
         assets::text("validators/input.cpp").replace(PLACE_FOR_LIMITS, &constants)
+    }
+
+    fn input_script(&self) -> &str {
+        assets::of(self.game, &format!("{}.ctd", self.game.name))
     }
 
     fn answer_validator(&self) -> String {

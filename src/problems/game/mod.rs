@@ -81,8 +81,8 @@ impl Definition for Game {
         export::subtasks(&self.limits)
     }
 
-    fn validator(&self, flags: &[String]) -> Outcome<Box<dyn Validator + '_>> {
-        Ok(Box::new(validate::GameValidator::new(self, flags)?))
+    fn validators(&self, flags: &[String]) -> Outcome<Vec<Box<dyn Validator + '_>>> {
+        Ok(vec![Box::new(validate::GameValidator::new(self, flags)?)])
     }
 
     fn generator(&self) -> Outcome<&dyn Generator> {

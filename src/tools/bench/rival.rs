@@ -2,42 +2,42 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::report::{Disqualified, Row};
 use super::{Benchmark, Sample};
 use crate::Engine;
+use crate::host::build::Executable;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Finished, Run};
-use crate::host::text::{last_line, split_words};
+use crate::host::text::last_line;
 use crate::tools::check::{Check, CheckResult, Dialect, TestFiles};
 use crate::tools::inputs::InputFile;
 
 #[derive(Debug, Clone)]
 pub struct Rival {
     pub name: String,
-    command: Vec<OsString>,
+    program: Arc<Executable>,
 }
 
 impl Rival {
     pub fn parse(command: &str) -> Result<Self, String> {
-        Ok(Self { name: command.to_owned(), command: split_words(command)? })
+        Ok(Self { name: command.to_owned(), program: Arc::new(Executable::of_line(command)?) })
     }
 
     /// This tool, on the same terms as the others.
     pub(super) fn stonemill(bench: &Benchmark<'_>) -> Outcome<Self> {
         let mut command = vec![std::env::current_exe().map_err(Failure::unable)?.into()];
         command.extend(["solve", bench.problem.name(), "--threads", &bench.threads.to_string()].map(OsString::from));
-        Ok(Self { name: "stonemill solve".to_owned(), command })
+        Ok(Self { name: "stonemill solve".to_owned(), program: Arc::new(Executable::of_command(command)?) })
     }
 
     fn run(&self, bench: &Benchmark<'_>, output: Option<&Path>) -> Outcome<Result<Finished, Disqualified>> {
         // No answer is longer than three times its case.
         let output_limit = bench.source().size().unwrap_or(0).saturating_mul(4) + (1 << 30);
-        let (command, input, output) =
-            (self.command.clone(), bench.workload.input.clone().into(), output.map(Into::into));
-        let finished =
-            Run { command, input, output, kill_after: bench.rival_time_limit, memory_limit: None, output_limit }
-                .run()?;
+        let program = self.program.command.clone();
+        let (output, kill_after) = (output.map(Into::into), bench.rival_time_limit);
+        let finished = Run { output, kill_after, output_limit, ..Run::new(program, &bench.workload.input) }.run()?;
         Ok(if finished.end == End::Exit(0) {
             Ok(finished)
         } else {

@@ -3,6 +3,7 @@
 use super::Tolerance;
 use crate::engine::input::{Decoding, Transcoding};
 use crate::engine::scan::{Separators, token};
+use crate::host::failure::{Failure, Outcome};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
@@ -10,12 +11,19 @@ pub struct Dialect {
     pub separators: Separators,
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
+    /// Whether the whitespace between the words must be the same too.
+    pub minds_spacing: bool,
 }
 
 impl Dialect {
     /// A file as people save it.
-    pub const SAVED: Self =
-        Self { decoding: Decoding::ALL, separators: Separators::Any, ignore_case: false, tolerance: None };
+    pub const SAVED: Self = Self {
+        decoding: Decoding::ALL,
+        separators: Separators::Any,
+        ignore_case: false,
+        tolerance: None,
+        minds_spacing: false,
+    };
 
     /// What a program prints, which is never unpacked.
     pub const PRINTED: Self = Self { decoding: Decoding::TEXT, ..Self::SAVED };
@@ -27,9 +35,25 @@ impl Dialect {
         ..Self::SAVED
     };
 
-    /// Kattis's default output validator.
-    pub fn kattis(case_sensitive: bool) -> Self {
-        Self { decoding: Decoding::NONE, separators: Separators::Ascii, ignore_case: !case_sensitive, tolerance: None }
+    /// Kattis's default output validator, with these flags. Unknown ones are ignored.
+    pub fn kattis(flags: &[String]) -> Outcome<Self> {
+        let has = |wanted: &str| flags.iter().any(|flag| flag == wanted);
+        let mut tolerance = None::<Tolerance>;
+        for (place, flag) in flags.iter().enumerate() {
+            let [absolute, relative] = match flag.as_str() {
+                "float_tolerance" => [true, true],
+                "float_absolute_tolerance" => [true, false],
+                "float_relative_tolerance" => [false, true],
+                _ => continue,
+            };
+            let bound = Tolerance::parse_bound(flags.get(place + 1).map_or("", String::as_str));
+            let bound = bound.map_err(|reason| Failure::unable(format!("{flag}: {reason}")))?;
+            let tolerance = tolerance.get_or_insert_default();
+            let bounds = [(absolute, &mut tolerance.absolute), (relative, &mut tolerance.relative)];
+            bounds.into_iter().filter(|(is_meant, _)| *is_meant).for_each(|(_, own)| *own = bound);
+        }
+        let (ignore_case, minds_spacing) = (!has("case_sensitive"), has("space_change_sensitive"));
+        Ok(Self { decoding: Decoding::NONE, separators: Separators::Ascii, ignore_case, tolerance, minds_spacing })
     }
 }
 

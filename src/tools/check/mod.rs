@@ -6,6 +6,7 @@ mod dialect;
 mod differences;
 mod save;
 mod set;
+mod spacing;
 #[cfg(test)]
 mod tests;
 mod tolerance;
@@ -28,7 +29,7 @@ use crate::problems::definition::{Definition, Solver};
 use crate::{Engine, Error, Input};
 
 /// A way to judge outputs.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Check<'a> {
     pub problem: &'a dyn Definition,
     /// How the output is read.
@@ -94,15 +95,40 @@ impl<'a> Check<'a> {
         self.problem.solver().is_err()
     }
 
+    /// As the problem's jury judges `test`, unless a checker or a tolerance was given.
+    fn for_test(&self, test: &InputFile) -> Outcome<Self> {
+        let Some(jury) = self.problem.jury().filter(|_| self.checker.is_none()) else { return Ok(self.clone()) };
+        let (flags, Dialect { decoding, tolerance, .. }) = (jury.output_flags(test.path())?, self.dialect);
+        let programs = if tolerance.is_none() { jury.output_programs()? } else { Vec::new() };
+        if !programs.is_empty() {
+            return Ok(Self { checker: Some(Checker::Kattis(programs, flags)), ..self.clone() });
+        }
+        let own = Dialect::kattis(&flags)
+            .map_err(|failure| Failure::unable(format!("{}: {}", self.problem.name(), failure.message)))?;
+        Ok(Self { dialect: Dialect { decoding, tolerance: tolerance.or(own.tolerance), ..own }, ..self.clone() })
+    }
+
     pub fn run(&self, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
-        let open = |file: &InputFile| file.open(self.io).map_err(blame_jury);
-        let (problem, solver) = (self.problem.name(), self.problem.solver().ok());
-        if files.answer.is_none() && solver.is_none() {
-            return Err(Failure::unable(format!("{problem} has no solver: give the ANSWER file too")));
+        if files.answer.is_none() && self.needs_answer() {
+            return Err(Failure::unable(format!("{} has no solver: give the ANSWER file too", self.problem.name())));
         }
-        if let Some(checker) = &self.checker {
-            return self.ask(checker, engine, files);
+        let check = self.for_test(&files.input)?;
+        match &check.checker {
+            Some(checker) => check.in_plain_files(engine, files, |_, files, scratch| checker.run(files, scratch)),
+            None if check.dialect.minds_spacing => check.in_plain_files(engine, files, |engine, files, _| {
+                match (check.compare(engine, files)?, spacing::first_difference(files)?) {
+                    (CheckResult::Right(_), Some(line)) => {
+                        Ok(CheckResult::wrong(format!("the whitespace differs on line {line} of the output")))
+                    }
+                    (result, _) => Ok(result),
+                }
+            }),
+            None => check.compare(engine, files),
         }
+    }
+
+    fn compare(&self, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
+        let (open, solver) = (|file: &InputFile| file.open(self.io).map_err(blame_jury), self.problem.solver().ok());
         let input = solver.map(|_| open(&files.input)).transpose()?;
         let answer = files.answer.as_ref().map(|file| open(file).map(|opened| (file, opened))).transpose()?;
         let output = match files.output.open(self.io) {
@@ -192,7 +218,12 @@ impl<'a> Check<'a> {
         plain.map(Some).map_err(blame_jury)
     }
 
-    fn ask(&self, checker: &Checker, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
+    fn in_plain_files(
+        &self,
+        engine: &mut Engine,
+        files: &TestFiles,
+        judge: impl FnOnce(&mut Engine, &TestFiles, &ScratchFolder) -> Outcome<CheckResult>,
+    ) -> Outcome<CheckResult> {
         let scratch = ScratchFolder::new()?;
         let input = scratch.plain(&files.input, "input", engine.pool()).map_err(blame_jury)?;
         let answer = self.plain_answer(engine, &input, files.answer.as_ref(), &scratch)?;
@@ -201,7 +232,7 @@ impl<'a> Check<'a> {
         let output =
             if is_plain { Ok(files.output.clone()) } else { scratch.plain(&files.output, "output", engine.pool()) };
         match output {
-            Ok(output) => checker.run(&TestFiles { input, output, answer }, &scratch),
+            Ok(output) => judge(engine, &TestFiles { input, output, answer }, &scratch),
             Err(failure) if failure.code == AT_FAULT => Ok(CheckResult::wrong(failure.message)),
             Err(failure) => Ok(CheckResult::NoOutput(failure)),
         }

@@ -18,7 +18,11 @@ pub struct SavedCase {
 
 impl SavedCase {
     pub fn within(problem: &dyn Definition, folder: &Path) -> Outcome<Self> {
-        problem.cutter().map(|_| Self { input: folder.join("failure.in"), answer: folder.join("failure.ans") })
+        // Without a solver, it is not known which words of an answer are whose.
+        problem
+            .cutter()
+            .and(problem.solver())
+            .map(|_| Self { input: folder.join("failure.in"), answer: folder.join("failure.ans") })
     }
 
     /// As [`refuse_clashes`](crate::tools::clashes::refuse_clashes) takes them.

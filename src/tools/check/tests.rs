@@ -87,7 +87,7 @@ fn a_word_longer_than_a_chunk_is_one_word() {
 }
 
 fn compare_texts(answer: &str, output: &str, tolerance: Option<Tolerance>) -> Differences {
-    let dialect = Dialect { tolerance, ..Dialect::kattis(true) };
+    let dialect = Dialect { tolerance, ..Dialect::kattis(&["case_sensitive".into()]).unwrap() };
     let results = Kernel::available().into_iter().map(|kernel| {
         let engine = &crate::Engine::new().with_kernel(kernel);
         let mut comparison = Comparison::new(arrival(output), dialect, engine).listing(3);
@@ -212,7 +212,11 @@ fn where_most_words_differ_each_is_still_counted_and_listed() {
     let [answer, output] = [0; 2].map(|_| Vec::from_iter((0..200_000).map(|_| random.up_to(8) as usize - 1)));
     let text = |picked: &[usize]| String::from_iter(picked.iter().flat_map(|&word| [words[word], " "]));
     for is_lenient in [false, true] {
-        let dialect = Dialect { tolerance: is_lenient.then(Tolerance::default), ..Dialect::kattis(!is_lenient) };
+        let dialect = Dialect {
+            tolerance: is_lenient.then(Tolerance::default),
+            ignore_case: is_lenient,
+            ..Dialect::kattis(&[]).unwrap()
+        };
         let differs = |(a, b): (usize, usize)| if is_lenient { meanings[a] != meanings[b] } else { a != b };
         let wrong = Vec::from_iter((1..=answer.len()).filter(|place| differs((answer[place - 1], output[place - 1]))));
         let engine = &crate::Engine::new().with_threads(1);

@@ -15,7 +15,7 @@ use super::monitor::{Monitor, Monitored};
 use crate::engine::error::counted;
 use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
 use crate::host::files::Sink;
-use crate::problems::definition::{CaseRange, Definition};
+use crate::problems::definition::{CaseRange, CaseWriter, Definition};
 use crate::{Engine, Error};
 
 /// So much is held back from a stream, which cannot be taken back after a fault.
@@ -63,6 +63,8 @@ impl<W: Write> Write for Unflushed<W> {
         Ok(())
     }
 }
+
+impl<W: Write + Send> CaseWriter for Unflushed<W> {}
 
 /// Fails if some of the `wanted` cases are not among the `total` that `input` has.
 pub fn refuse_absent(input: &InputFile, wanted: CaseRange, total: u64) -> Outcome {

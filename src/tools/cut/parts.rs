@@ -7,6 +7,7 @@ use std::path::Path;
 use tempfile::SpooledTempFile;
 
 use crate::host::failure::Failure;
+use crate::problems::definition::CaseWriter;
 
 /// A part that is longer waits on disk until its `T` is known.
 const IN_MEMORY: usize = 16 << 20;
@@ -46,7 +47,7 @@ impl Measure {
 pub struct Parts<'a> {
     folder: &'a Path,
     limits: PartLimits,
-    lines_per_case: u64,
+    lines_per_case: Option<u64>,
     /// `None` until the first line has ended.
     total: Option<u64>,
     /// The value of the line so far, if it is `T` or `N`.
@@ -66,7 +67,7 @@ pub struct Parts<'a> {
 }
 
 impl<'a> Parts<'a> {
-    pub fn new(folder: &'a Path, limits: PartLimits, lines_per_case: u64) -> Self {
+    pub fn new(folder: &'a Path, limits: PartLimits, lines_per_case: Option<u64>) -> Self {
         Self {
             folder,
             limits,
@@ -104,7 +105,7 @@ impl<'a> Parts<'a> {
     #[inline]
     fn extend_line(&mut self, text: &[u8]) {
         self.case.bytes += text.len() as u64;
-        if self.total.is_none() || self.lines_of_case == 0 && self.limits.sum_of_n.is_some() {
+        if self.total.is_none() || self.lines_of_case == 0 && self.limits.sum_of_n.and(self.lines_per_case).is_some() {
             let digits = text.iter().filter(|byte| byte.is_ascii_digit());
             self.number = digits.fold(self.number, |number, digit| number * 10 + u64::from(digit - b'0'));
         }
@@ -112,11 +113,12 @@ impl<'a> Parts<'a> {
 
     /// `unsaved` is the text that follows what is waiting.
     #[inline]
-    fn end_case(&mut self, unsaved: &mut &[u8]) -> io::Result<()> {
+    fn place_case(&mut self, unsaved: &mut &[u8]) -> io::Result<()> {
         let case = Measure { cases: 1, sum_of_n: std::mem::take(&mut self.number), ..std::mem::take(&mut self.case) };
         (self.cases_done, self.lines_of_case) = (self.cases_done + 1, 0);
         let Measure { cases, sum_of_n, bytes } = self.part;
-        let joined = Measure { cases: cases + 1, sum_of_n: sum_of_n + case.sum_of_n, bytes: bytes + case.bytes };
+        let joined =
+            Measure { cases: cases + 1, sum_of_n: sum_of_n.saturating_add(case.sum_of_n), bytes: bytes + case.bytes };
         if joined.fits(self.limits) {
             self.part = joined;
             return Ok(());
@@ -164,8 +166,8 @@ impl Write for Parts<'_> {
                 (self.total, self.case, self.lines_of_case) =
                     (Some(std::mem::take(&mut self.number)), Measure::default(), 0);
                 unsaved = &text[start..];
-            } else if self.lines_of_case == self.lines_per_case {
-                self.end_case(&mut unsaved)?;
+            } else if Some(self.lines_of_case) == self.lines_per_case {
+                self.place_case(&mut unsaved)?;
             }
         }
         self.extend_line(&text[start..]);
@@ -174,6 +176,13 @@ impl Write for Parts<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+impl CaseWriter for Parts<'_> {
+    fn end_case(&mut self, n: u64) -> io::Result<()> {
+        self.number = n;
+        self.place_case(&mut &[][..])
     }
 }
 
@@ -197,7 +206,7 @@ mod tests {
                 PartLimits { bytes: 170, ..PartLimits::NONE },
             ]);
             let folder = tempfile::tempdir().unwrap();
-            let mut parts = Parts::new(folder.path(), limits, 2);
+            let mut parts = Parts::new(folder.path(), limits, Some(2));
             text(&sizes)
                 .as_bytes()
                 .chunks(random.pick(&[1, 2, 13, 999]))

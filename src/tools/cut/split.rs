@@ -6,7 +6,7 @@ use super::parts::{PartLimits, Parts};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::{Sink, StagedFolder, publish_folder};
 use crate::host::text::printable;
-use crate::problems::definition::{CaseRange, Definition};
+use crate::problems::definition::{CaseRange, Definition, Solver};
 use crate::tools::inputs::{InputFile, Io};
 use crate::tools::monitor::Monitor;
 use crate::tools::sets::in_order;
@@ -36,6 +36,7 @@ pub struct SplitSummary {
 impl Splitting<'_> {
     pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<SplitSummary> {
         let (cutter, name, target) = (self.problem.cutter()?, self.input.name(), printable(self.folder));
+        let solver = self.with_answers.then(|| self.problem.solver()).transpose()?;
         let contest = cutter.test_limits();
         let limits =
             self.limits.unwrap_or(PartLimits { cases: contest.cases, sum_of_n: contest.sum_of_n, ..PartLimits::NONE });
@@ -53,8 +54,8 @@ impl Splitting<'_> {
         if cases == 0 {
             return Err(Failure::at_fault(format!("{name}: there is no case to make a test of")));
         }
-        if self.with_answers {
-            self.solve(engine, &staged.path, &parts)?;
+        if let Some(solver) = solver {
+            self.solve(solver, engine, &staged.path, &parts)?;
         }
         let names = [1, parts.written].map(|part| parts.name(part));
         let summary = SplitSummary { cases, tests: parts.written, names, oversized: parts.oversized };
@@ -62,8 +63,7 @@ impl Splitting<'_> {
         publish_folder(&staged).map(|()| summary).map_err(|error| Failure::writing(target, error))
     }
 
-    fn solve(&self, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
-        let solver = self.problem.solver()?;
+    fn solve(&self, solver: &dyn Solver, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
         let work = |place: usize, engine: &mut Engine| {
             let name = parts.name(place as u64 + 1);
             let (path, shown) = (staged.join(&name), self.folder.join(&name));

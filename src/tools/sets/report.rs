@@ -47,6 +47,8 @@ pub struct SetReport {
     problem: String,
     /// The verdict on a set whose tests all have it.
     success: &'static str,
+    /// If set, a test's own verdict says nothing of its success, and this is the verdict on a set that fails.
+    pub failure: Option<&'static str>,
     pub tests: Vec<TestResult>,
     pub omissions: Omissions,
     /// Whether an omission fails the set.
@@ -64,7 +66,16 @@ impl SetReport {
         omissions: Omissions,
         is_strict: bool,
     ) -> Self {
-        Self { command, problem: problem.name().to_owned(), success, tests, omissions, is_strict, fields: Value::Null }
+        Self {
+            command,
+            problem: problem.name().to_owned(),
+            success,
+            failure: None,
+            tests,
+            omissions,
+            is_strict,
+            fields: Value::Null,
+        }
     }
 
     /// That of the first of the worst tests, and its exit code.
@@ -72,6 +83,8 @@ impl SetReport {
         let worst = self.tests.iter().rev().max_by_key(|test| (test.code, test.verdict != self.success));
         match worst.map_or((self.success, 0), |test| (test.verdict, test.code)) {
             (_, 0) if self.is_strict && !self.omissions.warnings().is_empty() => ("incomplete", AT_FAULT),
+            (_, 0) if self.failure.is_some() => (self.success, 0),
+            (verdict, AT_FAULT) => (self.failure.unwrap_or(verdict), AT_FAULT),
             worst => worst,
         }
     }

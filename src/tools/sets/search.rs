@@ -40,7 +40,7 @@ impl Semblance {
 pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> Vec<TestEntry> {
     let refused = |failure: Failure| vec![TestEntry::new(InputFile::refused(tree, failure), "".into())];
     let listed = match list(tree) {
-        Ok(listed) => listed,
+        Ok(listed) => Vec::from_iter(listed.into_iter().filter_map(|listed| selection.narrow(listed))),
         Err(failure) => return refused(failure),
     };
     let mut catalog = Catalog::of(&listed);
@@ -82,7 +82,10 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
 
     if tests.is_empty() && selection.globs.is_empty() {
         let kind = if tree.is_dir() { "folder" } else { "zip" };
-        let cause = "holds no *.in file, nor a test in another convention (--glob picks inputs by name)";
+        let cause = match &selection.own {
+            Some(own) => format!("holds no *.in file in data/{}", printable(own.groups.join(" or data/"))),
+            None => "holds no *.in file, nor a test in another convention (--glob picks inputs by name)".to_owned(),
+        };
         return refused(Failure::unable(format!("{}: the {kind} {cause}", printable(tree))));
     }
     tests

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use glob::{MatchOptions, Pattern};
 
 use super::conventions::TestName;
+use super::listing::Listed;
+use crate::problems::definition::OwnTests;
 
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
@@ -13,9 +15,22 @@ pub struct Selection {
     pub shard: Option<Shard>,
     /// What the answers' names end in, where that is not by the convention.
     pub suffix: Option<String>,
+    /// Set if the tree is a package, whose other files are no tests.
+    pub own: Option<OwnTests>,
 }
 
 impl Selection {
+    /// Of a package's files, only its tests and their answers are left, with their paths from `data`.
+    pub(super) fn narrow(&self, listed: Listed) -> Option<Listed> {
+        let Some(OwnTests { data, groups, .. }) = &self.own else { return Some(listed) };
+        let relative = listed.relative.strip_prefix(data).ok()?.to_owned();
+        let ends_in = |path: &Path, end: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
+        let is_test = ["in", "ans"].iter().any(|end| ends_in(TestName::new(&relative).path(), end));
+        let is_meant = groups.iter().any(|group| relative.starts_with(group))
+            && !relative.ancestors().any(|folder| ends_in(folder, "files"));
+        (is_meant && (is_test || listed.may_hide_tests)).then_some(Listed { relative, ..listed })
+    }
+
     /// Whether a pattern matches the end of `path`, from any of its folders on.
     pub(super) fn picks(&self, path: &Path) -> bool {
         let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };

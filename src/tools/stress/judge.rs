@@ -80,7 +80,7 @@ impl Judge for ProgramJudge<'_> {
         fs::write(&input_path, &input).map_err(|error| Failure::writing(printable(&input_path), error))?;
 
         let output_limit = self.stress.problem.run_limits().output_mib << 20;
-        let (finished, failed) = self.stress.runner.run(&input_path, &output_path, output_limit)?;
+        let (finished, failed) = self.stress.runner.run(&[], &input_path, &output_path, output_limit)?;
         let output = fs::read(&output_path).map_err(|error| Failure::reading(printable(&output_path), error))?;
         let (verdict, detail, wrong_case) = match failed {
             Some((verdict, detail)) => (verdict, detail, None),

@@ -1,6 +1,5 @@
 //! What a stress test came to: saved as files, and shown as text or JSON.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -88,11 +87,11 @@ impl StressReport<'_> {
     }
 
     fn repeat_command(&self, finding: &Finding) -> String {
-        format!(
-            "{} < {}",
-            shell_words(&self.stress.runner.command),
-            shell_words(&[OsString::from(&finding.saved.input)])
-        )
+        let (program, input) = (&self.stress.runner.program, shell_words(&[&finding.saved.input]));
+        match &program.source {
+            Some(source) => format!("stonemill run {} {input} -- {}", self.stress.problem.name(), shell_words(source)),
+            None => format!("{} < {input}", shell_words(&program.command)),
+        }
     }
 
     fn warnings(&self) -> Vec<String> {

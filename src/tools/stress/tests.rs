@@ -42,7 +42,7 @@ fn large_test() -> Test {
 }
 
 fn shrunk(problem: &str, test: Test, budget: Duration, judge: &mut dyn Judge) -> Outcome<(Test, bool)> {
-    let (problem, found) = (crate::problems::open(problem).unwrap(), judge.run(test)?);
+    let (problem, found) = (crate::problems::open(problem.as_ref()).unwrap().unwrap(), judge.run(test)?);
     assert_ne!(found.verdict, Verdict::Accepted);
     let (trial, minimal) = shrink(judge, problem.stress_suite()?, found, Instant::now() + budget)?;
     Ok((trial.test, minimal))

@@ -13,7 +13,6 @@ pub use profile::{Bounds, Cases, Draw, Profile, Role};
 
 use super::Game;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::text::printable;
 use crate::problems::definition::{Generator, GeneratorOptions, Recipe};
 
 impl Generator for Game {
@@ -21,13 +20,10 @@ impl Generator for Game {
         self.profiles.iter().map(|profile| (profile.name, profile.purpose)).collect()
     }
 
-    fn plan(&self, profile: Option<&str>, options: GeneratorOptions) -> Outcome<Box<dyn Recipe + '_>> {
-        let name = profile.unwrap_or(self.profiles[0].name);
-        let profile =
-            self.profiles.iter().find(|profile| profile.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-                let names = self.profiles.iter().map(|profile| profile.name).collect::<Vec<_>>().join(", ");
-                Failure::unable(format!("{} has no profile \"{}\": choose from {names}", self.name, printable(name)))
-            })?;
-        Ok(Box::new(Plan::new(self, profile, options)?))
+    fn plan(&self, profile: usize, options: GeneratorOptions<'_>) -> Outcome<Box<dyn Recipe + '_>> {
+        if !options.settings.is_empty() {
+            return Err(Failure::unable("--set is for scripts: with a game, use --cases, --max-n and --max-value"));
+        }
+        Ok(Box::new(Plan::new(self, &self.profiles[profile], options)?))
     }
 }

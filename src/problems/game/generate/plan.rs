@@ -20,7 +20,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(game: &Game, profile: &'static Profile, options: GeneratorOptions) -> Outcome<Self> {
+    pub fn new(game: &Game, profile: &'static Profile, options: GeneratorOptions<'_>) -> Outcome<Self> {
         let limits = &game.limits;
         let refuse =
             |reason: String| Err(Failure::unable(format!("{} --profile {}: {reason}", game.name, profile.name)));

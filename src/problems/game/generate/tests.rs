@@ -5,7 +5,7 @@ use crate::host::threads::Pool;
 use crate::problems::game::text::input_text;
 use crate::problems::{ankgame, games, puppygm};
 
-fn plan(game: &Game, profile: &str, options: GeneratorOptions) -> Outcome<Plan> {
+fn plan(game: &Game, profile: &str, options: GeneratorOptions<'_>) -> Outcome<Plan> {
     Plan::new(game, game.profiles.iter().find(|other| other.name == profile).unwrap(), options)
 }
 

@@ -1,13 +1,9 @@
 //! Writing a planned file on all threads.
 
 use std::io::Write;
-use std::sync::Mutex;
-use std::task::Poll;
-use std::time::Duration;
 
 use super::{Plan, size};
-use crate::engine::schedule::{self, Stages};
-use crate::host::sync::lock;
+use crate::engine::output::write_pieces;
 use crate::host::threads::Pool;
 use crate::problems::definition::Recipe;
 use crate::{Answers, Error};
@@ -35,60 +31,9 @@ impl Recipe for Plan {
 
     fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
         writeln!(writer, "{}", self.bounds.cases).map_err(Error::Write)?;
-        let writing = Writing { plan: self, writer: Mutex::new(writer), outcome: Mutex::new(Ok(())) };
-        schedule::run(&writing, 1, pool);
-        std::mem::replace(&mut *lock(&writing.outcome), Ok(()))
-    }
-}
-
-/// A plan as one lane, whose chunks are the pieces between two places.
-struct Writing<'a> {
-    plan: &'a Plan,
-    writer: Mutex<&'a mut (dyn Write + Send)>,
-    outcome: Mutex<Result<(), Error>>,
-}
-
-impl Stages for Writing<'_> {
-    /// Where the next piece starts.
-    type Source = Mutex<Place>;
-    type Slot = (Place, Place);
-    type Scratch = ();
-
-    fn slot(&self) -> Self::Slot {
-        Default::default()
-    }
-
-    fn scratch(&self, _: usize) {}
-
-    fn open(&self, _: usize) -> Result<(Self::Source, Option<usize>), Error> {
-        Ok((Mutex::default(), None))
-    }
-
-    fn read(&self, next: &Self::Source, piece: &mut Self::Slot) -> bool {
-        let mut next = lock(next);
-        *piece = (*next, self.plan.a_piece_after(*next));
-        *next = piece.1;
-        next.case < self.plan.bounds.cases
-    }
-
-    fn finish(
-        &self,
-        _: &Self::Source,
-        piece: &mut Self::Slot,
-        (): &mut (),
-        text: &mut Answers,
-    ) -> Poll<Result<(), Error>> {
-        self.plan.format(piece.0, piece.1, text);
-        Poll::Ready(Ok(()))
-    }
-
-    fn write(&self, _: &Self::Source, text: &[u8]) -> Result<(), Error> {
-        lock(&self.writer).write_all(text).map_err(Error::Write)
-    }
-
-    fn close(&self, _: Option<Self::Source>, outcome: Result<(), Error>, _: Duration) -> bool {
-        *lock(&self.outcome) = outcome.and_then(|()| lock(&self.writer).flush().map_err(Error::Write));
-        true
+        let after = |start: Place| (start.case < self.bounds.cases).then(|| (start, self.a_piece_after(start)));
+        let pieces = std::iter::successors(after(Place::default()), |&(_, end)| after(end));
+        write_pieces(pool, writer, pieces, |(start, end), text| self.format(start, end, text))
     }
 }
 

@@ -68,6 +68,7 @@ fn random_test(game: &Game, mut random: SplitMix64) -> Test {
         let max_n = limits.on_n().map(|(max_n, _)| any_scale(&mut random, max_n));
         let cases = (limits.max_sum_n / 16 / max_n.unwrap_or(1)).clamp(1, limits.max_cases / SOURCES);
         let options = GeneratorOptions {
+            settings: &[],
             seed: random.draw(),
             cases: Some(cases),
             size: None,

@@ -12,7 +12,7 @@ use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::{Destination, with_one_input};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Cutter, Strictness, Summary, Validator, Variable};
+use crate::problems::definition::{Cutter, Limit, Strictness, Summary, Validator, Variable};
 use crate::{Engine, Error, Input, Layout, MAX_PILES};
 
 /// The flag with which a package asks for a subtask's limit.
@@ -116,10 +116,19 @@ impl<'a> GameValidator<'a> {
         }
         spans.push(("size", sizes, limits.max_value));
         let variables = spans.into_iter().filter_map(|(name, span, most)| {
-            let limits = enforced.map(|_| [1, most]);
-            Some(Variable { name: name.into(), seen: span.map(|span| [span.least, span.most])?, limits })
+            let seen = span.map(|span| [span.least, span.most])?;
+            let limit =
+                |bound: u64, seen: u64| enforced.map(|_| Limit { shown: bound.to_string(), is_reached: bound == seen });
+            let limits = [limit(1, seen[0]), limit(most, seen[1])];
+            Some(Variable { name: name.into(), seen: Some(seen.map(|seen| seen.to_string())), limits })
         });
-        Summary { contents, bytes, cases, lines_per_case: self.game.lines_per_case(), variables: variables.collect() }
+        Summary {
+            contents,
+            bytes,
+            cases: Some(cases),
+            lines_per_case: self.game.lines_per_case(),
+            variables: variables.collect(),
+        }
     }
 }
 

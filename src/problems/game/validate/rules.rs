@@ -4,7 +4,7 @@ use super::Span;
 use crate::engine::cases::CaseCursor;
 use crate::engine::error::counted;
 use crate::engine::input::Chunk;
-use crate::engine::scan::token;
+use crate::engine::scan::token::{self, describe};
 use crate::problems::game::Limits;
 use crate::{Cause, Error, Field, Layout};
 
@@ -26,26 +26,6 @@ impl Seen {
 
 fn illegal(rule: String) -> Cause {
     Cause::Illegal { rule }
-}
-
-/// Names what `text` starts with.
-fn describe(text: &[u8]) -> String {
-    let name = match text {
-        [] => "the end of the file",
-        [b' ', ..] => "a space",
-        [b'\n', ..] => "a line break",
-        [b'\r', ..] => "a carriage return (lines end with LF alone)",
-        [b'\t', ..] => "a tab",
-        [0xef, 0xbb, 0xbf, ..] => "a byte-order mark",
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "a UTF-16 byte-order mark",
-        _ if token::starts_with_no_break_space(text) => "a no-break space",
-        _ => {
-            return token::quote(
-                &text[..token::next_word(text, 0).filter(|word| word.start == 0).map_or(1, |word| word.end)],
-            );
-        }
-    };
-    name.to_owned()
 }
 
 /// The number that `text` starts with, and its length.

@@ -1,0 +1,69 @@
+//! Writing a text whose pieces any thread can make.
+
+use std::io::Write;
+use std::iter::Peekable;
+use std::sync::Mutex;
+use std::task::Poll;
+use std::time::Duration;
+
+use crate::engine::schedule::{self, Stages};
+use crate::host::sync::lock;
+use crate::host::threads::Pool;
+use crate::{Answers, Error};
+
+/// Has `format` turn each of `pieces` into text, on all threads, and writes that in order.
+pub fn write_pieces<P: Send>(
+    pool: &Pool,
+    writer: &mut (dyn Write + Send),
+    pieces: impl Iterator<Item = P> + Send,
+    format: impl Fn(P, &mut Answers) + Sync,
+) -> Result<(), Error> {
+    let (pieces, writer, outcome) = (Mutex::new(pieces.peekable()), Mutex::new(writer), Mutex::new(Ok(())));
+    let writing = Writing { pieces, format, writer, outcome };
+    schedule::run(&writing, 1, pool);
+    std::mem::replace(&mut *lock(&writing.outcome), Ok(()))
+}
+
+/// One lane, whose chunks are the pieces.
+struct Writing<'a, I: Iterator, F> {
+    pieces: Mutex<Peekable<I>>,
+    format: F,
+    writer: Mutex<&'a mut (dyn Write + Send)>,
+    outcome: Mutex<Result<(), Error>>,
+}
+
+impl<P: Send, I: Iterator<Item = P> + Send, F: Fn(P, &mut Answers) + Sync> Stages for Writing<'_, I, F> {
+    type Source = ();
+    type Slot = Option<P>;
+    type Scratch = ();
+
+    fn slot(&self) -> Option<P> {
+        None
+    }
+
+    fn scratch(&self, _: usize) {}
+
+    fn open(&self, _: usize) -> Result<((), Option<usize>), Error> {
+        Ok(((), None))
+    }
+
+    fn read(&self, (): &(), piece: &mut Option<P>) -> bool {
+        let mut pieces = lock(&self.pieces);
+        *piece = pieces.next();
+        pieces.peek().is_some()
+    }
+
+    fn finish(&self, (): &(), piece: &mut Option<P>, (): &mut (), text: &mut Answers) -> Poll<Result<(), Error>> {
+        piece.take().into_iter().for_each(|piece| (self.format)(piece, text));
+        Poll::Ready(Ok(()))
+    }
+
+    fn write(&self, (): &(), text: &[u8]) -> Result<(), Error> {
+        lock(&self.writer).write_all(text).map_err(Error::Write)
+    }
+
+    fn close(&self, _: Option<()>, outcome: Result<(), Error>, _: Duration) -> bool {
+        *lock(&self.outcome) = outcome.and_then(|()| lock(&self.writer).flush().map_err(Error::Write));
+        true
+    }
+}

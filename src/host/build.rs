@@ -1,0 +1,198 @@
+//! Turning source files into a command, with the options that judges use.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::cleanup::Guard;
+use super::failure::{Failure, Outcome};
+use super::files::scratch_folder;
+use super::process::{End, Run};
+use super::text::{last_line, printable, split_words};
+
+const BUILD_TIME: Duration = Duration::from_secs(120);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cpp,
+    Java,
+    Python,
+    Rust,
+}
+
+impl Language {
+    pub fn of(file: &Path) -> Option<Self> {
+        Some(match file.extension()?.to_str()? {
+            "c" => Self::C,
+            "cc" | "cpp" | "cxx" | "c++" | "C" => Self::Cpp,
+            "java" => Self::Java,
+            "py" | "py3" => Self::Python,
+            "rs" => Self::Rust,
+            _ => return None,
+        })
+    }
+
+    /// As the Kattis format has it.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::C => "c",
+            Self::Cpp => "cpp",
+            Self::Java => "java",
+            Self::Python => "python3",
+            Self::Rust => "rust",
+        }
+    }
+}
+
+/// A program that is ready to run. What was built for it goes when this is dropped.
+#[derive(Debug)]
+pub struct Executable {
+    pub command: Vec<OsString>,
+    /// The command as it was given, if that names a source file.
+    pub source: Option<Vec<OsString>>,
+    _built: Option<Guard>,
+}
+
+/// The source is at fault if the code is 1. Whoever needs the program for a verdict is unable to go on.
+pub fn as_obstacle(failure: Failure) -> Failure {
+    Failure::unable(failure.message)
+}
+
+fn words<const N: usize>(words: [&dyn AsRef<OsStr>; N]) -> Vec<OsString> {
+    words.iter().map(|word| word.as_ref().to_owned()).collect()
+}
+
+fn source(file: &Path) -> String {
+    String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
+}
+
+/// The word after `before`, at the start of a line.
+fn declared<'a>(text: &'a str, before: &[&str]) -> Option<&'a str> {
+    let rest = text.lines().find_map(|line| before.iter().find_map(|before| line.strip_prefix(before)))?;
+    rest.trim_start().split(|letter: char| !letter.is_alphanumeric() && !"_$.".contains(letter)).next()
+}
+
+impl Executable {
+    /// `command` itself, unless it starts with a source file that the system cannot run.
+    pub fn of_command(command: Vec<OsString>) -> Outcome<Self> {
+        let file = Path::new(&command[0]);
+        // With no folder in its name, it would be looked for on the PATH.
+        let runs_itself = || file.components().count() > 1 && is_executable(file) && source(file).starts_with("#!");
+        let Some(language) = Language::of(file).filter(|_| file.is_file() && !runs_itself()) else {
+            return Ok(Self { command, source: None, _built: None });
+        };
+        let absolute = std::path::absolute(file).map_err(|error| Failure::reading(printable(file), error))?;
+        let mut built = Self::build(language, &[absolute], &printable(file), "python3")?;
+        built.command.extend_from_slice(&command[1..]);
+        Ok(Self { source: Some(command), ..built })
+    }
+
+    /// The same of an option's value, which is split as a shell would.
+    pub fn of_line(command: &str) -> Result<Self, String> {
+        Self::of_command(split_words(command)?).map_err(|failure| failure.message)
+    }
+
+    /// `files` are the absolute paths of one program's sources. `title` is what messages call it.
+    pub fn build(language: Language, files: &[PathBuf], title: &str, python: &str) -> Outcome<Self> {
+        let temporary = std::env::temp_dir();
+        let made = scratch_folder(&temporary).and_then(|(folder, guard)| Ok((std::path::absolute(folder)?, guard)));
+        let (folder, guard) = made.map_err(|error| Failure::writing(printable(&temporary), error))?;
+        let is_named = |file: &&PathBuf, stem: &str| file.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem));
+        let main = ["__main__", "main"].into_iter().find_map(|stem| files.iter().find(|file| is_named(file, stem)));
+        let main = main.or_else(|| {
+            files
+                .iter()
+                .find(|file| ["void main", "fn main", "__main__"].iter().any(|sign| source(file).contains(sign)))
+        });
+        let (main, binary) = (main.unwrap_or(&files[0]), folder.join("program"));
+        let sources = files.iter().map(OsString::from);
+
+        let (compile, command) = match language {
+            Language::C | Language::Cpp => {
+                let [compiler, standard] =
+                    if language == Language::C { ["gcc", "-std=gnu17"] } else { ["g++", "-std=gnu++20"] };
+                let start = words([&compiler, &"-O2", &standard, &"-w", &"-fmax-errors=1", &"-o", &binary]);
+                (start.into_iter().chain(sources).chain(words([&"-lm", &"-pthread"])).collect(), words([&binary]))
+            }
+            Language::Rust => {
+                let options = "rustc -C opt-level=3 --edition 2021 --crate-name program --cap-lints allow --error-format short -o";
+                (options.split(' ').map(OsString::from).chain(words([&binary, main])).collect(), words([&binary]))
+            }
+            Language::Java => {
+                let text = source(main);
+                let public = declared(&text, &["public class ", "public final class "]);
+                let before_main = text.split("void main").next().unwrap_or_default();
+                let last_class = before_main.lines().rev().find_map(|line| {
+                    declared(line, &["class ", "final class ", "public class ", "public final class "])
+                });
+                let class = last_class.or(public).or(main.file_stem().and_then(OsStr::to_str)).unwrap_or("Main");
+                let class =
+                    declared(&text, &["package "]).map_or(class.to_owned(), |package| format!("{package}.{class}"));
+                // A public class must be in a file of its name, which judges do not ask of a submission.
+                let renamed = public.map_or(main.clone(), |public| folder.join(format!("{public}.java")));
+                public
+                    .map(|_| std::fs::copy(main, &renamed))
+                    .transpose()
+                    .map_err(|error| Failure::reading(title, error))?;
+                let start =
+                    words([&"javac", &"-encoding", &"UTF-8", &"-nowarn", &"-Xmaxerrs", &"1", &"-d", &folder, &renamed]);
+                let run = words([
+                    &"java",
+                    &"-Dfile.encoding=UTF-8",
+                    &"-XX:+UseSerialGC",
+                    &"-Xss64m",
+                    &"-cp",
+                    &folder,
+                    &class,
+                ]);
+                (start.into_iter().chain(sources.filter(|file| file != main)).collect(), run)
+            }
+            Language::Python => {
+                let is_old =
+                    source(main).lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python2"));
+                (Vec::new(), words([&if is_old { "python2" } else { python }, &"-B", main]))
+            }
+        };
+        if !compile.is_empty() {
+            run_builder(compile, &folder, title)?;
+        }
+        Ok(Self { command, source: None, _built: Some(guard) })
+    }
+
+    /// A folder with the Kattis format's scripts: `build`, if there is one, makes `run`.
+    pub fn of_scripts(folder: &Path, title: &str) -> Outcome<Self> {
+        // A zip may have lost the permission to execute.
+        let start = |script: PathBuf| if is_executable(&script) { words([&script]) } else { words([&"sh", &script]) };
+        if folder.join("build").is_file() {
+            run_builder(start(folder.join("build")), folder, title)?;
+        }
+        Ok(Self { command: start(folder.join("run")), source: None, _built: None })
+    }
+}
+
+#[cfg(unix)]
+fn is_executable(file: &Path) -> bool {
+    nix::unistd::access(file, nix::unistd::AccessFlags::X_OK).is_ok()
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    false
+}
+
+fn run_builder(command: Vec<OsString>, folder: &Path, title: &str) -> Outcome {
+    let run = Run { folder: Some(folder.into()), kill_after: BUILD_TIME, ..Run::new(command, "/dev/null".as_ref()) };
+    let finished = run.run().map_err(|failure| Failure::unable(format!("{title}: {}", failure.message)))?;
+    let error = finished.stderr.lines().find(|line| line.contains("error") || line.contains("undefined reference"));
+    // The folders in a compiler's message are mostly temporary ones.
+    let error =
+        error.map(|line| &line[line.split(':').next().and_then(|file| file.rfind('/')).map_or(0, |last| last + 1)..]);
+    match finished.end {
+        End::Exit(0) => Ok(()),
+        End::Exit(_) => {
+            Err(Failure::at_fault(format!("{title} does not compile{}", last_line(error.unwrap_or(&finished.stderr)))))
+        }
+        end => Err(Failure::at_fault(format!("{title} does not compile ({end})"))),
+    }
+}

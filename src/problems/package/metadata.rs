@@ -1,0 +1,133 @@
+//! `problem.yaml`, and the other files that may hold the time limit.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::tree::{METADATA, PackageTree};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
+use crate::problems::definition::{RunLimits, Timing};
+
+/// What the format gives as typical, where a package says nothing.
+const MEMORY_MIB: f64 = 2048.0;
+const LARGEST_LIMIT: f64 = 1e7;
+
+#[derive(Debug)]
+pub struct PackageMetadata {
+    pub is_legacy: bool,
+    /// Whether a legacy package asks for its own output validators.
+    pub is_custom: bool,
+    pub validator_flags: Vec<String>,
+    pub limits: RunLimits,
+    pub timing: Timing,
+    /// By `name` and by `name.variant`.
+    constants: HashMap<String, String>,
+}
+
+fn scalar(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A list's items, or a string's words.
+pub fn words(value: &Value) -> Vec<String> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Array(items) => items.iter().map(scalar).collect(),
+        other => scalar(other).split_whitespace().map(str::to_owned).collect(),
+    }
+}
+
+impl PackageMetadata {
+    pub fn read(tree: &PackageTree) -> Outcome<Self> {
+        let yaml = tree.yaml(METADATA, <[u8]>::to_vec)?;
+        let kinds = [words(&yaml["type"]), words(&yaml["validation"])].concat();
+        if let Some(kind) =
+            kinds.iter().find(|kind| ["interactive", "multi-pass", "submit-answer"].contains(&kind.as_str()))
+        {
+            let scope = "only those whose solution reads one input and prints one output";
+            return Err(Failure::unable(format!("{}: {kind} problems are not supported: {scope}", tree.name)));
+        }
+        let is_legacy = match words(&yaml["problem_format_version"]).concat().as_str() {
+            "" | "legacy" | "legacy-icpc" => true,
+            "2025-09" | "2025-09-draft" | "2023-07" | "2023-07-draft" => false,
+            other => {
+                let (title, other) = (tree.title(METADATA), printable(other));
+                return Err(Failure::unable(format!(
+                    "{title}: the format \"{other}\" is not known: legacy and 2025-09 are"
+                )));
+            }
+        };
+
+        let positive = |file: &str, key: &str, text: String| {
+            let number = text
+                .trim()
+                .trim_matches(['"', '\''])
+                .parse()
+                .ok()
+                .filter(|number| (1e-3..=LARGEST_LIMIT).contains(number));
+            let refusal = format!(
+                "{}: {key} must be a number from 0.001 to {LARGEST_LIMIT}, found \"{}\"",
+                tree.title(file),
+                printable(text.trim())
+            );
+            number.ok_or(Failure::unable(refusal))
+        };
+        let limit = |key: &str| {
+            let value = yaml.pointer(&format!("/limits/{key}")).filter(|value| !value.is_null());
+            value.map(|value| positive(METADATA, key, scalar(value))).transpose()
+        };
+        let mut seconds = limit("time_limit")?;
+        for file in [".timelimit", "domjudge-problem.ini"].into_iter().filter(|file| tree.path(file).exists()) {
+            let text = String::from_utf8_lossy(&tree.read(file)?).into_owned();
+            let setting =
+                text.lines().find_map(|line| line.split_once('=').filter(|(key, _)| key.trim() == "timelimit"));
+            let stated = setting.map(|(_, value)| value).or(Some(&text[..]).filter(|_| file == ".timelimit"));
+            seconds = seconds.or(stated.map(|text| positive(file, "the time limit", text.to_owned())).transpose()?);
+        }
+        let timing = Timing {
+            stated: seconds.map(Duration::from_secs_f64),
+            multiplier: match is_legacy {
+                true => limit("time_multiplier")?.unwrap_or(5.0),
+                false => limit("time_multipliers/ac_to_time_limit")?.unwrap_or(2.0),
+            },
+            resolution: limit("time_resolution")?.unwrap_or(1.0),
+        };
+        let limits = RunLimits {
+            time: timing.stated.unwrap_or(RunLimits::DEFAULT.time),
+            memory_mib: limit("memory")?.unwrap_or(MEMORY_MIB).ceil() as u64,
+            output_mib: limit("output")?.map_or(RunLimits::DEFAULT.output_mib, |mib| mib.ceil() as u64),
+        };
+
+        let mut constants = HashMap::new();
+        for (name, constant) in yaml["constants"].as_object().into_iter().flatten() {
+            let value = scalar(constant.get("value").unwrap_or(constant));
+            let variants = constant
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(variant, value)| (format!("{name}.{variant}"), scalar(value)));
+            constants.extend(variants.chain([(name.clone(), value.clone()), (format!("{name}.value"), value)]));
+        }
+        let (is_custom, validator_flags) = (kinds.iter().any(|kind| kind == "custom"), words(&yaml["validator_flags"]));
+        Ok(Self { is_legacy, is_custom, validator_flags, limits, timing, constants })
+    }
+
+    /// `text` with the value of each constant in place of its `{{name}}`.
+    pub fn substitute(&self, text: &[u8]) -> Vec<u8> {
+        let (mut result, mut done) = (Vec::with_capacity(text.len()), 0);
+        for start in (0..text.len()).filter(|&at| text[at..].starts_with(b"{{")) {
+            let rest = &text[start + 2..];
+            let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte)).count();
+            if let Some(value) =
+                self.constants.get(&*String::from_utf8_lossy(&rest[..len])).filter(|_| rest[len..].starts_with(b"}}"))
+            {
+                result.extend([&text[done..start], value.as_bytes()].concat());
+                done = start + len + 4;
+            }
+        }
+        result.extend(&text[done..]);
+        result
+    }
+}

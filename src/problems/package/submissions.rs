@@ -1,0 +1,115 @@
+//! A package's submissions, and the verdicts that their folders and `submissions.yaml` expect of them.
+
+use glob::Pattern;
+use serde_json::Value;
+
+use super::KattisPackage;
+use super::metadata::words;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
+use crate::problems::definition::{Entrant, Expectation, matches_within};
+
+const SETTINGS: &str = "submissions/submissions.yaml";
+const ANY: &str = "AC WA TLE RTE";
+const MOST_PATTERNS: usize = 1000;
+
+/// What a folder permits and requires.
+fn filed_under(folder: &str, is_legacy: bool) -> Option<Expectation> {
+    let (permitted, required) = match folder {
+        "accepted" => ("AC", ANY),
+        "wrong_answer" => ("AC WA", "WA"),
+        "time_limit_exceeded" => (if is_legacy { "AC WA TLE" } else { "AC TLE" }, "TLE"),
+        "run_time_error" => (if is_legacy { ANY } else { "AC RTE" }, "RTE"),
+        "brute_force" => ("AC TLE RTE", "TLE RTE"),
+        "rejected" | "partially_accepted" => (ANY, "WA TLE RTE"),
+        _ => return None,
+    };
+    Some(Expectation { tests: Vec::new(), permitted: words(&permitted.into()), required: words(&required.into()) })
+}
+
+/// `{a,b}.py` is two patterns.
+fn patterns(key: &str) -> Option<Vec<Pattern>> {
+    let (mut waiting, mut done) = (vec![key.trim_end_matches('/').to_owned()], Vec::new());
+    while let Some(pattern) = waiting.pop() {
+        match pattern.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end))) {
+            Some(((start, choices), end)) => {
+                waiting.extend(choices.split(',').map(|choice| format!("{start}{choice}{end}")))
+            }
+            None => done.push(Pattern::new(&pattern).ok()?),
+        }
+        (waiting.len() + done.len() <= MOST_PATTERNS).then_some(())?;
+    }
+    Some(done)
+}
+
+impl KattisPackage {
+    /// `base`, with what `rules` say of its verdicts.
+    fn amended(&self, base: Expectation, rules: &Value) -> Outcome<Expectation> {
+        let verdicts = |key: &str, default: Vec<String>| {
+            let verdicts = rules.get(key).map_or(default, words);
+            match verdicts.iter().find(|verdict| !ANY.split(' ').any(|known| known == *verdict)) {
+                Some(other) => Err(Failure::unable(format!(
+                    "{}: {key} has \"{}\", which is none of {ANY}",
+                    self.tree.title(SETTINGS),
+                    printable(other)
+                ))),
+                None => Ok(verdicts),
+            }
+        };
+        Ok(Expectation {
+            permitted: verdicts("permitted", base.permitted)?,
+            required: verdicts("required", base.required)?,
+            ..base
+        })
+    }
+
+    fn entrant(&self, name: &str, settings: &Value) -> Outcome<Entrant> {
+        let (folder, is_legacy) = (name.split('/').next().unwrap_or_default(), self.metadata.is_legacy);
+        let open =
+            |tests: Vec<Pattern>| Expectation { tests, permitted: words(&ANY.into()), required: words(&ANY.into()) };
+        let parse = |key: &str| {
+            patterns(key).ok_or_else(|| {
+                Failure::unable(format!("{}: \"{}\" is no pattern", self.tree.title(SETTINGS), printable(key)))
+            })
+        };
+        let has_verdicts = |rules: &Value| rules.get("permitted").or(rules.get("required")).is_some();
+
+        // The key that is a folder's name changes its defaults. Any other adds to them.
+        let default =
+            filed_under(folder, is_legacy).or_else(|| has_verdicts(&settings[folder]).then(|| open(Vec::new())));
+        let (mut expectations, mut is_timed) =
+            (Vec::from_iter(default.map(|default| self.amended(default, &settings[folder])).transpose()?), true);
+        for (key, rules) in settings.as_object().into_iter().flatten() {
+            if !matches_within(&parse(key)?, name) {
+                continue;
+            }
+            is_timed &= rules["use_for_time_limit"] != false;
+            expectations.extend(
+                (key != folder && has_verdicts(rules)).then(|| self.amended(open(Vec::new()), rules)).transpose()?,
+            );
+            for (tests, rules) in rules.as_object().into_iter().flatten().filter(|(_, rules)| has_verdicts(rules)) {
+                expectations.push(self.amended(open(parse(tests)?), rules)?);
+            }
+        }
+        let is_never_slow = expectations
+            .iter()
+            .any(|expected| expected.tests.is_empty() && !expected.permitted.iter().any(|verdict| verdict == "TLE"));
+        let sets_time_limit = if is_legacy { folder == "accepted" } else { is_timed && is_never_slow };
+        Ok(Entrant {
+            name: name.to_owned(),
+            expectations,
+            is_judged_lazily: is_legacy && folder != "accepted",
+            sets_time_limit,
+        })
+    }
+
+    pub(super) fn entrants(&self) -> Outcome<Vec<Entrant>> {
+        let (settings, mut entrants) = (self.tree.yaml(SETTINGS, <[u8]>::to_vec)?, Vec::new());
+        for folder in self.tree.list("submissions")? {
+            for path in self.tree.list(&folder)? {
+                entrants.push(self.entrant(&path["submissions/".len()..], &settings)?);
+            }
+        }
+        Ok(entrants)
+    }
+}

@@ -1,0 +1,174 @@
+//! The variables of a test in the making. Every change can be taken back.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
+
+use crate::problems::script::language::{Array, Computed, Datum, Expr, Form, Meter, Name, Subscript, first_repeat};
+
+enum Reversal {
+    Scalar(Name, Option<Datum>),
+    Element(Name, Subscript, Option<Datum>),
+    Array(Name, Box<Array>),
+    /// A tuple that came into a group, or with false one that left it.
+    Tuple(usize, u64, bool),
+    Group(usize, HashSet<u64>),
+}
+
+pub struct Bindings<'a> {
+    pub scalars: Vec<Option<Datum>>,
+    pub arrays: Vec<Array>,
+    /// The arrays of each `UNIQUE` that is asserted, and the hashes of the tuples that they make so far.
+    groups: &'a [Vec<Name>],
+    tuples: Vec<HashSet<u64>>,
+    trail: Vec<Reversal>,
+    pub meter: Meter,
+    /// What the meter takes for progress.
+    pub place: u64,
+    /// Set by `MATCH` and `ISEOF`.
+    pub has_looked_ahead: bool,
+}
+
+impl<'a> Bindings<'a> {
+    pub fn new(names: usize, groups: &'a [Vec<Name>]) -> Self {
+        Self {
+            scalars: vec![None; names],
+            arrays: vec![Array::default(); names],
+            groups,
+            tuples: vec![HashSet::default(); groups.len()],
+            trail: Vec::new(),
+            meter: Meter::default(),
+            place: 0,
+            has_looked_ahead: false,
+        }
+    }
+
+    fn subscript(&mut self, variable: &Expr) -> Computed<Subscript> {
+        match &variable.operands[..] {
+            [index] => Subscript::new(&[self.value(index)?]),
+            all => Subscript::new(&all.iter().map(|index| self.value(index)).collect::<Computed<Vec<_>>>()?),
+        }
+    }
+
+    pub fn value(&mut self, expr: &Expr) -> Computed<Datum> {
+        let found = match (&expr.form, &expr.operands[..]) {
+            (Form::Constant(value), _) => Some(value.clone()),
+            (&Form::Variable(name), []) => self.scalars[name].clone(),
+            (&Form::Variable(name), _) => {
+                let subscript = self.subscript(expr)?;
+                self.arrays[name].find(&subscript).and_then(|place| self.arrays[name].cells.get(place))
+            }
+            (&Form::Arithmetic(operator), [a, b]) => {
+                let (a, b) = (self.value(a)?, self.value(b)?);
+                Some(self.meter.apply(&a, operator, &b, self.place)?)
+            }
+            (_, operands) => Some(Datum::Integer(self.value(&operands[0])?.string()?.len() as i128)),
+        };
+        found.ok_or("a variable has no value here".into())
+    }
+
+    /// `next` is the byte that is to come next, if one is.
+    pub fn holds(&mut self, test: &Expr, next: Option<u8>) -> Computed<bool> {
+        Ok(match (&test.form, &test.operands[..]) {
+            (Form::Compare(relation), [a, b]) => relation.holds(self.value(a)?.compare(&self.value(b)?)?),
+            (Form::Not, [inner]) => !self.holds(inner, next)?,
+            (Form::And, [a, b]) => self.holds(a, next)? && self.holds(b, next)?,
+            (Form::Or, [a, b]) => self.holds(a, next)? || self.holds(b, next)?,
+            (Form::Match, [set]) => {
+                self.has_looked_ahead = true;
+                self.value(set)?.string()?.iter().any(|&byte| Some(byte) == next)
+            }
+            (Form::Unique(names), _) => {
+                self.meter.spend(names.iter().map(|&name| 20 + 2 * self.arrays[name].weight).sum(), self.place)?;
+                first_repeat(&Vec::from_iter(
+                    names.iter().map(|&name| (&self.arrays[name], self.scalars[name].clone())),
+                ))
+                .is_none()
+            }
+            (&Form::InArray(name), [value]) => {
+                let value = self.value(value)?.canonical();
+                self.scalars[name].clone().is_some_and(|bare| bare.canonical() == value)
+                    || self.arrays[name].contains(value)
+            }
+            _ => {
+                self.has_looked_ahead = true;
+                next.is_none()
+            }
+        })
+    }
+
+    fn tuple(&self, group: usize, subscript: &Subscript) -> Option<u64> {
+        let mut hasher = FixedState::default().build_hasher();
+        for array in self.groups[group].iter().map(|&name| &self.arrays[name]) {
+            array.cells.get(array.find(subscript)?)?.canonical().hash(&mut hasher);
+        }
+        Some(hasher.finish())
+    }
+
+    fn change<T>(&mut self, name: Name, change: impl FnOnce(&mut Array) -> T) -> T {
+        self.meter.stored -= self.arrays[name].weight;
+        let result = change(&mut self.arrays[name]);
+        self.meter.stored += self.arrays[name].weight;
+        result
+    }
+
+    /// If that makes a tuple twice, gives its group and how many tuples that has.
+    pub fn assign(&mut self, target: &Expr, value: Datum) -> Computed<Option<(usize, usize)>> {
+        let name = target.name().expect("a target is a variable");
+        if target.operands.is_empty() {
+            self.trail.push(Reversal::Scalar(name, self.scalars[name].replace(value)));
+            return Ok(None);
+        }
+        let (subscript, all) = (self.subscript(target)?, self.groups);
+        let groups = (0..all.len()).filter(|&group| all[group].contains(&name));
+        for group in groups.clone() {
+            let old = self.tuple(group, &subscript).filter(|old| self.tuples[group].remove(old));
+            self.trail.extend(old.map(|old| Reversal::Tuple(group, old, false)));
+        }
+        let old = self.change(name, |array| array.set(&subscript, value));
+        self.trail.push(Reversal::Element(name, subscript.clone(), old));
+        for group in groups {
+            match self.tuple(group, &subscript) {
+                Some(new) if self.tuples[group].insert(new) => self.trail.push(Reversal::Tuple(group, new, true)),
+                Some(_) => return Ok(Some((group, self.tuples[group].len()))),
+                None => {}
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn unset(&mut self, name: Name) {
+        let array = Box::new(self.change(name, std::mem::take));
+        self.trail.extend([Reversal::Scalar(name, self.scalars[name].take()), Reversal::Array(name, array)]);
+        for (group, _) in self.groups.iter().enumerate().filter(|(_, names)| names.contains(&name)) {
+            self.trail.push(Reversal::Group(group, std::mem::take(&mut self.tuples[group])));
+        }
+    }
+
+    /// A point to go back to.
+    pub fn mark(&self) -> usize {
+        self.trail.len()
+    }
+
+    /// Makes all changes final.
+    pub fn commit(&mut self) {
+        self.trail.clear();
+    }
+
+    pub fn undo(&mut self, mark: usize) {
+        while let Some(reversal) = (self.trail.len() > mark).then(|| self.trail.pop()).flatten() {
+            match reversal {
+                Reversal::Scalar(name, old) => self.scalars[name] = old,
+                Reversal::Element(name, subscript, Some(old)) => {
+                    drop(self.change(name, |array| array.set(&subscript, old)))
+                }
+                Reversal::Element(name, _, None) => self.change(name, Array::pop),
+                Reversal::Array(name, old) => self.change(name, |array| *array = *old),
+                Reversal::Tuple(group, tuple, true) => drop(self.tuples[group].remove(&tuple)),
+                Reversal::Tuple(group, tuple, false) => drop(self.tuples[group].insert(tuple)),
+                Reversal::Group(group, old) => self.tuples[group] = old,
+            }
+        }
+    }
+}

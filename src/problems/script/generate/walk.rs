@@ -1,0 +1,311 @@
+//! One attempt at a test: running the script, with each read writing.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::Brief;
+use super::aim::Aim;
+use super::bindings::Bindings;
+use super::bulk::Bulk;
+use super::choose::{OPEN, Scale};
+use super::conditions::Outlook;
+use super::draft::{Knobs, TestDraft};
+use super::spell::Template;
+use crate::engine::math::SplitMix64;
+use crate::problems::script::language::{Action, Datum, Expr, Extract, Form, Instruction, Loop};
+
+/// How often a round is tried, and how much more often for each tuple that a new one must differ from.
+const ROUND_TRIES: usize = 40;
+const TRIES_A_TUPLE: usize = 40;
+/// An attempt ends when it has thrown away this much work, and so many times what it has kept.
+const WASTE: u64 = 100_000;
+const WASTE_A_STEP: u64 = 100;
+/// How long a `WHILE` may go on after it was meant to end.
+const MOST_OVERTIME: u64 = 1 << 22;
+
+static ROUNDS: Outlook =
+    Outlook { conditions: Vec::new(), pace: super::conditions::Pace::Free, is_count: true, steers: false };
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    /// Other values may do. The round is worth so many tries.
+    Unmet(usize),
+    /// Only a fresh attempt can help.
+    Stuck,
+    TooLarge,
+    Hopeless,
+}
+
+/// Why a command could not be met.
+#[derive(Debug)]
+pub struct Setback {
+    pub at: Option<Extract>,
+    pub cause: Cow<'static, str>,
+    pub severity: Severity,
+}
+
+impl<T: Into<Cow<'static, str>>> From<T> for Setback {
+    fn from(cause: T) -> Self {
+        Self { at: None, cause: cause.into(), severity: Severity::Unmet(ROUND_TRIES) }
+    }
+}
+
+/// The bytes that may come next, after the answers that `MATCH` and `ISEOF` were given. The last bit is the end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Promise([u64; 5]);
+
+impl Promise {
+    const ANY: Self = Self([u64::MAX, u64::MAX, u64::MAX, u64::MAX, 1]);
+
+    fn only(next: Option<u8>) -> Self {
+        let (bit, mut only) = (next.map_or(256, usize::from), Self([0; 5]));
+        only.0[bit / 64] = 1 << (bit % 64);
+        only
+    }
+
+    fn with(self, other: Self, combine: fn(u64, u64) -> u64) -> Self {
+        Self(std::array::from_fn(|word| combine(self.0[word], other.0[word])))
+    }
+
+    pub fn allows(self, next: Option<u8>) -> bool {
+        let bit = next.map_or(256, usize::from);
+        self.0[bit / 64] >> (bit % 64) & 1 == 1
+    }
+
+    /// Whether any byte may come.
+    pub fn is_open(self) -> bool {
+        self.0[..4] == [u64::MAX; 4]
+    }
+}
+
+pub struct Walker<'a> {
+    pub(super) brief: &'a Brief<'a>,
+    pub(super) bindings: Bindings<'a>,
+    pub(super) random: SplitMix64,
+    pub(super) draft: TestDraft,
+    pub(super) promise: Promise,
+    pub(super) templates: Vec<Option<Rc<Template>>>,
+    /// How often the current round has failed, with the failures of those around it if they are many.
+    pub(super) heat: u32,
+    /// Of the innermost loop, this one included.
+    pub(super) rounds_left: u64,
+    /// The aim of whatever can end a `WHILE` that has gone on long enough.
+    pub(super) overtime: Option<Aim>,
+    /// How far above its lower bound a count may be.
+    pub(super) widest_count: i128,
+    pub(super) knobs: Knobs,
+    most_bytes: u64,
+    depth: usize,
+    /// In commands, and the part of it that was taken back.
+    pub(super) work: u64,
+    waste: u64,
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new(brief: &'a Brief<'a>, knobs: Knobs, most_bytes: u64, attempt: u32, widest_count: i128) -> Self {
+        Self {
+            brief,
+            bindings: Bindings::new(brief.foresight.length + 1, &brief.foresight.groups),
+            random: SplitMix64(brief.seed).fork(attempt.into()),
+            draft: TestDraft::new(brief.profile),
+            promise: Promise::ANY,
+            templates: vec![None; brief.syntax.read_count],
+            // Heat comes round again, so that late attempts are not all alike.
+            heat: if attempt < 64 { attempt } else { 3 + attempt % 32 },
+            rounds_left: 1,
+            overtime: None,
+            widest_count,
+            knobs,
+            most_bytes,
+            depth: 0,
+            work: 0,
+            waste: 0,
+        }
+    }
+
+    /// What the counts at this depth are meant to be, if that is laid down.
+    pub(super) fn knob(&self) -> Option<i64> {
+        self.knobs[self.depth.min(1)]
+    }
+
+    /// Notes that a count at this depth could be as high as `most`.
+    pub(super) fn note_count(&mut self, most: i128) {
+        self.draft.can_grow[self.depth.min(1)] |= self.knob().is_some_and(|knob| most >= knob.into());
+    }
+
+    pub(super) fn make_room(&self, bytes: u64) -> Result<(), Setback> {
+        let fits = self.draft.has_room(bytes, self.most_bytes);
+        if fits { Ok(()) } else { Err(Setback { severity: Severity::TooLarge, .."the test grows too large".into() }) }
+    }
+
+    pub(super) fn emit(&mut self, text: &[u8]) -> Result<(), Setback> {
+        let Some(&first) = text.first() else { return Ok(()) };
+        if !std::mem::replace(&mut self.promise, Promise::ANY).allows(Some(first)) {
+            return Err("an earlier MATCH or ISEOF rules it out".into());
+        }
+        self.make_room(text.len() as u64)?;
+        self.draft.text.extend_from_slice(text);
+        self.bindings.place += 1;
+        Ok(())
+    }
+
+    pub(super) fn block(&mut self, block: &'a [Instruction]) -> Result<(), Setback> {
+        for command in block {
+            self.work += 1;
+            self.command(command).map_err(|setback| Setback { at: setback.at.or(Some(command.at)), ..setback })?;
+        }
+        Ok(())
+    }
+
+    fn command(&mut self, command: &'a Instruction) -> Result<(), Setback> {
+        match &command.action {
+            Action::Blank(byte) => self.emit(&[*byte]),
+            Action::Eof if self.promise.allows(None) => {
+                self.promise = Promise::only(None);
+                Ok(())
+            }
+            Action::Eof => Err("an earlier MATCH or ISEOF rules it out".into()),
+            Action::Literal(text) => {
+                let text = self.bindings.value(text)?;
+                self.emit(text.string()?)
+            }
+            Action::Read(read) => {
+                let value = self.spell(read)?;
+                self.assign(read.target.as_ref(), value)
+            }
+            Action::Assert(test) => {
+                self.decide(test, true)?.then_some(()).ok_or_else(|| "no values were found that make it hold".into())
+            }
+            Action::Set(target, value) => {
+                let value = self.bindings.value(value)?;
+                self.assign(Some(target), value)
+            }
+            Action::Unset(names) => {
+                names.iter().for_each(|&name| self.bindings.unset(name));
+                Ok(())
+            }
+            Action::If(test, blocks) => {
+                let wanted = self.random.up_to(2) == 1;
+                let holds = self.decide(test, wanted)?;
+                self.block(&blocks[usize::from(!holds)])
+            }
+            Action::Loop(repeat) => {
+                let outer = (self.rounds_left, self.overtime, self.heat, self.depth);
+                let walked = self.repeat(repeat);
+                (self.rounds_left, self.overtime, self.heat, self.depth) = outer;
+                walked
+            }
+        }
+    }
+
+    fn assign(&mut self, target: Option<&Expr>, value: Datum) -> Result<(), Setback> {
+        let is_kept = |target: &&Expr| target.name().is_some_and(|name| self.brief.foresight.is_read[name]);
+        let Some(target) = target.filter(is_kept) else { return Ok(()) };
+        self.bindings.assign(target, value)?.map_or(Ok(()), |(group, tuples)| {
+            Err(Setback {
+                at: Some(self.brief.foresight.group_places[group]),
+                cause: "there are too few different values".into(),
+                severity: Severity::Unmet(2 * ROUND_TRIES + TRIES_A_TUPLE * tuples),
+            })
+        })
+    }
+
+    /// Whether `test` holds. If that depends on the text to come, it is `wanted` where it can be.
+    fn decide(&mut self, test: &Expr, wanted: bool) -> Result<bool, Setback> {
+        self.bindings.has_looked_ahead = false;
+        let at_the_end = self.bindings.holds(test, None);
+        if !self.bindings.has_looked_ahead {
+            return Ok(at_the_end?);
+        }
+        let sets = test
+            .nodes()
+            .filter(|node| node.form == Form::Match)
+            .filter_map(|node| self.bindings.value(&node.operands[0]).ok());
+        let named =
+            Vec::from_iter(sets.flat_map(|set| set.bytes().unwrap_or_default().to_vec()).map(Some).chain([None]));
+        // The bytes that it does not name are all alike, so one stands for them.
+        let mut kinds = Vec::from_iter(named.into_iter().map(|next| (next, Promise::only(next))));
+        let others = kinds.iter().fold(Promise::ANY, |others, &(_, kind)| others.with(kind, |a, b| a & !b));
+        kinds.extend((0..=255).map(Some).find(|&next| others.allows(next)).map(|next| (next, others)));
+        let mut possible = [Promise([0; 5]); 2];
+        for (next, kind) in kinds {
+            if let Ok(holds) = self.bindings.holds(test, next).map(usize::from) {
+                possible[holds] = possible[holds].with(kind.with(self.promise, |a, b| a & b), |a, b| a | b);
+            }
+        }
+        let holds = if possible[usize::from(wanted)].0 == [0; 5] { !wanted } else { wanted };
+        self.promise = possible[usize::from(holds)];
+        Ok(holds)
+    }
+
+    fn repeat(&mut self, repeat: &'a Loop) -> Result<(), Setback> {
+        let is_while = repeat.limit.is_test();
+        let count = match is_while {
+            true => {
+                let scale = Scale {
+                    unknown: self.brief.foresight.length,
+                    origin: Datum::Integer(0),
+                    decimals: None,
+                    is_open: true,
+                };
+                self.choose(&ROUNDS, &scale, [i128::from(self.heat < 3), OPEN]) as u64
+            }
+            false => self.bindings.value(&repeat.limit)?.count()?.into(),
+        };
+        let (inherited, mut round) = (if self.heat < 3 { 0 } else { self.heat }, 0);
+        self.depth += 1;
+        loop {
+            self.assign(repeat.index.as_ref(), Datum::Integer(round.into()))?;
+            if !if is_while { self.decide(&repeat.limit, round < count)? } else { round < count } {
+                return Ok(());
+            }
+            let hopeless = |cause| Setback { at: None, cause, severity: Severity::Hopeless };
+            self.bindings.meter.spend(8 + 4 * repeat.body.len() as u64, self.bindings.place).map_err(hopeless)?;
+            if round >= count + MOST_OVERTIME {
+                return Err(hopeless(format!("it has not ended after {round} rounds").into()));
+            } else if round + 1 >= count && is_while {
+                self.overtime = Some([Aim::Least, Aim::Edges, Aim::Most, Aim::Small][(round + 1 - count) as usize % 4]);
+            }
+            if round > 0 {
+                self.block(&repeat.separator)?;
+            }
+            if round == 1
+                && (!is_while || repeat.runs_to_the_end())
+                && let Some(bulk) = Bulk::of(self, repeat, count.saturating_sub(2))
+            {
+                self.draft.add_bulk(bulk);
+                round = count - 1;
+                self.assign(repeat.index.as_ref(), Datum::Integer(round.into()))?;
+            }
+            self.rounds_left = count.saturating_sub(round).max(1);
+            self.round(&repeat.body, inherited)?;
+            round += 1;
+        }
+    }
+
+    /// Tries a loop's body until it is met.
+    fn round(&mut self, body: &'a [Instruction], inherited: u32) -> Result<(), Setback> {
+        if self.depth == 1 {
+            self.bindings.commit();
+        }
+        let (mark, place, promise) = (self.bindings.mark(), self.draft.place(), self.promise);
+        for tries in 0.. {
+            let (work, waste) = (self.work, self.waste);
+            self.heat = inherited + tries.min(1000) as u32;
+            let Err(setback) = self.block(body) else { break };
+            self.waste = waste + (self.work - work);
+            match setback.severity {
+                Severity::Unmet(_) if self.waste > WASTE + WASTE_A_STEP * (self.work - self.waste) => {
+                    return Err(Setback { severity: Severity::Stuck, ..setback });
+                }
+                Severity::Unmet(most) if tries < most => {}
+                Severity::Unmet(_) => return Err(Setback { severity: Severity::Unmet(ROUND_TRIES), ..setback }),
+                _ => return Err(setback),
+            }
+            self.bindings.undo(mark);
+            self.draft.truncate(place);
+            self.promise = promise;
+        }
+        Ok(())
+    }
+}

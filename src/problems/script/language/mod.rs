@@ -1,0 +1,23 @@
+//! The Checktestdata language: its syntax, and the values that scripts compute with.
+
+mod array;
+mod lexer;
+mod meter;
+mod numeral;
+mod parser;
+mod pattern;
+mod simplify;
+mod syntax;
+mod value;
+
+pub use array::{Array, BOXED, Cells, Subscript, first_repeat};
+pub use meter::Meter;
+pub use numeral::{Notation, Numeral, Reach, small_integer};
+pub use parser::parse;
+pub use pattern::{Regex, RegexCache, members};
+pub use simplify::without_limits;
+pub use syntax::{
+    Action, Expr, Extract, Form, Instruction, Loop, Name, ReadKind, ReadSite, Relation, RowShape, ScriptError, Syntax,
+    visit,
+};
+pub use value::{Computed, Datum, Operator};
