@@ -101,7 +101,9 @@ impl Collector for SignedValues<'_> {
         // What follows the strip's last blank is padding, or the next strip's.
         let (whole, rest) = (strip.len / 64, strip.len % 64);
         let last = wrong.get(whole).map_or(0, |last| last & ((1 << rest) - 1));
-        if wrong[..whole].iter().fold(last, |any, wrong| any | wrong) != 0 {
+        // A strip is cut before a sign, even one in the middle of a word.
+        let ends_in_blank = blanks[strip.len.div_ceil(64)] >> ((strip.len + 63) % 64) & 1 == 1;
+        if !ends_in_blank || wrong[..whole].iter().fold(last, |any, wrong| any | wrong) != 0 {
             return false;
         }
 

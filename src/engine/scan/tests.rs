@@ -148,6 +148,39 @@ fn awkward_words_at_every_place_around_blocks_and_strips() {
     }
 }
 
+#[test]
+#[cfg(feature = "cli")]
+fn signed_integers_are_taken_exactly_when_each_is_in_its_shortest_form() {
+    let (mut random, mut integers, mut taken) = (SplitMix64(8), Integers::default(), 0);
+    let awkward = ["-0", "00", "-07", "-", "--7", "7-7", "+7", "", "x", "0", "-1", "9223372036854775807"];
+    let extreme = ["-9223372036854775807", "9223372036854775808", "-9223372036854775808", "18446744073709551617"];
+    let places = (0..70).chain(4070..4100).chain(8170..8195).filter(|&place| place != 1);
+    for (place, word) in places.flat_map(|place| awkward.iter().chain(&extreme).map(move |word| (place, word))) {
+        let widest = random.up_to(18);
+        let mut start = String::from_utf8(numbers(&mut random, place, widest, &[" ", "\n", " -", "\n-"])).unwrap();
+        start.truncate(start[..place.saturating_sub(2)].rfind([' ', '\n']).map_or(0, |blank| blank + 1));
+        start += &format!("{} ", "1".repeat((place - start.len()) % 2 + 1)).repeat(usize::from(place > 0));
+        start += &"2 ".repeat((place - start.len()) / 2);
+        let text = format!("{start}{word} {}", "-3\n".repeat(random.pick(&[0, 2000])));
+        let read = |word: &str| {
+            let (digits, blank) = word.split_at(word.len() - 1);
+            let value = digits.parse::<i64>().ok().filter(|&value| value.to_string() == digits && value != i64::MIN);
+            value.map(|value| (value, blank == "\n"))
+        };
+        let expected: Option<Vec<_>> = text.split_inclusive([' ', '\n']).map(read).collect();
+        taken += usize::from(expected.is_some());
+        for kernel in Kernel::available() {
+            let found = scan_integers(kernel, text.as_bytes(), &mut integers).then(|| {
+                Vec::from_iter(
+                    integers.values().iter().zip(0..).map(|(&value, at)| (value, integers.ends_line.get(at))),
+                )
+            });
+            assert!(found == expected, "{kernel:?} on {text:?}");
+        }
+    }
+    assert!(taken > 400, "only {taken} texts were legal");
+}
+
 /// How many places a block lists goes by the previous strip, which may be sparser or denser.
 #[test]
 fn strips_of_every_density_follow_each_other() {

@@ -7,6 +7,8 @@ use crate::problems::definition::Solver;
 use crate::problems::game::validate::validate;
 use crate::{Cause, Engine, Error, Input, Kernel};
 
+pub use crate::problems::script::tests::fuzz::script;
+
 /// The whole engine against the naive solver. The first two bytes choose the problem and the setup.
 pub fn engine(data: &[u8]) {
     let [choice, chunk, text @ ..] = data else { return };

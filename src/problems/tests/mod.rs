@@ -7,7 +7,7 @@ mod engine;
 #[cfg(feature = "cli")]
 pub mod fuzz;
 #[cfg(feature = "cli")]
-mod oracle;
+pub(super) mod oracle;
 #[cfg(test)]
 pub(super) mod search;
 #[cfg(all(test, feature = "cli"))]

@@ -231,7 +231,9 @@ impl Compiler {
         self.indices.pop();
         self.command = command;
         if !always_reads(&repeat.body) && !always_reads(&repeat.separator) {
-            let own = |command: &Instruction| 1 + command.inputs().flat_map(Expr::nodes).count();
+            // A regular expression may match nothing, and is slow to find that out.
+            let least = |command: &Instruction| if matches!(command.action, Action::Read(_)) { 32 } else { 1 };
+            let own = |command: &Instruction| least(command) + command.inputs().flat_map(Expr::nodes).count();
             let size: usize = visit(&repeat.body).chain(&repeat.separator).map(own).sum();
             self.emit(Op::Spend(1 + (size + repeat.limit.nodes().count()) as u32 / 8), at);
         }

@@ -20,12 +20,14 @@ fn rest(bytes: Bytes<'_>, at: usize) -> Result<(&[u8], bool), Halt> {
 #[cold]
 pub fn miss(bytes: Bytes<'_>, at: usize, wanted: Option<&[u8]>) -> Halt {
     let Ok((text, is_end)) = rest(bytes, at) else { return Halt::Starved };
-    let name = match wanted.unwrap_or_default() {
-        wanted if wanted.starts_with(text) && !is_end => return Halt::Starved,
-        short @ ([] | b" " | b"\n") => describe(short),
-        other => quote(other),
-    };
-    Halt::Rejected(format!("expected {name}, found {}", describe(text)))
+    let wanted = wanted.unwrap_or_default();
+    let same = wanted.iter().zip(text).take_while(|(wanted, found)| wanted == found).count();
+    let name = if matches!(wanted, [] | b" " | b"\n") { describe(wanted) } else { quote(wanted) };
+    Halt::Rejected(match same {
+        _ if same == text.len() && !is_end => return Halt::Starved,
+        0 => format!("expected {name}, found {}", describe(text)),
+        _ => format!("expected {name}, found {} and then {}", quote(&text[..same]), describe(&text[same..])),
+    })
 }
 
 impl<'p> Interpreter<'p> {

@@ -1,0 +1,270 @@
+//! Random scripts, in the shapes that setters write, and random damage to their data.
+
+use num_bigint::BigInt;
+
+use super::model::{Claim, Formula, Name, Rounds, Statement, Wording};
+use crate::engine::math::SplitMix64;
+
+fn number(value: impl Into<BigInt>) -> Formula {
+    Formula::Integer(value.into())
+}
+
+fn variable(name: Name) -> Formula {
+    Formula::Variable(name, Vec::new())
+}
+
+fn binary(a: Formula, operator: char, b: Formula) -> Formula {
+    Formula::Binary(Box::new(a), operator, Box::new(b))
+}
+
+pub struct ScriptWriter<'a> {
+    random: &'a mut SplitMix64,
+    /// Integers that have been assigned.
+    known: Vec<Formula>,
+    /// Those of the loops around.
+    indices: Vec<Name>,
+    depth: usize,
+    /// Only such scripts take the scanner's path to their end.
+    only_integers: bool,
+    /// The chance, in 100, of what keeps a loop from being taken many rounds at once.
+    oddness: u64,
+}
+
+impl<'a> ScriptWriter<'a> {
+    fn new(random: &'a mut SplitMix64) -> Self {
+        let (only_integers, oddness) = (random.up_to(3) > 1, random.pick(&[0, 10, 40]));
+        Self { random, known: Vec::new(), indices: Vec::new(), depth: 0, only_integers, oddness }
+    }
+
+    pub fn any(random: &'a mut SplitMix64) -> Vec<Statement> {
+        let mut writer = Self::new(random);
+        let mut script = writer.block();
+        if writer.chance(15) {
+            let rounds = Rounds::While(Claim::Not(Box::new(Claim::IsEof)));
+            script.push(writer.repeat(rounds, None, Self::row));
+        }
+        script.extend(writer.known.last().map(|last| Statement::Integer([last.clone(), last.clone()], None)));
+        script.push(Statement::Newline);
+        script
+    }
+
+    /// A count, and then that many cases that do not depend on each other.
+    pub fn with_cases(random: &'a mut SplitMix64) -> Vec<Statement> {
+        let mut writer = Self { depth: 1, ..Self::new(random) };
+        let cases = Statement::Loop {
+            index: None,
+            rounds: Rounds::Count(variable("t")),
+            separator: None,
+            body: writer.block(),
+        };
+        vec![Statement::Integer([number(1), number(40)], Some(variable("t"))), Statement::Newline, cases]
+    }
+
+    fn chance(&mut self, in_100: u64) -> bool {
+        self.random.up_to(100) <= in_100
+    }
+
+    fn is_odd(&mut self) -> bool {
+        self.chance(self.oddness)
+    }
+
+    fn term(&mut self) -> Formula {
+        let index = self.random.up_to(self.known.len() as u64 + 1) as usize - 1;
+        self.known.get(index).cloned().unwrap_or_else(|| number(self.random.pick(&[-7, 0, 1, 2, 1000, i64::MAX])))
+    }
+
+    fn formula(&mut self) -> Formula {
+        match self.random.up_to(10) {
+            1..=3 => binary(self.formula(), self.random.pick(&['+', '-', '+', '*']), self.term()),
+            4 if self.is_odd() => binary(self.term(), self.random.pick(&['/', '%']), self.term()),
+            4 => binary(self.term(), self.random.pick(&['/', '%']), number(self.random.pick(&[-1, -3, 2, 7]))),
+            5 => binary(self.term(), '^', number(self.random.pick(&[0, 2, 3]))),
+            _ => self.term(),
+        }
+    }
+
+    fn claim(&mut self) -> Claim {
+        match self.random.up_to(10) {
+            1 => Claim::Not(Box::new(self.claim())),
+            2 => Claim::Both(Box::new(self.claim()), Box::new(self.claim())),
+            3 => Claim::Either(Box::new(self.claim()), Box::new(self.claim())),
+            4 => Claim::Match(self.random.pick(&["-", "123", "0456789"])),
+            _ => Claim::Compare(self.formula(), self.random.pick(&["<", "<=", "==", "!=", ">=", ">"]), self.formula()),
+        }
+    }
+
+    /// One that seldom fails, so that most texts are read to their end.
+    fn assertion(&mut self) -> Statement {
+        let seldom = Claim::Compare(binary(self.formula(), '%', number(997)), "!=", number(500));
+        Statement::Assert(Claim::Either(Box::new(self.claim()), Box::new(seldom)))
+    }
+
+    fn bounds(&mut self) -> [Formula; 2] {
+        let power = |base: i32, exponent: i32| binary(number(base), '^', number(exponent));
+        match self.random.up_to(14) {
+            1 => [number(0), number(1)],
+            2 => [number(-5), number(5)],
+            3 => [number(-1_000_000_000), power(10, 9)],
+            4 => [number(0), power(10, 18)],
+            5 if self.is_odd() => [number(i64::MIN), number(u64::MAX)],
+            5 => [number(-i64::MAX), number(i64::MAX)],
+            6 if self.is_odd() => [number(i64::MAX - 2), binary(power(2, 63), '+', number(2))],
+            7 if self.is_odd() => [number(i128::from(i64::MIN) - 2), number(i64::MIN + 2)],
+            8 if self.is_odd() => [number(-9), power(10, 60)],
+            9 => {
+                let low = self.term();
+                [low.clone(), binary(low, '+', number(self.random.pick(&[0, 3, 100_000])))]
+            }
+            10 => [number(0), binary(self.term(), '^', number(2))],
+            _ => [number(1), number(self.random.pick(&[9, 1000, 1_000_000_000]))],
+        }
+    }
+
+    fn target(&mut self, names: &[Name], arrays: &[Name]) -> Formula {
+        match !self.indices.is_empty() && self.is_odd() {
+            true => {
+                let from = self.random.up_to(self.indices.len() as u64) as usize - 1;
+                let (stride, shift) = self.random.pick(&[(1, 0), (1, 0), (1, 1), (-1, 0), (1000, 0)]);
+                let subscript = |&index| binary(binary(variable(index), '*', number(stride)), '+', number(shift));
+                Formula::Variable(self.random.pick(arrays), self.indices[from..].iter().map(subscript).collect())
+            }
+            false => variable(self.random.pick(names)),
+        }
+    }
+
+    fn field(&mut self) -> Vec<Statement> {
+        match self.random.up_to(if self.only_integers { 1 } else { 5 }) {
+            1 | 2 => {
+                let (bounds, to) = (self.bounds(), self.target(&["x", "y", "z"], &["a", "b"]));
+                let to = Some(to).filter(|_| self.chance(75));
+                self.known.extend(to.clone());
+                vec![Statement::Integer(bounds, to)]
+            }
+            3 => {
+                let to = self.target(&["f"], &["g"]);
+                let read = Statement::Float {
+                    bounds: [self.random.pick(&["0.0", "-1.5e3"]), self.random.pick(&["99.995", "1e50"])]
+                        .map(Formula::Float),
+                    decimals: self.random.pick(&[None, Some([0, 2]), Some([6, 6]), Some([0, 50])]),
+                    to: to.clone(),
+                    option: self.random.pick(&["", "", "FIXED", "SCIENTIFIC"]),
+                };
+                let sum = binary(binary(to, self.random.pick(&['*', '/', '-']), number(3)), '+', Formula::Float("0.1"));
+                let check = Statement::Assert(Claim::Compare(sum, "!=", Formula::Float("3.1")));
+                [read].into_iter().chain(self.is_odd().then_some(check)).collect()
+            }
+            4 => {
+                let spelling = match self.random.up_to(3) {
+                    1 => Wording::OneOf(&["a", "ab", "abc", "10"]),
+                    2 => Wording::Letters("01", 3, 3),
+                    _ => Wording::Letters("ab#.", 1, self.random.pick(&[2, 9, 200])),
+                };
+                self.known.push(Formula::Length("s"));
+                let echo = [Statement::Literal(Formula::Text(", ")), Statement::Literal(variable("s"))];
+                let echo = self.is_odd().then_some(echo).into_iter().flatten();
+                [Statement::Word(spelling, variable("s"))].into_iter().chain(echo).collect()
+            }
+            _ => vec![Statement::Literal(Formula::Text(self.random.pick(&["7", "add", "1 2"])))],
+        }
+    }
+
+    fn row(&mut self) -> Vec<Statement> {
+        let mut row = Vec::new();
+        for left in (0..self.random.up_to(3)).rev() {
+            row.extend(self.field());
+            row.push(if left == 0 { Statement::Newline } else { Statement::Space });
+        }
+        row.extend(self.is_odd().then(|| self.assertion()));
+        row
+    }
+
+    /// What `part` assigns is forgotten after it, since it may not have run.
+    fn scoped(&mut self, part: impl FnOnce(&mut Self) -> Vec<Statement>) -> Vec<Statement> {
+        let known = self.known.len();
+        self.depth += 1;
+        let body = part(self);
+        self.depth -= 1;
+        self.known.truncate(known);
+        body
+    }
+
+    fn repeat(
+        &mut self,
+        rounds: Rounds,
+        separator: Option<Statement>,
+        body: impl FnOnce(&mut Self) -> Vec<Statement>,
+    ) -> Statement {
+        let index = Some(["i", "j", "k", "l"][self.depth]).filter(|_| self.chance(60));
+        self.indices.extend(index);
+        self.known.extend(index.map(variable));
+        let body = self.scoped(body);
+        self.indices.retain(|&open| Some(open) != index);
+        Statement::Loop { index, rounds, separator: separator.map(Box::new), body }
+    }
+
+    fn block(&mut self) -> Vec<Statement> {
+        (0..self.random.up_to(2)).flat_map(|_| self.part()).collect()
+    }
+
+    /// A count, and the loop that it counts.
+    fn counted(&mut self) -> Vec<Statement> {
+        let (name, most) =
+            (["n", "m", "p", "q"][self.depth], [[9, 60, 300], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth]);
+        let bounds = [number(self.random.pick(&[0, 1, 1])), number(self.random.pick(&most))];
+        let mut part = vec![Statement::Integer(bounds, Some(variable(name))), Statement::Newline];
+        self.known.push(variable(name));
+        let rounds = Rounds::Count(match self.random.up_to(12) {
+            1 => binary(variable(name), '-', number(1)),
+            2 => binary(variable(name), '*', number(2)),
+            3 => number(5),
+            _ => variable(name),
+        });
+        match self.random.up_to(if self.depth < 2 { 5 } else { 3 }) {
+            1 => part.extend([self.repeat(rounds, Some(Statement::Space), Self::field), Statement::Newline]),
+            2 => part.push(self.repeat(rounds, None, Self::row)),
+            3 if self.is_odd() => {
+                let rounds = Rounds::While(Claim::Not(Box::new(Claim::Match("\n"))));
+                let body = |writer: &mut Self| [writer.field(), vec![Statement::Space]].concat();
+                part.extend([self.repeat(rounds, None, body), Statement::Newline]);
+            }
+            3 => part.extend([self.repeat(rounds, Some(Statement::Newline), Self::field), Statement::Newline]),
+            _ => part.push(self.repeat(rounds, None, Self::block)),
+        }
+        part
+    }
+
+    fn part(&mut self) -> Vec<Statement> {
+        match self.random.up_to(8) {
+            1 => self.row(),
+            2 if self.depth < 3 && self.is_odd() => {
+                vec![Statement::If(self.claim(), self.scoped(Self::block), self.scoped(Self::row))]
+            }
+            3 if self.is_odd() => {
+                let (name, value) = (self.random.pick(&["x", "w"]), binary(self.formula(), '%', number(u128::MAX)));
+                self.known.push(variable(name));
+                [vec![Statement::Set(variable(name), value)], self.row()].concat()
+            }
+            4 if self.oddness > 0 => {
+                let names = self.random.pick(&[&["c"][..], &["c", "d"]]);
+                let most = self.random.pick(&[3, 400, i64::MAX]);
+                let row = names.iter().flat_map(|&name| {
+                    let to = Formula::Variable(name, vec![variable("r")]);
+                    [Statement::Integer([number(1), number(most)], Some(to)), Statement::Newline]
+                });
+                let rounds = Rounds::Count(number(self.random.up_to(12)));
+                let absent = Claim::Not(Box::new(Claim::InArray(number(2), "c")));
+                let claim = if self.chance(70) { Claim::Unique(names.to_vec()) } else { absent };
+                let rows = Statement::Loop { index: Some("r"), rounds, separator: None, body: row.collect() };
+                vec![rows, Statement::Assert(claim), Statement::Unset("c"), Statement::Unset("d")]
+            }
+            _ => self.counted(),
+        }
+    }
+}
+
+pub fn damage(random: &mut SplitMix64, text: &mut Vec<u8>) {
+    let at = random.up_to(text.len() as u64 + 1) as usize - 1;
+    let end = text.len().min(at + random.pick(&[0, 0, 1, 1, 3, 1 << 30]));
+    let new = ["", "", " ", "\n", "0", "1", "9", "-", "+", ".", "e", "x", "\t", "\0", "-0", "99999999999999999999"];
+    text.splice(at..end, random.pick(&new).bytes());
+}
