@@ -6,16 +6,18 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/stonemill
 # The crates that stonemill is compared with choose their vector code when they are compiled.
 NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
-FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer $(TOOLS)/oj
+PYCTD := $(TOOLS)/pyctd/bin/pyctd
+FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer $(TOOLS)/oj $(PYCTD)
 # The fuzz targets are another crate.
 OTHER_SOURCES := $(wildcard fuzz/fuzz_targets/*.rs)
 SEED ?= 1
 FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 # `address` needs a nightly toolchain.
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-judges test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-pyctd test-judges test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
@@ -30,6 +32,9 @@ test-solutions: ## Stress-test the submissions in data/ (installs g++, Python an
 	scripts/need-packages g++ python3
 	command -v javac >/dev/null || scripts/need-packages default-jdk-headless
 	$(CARGO) test --locked --test solutions -- --test-threads 1
+
+test-pyctd: build $(PYCTD) ## Compare the verdicts of scripts with pyctd's (installs it)
+	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(wildcard tests/scripts/*.ctd data/*/*.ctd)
 
 test-judges: build ## Load every format of package into the judges' own tools (installs them)
 	scripts/install-judges $(TOOLS)/judges
@@ -60,7 +65,7 @@ format: ## Format all Rust sources
 	$(CARGO) fmt
 	rustfmt --edition 2024 $(OTHER_SOURCES)
 
-bench: build $(TOOLS)/oj/bin/oj ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
+bench: build $(TOOLS)/oj/bin/oj $(PYCTD) ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
 	scripts/need-packages g++ $(BENCH_PACKAGES)
 	$(NATIVE) build --release --locked --example crates-peer
 	$(FIGURES)
@@ -78,6 +83,15 @@ bench-paths: build ## Measure only cold, compressed and many files, and the seri
 bench-sets: build $(TOOLS)/oj/bin/oj ## Measure only run, check any, cut, split and sets of many files
 	python3 -B benches/sets.py $(BINARY) $(TOOLS)/oj
 
+bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdata scripts
+	scripts/need-packages g++
+	python3 -B benches/scripts.py $(BINARY) $(PYCTD)
+
+$(PYCTD):
+	scripts/need-packages python3-venv
+	python3 -m venv $(TOOLS)/pyctd
+	$(TOOLS)/pyctd/bin/pip install -q --only-binary :all: checktestdata==2026.9.2
+
 $(TOOLS)/oj/bin/oj:
 	scripts/need-packages g++ zip time python3-venv
 	python3 -m venv $(TOOLS)/oj
@@ -86,12 +100,12 @@ $(TOOLS)/oj/bin/oj:
 bench-stages: ## Run the criterion benchmarks of scanning, counting, the table and writing
 	$(NATIVE) bench --locked --bench stages
 
-fuzz: ## Run each fuzz target for FUZZ_SECONDS (installs cargo-fuzz)
+fuzz: ## Run each of FUZZ_TARGETS for FUZZ_SECONDS (installs cargo-fuzz)
 	command -v cargo-fuzz >/dev/null || $(CARGO) install --locked cargo-fuzz
-	for target in kernels engine; do \
+	for target in $(FUZZ_TARGETS); do \
 		mkdir -p fuzz/corpus/$$target && \
-		$(CARGO) fuzz run --sanitizer $(FUZZ_SANITIZER) $$target fuzz/corpus/$$target tests/regressions -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=10000 -dict=fuzz/words.dict || exit 1; \
+		$(CARGO) fuzz run --sanitizer $(FUZZ_SANITIZER) $$target fuzz/corpus/$$target tests/regressions tests/scripts -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=10000 -timeout=60 -dict=fuzz/words.dict || exit 1; \
 	done
 
 install: build ## Install the binary, manual pages and completions under PREFIX (~/.local)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure every figure of docs/figures.md: figures.py STONEMILL CRATES_PEER OJ_ENVIRONMENT [OPTIONS]
+"""Measure every figure of docs/figures.md: figures.py STONEMILL CRATES_PEER OJ_ENVIRONMENT PYCTD [OPTIONS]
 
 It writes figures.md and chart.svg to the folder `figures` beside the binary. Programs are timed
 as whole processes, in turn, with their output discarded. The best run of each counts.
@@ -16,6 +16,7 @@ from pathlib import Path
 
 import sweep
 from paths import Paths
+from scripts import Scripts
 from sets import Sets
 from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, rounded, seconds, table
 
@@ -152,6 +153,7 @@ def main() -> None:
     parser.add_argument("stonemill", type=Path)
     parser.add_argument("crates_peer", type=Path)
     parser.add_argument("oj_environment", type=Path)
+    parser.add_argument("pyctd", type=Path)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' sizes")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--sweep", type=int, metavar="SEED", help="print only the sweep, with this seed")
@@ -175,6 +177,7 @@ def main() -> None:
             table("Each command's time, over that of solving the same file", commands, bench.commands()),
             *Paths(stonemill, Path(work), arguments.scale).tables(),
             *Sets(stonemill, arguments.oj_environment, Path(work), arguments.scale).tables(),
+            *Scripts(stonemill, arguments.pyctd, Path(work), arguments.scale).tables(),
             table("Small jobs", ["job", "ms"], bench.small_jobs()),
             table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),
             bench.ladder(results / "chart.svg"),

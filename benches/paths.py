@@ -52,9 +52,12 @@ class Paths:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         return seconds(["sh", "-c", script.removeprefix("cold ")], self.work)
 
+    def best(self, *scripts: str, runs: int = RUNS) -> list[float]:
+        return [min(times) for times in zip(*([self.once(script) for script in scripts] for _ in range(runs)))]
+
     def compare(self, name: str, bound: str, ours: str, *others: str) -> Row:
         """The slowest of `others` is the bound."""
-        mine, *theirs = map(min, zip(*([self.once(script) for script in (ours, *others)] for _ in range(RUNS))))
+        mine, *theirs = self.best(ours, *others)
         peak = peak_mebibytes(ours.removeprefix("cold ").split(), self.work)
         return [name, bound, rounded(mine / max(theirs)), f"{peak:.0f}"]
 

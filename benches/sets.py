@@ -31,9 +31,6 @@ class Sets(Paths):
         super().__init__(stonemill, parent, scale)
         self.oj = oj.resolve() / "bin"
 
-    def best(self, *scripts: str, runs: int = RUNS) -> list[float]:
-        return [min(times) for times in zip(*([self.once(script) for script in scripts] for _ in range(runs)))]
-
     def beside(self, name: str, ours: str, other_name: str, other: str, runs: int = RUNS) -> Row:
         mine, theirs = self.best(ours, other, runs=runs)
         return [name, rounded(mine), other_name, rounded(theirs)]
