@@ -78,10 +78,7 @@ impl Arguments {
         let recipe = plan(problem, self.profile.as_deref(), options)?;
         recipe.remark().filter(|_| !self.quiet).into_iter().for_each(note);
         if problem.jury().is_some_and(|jury| jury.has_input_programs()) || problem.validators(&[])?.len() > 1 {
-            warn(
-                &"the test follows one script, and the package has other validators: `validate` asks them all"
-                    .to_owned(),
-            );
+            warn("the test follows one script, and the package has other validators: `validate` asks them all");
         }
         let pool = self.threads.pool();
         let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref(), &pool)?;

@@ -26,7 +26,7 @@ use crate::host::files::print;
 pub use crate::host::memory::Allocator;
 use crate::host::{memory, process, signals};
 
-/// Solves, generates, validates and stress-tests batches of pile games, exactly and fast
+/// Solves batches of pile games, and generates, validates and judges the tests of any problem, exactly and fast
 #[derive(Debug, Parser)]
 #[command(
     name = "stonemill",
@@ -38,7 +38,9 @@ Exit codes: 0 done, 1 what was examined is at fault, 2 the job could not be done
 Examples:
   stonemill gen ankgame --size 1G -o big.in
   stonemill solve ankgame big.in -o big.ans --stats
-  stonemill stress ankgame -- ./my-solution"
+  stonemill stress ankgame -- ./my-solution
+  stonemill validate my-problem.ctd tests/
+  stonemill run my-package.zip"
 )]
 struct Cli {
     #[command(subcommand)]

@@ -123,6 +123,6 @@ impl Reports {
     }
 }
 
-pub fn warn(warning: &String) {
+pub fn warn(warning: impl std::fmt::Display) {
     note(format_args!("warning: {warning}"));
 }

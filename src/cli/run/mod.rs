@@ -1,25 +1,22 @@
 //! `stonemill run`
 
+mod submissions;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::json;
-
 use super::arguments::{Comparing, ProblemArgument, Reading, Solution, size, thread_count};
 use super::progress::Progress;
 use super::sets::{ReportArguments, Reports, SetArguments};
-use crate::engine::error::counted;
 use crate::host::failure::{Failure, Outcome, note};
 use crate::host::process::Finished;
 use crate::host::text::{self, printable};
-use crate::problems::definition::Jury;
 use crate::tools::check::{Check, Dialect};
 use crate::tools::run::SetRun;
 use crate::tools::runner::Verdict;
 use crate::tools::sets::TestSet;
 use crate::tools::sets::report::SetReport;
-use crate::tools::submissions::{SKIPPED, SubmissionsRun};
 
 /// A longer name pushes its own row to the right, and no other.
 const WIDEST_NAME: usize = 48;
@@ -96,46 +93,6 @@ impl Arguments {
                 self.run_command(check, set, reports)
             }
         }
-    }
-
-    fn run_submissions(&self, jury: &dyn Jury, check: &Check<'_>, set: TestSet, reports: Reports) -> Outcome<u8> {
-        let (problem, time_limit) = (check.problem, self.solution.time_limit.or(jury.timing().stated));
-        let (memory_limit, output_limit, jobs) = (self.solution.memory_limit(problem), self.output_limit, self.jobs);
-        let (run, entrants) =
-            (SubmissionsRun { jury, check, time_limit, memory_limit, output_limit, jobs }, jury.submissions()?);
-        if entrants.is_empty() {
-            return Err(Failure::unable(format!("{} has no submissions: give a COMMAND after --", problem.name())));
-        }
-        let width = name_width("submission", entrants.iter().map(|entrant| printable(&entrant.name)));
-        let row = |name: &str, verdict: &str, time: &str| format!("{name:width$}  {verdict:7}  {time:>9}");
-        let (progress, mut results) = (Progress::spinner(self.quiet), Vec::new());
-        let limit = run.run(&self.reading.engine()?, &set, entrants, &progress, |result| {
-            let heading = results.is_empty().then(|| row("submission", "verdict", "slowest"));
-            let start = row(&result.name, result.verdict, &result.time.map_or("-".to_owned(), seconds));
-            progress.aside(|| {
-                heading
-                    .map_or(Ok(()), |heading| reports.print(heading))
-                    .and_then(|()| reports.print_test(start, "  ", &result))
-            })?;
-            results.push(result);
-            Ok(())
-        })?;
-        drop(progress);
-
-        let (tests, mut omissions) = (counted(set.tests.len() as u64, "test"), set.omissions);
-        let skipped = results.iter().filter(|result| result.verdict == SKIPPED);
-        omissions.doubts.extend(skipped.map(|result| format!("{}: not run: {}", result.name, result.detail)));
-        let as_filed = results.iter().filter(|result| result.code == 0 && result.verdict != SKIPPED).count();
-        let counts = format!("{as_filed} of {} as filed", counted(results.len() as u64, "submission"));
-        let mut report = SetReport::new("run", problem, "ok", results, omissions, self.set.strict);
-        (report.failure, report.fields) = (Some("mismatch"), json!({ "time_limit_seconds": limit.as_secs_f64() }));
-        let origin = if time_limit.is_none() { ", from the slowest accepted one" } else { "" };
-        reports.print(format_args!(
-            "{}: {counts}, on {tests}; time limit {} s{origin}",
-            report.verdict().0,
-            limit.as_secs_f64()
-        ))?;
-        reports.finish(&report)
     }
 
     fn run_command(&self, check: &Check<'_>, set: TestSet, reports: Reports) -> Outcome<u8> {

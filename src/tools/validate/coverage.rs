@@ -1,0 +1,63 @@
+//! What a valid test holds, and which limits a set reaches.
+
+use bigdecimal::BigDecimal;
+use serde_json::{Map, Value, json};
+
+use super::{VALID, Validation};
+use crate::problems::definition::{Summary, Variable};
+use crate::tools::sets::report::TestResult;
+
+impl Validation<'_> {
+    pub(super) fn valid(&self, name: String, summary: &Summary, coverage: &mut Coverage) -> TestResult {
+        let limits = Vec::from_iter(summary.variables.iter().flat_map(Variable::limits_reached));
+        let reached = Vec::from_iter(limits.iter().filter(|(_, is_reached)| *is_reached).map(|(limit, _)| &limit[..]));
+        let reach = match reached.is_empty() {
+            _ if !self.strictness.limits => "; the contest's limits were not checked".to_owned(),
+            _ if limits.is_empty() => String::new(),
+            true => "; reaches no limit".to_owned(),
+            false => format!("; reaches {}", reached.join(", ")),
+        };
+        let mut result = TestResult::new(name, VALID, 0, format!("{}{reach}", summary.contents));
+        if self.strictness.measure {
+            let span = |Variable { name, seen, .. }: &Variable| {
+                let [min, max] = seen.as_ref()?.each_ref().map(|text| json_number(text));
+                Some((name.clone(), json!({ "min": min, "max": max })))
+            };
+            let variables: Map<String, Value> = summary.variables.iter().filter_map(span).collect();
+            let Summary { bytes, cases, .. } = summary;
+            result.fields =
+                json!({ "bytes": bytes, "cases": cases, "variables": variables, "limits_reached": reached });
+        }
+        coverage.add(limits);
+        result
+    }
+}
+
+/// A number, unless that would lose digits. Then it is a string.
+fn json_number(text: &str) -> Value {
+    let is_exact = |number: &Value| number.to_string().parse::<BigDecimal>().ok() == text.parse().ok();
+    let is_whole = !text.contains(['.', 'e', 'E']);
+    text.parse()
+        .ok()
+        .filter(|number: &Value| !(is_whole && number.is_f64()) && is_exact(number))
+        .unwrap_or_else(|| text.into())
+}
+
+/// Each limit, and whether some valid test reaches it.
+#[derive(Debug, Default)]
+pub struct Coverage(Vec<(String, bool)>);
+
+impl Coverage {
+    fn add(&mut self, limits: Vec<(String, bool)>) {
+        for (limit, is_reached) in limits {
+            match self.0.iter_mut().find(|(known, _)| *known == limit) {
+                Some((_, by_any)) => *by_any |= is_reached,
+                None => self.0.push((limit, is_reached)),
+            }
+        }
+    }
+
+    pub fn not_reached(&self) -> Vec<&str> {
+        self.0.iter().filter(|(_, is_reached)| !is_reached).map(|(limit, _)| &limit[..]).collect()
+    }
+}

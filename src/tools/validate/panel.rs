@@ -1,0 +1,79 @@
+//! Asking several validators about one test: a package's scripts, and then its programs.
+
+use std::io;
+use std::sync::Mutex;
+
+use tempfile::SpooledTempFile;
+
+use super::Validation;
+use super::recording::Recording;
+use crate::engine::input::Inputs;
+use crate::engine::output::{Destination, with_one_input};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::process::End;
+use crate::host::text::{printable, size};
+use crate::problems::definition::{Invocation, Summary};
+use crate::tools::inputs::InputFile;
+use crate::tools::jury::{ACCEPTED, REJECTED, consult};
+use crate::tools::scratch::ScratchFolder;
+use crate::{Engine, Error};
+
+impl Validation<'_> {
+    /// Has each validator read `source` in turn, the scripts first. `copy` gets its text.
+    pub(super) fn ask_all(
+        &self,
+        engine: &mut Engine,
+        source: &InputFile,
+        copy: Option<&Mutex<SpooledTempFile>>,
+    ) -> Outcome<Summary> {
+        let scratch = ScratchFolder::new()?;
+        let plain = match self.strictness.decompress {
+            true => scratch.plain(source, "input", engine.pool())?,
+            false => source.copied_to(scratch.create("input", source, |file| {
+                io::copy(&mut source.raw_reader()?, file).map(drop).map_err(Error::Write)
+            })?),
+        };
+        let (path, bytes) = (plain.on_disk().expect("it is plain"), plain.size().unwrap_or(0));
+        if let Some(copy) = copy {
+            io::copy(
+                &mut Recording { reader: plain.raw_reader().map_err(|error| source.failure(error, ""))?, copy },
+                &mut io::sink(),
+            )
+            .map_err(|error| Failure::reading(source.name(), error))?;
+        }
+        let mut summaries = Vec::new();
+        for validator in self.validators {
+            let validate = |inputs: Inputs<'_, '_>, destination: &mut dyn Destination<Summary>| {
+                validator.validate_all(engine, inputs, self.strictness, destination)
+            };
+            summaries.push(
+                with_one_input(plain.open(self.io)?, &mut io::sink(), validate)
+                    .map_err(|error| source.failure(error, ""))?,
+            );
+        }
+        let mut summaries = summaries.into_iter();
+        let mut summary = summaries.next().unwrap_or(Summary { contents: size(bytes), bytes, ..Summary::default() });
+        for variable in summaries.flat_map(|other| other.variables) {
+            summary
+                .variables
+                .extend(Some(variable).filter(|new| summary.variables.iter().all(|known| known.name != new.name)));
+        }
+        for Invocation { name, command, folder } in
+            self.jury.map_or(Ok(Vec::new()), |jury| jury.input_programs(source.path(), self.group))?
+        {
+            let (test, name) = (source.name(), printable(name));
+            match consult(command, Some(&folder), path, bytes, &scratch)? {
+                (ACCEPTED, _) => summary.contents += &format!("; {name} accepts it"),
+                (REJECTED, said) => return Err(Failure::at_fault(format!("{test}: {name} rejects it{said}"))),
+                (end @ (End::KilledForTime | End::KilledForOutput), _) => {
+                    return Err(Failure::unable(format!("{test}: {name} was {end}")));
+                }
+                // Many validators reject by failing an assertion.
+                (end, said) => {
+                    return Err(Failure::at_fault(format!("{test}: {name} rejects it ({end}, and 42 accepts){said}")));
+                }
+            }
+        }
+        Ok(summary)
+    }
+}
