@@ -120,3 +120,30 @@ fn the_jvm_works_under_a_memory_limit() {
     sandbox.run(command).expect(0, &["AC"]);
     sandbox.run(&format!("{command} hoard")).expect(1, &["MLE"]);
 }
+
+#[test]
+fn an_exported_packages_submissions_are_as_filed() {
+    let sandbox = Sandbox::new();
+    sandbox.run("package puppygm --format kattis -o game").ok();
+    sandbox.run("validate game --strict").expect(0, &["accepts it"]);
+    sandbox.run("run game --strict").expect(0, &["partially_accepted/", "ok: "]);
+}
+
+#[test]
+fn sources_are_built_in_each_language() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tests/1.in", "49\n");
+    sandbox.write("tests/1.ans", "7\n");
+    let c =
+        "#include <math.h>\n#include <stdio.h>\nint main() { int n; scanf(\"%d\", &n); printf(\"%.0f\", sqrt(n)); }";
+    let java = "public class Root { public static void main(String[] a) {
+        System.out.println((int) Math.sqrt(new java.util.Scanner(System.in).nextInt())); } }";
+    for (name, source) in [("a.c", c), ("a b.cc", c), ("a.java", java), ("a.py", "print(round(int(input()) ** .5))")] {
+        let command = format!("run any tests --time-limit 30 -- '{name}'");
+        sandbox.write(name, source);
+        sandbox.run(&command).expect(0, &["AC"]);
+        sandbox.write(name, format!("{source} }}"));
+        sandbox.run(&command).expect(1, &[if name == "a.py" { "RE" } else { "does not compile" }]);
+    }
+    assert_eq!(sandbox.list(""), ["a b.cc", "a.c", "a.java", "a.py", "tests"]);
+}
