@@ -1,4 +1,4 @@
-//! The README's examples, and the help.
+//! The examples of the README and the guide, and the help.
 
 use crate::sandbox::Sandbox;
 
@@ -25,12 +25,10 @@ fn an_example_must_match_whole_and_in_order() {
 
 /// Runs each `$` line of each `console` block, and checks the lines after it.
 #[cfg(target_os = "linux")]
-#[test]
-fn the_readmes_examples_work() {
+fn run_examples(page: &str) {
     let sandbox = Sandbox::new();
     std::os::unix::fs::symlink(concat!(env!("CARGO_MANIFEST_DIR"), "/data"), sandbox.path("data")).unwrap();
-    let blocks =
-        include_str!("../../README.md").split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let blocks = page.split("```console").skip(1).map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
     assert!(examples.len() >= 8);
     for example in examples {
@@ -45,6 +43,18 @@ fn the_readmes_examples_work() {
         let printed = sandbox.shell(&format!("exec 2>&1; {command}")).expect(fails.into(), &[]).stdout;
         assert!(is_as_shown(&printed, shown), "$ {command}\n{printed}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_readmes_examples_work() {
+    run_examples(include_str!("../../README.md"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_guides_examples_work() {
+    run_examples(include_str!("../../docs/your-own-problem.md"));
 }
 
 #[test]
