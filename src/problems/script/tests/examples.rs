@@ -98,7 +98,7 @@ fn a_mistake_in_the_script_has_its_own_place() {
         (r#"REGEX("(a")"#, "a.ctd:1:7: the regular expression is not valid"),
         ("\nINT(1, m)", "a.ctd:2:1: m has no value here"),
         ("SET(a = 1 / 0)", "zero"),
-        (r#"ASSERT("1" == 1)"#, "a.ctd:1:1"),
+        (r#"ASSERT("1" == 1)"#, r#"a.ctd:1:8: cannot compare "1" with 1"#),
         ("INT(0.5, 2)", "a.ctd:1:1"),
         ("REP(-1) END", "a.ctd:1:1"),
         ("REP(2^32) END", "a.ctd:1:1"),

@@ -64,14 +64,10 @@ fn compare(random: &mut SplitMix64, model: &[Statement], text: &[u8]) -> Result<
     verdict
 }
 
-fn rounds(usual: u64) -> u64 {
-    std::env::var("ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
-}
-
 #[test]
 fn every_setup_gives_the_plain_verdict_place_and_extremes() {
     let (mut legal, mut faulty, mut mistaken) = (0, 0, 0);
-    for seed in 0..rounds(500) {
+    for seed in 0..500 {
         let random = &mut SplitMix64(seed);
         let model = ScriptWriter::any(random);
         let whole = PlainInterpreter::make_up(&model, seed);
@@ -85,14 +81,13 @@ fn every_setup_gives_the_plain_verdict_place_and_extremes() {
             } += 1;
         }
     }
-    eprintln!("{legal} {faulty} {mistaken}");
     assert!(legal > 250 && faulty > 500 && mistaken > 10, "{legal} legal, {faulty} faulty, {mistaken} mistaken");
 }
 
 #[test]
 fn what_is_generated_is_legal_and_the_same_on_any_threads() {
     let (pools, mut served) = ([1, 3].map(|threads| Pool::new(NonZeroUsize::new(threads))), 0);
-    for seed in 0..rounds(150) {
+    for seed in 0..150 {
         let model = ScriptWriter::any(&mut SplitMix64(!seed));
         let (source, script) = compiled(&model);
         let (generator, options) = (script.generator().unwrap(), GeneratorOptions { seed, ..Default::default() });
@@ -106,14 +101,13 @@ fn what_is_generated_is_legal_and_the_same_on_any_threads() {
         assert_eq!(PlainInterpreter::read(&model, &text).1, Ok(()), "seed {seed}\n{source}");
         served += 1;
     }
-    eprintln!("{served}");
     assert!(served >= 120, "only {served} scripts of 150 were served");
 }
 
 #[test]
 fn cases_that_are_cut_out_are_those_that_were_put_in() {
     let mut cuts = 0;
-    for seed in 0..rounds(200) {
+    for seed in 0..200 {
         let random = &mut SplitMix64(seed << 32);
         let model = ScriptWriter::with_cases(random);
         let Some(Statement::Loop { body, .. }) = model.last() else { unreachable!() };
