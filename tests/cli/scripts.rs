@@ -32,7 +32,7 @@ fn a_fault_names_both_places_and_the_variable() {
         ("2 1\n1 -1000000001\n", "2:3", "a must be from -1000000000 to 1000000000, found -1000000001", "line 2"),
         ("2 1\n1  2\n", "2:3", "a space", "line 2"),
         ("2 1\n1 02\n", "2:3", "leading zero", "line 2"),
-        ("1 1\r\n1\r\n", "1:4", "CRLF", "line 1"),
+        ("1 1\r\n1\r\n", "1:4", "carriage return", "line 1"),
         ("\u{feff}1 1\n1\n", "1:1", "byte-order mark", "line 1"),
         ("1 1\n1", "2:2", "end", "line 2"),
         ("1 1\n1\n\n", "3:1", "end", "a.ctd"),
@@ -48,9 +48,9 @@ fn a_mistake_in_the_script_is_never_the_tests_fault() {
     let sandbox = Sandbox::new();
     for (script, place, cause) in [
         ("INT(1, 5, n)\n  NEWLIN", "2:3", "NEWLIN"),
-        ("INT(1, m, n) NEWLINE", "1:8", "m"),
+        ("INT(1, m, n) NEWLINE", "1:1", "m has no value"),
         ("INT(1, 5, n) NEWLINE\nWHILE(n > 0) END", "2:1", "loop"),
-        ("INT(1, 10^10^10, n) NEWLINE", "1:8", "too large"),
+        ("INT(1, 10^10^10, n) NEWLINE", "1:1", "too large"),
         (&format!("ASSERT({}1 == 1{})", "(".repeat(5000), ")".repeat(5000)), "1:", "100"),
     ] {
         sandbox.write("a.ctd", script);
@@ -114,7 +114,7 @@ fn numbers_that_json_would_round_are_strings() {
 fn each_games_script_agrees_with_its_validator() {
     for problem in PROBLEMS {
         let sandbox = with_script(&data(&format!("{problem}/{problem}.ctd")));
-        for (options, code) in [("--profile max", 0), ("", 0), ("--cases 1001", 1), ("--max-value 90000000000", 1)] {
+        for (options, code) in [("--profile edges", 0), ("", 0), ("--cases 1001", 1), ("--max-value 90000000000", 1)] {
             sandbox.run(&format!("gen {problem} {options} -o a.in")).expect(0, &[]);
             for validator in [problem, "a.ctd"] {
                 sandbox.run(&format!("validate {validator} a.in")).expect(code, &[]);
@@ -187,6 +187,6 @@ fn cases_are_cut_out_and_dealt_into_legal_tests() {
 fn a_command_that_needs_a_solver_says_so() {
     let sandbox = with_script(LIST);
     for command in ["solve a.ctd", "explain a.ctd 1"] {
-        sandbox.run(command).expect(2, &["a.ctd", "ankgame"]);
+        sandbox.run(command).expect(2, &["a.ctd has no solver", "built-in game"]);
     }
 }

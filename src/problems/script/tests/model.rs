@@ -4,16 +4,16 @@ use std::fmt::{self, Display};
 
 use num_bigint::BigInt;
 
-pub type Name = &'static str;
+pub type Identifier = &'static str;
 
 #[derive(Debug, Clone)]
 pub enum Formula {
     Integer(BigInt),
     Float(&'static str),
     Text(&'static str),
-    Variable(Name, Vec<Formula>),
+    Variable(Identifier, Vec<Formula>),
     Binary(Box<Formula>, char, Box<Formula>),
-    Length(Name),
+    Length(Identifier),
 }
 
 #[derive(Debug, Clone)]
@@ -24,8 +24,8 @@ pub enum Claim {
     Either(Box<Claim>, Box<Claim>),
     IsEof,
     Match(&'static str),
-    Unique(Vec<Name>),
-    InArray(Formula, Name),
+    Unique(Vec<Identifier>),
+    InArray(Formula, Identifier),
 }
 
 /// The regular expressions that the plain interpreter knows.
@@ -42,7 +42,7 @@ pub enum Rounds {
 }
 
 #[derive(Debug, Clone)]
-pub enum Statement {
+pub enum ModelCommand {
     Space,
     Newline,
     Integer([Formula; 2], Option<Formula>),
@@ -51,9 +51,9 @@ pub enum Statement {
     Word(Wording, Formula),
     Assert(Claim),
     Set(Formula, Formula),
-    Unset(Name),
-    Loop { index: Option<Name>, rounds: Rounds, separator: Option<Box<Statement>>, body: Vec<Statement> },
-    If(Claim, Vec<Statement>, Vec<Statement>),
+    Unset(Identifier),
+    Loop { index: Option<Identifier>, rounds: Rounds, separator: Option<Box<ModelCommand>>, body: Vec<ModelCommand> },
+    If(Claim, Vec<ModelCommand>, Vec<ModelCommand>),
 }
 
 pub fn joined(items: &[impl Display], separator: &str) -> String {
@@ -94,7 +94,7 @@ impl Display for Claim {
     }
 }
 
-impl Display for Statement {
+impl Display for ModelCommand {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Space => write!(out, "SPACE"),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use num_bigint::BigInt;
 
-use super::model::{Claim, Formula, Name, Rounds, Statement, Wording};
+use super::model::{Claim, Formula, Identifier, ModelCommand, Rounds, Wording};
 use crate::engine::math::SplitMix64;
 
 #[derive(Debug, Clone)]
@@ -88,7 +88,7 @@ fn is_shortest(digits: &str) -> bool {
 pub struct PlainInterpreter {
     pub text: Vec<u8>,
     at: usize,
-    variables: BTreeMap<Name, BTreeMap<Vec<BigInt>, Held>>,
+    variables: BTreeMap<Identifier, BTreeMap<Vec<BigInt>, Held>>,
     pub sightings: Sightings,
     /// With this, each read first writes what it would like to find.
     author: Option<SplitMix64>,
@@ -97,14 +97,14 @@ pub struct PlainInterpreter {
 }
 
 impl PlainInterpreter {
-    pub fn read(script: &[Statement], text: &[u8]) -> (Self, Result<(), Refusal>) {
+    pub fn read(script: &[ModelCommand], text: &[u8]) -> (Self, Result<(), Refusal>) {
         let mut plain = Self { text: text.to_vec(), ..Self::default() };
         let result = plain.run(script).and_then(|()| plain.require(plain.at == text.len()));
         (plain, result)
     }
 
     /// A text that is likely to be legal.
-    pub fn make_up(script: &[Statement], seed: u64) -> Vec<u8> {
+    pub fn make_up(script: &[ModelCommand], seed: u64) -> Vec<u8> {
         let mut plain = Self { author: Some(SplitMix64(seed)), ..Self::default() };
         plain.run(script).ok();
         plain.text
@@ -264,32 +264,32 @@ impl PlainInterpreter {
         Ok(Held::Text(word))
     }
 
-    fn run(&mut self, script: &[Statement]) -> Result<(), Refusal> {
+    fn run(&mut self, script: &[ModelCommand]) -> Result<(), Refusal> {
         script.iter().try_for_each(|statement| self.step(statement))
     }
 
-    fn step(&mut self, statement: &Statement) -> Result<(), Refusal> {
+    fn step(&mut self, statement: &ModelCommand) -> Result<(), Refusal> {
         match statement {
-            Statement::Space => self.literal(b" "),
-            Statement::Newline => self.literal(b"\n"),
-            Statement::Literal(text) => self.literal(&self.value(text)?.text()?),
-            Statement::Integer(bounds, to) => self.integer(bounds, to.as_ref()),
-            Statement::Float { bounds, decimals, to, option } => {
+            ModelCommand::Space => self.literal(b" "),
+            ModelCommand::Newline => self.literal(b"\n"),
+            ModelCommand::Literal(text) => self.literal(&self.value(text)?.text()?),
+            ModelCommand::Integer(bounds, to) => self.integer(bounds, to.as_ref()),
+            ModelCommand::Float { bounds, decimals, to, option } => {
                 self.float(bounds, *decimals, option).and_then(|value| self.assign(to, value))
             }
-            Statement::Word(spelling, to) => self.word(spelling).and_then(|word| self.assign(to, word)),
-            Statement::Assert(claim) => {
+            ModelCommand::Word(spelling, to) => self.word(spelling).and_then(|word| self.assign(to, word)),
+            ModelCommand::Assert(claim) => {
                 self.holds(claim).and_then(|holds| self.require(holds || self.author.is_some()))
             }
-            Statement::Set(to, value) => self.assign(to, self.value(value)?),
-            Statement::Unset(name) => {
+            ModelCommand::Set(to, value) => self.assign(to, self.value(value)?),
+            ModelCommand::Unset(name) => {
                 self.variables.remove(name);
                 Ok(())
             }
-            Statement::If(claim, then, otherwise) => {
+            ModelCommand::If(claim, then, otherwise) => {
                 self.holds(claim).and_then(|holds| self.run(if holds { then } else { otherwise }))
             }
-            Statement::Loop { index, rounds, separator, body } => {
+            ModelCommand::Loop { index, rounds, separator, body } => {
                 let count = match rounds {
                     Rounds::Count(count) => {
                         u32::try_from(self.value(count)?.integer()?).map_err(|_| Refusal::Mistake)?

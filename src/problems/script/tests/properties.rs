@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use super::model::{Statement, joined};
+use super::model::{ModelCommand, joined};
 use super::plain::{PlainInterpreter, Refusal, Sightings, note};
 use super::random::{ScriptWriter, damage};
 use super::{CtdScript, validate};
@@ -13,7 +13,7 @@ use crate::problems::definition::{CaseRange, Definition, GeneratorOptions, Summa
 use crate::problems::tests::oracle::{Arrival, Setup};
 use crate::{Error, Kernel};
 
-fn compiled(model: &[Statement]) -> (String, CtdScript) {
+fn compiled(model: &[ModelCommand]) -> (String, CtdScript) {
     let source = joined(model, "\n");
     let script = CtdScript::new("a.ctd", source.as_bytes()).unwrap_or_else(|failure| panic!("{failure:?}\n{source}"));
     (source, script)
@@ -42,7 +42,7 @@ fn sightings(summary: &Summary, wanted: &Sightings) -> Sightings {
 }
 
 /// Gives the verdict that all setups agree on.
-fn compare(random: &mut SplitMix64, model: &[Statement], text: &[u8]) -> Result<(), Refusal> {
+fn compare(random: &mut SplitMix64, model: &[ModelCommand], text: &[u8]) -> Result<(), Refusal> {
     let ((source, script), (plain, verdict)) = (compiled(model), PlainInterpreter::read(model, text));
     let mut first_message = None;
     for setup in setups(random, text.len()).into_iter().filter(|_| !plain.is_overwhelmed) {
@@ -110,7 +110,7 @@ fn cases_that_are_cut_out_are_those_that_were_put_in() {
     for seed in 0..200 {
         let random = &mut SplitMix64(seed << 32);
         let model = ScriptWriter::with_cases(random);
-        let Some(Statement::Loop { body, .. }) = model.last() else { unreachable!() };
+        let Some(ModelCommand::Loop { body, .. }) = model.last() else { unreachable!() };
         let cases = (0..random.up_to(40)).map(|case| PlainInterpreter::make_up(body, seed << 8 | case));
         let cases: Vec<_> = cases.filter(|case| PlainInterpreter::read(body, case).1.is_ok()).collect();
         let test = |cases: &[Vec<u8>]| [format!("{}\n", cases.len()).into_bytes(), cases.concat()].concat();

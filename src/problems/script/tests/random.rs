@@ -2,14 +2,14 @@
 
 use num_bigint::BigInt;
 
-use super::model::{Claim, Formula, Name, Rounds, Statement, Wording};
+use super::model::{Claim, Formula, Identifier, ModelCommand, Rounds, Wording};
 use crate::engine::math::SplitMix64;
 
 fn number(value: impl Into<BigInt>) -> Formula {
     Formula::Integer(value.into())
 }
 
-fn variable(name: Name) -> Formula {
+fn variable(name: Identifier) -> Formula {
     Formula::Variable(name, Vec::new())
 }
 
@@ -22,7 +22,7 @@ pub struct ScriptWriter<'a> {
     /// Integers that have been assigned.
     known: Vec<Formula>,
     /// Those of the loops around.
-    indices: Vec<Name>,
+    indices: Vec<Identifier>,
     depth: usize,
     /// Only such scripts take the scanner's path to their end.
     only_integers: bool,
@@ -36,28 +36,28 @@ impl<'a> ScriptWriter<'a> {
         Self { random, known: Vec::new(), indices: Vec::new(), depth: 0, only_integers, oddness }
     }
 
-    pub fn any(random: &'a mut SplitMix64) -> Vec<Statement> {
+    pub fn any(random: &'a mut SplitMix64) -> Vec<ModelCommand> {
         let mut writer = Self::new(random);
         let mut script = writer.block();
         if writer.chance(15) {
             let rounds = Rounds::While(Claim::Not(Box::new(Claim::IsEof)));
             script.push(writer.repeat(rounds, None, Self::row));
         }
-        script.extend(writer.known.last().map(|last| Statement::Integer([last.clone(), last.clone()], None)));
-        script.push(Statement::Newline);
+        script.extend(writer.known.last().map(|last| ModelCommand::Integer([last.clone(), last.clone()], None)));
+        script.push(ModelCommand::Newline);
         script
     }
 
     /// A count, and then that many cases that do not depend on each other.
-    pub fn with_cases(random: &'a mut SplitMix64) -> Vec<Statement> {
+    pub fn with_cases(random: &'a mut SplitMix64) -> Vec<ModelCommand> {
         let mut writer = Self { depth: 1, ..Self::new(random) };
-        let cases = Statement::Loop {
+        let cases = ModelCommand::Loop {
             index: None,
             rounds: Rounds::Count(variable("t")),
             separator: None,
             body: writer.block(),
         };
-        vec![Statement::Integer([number(1), number(40)], Some(variable("t"))), Statement::Newline, cases]
+        vec![ModelCommand::Integer([number(1), number(40)], Some(variable("t"))), ModelCommand::Newline, cases]
     }
 
     fn chance(&mut self, in_100: u64) -> bool {
@@ -94,9 +94,9 @@ impl<'a> ScriptWriter<'a> {
     }
 
     /// One that seldom fails, so that most texts are read to their end.
-    fn assertion(&mut self) -> Statement {
+    fn assertion(&mut self) -> ModelCommand {
         let seldom = Claim::Compare(binary(self.formula(), '%', number(997)), "!=", number(500));
-        Statement::Assert(Claim::Either(Box::new(self.claim()), Box::new(seldom)))
+        ModelCommand::Assert(Claim::Either(Box::new(self.claim()), Box::new(seldom)))
     }
 
     fn bounds(&mut self) -> [Formula; 2] {
@@ -120,7 +120,7 @@ impl<'a> ScriptWriter<'a> {
         }
     }
 
-    fn target(&mut self, names: &[Name], arrays: &[Name]) -> Formula {
+    fn target(&mut self, names: &[Identifier], arrays: &[Identifier]) -> Formula {
         match !self.indices.is_empty() && self.is_odd() {
             true => {
                 let from = self.random.up_to(self.indices.len() as u64) as usize - 1;
@@ -132,17 +132,17 @@ impl<'a> ScriptWriter<'a> {
         }
     }
 
-    fn field(&mut self) -> Vec<Statement> {
+    fn field(&mut self) -> Vec<ModelCommand> {
         match self.random.up_to(if self.only_integers { 1 } else { 5 }) {
             1 | 2 => {
                 let (bounds, to) = (self.bounds(), self.target(&["x", "y", "z"], &["a", "b"]));
                 let to = Some(to).filter(|_| self.chance(75));
                 self.known.extend(to.clone());
-                vec![Statement::Integer(bounds, to)]
+                vec![ModelCommand::Integer(bounds, to)]
             }
             3 => {
                 let to = self.target(&["f"], &["g"]);
-                let read = Statement::Float {
+                let read = ModelCommand::Float {
                     bounds: [self.random.pick(&["0.0", "-1.5e3"]), self.random.pick(&["99.995", "1e50"])]
                         .map(Formula::Float),
                     decimals: self.random.pick(&[None, Some([0, 2]), Some([6, 6]), Some([0, 50])]),
@@ -150,7 +150,7 @@ impl<'a> ScriptWriter<'a> {
                     option: self.random.pick(&["", "", "FIXED", "SCIENTIFIC"]),
                 };
                 let sum = binary(binary(to, self.random.pick(&['*', '/', '-']), number(3)), '+', Formula::Float("0.1"));
-                let check = Statement::Assert(Claim::Compare(sum, "!=", Formula::Float("3.1")));
+                let check = ModelCommand::Assert(Claim::Compare(sum, "!=", Formula::Float("3.1")));
                 [read].into_iter().chain(self.is_odd().then_some(check)).collect()
             }
             4 => {
@@ -160,26 +160,26 @@ impl<'a> ScriptWriter<'a> {
                     _ => Wording::Letters("ab#.", 1, self.random.pick(&[2, 9, 200])),
                 };
                 self.known.push(Formula::Length("s"));
-                let echo = [Statement::Literal(Formula::Text(", ")), Statement::Literal(variable("s"))];
+                let echo = [ModelCommand::Literal(Formula::Text(", ")), ModelCommand::Literal(variable("s"))];
                 let echo = self.is_odd().then_some(echo).into_iter().flatten();
-                [Statement::Word(spelling, variable("s"))].into_iter().chain(echo).collect()
+                [ModelCommand::Word(spelling, variable("s"))].into_iter().chain(echo).collect()
             }
-            _ => vec![Statement::Literal(Formula::Text(self.random.pick(&["7", "add", "1 2"])))],
+            _ => vec![ModelCommand::Literal(Formula::Text(self.random.pick(&["7", "add", "1 2"])))],
         }
     }
 
-    fn row(&mut self) -> Vec<Statement> {
+    fn row(&mut self) -> Vec<ModelCommand> {
         let mut row = Vec::new();
         for left in (0..self.random.up_to(3)).rev() {
             row.extend(self.field());
-            row.push(if left == 0 { Statement::Newline } else { Statement::Space });
+            row.push(if left == 0 { ModelCommand::Newline } else { ModelCommand::Space });
         }
         row.extend(self.is_odd().then(|| self.assertion()));
         row
     }
 
     /// What `part` assigns is forgotten after it, since it may not have run.
-    fn scoped(&mut self, part: impl FnOnce(&mut Self) -> Vec<Statement>) -> Vec<Statement> {
+    fn scoped(&mut self, part: impl FnOnce(&mut Self) -> Vec<ModelCommand>) -> Vec<ModelCommand> {
         let known = self.known.len();
         self.depth += 1;
         let body = part(self);
@@ -191,27 +191,27 @@ impl<'a> ScriptWriter<'a> {
     fn repeat(
         &mut self,
         rounds: Rounds,
-        separator: Option<Statement>,
-        body: impl FnOnce(&mut Self) -> Vec<Statement>,
-    ) -> Statement {
+        separator: Option<ModelCommand>,
+        body: impl FnOnce(&mut Self) -> Vec<ModelCommand>,
+    ) -> ModelCommand {
         let index = Some(["i", "j", "k", "l"][self.depth]).filter(|_| self.chance(60));
         self.indices.extend(index);
         self.known.extend(index.map(variable));
         let body = self.scoped(body);
         self.indices.retain(|&open| Some(open) != index);
-        Statement::Loop { index, rounds, separator: separator.map(Box::new), body }
+        ModelCommand::Loop { index, rounds, separator: separator.map(Box::new), body }
     }
 
-    fn block(&mut self) -> Vec<Statement> {
+    fn block(&mut self) -> Vec<ModelCommand> {
         (0..self.random.up_to(2)).flat_map(|_| self.part()).collect()
     }
 
     /// A count, and the loop that it counts.
-    fn counted(&mut self) -> Vec<Statement> {
+    fn counted(&mut self) -> Vec<ModelCommand> {
         let (name, most) =
             (["n", "m", "p", "q"][self.depth], [[9, 60, 300], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth]);
         let bounds = [number(self.random.pick(&[0, 1, 1])), number(self.random.pick(&most))];
-        let mut part = vec![Statement::Integer(bounds, Some(variable(name))), Statement::Newline];
+        let mut part = vec![ModelCommand::Integer(bounds, Some(variable(name))), ModelCommand::Newline];
         self.known.push(variable(name));
         let rounds = Rounds::Count(match self.random.up_to(12) {
             1 => binary(variable(name), '-', number(1)),
@@ -220,42 +220,42 @@ impl<'a> ScriptWriter<'a> {
             _ => variable(name),
         });
         match self.random.up_to(if self.depth < 2 { 5 } else { 3 }) {
-            1 => part.extend([self.repeat(rounds, Some(Statement::Space), Self::field), Statement::Newline]),
+            1 => part.extend([self.repeat(rounds, Some(ModelCommand::Space), Self::field), ModelCommand::Newline]),
             2 => part.push(self.repeat(rounds, None, Self::row)),
             3 if self.is_odd() => {
                 let rounds = Rounds::While(Claim::Not(Box::new(Claim::Match("\n"))));
-                let body = |writer: &mut Self| [writer.field(), vec![Statement::Space]].concat();
-                part.extend([self.repeat(rounds, None, body), Statement::Newline]);
+                let body = |writer: &mut Self| [writer.field(), vec![ModelCommand::Space]].concat();
+                part.extend([self.repeat(rounds, None, body), ModelCommand::Newline]);
             }
-            3 => part.extend([self.repeat(rounds, Some(Statement::Newline), Self::field), Statement::Newline]),
+            3 => part.extend([self.repeat(rounds, Some(ModelCommand::Newline), Self::field), ModelCommand::Newline]),
             _ => part.push(self.repeat(rounds, None, Self::block)),
         }
         part
     }
 
-    fn part(&mut self) -> Vec<Statement> {
+    fn part(&mut self) -> Vec<ModelCommand> {
         match self.random.up_to(8) {
             1 => self.row(),
             2 if self.depth < 3 && self.is_odd() => {
-                vec![Statement::If(self.claim(), self.scoped(Self::block), self.scoped(Self::row))]
+                vec![ModelCommand::If(self.claim(), self.scoped(Self::block), self.scoped(Self::row))]
             }
             3 if self.is_odd() => {
                 let (name, value) = (self.random.pick(&["x", "w"]), binary(self.formula(), '%', number(u128::MAX)));
                 self.known.push(variable(name));
-                [vec![Statement::Set(variable(name), value)], self.row()].concat()
+                [vec![ModelCommand::Set(variable(name), value)], self.row()].concat()
             }
             4 if self.oddness > 0 => {
                 let names = self.random.pick(&[&["c"][..], &["c", "d"]]);
                 let most = self.random.pick(&[3, 400, i64::MAX]);
                 let row = names.iter().flat_map(|&name| {
                     let to = Formula::Variable(name, vec![variable("r")]);
-                    [Statement::Integer([number(1), number(most)], Some(to)), Statement::Newline]
+                    [ModelCommand::Integer([number(1), number(most)], Some(to)), ModelCommand::Newline]
                 });
                 let rounds = Rounds::Count(number(self.random.up_to(12)));
                 let absent = Claim::Not(Box::new(Claim::InArray(number(2), "c")));
                 let claim = if self.chance(70) { Claim::Unique(names.to_vec()) } else { absent };
-                let rows = Statement::Loop { index: Some("r"), rounds, separator: None, body: row.collect() };
-                vec![rows, Statement::Assert(claim), Statement::Unset("c"), Statement::Unset("d")]
+                let rows = ModelCommand::Loop { index: Some("r"), rounds, separator: None, body: row.collect() };
+                vec![rows, ModelCommand::Assert(claim), ModelCommand::Unset("c"), ModelCommand::Unset("d")]
             }
             _ => self.counted(),
         }
