@@ -38,6 +38,11 @@ impl Integers {
     pub fn values(&self) -> &[i64] {
         bytemuck::cast_slice(&self.numbers)
     }
+
+    /// The values, and after them thousands of arbitrary ones.
+    pub fn padded(&self) -> &[i64] {
+        bytemuck::cast_slice(self.numbers.padded())
+    }
 }
 
 /// Replaces `integers` with those of `text`. False, with anything in them, if it holds something else.

@@ -157,19 +157,28 @@ impl<'a> Walker<'a> {
             let range = self.narrow([a, b], Relation::AT_LEAST, scale, range);
             return self.narrow([a, b], Relation::AT_MOST, scale, range);
         }
-        let mut holds = |k: i128| {
+        // Whether they are at `k`, and by how much they differ if both are integers.
+        let mut probe = |k: i128| {
             self.suppose(scale, k);
-            let ordering = self.bindings.value(a).and_then(|a| a.compare(&self.bindings.value(b)?));
-            ordering.is_ok_and(|ordering| relation.holds(ordering))
+            let (Ok(a), Ok(b)) = (self.bindings.value(a), self.bindings.value(b)) else { return (false, None) };
+            let difference =
+                if let (Datum::Integer(a), Datum::Integer(b)) = (&a, &b) { a.checked_sub(*b) } else { None };
+            (a.compare(&b).is_ok_and(|ordering| relation.holds(ordering)), difference)
         };
-        let Some(inside) = [range[0], range[1], 0.clamp(range[0], range[1])].into_iter().find(|&k| holds(k)) else {
+        let ends = range.map(|k| (k, probe(k)));
+        let middle = std::iter::once(0.clamp(range[0], range[1])).map(|k| (k, probe(k)));
+        let Some((inside, (_, near))) = ends.into_iter().chain(middle).find(|(_, (holds, _))| *holds) else {
             return range;
         };
-        range.map(|end| {
-            let (mut good, mut bad) = (if holds(end) { end } else { inside }, end);
+        ends.map(|(end, (holds, far))| {
+            let (mut good, mut bad) = (if holds { end } else { inside }, end);
+            // Most conditions are linear, so the first guesses are around where a straight line would cross.
+            let crossing =
+                || inside.checked_sub(near?.checked_div(far?.checked_sub(near?)?.checked_div(end - inside)?)?);
+            let mut guesses = crossing().into_iter().flat_map(|k| [k, k.saturating_add(1), k.saturating_sub(1)]);
             while good.abs_diff(bad) > 1 {
-                let middle = good.midpoint(bad);
-                *if holds(middle) { &mut good } else { &mut bad } = middle;
+                let k = guesses.find(|&k| good.min(bad) < k && k < good.max(bad)).unwrap_or(good.midpoint(bad));
+                *if probe(k).0 { &mut good } else { &mut bad } = k;
             }
             good
         })

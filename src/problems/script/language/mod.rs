@@ -12,7 +12,7 @@ mod value;
 
 pub use array::{Array, BOXED, Cells, Subscript, first_repeat};
 pub use meter::Meter;
-pub use numeral::{Notation, Numeral, Reach, small_integer};
+pub use numeral::{Notation, Numeral, Reach, small_decimal, small_integer};
 pub use parser::parse;
 pub use pattern::{Regex, RegexCache, members};
 pub use simplify::without_limits;

@@ -2,7 +2,7 @@
 
 use bigdecimal::num_bigint::BigInt;
 
-use super::value::{Computed, Datum, MOST_BITS, power, too_large};
+use super::value::{Computed, Datum, MOST_BITS, POWERS_OF_TEN, power, too_large};
 
 /// A number with more digits has more bits than any may have.
 const MOST_DIGITS: usize = (MOST_BITS * 30_103 / 100_000) as usize;
@@ -50,22 +50,43 @@ fn leading_digits(word: [u8; 8]) -> (usize, u64) {
 
 const UNITS: [u64; 9] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
 
+/// The count of the digits at `at`, and their value.
+#[inline(always)]
+fn small_digits(text: &[u8], at: usize) -> Option<(usize, u64)> {
+    let words: &[[u8; 8]; 3] = text.get(at..)?.as_chunks().0.first_chunk()?;
+    let (mut len, mut value) = leading_digits(words[0]);
+    for at in [1, 2] {
+        if len < 8 * at {
+            break;
+        }
+        let (count, more) = leading_digits(words[at]);
+        (len, value) = (len + count, value.checked_mul(UNITS[count])?.checked_add(more)?);
+    }
+    Some((len, value))
+}
+
 /// The quick way to the integer that `text` starts with, and its length. `None` at any doubt.
 #[inline(always)]
 pub fn small_integer(text: &[u8]) -> Option<(i64, usize)> {
     let text: &[u8; 25] = text.first_chunk()?;
     let sign = usize::from(text[0] == b'-');
-    let eight = |at: usize| leading_digits(*text[sign + at..].first_chunk().expect("within the text"));
-    let (mut len, mut value) = eight(0);
-    for at in [8, 16] {
-        if len < at {
-            break;
-        }
-        let (count, more) = eight(at);
-        (len, value) = (len + count, value.checked_mul(UNITS[count])?.checked_add(more)?);
-    }
+    let (len, value) = small_digits(text, sign)?;
     let (value, is_padded) = (i64::try_from(value).ok()?, (text[sign] == b'0') & (sign + len > 1));
     (len > 0 && !is_padded).then_some((if sign == 1 { -value } else { value }, sign + len))
+}
+
+/// The same for a float with no exponent: its digits, how many of them follow the point, and its length.
+#[inline(always)]
+pub fn small_decimal(text: &[u8]) -> Option<(i128, u8, usize)> {
+    let sign = usize::from(*text.first()? == b'-');
+    let (len, whole) = small_digits(text, sign)?;
+    let has_point = *text.get(sign + len)? == b'.';
+    let (decimals, fraction) = if has_point { small_digits(text, sign + len + 1)? } else { (0, 0) };
+    let end = sign + len + usize::from(has_point) + decimals;
+    let is_plain = (len == 1 || len > 1 && text[sign] != b'0') && has_point == (decimals > 0) && decimals <= 18;
+    (is_plain && !matches!(text.get(end)?, b'e' | b'E')).then_some(())?;
+    let digits = i128::from(whole) * i128::from(POWERS_OF_TEN[decimals] as u64) + i128::from(fraction);
+    (digits > 0 || sign == 0).then_some((if sign == 1 { -digits } else { digits }, decimals as u8, end))
 }
 
 /// The digits that `text` starts with, but no more than one past the most that a number has.

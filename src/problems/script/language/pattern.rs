@@ -1,7 +1,7 @@
 //! `REGEX`: POSIX extended regular expressions, on bytes. The longest match wins.
 //!
-//! Most are a few runs of a class, as `[A-Z][a-z]{0,99999}` is, and are matched with a table and a
-//! counter. An automaton, which needs a state for each count, takes the rest.
+//! Most are a few runs of a class, as `[A-Z][a-z]{0,99999}` is, and are matched by counting the bytes
+//! of each. An automaton, which needs a state for each count, takes the rest.
 
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
@@ -15,6 +15,8 @@ const LARGEST_AUTOMATON: usize = 32 << 20;
 /// An expression that unfolds into more alternatives, or longer ones, goes to the automaton.
 const MOST_ALTERNATIVES: usize = 8;
 const MOST_RUNS: usize = 32;
+/// The bytes that are classed at once, so that a word's end costs no branch to mispredict.
+const BLOCK: usize = 32;
 
 #[derive(Debug)]
 pub struct Regex {
@@ -31,7 +33,8 @@ enum Matcher {
 
 #[derive(Debug, Clone)]
 struct ClassRun {
-    class: [bool; 256],
+    /// Ranges of bytes: the first of each, and how many follow it. Both are repeated to fill a vector.
+    class: Vec<[[u8; BLOCK]; 2]>,
     least: usize,
     most: usize,
 }
@@ -74,13 +77,17 @@ impl Regex {
     }
 
     /// The length of the longest match at the start of `text`. `is_end` says that nothing follows.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, text: &[u8], is_end: bool, cache: &mut RegexCache) -> Reach<usize> {
         let (longest, wants_more) = match &self.matcher {
-            Matcher::Runs(alternatives) => alternatives.iter().fold((None, false), |(longest, wants_more), runs| {
-                let (len, reached_end) = match_runs(runs, text);
-                (longest.max(len), wants_more | reached_end)
-            }),
+            Matcher::Runs(alternatives) => {
+                let mut best = (None, false);
+                for runs in alternatives {
+                    let (len, reached_end) = match_runs(runs, text);
+                    best = (best.0.max(len), best.1 | reached_end);
+                }
+                best
+            }
             Matcher::Automaton(dfa) => {
                 run_automaton(dfa, cache.get_or_insert_with(|| Box::new(dfa.create_cache())), text, is_end)
             }
@@ -89,26 +96,51 @@ impl Regex {
     }
 }
 
+impl ClassRun {
+    #[inline(always)]
+    fn has(&self, byte: u8) -> bool {
+        self.class.iter().any(|[first, more]| byte.wrapping_sub(first[0]) <= more[0])
+    }
+
+    /// How many of its class `block` starts with.
+    #[inline(always)]
+    fn leading(&self, block: &[u8; BLOCK]) -> usize {
+        // How far each byte is from the nearest range.
+        let mut distances = [u8::MAX; BLOCK];
+        for [first, more] in &self.class {
+            for at in 0..BLOCK {
+                distances[at] = distances[at].min(block[at].wrapping_sub(first[at]).saturating_sub(more[at]));
+            }
+        }
+        let halves: [[u8; 16]; 2] = bytemuck::cast(distances);
+        let [low, high] = halves.map(|half| u128::from_le_bytes(half).trailing_zeros() as usize / 8);
+        low + (high & (low / 16).wrapping_neg())
+    }
+
+    /// How much of `text` it takes.
+    #[inline(always)]
+    fn length(&self, text: &[u8]) -> usize {
+        let mut len = 0;
+        while let Some(block) = text[len..].first_chunk().filter(|_| self.most > 1) {
+            let count = self.leading(block);
+            len += count;
+            if count < BLOCK || len >= self.most {
+                return len.min(self.most);
+            }
+        }
+        len + text[len..].iter().take(self.most - len).take_while(|&&byte| self.has(byte)).count()
+    }
+}
+
 /// The match, and whether more text might change it.
-#[inline]
+#[inline(always)]
 fn match_runs(runs: &[ClassRun], text: &[u8]) -> (Option<usize>, bool) {
     let (mut at, mut wants_more) = (0, false);
-    for ClassRun { class, least, most } in runs {
-        let rest = &text[at..][..(text.len() - at).min(*most)];
-        let mut len = 0;
-        // Eight at a time, so that a short word ends with no branch to mispredict.
-        let (blocks, tail) = rest.as_chunks::<8>();
-        let is_whole = blocks.iter().all(|block| {
-            let mask = (0..8).fold(0u32, |mask, at| mask | u32::from(class[usize::from(block[at])]) << at);
-            len += mask.trailing_ones() as usize;
-            mask == 0xff
-        });
-        if is_whole {
-            len += tail.iter().take_while(|&&byte| class[usize::from(byte)]).count();
-        }
+    for run in runs {
+        let len = run.length(&text[at..]);
         at += len;
-        wants_more |= at == text.len() && len < *most;
-        if len < *least {
+        wants_more |= at == text.len() && len < run.most;
+        if len < run.least {
             return (None, wants_more);
         }
     }
@@ -149,8 +181,11 @@ pub fn members(class: &Class) -> Vec<u8> {
 
 /// The expression as alternatives of runs.
 fn unfold(hir: &Hir) -> Option<Vec<Vec<ClassRun>>> {
-    let once =
-        |bytes: &[u8]| ClassRun { class: std::array::from_fn(|byte| bytes.contains(&(byte as u8))), least: 1, most: 1 };
+    let once = |bytes: &[u8]| {
+        let ranges = bytes.chunk_by(|&byte, &next| byte.checked_add(1) == Some(next));
+        let class = ranges.map(|range| [[range[0]; BLOCK], [(range.len() - 1) as u8; BLOCK]]).collect();
+        ClassRun { class, least: 1, most: 1 }
+    };
     let is_small =
         |all: &Vec<Vec<ClassRun>>| all.len() <= MOST_ALTERNATIVES && all.iter().all(|runs| runs.len() <= MOST_RUNS);
     Some(match hir.kind() {
@@ -163,7 +198,7 @@ fn unfold(hir: &Hir) -> Option<Vec<Vec<ClassRun>>> {
             let mut inner = unfold(&repetition.sub)?;
             match (&inner[..], &inner[0][..]) {
                 ([_], [ClassRun { class, least: 1, most: 1 }]) => {
-                    inner = vec![vec![ClassRun { class: *class, least, most }]]
+                    inner = vec![vec![ClassRun { class: class.clone(), least, most }]]
                 }
                 _ if (least, most) == (0, 1) => inner.push(Vec::new()),
                 _ => return None,
@@ -187,7 +222,7 @@ fn never_gives_back(runs: &[ClassRun]) -> bool {
     runs.iter().enumerate().filter(|(_, run)| run.least < run.most).all(|(at, run)| {
         let later = &runs[at + 1..];
         let next = &later[..later.iter().position(|run| run.least > 0).map_or(later.len(), |last| last + 1)];
-        next.iter().all(|other| run.class.iter().zip(other.class).all(|(&own, other)| !(own && other)))
+        next.iter().all(|other| (0..=255).all(|byte| !(run.has(byte) && other.has(byte))))
     })
 }
 

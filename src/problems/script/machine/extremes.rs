@@ -69,6 +69,20 @@ impl Interpreter<'_> {
         self.admit_between_large_bounds(read, [least, most])
     }
 
+    /// A range of integers that are legal, and that would change none of the extremes. It may be empty.
+    #[inline(always)]
+    pub(super) fn known_range(&self, read: IntegerRead) -> [i64; 2] {
+        let Extremes { small: [least, most], reached, .. } = self.extremes[read.site as usize];
+        if read.is_fixed {
+            return [least, most];
+        }
+        let [low, high] = [self.small(read.bounds[0]), self.small(read.bounds[1])];
+        match (low.checked_add((!reached[0]).into()), high.checked_sub((!reached[1]).into())) {
+            (Some(above), Some(below)) if low != BOXED => [above.max(least), below.min(most)],
+            _ => Extremes::NONE.small,
+        }
+    }
+
     fn admit_between_large_bounds(&mut self, read: IntegerRead, [least, most]: [i64; 2]) -> bool {
         let clamped = |bound: Register| match *self.value(bound).ok()? {
             Datum::Integer(bound) => Some(bound),

@@ -193,7 +193,10 @@ impl<'p> Interpreter<'p> {
                 Op::Blank(byte) => break reads::miss(self.bytes::<SCANNED>(view), at, Some(&[byte])),
                 Op::Eof if !SCANNED && view.is_end && at == view.text.len() => {}
                 Op::Eof => break reads::miss(self.bytes::<SCANNED>(view), at, None),
-                Op::Float { site } => at = attempt!(self.read_number(site, self.bytes::<SCANNED>(view), at)),
+                Op::Float { site } => match if SCANNED { None } else { self.read_decimal(site, &view.text[at..]) } {
+                    Some(len) => at += len,
+                    None => at = attempt!(self.read_number(site, self.bytes::<SCANNED>(view), at)),
+                },
                 Op::Regex { site } => at = attempt!(self.read_regex(site, self.bytes::<SCANNED>(view), at)),
                 Op::Literal(text) => at = attempt!(self.read_literal(text, self.bytes::<SCANNED>(view), at)),
                 Op::Copy { to, from } => match self.small(from) {
@@ -259,14 +262,21 @@ impl<'p> Interpreter<'p> {
                 Op::Shortcut(_) if !SCANNED => {}
                 Op::Shortcut(shortcut) => {
                     let shortcut = &self.program.shortcuts[shortcut as usize];
+                    let rows = shortcut.rows.as_ref();
+                    if rows.is_some_and(|rows| self.take_few_rows(shortcut, rows, &view, &mut at)) {
+                        address = shortcut.exit as usize;
+                        continue;
+                    }
                     if at >= self.shares_from {
                         at = self.share(shortcut, view.values, address, at);
                     }
-                    if let Some(rows) = &shortcut.rows
-                        && self.take_rows(shortcut, rows, &view, &mut at)
-                    {
-                        address = shortcut.exit as usize;
-                        continue;
+                    if let Some(rows) = rows {
+                        let is_over;
+                        (is_over, at) = self.take_rows(shortcut, rows, &view, at);
+                        if is_over {
+                            address = shortcut.exit as usize;
+                            continue;
+                        }
                     }
                 }
                 Op::Boundary => {

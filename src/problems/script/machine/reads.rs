@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::code::{Register, SiteCode};
 use super::{Halt, Interpreter};
 use crate::engine::scan::token::{describe, quote};
-use crate::problems::script::language::{Datum, Numeral, Reach, ReadKind, Regex};
+use crate::problems::script::language::{Datum, Notation, Numeral, Reach, ReadKind, Regex, small_decimal};
 
 /// A piece's bytes, and whether they end the text. A piece that was scanned has none at hand.
 type Bytes<'a> = Option<(&'a [u8], bool)>;
@@ -40,6 +40,22 @@ impl<'p> Interpreter<'p> {
         let (text, wanted) = (rest(bytes, at)?.0, self.value(wanted)?);
         let wanted = wanted.string()?;
         if text.starts_with(wanted) { Ok(at + wanted.len()) } else { Err(miss(bytes, at, Some(wanted))) }
+    }
+
+    /// The quick way to take a float. Gives its length, or `None` at any doubt.
+    pub(super) fn read_decimal(&mut self, id: u32, text: &[u8]) -> Option<usize> {
+        let (site, (digits, decimals, len)) = (self.site(id), small_decimal(text)?);
+        if let [_, _, least, most] = site.arguments[..] {
+            let allowed = u32::try_from(self.small(least)).ok()?..=u32::try_from(self.small(most)).ok()?;
+            allowed.contains(&decimals.into()).then_some(())?;
+        }
+        let (value, bounds) = (Datum::Decimal(digits, decimals), [site.arguments[0], site.arguments[1]]);
+        let is_legal = !matches!(site.kind, ReadKind::Float(Notation::Scientific))
+            && self.admit_any(id as usize, site.is_fixed, bounds, &value).ok()?;
+        if let Some(to) = site.to.filter(|_| is_legal) {
+            self.put(to, value);
+        }
+        is_legal.then_some(len)
     }
 
     pub(super) fn read_number(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
@@ -90,6 +106,7 @@ impl<'p> Interpreter<'p> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn read_regex(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
         let (site, (text, is_end)) = (self.site(id), rest(bytes, at)?);
         let varying;
@@ -103,10 +120,7 @@ impl<'p> Interpreter<'p> {
         let len = match regex.find(text, is_end, &mut self.regexes[id as usize].1) {
             Reach::Found(len) => len,
             Reach::Unknown => return Err(Halt::Starved),
-            Reach::Absent(_) => {
-                let pattern = self.value(site.arguments[0])?;
-                return Err(self.reject(site, format!("match {pattern}, found {}", describe(text))));
-            }
+            Reach::Absent(_) => return Err(self.mismatch(site, text)),
         };
         let (least, most) = regex.lengths();
         self.extremes[id as usize].add_small([len as i64; 2], [least as i64, most.map_or(-1, |most| most as i64)]);
@@ -126,6 +140,12 @@ impl<'p> Interpreter<'p> {
         self.spend(regex.cost(), at)?;
         self.regexes[id] = (Some((pattern, Arc::clone(&regex))), None);
         Ok(regex)
+    }
+
+    #[cold]
+    fn mismatch(&self, site: &SiteCode, text: &[u8]) -> Halt {
+        let rejection = |pattern| self.reject(site, format!("match {pattern}, found {}", describe(text)));
+        self.value(site.arguments[0]).map_or_else(Halt::from, rejection)
     }
 
     #[cold]

@@ -205,8 +205,7 @@ impl Interpreter<'_> {
         for (&(name, _), value) in skim.variables.iter().zip(&kept[1..]).filter(|((_, is_set), _)| *is_set) {
             self.registers.small[name] = *value;
         }
-        self.registers.small[shortcut.counter as usize] = done + rounds as i64;
-        self.registers.small[shortcut.index as usize] = done + rounds as i64;
+        self.set_rounds(shortcut, done + rounds as i64);
         at
     }
 }
