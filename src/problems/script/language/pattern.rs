@@ -22,6 +22,8 @@ const BLOCK: usize = 32;
 pub struct Regex {
     pub hir: Hir,
     matcher: Matcher,
+    /// All of it, if it is one run.
+    word: Option<ClassRun>,
 }
 
 #[derive(Debug)]
@@ -63,7 +65,11 @@ impl Regex {
                 )
             })?),
         };
-        Ok(Self { hir, matcher })
+        let word = match &matcher {
+            Matcher::Runs(all) if all.len() == 1 && all[0].len() == 1 => Some(all[0][0].clone()),
+            _ => None,
+        };
+        Ok(Self { hir, matcher, word })
     }
 
     /// The steps that it took to compile.
@@ -76,8 +82,15 @@ impl Regex {
         (self.hir.properties().minimum_len().unwrap_or(0), self.hir.properties().maximum_len())
     }
 
-    /// The length of the longest match at the start of `text`. `is_end` says that nothing follows.
+    /// The quick way to the longest match of an expression that is one run. `None` at any doubt.
     #[inline(always)]
+    pub fn find_word(&self, text: &[u8]) -> Option<usize> {
+        let run = self.word.as_ref()?;
+        Some(run.length(text)).filter(|&len| run.least <= len && len < text.len())
+    }
+
+    /// The length of the longest match at the start of `text`. `is_end` says that nothing follows.
+    #[inline]
     pub fn find(&self, text: &[u8], is_end: bool, cache: &mut RegexCache) -> Reach<usize> {
         let (longest, wants_more) = match &self.matcher {
             Matcher::Runs(alternatives) => {

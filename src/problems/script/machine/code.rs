@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::rows::RowLoop;
 use super::skim::Skim;
+use super::stencil::CaseShape;
 use crate::problems::script::language::{Cells, Extract, Operator, ReadKind, Relation, Syntax};
 
 /// The first registers are the script's variables, in the order of their names.
@@ -47,13 +48,15 @@ pub enum Query {
 pub enum Op {
     Blank(u8),
     Eof,
-    /// With the blank that must follow, or 0.
+    /// Each read comes with the blank that must follow, or 0.
     Integer(IntegerRead, u8),
     Float {
         site: u32,
+        then: u8,
     },
     Regex {
         site: u32,
+        then: u8,
     },
     Literal(Register),
     Copy {
@@ -136,6 +139,7 @@ pub struct Shortcut {
     pub exit: Address,
     pub rows: Option<RowLoop>,
     pub skim: Option<Skim>,
+    pub cases: Option<CaseShape>,
 }
 
 /// Where a loop is in the program.

@@ -5,6 +5,7 @@ use super::code::{
 };
 use super::rows::RowLoop;
 use super::skim::Skim;
+use super::stencil::CaseShape;
 use crate::problems::script::language::{
     Action, Cells, Datum, Expr, Extract, Form, Instruction, Loop, Name, ReadKind, ReadSite, Syntax, visit,
 };
@@ -86,17 +87,20 @@ impl Compiler {
     }
 
     fn block(&mut self, block: &[Instruction]) {
-        let mut after_integer = false;
+        let mut after_read = false;
         for command in block {
             self.command = self.program.commands.len();
             self.program.commands.push(Provenance { at: command.at, witnesses: Vec::new() });
-            // An integer takes the blank after it along. That keeps its own operation, for when it is missing.
-            if let (true, Action::Blank(byte), Some(Op::Integer(_, then))) =
-                (after_integer, &command.action, self.program.ops.last_mut())
+            // A read takes the blank after it along. That keeps its own operation, for when it is missing.
+            if let (
+                true,
+                Action::Blank(byte),
+                Some(Op::Integer(_, then) | Op::Float { then, .. } | Op::Regex { then, .. }),
+            ) = (after_read, &command.action, self.program.ops.last_mut())
             {
                 *then = *byte;
             }
-            after_integer = matches!(command.action, Action::Read(_));
+            after_read = matches!(command.action, Action::Read(_));
             self.command(command);
         }
     }
@@ -187,8 +191,8 @@ impl Compiler {
         let (site, element) = self.site(read);
         let op = match read.kind {
             ReadKind::Integer => Op::Integer(self.integer(read.id, &site), 0),
-            ReadKind::Float(_) => Op::Float { site: read.id as u32 },
-            ReadKind::Regex(_) => Op::Regex { site: read.id as u32 },
+            ReadKind::Float(_) => Op::Float { site: read.id as u32, then: 0 },
+            ReadKind::Regex(_) => Op::Regex { site: read.id as u32, then: 0 },
         };
         self.program.wants_scan |= matches!(op, Op::Integer(..)) && !self.indices.is_empty();
         self.emit(op, at);
@@ -272,7 +276,9 @@ impl Compiler {
             RowLoop::new(columns.collect(), &row)
         });
         let skim = Skim::of(repeat, &self.is_read, &self.indices);
-        (rows.is_some() || skim.is_some()).then_some(Shortcut { counter, index, exit: 0, rows, skim })
+        let outermost = skim.as_ref().filter(|_| self.indices.len() == 1);
+        let cases = outermost.and_then(|skim| CaseShape::of(repeat, skim, &changing));
+        (rows.is_some() || skim.is_some()).then_some(Shortcut { counter, index, exit: 0, rows, skim, cases })
     }
 
     fn value(&mut self, expr: &Expr) -> Register {

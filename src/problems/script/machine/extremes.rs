@@ -36,6 +36,17 @@ impl Extremes {
         }
     }
 
+    /// The integers within `bounds` that would change nothing here. Constant bounds need not be given.
+    #[inline]
+    pub fn known(&self, bounds: Option<[i64; 2]>) -> Option<[i64; 2]> {
+        let [mut least, mut most] = self.small;
+        if let Some([low, high]) = bounds {
+            least = least.max(low.checked_add((!self.reached[0]).into())?);
+            most = most.min(high.checked_sub((!self.reached[1]).into())?);
+        }
+        (least <= most).then_some([least, most])
+    }
+
     pub fn join(&mut self, other: &Self) {
         self.small = [self.small[0].min(other.small[0]), self.small[1].max(other.small[1])];
         self.reached = [self.reached[0] | other.reached[0], self.reached[1] | other.reached[1]];
@@ -67,20 +78,6 @@ impl Interpreter<'_> {
             return true;
         }
         self.admit_between_large_bounds(read, [least, most])
-    }
-
-    /// A range of integers that are legal, and that would change none of the extremes. It may be empty.
-    #[inline(always)]
-    pub(super) fn known_range(&self, read: IntegerRead) -> [i64; 2] {
-        let Extremes { small: [least, most], reached, .. } = self.extremes[read.site as usize];
-        if read.is_fixed {
-            return [least, most];
-        }
-        let [low, high] = [self.small(read.bounds[0]), self.small(read.bounds[1])];
-        match (low.checked_add((!reached[0]).into()), high.checked_sub((!reached[1]).into())) {
-            (Some(above), Some(below)) if low != BOXED => [above.max(least), below.min(most)],
-            _ => Extremes::NONE.small,
-        }
     }
 
     fn admit_between_large_bounds(&mut self, read: IntegerRead, [least, most]: [i64; 2]) -> bool {

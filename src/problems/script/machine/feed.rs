@@ -1,5 +1,6 @@
 //! Giving a machine the chunks of an input, and putting a place to what stops it.
 
+use super::stencil::Stencils;
 use super::{Extremes, Halt, Interpreter, Program, Share};
 use crate::engine::input::{Bookmark, Chunk};
 use crate::engine::scan::Integers;
@@ -85,7 +86,8 @@ impl Share {
     /// Runs these rounds in full, and gives what they hold.
     pub fn check(self, program: &Program, chunk: &Chunk<'_>, integers: &Integers) -> Result<Vec<Extremes>, Error> {
         let (address, registers, shares_from) = (self.address, self.registers, usize::MAX);
-        let mut machine = Interpreter { address, registers, shares_from, ..Interpreter::new(program) };
+        let stencils = Stencils::none_for(address);
+        let mut machine = Interpreter { address, registers, shares_from, stencils, ..Interpreter::new(program) };
         let (count, mut at) = (self.places.end.div_ceil(2), self.places.start);
         if !matches!(machine.read_scanned(integers, count, &mut at), Halt::Starved)
             || at < 2 * count

@@ -1,9 +1,9 @@
 //! Running a compiled script over a text that comes in pieces.
 //!
 //! A piece is read in one of two ways. If the scanner found it to be only integers, each with one
-//! blank after it, the machine takes those ready-made, and [`rows`] and [`skim`] take many rounds
-//! of a loop at once. That way only ever says yes. At any doubt the machine goes on in the bytes,
-//! and there [`reads`] alone decides what the fault is.
+//! blank after it, the machine takes those ready-made, and [`rows`], [`skim`] and [`stencil`] take
+//! many rounds of a loop at once. That way only ever says yes. At any doubt the machine goes on in the
+//! bytes, and there [`reads`] alone decides what the fault is.
 
 mod code;
 mod compile;
@@ -13,6 +13,7 @@ mod reads;
 mod rows;
 mod skim;
 mod state;
+mod stencil;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub use feed::Feed;
 pub use skim::Share;
 
 use self::code::{Op, Query};
+use self::stencil::Stencils;
 use super::language::{Array, BOXED, Cells, Datum, Meter, Operator, Regex, RegexCache, small_integer};
 use crate::engine::scan::Integers;
 
@@ -117,6 +119,7 @@ pub struct Interpreter<'p> {
     /// The places before which no share is made, and no rows are taken.
     shares_from: usize,
     rows_from: usize,
+    stencils: Stencils,
 }
 
 impl<'p> Interpreter<'p> {
@@ -134,6 +137,7 @@ impl<'p> Interpreter<'p> {
             shares: Vec::new(),
             shares_from: 0,
             rows_from: 0,
+            stencils: Stencils::default(),
         }
     }
 
@@ -176,6 +180,14 @@ impl<'p> Interpreter<'p> {
                 }
             };
         }
+        // Does the next operation too, if that is the blank `then` and the text has it.
+        macro_rules! take_blank {
+            ($then:expr) => {
+                if $then != 0 && view.has_blank::<SCANNED>(at, $then) {
+                    (address, at) = (address + 1, at + 1);
+                }
+            };
+        }
         let halt = loop {
             match ops[address] {
                 Op::Integer(read, then) => {
@@ -185,19 +197,26 @@ impl<'p> Interpreter<'p> {
                     } else {
                         at = attempt!(self.read_number(read.site, self.bytes::<SCANNED>(view), at));
                     }
-                    if then != 0 && view.has_blank::<SCANNED>(at, then) {
-                        (address, at) = (address + 1, at + 1);
-                    }
+                    take_blank!(then);
                 }
                 Op::Blank(byte) if view.has_blank::<SCANNED>(at, byte) => at += 1,
                 Op::Blank(byte) => break reads::miss(self.bytes::<SCANNED>(view), at, Some(&[byte])),
                 Op::Eof if !SCANNED && view.is_end && at == view.text.len() => {}
                 Op::Eof => break reads::miss(self.bytes::<SCANNED>(view), at, None),
-                Op::Float { site } => match if SCANNED { None } else { self.read_decimal(site, &view.text[at..]) } {
-                    Some(len) => at += len,
-                    None => at = attempt!(self.read_number(site, self.bytes::<SCANNED>(view), at)),
-                },
-                Op::Regex { site } => at = attempt!(self.read_regex(site, self.bytes::<SCANNED>(view), at)),
+                Op::Float { site, then } => {
+                    at = match if SCANNED { None } else { self.read_decimal(site, &view.text[at..]) } {
+                        Some(len) => at + len,
+                        None => attempt!(self.read_number(site, self.bytes::<SCANNED>(view), at)),
+                    };
+                    take_blank!(then);
+                }
+                Op::Regex { site, then } => {
+                    at = match if SCANNED { None } else { self.read_word(site, &view.text[at..]) } {
+                        Some(len) => at + len,
+                        None => attempt!(self.read_regex(site, self.bytes::<SCANNED>(view), at)),
+                    };
+                    take_blank!(then);
+                }
                 Op::Literal(text) => at = attempt!(self.read_literal(text, self.bytes::<SCANNED>(view), at)),
                 Op::Copy { to, from } => match self.small(from) {
                     BOXED => attempt!(self.copy(to, from)),
@@ -262,21 +281,18 @@ impl<'p> Interpreter<'p> {
                 Op::Shortcut(_) if !SCANNED => {}
                 Op::Shortcut(shortcut) => {
                     let shortcut = &self.program.shortcuts[shortcut as usize];
-                    let rows = shortcut.rows.as_ref();
-                    if rows.is_some_and(|rows| self.take_few_rows(shortcut, rows, &view, &mut at)) {
-                        address = shortcut.exit as usize;
-                        continue;
+                    let mut is_small = false;
+                    if shortcut.cases.is_some() {
+                        (at, is_small) = self.take_cases(shortcut, &view, address, at);
                     }
-                    if at >= self.shares_from {
+                    if at >= self.shares_from && !is_small {
                         at = self.share(shortcut, view.values, address, at);
                     }
-                    if let Some(rows) = rows {
-                        let is_over;
-                        (is_over, at) = self.take_rows(shortcut, rows, &view, at);
-                        if is_over {
-                            address = shortcut.exit as usize;
-                            continue;
-                        }
+                    if let Some(rows) = &shortcut.rows
+                        && self.take_rows(shortcut, rows, &view, &mut at)
+                    {
+                        address = shortcut.exit as usize;
+                        continue;
                     }
                 }
                 Op::Boundary => {

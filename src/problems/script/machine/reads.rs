@@ -43,6 +43,7 @@ impl<'p> Interpreter<'p> {
     }
 
     /// The quick way to take a float. Gives its length, or `None` at any doubt.
+    #[inline(never)]
     pub(super) fn read_decimal(&mut self, id: u32, text: &[u8]) -> Option<usize> {
         let (site, (digits, decimals, len)) = (self.site(id), small_decimal(text)?);
         if let [_, _, least, most] = site.arguments[..] {
@@ -58,6 +59,7 @@ impl<'p> Interpreter<'p> {
         is_legal.then_some(len)
     }
 
+    #[inline(never)]
     pub(super) fn read_number(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
         let (site, (text, is_end)) = (self.site(id), rest(bytes, at)?);
         let notation = if let ReadKind::Float(notation) = site.kind { Some(notation) } else { None };
@@ -106,7 +108,20 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    #[inline(always)]
+    /// The quick way to take a word of a length that was seen before. Gives its length, or `None` at any doubt.
+    #[inline(never)]
+    pub(super) fn read_word(&mut self, id: u32, text: &[u8]) -> Option<usize> {
+        let site = self.site(id);
+        let ReadKind::Regex(Some(regex)) = &site.kind else { return None };
+        let (len, [least, most]) = (regex.find_word(text)?, self.extremes[id as usize].known(None)?);
+        (least..=most).contains(&(len as i64)).then_some(())?;
+        if let Some(to) = site.to {
+            self.put(to, Datum::from(&text[..len]));
+        }
+        Some(len)
+    }
+
+    #[inline(never)]
     pub(super) fn read_regex(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
         let (site, (text, is_end)) = (self.site(id), rest(bytes, at)?);
         let varying;

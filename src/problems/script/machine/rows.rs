@@ -3,8 +3,6 @@
 //! The line ends must follow a pattern, which is compared a word at a time. Of each column, only the
 //! least and the greatest value need to be within its bounds.
 
-use std::array::from_fn;
-
 use super::code::{IntegerRead, Shortcut};
 use super::{Interpreter, View};
 use crate::Kernel;
@@ -13,11 +11,6 @@ use crate::problems::script::language::RowShape;
 
 /// The most numbers whose extremes are kept side by side: whole rows, and whole vectors.
 const TILE: usize = 4 * RowLoop::WIDEST;
-/// A short loop's numbers are looked at this many at a time, so that there is no branch on their count.
-const HANDFUL: usize = 12;
-
-/// For each count of numbers, all ones at those of them that are in one column.
-type ColumnMasks = [[i64; HANDFUL]; HANDFUL + 1];
 
 #[derive(Debug)]
 pub struct RowLoop {
@@ -29,9 +22,6 @@ pub struct RowLoop {
     parity: usize,
     /// 1 if the last row lacks its last blank.
     shortfall: usize,
-    /// The numbers of the whole rows that fit in a handful, and the masks of each column.
-    stride: usize,
-    masks: Vec<ColumnMasks>,
 }
 
 impl RowLoop {
@@ -41,10 +31,7 @@ impl RowLoop {
         let period = Self::WIDEST / columns.len() * columns.len();
         let ends_line = row.blanks.iter().cycle().map(|&blank| u64::from(blank == b'\n'));
         let pattern = (0..period).zip(ends_line).fold(0, |pattern, (at, bit)| pattern | bit << at);
-        let (width, parity, shortfall) = (columns.len(), row.starts_with_blank.into(), row.has_separator.into());
-        let masks = |column: usize| from_fn(|len| from_fn(|at| -i64::from(at < len && at % width == column)));
-        let (stride, masks) = (HANDFUL / width * width, (0..width.min(HANDFUL)).map(masks).collect());
-        Self { columns, pattern, period, parity, shortfall, stride, masks }
+        Self { columns, pattern, period, parity: row.starts_with_blank.into(), shortfall: row.has_separator.into() }
     }
 
     #[inline(always)]
@@ -63,12 +50,11 @@ fn widen([least, most]: [i64; 2], &value: &i64) -> [i64; 2] {
     [least.min(value), most.max(value)]
 }
 
-/// Negative if one of the `values` that `mask` picks may be outside the range.
+/// The extremes of up to four values, with no branch on how many there are.
 #[inline(always)]
-fn strays(values: &[i64; HANDFUL], mask: &[i64; HANDFUL], [low, high]: [i64; 2]) -> i64 {
-    // Unlike a comparison of 64 bits, this fits the vectors that every processor has.
-    let outside = |at: usize| (values[at].wrapping_sub(low) | high.wrapping_sub(values[at])) & mask[at];
-    (0..HANDFUL).fold(0, |any, at| any | outside(at)) | -i64::from(low > high)
+fn extremes_of_few(values: &[i64]) -> [i64; 2] {
+    let last = values.len() - 1;
+    widen(widen(widen([values[0]; 2], &values[last / 2]), &values[values.len() / 2]), &values[last])
 }
 
 /// The least and the greatest at each place of `values`, when they are cut into tiles of `len`.
@@ -89,83 +75,45 @@ fn tile_extremes(kernel: Kernel, values: &[i64], len: usize) -> [[i64; TILE]; 2]
 }
 
 impl Interpreter<'_> {
-    /// Takes the rounds that `view` holds, unless one may be wrong. Gives whether they end the loop, and their end.
-    #[inline(never)]
-    pub(super) fn take_rows(
-        &mut self,
-        shortcut: &Shortcut,
-        rows: &RowLoop,
-        view: &View<'_>,
-        at: usize,
-    ) -> (bool, usize) {
-        let (width, room, done) = (rows.columns.len(), 2 * view.values.len() - at, self.small(shortcut.counter));
+    /// Takes the rounds that `view` holds, unless one may be wrong. True if they end the loop.
+    #[inline(always)]
+    pub(super) fn take_rows(&mut self, shortcut: &Shortcut, rows: &RowLoop, view: &View<'_>, at: &mut usize) -> bool {
+        let (width, room, done) = (rows.columns.len(), 2 * view.values.len() - *at, self.small(shortcut.counter));
         let left = (self.small(shortcut.counter + 1) - done) as usize;
         let is_last = left < room && 2 * width * left - rows.shortfall <= room;
         // Some text is left, so that a loop which runs to the end of the file has another round.
         let count = if is_last { left } else { room.saturating_sub(1) / (2 * width) };
-        if count == 0 || at % 2 != rows.parity || at < self.rows_from {
-            return (false, at);
+        if count == 0 || *at % 2 != rows.parity || *at < self.rows_from {
+            return false;
         }
-        let end = at + 2 * width * count - if is_last { rows.shortfall } else { 0 };
+        let end = *at + 2 * width * count - if is_last { rows.shortfall } else { 0 };
         let values = &view.values[at.div_ceil(2)..][..width * count];
-        if !rows.blanks_are_right(&view.integers.ends_line, at / 2, end / 2)
-            || !self.admit_columns(&rows.columns, values, view.integers.kernel)
-        {
+        let is_right = rows.blanks_are_right(&view.integers.ends_line, *at / 2, end / 2)
+            && match rows.columns[..] {
+                [column] if count <= 32 => {
+                    let extremes =
+                        if count <= 4 { extremes_of_few(values) } else { values.iter().fold([values[0]; 2], widen) };
+                    self.admit(column, extremes)
+                }
+                _ => self.admit_columns(&rows.columns, values, view.integers.kernel),
+            };
+        if !is_right {
             self.rows_from = end;
-            return (false, at);
+            return false;
         }
         for (column, &value) in rows.columns.iter().zip(&values[values.len() - width..]) {
             self.registers.small[column.to as usize] = value;
         }
-        self.set_rounds(shortcut, done + count as i64);
-        (is_last, end)
-    }
-
-    /// Takes the rest of a short loop, if it holds nothing new. Most of a test's many small cases hold nothing new.
-    #[inline(always)]
-    pub(super) fn take_few_rows(
-        &mut self,
-        shortcut: &Shortcut,
-        rows: &RowLoop,
-        view: &View<'_>,
-        at: &mut usize,
-    ) -> bool {
-        let (width, count) = (rows.columns.len(), self.small(shortcut.counter + 1));
-        let len = ((count - self.small(shortcut.counter)) as usize).min(RowLoop::WIDEST + 1) * width;
-        let (first, end) = (at.div_ceil(2), *at + 2 * len - rows.shortfall);
-        if len > rows.period || rows.stride == 0 || *at % 2 != rows.parity || end > 2 * view.values.len() {
-            return false;
-        }
-        let (values, mut doubts) = (&view.integers.padded()[first..], 0);
-        for (&column, masks) in rows.columns.iter().zip(&rows.masks) {
-            let (known, mut from) = (self.known_range(column), 0);
-            while from < len {
-                let handful = values[from..].first_chunk().expect("the values are padded");
-                doubts |= strays(handful, &masks[rows.stride.min(len - from)], known);
-                from += rows.stride;
-            }
-        }
-        if doubts < 0 || !rows.blanks_are_right(&view.integers.ends_line, *at / 2, end / 2) {
-            return false;
-        }
-        for (column, &value) in rows.columns.iter().zip(&values[len - width..]) {
-            self.registers.small[column.to as usize] = value;
-        }
-        self.set_rounds(shortcut, count);
+        self.registers.small[shortcut.counter as usize] = done + count as i64;
+        self.registers.small[shortcut.index as usize] = done + count as i64;
         *at = end;
-        true
-    }
-
-    #[inline(always)]
-    pub(super) fn set_rounds(&mut self, shortcut: &Shortcut, done: i64) {
-        self.registers.small[shortcut.counter as usize] = done;
-        self.registers.small[shortcut.index as usize] = done;
+        is_last
     }
 
     fn admit_columns(&mut self, columns: &[IntegerRead], values: &[i64], kernel: Kernel) -> bool {
         const NONE: [i64; 2] = [i64::MAX, i64::MIN];
         let width = columns.len();
-        if values.len() < TILE / 2 {
+        if values.len() < 2 * TILE {
             let extremes = |place: usize| values[place..].iter().step_by(width).fold(NONE, widen);
             return columns.iter().enumerate().all(|(place, &column)| self.admit(column, extremes(place)));
         }

@@ -13,6 +13,7 @@ use crate::problems::script::language::{
 
 /// The variables that a skim may use. The first slot is always 0.
 const SLOTS: usize = 8;
+pub type Slots = [i64; SLOTS];
 /// Fewer places than this are not worth a copy of the registers.
 const LEAST_SHARED: usize = if cfg!(test) { 4 } else { 1024 };
 
@@ -85,6 +86,10 @@ impl Skim {
         (at + 1 < SLOTS).then_some(at + 1)
     }
 
+    pub fn slot_of(&self, name: Name) -> Option<usize> {
+        self.variables.iter().position(|&(known, _)| known == name).map(|at| at + 1)
+    }
+
     fn add(&mut self, command: &Instruction, is_read: &[bool], indices: &[Option<Name>], is_inner: bool) -> Option<()> {
         command.inputs().all(is_scalar).then_some(())?;
         match &command.action {
@@ -154,7 +159,7 @@ impl Skim {
 
     /// Gives the place after the round that starts at `at`.
     #[inline(always)]
-    fn round(&self, slots: &mut [i64; SLOTS], values: &[i64], mut at: usize) -> Option<usize> {
+    fn round(&self, slots: &mut Slots, values: &[i64], mut at: usize) -> Option<usize> {
         for &step in &self.steps {
             match step {
                 SkimStep::Load { slot, place } => {
@@ -174,38 +179,69 @@ impl Skim {
         }
         Some(at + self.width).filter(|&end| end < 2 * values.len())
     }
+
+    /// Passes up to `most` rounds from `at` on, while they are whole and `accepts` takes their slots and places.
+    /// Gives their count, their end and the slots after them.
+    #[inline(always)]
+    pub fn pass(
+        &self,
+        mut slots: Slots,
+        values: &[i64],
+        mut at: usize,
+        most: usize,
+        mut accepts: impl FnMut(&Slots, usize, usize) -> bool,
+    ) -> (usize, usize, Slots) {
+        let (mut rounds, mut kept) = (0, slots);
+        while rounds < most
+            && let Some(end) = self.round(&mut slots, values, at)
+            && accepts(&slots, at, end)
+        {
+            (rounds, at, kept) = (rounds + 1, end, slots);
+        }
+        (rounds, at, kept)
+    }
 }
 
 impl Interpreter<'_> {
+    /// All that are left but the last, which leaves the loop.
+    pub(super) fn rounds_to_skim(&self, shortcut: &Shortcut) -> usize {
+        (self.small(shortcut.counter + 1) - self.small(shortcut.counter) - 1) as usize
+    }
+
+    pub(super) fn slots(&self, skim: &Skim) -> Slots {
+        let mut slots = [0; SLOTS];
+        slots[1..].iter_mut().zip(&skim.variables).for_each(|(slot, &(name, _))| *slot = self.registers.small[name]);
+        slots
+    }
+
+    /// Counts `rounds` as done, with `slots` as they left them.
+    pub(super) fn skip_rounds(&mut self, shortcut: &Shortcut, skim: &Skim, rounds: usize, slots: &Slots) {
+        for (&(name, _), value) in skim.variables.iter().zip(&slots[1..]).filter(|((_, is_set), _)| *is_set) {
+            self.registers.small[name] = *value;
+        }
+        self.registers.small[shortcut.counter as usize] += rounds as i64;
+        self.registers.small[shortcut.index as usize] = self.small(shortcut.counter);
+    }
+
     /// Passes over the whole rounds that `values` hold from `start` on, but for the loop's last. Gives the new place.
     #[inline(never)]
     pub(super) fn share(&mut self, shortcut: &Shortcut, values: &[i64], address: usize, start: usize) -> usize {
         let Some(skim) = &shortcut.skim else { return start };
-        let (done, room) = (self.small(shortcut.counter), (2 * values.len() - start).saturating_sub(1));
-        let most = ((self.small(shortcut.counter + 1) - done - 1) as usize).min(room / skim.width);
+        let most = self.rounds_to_skim(shortcut).min((2 * values.len() - start).saturating_sub(1) / skim.width);
         let is_even = skim.steps.iter().all(|step| matches!(step, SkimStep::Load { .. }));
         if most == 0 || is_even && most * skim.width < LEAST_SHARED {
             return start;
         }
-        let mut slots = [0; SLOTS];
-        slots[1..].iter_mut().zip(&skim.variables).for_each(|(slot, &(name, _))| *slot = self.registers.small[name]);
         // If all rounds are alike, only the last one matters.
-        let mut rounds = if is_even { most - 1 } else { 0 };
-        let (mut at, mut kept) = (start + rounds * skim.width, slots);
-        while rounds < most
-            && let Some(end) = skim.round(&mut slots, values, at)
-        {
-            (rounds, at, kept) = (rounds + 1, end, slots);
-        }
+        let leap = if is_even { most - 1 } else { 0 };
+        let (rounds, at, slots) =
+            skim.pass(self.slots(skim), values, start + leap * skim.width, most - leap, |_, _, _| true);
         if at - start < LEAST_SHARED.max(2 * self.registers.small.len() * usize::from(!cfg!(test))) {
             self.shares_from = at;
             return start;
         }
         self.shares.push(Share { address, registers: self.registers.clone(), places: start..at });
-        for (&(name, _), value) in skim.variables.iter().zip(&kept[1..]).filter(|((_, is_set), _)| *is_set) {
-            self.registers.small[name] = *value;
-        }
-        self.set_rounds(shortcut, done + rounds as i64);
+        self.skip_rounds(shortcut, skim, leap + rounds, &slots);
         at
     }
 }

@@ -85,6 +85,27 @@ fn every_setup_gives_the_plain_verdict_place_and_extremes() {
 }
 
 #[test]
+fn one_odd_number_among_many_small_cases_is_seen() {
+    let mut verdicts = [0; 2];
+    for seed in 0..120 {
+        let random = &mut SplitMix64(seed << 16);
+        let model = ScriptWriter::with_small_cases(random);
+        let whole = PlainInterpreter::make_up(&model, seed);
+        for _ in 0..6 {
+            // Late, when most cases are taken whole. One digit up or down crosses a bound, or only reaches it.
+            let (mut text, at) = (whole.clone(), whole.len() - random.up_to(1 + whole.len() as u64 / 2) as usize);
+            text[at] = match text[at] {
+                b' ' => b'\n',
+                b'\n' => b' ',
+                digit => random.pick(&[digit - 1, digit + 1]),
+            };
+            verdicts[usize::from(compare(random, &model, &text).is_ok())] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
+}
+
+#[test]
 fn what_is_generated_is_legal_and_the_same_on_any_threads() {
     let (pools, mut served) = ([1, 3].map(|threads| Pool::new(NonZeroUsize::new(threads))), 0);
     for seed in 0..150 {

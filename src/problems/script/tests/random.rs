@@ -60,6 +60,35 @@ impl<'a> ScriptWriter<'a> {
         vec![ModelCommand::Integer([number(1), number(40)], Some(variable("t"))), ModelCommand::Newline, cases]
     }
 
+    /// Many cases of a few integers, whose counts and bounds depend on the first ones.
+    pub fn with_small_cases(random: &mut SplitMix64) -> Vec<ModelCommand> {
+        use ModelCommand::{Integer, Loop, Newline, Set, Space};
+        let read = |low: Formula, high: Formula, name: Identifier| Integer([low, high], Some(variable(name)));
+        let mut body = vec![read(number(random.pick(&[1, 2])), number(random.pick(&[3, 7, 15])), "n")];
+        let mut highs = vec![number(3), number(i64::MAX), variable("n"), binary(variable("n"), '+', number(2))];
+        highs.extend([variable("t"), variable("y")]);
+        if random.up_to(2) == 1 {
+            body.extend([Space, read(number(1), random.pick(&[&number(2), &variable("n")]).clone(), "m")]);
+            highs.push(variable("m"));
+        }
+        body.extend([Newline, Set(variable("w"), binary(variable("w"), '+', variable("n")))]);
+        for name in ["x", random.pick(&["z", "z", "z", "y", "n"])].into_iter().take(random.up_to(2) as usize) {
+            let mut field =
+                |name| read(number(random.pick(&[1, 1, -2])), random.pick(&Vec::from_iter(&highs)).clone(), name);
+            let (first, second) = (field(name), field("p"));
+            let rounds = Rounds::Count(binary(variable("n"), '-', number(random.pick(&[0, 0, 0, 1]))));
+            let index = random.pick(&[None, Some("i")]);
+            body.extend(match random.up_to(2) {
+                1 => vec![Loop { index, rounds, separator: Some(Box::new(Space)), body: vec![first] }, Newline],
+                _ => vec![Loop { index, rounds, separator: None, body: vec![first, Space, second, Newline] }],
+            });
+        }
+        let start =
+            [read(number(30), number(150), "t"), Newline, Set(variable("w"), number(0)), Set(variable("y"), number(5))];
+        let cases = Loop { index: None, rounds: Rounds::Count(variable("t")), separator: None, body };
+        [&start[..], &[cases, Integer([variable("w"), variable("w")], None), Newline]].concat()
+    }
+
     fn chance(&mut self, in_100: u64) -> bool {
         self.random.up_to(100) <= in_100
     }
