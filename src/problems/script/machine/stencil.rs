@@ -8,7 +8,7 @@ use super::code::Shortcut;
 use super::skim::{Skim, Slots};
 use super::{Interpreter, View};
 use crate::engine::scan::Integers;
-use crate::problems::script::language::{Action, BOXED, Expr, Instruction, Loop, Name};
+use crate::problems::script::language::{Action, BOXED, Expr, Form, Instruction, Loop, Name, Relation};
 
 const KEYS: usize = 2;
 /// Numbers are compared this many at a time, so that there is no branch on a small count.
@@ -44,16 +44,24 @@ enum CasePart {
 pub struct CaseShape {
     parts: Vec<CasePart>,
     keys: Vec<Name>,
+    /// What is asserted of the skim's slots after a round, each plus a constant.
+    claims: Vec<(Relation, [(usize, i64); 2])>,
     /// The skim's slot of each key.
     slots: [usize; KEYS],
 }
 
 impl CaseShape {
-    /// For a loop that is run once and holds another, and that asserts nothing.
+    /// For a loop that is run once and holds another.
     pub fn of(repeat: &Loop, skim: &Skim, changing: &[Name]) -> Option<Self> {
         let round = || repeat.body.iter().chain(&repeat.separator);
         let (mut shape, mut known) = (Self::default(), Vec::new());
-        for command in round() {
+        for (at, command) in round().enumerate() {
+            if let Action::Assert(test) = &command.action {
+                let later = Vec::from_iter(round().skip(at).flat_map(Instruction::changes));
+                test.names().all(|name| !later.contains(&name)).then_some(())?;
+                test.joined_by(&Form::And).into_iter().try_for_each(|claim| shape.add_claim(claim, skim))?;
+                continue;
+            }
             let part = shape.part(command, changing, &known)?;
             shape.parts.extend(part);
             if let Action::Read(read) = &command.action {
@@ -65,6 +73,24 @@ impl CaseShape {
             *shape.slots.get_mut(at)? = skim.slot_of(key)?;
         }
         shape.parts.iter().any(|part| matches!(part, CasePart::Loop { .. })).then_some(shape)
+    }
+
+    fn add_claim(&mut self, claim: &Expr, skim: &Skim) -> Option<()> {
+        let (&Form::Compare(relation), [a, b]) = (&claim.form, &claim.operands[..]) else { return None };
+        let side = |side: &Expr| {
+            let (name, shift) = side.shifted()?;
+            Some((name.map_or(Some(0), |name| skim.slot_of(name))?, shift))
+        };
+        self.claims.push((relation, [side(a)?, side(b)?]));
+        Some(())
+    }
+
+    #[inline(always)]
+    fn claims_hold(&self, slots: &Slots) -> bool {
+        let side = |(slot, shift): (usize, i64)| Some(slots[slot]).filter(|&base| base != BOXED)?.checked_add(shift);
+        self.claims
+            .iter()
+            .all(|&(relation, [a, b])| side(a).zip(side(b)).is_some_and(|(a, b)| relation.holds(a.cmp(&b))))
     }
 
     /// Of the `changing` variables, only those that are `known` by now may be keys.
@@ -98,11 +124,13 @@ impl CaseShape {
     }
 }
 
-/// What some numbers in a row may be. The lanes past a case's end take any.
-#[derive(Debug, Clone)]
+/// What some numbers in a row may be.
+#[derive(Debug, Clone, Default)]
 struct StencilBlock {
     least: [i64; LANES],
-    span: [u64; LANES],
+    most: [i64; LANES],
+    /// All ones in the lanes that are in the case.
+    used: [i64; LANES],
     /// A bit for each blank that is in the case, and for each that is a line break.
     blanks: u64,
     breaks: u64,
@@ -122,9 +150,13 @@ impl Stencil {
         let mut wrong = 0;
         for block in &self.blocks {
             let values: &[i64; LANES] = integers.padded()[first..].first_chunk().expect("the values are padded");
-            for ((value, &least), &span) in values.iter().zip(&block.least).zip(&block.span) {
-                wrong |= u64::from(value.wrapping_sub(least) as u64 > span);
+            // Negative outside the range. Signs are gathered in fewer instructions than comparisons are.
+            let room = |at: usize| values[at].wrapping_sub(block.least[at]) | block.most[at].wrapping_sub(values[at]);
+            let mut any = 0;
+            for at in 0..LANES {
+                any |= room(at) & block.used[at];
             }
+            wrong |= any as u64 >> 63;
             wrong |= (integers.ends_line.window(first) ^ block.breaks) & block.blanks;
             first += LANES;
         }
@@ -174,16 +206,9 @@ impl Cutter<'_, '_> {
                     let bounds =
                         bounds.map_or(Some(None), |[low, high]| Some(Some([self.value(low)?, self.value(high)?])));
                     let [least, most] = self.machine.extremes[*site].known(bounds?)?;
-                    if lane == 0 {
-                        self.blocks.push(StencilBlock {
-                            least: [0; LANES],
-                            span: [u64::MAX; LANES],
-                            blanks: 0,
-                            breaks: 0,
-                        });
-                    }
+                    self.blocks.resize(self.places / 2 / LANES + 1, StencilBlock::default());
                     let block = self.blocks.last_mut()?;
-                    (block.least[lane], block.span[lane]) = (least, most.abs_diff(least));
+                    (block.least[lane], block.most[lane], block.used[lane]) = (least, most, -1);
                 }
                 CasePart::Blank(byte) if is_blank_next => {
                     let block = self.blocks.last_mut()?;
@@ -239,7 +264,8 @@ impl Interpreter<'_> {
                         let stencil = &all[place(keys)];
                         let fits = stencil.keys[0] == keys[0]
                             && stencil.keys[1] == keys[1]
-                            && stencil.fits(view.integers, at / 2);
+                            && stencil.fits(view.integers, at / 2)
+                            && shape.claims_hold(slots);
                         if !fits && end - at <= 2 * MOST_NUMBERS {
                             misfit = Some((keys, end - at));
                         }

@@ -72,6 +72,14 @@ impl<'a> ScriptWriter<'a> {
             highs.push(variable("m"));
         }
         body.extend([Newline, Set(variable("w"), binary(variable("w"), '+', variable("n")))]);
+        let (subject, limit) = random.pick(&[("w", 300), ("w", 9000), ("n", 99), ("y", 99)]);
+        let limit = binary(variable(random.pick(&["n", "w"])), '+', number(limit));
+        let limit = random.pick(&[&limit, &number(300), &number(9000)]).clone();
+        body.extend((random.up_to(2) == 1).then_some(ModelCommand::Assert(Claim::Compare(
+            variable(subject),
+            "<=",
+            limit,
+        ))));
         for name in ["x", random.pick(&["z", "z", "z", "y", "n"])].into_iter().take(random.up_to(2) as usize) {
             let mut field =
                 |name| read(number(random.pick(&[1, 1, -2])), random.pick(&Vec::from_iter(&highs)).clone(), name);
