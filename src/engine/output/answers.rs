@@ -45,8 +45,11 @@ impl Answers {
     #[cfg(feature = "cli")]
     #[inline]
     pub(crate) fn signed(&mut self, value: i64) {
-        self.append(itoa::Buffer::new().format(value).as_bytes(), 0);
-        self.len -= 1;
+        // Signs come at random, so there is no branch on them.
+        let (room, sign) = (self.room(22), usize::from(value < 0));
+        room[0] = b'-';
+        let len = put(itoa::Buffer::new().format(value.unsigned_abs()).as_bytes(), 0, &mut room[sign..]);
+        self.advance(sign + len - 1);
     }
 
     #[cfg(feature = "cli")]

@@ -147,20 +147,20 @@ struct Stencil {
 impl Stencil {
     #[inline(always)]
     fn fits(&self, integers: &Integers, mut first: usize) -> bool {
-        let mut wrong = 0;
+        let (mut wrong, mut signs) = (0, [0; 4]);
         for block in &self.blocks {
             let values: &[i64; LANES] = integers.padded()[first..].first_chunk().expect("the values are padded");
             // Negative outside the range. Signs are gathered in fewer instructions than comparisons are.
             let room = |at: usize| values[at].wrapping_sub(block.least[at]) | block.most[at].wrapping_sub(values[at]);
-            let mut any = 0;
             for at in 0..LANES {
-                any |= room(at) & block.used[at];
+                signs[at % 4] |= room(at) & block.used[at];
             }
-            wrong |= any as u64 >> 63;
             wrong |= (integers.ends_line.window(first) ^ block.breaks) & block.blanks;
             first += LANES;
         }
-        wrong == 0 && !self.blocks.is_empty()
+        // Kept apart until here, or the compiler would use no vectors.
+        let [a, b, c, d] = std::hint::black_box(signs);
+        wrong == 0 && a | b | c | d >= 0 && !self.blocks.is_empty()
     }
 }
 
