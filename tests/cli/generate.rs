@@ -22,6 +22,7 @@ fn cases(text: &str) -> Vec<Vec<u64>> {
 #[test]
 fn the_bytes_are_pinned() {
     let (sandbox, pinned) = (Sandbox::new(), include_str!("gen-checksums.txt"));
+    sandbox.shell(&format!("cp '{}'/tests/scripts/*.ctd .", env!("CARGO_MANIFEST_DIR"))).ok();
     for (line, threads) in pinned.lines().zip([1, 2, 5].into_iter().cycle()) {
         let (checksum, options) = line.split_once(' ').unwrap();
         let digest = Sha256::digest(sandbox.run(&format!("gen {options} --threads {threads}")).ok());
