@@ -85,7 +85,7 @@ bench-sets: build $(TOOLS)/oj/bin/oj ## Measure only run, check any, cut, split 
 
 bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdata scripts
 	scripts/need-packages g++
-	python3 -B benches/scripts.py $(BINARY) $(PYCTD)
+	python3 -B benches/ctd.py $(BINARY) $(PYCTD)
 
 $(PYCTD):
 	scripts/need-packages python3-venv

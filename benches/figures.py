@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import sweep
+from ctd import Scripts
 from paths import Paths
-from scripts import Scripts
 from sets import Sets
 from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, rounded, seconds, table
 

@@ -55,7 +55,7 @@ impl Arguments {
         drop(progress);
 
         if oversized > 0 {
-            warn(&format!("{} over --size: a case cannot be split", counted(oversized, "test")));
+            warn(format!("{} over --size: a case cannot be split", counted(oversized, "test")));
         }
         let (folder, names) = (printable(&self.output), names[..if tests == 1 { 1 } else { 2 }].join(" to "));
         let answers = if self.answers { ", with answers" } else { "" };

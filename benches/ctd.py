@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Validating and generating with the scripts in benches/scripts: scripts.py STONEMILL PYCTD [--scale 1.0]
+"""Validating and generating with the scripts in benches/scripts: ctd.py STONEMILL PYCTD [--scale 1.0]
 
 figures.py includes the table. It needs g++.
 """
