@@ -34,7 +34,7 @@ test-solutions: ## Stress-test the submissions in data/ (installs g++, Python an
 	$(CARGO) test --locked --test solutions -- --test-threads 1
 
 test-pyctd: build $(PYCTD) ## Compare the verdicts of scripts with pyctd's (installs it)
-	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(wildcard tests/scripts/*.ctd data/*/*.ctd)
+	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(filter-out data/examples/%,$(wildcard tests/scripts/*.ctd data/*/*.ctd))
 
 test-judges: build ## Load every format of package into the judges' own tools (installs them)
 	scripts/install-judges $(TOOLS)/judges

@@ -16,7 +16,7 @@ def damage(text: bytes, draw: random.Random) -> bytes:
     """Adds or drops a byte, or moves a number by one, or puts another of the text's words in a word's place."""
     words = list(re.finditer(rb"\S+", text))
     word, at = draw.choice(words), draw.randrange(len(text))
-    nearby = re.sub(rb"\d+", lambda number: b"%d" % (int(number[0]) + draw.choice([-1, 1])), word[0], count=1)
+    nearby = re.sub(rb"\d{1,40}", lambda number: b"%d" % (int(number[0]) + draw.choice([-1, 1])), word[0], count=1)
     start, end, new = draw.choice([
         (at, at, draw.choice(INSERTED)),
         (at, at + 1, b""),
