@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::value::{Computed, Datum};
+use super::value::{Computed, Datum, SHORT_TEXT};
 
 /// Stands for any value but a 64-bit integer, and for no value.
 pub const BOXED: i64 = i64::MIN;
@@ -38,10 +38,27 @@ impl Cells {
     pub fn set(&mut self, at: usize, value: Option<Datum>) {
         self.small[at] = value.as_ref().map_or(BOXED, unboxed);
         if self.small[at] == BOXED {
-            if self.boxed.len() <= at {
-                self.boxed.resize(at + 1, None);
+            if self.boxed.len() < at {
+                self.boxed.resize(at, None);
             }
-            self.boxed[at] = value;
+            match self.boxed.get_mut(at) {
+                Some(cell) => *cell = value,
+                None => self.boxed.push(value),
+            }
+        }
+    }
+
+    /// Sets a cell to the first `len` bytes of `text`. A short string takes the place of another with no branch on its length.
+    #[inline(always)]
+    pub fn set_string(&mut self, at: usize, text: &[u8], len: usize) {
+        const MASKS: [[u8; SHORT_TEXT]; 2] = [[0xff; SHORT_TEXT], [0; SHORT_TEXT]];
+        match (self.boxed.get_mut(at), text.first_chunk::<SHORT_TEXT>()) {
+            (Some(Some(Datum::ShortText(old_len, old))), Some(text)) if len <= SHORT_TEXT => {
+                let mask = &MASKS.as_flattened()[SHORT_TEXT - len..][..SHORT_TEXT];
+                (*old_len, *old) = (len as u8, std::array::from_fn(|at| text[at] & mask[at]));
+                self.small[at] = BOXED;
+            }
+            _ => self.set(at, Some(text[..len].into())),
         }
     }
 
@@ -185,6 +202,17 @@ impl Array {
         is_next
     }
 
+    /// The same for any other value.
+    #[inline]
+    pub fn append_boxed(&mut self, subscript: &Subscript, value: &Datum) -> bool {
+        let is_next = self.cells.boxed.len() == self.len() && value.words() == 0 && self.append(subscript, 0);
+        if is_next {
+            self.cells.small[self.cells.boxed.len()] = BOXED;
+            self.cells.boxed.push(Some(value.clone()));
+        }
+        is_next
+    }
+
     /// Gives the value that it replaces.
     #[inline]
     pub fn set(&mut self, subscript: &Subscript, value: Datum) -> Option<Datum> {
@@ -305,7 +333,14 @@ pub fn first_repeat(columns: &[(&Array, Option<Datum>)]) -> Option<String> {
     } else {
         let hash = |row: usize| {
             let mut hasher = state.build_hasher();
-            tuple(row).for_each(|value| value.hash(&mut hasher));
+            for (column, (array, _)) in columns.iter().enumerate() {
+                // A string has one form, and need not be copied.
+                let is_at_hand = row < first.len() && places[column].is_none();
+                match is_at_hand.then(|| array.cells.boxed(row)).flatten().filter(|value| value.bytes().is_some()) {
+                    Some(string) => string.hash(&mut hasher),
+                    None => cell(column, row).into_iter().for_each(|value| value.canonical().hash(&mut hasher)),
+                }
+            }
             hasher.finish()
         };
         (0..rows).map(hash).collect()

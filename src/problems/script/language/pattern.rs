@@ -22,8 +22,8 @@ const BLOCK: usize = 32;
 pub struct Regex {
     pub hir: Hir,
     matcher: Matcher,
-    /// All of it, if it is one run.
-    word: Option<ClassRun>,
+    /// Its alternatives, if all are short literals: the bytes of each, and a mask of them.
+    keywords: Vec<[u128; 2]>,
 }
 
 #[derive(Debug)]
@@ -37,6 +37,7 @@ enum Matcher {
 struct ClassRun {
     /// Ranges of bytes: the first of each, and how many follow it. Both are repeated to fill a vector.
     class: Vec<[[u8; BLOCK]; 2]>,
+    members: [bool; 256],
     least: usize,
     most: usize,
 }
@@ -65,11 +66,8 @@ impl Regex {
                 )
             })?),
         };
-        let word = match &matcher {
-            Matcher::Runs(all) if all.len() == 1 && all[0].len() == 1 => Some(all[0][0].clone()),
-            _ => None,
-        };
-        Ok(Self { hir, matcher, word })
+        let keywords = keywords(&hir).unwrap_or_default();
+        Ok(Self { hir, matcher, keywords })
     }
 
     /// The steps that it took to compile.
@@ -82,11 +80,22 @@ impl Regex {
         (self.hir.properties().minimum_len().unwrap_or(0), self.hir.properties().maximum_len())
     }
 
-    /// The quick way to the longest match of an expression that is one run. `None` at any doubt.
+    /// The quick way to the longest match. `None` at any doubt.
     #[inline(always)]
     pub fn find_word(&self, text: &[u8]) -> Option<usize> {
-        let run = self.word.as_ref()?;
-        Some(run.length(text)).filter(|&len| run.least <= len && len < text.len())
+        if !self.keywords.is_empty() {
+            // Keywords come at random, so there is no branch on which one it is.
+            let next = u128::from_le_bytes(*text.first_chunk()?);
+            let matched = |[bytes, mask]: &[u128; 2]| mask & u128::from(next & mask == *bytes).wrapping_neg();
+            let longest = self.keywords.iter().fold(0, |longest, keyword| longest | matched(keyword));
+            return Some(longest.trailing_ones() as usize / 8).filter(|&len| len > 0);
+        }
+        let Matcher::Runs(alternatives) = &self.matcher else { return None };
+        let [runs] = &alternatives[..] else { return None };
+        let len = runs
+            .iter()
+            .try_fold(0, |at, run| Some(run.length(&text[at..])).filter(|&len| len >= run.least).map(|len| at + len))?;
+        (len < text.len()).then_some(len)
     }
 
     /// The length of the longest match at the start of `text`. `is_end` says that nothing follows.
@@ -112,7 +121,7 @@ impl Regex {
 impl ClassRun {
     #[inline(always)]
     fn has(&self, byte: u8) -> bool {
-        self.class.iter().any(|[first, more]| byte.wrapping_sub(first[0]) <= more[0])
+        self.members[usize::from(byte)]
     }
 
     /// How many of its class `block` starts with.
@@ -125,6 +134,9 @@ impl ClassRun {
                 distances[at] = distances[at].min(block[at].wrapping_sub(first[at]).saturating_sub(more[at]));
             }
         }
+        if distances == [0; BLOCK] {
+            return BLOCK;
+        }
         let halves: [[u8; 16]; 2] = bytemuck::cast(distances);
         let [low, high] = halves.map(|half| u128::from_le_bytes(half).trailing_zeros() as usize / 8);
         low + (high & (low / 16).wrapping_neg())
@@ -133,8 +145,11 @@ impl ClassRun {
     /// How much of `text` it takes.
     #[inline(always)]
     fn length(&self, text: &[u8]) -> usize {
+        if self.most <= 1 {
+            return text.first().map_or(0, |&byte| self.most & usize::from(self.has(byte)));
+        }
         let mut len = 0;
-        while let Some(block) = text[len..].first_chunk().filter(|_| self.most > 1) {
+        while let Some(block) = text[len..].first_chunk() {
             let count = self.leading(block);
             len += count;
             if count < BLOCK || len >= self.most {
@@ -183,6 +198,18 @@ fn automaton(hir: &Hir) -> Option<Box<DFA>> {
     DFA::builder().configure(config).build_from_nfa(nfa).ok().map(Box::new)
 }
 
+fn keywords(hir: &Hir) -> Option<Vec<[u128; 2]>> {
+    let HirKind::Alternation(parts) = hir.kind() else { return None };
+    let keyword = |part: &Hir| match part.kind() {
+        HirKind::Literal(literal) if literal.0.len() < 16 => {
+            let bytes = literal.0.iter().rev().fold(0, |bytes, &byte| bytes << 8 | u128::from(byte));
+            Some([bytes, (1 << (8 * literal.0.len())) - 1])
+        }
+        _ => None,
+    };
+    parts.iter().map(keyword).collect::<Option<Vec<_>>>().filter(|all| all.len() <= MOST_RUNS)
+}
+
 /// The bytes of a class.
 pub fn members(class: &Class) -> Vec<u8> {
     match class {
@@ -197,7 +224,7 @@ fn unfold(hir: &Hir) -> Option<Vec<Vec<ClassRun>>> {
     let once = |bytes: &[u8]| {
         let ranges = bytes.chunk_by(|&byte, &next| byte.checked_add(1) == Some(next));
         let class = ranges.map(|range| [[range[0]; BLOCK], [(range.len() - 1) as u8; BLOCK]]).collect();
-        ClassRun { class, least: 1, most: 1 }
+        ClassRun { class, members: std::array::from_fn(|byte| bytes.contains(&(byte as u8))), least: 1, most: 1 }
     };
     let is_small =
         |all: &Vec<Vec<ClassRun>>| all.len() <= MOST_ALTERNATIVES && all.iter().all(|runs| runs.len() <= MOST_RUNS);
@@ -210,8 +237,8 @@ fn unfold(hir: &Hir) -> Option<Vec<Vec<ClassRun>>> {
             let (least, most) = (repetition.min as usize, repetition.max.map_or(usize::MAX, |most| most as usize));
             let mut inner = unfold(&repetition.sub)?;
             match (&inner[..], &inner[0][..]) {
-                ([_], [ClassRun { class, least: 1, most: 1 }]) => {
-                    inner = vec![vec![ClassRun { class: class.clone(), least, most }]]
+                ([_], [once @ ClassRun { least: 1, most: 1, .. }]) => {
+                    inner = vec![vec![ClassRun { least, most, ..once.clone() }]]
                 }
                 _ if (least, most) == (0, 1) => inner.push(Vec::new()),
                 _ => return None,

@@ -16,7 +16,7 @@ use crate::host::text::shortened;
 pub const MOST_BITS: u64 = 1 << 22;
 /// Reducing a fraction takes quadratic time, so one with two longer parts stays as it is.
 const REDUCED_BITS: u64 = 1 << 12;
-const SHORT_TEXT: usize = 22;
+pub const SHORT_TEXT: usize = 22;
 pub const POWERS_OF_TEN: [i128; 39] = {
     let (mut powers, mut at) = ([1; 39], 1);
     while at < powers.len() {

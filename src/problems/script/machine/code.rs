@@ -113,7 +113,7 @@ pub enum Op {
     },
     /// Counts the work of a round that may read nothing.
     Spend(u32),
-    /// Takes many rounds of a loop at once, if the text was scanned. One of [`Program::shortcuts`].
+    /// Takes many rounds of a loop at once. One of [`Program::shortcuts`].
     Shortcut(u32),
     /// Tells the caller that a case starts or ends here.
     Boundary,
@@ -140,6 +140,14 @@ pub struct Shortcut {
     pub rows: Option<RowLoop>,
     pub skim: Option<Skim>,
     pub cases: Option<CaseShape>,
+    pub words: Option<WordLoop>,
+}
+
+/// A loop whose round is a match that nothing looks at, and perhaps a blank.
+#[derive(Debug, Clone, Copy)]
+pub struct WordLoop {
+    pub site: u32,
+    pub blank: Option<u8>,
 }
 
 /// Where a loop is in the program.

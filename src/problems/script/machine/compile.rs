@@ -1,7 +1,7 @@
 //! From a tree to a [`Program`].
 
 use super::code::{
-    Address, Indices, IntegerRead, LoopCode, Op, Program, Provenance, Query, Register, Shortcut, SiteCode,
+    Address, Indices, IntegerRead, LoopCode, Op, Program, Provenance, Query, Register, Shortcut, SiteCode, WordLoop,
 };
 use super::rows::RowLoop;
 use super::skim::Skim;
@@ -278,7 +278,21 @@ impl Compiler {
         let skim = Skim::of(repeat, &self.is_read, &self.indices);
         let outermost = skim.as_ref().filter(|_| self.indices.len() == 1);
         let cases = outermost.and_then(|skim| CaseShape::of(repeat, skim, &changing));
-        (rows.is_some() || skim.is_some()).then_some(Shortcut { counter, index, exit: 0, rows, skim, cases })
+        let words = self.words(repeat);
+        let is_worthwhile = rows.is_some() || skim.is_some() || words.is_some();
+        is_worthwhile.then_some(Shortcut { counter, index, exit: 0, rows, skim, cases, words })
+    }
+
+    fn words(&self, repeat: &Loop) -> Option<WordLoop> {
+        let (read, blank) =
+            match Vec::from_iter(repeat.body.iter().chain(&repeat.separator).map(|command| &command.action))[..] {
+                [Action::Read(read)] => (read, None),
+                [Action::Read(read), &Action::Blank(byte)] => (read, Some(byte)),
+                _ => return None,
+            };
+        let is_unused = read.target.as_ref().is_none_or(|target| self.is_unused(target));
+        (matches!(read.kind, ReadKind::Regex(Some(_))) && is_unused && always_reads(&repeat.body))
+            .then_some(WordLoop { site: read.id as u32, blank })
     }
 
     fn value(&mut self, expr: &Expr) -> Register {

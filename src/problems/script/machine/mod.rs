@@ -226,7 +226,7 @@ impl<'p> Interpreter<'p> {
                     Some(value) => self.registers.small[to as usize] = value,
                     None => attempt!(self.compute(to, a, operator, b, at)),
                 },
-                Op::Length { to, of } => self.registers.small[to as usize] = attempt!(self.length(of)),
+                Op::Length { to, of } => self.registers.small[to as usize] = attempt!(self.string(of)).len() as i64,
                 Op::Load { to, array, indices } => attempt!(self.load(to, array, indices)),
                 Op::Store { from, array, indices } => attempt!(self.store(from, array, indices, at)),
                 Op::Unset(name) => self.unset(name as usize),
@@ -278,7 +278,10 @@ impl<'p> Interpreter<'p> {
                     }
                 }
                 Op::Spend(steps) => attempt!(self.spend(steps.into(), at)),
-                Op::Shortcut(_) if !SCANNED => {}
+                Op::Shortcut(shortcut) if !SCANNED => {
+                    let shortcut = &self.program.shortcuts[shortcut as usize];
+                    at = shortcut.words.map_or(at, |words| self.take_words(shortcut, words, view.text, at));
+                }
                 Op::Shortcut(shortcut) => {
                     let shortcut = &self.program.shortcuts[shortcut as usize];
                     let mut is_small = false;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::code::{Register, SiteCode};
+use super::code::{Register, Shortcut, SiteCode, WordLoop};
 use super::{Halt, Interpreter};
 use crate::engine::scan::token::{describe, quote};
 use crate::problems::script::language::{Datum, Notation, Numeral, Reach, ReadKind, Regex, small_decimal};
@@ -36,10 +36,15 @@ impl<'p> Interpreter<'p> {
     }
 
     /// Each read gives the place after it.
+    #[inline(always)]
     pub(super) fn read_literal(&self, wanted: Register, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
-        let (text, wanted) = (rest(bytes, at)?.0, self.value(wanted)?);
-        let wanted = wanted.string()?;
-        if text.starts_with(wanted) { Ok(at + wanted.len()) } else { Err(miss(bytes, at, Some(wanted))) }
+        let (text, wanted) = (rest(bytes, at)?.0, self.string(wanted)?);
+        // Most are a byte or two, which is too few for a call.
+        if text.len() >= wanted.len() && wanted.iter().zip(text).all(|(wanted, found)| wanted == found) {
+            Ok(at + wanted.len())
+        } else {
+            Err(miss(bytes, at, Some(wanted)))
+        }
     }
 
     /// The quick way to take a float. Gives its length, or `None` at any doubt.
@@ -116,9 +121,30 @@ impl<'p> Interpreter<'p> {
         let (len, [least, most]) = (regex.find_word(text)?, self.extremes[id as usize].known(None)?);
         (least..=most).contains(&(len as i64)).then_some(())?;
         if let Some(to) = site.to {
-            self.put(to, Datum::from(&text[..len]));
+            self.registers.set_string(to as usize, text, len);
         }
         Some(len)
+    }
+
+    /// The same for all rounds of a loop of words but the last. Gives the place after those that it took.
+    #[inline(never)]
+    pub(super) fn take_words(&mut self, shortcut: &Shortcut, words: WordLoop, text: &[u8], mut at: usize) -> usize {
+        let (ReadKind::Regex(Some(regex)), Some([least, most])) =
+            (&self.site(words.site).kind, self.extremes[words.site as usize].known(None))
+        else {
+            return at;
+        };
+        let (left, mut rounds) = (self.rounds_to_skim(shortcut), 0);
+        while rounds < left
+            && let Some(len) = regex.find_word(&text[at..]).filter(|&len| (least..=most).contains(&(len as i64)))
+            // Some text is left, so that a loop which runs to the end of the file has another round.
+            && let [next, _, ..] = text[at + len..]
+            && words.blank.is_none_or(|blank| blank == next)
+        {
+            (rounds, at) = (rounds + 1, at + len + usize::from(words.blank.is_some()));
+        }
+        self.count_rounds(shortcut, rounds);
+        at
     }
 
     #[inline(never)]

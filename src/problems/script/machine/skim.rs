@@ -219,6 +219,10 @@ impl Interpreter<'_> {
         for (&(name, _), value) in skim.variables.iter().zip(&slots[1..]).filter(|((_, is_set), _)| *is_set) {
             self.registers.small[name] = *value;
         }
+        self.count_rounds(shortcut, rounds);
+    }
+
+    pub(super) fn count_rounds(&mut self, shortcut: &Shortcut, rounds: usize) {
         self.registers.small[shortcut.counter as usize] += rounds as i64;
         self.registers.small[shortcut.index as usize] = self.small(shortcut.counter);
     }

@@ -38,12 +38,14 @@ impl Interpreter<'_> {
         self.registers.set(to as usize, Some(value));
     }
 
+    #[inline(never)]
     pub(super) fn copy(&mut self, to: Register, from: Register) -> Computed<()> {
         let value = self.value(from)?.into_owned();
         self.put(to, value);
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn compute(
         &mut self,
         to: Register,
@@ -58,6 +60,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn compare(&mut self, a: Register, b: Register, at: usize) -> Computed<Ordering> {
         let (a, b) = (self.value(a)?, self.value(b)?);
         let (ordering, words) = (a.compare(&b)?, a.words() + b.words());
@@ -68,9 +71,14 @@ impl Interpreter<'_> {
         Ok(ordering)
     }
 
-    #[inline]
-    pub(super) fn length(&self, of: Register) -> Computed<i64> {
-        Ok(self.value(of)?.string()?.len() as i64)
+    #[inline(always)]
+    pub(super) fn string(&self, register: Register) -> Computed<&[u8]> {
+        self.registers.boxed(register as usize).and_then(Datum::bytes).ok_or_else(|| self.no_string(register))
+    }
+
+    #[cold]
+    fn no_string(&self, register: Register) -> Cow<'static, str> {
+        self.value(register).and_then(|value| value.string().map(drop)).expect_err("it is no string")
     }
 
     #[inline(always)]
@@ -113,7 +121,16 @@ impl Interpreter<'_> {
         self.store_any(from, name, &subscript, at)
     }
 
+    #[inline(never)]
     fn store_any(&mut self, from: Register, name: u32, subscript: &Subscript, at: usize) -> Computed<()> {
+        if self
+            .registers
+            .boxed(from as usize)
+            .is_some_and(|value| self.arrays[name as usize].append_boxed(subscript, value))
+        {
+            self.meter.stored += 1;
+            return self.spend(4, at);
+        }
         let value = self.value(from)?.into_owned();
         self.spend(4, at)?;
         let array = &mut self.arrays[name as usize];
@@ -123,6 +140,7 @@ impl Interpreter<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn unset(&mut self, name: usize) {
         self.registers.set(name, None);
         self.meter.stored -= self.arrays[name].weight;
@@ -134,12 +152,13 @@ impl Interpreter<'_> {
     pub(super) fn ask(&mut self, query: Query, next: Option<u8>, at: usize) -> Computed<bool> {
         match query {
             Query::IsEof => Ok(next.is_none()),
-            Query::Match(set) => Ok(self.value(set)?.string()?.iter().any(|&byte| Some(byte) == next)),
+            Query::Match(set) => Ok(self.string(set)?.iter().fold(false, |any, &byte| any | (Some(byte) == next))),
             Query::Unique(list) => self.is_unique(list, at),
             Query::InArray { value, array } => self.is_in_array(value, array as usize, at),
         }
     }
 
+    #[inline(never)]
     fn is_unique(&mut self, list: u32, at: usize) -> Computed<bool> {
         let names = self.program.lists[list as usize].iter().map(|&name| name as usize);
         self.spend(names.clone().map(|name| 20 + 2 * self.arrays[name].weight).sum(), at)?;
@@ -147,6 +166,7 @@ impl Interpreter<'_> {
         Ok(self.repeat.is_none())
     }
 
+    #[inline(never)]
     fn is_in_array(&mut self, value: Register, name: usize, at: usize) -> Computed<bool> {
         let value = self.value(value)?.into_owned();
         self.spend(4 + value.words(), at)?;

@@ -71,6 +71,25 @@ fn each_command_takes_what_the_specification_says() {
 }
 
 #[test]
+fn a_word_amid_many_is_judged_as_the_first_is() {
+    let long = "x".repeat(70);
+    for (round, legal, illegal) in [
+        (r#"REGEX("[.#]")"#, &[".", "#"][..], &["-", "\n"][..]),
+        (r#"REGEX("[a-z]{2,70}") NEWLINE"#, &["ab\n", &format!("{long}\n")], &["a\n", "ab ", &format!("{long}x\n")]),
+        (r#"REGEX("[A-Z][a-z]*") SPACE"#, &["A ", "Bob "], &["bob ", "BoB "]),
+        (r#"REGEX("to|too|add") NEWLINE"#, &["too\n", "to\n", "add\n"], &["t\n", "tod\n", "ad\n"]),
+        (r#"REGEX("[a-z]+", s) SPACE ASSERT(s != "ab")"#, &["abc ", &format!("{long} "), "abcd ", "a "], &["ab "]),
+        (r#"FLOATP(-1, 2.5, 1, 3) SPACE"#, &["-1.0 ", "2.500 "], &["2.501 ", "1 ", "0.1234 ", "-0.0 ", "01.5 ", "1. "]),
+    ] {
+        let (source, many) = (format!("REPI(i, 81) {round} END ASSERT(i == 81)"), legal.iter().cycle().take(40));
+        let many = String::from_iter(many.copied());
+        legal.iter().for_each(|word| assert_eq!(verdict(&source, &format!("{many}{word}{many}")), "", "{round}"));
+        illegal.iter().for_each(|word| expect(&source, &format!("{many}{word}{many}"), "fault", ""));
+        expect(&source, &many.repeat(3), "fault", "the end of the file");
+    }
+}
+
+#[test]
 fn a_fault_names_the_command_and_its_values() {
     for (source, text, phrase) in [
         (

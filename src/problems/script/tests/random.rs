@@ -196,6 +196,10 @@ impl<'a> ScriptWriter<'a> {
                     2 => Wording::Letters("01", 3, 3),
                     _ => Wording::Letters("ab#.", 1, self.random.pick(&[2, 9, 200])),
                 };
+                if self.chance(30) {
+                    // Nothing looks at it.
+                    return vec![ModelCommand::Word(spelling, variable("u"))];
+                }
                 self.known.push(Formula::Length("s"));
                 let echo = [ModelCommand::Literal(Formula::Text(", ")), ModelCommand::Literal(variable("s"))];
                 let echo = self.is_odd().then_some(echo).into_iter().flatten();
