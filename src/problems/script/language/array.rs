@@ -55,8 +55,10 @@ impl Cells {
         match (self.boxed.get_mut(at), text.first_chunk::<SHORT_TEXT>()) {
             (Some(Some(Datum::ShortText(old_len, old))), Some(text)) if len <= SHORT_TEXT => {
                 let mask = &MASKS.as_flattened()[SHORT_TEXT - len..][..SHORT_TEXT];
-                (*old_len, *old) = (len as u8, std::array::from_fn(|at| text[at] & mask[at]));
-                self.small[at] = BOXED;
+                for at in 0..SHORT_TEXT {
+                    old[at] = text[at] & mask[at];
+                }
+                (*old_len, self.small[at]) = (len as u8, BOXED);
             }
             _ => self.set(at, Some(text[..len].into())),
         }

@@ -34,7 +34,7 @@ enum Matcher {
 }
 
 #[derive(Debug, Clone)]
-struct ClassRun {
+pub struct ClassRun {
     /// Ranges of bytes: the first of each, and how many follow it. Both are repeated to fill a vector.
     class: Vec<[[u8; BLOCK]; 2]>,
     members: [bool; 256],
@@ -80,6 +80,12 @@ impl Regex {
         (self.hir.properties().minimum_len().unwrap_or(0), self.hir.properties().maximum_len())
     }
 
+    /// All of it, if it is one run.
+    pub fn only_run(&self) -> Option<&ClassRun> {
+        let Matcher::Runs(alternatives) = &self.matcher else { return None };
+        Some(&alternatives[..]).filter(|all| all.len() == 1 && all[0].len() == 1).map(|all| &all[0][0])
+    }
+
     /// The quick way to the longest match. `None` at any doubt.
     #[inline(always)]
     pub fn find_word(&self, text: &[u8]) -> Option<usize> {
@@ -92,9 +98,10 @@ impl Regex {
         }
         let Matcher::Runs(alternatives) = &self.matcher else { return None };
         let [runs] = &alternatives[..] else { return None };
-        let len = runs
-            .iter()
-            .try_fold(0, |at, run| Some(run.length(&text[at..])).filter(|&len| len >= run.least).map(|len| at + len))?;
+        let mut len = 0;
+        for run in runs {
+            len += Some(run.length(&text[len..])).filter(|&len| len >= run.least)?;
+        }
         (len < text.len()).then_some(len)
     }
 
@@ -124,22 +131,37 @@ impl ClassRun {
         self.members[usize::from(byte)]
     }
 
-    /// How many of its class `block` starts with.
+    /// How far each byte is from the nearest range.
     #[inline(always)]
-    fn leading(&self, block: &[u8; BLOCK]) -> usize {
-        // How far each byte is from the nearest range.
+    fn distances(&self, block: &[u8; BLOCK]) -> [u8; BLOCK] {
         let mut distances = [u8::MAX; BLOCK];
         for [first, more] in &self.class {
             for at in 0..BLOCK {
                 distances[at] = distances[at].min(block[at].wrapping_sub(first[at]).saturating_sub(more[at]));
             }
         }
-        if distances == [0; BLOCK] {
-            return BLOCK;
-        }
-        let halves: [[u8; 16]; 2] = bytemuck::cast(distances);
+        distances
+    }
+
+    /// How many of its class `block` starts with.
+    #[inline(always)]
+    fn leading(&self, block: &[u8; BLOCK]) -> usize {
+        let halves: [[u8; 16]; 2] = bytemuck::cast(self.distances(block));
         let [low, high] = halves.map(|half| u128::from_le_bytes(half).trailing_zeros() as usize / 8);
         low + (high & (low / 16).wrapping_neg())
+    }
+
+    /// A bit for each byte that is not of its class.
+    #[inline(always)]
+    pub fn strangers(&self, blocks: &[u8; 2 * BLOCK]) -> u64 {
+        let mut flags = [0; 2 * BLOCK];
+        for (flags, block) in flags.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks.as_chunks().0) {
+            *flags = self.distances(block);
+        }
+        flags.iter_mut().for_each(|flag| *flag = (*flag).min(1));
+        // The product has each byte's low bit in its top byte.
+        let gather = |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        flags.as_chunks().0.iter().rev().fold(0, |mask, &eight| mask << 8 | gather(eight))
     }
 
     /// How much of `text` it takes.

@@ -135,6 +135,24 @@ impl<'p> Interpreter<'p> {
             return at;
         };
         let (left, mut rounds) = (self.rounds_to_skim(shortcut), 0);
+        if let Some((run, blank)) = regex.only_run().zip(words.blank) {
+            // Finding the ends of many words at once, none has to wait for the one before it.
+            let mut from = at;
+            'blocks: while let Some((blocks, [_, ..])) = text[from..].split_first_chunk() {
+                let mut ends = run.strangers(blocks);
+                while ends != 0 {
+                    let end = from + ends.trailing_zeros() as usize;
+                    if rounds == left || text[end] != blank || !(least..=most).contains(&((end - at) as i64)) {
+                        break 'blocks;
+                    }
+                    (rounds, at, ends) = (rounds + 1, end + 1, ends & (ends - 1));
+                }
+                from += blocks.len();
+                if (from - at) as i64 > most {
+                    break;
+                }
+            }
+        }
         while rounds < left
             && let Some(len) = regex.find_word(&text[at..]).filter(|&len| (least..=most).contains(&(len as i64)))
             // Some text is left, so that a loop which runs to the end of the file has another round.
