@@ -22,6 +22,7 @@ SCRIPTS: dict[str, tuple[int, str | None]] = {
     "arrays": (100, None),
     "unique": (30, None),
     "words": (100, None),
+    "names": (30, None),
     "floats": (100, None),
 }
 PYCTD_MEGABYTES: int = 5

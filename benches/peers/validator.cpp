@@ -85,6 +85,15 @@ int main(int count, char **arguments) {
             for (; next >= 'a' && next <= 'z'; next = getchar_unlocked()) require(++letters <= 20);
             require(letters > 0);
         }
+    } else if (name == "names") {
+        std::vector<std::string> names(integer(1, BILLION, '\n'));
+        for (std::string &word : names) {
+            for (; next >= 'a' && next <= 'z'; next = getchar_unlocked()) word += char(next);
+            require(!word.empty() && word.size() <= 20);
+            expect('\n');
+        }
+        std::sort(names.begin(), names.end());
+        require(std::adjacent_find(names.begin(), names.end()) == names.end());
     } else if (name == "floats") {
         for (long long n = integer(1, BILLION, '\n'); n--; coordinate('\n')) coordinate(' ');
     } else {
