@@ -25,7 +25,7 @@ const CREDIT: i64 = 1 << 16;
 type Shifted = (Option<Name>, i64);
 
 #[derive(Debug)]
-enum CasePart {
+enum RoundPart {
     /// It has no `bounds` if they are constants.
     Number {
         site: usize,
@@ -34,15 +34,15 @@ enum CasePart {
     Blank(u8),
     Loop {
         count: Shifted,
-        body: Vec<CasePart>,
-        separator: Vec<CasePart>,
+        body: Vec<RoundPart>,
+        separator: Vec<RoundPart>,
     },
 }
 
 /// What a round of a loop of cases reads.
 #[derive(Debug, Default)]
 pub struct CaseShape {
-    parts: Vec<CasePart>,
+    parts: Vec<RoundPart>,
     keys: Vec<Name>,
     /// What is asserted of the skim's slots after a round, each plus a constant.
     claims: Vec<(Relation, [(usize, i64); 2])>,
@@ -72,7 +72,7 @@ impl CaseShape {
         for (at, &key) in shape.keys.iter().enumerate() {
             *shape.slots.get_mut(at)? = skim.slot_of(key)?;
         }
-        shape.parts.iter().any(|part| matches!(part, CasePart::Loop { .. })).then_some(shape)
+        shape.parts.iter().any(|part| matches!(part, RoundPart::Loop { .. })).then_some(shape)
     }
 
     fn add_claim(&mut self, claim: &Expr, skim: &Skim) -> Option<()> {
@@ -102,22 +102,22 @@ impl CaseShape {
         Some((name, shift))
     }
 
-    fn part(&mut self, command: &Instruction, changing: &[Name], known: &[Name]) -> Option<Option<CasePart>> {
+    fn part(&mut self, command: &Instruction, changing: &[Name], known: &[Name]) -> Option<Option<RoundPart>> {
         Some(Some(match &command.action {
             Action::Set(..) => return Some(None),
-            Action::Blank(byte) => CasePart::Blank(*byte),
+            Action::Blank(byte) => RoundPart::Blank(*byte),
             Action::Read(read) if read.arguments.iter().all(|bound| bound.constant().is_some()) => {
-                CasePart::Number { site: read.id, bounds: None }
+                RoundPart::Number { site: read.id, bounds: None }
             }
             Action::Read(read) => {
                 let [low, high] = [0, 1].map(|side| self.term(&read.arguments[side], changing, known));
-                CasePart::Number { site: read.id, bounds: Some([low?, high?]) }
+                RoundPart::Number { site: read.id, bounds: Some([low?, high?]) }
             }
             Action::Loop(inner) => {
                 let [body, separator] = [&inner.body, &inner.separator].map(|block| {
                     block.iter().map(|command| self.part(command, changing, known)?).collect::<Option<Vec<_>>>()
                 });
-                CasePart::Loop { count: self.term(&inner.limit, changing, known)?, body: body?, separator: separator? }
+                RoundPart::Loop { count: self.term(&inner.limit, changing, known)?, body: body?, separator: separator? }
             }
             _ => return None,
         }))
@@ -181,7 +181,7 @@ impl Stencils {
 }
 
 /// Draws up the stencil for some keys.
-struct Cutter<'a, 'p> {
+struct StencilCutter<'a, 'p> {
     machine: &'a Interpreter<'p>,
     shape: &'a CaseShape,
     keys: [i64; KEYS],
@@ -190,7 +190,7 @@ struct Cutter<'a, 'p> {
     places: usize,
 }
 
-impl Cutter<'_, '_> {
+impl StencilCutter<'_, '_> {
     fn value(&self, (name, shift): Shifted) -> Option<i64> {
         let key = |name: Name| self.shape.keys.iter().position(|&key| key == name).map(|at| self.keys[at]);
         let base = name.map_or(0, |name| key(name).unwrap_or(self.machine.registers.small[name]));
@@ -198,11 +198,11 @@ impl Cutter<'_, '_> {
     }
 
     /// `None` if numbers and blanks do not take turns, or if no value is known to be legal for one.
-    fn add(&mut self, parts: &[CasePart]) -> Option<()> {
+    fn add(&mut self, parts: &[RoundPart]) -> Option<()> {
         for part in parts {
             let (lane, is_blank_next) = (self.places / 2 % LANES, self.places % 2 == 1);
             match part {
-                CasePart::Number { site, bounds } if !is_blank_next => {
+                RoundPart::Number { site, bounds } if !is_blank_next => {
                     let bounds =
                         bounds.map_or(Some(None), |[low, high]| Some(Some([self.value(low)?, self.value(high)?])));
                     let [least, most] = self.machine.extremes[*site].known(bounds?)?;
@@ -210,12 +210,12 @@ impl Cutter<'_, '_> {
                     let block = self.blocks.last_mut()?;
                     (block.least[lane], block.most[lane], block.used[lane]) = (least, most, -1);
                 }
-                CasePart::Blank(byte) if is_blank_next => {
+                RoundPart::Blank(byte) if is_blank_next => {
                     let block = self.blocks.last_mut()?;
                     block.blanks |= 1 << lane;
                     block.breaks |= u64::from(*byte == b'\n') << lane;
                 }
-                CasePart::Loop { count, body, separator } => {
+                RoundPart::Loop { count, body, separator } => {
                     for round in 0..self.value(*count)? {
                         self.add(if round > 0 { separator } else { &[] })?;
                         self.add(body)?;
@@ -280,7 +280,7 @@ impl Interpreter<'_> {
         if let Some((keys, places)) = misfit {
             self.stencils.all[place(keys)].misfits += 1;
             if self.stencils.all[place(keys)].misfits >= MISFITS {
-                let mut cutter = Cutter { machine: self, shape, keys, blocks: Vec::new(), places: 0 };
+                let mut cutter = StencilCutter { machine: self, shape, keys, blocks: Vec::new(), places: 0 };
                 let is_whole = cutter.add(&shape.parts).is_some() && cutter.places == places && places % 2 == 0;
                 let blocks = if is_whole { cutter.blocks } else { Vec::new() };
                 self.stencils.all[place(keys)] = Stencil { keys, blocks, misfits: 0 };
