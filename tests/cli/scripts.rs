@@ -50,7 +50,7 @@ fn a_mistake_in_the_script_is_never_the_tests_fault() {
         ("INT(1, 5, n)\n  NEWLIN", "2:3", "NEWLIN"),
         ("INT(1, m, n) NEWLINE", "1:1", "m has no value"),
         ("INT(1, 5, n) NEWLINE\nWHILE(n > 0) END", "2:1", "loop"),
-        ("INT(1, 10^10^10, n) NEWLINE", "1:1", "too large"),
+        ("INT(1, 10^(10^10), n) NEWLINE", "1:1", "too large"),
         (&format!("ASSERT({}1 == 1{})", "(".repeat(5000), ")".repeat(5000)), "1:", "100"),
     ] {
         sandbox.write("a.ctd", script);
@@ -114,7 +114,7 @@ fn numbers_that_json_would_round_are_strings() {
 fn each_games_script_agrees_with_its_validator() {
     for problem in PROBLEMS {
         let sandbox = with_script(&data(&format!("{problem}/{problem}.ctd")));
-        for (options, code) in [("--profile edges", 0), ("", 0), ("--cases 1001", 1), ("--max-value 90000000000", 1)] {
+        for (options, code) in [("--cases 3", 0), ("", 0), ("--cases 1001", 1), ("--max-value 90000000000", 1)] {
             sandbox.run(&format!("gen {problem} {options} -o a.in")).expect(0, &[]);
             for validator in [problem, "a.ctd"] {
                 sandbox.run(&format!("validate {validator} a.in")).expect(code, &[]);
