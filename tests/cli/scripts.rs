@@ -50,7 +50,7 @@ fn a_mistake_in_the_script_is_never_the_tests_fault() {
         ("INT(1, 5, n)\n  NEWLIN", "2:3", "NEWLIN"),
         ("INT(1, m, n) NEWLINE", "1:1", "m has no value"),
         ("INT(1, 5, n) NEWLINE\nWHILE(n > 0) END", "2:1", "loop"),
-        ("INT(1, 10^(10^10), n) NEWLINE", "1:1", "too large"),
+        ("INT(1, 10^(10^10), n) NEWLINE", "1:8", "too large"),
         (&format!("ASSERT({}1 == 1{})", "(".repeat(5000), ")".repeat(5000)), "1:", "100"),
     ] {
         sandbox.write("a.ctd", script);
