@@ -11,6 +11,8 @@ trap 'rm -rf "$work"' EXIT
 chmod 755 "$work"
 cd "$work"
 export XDG_CACHE_HOME=$work/cache TMPDIR=$work
+# PyPy's young heap is half of the processor's cache, which on some servers is most of the memory limit.
+export PYPY_GC_NURSERY=4MB
 declare -i passed=0 failed=0
 hog=submissions/run_time_error/memory-hog.cpp
 

@@ -6,13 +6,9 @@ use crate::problems::definition::Submission;
 
 pub fn write(package: &Package<'_>, archive: &mut Archive) -> Outcome {
     archive.add("input_validators/validate.cpp", package.contents.input_validator())?;
-    // Load tests are past its limits, and the judges' tools would take minutes over them.
-    if package.request.load.is_none() {
-        archive.add(
-            &format!("input_validators/{}.ctd", package.request.problem.name()),
-            package.contents.input_script(),
-        )?;
-    }
+    // Judges run every input validator. A script takes no subtask's flags, and load tests are past its limits.
+    let folder = if package.is_scored() || package.request.load.is_some() { "" } else { "input_validators/" };
+    archive.add(&format!("{folder}{}.ctd", package.request.problem.name()), package.contents.input_script())?;
     if package.request.format == Format::Bapc {
         archive.add("answer_validators/validate.cpp", package.contents.answer_validator())?;
     }
