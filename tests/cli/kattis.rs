@@ -225,10 +225,14 @@ fn what_is_not_supported_is_refused_by_name() {
 #[test]
 fn an_exported_package_has_the_games_script() {
     let sandbox = Sandbox::new();
-    for (problem, format) in PROBLEMS.into_iter().zip(["bapc", "kattis", "domjudge"]) {
+    for (problem, format) in PROBLEMS.into_iter().zip(["kattis", "bapc", "domjudge"]) {
         sandbox.run(&format!("package {problem} --format {format} -o {problem}.zip")).expect(0, &[]);
         let test = sandbox.run(&format!("gen {problem}.zip --profile edges")).expect(0, &[]).stdout;
         sandbox.pipe(&format!("validate {problem}"), test).ok();
         sandbox.run(&format!("validate {problem}.zip --limits none")).expect(0, &["sample"]);
     }
+    // A judge would give it the subtasks' flags, which no script takes.
+    sandbox.run("package puppygm --format kattis -o scored").ok();
+    assert_eq!(sandbox.list("scored/input_validators"), ["validate.cpp"]);
+    assert!(sandbox.read("scored/puppygm.ctd").contains("INT(1, 10000, a)"));
 }
