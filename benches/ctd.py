@@ -3,13 +3,11 @@
 
 figures.py includes the table. It needs g++.
 """
-import argparse
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from paths import Paths
+from paths import Paths, main
 from timing import SHAPES, Row, peak_mebibytes, rounded, table
 
 HERE: Path = Path(__file__).resolve().parent
@@ -75,15 +73,5 @@ class Scripts(Paths):
         return tables
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stonemill", type=Path)
-    parser.add_argument("pyctd", type=Path)
-    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' sizes")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        Scripts(arguments.stonemill.resolve(), arguments.pyctd, Path(work), arguments.scale).tables()
-
-
 if __name__ == "__main__":
-    main()
+    main(Scripts, __doc__, "pyctd")

@@ -9,7 +9,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from timing import SHAPES, WIDE, Row, peak_mebibytes, rounded, seconds, table
@@ -115,14 +115,17 @@ class Paths:
         return tables
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stonemill", type=Path)
-    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' sizes")
+def main(benchmark: Callable[..., Paths], description: str | None, *tools: str) -> None:
+    """Measures one benchmark alone. It gets the path of each of `tools` after stonemill's."""
+    parser = argparse.ArgumentParser(description=description)
+    for name in ("stonemill", *tools):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the large inputs' sizes")
     arguments = parser.parse_args()
+    paths = [getattr(arguments, name) for name in tools]
     with tempfile.TemporaryDirectory() as work:
-        Paths(arguments.stonemill.resolve(), Path(work), arguments.scale).tables()
+        benchmark(arguments.stonemill.resolve(), *paths, Path(work), arguments.scale).tables()
 
 
 if __name__ == "__main__":
-    main()
+    main(Paths, __doc__)

@@ -3,15 +3,13 @@
 
 figures.py includes both tables. It needs g++, zip, GNU time, and a Python environment with online-judge-tools.
 """
-import argparse
 import os
 import random
 import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from paths import RUNS, Paths
+from paths import RUNS, Paths, main
 from timing import WIDE, Row, peak_mebibytes, rounded, table
 
 # With a fresh note of its latest version, oj doesn't look online.
@@ -97,15 +95,5 @@ class Sets(Paths):
         return tables
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stonemill", type=Path)
-    parser.add_argument("oj_environment", type=Path)
-    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the large inputs' sizes")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        Sets(arguments.stonemill.resolve(), arguments.oj_environment, Path(work), arguments.scale).tables()
-
-
 if __name__ == "__main__":
-    main()
+    main(Sets, __doc__, "oj_environment")
