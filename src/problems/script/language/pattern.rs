@@ -37,6 +37,7 @@ enum Matcher {
 pub struct ClassRun {
     /// Ranges of bytes: the first of each, and how many follow it. Both are repeated to fill a vector.
     class: Vec<[[u8; BLOCK]; 2]>,
+    /// The same as a table, which is quicker for one byte.
     members: [bool; 256],
     least: usize,
     most: usize,
@@ -98,11 +99,7 @@ impl Regex {
         }
         let Matcher::Runs(alternatives) = &self.matcher else { return None };
         let [runs] = &alternatives[..] else { return None };
-        let mut len = 0;
-        for run in runs {
-            len += Some(run.length(&text[len..])).filter(|&len| len >= run.least)?;
-        }
-        (len < text.len()).then_some(len)
+        match_runs(runs, text).0.filter(|&len| len < text.len())
     }
 
     /// The length of the longest match at the start of `text`. `is_end` says that nothing follows.

@@ -14,6 +14,7 @@ mod rows;
 mod skim;
 mod state;
 mod stencil;
+mod words;
 
 use std::borrow::Cow;
 use std::sync::Arc;

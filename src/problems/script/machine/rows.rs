@@ -78,8 +78,7 @@ impl Interpreter<'_> {
     /// Takes the rounds that `view` holds, unless one may be wrong. True if they end the loop.
     #[inline(always)]
     pub(super) fn take_rows(&mut self, shortcut: &Shortcut, rows: &RowLoop, view: &View<'_>, at: &mut usize) -> bool {
-        let (width, room, done) = (rows.columns.len(), 2 * view.values.len() - *at, self.small(shortcut.counter));
-        let left = (self.small(shortcut.counter + 1) - done) as usize;
+        let (width, room, left) = (rows.columns.len(), 2 * view.values.len() - *at, self.rounds_to_skim(shortcut) + 1);
         let is_last = left < room && 2 * width * left - rows.shortfall <= room;
         // Some text is left, so that a loop which runs to the end of the file has another round.
         let count = if is_last { left } else { room.saturating_sub(1) / (2 * width) };
@@ -104,8 +103,7 @@ impl Interpreter<'_> {
         for (column, &value) in rows.columns.iter().zip(&values[values.len() - width..]) {
             self.registers.small[column.to as usize] = value;
         }
-        self.registers.small[shortcut.counter as usize] = done + count as i64;
-        self.registers.small[shortcut.index as usize] = done + count as i64;
+        self.count_rounds(shortcut, count);
         *at = end;
         is_last
     }
