@@ -57,7 +57,7 @@ impl<'a> Bindings<'a> {
             (&Form::Variable(name), []) => self.scalars[name].clone(),
             (&Form::Variable(name), _) => {
                 let subscript = self.subscript(expr)?;
-                self.arrays[name].find(&subscript).and_then(|place| self.arrays[name].cells.get(place))
+                self.arrays[name].find(&subscript).and_then(|place| self.arrays[name].elements().get(place))
             }
             (&Form::Arithmetic(operator), [a, b]) => {
                 let (a, b) = (self.value(a)?, self.value(b)?);
@@ -101,7 +101,7 @@ impl<'a> Bindings<'a> {
     fn tuple(&self, group: usize, subscript: &Subscript) -> Option<u64> {
         let mut hasher = FixedState::default().build_hasher();
         for array in self.groups[group].iter().map(|&name| &self.arrays[name]) {
-            array.cells.get(array.find(subscript)?)?.canonical().hash(&mut hasher);
+            array.elements().get(array.find(subscript)?)?.canonical().hash(&mut hasher);
         }
         Some(hasher.finish())
     }
@@ -126,7 +126,7 @@ impl<'a> Bindings<'a> {
             let old = self.tuple(group, &subscript).filter(|old| self.tuples[group].remove(old));
             self.trail.extend(old.map(|old| Reversal::Tuple(group, old, false)));
         }
-        let old = self.change(name, |array| array.set(&subscript, value));
+        let old = self.change(name, |array| array.set(&subscript, &value));
         self.trail.push(Reversal::Element(name, subscript.clone(), old));
         for group in groups {
             match self.tuple(group, &subscript) {
@@ -161,7 +161,7 @@ impl<'a> Bindings<'a> {
             match reversal {
                 Reversal::Scalar(name, old) => self.scalars[name] = old,
                 Reversal::Element(name, subscript, Some(old)) => {
-                    drop(self.change(name, |array| array.set(&subscript, old)))
+                    drop(self.change(name, |array| array.set(&subscript, &old)))
                 }
                 Reversal::Element(name, _, None) => self.change(name, Array::pop),
                 Reversal::Array(name, old) => self.change(name, |array| *array = *old),

@@ -145,7 +145,7 @@ impl<'a> Walker<'a> {
             }
             (&Form::InArray(name), [own]) if own.scalar() == Some(unknown) => {
                 let array = &self.bindings.arrays[name];
-                (array.len() > 0).then(|| array.cells.get(self.random.up_to(array.len() as u64) as usize - 1))?
+                (array.len() > 0).then(|| array.elements().get(self.random.up_to(array.len() as u64) as usize - 1))?
             }
             _ => None,
         })

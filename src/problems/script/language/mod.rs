@@ -1,6 +1,7 @@
 //! The Checktestdata language: its syntax, and the values that scripts compute with.
 
 mod array;
+mod cells;
 mod lexer;
 mod meter;
 mod numeral;
@@ -8,9 +9,11 @@ mod parser;
 mod pattern;
 mod simplify;
 mod syntax;
+mod unique;
 mod value;
 
-pub use array::{Array, BOXED, Cells, Subscript, first_repeat};
+pub use array::{Array, Subscript};
+pub use cells::{BOXED, Cells};
 pub use meter::Meter;
 pub use numeral::{Notation, Numeral, Reach, small_decimal, small_integer};
 pub use parser::parse;
@@ -20,4 +23,5 @@ pub use syntax::{
     Action, Expr, Extract, Form, Instruction, Loop, Name, ReadKind, ReadSite, Relation, RowShape, ScriptError, Syntax,
     visit,
 };
+pub use unique::first_repeat;
 pub use value::{Computed, Datum, Operator};

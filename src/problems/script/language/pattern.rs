@@ -8,6 +8,7 @@ use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
 use regex_syntax::hir::{Class, Hir, HirKind};
+use wide::u8x16;
 
 use super::{Computed, Reach};
 
@@ -15,8 +16,8 @@ const LARGEST_AUTOMATON: usize = 32 << 20;
 /// An expression that unfolds into more alternatives, or longer ones, goes to the automaton.
 const MOST_ALTERNATIVES: usize = 8;
 const MOST_RUNS: usize = 32;
-/// The bytes that are classed at once, so that a word's end costs no branch to mispredict.
-const BLOCK: usize = 32;
+/// The bytes of a vector.
+const LANES: usize = 16;
 
 #[derive(Debug)]
 pub struct Regex {
@@ -36,7 +37,7 @@ enum Matcher {
 #[derive(Debug, Clone)]
 pub struct ClassRun {
     /// Ranges of bytes: the first of each, and how many follow it. Both are repeated to fill a vector.
-    class: Vec<[[u8; BLOCK]; 2]>,
+    class: Vec<[u8x16; 2]>,
     /// The same as a table, which is quicker for one byte.
     members: [bool; 256],
     least: usize,
@@ -128,37 +129,18 @@ impl ClassRun {
         self.members[usize::from(byte)]
     }
 
-    /// How far each byte is from the nearest range.
+    /// A bit for each byte that is not of its class. `N` is a multiple of [`LANES`], up to 64.
     #[inline(always)]
-    fn distances(&self, block: &[u8; BLOCK]) -> [u8; BLOCK] {
-        let mut distances = [u8::MAX; BLOCK];
-        for [first, more] in &self.class {
-            for at in 0..BLOCK {
-                distances[at] = distances[at].min(block[at].wrapping_sub(first[at]).saturating_sub(more[at]));
+    pub fn strangers<const N: usize>(&self, block: &[u8; N]) -> u64 {
+        // How far each byte is from the nearest range.
+        let mut distances = [u8x16::splat(u8::MAX); 64 / LANES];
+        for &[first, more] in &self.class {
+            for (distance, &bytes) in distances.iter_mut().zip(block.as_chunks().0) {
+                *distance = (*distance).min((u8x16::from_array(bytes) - first).saturating_sub(more));
             }
         }
-        distances
-    }
-
-    /// How many of its class `block` starts with.
-    #[inline(always)]
-    fn leading(&self, block: &[u8; BLOCK]) -> usize {
-        let halves: [[u8; 16]; 2] = bytemuck::cast(self.distances(block));
-        let [low, high] = halves.map(|half| u128::from_le_bytes(half).trailing_zeros() as usize / 8);
-        low + (high & (low / 16).wrapping_neg())
-    }
-
-    /// A bit for each byte that is not of its class.
-    #[inline(always)]
-    pub fn strangers(&self, blocks: &[u8; 2 * BLOCK]) -> u64 {
-        let mut flags = [0; 2 * BLOCK];
-        for (flags, block) in flags.as_chunks_mut::<BLOCK>().0.iter_mut().zip(blocks.as_chunks().0) {
-            *flags = self.distances(block);
-        }
-        flags.iter_mut().for_each(|flag| *flag = (*flag).min(1));
-        // The product has each byte's low bit in its top byte.
-        let gather = |eight: [u8; 8]| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags.as_chunks().0.iter().rev().fold(0, |mask, &eight| mask << 8 | gather(eight))
+        let members = distances[..N / LANES].iter().map(|distance| distance.simd_eq(u8x16::splat(0)).to_bitmask());
+        !members.rev().fold(0, |all, bits| all << LANES | u64::from(bits))
     }
 
     /// How much of `text` it takes.
@@ -167,13 +149,20 @@ impl ClassRun {
         if self.most <= 1 {
             return text.first().map_or(0, |&byte| self.most & usize::from(self.has(byte)));
         }
+        // Most words are short, and the end of one costs no branch to mispredict.
         let mut len = 0;
-        while let Some(block) = text[len..].first_chunk() {
-            let count = self.leading(block);
-            len += count;
-            if count < BLOCK || len >= self.most {
+        if let Some(block) = text.first_chunk::<32>() {
+            len = self.strangers(block).trailing_zeros() as usize;
+            if len < block.len() || len >= self.most {
                 return len.min(self.most);
             }
+        }
+        while let Some(block) = text[len..].first_chunk::<64>() {
+            let strangers = self.strangers(block);
+            if strangers != 0 || len + block.len() >= self.most {
+                return self.most.min(len + strangers.trailing_zeros() as usize);
+            }
+            len += block.len();
         }
         len + text[len..].iter().take(self.most - len).take_while(|&&byte| self.has(byte)).count()
     }
@@ -242,7 +231,7 @@ pub fn members(class: &Class) -> Vec<u8> {
 fn unfold(hir: &Hir) -> Option<Vec<Vec<ClassRun>>> {
     let once = |bytes: &[u8]| {
         let ranges = bytes.chunk_by(|&byte, &next| byte.checked_add(1) == Some(next));
-        let class = ranges.map(|range| [[range[0]; BLOCK], [(range.len() - 1) as u8; BLOCK]]).collect();
+        let class = ranges.map(|range| [range[0], (range.len() - 1) as u8].map(u8x16::splat)).collect();
         ClassRun { class, members: std::array::from_fn(|byte| bytes.contains(&(byte as u8))), least: 1, most: 1 }
     };
     let is_small =

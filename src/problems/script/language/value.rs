@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, One, Signed, ToPrimitive, Zero};
+use bytemuck::pod_read_unaligned;
 use num_integer::Integer;
 
 use crate::engine::scan::token::quote;
@@ -58,6 +59,23 @@ pub const DIVISION_BY_ZERO: &str = "division by zero";
 
 pub fn too_large<T>() -> Computed<T> {
     Err(format!("a number is too large to compute: the limit is {MOST_BITS} bits, or 1.26 million digits").into())
+}
+
+/// The first `len` bytes of `text`, at most [`SHORT_TEXT`], and then zeros. There is no branch on the length.
+#[inline(always)]
+pub fn padded(text: &[u8], len: usize) -> [u64; 3] {
+    const WIDTH: usize = size_of::<[u64; 3]>();
+    const MASKS: [[u8; WIDTH]; 2] = [[0xff; WIDTH], [0; WIDTH]];
+    let mut words = [0; 3];
+    match text.get(..WIDTH) {
+        Some(text) => {
+            let [text, mask] =
+                [text, &MASKS.as_flattened()[WIDTH - len..][..WIDTH]].map(pod_read_unaligned::<[u64; 3]>);
+            words = std::array::from_fn(|at| text[at] & mask[at]);
+        }
+        None => bytemuck::bytes_of_mut(&mut words)[..len].copy_from_slice(&text[..len]),
+    }
+    words
 }
 
 impl From<BigInt> for Datum {
@@ -136,9 +154,14 @@ impl Datum {
         match self {
             Self::BigInteger(number) => number.bits() / 64,
             Self::Fraction(parts) => 4 + (parts[0].bits() + parts[1].bits()) / 64,
-            Self::Text(text) => text.len() as u64 / 8,
+            Self::Text(text) => Self::words_of_string(text.len()),
             _ => 0,
         }
+    }
+
+    #[inline(always)]
+    pub fn words_of_string(len: usize) -> u64 {
+        if len > SHORT_TEXT { len as u64 / 8 } else { 0 }
     }
 
     /// Its numerator and its denominator.

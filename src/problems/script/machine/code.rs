@@ -143,11 +143,13 @@ pub struct Shortcut {
     pub words: Option<WordLoop>,
 }
 
-/// A loop whose round is a match that nothing looks at, and perhaps a blank.
+/// A loop whose round is a match, and perhaps a blank.
 #[derive(Debug, Clone, Copy)]
 pub struct WordLoop {
     pub site: u32,
     pub blank: Option<u8>,
+    /// The array that gets the match, and what its subscript adds to the loop's index. With none, nothing looks at it.
+    pub kept: Option<(u32, i64)>,
 }
 
 /// Where a loop is in the program.

@@ -278,21 +278,31 @@ impl Compiler {
         let skim = Skim::of(repeat, &self.is_read, &self.indices);
         let outermost = skim.as_ref().filter(|_| self.indices.len() == 1);
         let cases = outermost.and_then(|skim| CaseShape::of(repeat, skim, &changing));
-        let words = self.words(repeat);
+        let words = self.words(repeat, own);
         let is_worthwhile = rows.is_some() || skim.is_some() || words.is_some();
         is_worthwhile.then_some(Shortcut { counter, index, exit: 0, rows, skim, cases, words })
     }
 
-    fn words(&self, repeat: &Loop) -> Option<WordLoop> {
+    fn words(&self, repeat: &Loop, index: Option<Name>) -> Option<WordLoop> {
         let (read, blank) =
             match Vec::from_iter(repeat.body.iter().chain(&repeat.separator).map(|command| &command.action))[..] {
                 [Action::Read(read)] => (read, None),
                 [Action::Read(read), &Action::Blank(byte)] => (read, Some(byte)),
                 _ => return None,
             };
-        let is_unused = read.target.as_ref().is_none_or(|target| self.is_unused(target));
-        (matches!(read.kind, ReadKind::Regex(Some(_))) && is_unused && always_reads(&repeat.body))
-            .then_some(WordLoop { site: read.id as u32, blank })
+        let kept = match read.target.as_ref().filter(|target| !self.is_unused(target)) {
+            None => None,
+            Some(target) => {
+                let [subscript] = &target.operands[..] else { return None };
+                let (_, shift) = subscript.shifted().filter(|&(name, _)| name.is_some() && name == index)?;
+                Some((target.name()? as u32, shift))
+            }
+        };
+        (matches!(read.kind, ReadKind::Regex(Some(_))) && always_reads(&repeat.body)).then_some(WordLoop {
+            site: read.id as u32,
+            blank,
+            kept,
+        })
     }
 
     fn value(&mut self, expr: &Expr) -> Register {

@@ -104,11 +104,20 @@ impl Interpreter<'_> {
     pub(super) fn load(&mut self, to: Register, name: u32, indices: Indices) -> Computed<()> {
         let (subscript, array) = (self.subscript(indices)?, &self.arrays[name as usize]);
         let place = array.find(&subscript).ok_or_else(|| self.unassigned(name, &subscript))?;
-        match array.cells.small[place] {
-            BOXED => self.registers.set(to as usize, array.cells.get(place)),
+        match array.elements().small(place) {
+            BOXED => self.load_boxed(to, name, place),
             small => self.registers.small[to as usize] = small,
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn load_boxed(&mut self, to: Register, name: u32, place: usize) {
+        let elements = self.arrays[name as usize].elements();
+        match elements.packed(place) {
+            Some((text, len)) => self.registers.set_string(to as usize, text, len),
+            None => self.registers.set(to as usize, elements.get(place)),
+        }
     }
 
     #[inline(always)]
@@ -123,16 +132,11 @@ impl Interpreter<'_> {
 
     #[inline(never)]
     fn store_any(&mut self, from: Register, name: u32, subscript: &Subscript, at: usize) -> Computed<()> {
-        if self
-            .registers
-            .boxed(from as usize)
-            .is_some_and(|value| self.arrays[name as usize].append_boxed(subscript, value))
-        {
-            self.meter.stored += 1;
-            return self.spend(4, at);
-        }
-        let value = self.value(from)?.into_owned();
         self.spend(4, at)?;
+        let value = match self.registers.boxed(from as usize) {
+            Some(value) => value,
+            None => &self.value(from)?.into_owned(),
+        };
         let array = &mut self.arrays[name as usize];
         self.meter.stored -= array.weight;
         array.set(subscript, value);

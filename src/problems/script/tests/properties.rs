@@ -106,6 +106,21 @@ fn one_odd_number_among_many_small_cases_is_seen() {
 }
 
 #[test]
+fn stored_words_come_back_whole_and_their_repeats_are_seen() {
+    let mut verdicts = [0; 2];
+    for seed in 0..300 {
+        let random = &mut SplitMix64(seed << 24);
+        let model = ScriptWriter::with_stored_words(random);
+        let mut text = PlainInterpreter::make_up(&model, seed);
+        for _ in 0..2 {
+            verdicts[usize::from(compare(random, &model, &text).is_ok())] += 1;
+            damage(random, &mut text);
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 80), "{verdicts:?}");
+}
+
+#[test]
 fn what_is_generated_is_legal_and_the_same_on_any_threads() {
     let (pools, mut served) = ([1, 3].map(|threads| Pool::new(NonZeroUsize::new(threads))), 0);
     for seed in 0..150 {

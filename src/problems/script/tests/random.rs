@@ -97,6 +97,43 @@ impl<'a> ScriptWriter<'a> {
         [&start[..], &[cases, Integer([variable("w"), variable("w")], None), Newline]].concat()
     }
 
+    /// Lists of words that are stored, perhaps changed, and then looked at.
+    pub fn with_stored_words(random: &mut SplitMix64) -> Vec<ModelCommand> {
+        use ModelCommand::{Assert, Integer, Literal, Loop, Newline, Set, Space, Unset, Word};
+        let (mut script, shift) = (Vec::new(), random.pick(&[0, 0, 1, -3]));
+        let element = |name, index: Formula| Formula::Variable(name, vec![binary(index, '+', number(shift))]);
+        let each = |separator: Option<ModelCommand>, body| Loop {
+            index: Some("i"),
+            rounds: Rounds::Count(variable("n")),
+            separator: separator.map(Box::new),
+            body,
+        };
+        for _ in 0..random.up_to(2) {
+            script.extend([Integer([number(2), number(random.pick(&[9, 90]))], Some(variable("n"))), Newline]);
+            let names = random.pick(&[&["c"][..], &["c"], &["c", "d"]]);
+            for &name in names {
+                let (least, most) = random.pick(&[(1, 4), (9, 14), (20, 25), (1, 70), (250, 258)]);
+                let (letters, keywords) = (Wording::Letters("ab#.", least, most), Wording::OneOf(&["a", "ab", "10"]));
+                let word = Word(if random.up_to(8) > 1 { letters } else { keywords }, element(name, variable("i")));
+                script.extend(match random.up_to(2) {
+                    1 => vec![each(None, vec![word, Newline])],
+                    _ => vec![each(Some(Space), vec![word]), Newline],
+                });
+            }
+            let first = element("c", number(0));
+            let to = [variable("c"), element("c", number(1)), element("c", variable("n"))];
+            let value = random.pick(&[&first, &number(7), &Formula::Text("ab")]).clone();
+            script.extend((random.up_to(3) == 1).then(|| Set(random.pick(&to.each_ref()).clone(), value)));
+            let absent = Claim::Not(Box::new(Claim::InArray(Formula::Text("ab"), "c")));
+            script.extend(random.pick(&[None, Some(&absent)]).cloned().map(Assert));
+            // The text must repeat the words, so that one which was stored wrongly shows.
+            script.push(each(None, vec![Literal(element("c", variable("i"))), Newline]));
+            script.push(Assert(Claim::Unique(names.to_vec())));
+            script.extend([Unset("c"), Unset("d")].into_iter().take(random.pick(&[0, 2])));
+        }
+        script
+    }
+
     fn chance(&mut self, in_100: u64) -> bool {
         self.random.up_to(100) <= in_100
     }
