@@ -151,6 +151,17 @@ impl Array {
         is_next
     }
 
+    /// The same for any other value.
+    #[inline(always)]
+    pub fn append_boxed(&mut self, subscript: &Subscript, value: &Datum) -> bool {
+        let is_next = self.is_next(subscript);
+        if is_next {
+            self.elements.push(value);
+            self.weight += 1 + value.words();
+        }
+        is_next
+    }
+
     /// Whether [`Self::append_string`] may add strings of up to `longest` bytes, from `index` on.
     pub fn takes_strings(&self, index: i64, longest: usize) -> bool {
         self.is_next(&Subscript::One(index)) && self.elements.packs(longest)

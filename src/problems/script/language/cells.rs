@@ -47,8 +47,7 @@ impl Cells {
     pub fn set_string(&mut self, at: usize, text: &[u8], len: usize) {
         match self.boxed.get_mut(at) {
             Some(Some(Datum::ShortText(old_len, old))) if len <= SHORT_TEXT => {
-                old.copy_from_slice(&bytemuck::bytes_of(&padded(text, len))[..SHORT_TEXT]);
-                (*old_len, self.small[at]) = (len as u8, BOXED);
+                (*old, *old_len, self.small[at]) = (padded(text, len), len as u8, BOXED);
             }
             _ => self.set(at, Some(text[..len].into())),
         }
@@ -142,7 +141,7 @@ impl Elements {
     #[inline(always)]
     pub fn push(&mut self, value: &Datum) {
         match value {
-            Datum::ShortText(len, text) if self.packs(0) => self.pack(text, usize::from(*len)),
+            Datum::ShortText(len, text) if self.packs(0) => self.pack(bytemuck::bytes_of(text), usize::from(*len)),
             Datum::Text(text) if self.packs(text.len()) => self.pack(text, text.len()),
             _ => {
                 self.unpack();

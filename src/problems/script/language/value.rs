@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, One, Signed, ToPrimitive, Zero};
-use bytemuck::pod_read_unaligned;
+use bytemuck::{bytes_of, bytes_of_mut, pod_read_unaligned};
 use num_integer::Integer;
 
 use crate::engine::scan::token::quote;
@@ -17,7 +17,9 @@ use crate::host::text::shortened;
 pub const MOST_BITS: u64 = 1 << 22;
 /// Reducing a fraction takes quadratic time, so one with two longer parts stays as it is.
 const REDUCED_BITS: u64 = 1 << 12;
-pub const SHORT_TEXT: usize = 22;
+/// A short string, and then zeros. Whole words are the quickest to copy.
+type ShortBytes = [u64; 3];
+pub const SHORT_TEXT: usize = size_of::<ShortBytes>();
 pub const POWERS_OF_TEN: [i128; 39] = {
     let (mut powers, mut at) = ([1; 39], 1);
     while at < powers.len() {
@@ -41,7 +43,7 @@ pub enum Datum {
     Decimal(i128, u8),
     /// A float: its numerator, and a positive denominator.
     Fraction(Arc<[BigInt; 2]>),
-    ShortText(u8, [u8; SHORT_TEXT]),
+    ShortText(u8, ShortBytes),
     Text(Arc<[u8]>),
 }
 
@@ -61,21 +63,18 @@ pub fn too_large<T>() -> Computed<T> {
     Err(format!("a number is too large to compute: the limit is {MOST_BITS} bits, or 1.26 million digits").into())
 }
 
-/// The first `len` bytes of `text`, at most [`SHORT_TEXT`], and then zeros. There is no branch on the length.
+/// The first `len` bytes of `text`, at most [`SHORT_TEXT`], and then zeros. Amid a text, that has no branch on the length.
 #[inline(always)]
-pub fn padded(text: &[u8], len: usize) -> [u64; 3] {
-    const WIDTH: usize = size_of::<[u64; 3]>();
-    const MASKS: [[u8; WIDTH]; 2] = [[0xff; WIDTH], [0; WIDTH]];
-    let mut words = [0; 3];
-    match text.get(..WIDTH) {
-        Some(text) => {
-            let [text, mask] =
-                [text, &MASKS.as_flattened()[WIDTH - len..][..WIDTH]].map(pod_read_unaligned::<[u64; 3]>);
-            words = std::array::from_fn(|at| text[at] & mask[at]);
-        }
-        None => bytemuck::bytes_of_mut(&mut words)[..len].copy_from_slice(&text[..len]),
-    }
-    words
+pub fn padded(text: &[u8], len: usize) -> ShortBytes {
+    const MASKS: [[u8; SHORT_TEXT]; 2] = [[0xff; SHORT_TEXT], [0; SHORT_TEXT]];
+    let Some(text) = text.get(..SHORT_TEXT) else {
+        let mut words = ShortBytes::default();
+        bytes_of_mut(&mut words)[..len].copy_from_slice(&text[..len]);
+        return words;
+    };
+    let text: ShortBytes = pod_read_unaligned(text);
+    let mask: ShortBytes = pod_read_unaligned(&MASKS.as_flattened()[SHORT_TEXT - len..][..SHORT_TEXT]);
+    [text[0] & mask[0], text[1] & mask[1], text[2] & mask[2]]
 }
 
 impl From<BigInt> for Datum {
@@ -87,10 +86,10 @@ impl From<BigInt> for Datum {
 impl From<&[u8]> for Datum {
     #[inline]
     fn from(text: &[u8]) -> Self {
-        let mut short = [0; SHORT_TEXT];
-        let Some(start) = short.get_mut(..text.len()) else { return Self::Text(text.into()) };
-        start.copy_from_slice(text);
-        Self::ShortText(text.len() as u8, short)
+        match text.len() {
+            len @ ..=SHORT_TEXT => Self::ShortText(len as u8, padded(text, len)),
+            _ => Self::Text(text.into()),
+        }
     }
 }
 
@@ -117,7 +116,7 @@ impl Datum {
     #[inline]
     pub fn bytes(&self) -> Option<&[u8]> {
         match self {
-            Self::ShortText(len, text) => text.get(..usize::from(*len)),
+            Self::ShortText(len, text) => bytes_of(text).get(..usize::from(*len)),
             Self::Text(text) => Some(text),
             _ => None,
         }

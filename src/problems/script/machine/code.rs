@@ -35,6 +35,8 @@ pub enum Indices {
 pub enum Query {
     IsEof,
     Match(Register),
+    /// One of [`Program::byte_sets`].
+    MatchFixed(u32),
     /// One of [`Program::lists`].
     Unique(u32),
     InArray {
@@ -180,6 +182,8 @@ pub struct Program {
     pub loops: Vec<LoopCode>,
     pub shortcuts: Vec<Shortcut>,
     pub lists: Vec<Vec<u32>>,
+    /// Whether each byte is in the set.
+    pub byte_sets: Vec<[bool; 256]>,
     /// Whether a loop reads integers, so that scanning for them may pay.
     pub wants_scan: bool,
 }

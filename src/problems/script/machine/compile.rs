@@ -24,6 +24,7 @@ pub fn compile(syntax: &Syntax, boundaries: Option<usize>) -> Program {
         loops: vec![LoopCode::default(); syntax.loop_count],
         shortcuts: Vec::new(),
         lists: Vec::new(),
+        byte_sets: Vec::new(),
         wants_scan: false,
     };
     let mut compiler =
@@ -355,7 +356,13 @@ impl Compiler {
                 Op::JumpIf { relation, a: self.value(a), b: self.value(b), to: 0 }
             }
             (Form::IsEof, _) => ask(Query::IsEof),
-            (Form::Match, [set]) => ask(Query::Match(self.value(set))),
+            (Form::Match, [set]) => match set.constant().and_then(Datum::bytes) {
+                Some(bytes) => {
+                    self.program.byte_sets.push(std::array::from_fn(|byte| bytes.contains(&(byte as u8))));
+                    ask(Query::MatchFixed(self.program.byte_sets.len() as u32 - 1))
+                }
+                None => ask(Query::Match(self.value(set))),
+            },
             (Form::Unique(names), _) => ask(Query::Unique(self.list(names.iter().map(|&name| name as u32).collect()))),
             (&Form::InArray(array), [value]) => ask(Query::InArray { value: self.value(value), array: array as u32 }),
             _ => unreachable!("the parser lets no value stand for a test"),

@@ -247,7 +247,10 @@ impl<'p> Interpreter<'p> {
                 }
                 Op::Ask { query, jumps_if, to } => {
                     let next = view.next_byte::<SCANNED>(at);
-                    if next.is_none() && !view.is_end && matches!(query, Query::IsEof | Query::Match(_)) {
+                    if next.is_none()
+                        && !view.is_end
+                        && matches!(query, Query::IsEof | Query::Match(_) | Query::MatchFixed(_))
+                    {
                         break Halt::Starved;
                     }
                     if attempt!(self.ask(query, next, at)) == jumps_if {

@@ -139,7 +139,9 @@ impl Interpreter<'_> {
         };
         let array = &mut self.arrays[name as usize];
         self.meter.stored -= array.weight;
-        array.set(subscript, value);
+        if !array.append_boxed(subscript, value) {
+            array.set(subscript, value);
+        }
         self.meter.stored += array.weight;
         Ok(())
     }
@@ -156,7 +158,10 @@ impl Interpreter<'_> {
     pub(super) fn ask(&mut self, query: Query, next: Option<u8>, at: usize) -> Computed<bool> {
         match query {
             Query::IsEof => Ok(next.is_none()),
-            Query::Match(set) => Ok(self.string(set)?.iter().fold(false, |any, &byte| any | (Some(byte) == next))),
+            Query::Match(set) => self.string(set).map(|set| next.is_some_and(|next| set.contains(&next))),
+            Query::MatchFixed(set) => {
+                Ok(next.is_some_and(|next| self.program.byte_sets[set as usize][usize::from(next)]))
+            }
             Query::Unique(list) => self.is_unique(list, at),
             Query::InArray { value, array } => self.is_in_array(value, array as usize, at),
         }

@@ -35,7 +35,11 @@ impl Interpreter<'_> {
                 return at;
             }
             self.meter.stored -= array.weight;
-            let taken = list.take(&text[at..], |text, len| array.append_string(text, len));
+            let taken = list.take(
+                &text[at..],
+                #[inline(always)]
+                |text, len| array.append_string(text, len),
+            );
             self.meter.stored += array.weight;
             taken
         } else {

@@ -58,6 +58,7 @@ fn each_command_takes_what_the_specification_says() {
         (r#"REGEX("a*") STRING("a")"#, &[], &["aa"]),
         (r#"REGEX("[[:upper:]].[^\n]")"#, &["A\nb"], &["Ab\n", "abc"]),
         (r#"SET(r = "[0-9]{2}") REGEX(r, s) STRING(s)"#, &["4242"], &["4243"]),
+        (r#"REGEX("[ab]", s) ASSERT(MATCH(s)) REGEX(".?")"#, &["aa", "bb"], &["ab", "a"]),
         ("REPI(i, 3, SPACE) INT(i, i) END ASSERT(i == 3)", &["0 1 2"], &["0 1 2 ", "0 1"]),
         ("WHILEI(i, !ISEOF, SPACE) INT(0, 9) END ASSERT(i < 3)", &["", "1 2"], &["1 ", "1 2 3"]),
         ("INT(0, 9, a[1]) SPACE FLOAT(0, 9, a[-5]) ASSERT(UNIQUE(a))", &["2 2.5"], &["2 2.00"]),
