@@ -133,9 +133,13 @@ impl Interpreter<'_> {
     #[inline(never)]
     fn store_any(&mut self, from: Register, name: u32, subscript: &Subscript, at: usize) -> Computed<()> {
         self.spend(4, at)?;
+        let small;
         let value = match self.registers.boxed(from as usize) {
             Some(value) => value,
-            None => &self.value(from)?.into_owned(),
+            None => {
+                small = self.value(from)?.into_owned();
+                &small
+            }
         };
         let array = &mut self.arrays[name as usize];
         self.meter.stored -= array.weight;
