@@ -154,8 +154,10 @@ impl Executable {
                 (Vec::new(), words([&if is_old { "python2" } else { python }, &"-B", main]))
             }
         };
-        if !compile.is_empty() {
-            run_builder(compile, &folder, title)?;
+        match compile.first().cloned() {
+            Some(compiler) => run_builder(compile, &folder, title)
+                .or_else(|failure| check_tool(&compiler, title).and(Err(failure)))?,
+            None => check_tool(&command[0], title)?,
         }
         Ok(Self { command, source: None, _built: Some(guard) })
     }
@@ -179,6 +181,16 @@ fn is_executable(file: &Path) -> bool {
 #[cfg(not(unix))]
 fn is_executable(_: &Path) -> bool {
     false
+}
+
+/// A version manager's stand-in is found even where its language is missing, and that is not the source's fault.
+fn check_tool(tool: &OsStr, title: &str) -> Outcome {
+    let command = words([&tool, &if tool == "javac" { "-version" } else { "--version" }]);
+    let run = Run { kill_after: BUILD_TIME, ..Run::new(command, "/dev/null".as_ref()) };
+    match run.run().map_err(|failure| Failure::unable(format!("{title}: {}", failure.message)))?.end {
+        End::Exit(0) => Ok(()),
+        end => Err(Failure::unable(format!("{title} needs {}, which does not work here ({end})", tool.display()))),
+    }
 }
 
 fn run_builder(command: Vec<OsString>, folder: &Path, title: &str) -> Outcome {

@@ -201,6 +201,17 @@ fn a_source_file_is_built_wherever_a_program_is_wanted() {
 }
 
 #[test]
+fn a_source_is_not_blamed_for_a_compiler_or_interpreter_that_does_not_work() {
+    let sandbox = package(&[]);
+    for (name, source, tool) in [("a.py", "#!/usr/bin/env python2\n", "python2"), ("a.rs", &rust("2 * n"), "rustc")] {
+        sandbox.write(name, source);
+        sandbox.write(&format!("bin/{tool}"), "#!/bin/sh\nexit 1\n");
+        let ran = sandbox.shell(&format!("chmod +x bin/*; PATH=$PWD/bin:$PATH stonemill run p -- {name}"));
+        ran.expect(2, &[&format!("{name} needs {tool}, which does not work here")]);
+    }
+}
+
+#[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (metadata, cause) in [
         ("validation: custom interactive", "interactive problems are not supported"),
