@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::cleanup::Guard;
 use super::failure::{Failure, Outcome};
 use super::files::scratch_folder;
-use super::process::{End, Run};
+use super::process::{End, Finished, Run};
 use super::text::{last_line, printable, split_words};
 
 const BUILD_TIME: Duration = Duration::from_secs(120);
@@ -183,19 +183,22 @@ fn is_executable(_: &Path) -> bool {
     false
 }
 
+fn run_tool(command: Vec<OsString>, folder: Option<&Path>, title: &str) -> Outcome<Finished> {
+    let run = Run { folder: folder.map(Into::into), kill_after: BUILD_TIME, ..Run::new(command, "/dev/null".as_ref()) };
+    run.run().map_err(|failure| Failure::unable(format!("{title}: {}", failure.message)))
+}
+
 /// A version manager's stand-in is found even where its language is missing, and that is not the source's fault.
 fn check_tool(tool: &OsStr, title: &str) -> Outcome {
     let command = words([&tool, &if tool == "javac" { "-version" } else { "--version" }]);
-    let run = Run { kill_after: BUILD_TIME, ..Run::new(command, "/dev/null".as_ref()) };
-    match run.run().map_err(|failure| Failure::unable(format!("{title}: {}", failure.message)))?.end {
+    match run_tool(command, None, title)?.end {
         End::Exit(0) => Ok(()),
         end => Err(Failure::unable(format!("{title} needs {}, which does not work here ({end})", tool.display()))),
     }
 }
 
 fn run_builder(command: Vec<OsString>, folder: &Path, title: &str) -> Outcome {
-    let run = Run { folder: Some(folder.into()), kill_after: BUILD_TIME, ..Run::new(command, "/dev/null".as_ref()) };
-    let finished = run.run().map_err(|failure| Failure::unable(format!("{title}: {}", failure.message)))?;
+    let finished = run_tool(command, Some(folder), title)?;
     let error = finished.stderr.lines().find(|line| line.contains("error") || line.contains("undefined reference"));
     // The folders in a compiler's message are mostly temporary ones.
     let error =

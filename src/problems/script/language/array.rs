@@ -151,17 +151,6 @@ impl Array {
         is_next
     }
 
-    /// The same for any other value.
-    #[inline(always)]
-    pub fn append_boxed(&mut self, subscript: &Subscript, value: &Datum) -> bool {
-        let is_next = self.is_next(subscript);
-        if is_next {
-            self.elements.push(value);
-            self.weight += 1 + value.words();
-        }
-        is_next
-    }
-
     /// Whether [`Self::append_string`] may add strings of up to `longest` bytes, from `index` on.
     pub fn takes_strings(&self, index: i64, longest: usize) -> bool {
         self.is_next(&Subscript::One(index)) && self.elements.packs(longest)
@@ -175,7 +164,7 @@ impl Array {
     }
 
     /// Gives the value that it replaces.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, subscript: &Subscript, value: &Datum) -> Option<Datum> {
         let old = match self.place(subscript) {
             Some(place) if place < self.len() => {

@@ -129,7 +129,7 @@ impl ClassRun {
         self.members[usize::from(byte)]
     }
 
-    /// A bit for each byte that is not of its class. `N` is a multiple of [`LANES`], up to 64.
+    /// A bit for each byte that is not of its class, and for each place past the block. `N` is a multiple of [`LANES`], up to 64.
     #[inline(always)]
     pub fn strangers<const N: usize>(&self, block: &[u8; N]) -> u64 {
         // How far each byte is from the nearest range.

@@ -143,9 +143,7 @@ impl Interpreter<'_> {
         };
         let array = &mut self.arrays[name as usize];
         self.meter.stored -= array.weight;
-        if !array.append_boxed(subscript, value) {
-            array.set(subscript, value);
-        }
+        array.set(subscript, value);
         self.meter.stored += array.weight;
         Ok(())
     }
