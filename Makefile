@@ -17,7 +17,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-pyctd test-judges test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-pyctd test-judges test-schemas test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
@@ -36,9 +36,18 @@ test-solutions: ## Stress-test the submissions in data/ (installs g++, Python an
 test-pyctd: build $(PYCTD) ## Compare the verdicts of scripts with pyctd's (installs it)
 	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(filter-out data/examples/%,$(wildcard tests/scripts/*.ctd data/*/*.ctd))
 
-test-judges: build ## Load every format of package into the judges' own tools (installs them)
+test-judges: build ## Load every format of package into the judges' own tools, and load-test two DMOJ judges (installs them)
 	scripts/install-judges $(TOOLS)/judges
 	tests/judges.sh $(BINARY) $(TOOLS)/judges $(notdir $(patsubst %/sample.in,%,$(wildcard data/*/sample.in)))
+	$(TOOLS)/judges/bin/python -B tests/live.py $(BINARY) $(TOOLS)/judges
+
+test-schemas: ## Check the tests of --clics against SCHEMAS, the folder json-schema of the ICPC's ccs-specs (installs jsonschema)
+	@test -f "$(SCHEMAS)/submission.json" || { echo "give SCHEMAS=FOLDER" >&2; exit 2; }
+	python3 -m venv $(TOOLS)/schemas
+	$(TOOLS)/schemas/bin/pip install -q jsonschema==4.25.1
+	rm -f $(TOOLS)/schemas/exchanges
+	CLICS_EXCHANGES=$(abspath $(TOOLS))/schemas/exchanges $(CARGO) test --locked --test cli clics -- --skip a_thousand
+	$(TOOLS)/schemas/bin/python -B tests/schemas.py "$(SCHEMAS)" $(TOOLS)/schemas/exchanges
 
 test-cross: build ## Test on emulated Arm, and on an emulated x86 without AVX2 (installs qemu)
 	tests/cross.sh $(BINARY) $(TOOLS)
@@ -86,6 +95,9 @@ bench-sets: build $(TOOLS)/oj/bin/oj ## Measure only run, check any, cut, split 
 bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdata scripts
 	scripts/need-packages g++
 	python3 -B benches/ctd.py $(BINARY) $(PYCTD)
+
+bench-loadtest: build ## Measure only what loadtest itself uses, with 1,000 submissions in flight
+	python3 -B benches/loadtest.py $(BINARY)
 
 $(PYCTD):
 	scripts/need-packages python3-venv

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import sweep
 from ctd import Scripts
+from loadtest import Loadtests
 from paths import Paths
 from sets import Sets
 from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, rounded, seconds, table
@@ -178,6 +179,7 @@ def main() -> None:
             *Paths(stonemill, Path(work), arguments.scale).tables(),
             *Sets(stonemill, arguments.oj_environment, Path(work), arguments.scale).tables(),
             *Scripts(stonemill, arguments.pyctd, Path(work), arguments.scale).tables(),
+            *Loadtests(stonemill, Path(work), arguments.scale).tables(),
             table("Small jobs", ["job", "ms"], bench.small_jobs()),
             table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),
             bench.ladder(results / "chart.svg"),

@@ -7,12 +7,14 @@ trap 'rm -rf "$work"' EXIT
 # Shared, so that the dependencies are built once.
 CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}/install")
 export CARGO_TARGET_DIR
+# What is tested is which files arrive, so the minutes of optimising are spared.
+export CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false
 
-cargo install --quiet --locked --git "file://$PWD" stonemill --root "$work/from-git"
+cargo install --quiet --locked --debug --git "file://$PWD" stonemill --root "$work/from-git"
 cargo package --quiet --locked --no-verify --allow-dirty
 mkdir "$work/crate" "$work/elsewhere"
 tar -xzf "$CARGO_TARGET_DIR"/package/stonemill-*.crate -C "$work/crate" --strip-components 1
-cargo install --quiet --locked --path "$work/crate" --root "$work/from-crate"
+cargo install --quiet --locked --debug --path "$work/crate" --root "$work/from-crate"
 rm -r "$work/crate"
 
 cd "$work/elsewhere"
@@ -27,6 +29,7 @@ for origin in from-git from-crate; do
     "$stonemill" stress puppygm --budget 1 --time-limit 30 -- "$stonemill" solve puppygm
     "$stonemill" package puppygm --format bapc -o "$origin/puppygm"
     test -s "$origin/puppygm/submissions/accepted/plain.py"
+    "$stonemill" loadtest puppygm --only time-under.cpp --submit 'sh -c "echo AC"' | grep '1 of 1'
     "$stonemill" bench ankgame a.in --runs 1 --svg a.svg | grep 'limits the run'
     "$stonemill" completions bash | grep -c stress
     "$stonemill" man | grep -c stress

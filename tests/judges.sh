@@ -47,7 +47,11 @@ unzipped() {
         unzip -q "$2" -d "$3" && cd "$problem"
 }
 
-domjudge() { unzipped domjudge upload.zip "$problem" && verify; }
+# Where it is the kattis package with two more files, that one's verdicts stand for it too.
+domjudge() {
+    unzipped domjudge upload.zip "$problem" && "$stonemill" package "$problem" --format kattis -o ../kattis || return
+    if diff -rq -x domjudge-problem.ini -x problem.html . ../kattis; then verify -p config; else verify; fi
+}
 
 kpp() { unzipped kattis "$problem.kpp" . && verify -p config; }
 

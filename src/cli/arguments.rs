@@ -2,13 +2,15 @@
 
 use std::ffi::{OsStr, OsString};
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crate::host::build::Executable;
 use crate::host::failure::{Failure, Outcome};
+use crate::host::process::Clock;
 use crate::host::threads::Pool;
-use crate::problems::definition::{CaseRange, Definition};
+use crate::problems::definition::{CaseRange, Definition, GivenLimits};
 use crate::tools::check::{Check, Checker, Dialect, Tolerance};
 use crate::tools::inputs::Io;
 use crate::tools::runner::Runner;
@@ -104,9 +106,12 @@ impl Reading {
 
 #[derive(Debug, clap::Args)]
 pub struct Solution {
-    /// For one test, on the wall clock: 1, 1.5s, 200ms [default: the problem's, or 1s]
+    /// For one test: 1, 1.5s, 200ms [default: the problem's, or 1s]
     #[arg(long, value_name = "T", value_parser = duration)]
     pub time_limit: Option<Duration>,
+    /// What the time limit counts
+    #[arg(long, value_enum, default_value_t)]
+    pub clock: Clock,
     /// The most resident memory, for the program and its children together [default: the problem's, or 256MiB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     memory_limit: Option<u64>,
@@ -123,8 +128,48 @@ impl Solution {
     pub fn runner(&self, problem: &dyn Definition) -> Outcome<Runner> {
         let (program, time_limit) =
             (Executable::of_command(self.command.clone())?, self.time_limit.unwrap_or(problem.run_limits().time));
-        Ok(Runner { program, folder: None, time_limit, memory_limit: self.memory_limit(problem) })
+        Ok(Runner {
+            program: program.into(),
+            folder: None,
+            time_limit,
+            clock: self.clock,
+            memory_limit: self.memory_limit(problem),
+        })
     }
+}
+
+/// The limits that a judge is to have. The probes follow them.
+#[derive(Debug, clap::Args)]
+pub struct JudgeLimits {
+    /// The judge's limit for one test, from 100ms to 10min [default: the problem's]
+    #[arg(long, value_name = "T", value_parser = judges_time)]
+    time_limit: Option<Duration>,
+    /// Its limit on memory, such as 512MiB [default: the problem's]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| mebibytes(text, 16..=65_536))]
+    memory_limit: Option<u64>,
+    /// Its limit on output, such as 16MiB [default: the problem's]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| mebibytes(text, 1..=4096))]
+    output_limit: Option<u64>,
+}
+
+impl JudgeLimits {
+    pub fn given(&self) -> GivenLimits {
+        GivenLimits { time: self.time_limit, memory_mib: self.memory_limit, output_mib: self.output_limit }
+    }
+}
+
+/// In whole milliseconds, as judges keep it.
+fn judges_time(text: &str) -> Result<Duration, String> {
+    let milliseconds = (duration(text)?.as_secs_f64() * 1e3).round() as u64;
+    let is_fit = (100..=600_000).contains(&milliseconds);
+    is_fit.then(|| Duration::from_millis(milliseconds)).ok_or_else(|| "expected a time from 100ms to 10min".to_owned())
+}
+
+/// Rounded up. A bare `8` is bytes, and so is refused.
+fn mebibytes(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
+    let mib = Some(size(text)?).filter(|&bytes| bytes >= 1_000_000).map(|bytes| bytes.div_ceil(1 << 20));
+    mib.filter(|mib| range.contains(mib))
+        .ok_or_else(|| format!("expected a size from {}MiB to {}MiB", range.start(), range.end()))
 }
 
 #[derive(Debug, clap::Args)]
@@ -138,7 +183,12 @@ pub struct Comparing {
 }
 
 fn checker(command: &str) -> Result<Checker, String> {
-    Ok(Checker::Testlib(Arc::new(Executable::of_line(command)?)))
+    program(command).map(Checker::Testlib)
+}
+
+/// A command that is the value of an option.
+pub fn program(command: &str) -> Result<Arc<Executable>, String> {
+    Executable::of_line(command).map(Arc::new)
 }
 
 impl Comparing {

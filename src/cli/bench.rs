@@ -8,10 +8,9 @@ use super::arguments::{ProblemArgument, Threads, duration, size};
 use super::progress::Progress;
 use crate::host::failure::{AT_FAULT, Outcome};
 use crate::host::files::{Sink, print};
-use crate::host::threads::Pool;
 use crate::problems::definition::GeneratorOptions;
 use crate::tools::bench::{self, Benchmark, Rival, Workload};
-use crate::tools::clashes::refuse_clashes;
+use crate::tools::clashes::check_report_and_chart;
 use crate::tools::generate::plan;
 use crate::tools::inputs::InputFile;
 use crate::tools::monitor::Monitor;
@@ -65,11 +64,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let mut outputs = vec![("the report".to_owned(), None)];
-        outputs.extend(self.svg.clone().map(|path| ("the chart".to_owned(), Some(path))));
-        refuse_clashes(&self.input.as_deref().map(InputFile::new), &outputs)?;
-        // A path that cannot be written should fail now, and not after the measuring.
-        self.svg.as_deref().map(|path| Sink::open(Some(path), &Pool::alone())).transpose()?;
+        check_report_and_chart(&self.input.as_deref().map(InputFile::new), self.svg.as_deref())?;
 
         let (problem, pool, progress) = (self.problem.definition()?, self.threads.pool(), Progress::spinner(false));
         problem.solver()?;

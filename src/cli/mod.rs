@@ -7,6 +7,7 @@ mod cut;
 mod explain;
 mod generate;
 mod install;
+mod loadtest;
 mod package;
 mod progress;
 mod protocol;
@@ -59,6 +60,7 @@ enum Command {
     Split(split::Arguments),
     Stress(stress::Arguments),
     Package(package::Arguments),
+    Loadtest(loadtest::Arguments),
     Bench(bench::Arguments),
     Completions(install::Completions),
     Man(install::Man),
@@ -106,6 +108,7 @@ impl Command {
             Self::Split(arguments) => arguments.run(),
             Self::Stress(arguments) => arguments.run(),
             Self::Package(arguments) => arguments.run(),
+            Self::Loadtest(arguments) => arguments.run(),
             Self::Bench(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(),
             Self::Man(arguments) => arguments.run(),

@@ -2,26 +2,27 @@
 
 use std::path::PathBuf;
 
-use super::arguments::{ProblemArgument, size};
+use super::arguments::{JudgeLimits, ProblemArgument, size};
 use super::progress::Progress;
 use crate::host::failure::{Outcome, note};
 use crate::host::files::print;
 use crate::host::text::printable;
 use crate::tools::package::{Exported, Format, Request};
 
-/// Export a problem for a judge, with tests and with submissions whose verdicts are known
+/// Export a problem for a judge, with tests and with programs whose verdicts are known
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   stonemill package ankgame --format kattis -o ankgame
-  stonemill package puppygm --format domjudge --load 200M -o puppygm.zip")]
+  stonemill package puppygm --format domjudge --load 200M -o puppygm.zip
+  stonemill package seqnim --format flat --test-size 100M --memory-limit 512MiB -o seqnim.zip")]
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
     /// The judge's format
     #[arg(long, value_enum)]
     format: Format,
-    /// A new or empty folder. For domjudge, or with a name in .zip or .kpp, a zip
+    /// A new or empty folder. For domjudge and flat, or with a name in .zip or .kpp, a zip
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// The same seed gives the same bytes
@@ -30,12 +31,18 @@ pub struct Arguments {
     /// Add this much of tests past the contest's limits, to put the judge under load
     #[arg(long, value_name = "SIZE", value_parser = size)]
     load: Option<u64>,
+    /// Add one test of this size. With --load, the most that each of those takes [default: 32M]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    test_size: Option<u64>,
+    #[command(flatten)]
+    limits: JudgeLimits,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let request =
-            Request { problem: self.problem.definition()?, format: self.format, seed: self.seed, load: self.load };
+        let Self { format, seed, load, test_size, .. } = self;
+        let (problem, given) = (self.problem.definition()?, self.limits.given());
+        let request = Request { problem, format, seed, load: load.or(test_size), test_size, given };
         let progress = Progress::spinner(false);
         let Exported { tests, warning } = request.write(&self.output, &progress)?;
         drop(progress);

@@ -8,8 +8,9 @@ use super::cleanup::Guard;
 use super::failure::{Failure, Outcome};
 use super::files::scratch_folder;
 use super::process::{End, Finished, Run};
-use super::text::{last_line, printable, split_words};
+use super::text::{last_line, printable, shell_words, split_words};
 
+const PUBLIC_CLASS: [&str; 2] = ["public class ", "public final class "];
 const BUILD_TIME: Duration = Duration::from_secs(120);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,6 +74,48 @@ fn declared<'a>(text: &'a str, before: &[&str]) -> Option<&'a str> {
     rest.trim_start().split(|letter: char| !letter.is_alphanumeric() && !"_$.".contains(letter)).next()
 }
 
+/// Of a program's sources, each with its text, the one that it starts in.
+fn main_file<'a>(files: &'a [(&'a Path, String)]) -> (&'a Path, &'a str) {
+    let named =
+        |stem: &str| files.iter().find(|(file, _)| file.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem)));
+    let has_main = |text: &str| ["void main", "fn main", "fun main", "__main__"].iter().any(|sign| text.contains(sign));
+    let main =
+        ["__main__", "main"].into_iter().find_map(named).or_else(|| files.iter().find(|(_, text)| has_main(text)));
+    let (file, text) = main.unwrap_or(&files[0]);
+    (file, text)
+}
+
+/// The full name of the Java class that has `main`.
+fn main_class(file: &Path, text: &str) -> String {
+    let before_main = text.split("void main").next().unwrap_or_default();
+    let last_class = before_main
+        .lines()
+        .rev()
+        .find_map(|line| declared(line, &["class ", "final class "]).or(declared(line, &PUBLIC_CLASS)));
+    let class =
+        last_class.or(declared(text, &PUBLIC_CLASS)).or(file.file_stem().and_then(OsStr::to_str)).unwrap_or("Main");
+    declared(text, &["package "]).map_or(class.to_owned(), |package| format!("{package}.{class}"))
+}
+
+/// What a judge is to start: a class for Java and Kotlin, and otherwise a file. Each of `files` is a name and a text.
+pub fn entry_point(files: &[(String, Vec<u8>)]) -> String {
+    let texts = Vec::from_iter(files.iter().map(|(name, text)| (name.as_ref(), String::from_utf8_lossy(text).into())));
+    let (file, text) = main_file(&texts);
+    match file.extension().and_then(OsStr::to_str) {
+        Some("java") => main_class(file, text),
+        Some("kt") => {
+            let mut class = file
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .replace(|letter: char| !letter.is_alphanumeric(), "_");
+            class.get_mut(..1).map(str::make_ascii_uppercase);
+            class + "Kt"
+        }
+        _ => file.to_string_lossy().into_owned(),
+    }
+}
+
 impl Executable {
     /// `command` itself, unless it starts with a source file that the system cannot run.
     pub fn of_command(command: Vec<OsString>) -> Outcome<Self> {
@@ -93,19 +136,18 @@ impl Executable {
         Self::of_command(split_words(command)?).map_err(|failure| failure.message)
     }
 
+    /// As the user gave it.
+    pub fn line(&self) -> String {
+        shell_words(self.source.as_ref().unwrap_or(&self.command))
+    }
+
     /// `files` are the absolute paths of one program's sources. `title` is what messages call it.
     pub fn build(language: Language, files: &[PathBuf], title: &str, python: &str) -> Outcome<Self> {
         let temporary = std::env::temp_dir();
         let made = scratch_folder(&temporary).and_then(|(folder, guard)| Ok((std::path::absolute(folder)?, guard)));
         let (folder, guard) = made.map_err(|error| Failure::writing(printable(&temporary), error))?;
-        let is_named = |file: &&PathBuf, stem: &str| file.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem));
-        let main = ["__main__", "main"].into_iter().find_map(|stem| files.iter().find(|file| is_named(file, stem)));
-        let main = main.or_else(|| {
-            files
-                .iter()
-                .find(|file| ["void main", "fn main", "__main__"].iter().any(|sign| source(file).contains(sign)))
-        });
-        let (main, binary) = (main.unwrap_or(&files[0]), folder.join("program"));
+        let texts = Vec::from_iter(files.iter().map(|file| (file.as_path(), source(file))));
+        let ((main, text), binary) = (main_file(&texts), folder.join("program"));
         let sources = files.iter().map(OsString::from);
 
         let (compile, command) = match language {
@@ -117,20 +159,12 @@ impl Executable {
             }
             Language::Rust => {
                 let options = "rustc -C opt-level=3 --edition 2021 --crate-name program --cap-lints allow --error-format short -o";
-                (options.split(' ').map(OsString::from).chain(words([&binary, main])).collect(), words([&binary]))
+                (options.split(' ').map(OsString::from).chain(words([&binary, &main])).collect(), words([&binary]))
             }
             Language::Java => {
-                let text = source(main);
-                let public = declared(&text, &["public class ", "public final class "]);
-                let before_main = text.split("void main").next().unwrap_or_default();
-                let last_class = before_main.lines().rev().find_map(|line| {
-                    declared(line, &["class ", "final class ", "public class ", "public final class "])
-                });
-                let class = last_class.or(public).or(main.file_stem().and_then(OsStr::to_str)).unwrap_or("Main");
-                let class =
-                    declared(&text, &["package "]).map_or(class.to_owned(), |package| format!("{package}.{class}"));
+                let (public, class) = (declared(text, &PUBLIC_CLASS), main_class(main, text));
                 // A public class must be in a file of its name, which judges do not ask of a submission.
-                let renamed = public.map_or(main.clone(), |public| folder.join(format!("{public}.java")));
+                let renamed = public.map_or(main.into(), |public| folder.join(format!("{public}.java")));
                 public
                     .map(|_| std::fs::copy(main, &renamed))
                     .transpose()
@@ -149,15 +183,13 @@ impl Executable {
                 (start.into_iter().chain(sources.filter(|file| file != main)).collect(), run)
             }
             Language::Python => {
-                let is_old =
-                    source(main).lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python2"));
-                (Vec::new(), words([&if is_old { "python2" } else { python }, &"-B", main]))
+                let is_old = text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python2"));
+                (Vec::new(), words([&find_python(if is_old { "python2" } else { python }, title)?, &"-B", &main]))
             }
         };
-        match compile.first().cloned() {
-            Some(compiler) => run_builder(compile, &folder, title)
-                .or_else(|failure| check_tool(&compiler, title).and(Err(failure)))?,
-            None => check_tool(&command[0], title)?,
+        if let Some(compiler) = compile.first().cloned() {
+            let version = words([&compiler, &if compiler == "javac" { "-version" } else { "--version" }]);
+            run_builder(compile, &folder, title).or_else(|failure| ask_tool(version, title).and(Err(failure)))?;
         }
         Ok(Self { command, source: None, _built: Some(guard) })
     }
@@ -189,12 +221,19 @@ fn run_tool(command: Vec<OsString>, folder: Option<&Path>, title: &str) -> Outco
 }
 
 /// A version manager's stand-in is found even where its language is missing, and that is not the source's fault.
-fn check_tool(tool: &OsStr, title: &str) -> Outcome {
-    let command = words([&tool, &if tool == "javac" { "-version" } else { "--version" }]);
-    match run_tool(command, None, title)?.end {
-        End::Exit(0) => Ok(()),
-        end => Err(Failure::unable(format!("{title} needs {}, which does not work here ({end})", tool.display()))),
+/// Gives the tool's standard error.
+fn ask_tool(command: Vec<OsString>, title: &str) -> Outcome<String> {
+    let tool = printable(&command[0]);
+    match run_tool(command, None, title)? {
+        Finished { end: End::Exit(0), stderr, .. } => Ok(stderr),
+        Finished { end, .. } => Err(Failure::unable(format!("{title} needs {tool}, which does not work here ({end})"))),
     }
+}
+
+/// The interpreter itself. A stand-in would add a tenth of a second to each run.
+fn find_python(name: &str, title: &str) -> Outcome<String> {
+    let said = ask_tool(words([&name, &"-c", &"import sys; sys.stderr.write('\\n' + sys.executable)"]), title)?;
+    Ok(said.lines().last().filter(|path| Path::new(path).is_file()).unwrap_or(name).to_owned())
 }
 
 fn run_builder(command: Vec<OsString>, folder: &Path, title: &str) -> Outcome {

@@ -11,6 +11,8 @@ pub mod failure;
 #[cfg(feature = "cli")]
 pub mod files;
 #[cfg(feature = "cli")]
+pub mod interruption;
+#[cfg(feature = "cli")]
 pub mod machine;
 pub mod memory;
 pub mod pipe;

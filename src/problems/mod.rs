@@ -17,7 +17,7 @@ pub mod seqnim;
 #[doc(hidden)]
 pub mod tests;
 #[cfg(feature = "cli")]
-mod text;
+pub(crate) mod text;
 
 #[cfg(feature = "cli")]
 use {
@@ -57,7 +57,7 @@ pub(crate) fn open(problem: &Path) -> Option<Outcome<Arc<dyn Definition>>> {
     match games().find(|game| name.eq_ignore_ascii_case(game.name)) {
         Some(game) => shared(Ok(game)),
         None if name.eq_ignore_ascii_case(any::NAME) => shared(Ok(any::AnyProblem)),
-        None if problem.is_dir() || ends_in("zip") || ends_in("kpp") => shared(package::KattisPackage::open(problem)),
+        None if problem.is_dir() || ends_in("zip") || ends_in("kpp") => Some(package::open(problem)),
         None if ends_in(script::EXTENSION) => shared(script::CtdScript::open(problem)),
         None if problem.exists() || problem.components().count() > 1 => {
             let cause = if problem.exists() { "it is no PROBLEM" } else { "there is no such folder" };

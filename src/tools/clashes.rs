@@ -2,12 +2,13 @@
 
 use std::cell::LazyCell;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::inputs::InputFile;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::text::printable;
+use crate::host::threads::Pool;
 
 /// Each of `outputs` is what it holds, for a message, and its path or none for standard output.
 pub fn refuse_clashes<'a>(
@@ -30,4 +31,12 @@ pub fn refuse_clashes<'a>(
         }
     }
     Ok(())
+}
+
+/// For a measurement: a chart that cannot be written should fail now, and not after the measuring.
+pub fn check_report_and_chart<'a>(inputs: impl IntoIterator<Item = &'a InputFile>, chart: Option<&Path>) -> Outcome {
+    let mut outputs = vec![("the report".to_owned(), None)];
+    outputs.extend(chart.map(|path| ("the chart".to_owned(), Some(path.to_owned()))));
+    refuse_clashes(inputs, &outputs)?;
+    chart.map_or(Ok(()), |path| Sink::open(Some(path), &Pool::alone()).map(drop))
 }

@@ -1,6 +1,6 @@
 //! Running a solution over a test set.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -8,8 +8,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::check::{Check, TestFiles, blame_jury, invisible_mark};
+use super::hints::{Hint, compare_words};
 use super::inputs::InputFile;
-use super::runner::{Runner, Verdict};
+use super::runner::{Assignment, Runner, Verdict, WORDINESS};
 use super::scratch::ScratchFolder;
 use super::sets::report::TestResult;
 use super::sets::{TestEntry, TestSet, in_order};
@@ -17,12 +18,12 @@ use crate::Engine;
 use crate::host::failure::{AT_FAULT, Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::process::Finished;
-use crate::host::text::{last_line, printable};
+use crate::host::text::printable;
 
 /// The verdict on a run that ended well, and that has no answer to be compared with.
 pub const UNCHECKED: &str = "OK";
-/// A right output may be so many times as long as the answer, with more digits or more spaces.
-const WORDINESS: u64 = 4;
+/// A longer output gets no hint.
+const HINTED: u64 = 8 << 20;
 /// The least limit on an output, where there is no answer to go by.
 const UNKNOWN_OUTPUT: u64 = 1 << 30;
 
@@ -64,7 +65,7 @@ impl SetRun<'_> {
         let (name, scratch) = (test.input.name(), ScratchFolder::new()?);
         let Prepared { input, answer, arguments } = match self.prepare(engine, set, test, &scratch) {
             Ok(prepared) => prepared,
-            Err(failure) => return Ok((measured(TestResult::judged(name, Err(failure)), None), None)),
+            Err(failure) => return Ok((self.measured(TestResult::judged(name, Err(failure)), None), None)),
         };
         let size = |file: &InputFile| file.size().unwrap_or(0).saturating_mul(WORDINESS);
         let output_limit = self.output_limit.unwrap_or_else(|| match &answer {
@@ -72,8 +73,9 @@ impl SetRun<'_> {
             None => size(&input).max(UNKNOWN_OUTPUT),
         });
         let output = scratch.path("output");
+        let plain = input.on_disk().expect("it is plain");
         let (finished, failed) =
-            self.runner.run(&arguments, input.on_disk().expect("it is plain"), &output, output_limit)?;
+            self.runner.run(Assignment { arguments: &arguments, input: plain, output: &output, output_limit })?;
 
         let target = self.keep.map(|folder| folder.join(&test.result));
         let kept = target.as_ref().filter(|_| failed.is_none()).map(|target| keep(&output, target, engine));
@@ -81,24 +83,24 @@ impl SetRun<'_> {
         let files = TestFiles { input, output: InputFile::new(&output), answer };
         let mut result = match (kept, failed) {
             (Some(Err(failure)), _) => TestResult::judged(name, Err(failure)),
-            (_, Some((verdict, mut reason))) => {
-                if verdict == Verdict::RuntimeError {
-                    reason += &last_line(&finished.stderr);
-                }
-                TestResult::judged(name, self.check.verify_input(engine, &files.input).map(|()| (verdict, reason)))
+            (_, Some(failed)) => {
+                TestResult::judged(name, self.check.verify_input(engine, &files.input).map(|()| failed))
             }
             _ if files.answer.is_none() => {
                 TestResult::new(name, UNCHECKED, 0, "it has no answer; the output is kept".into())
             }
             _ => TestResult::judged(name, self.check.run(engine, &files).and_then(|result| result.verdict())),
         };
+        if let Some(hint) = (result.verdict == Verdict::WrongAnswer.name()).then(|| hint(&files)).flatten() {
+            result.detail += &format!("; {}", hint.advice);
+        }
         if let Some(oddity) = (result.code == AT_FAULT).then(|| oddity(&files.input)).flatten() {
             result.detail += &format!("; the input holds {oddity}, which the solution got as it is");
         }
         if let Some(stale) = stale {
             result.detail += &format!("; {} is left from an earlier run", printable(stale));
         }
-        Ok((measured(result, Some(&finished)), Some(finished)))
+        Ok((self.measured(result, Some(&finished)), Some(finished)))
     }
 
     fn prepare(
@@ -117,6 +119,17 @@ impl SetRun<'_> {
         let arguments = self.check.problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(input.path()))?;
         Ok(Prepared { input, answer, arguments })
     }
+
+    /// The fields are null for a test that was not run.
+    fn measured(&self, result: TestResult, finished: Option<&Finished>) -> TestResult {
+        let fields = json!({
+            "cpu_seconds": finished.map(|finished| finished.cpu.total().as_secs_f64()),
+            "wall_seconds": finished.map(|finished| finished.wall.as_secs_f64()),
+            "waited_seconds": finished.map(|finished| finished.waited.as_secs_f64()),
+            "peak_memory_bytes": finished.map(|finished| finished.peak_memory),
+        });
+        TestResult { time: finished.map(|finished| finished.time(self.runner.clock)), fields, ..result }
+    }
 }
 
 fn keep(output: &Path, target: &Path, engine: &Engine) -> Outcome {
@@ -126,18 +139,14 @@ fn keep(output: &Path, target: &Path, engine: &Engine) -> Outcome {
     copied.map_err(|error| Failure::writing(&sink.name, error)).and_then(|_| sink.commit())
 }
 
+fn hint(files: &TestFiles) -> Option<Hint> {
+    let read =
+        |file: &InputFile| file.size().filter(|&size| size <= HINTED).and_then(|_| fs::read(file.on_disk()?).ok());
+    compare_words(&read(files.answer.as_ref()?)?, &read(&files.output)?)
+}
+
 /// What an editor may have put at the start of `input`, and a solution does not expect.
 fn oddity(input: &InputFile) -> Option<&'static str> {
     let head = input.head()?;
     invisible_mark(&head).or(head.contains(&b'\r').then_some("carriage returns"))
-}
-
-/// The fields are null for a test that was not run.
-fn measured(result: TestResult, finished: Option<&Finished>) -> TestResult {
-    let fields = json!({
-        "cpu_seconds": finished.map(|finished| finished.cpu.total().as_secs_f64()),
-        "wall_seconds": finished.map(|finished| finished.wall.as_secs_f64()),
-        "peak_memory_bytes": finished.map(|finished| finished.peak_memory),
-    });
-    TestResult { time: finished.map(|finished| finished.wall), fields, ..result }
 }

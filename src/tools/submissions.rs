@@ -15,8 +15,9 @@ use super::sets::report::{JURY_FAULT, TestResult};
 use super::sets::{TestSet, in_order};
 use crate::Engine;
 use crate::host::failure::{AT_FAULT, Outcome, UNABLE};
+use crate::host::process::Clock;
 use crate::host::text::printable;
-use crate::problems::definition::{Entrant, Expectation, Jury, Timing};
+use crate::problems::definition::{Entrant, Expectation, Jury};
 
 /// The verdict on a submission that could not be run here.
 pub const SKIPPED: &str = "skipped";
@@ -28,6 +29,7 @@ pub struct SubmissionsRun<'a> {
     pub check: &'a Check<'a>,
     /// With none, it follows from the right submissions.
     pub time_limit: Option<Duration>,
+    pub clock: Clock,
     pub memory_limit: u64,
     pub output_limit: Option<u64>,
     pub jobs: NonZeroUsize,
@@ -77,10 +79,7 @@ impl SubmissionsRun<'_> {
         mut each: impl FnMut(TestResult) -> Outcome,
     ) -> Outcome<Duration> {
         entrants.sort_by_key(|entrant| !entrant.sets_time_limit);
-        let (Timing { multiplier, resolution, .. }, mut slowest) = (self.jury.timing(), Duration::ZERO);
-        let derived = |slowest: Duration| {
-            Duration::from_secs_f64((slowest.as_secs_f64() * multiplier / resolution).ceil().max(1.0) * resolution)
-        };
+        let (derived, mut slowest) = (|slowest| self.jury.timing().limit_after(slowest), Duration::ZERO);
         for entrant in &entrants {
             monitor.status(printable(&entrant.name));
             let limit = self.time_limit.unwrap_or(if entrant.sets_time_limit { PATIENCE } else { derived(slowest) });
@@ -107,8 +106,8 @@ impl SubmissionsRun<'_> {
             Err(failure) => TestResult::new(name, JURY_FAULT, UNABLE, failure.message),
             Ok(Some(program)) => {
                 let folder = ScratchFolder::new()?;
-                let runner =
-                    Runner { program, folder: Some(folder.path("")), time_limit, memory_limit: self.memory_limit };
+                let (program, clock, memory_limit) = (program.into(), self.clock, self.memory_limit);
+                let runner = Runner { program, folder: Some(folder.path("")), time_limit, clock, memory_limit };
                 let run =
                     SetRun { runner, check: self.check, output_limit: self.output_limit, jobs: self.jobs, keep: None };
                 match self.judge(&run, engine, set, entrant) {

@@ -15,7 +15,7 @@ use crate::host::threads::Pool;
 use crate::problems::definition::{Definition, Recipe, Solver};
 use crate::{Engine, Error, Input, Scanner, Stats};
 
-struct Unwatched;
+pub struct Unwatched;
 
 impl Monitor for Unwatched {
     fn follow(&self, _: std::sync::Arc<std::sync::atomic::AtomicU64>) {}
@@ -114,7 +114,8 @@ fn a_test_is_written_solved_and_checked() {
 #[test]
 fn a_part_that_the_problem_lacks_is_named_before_anything_is_written() {
     let (problem, folder) = (&Units("kg".to_owned()), tempfile::tempdir().unwrap());
-    let request = Request { problem, format: Format::Oj, seed: 0, load: None };
+    let request =
+        Request { problem, format: Format::Oj, seed: 0, load: None, test_size: None, given: Default::default() };
     let failure = request.write(&folder.path().join("new/package"), &Unwatched).unwrap_err();
     assert_eq!(
         (failure.code, &failure.message[..]),

@@ -98,3 +98,39 @@ fn a_kattis_zip_holds_the_packages_folder() {
         assert!(archive.by_name(&format!("{root}problem.yaml")).is_ok());
     }
 }
+
+#[test]
+fn a_flat_zip_has_its_tests_numbered_from_one_at_its_root() {
+    let sandbox = Sandbox::new();
+    sandbox.run("package puppygm --format flat --test-size 40M -o p.zip").expect(0, &["with 15 tests"]);
+    let mut archive = zip::ZipArchive::new(std::fs::File::open(sandbox.path("p.zip")).unwrap()).unwrap();
+    assert!((1..=15).all(|number| ["in", "out"].iter().all(|end| archive.by_name(&format!("{number}.{end}")).is_ok())));
+    assert!(archive.by_name("15.in").unwrap().size().abs_diff(40_000_000) < 800_000);
+    sandbox.run("run any p.zip --time-limit 60 -- stonemill solve puppygm").expect(0, &["15 tests, 15 AC"]);
+}
+
+#[test]
+fn the_limits_that_are_given_reach_every_file() {
+    let sandbox = Sandbox::new();
+    let limits = "--time-limit 2.5 --memory-limit 512MiB --output-limit 16MiB";
+    sandbox.run(&format!("package puppygm --format kattis --load 30k --test-size 10k {limits} -o p")).ok();
+    for (file, phrase) in [
+        (".timelimit", "2.5\n"),
+        ("problem.yaml", "memory: 512\n  output: 16"),
+        ("problem_statement/problem.en.tex", "2.5 seconds, 512 MiB of memory and 16 MiB"),
+        ("probes/time-over.cpp", "AMOUNT = 3.75;"),
+        ("probes/memory-under.cpp", "AMOUNT = 384;"),
+        ("probes/output-over.cpp", "AMOUNT = 20;"),
+    ] {
+        assert!(sandbox.read(&format!("p/{file}")).contains(phrase), "{file}");
+    }
+    assert_eq!(sandbox.list("p/data/secret/subtask3").iter().filter(|name| name.contains("load")).count(), 6);
+    for (options, phrase) in [
+        ("--test-size 2G", "--test-size must be from 1 kB to 1.0 GB"),
+        ("--test-size 5M --output-limit 1MiB", "--output-limit is 1 MiB"),
+        ("--memory-limit 256", "from 16MiB"),
+        ("--time-limit 1ms", "from 100ms"),
+    ] {
+        sandbox.run(&format!("package puppygm --format oj {options} -o q")).expect(2, &[phrase]);
+    }
+}

@@ -39,7 +39,8 @@ fn run_examples(page: &str) {
             .replace("--size 1G", "--size 1M")
             .replace("--load 200M", "--load 200k");
         let command = command.replace("cargo run --release --", "stonemill");
-        let fails = shown.starts_with("WA") || shown.starts_with("stonemill: <stdin>:");
+        let fails =
+            shown.starts_with("WA") || shown.contains("\nmismatch: ") || shown.starts_with("stonemill: <stdin>:");
         let printed = sandbox.shell(&format!("exec 2>&1; {command}")).expect(fails.into(), &[]).stdout;
         assert!(is_as_shown(&printed, shown), "$ {command}\n{printed}");
     }
@@ -62,7 +63,9 @@ fn every_command_has_examples_a_manual_page_and_completions() {
     let sandbox = Sandbox::new();
     sandbox.run("man -o pages").ok();
     let completions = ["bash", "zsh", "fish"].map(|shell| sandbox.run(&format!("completions {shell}")).ok());
-    for command in "solve explain gen validate check run cut split stress package bench completions man".split(' ') {
+    for command in
+        "solve explain gen validate check run cut split stress package loadtest bench completions man".split(' ')
+    {
         sandbox.run(&format!("{command} --help")).expect(0, &["Examples:", &format!("  stonemill {command} ")]);
         assert!(sandbox.read(&format!("pages/stonemill-{command}.1")).contains(".TH"));
         assert!(completions.iter().all(|script| script.contains(command)));

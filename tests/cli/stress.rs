@@ -1,4 +1,4 @@
-//! `stress`, on solutions made of shell commands. `tests/solutions.rs` tries real programs.
+//! `stress`, on solutions made of shell commands. `tests/solutions` tries real programs.
 
 #![cfg(target_os = "linux")]
 
@@ -91,12 +91,12 @@ fn a_run_that_ends_within_the_grace_is_still_too_slow() {
 #[test]
 fn memory_is_the_programs_own() {
     let sandbox = Sandbox::new();
-    // On the first test of over 5 MB it notes the runner's peak, and ends the search.
+    // On the first test of over 5 MB it notes the runner's peak, and ends the search. Until then any output passes.
     let script = r#"
-        if [ "$(wc -c < /dev/stdin)" -lt 5000000 ]; then exec stonemill solve ankgame /dev/stdin --threads 1 --io read; fi
+        if [ "$(wc -c < /dev/stdin)" -lt 5000000 ]; then exit 0; fi
         awk '/^VmHWM/ { printf "%d", $2 }' "/proc/$(awk '/^PPid/ { print $2 }' /proc/$PPID/status)/status" > runner
         exit 1"#;
-    let options = "ankgame --budget 600 --shrink-budget 1ms --time-limit 60 --json";
+    let options = "ankgame --checker true --budget 600 --shrink-budget 1ms --time-limit 60 --json";
     let report = stress(&sandbox, options, script).expect(1, &[]).json();
     let runners_peak = 1024 * sandbox.read("runner").parse::<u64>().unwrap();
     assert!(report["verdict"] == "RE" && runners_peak > 30_000_000, "{runners_peak} bytes: {report}");

@@ -10,7 +10,7 @@ use super::arguments::{Comparing, ProblemArgument, Reading, Solution, size, thre
 use super::progress::Progress;
 use super::sets::{ReportArguments, Reports, SetArguments};
 use crate::host::failure::{Failure, Outcome, note};
-use crate::host::process::Finished;
+use crate::host::process::{Clock, Finished};
 use crate::host::text::{self, printable};
 use crate::tools::check::{Check, Dialect};
 use crate::tools::run::SetRun;
@@ -47,7 +47,7 @@ pub struct Arguments {
     /// For one test [default: 8 MiB and four times its answer]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     output_limit: Option<u64>,
-    /// Tests run at once. More than one makes timings less certain
+    /// Tests run at once
     #[arg(long, value_name = "N", value_parser = thread_count(), default_value = "1")]
     jobs: NonZeroUsize,
     #[command(flatten)]
@@ -116,10 +116,16 @@ impl Arguments {
             let start = row(&test.name, test.verdict, columns(finished.as_ref()).each_ref().map(String::as_str));
             progress.aside(|| {
                 heading.map_or(Ok(()), |heading| reports.print(heading))?;
-                if test.code == 0 { reports.print(start) } else { reports.print_test(start, "  ", &test) }
+                match finished.as_ref().filter(|finished| finished.wall > run.runner.time_limit) {
+                    _ if test.code != 0 => reports.print_test(start, "  ", &test),
+                    Some(late) if run.runner.clock == Clock::Wall => {
+                        reports.print(format_args!("{start}  it waited {} for a core", seconds(late.waited)))
+                    }
+                    _ => reports.print(start),
+                }
             })?;
-            if let Some(Finished { wall, peak_memory, .. }) = finished {
-                (slowest, peak) = (wall.as_secs_f64().max(slowest), peak_memory.max(peak));
+            if let Some((time, finished)) = test.time.zip(finished) {
+                (slowest, peak) = (time.as_secs_f64().max(slowest), finished.peak_memory.max(peak));
             }
             progress.advance();
             tests.push(test);

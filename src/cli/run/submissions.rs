@@ -24,8 +24,8 @@ impl Arguments {
     ) -> Outcome<u8> {
         let (problem, time_limit) = (check.problem, self.solution.time_limit.or(jury.timing().stated));
         let (memory_limit, output_limit, jobs) = (self.solution.memory_limit(problem), self.output_limit, self.jobs);
-        let (run, entrants) =
-            (SubmissionsRun { jury, check, time_limit, memory_limit, output_limit, jobs }, jury.submissions()?);
+        let (clock, entrants) = (self.solution.clock, jury.submissions()?);
+        let run = SubmissionsRun { jury, check, time_limit, clock, memory_limit, output_limit, jobs };
         if entrants.is_empty() {
             return Err(Failure::unable(format!("{} has no submissions: give a COMMAND after --", problem.name())));
         }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -11,8 +11,13 @@ use std::time::{Duration, Instant};
 use nix::sys::prctl;
 use nix::sys::resource::{Resource, UsageWho, getrlimit, getrusage, setrlimit};
 use nix::sys::signal::Signal;
+use nix::sys::wait::{Id, WaitPidFlag, waitid};
+use nix::unistd::Pid;
+use procfs::process::{Process, Schedstat};
 
-use super::{CpuTime, End, Finished, Obstacle, Run, tree};
+use super::gauge::Gauge;
+use super::stderr::last_words;
+use super::{Clock, CpuTime, End, Finished, Obstacle, Run, tree};
 use crate::host::cleanup::Guard;
 use crate::host::pipe::widen_pipe;
 
@@ -20,10 +25,14 @@ const LOOK_EVERY: Duration = Duration::from_millis(10);
 const USUAL_STACK: u64 = 8 << 20;
 /// For a program with no memory limit, such as a validator.
 const JURYS_STACK: u64 = 256 << 20;
-const STDERR_KEPT: usize = 2000;
+/// As DOMjudge and Kattis set it.
+const JVM_STACK: u64 = 64 << 20;
+/// A JVM's heap gets the whole memory limit. Its stack and its own workings come on top.
+const JVM_OVERHEAD: u64 = JVM_STACK + (128 << 20);
 
 enum Event {
-    Ended(io::Result<ExitStatus>, Instant),
+    /// Also when, and the last record of its main thread.
+    Ended(io::Result<ExitStatus>, Instant, Option<(i32, Schedstat)>),
     /// There is too much output, or it cannot be stored.
     OutputStopped,
     /// The tool has gone.
@@ -53,25 +62,42 @@ pub fn supervise(run: &Run) -> Result<Finished, Obstacle> {
         })
     });
     let stderr = child.stderr.take().map(|stderr| thread::spawn(|| last_words(stderr)));
-    thread::spawn(move || events.send(Event::Ended(child.wait(), Instant::now())));
+    thread::spawn(move || events.send(wait_for(child)));
 
-    let mut peak_memory = 0;
-    let watched = watch(run, start, &received, &mut peak_memory);
+    let mut gauge = Gauge::default();
+    let watched = watch(run, start, &received, &mut gauge);
     drop(descendants);
     let (mut end, wall) = watched.map_err(at(Obstacle::Supervising))?;
     // No writer is left, so both pipes have ended.
     if !copying.and_then(|copying| copying.join().ok()).transpose().map_err(at(Obstacle::Writing))?.unwrap_or(true) {
         end = End::KilledForOutput;
     }
-    let stderr = stderr.and_then(|stderr| stderr.join().ok()).unwrap_or_default();
+    let (stderr, exception) = stderr.and_then(|stderr| stderr.join().ok()).unwrap_or_default();
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN).map_err(at(Obstacle::Supervising))?;
-    Ok(Finished {
-        end,
-        wall,
-        cpu: CpuTime::of(&usage),
-        peak_memory: peak_memory.max(usage.max_rss() as u64 * 1024),
-        stderr,
-    })
+    gauge.peak_memory = gauge.peak_memory.max(usage.max_rss() as u64 * 1024);
+    if is_over_memory(run, &gauge) {
+        end = End::KilledForMemory;
+    }
+    let (cpu, peak_memory) = (CpuTime::of(&usage), gauge.peak_memory);
+    Ok(Finished { end, wall, waited: gauge.waited(wall, cpu.total()), cpu, peak_memory, stderr, exception })
+}
+
+fn wait_for(mut child: Child) -> Event {
+    let id = child.id() as i32;
+    // Its record can be read only until it is reaped.
+    let _ = waitid(Id::Pid(Pid::from_raw(id)), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT);
+    let (ended, record) = (Instant::now(), Process::new(id).and_then(|process| process.schedstat()));
+    Event::Ended(child.wait(), ended, record.ok().map(|record| (id, record)))
+}
+
+/// When a program that sleeps is ended, under a limit on processor time.
+fn wall_cap(limit: Duration) -> Duration {
+    limit.saturating_mul(3).saturating_add(Duration::from_secs(2))
+}
+
+fn is_over_memory(run: &Run, gauge: &Gauge) -> bool {
+    let overhead = if gauge.has_jvm { JVM_OVERHEAD } else { 0 };
+    run.memory_limit.is_some_and(|limit| gauge.peak_memory > limit.saturating_add(overhead))
 }
 
 /// Puts an error down to `step`.
@@ -87,10 +113,15 @@ fn command(run: &Run, input: File) -> Command {
         command.current_dir(folder);
     }
     if let Some(limit) = run.memory_limit {
-        // A JVM sizes its heap by the machine's memory, and would not collect garbage in time.
-        let mut options = std::ffi::OsString::from(format!("-XX:MaxRAM={limit} -XX:MaxRAMPercentage=60 "));
-        options.extend(std::env::var_os("JAVA_TOOL_OPTIONS"));
-        command.env("JAVA_TOOL_OPTIONS", options);
+        // Runtimes size their heaps by the machine, and would not collect garbage in time. A small young
+        // generation leaves room for large arrays. Only the launcher can size the stack of the main thread.
+        let heap = format!("-Xmx{}m -XX:NewRatio=7 ", (limit >> 20).clamp(16, 1 << 20));
+        for (name, own) in [("JAVA_TOOL_OPTIONS", heap), ("JDK_JAVA_OPTIONS", format!("-Xss{JVM_STACK} "))] {
+            let mut options = std::ffi::OsString::from(own);
+            options.extend(std::env::var_os(name));
+            command.env(name, options);
+        }
+        command.env("PYPY_GC_NURSERY", std::env::var_os("PYPY_GC_NURSERY").unwrap_or("4MB".into()));
     }
     // Judges let the stack take all of the memory.
     let hard = getrlimit(Resource::RLIMIT_STACK).map_or(0, |(_, hard)| hard);
@@ -114,20 +145,30 @@ fn watch_for_abandonment(events: Sender<Event>) {
 }
 
 /// Waits until the program ends or must be ended.
-fn watch(run: &Run, start: Instant, events: &Receiver<Event>, peak: &mut u64) -> io::Result<(End, Duration)> {
+fn watch(run: &Run, start: Instant, events: &Receiver<Event>, gauge: &mut Gauge) -> io::Result<(End, Duration)> {
     loop {
         match events.recv_timeout(LOOK_EVERY) {
-            Ok(Event::Ended(status, ended)) => return Ok((end_of(status?), ended - start)),
+            Ok(Event::Ended(status, ended, record)) => {
+                gauge.record(record);
+                return Ok((end_of(status?), ended - start));
+            }
             Ok(Event::OutputStopped) => return Ok((End::KilledForOutput, start.elapsed())),
             Ok(Event::Abandoned) => return Err(io::ErrorKind::Interrupted.into()),
-            Err(_) if start.elapsed() > run.kill_after => return Ok((End::KilledForTime, start.elapsed())),
             Err(_) => {}
         }
-        if let Some(limit) = run.memory_limit {
-            *peak = tree::resident_bytes().max(*peak);
-            if *peak > limit {
-                return Ok((End::KilledForMemory, start.elapsed()));
-            }
+        let wall = start.elapsed();
+        if run.memory_limit.is_some() {
+            gauge.look();
+        }
+        let own = wall - gauge.waited(wall, gauge.cpu);
+        let is_late = match run.clock {
+            Clock::Wall => own > run.kill_after,
+            Clock::Cpu => gauge.cpu > run.kill_after || own > wall_cap(run.kill_after),
+        };
+        if is_over_memory(run, gauge) {
+            return Ok((End::KilledForMemory, wall));
+        } else if is_late && !gauge.is_starved {
+            return Ok((End::KilledForTime, wall));
         }
     }
 }
@@ -141,14 +182,4 @@ fn end_of(status: ExitStatus) -> End {
 fn copy_at_most(from: &mut impl Read, mut to: impl Write, limit: u64) -> io::Result<bool> {
     io::copy(&mut from.take(limit), &mut to)?;
     Ok(from.read(&mut [0])? == 0)
-}
-
-fn last_words(mut stderr: impl Read) -> String {
-    let (mut kept, mut buffer) = (Vec::new(), [0; 1 << 14]);
-    while let Ok(len @ 1..) = stderr.read(&mut buffer) {
-        kept.extend_from_slice(&buffer[..len]);
-        kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
-    }
-    let text = String::from_utf8_lossy(&kept);
-    text.lines().filter(|line| !line.starts_with("Picked up JAVA_TOOL_OPTIONS")).collect::<Vec<_>>().join("\n")
 }

@@ -4,25 +4,31 @@
 //! charged to the program that it forks. It adopts the orphans of that one run, so it can end
 //! them all. And it ends them as well when the tool dies, because its standard input closes.
 
+mod client;
 mod cpu_time;
+#[cfg(target_os = "linux")]
+mod gauge;
+#[cfg(target_os = "linux")]
+mod stderr;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod supervisor;
 #[cfg(target_os = "linux")]
 mod tree;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+pub use client::{ClientEnd, allow_many_clients, start_client};
 pub use cpu_time::CpuTime;
 use serde::{Deserialize, Serialize};
 
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::text::printable;
+use crate::host::text::{last_line, printable};
 
 /// The hidden command that makes this binary a supervisor.
 pub const SUPERVISE: &str = "__supervise";
@@ -38,12 +44,23 @@ pub struct Run {
     pub output: Option<OsString>,
     /// Where it runs, if not here.
     pub folder: Option<OsString>,
-    /// When it is killed, on the wall clock.
     pub kill_after: Duration,
-    /// The most resident bytes that it and its descendants may have.
+    pub clock: Clock,
+    /// The most resident bytes that it and its descendants may have. With none, it is not looked at while it runs.
     pub memory_limit: Option<u64>,
     /// The most bytes of output that are kept. One more ends the run.
     pub output_limit: u64,
+}
+
+/// What a time limit counts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Clock {
+    /// The time that passes, less that spent waiting for a core
+    #[default]
+    Wall,
+    /// The processor time of all threads and children, as most judges count it
+    Cpu,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,10 +76,28 @@ pub enum End {
 pub struct Finished {
     pub end: End,
     pub wall: Duration,
+    /// The part of that in which other programs kept it from a core.
+    pub waited: Duration,
     pub cpu: CpuTime,
     pub peak_memory: u64,
     /// The end of its standard error.
     pub stderr: String,
+    /// The line of its standard error that names an exception.
+    pub exception: Option<String>,
+}
+
+impl Finished {
+    pub fn time(&self, clock: Clock) -> Duration {
+        match clock {
+            Clock::Wall => self.wall - self.waited,
+            Clock::Cpu => self.cpu.total(),
+        }
+    }
+
+    /// The end of a message about a crash: its exception, or else the last thing that it said.
+    pub fn last_words(&self) -> String {
+        last_line(self.exception.as_ref().unwrap_or(&self.stderr))
+    }
 }
 
 /// What kept the supervisor from a result: the step, and the system's words.
@@ -90,7 +125,8 @@ impl Run {
     /// With no limit, and with its output discarded.
     pub fn new(command: Vec<OsString>, input: &Path) -> Self {
         let (kill_after, output_limit) = (Duration::MAX, u64::MAX);
-        Self { command, input: input.into(), output: None, folder: None, kill_after, memory_limit: None, output_limit }
+        let (input, clock) = (input.into(), Clock::Wall);
+        Self { command, input, output: None, folder: None, kill_after, clock, memory_limit: None, output_limit }
     }
 
     /// Runs the program to its end. When this returns, none of its descendants is left.
@@ -102,7 +138,7 @@ impl Run {
             Obstacle::Writing(cause) => {
                 Failure::writing(printable(self.output.as_deref().unwrap_or_default()), io::Error::other(cause))
             }
-            Obstacle::Starting(cause) => Failure::unable(format!("cannot start {program}: {cause}")),
+            Obstacle::Starting(cause) => Failure::unable(cannot_start(&self.command[0], cause)),
             Obstacle::Supervising(cause) => Failure::unable(format!("cannot supervise {program}: {cause}")),
         })
     }
@@ -128,6 +164,17 @@ impl Run {
         report.read_to_end(&mut text)?;
         serde_json::from_slice(&text).map_err(|_| io::Error::other("its supervisor was killed"))
     }
+}
+
+pub fn cannot_start(program: &OsStr, cause: impl std::fmt::Display) -> String {
+    let remedy = local_namesake(program).map(|local| format!(" (did you mean {local}?)"));
+    format!("cannot start {}: {cause}{}", printable(program), remedy.unwrap_or_default())
+}
+
+/// `./NAME`, if that is a file. A bare `name` is looked for only on the PATH.
+pub fn local_namesake(name: &OsStr) -> Option<String> {
+    let path = Path::new(name);
+    (path.components().count() == 1 && path.is_file()).then(|| format!("./{}", printable(name)))
 }
 
 /// The supervisor's `main`: a request on standard input, and a report on standard output.

@@ -6,7 +6,7 @@ use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::Pid;
 use procfs::process::Stat;
 
-fn descendants() -> Vec<Stat> {
+pub fn descendants() -> Vec<Stat> {
     let processes = procfs::process::all_processes().into_iter().flatten();
     let mut others: Vec<Stat> = processes.filter_map(|process| process.ok()?.stat().ok()).collect();
     let (mut found, mut parents) = (Vec::new(), vec![std::process::id() as i32]);
@@ -17,11 +17,6 @@ fn descendants() -> Vec<Stat> {
         }
     }
     found
-}
-
-/// Their resident memory, added up.
-pub fn resident_bytes() -> u64 {
-    descendants().iter().map(|process| process.rss * procfs::page_size()).sum()
 }
 
 /// Kills them, again and again, until none is left to fork another.

@@ -31,9 +31,29 @@ const HARMLESS: &[c_int] = &[
 static CAUGHT: AtomicBool = AtomicBool::new(false);
 /// The end of a pipe that takes the first signal's number to the watching thread.
 static ALARM: AtomicI32 = AtomicI32::new(-1);
+/// 0, or `DEFERRING`, or then the signal that is held back.
+static DEFERRED: AtomicI32 = AtomicI32::new(0);
+const DEFERRING: c_int = -1;
+
+/// Holds back the next Ctrl-C or `SIGTERM`, until [`resume`].
+pub(super) fn defer() {
+    DEFERRED.store(DEFERRING, Ordering::SeqCst);
+}
+
+pub(super) fn is_deferred() -> bool {
+    DEFERRED.load(Ordering::SeqCst) > 0
+}
+
+pub(super) fn resume() {
+    if let signal @ 1.. = DEFERRED.swap(0, Ordering::SeqCst) {
+        raise_alarm(signal);
+    }
+}
 
 extern "C" fn raise_alarm(signal: c_int) {
-    if !CAUGHT.swap(true, Ordering::SeqCst) {
+    let is_deferred = matches!(signal, libc::SIGINT | libc::SIGTERM)
+        && DEFERRED.compare_exchange(DEFERRING, signal, Ordering::SeqCst, Ordering::SeqCst).is_ok();
+    if !is_deferred && !CAUGHT.swap(true, Ordering::SeqCst) {
         // SAFETY: `write` may be called in a handler. The pipe is never closed, and has room for this one byte.
         unsafe { libc::write(ALARM.load(Ordering::SeqCst), [signal as u8].as_ptr().cast(), 1) };
     }

@@ -6,6 +6,14 @@ pub(super) fn watch() -> std::io::Result<()> {
     Ok(())
 }
 
+pub(super) fn defer() {}
+
+pub(super) fn is_deferred() -> bool {
+    false
+}
+
+pub(super) fn resume() {}
+
 pub fn heed() {}
 
 pub(super) fn exit_now(code: u8) -> ! {

@@ -5,7 +5,7 @@ use super::explain::{orders_by_lead, rearrangements};
 use super::game::LIMITS;
 use crate::engine::math::SplitMix64;
 use crate::engine::math::modular::{MODULUS, mul};
-use crate::problems::definition::Symptom::{FailsOn, Prints, SlowOn};
+use crate::problems::definition::Symptom::{FailsOn, Prints, Quadratic, SlowOn};
 use crate::problems::definition::{Mistake, Test, one_by_one};
 
 const ALL_ONES: Mistake = Mistake {
@@ -118,7 +118,7 @@ pub static MISTAKES: &[Mistake] = &[
     Mistake { probes: || around_largest_n(|piles, kind| vec![2 + kind; piles as usize]), ..SHORT_TABLE },
     Mistake {
         id: "tables-rebuilt",
-        advice: "the time grows with the number of cases and not their size: build the tables once, not for each case",
+        advice: "the largest case is in time, and many tiny ones are not: build the tables once, not for each case",
         symptom: SlowOn(|test| test.len() > 1),
         probes: || {
             vec![
@@ -130,12 +130,9 @@ pub static MISTAKES: &[Mistake] = &[
     },
     Mistake {
         id: "quadratic-counting",
-        advice: "the time grows with the square of N: sort the piles, or count them in a map",
-        symptom: SlowOn(|test| longest(test) > 1000),
-        probes: || {
-            let filled = |piles: u64| vec![distinct(piles); (LIMITS.max_sum_n / piles) as usize];
-            vec![vec![distinct(100); LIMITS.max_cases as usize], filled(LIMITS.max_n), filled(LIMITS.max_n - 1)]
-        },
+        advice: "each pile may be compared with all the others, where one pass over the sorted piles is enough",
+        symptom: Quadratic,
+        probes: Vec::new,
     },
 ];
 

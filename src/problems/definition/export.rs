@@ -1,10 +1,11 @@
 //! What goes into a package, in no judge's format yet.
 
+use super::{GivenLimits, RunLimits, Specimen};
 use crate::Engine;
 use crate::host::failure::Outcome;
 
-/// The contents of one package. Load tests lift some limits, so ask for them before the statement
-/// and the validators.
+/// The contents of one package. Ask for its tests first: load tests lift some limits, and probes
+/// are told which tests there are.
 pub trait Export {
     fn credit(&self) -> Credit;
 
@@ -12,7 +13,7 @@ pub trait Export {
     fn sample(&self) -> (&str, &str);
 
     /// The tests of a subtask, counted from 0, or of the whole problem. All are legal there.
-    fn secret_tests(&self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>>;
+    fn secret_tests(&mut self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>>;
 
     /// One of a series of tests of about `size` bytes, with more cases than the contest allows.
     fn load_test(&mut self, engine: &mut Engine, number: u64, size: u64, seed: u64) -> Outcome<TestFile>;
@@ -28,7 +29,8 @@ pub trait Export {
     /// The C++ source of a validator of answers.
     fn answer_validator(&self) -> String;
 
-    fn submissions(&self) -> Vec<Submission>;
+    /// The submissions, and the probes of `limits`. Each is one file.
+    fn specimens(&self, given: GivenLimits, limits: RunLimits) -> Vec<Specimen>;
 }
 
 #[derive(Debug)]
@@ -71,11 +73,4 @@ pub struct Statement {
 pub struct Sentence {
     pub tex: String,
     pub plain: String,
-}
-
-#[derive(Debug)]
-pub struct Submission {
-    /// Its folder is named after its verdict, as in `accepted/fast.cpp`.
-    pub path: String,
-    pub source: String,
 }

@@ -69,6 +69,13 @@ pub struct Timing {
     pub resolution: f64,
 }
 
+impl Timing {
+    pub fn limit_after(self, slowest: Duration) -> Duration {
+        let Self { multiplier, resolution, .. } = self;
+        Duration::from_secs_f64((slowest.as_secs_f64() * multiplier / resolution).ceil().max(1.0) * resolution)
+    }
+}
+
 /// One of a package's own submissions.
 #[derive(Debug)]
 pub struct Entrant {

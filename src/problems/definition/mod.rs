@@ -7,6 +7,8 @@ mod cutter;
 mod export;
 mod generator;
 mod jury;
+mod outline;
+mod specimen;
 mod stress;
 mod validator;
 
@@ -16,10 +18,12 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub use cutter::{CaseRange, CaseWriter, Cutter, TestLimits};
-pub use export::{Credit, Export, Sentence, Statement, Submission, Subtask, TestFile};
+pub use export::{Credit, Export, Sentence, Statement, Subtask, TestFile};
 pub use generator::{Generator, GeneratorOptions, Recipe};
 pub use jury::{Entrant, Expectation, Invocation, Jury, OwnTests, Timing, matches_within};
-pub use stress::{Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};
+pub use outline::{Dimension, Item, ItemKind, List, ListExtent, Outline, Rounds, TextSpan};
+pub use specimen::{GivenLimits, MANIFEST, Manifest, Probe, Specimen, Specimens, VERDICTS, verdict_named};
+pub use stress::{Casebook, Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};
 pub use validator::{Limit, Strictness, Summary, Validator, Variable};
 
 use crate::engine::input::Inputs;
@@ -31,6 +35,11 @@ use crate::{Engine, Error, Input, Stats};
 pub trait Definition: Debug + Send + Sync {
     /// What messages and reports call it.
     fn name(&self) -> &str;
+
+    /// What a judge calls it, unless told otherwise.
+    fn short_name(&self) -> String {
+        self.name().to_owned()
+    }
 
     fn run_limits(&self) -> RunLimits {
         RunLimits::DEFAULT
@@ -67,13 +76,22 @@ pub trait Definition: Debug + Send + Sync {
         Err(lacks(self.name(), "generator", GAME_OR_SCRIPT))
     }
 
-    fn stress_suite(&self) -> Outcome<&dyn StressSuite> {
-        Err(lacks(self.name(), "tests to stress a solution with", GAME))
+    fn stress_suite(&self) -> Option<&dyn StressSuite> {
+        None
+    }
+
+    fn casebook(&self) -> Option<&dyn Casebook> {
+        None
     }
 
     /// Starts on the contents of one package.
     fn export(&self) -> Outcome<Box<dyn Export + '_>> {
         Err(lacks(self.name(), "statement and tests to make a package of", GAME))
+    }
+
+    /// The programs to try a judge with, which has the `given` limits in place of the problem's.
+    fn specimens(&self, _given: GivenLimits) -> Outcome<Specimens> {
+        Err(lacks(self.name(), "submissions", "a built-in game or a package as PROBLEM"))
     }
 
     fn jury(&self) -> Option<&dyn Jury> {

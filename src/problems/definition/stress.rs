@@ -1,32 +1,54 @@
 //! Tests to try a solution on, and known mistakes to recognise from outside it.
 
-/// For each case of a test, the positive numbers that were chosen to make it: for a game, its
-/// piles. Fewer and lower numbers make a simpler test, which is all that shrinking relies on.
+use super::Outline;
+use crate::engine::math::SplitMix64;
+use crate::host::failure::Outcome;
+
+/// Makes tests that are legal, as far as it knows the rules.
+pub trait StressSuite: Sync {
+    /// In the order in which to try them. An error ends them.
+    fn planned(&self, seed: u64) -> Box<dyn Iterator<Item = Outcome<NamedTest>> + Send + '_>;
+
+    /// Its lists may be about `size` long. `None` if this stream gives no test.
+    fn random(&self, random: SplitMix64, size: u64) -> Option<Vec<u8>>;
+
+    /// `None` if `text` does not follow the format.
+    fn outline(&self, text: &[u8]) -> Option<Outline>;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct NamedTest {
+    pub name: String,
+    pub text: Vec<u8>,
+    /// What it is made to slow down, if anything.
+    pub kills: Option<&'static str>,
+    /// Whether it is worth trying again with its lists in other shapes, such as sorted or a tree.
+    pub invites_shapes: bool,
+    /// How it falls short of its purpose.
+    pub remark: Option<String>,
+}
+
+impl NamedTest {
+    pub fn new(name: String, text: Vec<u8>) -> Self {
+        Self { name, text, ..Self::default() }
+    }
+}
+
+/// The numbers of each case: for a game, its piles.
 pub type Test = Vec<Vec<u64>>;
 
-pub trait StressSuite: Sync {
-    /// Legal tests, in the order in which to try them, and without end.
-    fn tests(&self, seed: u64) -> Box<dyn Iterator<Item = NamedTest> + Send + '_>;
+/// What is known of how solutions to one problem go wrong.
+pub trait Casebook: Sync {
+    /// The first that matches is reported.
+    fn mistakes(&self) -> &[Mistake];
 
-    /// Whether `test` is legal.
-    fn allows(&self, test: &[Vec<u64>]) -> bool;
+    /// `text` must be legal.
+    fn cases(&self, text: &[u8]) -> Test;
 
-    /// The input file of a legal test.
     fn text(&self, test: &[Vec<u64>]) -> Vec<u8>;
 
     /// What a report calls one of a case's numbers.
     fn noun(&self) -> &str;
-
-    /// The first that matches is reported.
-    fn mistakes(&self) -> &[Mistake];
-}
-
-#[derive(Debug)]
-pub struct NamedTest {
-    pub name: String,
-    /// The planned tests all come before the random ones.
-    pub is_random: bool,
-    pub test: Test,
 }
 
 /// A mistake is named when a failure shows its symptom, and so do all of its probes, of which
@@ -52,6 +74,8 @@ pub enum Symptom {
     FailsOn(fn(&[Vec<u64>]) -> bool),
     /// A time-out, on exactly these tests.
     SlowOn(fn(&[Vec<u64>]) -> bool),
+    /// A time-out, and a time that was measured to grow with the square of the size. It needs no probes.
+    Quadratic,
 }
 
 /// A test for each case, so that no case can disturb another.

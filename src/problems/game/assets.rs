@@ -3,7 +3,6 @@
 use include_dir::{Dir, include_dir};
 
 use super::Game;
-use crate::problems::definition::Submission;
 
 static DATA: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/data");
 
@@ -17,17 +16,16 @@ pub fn of(game: &Game, path: &str) -> &'static str {
     text(&format!("{}/{path}", game.name))
 }
 
-/// A problem's submissions, in the order of their paths.
-pub fn submissions(game: &Game) -> Vec<Submission> {
+/// A problem's submissions in order: each one's name, such as `accepted/fast.cpp`, and its source.
+pub fn submissions(game: &Game) -> Vec<(String, &'static str)> {
     let verdicts = DATA.get_dir(format!("{}/submissions", game.name)).into_iter().flat_map(Dir::dirs);
     let mut found: Vec<_> = verdicts
         .flat_map(Dir::files)
         .filter_map(|file| {
             let (verdict, name) = (file.path().parent()?.file_name()?, file.path().file_name()?);
-            let path = format!("{}/{}", verdict.display(), name.display());
-            Some(Submission { path, source: file.contents_utf8()?.to_owned() })
+            Some((format!("{}/{}", verdict.display(), name.display()), file.contents_utf8()?))
         })
         .collect();
-    found.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    found.sort_unstable();
     found
 }

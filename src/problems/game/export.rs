@@ -1,15 +1,17 @@
 //! A game's tests, statement and programs, for a package.
 
+use std::collections::BTreeSet;
+
 use super::generate::{Cases, Plan, Profile, Role};
 use super::stress::edges::edge_tests;
 use super::text::{input_text, read_test};
 use super::validate::{MAX_PILE, validate};
-use super::{Game, Limits, assets};
+use super::{Game, Limits, assets, specimens};
 use crate::engine::math::SplitMix64;
 use crate::engine::math::modular::MODULUS;
 use crate::host::failure::{Failure, Outcome};
 use crate::problems::definition::{
-    Credit, Export, GeneratorOptions, Recipe, Sentence, Statement, Submission, Subtask, TestFile,
+    Credit, Export, GeneratorOptions, GivenLimits, Recipe, RunLimits, Sentence, Specimen, Statement, Subtask, TestFile,
 };
 use crate::{Engine, Input};
 
@@ -31,11 +33,14 @@ pub struct GameExport<'a> {
     game: &'a Game,
     /// The contest's limits, lifted as far as the load tests need.
     limits: Limits,
+    has_load: bool,
+    /// The checksums of the tests that probes leave alone: all but the sample and the first secret one.
+    spared: BTreeSet<u32>,
 }
 
 impl<'a> GameExport<'a> {
     pub fn new(game: &'a Game) -> Self {
-        Self { game, limits: game.limits }
+        Self { game, limits: game.limits, has_load: false, spared: BTreeSet::new() }
     }
 
     fn generate(
@@ -74,13 +79,13 @@ impl Export for GameExport<'_> {
     }
 
     /// The corner cases, every profile and every edge.
-    fn secret_tests(&self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>> {
+    fn secret_tests(&mut self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>> {
         let contest = self.game.limits;
         let limits =
             Limits { max_value: subtask.map_or(contest.max_value, |at| contest.subtasks[at].max_value), ..contest };
         let (mut tests, corners) = (Vec::new(), assets::of(self.game, "corners.in"));
         // They are written for the whole problem, so an easier subtask may have no place for them.
-        if limits.max_value == contest.max_value || limits.allow(&read_test(limits.layout, corners)) {
+        if limits.max_value == contest.max_value || limits.allow(&read_test(limits.layout, corners.as_bytes())) {
             tests.push(TestFile { name: "corners".to_owned(), input: corners.into() });
         }
         for (profile, number) in self.game.profiles.iter().zip(0..) {
@@ -99,6 +104,8 @@ impl Export for GameExport<'_> {
         }
         let edges = edge_tests(&limits, SplitMix64(seed)).into_iter();
         tests.extend(edges.map(|(name, test)| TestFile { name, input: input_text(limits.layout, &test) }));
+        let is_first = subtask.unwrap_or(0) == 0;
+        self.spared.extend(tests.iter().skip(is_first.into()).map(|test| specimens::checksum(&test.input)));
         tests.into_iter().map(|test| self.check(engine, &test, &limits).map(|_| test)).collect()
     }
 
@@ -112,6 +119,8 @@ impl Export for GameExport<'_> {
         let (cases, piles) = self.check(engine, &test, &any_count)?;
         self.limits.max_cases = self.limits.max_cases.max(round_up(cases));
         self.limits.max_sum_n = self.limits.max_sum_n.max(round_up(piles));
+        self.has_load = true;
+        self.spared.insert(specimens::checksum(&test.input));
         Ok(test)
     }
 
@@ -151,8 +160,9 @@ impl Export for GameExport<'_> {
         assets::text("validators/answer.cpp").replace(PLACE_FOR_LIMITS, &constants)
     }
 
-    fn submissions(&self) -> Vec<Submission> {
-        assets::submissions(self.game)
+    fn specimens(&self, given: GivenLimits, limits: RunLimits) -> Vec<Specimen> {
+        let submissions = specimens::submissions(self.game, given, self.has_load);
+        submissions.chain(specimens::probes(self.game, limits, &self.spared)).collect()
     }
 }
 

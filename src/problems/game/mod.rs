@@ -5,6 +5,7 @@ mod cut;
 mod export;
 pub mod generate;
 mod limits;
+mod specimens;
 mod stress;
 mod text;
 pub mod validate;
@@ -17,7 +18,8 @@ pub use text::list_piles;
 
 use self::generate::Profile;
 use super::definition::{
-    Cutter, Definition, Export, Generator, Mistake, RunLimits, Solver, StressSuite, Subtask, Validator,
+    Casebook, Cutter, Definition, Export, Generator, GivenLimits, Mistake, RunLimits, Solver, Specimens, StressSuite,
+    Subtask, Validator,
 };
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
@@ -89,12 +91,25 @@ impl Definition for Game {
         Ok(self)
     }
 
-    fn stress_suite(&self) -> Outcome<&dyn StressSuite> {
-        Ok(self)
+    fn stress_suite(&self) -> Option<&dyn StressSuite> {
+        Some(self)
+    }
+
+    fn casebook(&self) -> Option<&dyn Casebook> {
+        Some(self)
     }
 
     fn export(&self) -> Outcome<Box<dyn Export + '_>> {
         Ok(Box::new(export::GameExport::new(self)))
+    }
+
+    /// The probes know the tests that a package of any format has with the default seed.
+    fn specimens(&self, given: GivenLimits) -> Outcome<Specimens> {
+        let (mut export, mut engine) = (self.export()?, Engine::new());
+        for subtask in (0..self.limits.subtasks.len()).map(Some).chain([None]) {
+            export.secret_tests(&mut engine, subtask, 0)?;
+        }
+        Ok(Specimens { programs: export.specimens(given, given.over(self.run_limits())), omissions: Vec::new() })
     }
 }
 

@@ -38,11 +38,11 @@ pub fn read_whole_cases(
     })
 }
 
-/// The cases of one of the tests in `data`, which are known to be legal.
-pub fn read_test(layout: Layout, text: &str) -> Test {
+/// The cases of a test that is known to be legal.
+pub fn read_test(layout: Layout, text: &[u8]) -> Test {
     let mut test = Vec::new();
-    let read = read_whole_cases(layout, Input::bytes(text.as_bytes()), 1..=u64::MAX, |case| test.push(case));
-    read.map(|_| test).expect("the tests in data are legal")
+    let read = read_whole_cases(layout, Input::bytes(text), 1..=u64::MAX, |case| test.push(case));
+    read.map(|_| test).expect("it is legal")
 }
 
 /// `piles` with spaces between them, and only the first few if there are many.

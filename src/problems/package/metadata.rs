@@ -1,6 +1,7 @@
 //! `problem.yaml`, and the other files that may hold the time limit.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -12,7 +13,7 @@ use crate::problems::definition::{RunLimits, Timing};
 
 /// What the format gives as typical, where a package says nothing.
 const MEMORY_MIB: f64 = 2048.0;
-const LARGEST_LIMIT: f64 = 1e7;
+pub const LIMIT_RANGE: RangeInclusive<f64> = 1e-3..=1e7;
 
 #[derive(Debug)]
 pub struct PackageMetadata {
@@ -61,15 +62,13 @@ impl PackageMetadata {
         };
 
         let positive = |file: &str, key: &str, text: String| {
-            let number = text
-                .trim()
-                .trim_matches(['"', '\''])
-                .parse()
-                .ok()
-                .filter(|number| (1e-3..=LARGEST_LIMIT).contains(number));
+            let number =
+                text.trim().trim_matches(['"', '\'']).parse().ok().filter(|number| LIMIT_RANGE.contains(number));
             let refusal = format!(
-                "{}: {key} must be a number from 0.001 to {LARGEST_LIMIT}, found \"{}\"",
+                "{}: {key} must be a number from {} to {}, found \"{}\"",
                 tree.title(file),
+                LIMIT_RANGE.start(),
+                LIMIT_RANGE.end(),
                 printable(text.trim())
             );
             number.ok_or(Failure::unable(refusal))

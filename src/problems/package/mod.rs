@@ -3,21 +3,25 @@
 mod groups;
 mod metadata;
 mod programs;
+mod specimens;
 mod submissions;
 mod tree;
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use self::metadata::PackageMetadata;
 use self::programs::{BuiltProgram, Workshop};
-use self::tree::PackageTree;
+use self::specimens::ProgramsOnly;
+use self::tree::{METADATA, PackageTree};
 use super::definition::{
-    Cutter, Definition, Entrant, Generator, Invocation, Jury, OwnTests, RunLimits, Timing, Validator,
+    Cutter, Definition, Entrant, Generator, GivenLimits, Invocation, Jury, OwnTests, RunLimits, Specimens, StressSuite,
+    Timing, Validator,
 };
 use super::script::{self, CtdScript};
 use crate::host::build::{Executable, as_obstacle};
 use crate::host::failure::{Failure, Outcome};
+use crate::host::files::resolve;
 
 const INPUT_VALIDATORS: [&str; 2] = ["input_validators", "input_format_validators"];
 
@@ -34,8 +38,13 @@ pub struct KattisPackage {
     output_programs: OnceLock<Outcome<Vec<BuiltProgram>>>,
 }
 
+pub fn open(path: &Path) -> Outcome<Arc<dyn Definition>> {
+    let package = KattisPackage::open(path)?;
+    Ok(if package.tree.path(METADATA).exists() { Arc::new(package) } else { Arc::new(ProgramsOnly::new(package)?) })
+}
+
 impl KattisPackage {
-    pub fn open(path: &Path) -> Outcome<Self> {
+    fn open(path: &Path) -> Outcome<Self> {
         let tree = PackageTree::open(path)?;
         let metadata = PackageMetadata::read(&tree)?;
         let (mut scripts, mut input_sources, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
@@ -76,6 +85,12 @@ impl Definition for KattisPackage {
         &self.tree.name
     }
 
+    /// Judges name a problem after its folder or zip, which may be given as `.`.
+    fn short_name(&self) -> String {
+        let path = resolve(&self.tree.origin).unwrap_or_default();
+        if path.is_dir() { path.file_name() } else { path.file_stem() }.unwrap_or_default().to_string_lossy().into()
+    }
+
     fn run_limits(&self) -> RunLimits {
         self.metadata.limits
     }
@@ -94,6 +109,14 @@ impl Definition for KattisPackage {
 
     fn generator(&self) -> Outcome<&dyn Generator> {
         self.of_a_script(CtdScript::generator)
+    }
+
+    fn stress_suite(&self) -> Option<&dyn StressSuite> {
+        self.scripts.first()?.stress_suite()
+    }
+
+    fn specimens(&self, given: GivenLimits) -> Outcome<Specimens> {
+        self.read_specimens(given.over(self.run_limits()))
     }
 
     fn jury(&self) -> Option<&dyn Jury> {

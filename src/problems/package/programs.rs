@@ -35,7 +35,7 @@ impl BuiltProgram {
 }
 
 /// The files of a program that is a folder, or the one file that it is.
-fn files(program: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> {
+pub fn files(program: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> {
     let walk = WalkDir::new(program).follow_links(true).sort_by_file_name().into_iter();
     walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
         .filter(|entry| entry.as_ref().map_or(true, |entry| entry.file_type().is_file()))

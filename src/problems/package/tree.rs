@@ -10,6 +10,7 @@ use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::scratch_folder;
 use crate::host::text::{printable, size};
+use crate::problems::definition::MANIFEST;
 use crate::problems::text::read_text;
 
 pub const METADATA: &str = "problem.yaml";
@@ -36,7 +37,7 @@ impl PackageTree {
         if !path.is_dir() {
             tree.unpack().map_err(|cause| Failure::reading(&tree.name, cause))?;
         }
-        if !tree.path(METADATA).exists() {
+        if ![METADATA, MANIFEST].iter().any(|file| tree.path(file).exists()) {
             let remedy = "tests go after PROBLEM, which is a game, a .ctd script, a package or `any`";
             return Err(Failure::unable(format!("{} is no package, since it has no {METADATA}: {remedy}", tree.name)));
         }
@@ -72,10 +73,12 @@ impl PackageTree {
             }
             let (target, first) =
                 (self.folder.join(relative), relative.iter().next().unwrap_or_default().to_string_lossy());
-            let is_program =
-                ["input_", "output_validator", "submissions", "include"].iter().any(|start| first.starts_with(start));
-            let is_setting =
-                relative.extension().is_some_and(|end| end == "yaml" || end == "ini") || first == ".timelimit";
+            let is_program = ["input_", "output_validator", "submissions", "probes", "include"]
+                .iter()
+                .any(|start| first.starts_with(start));
+            let is_setting = relative.extension().is_some_and(|end| end == "yaml" || end == "ini")
+                || first == ".timelimit"
+                || first == MANIFEST;
             if name.ends_with('/') || !is_program && !is_setting && first != "data" {
                 continue;
             }

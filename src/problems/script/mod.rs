@@ -1,9 +1,11 @@
 //! A problem that is a script in the Checktestdata language, which describes its input.
 
+mod bindings;
 mod cases;
 mod generate;
 mod language;
 mod machine;
+mod outline;
 #[cfg(any(test, fuzzing))]
 pub mod tests;
 mod validate;
@@ -14,7 +16,7 @@ use std::sync::OnceLock;
 
 use self::cases::ScriptCutter;
 use self::language::Syntax;
-use super::definition::{Cutter, Definition, Generator, Validator};
+use super::definition::{Cutter, Definition, Generator, StressSuite, Validator};
 use super::text::read_text;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
@@ -63,5 +65,9 @@ impl Definition for CtdScript {
 
     fn generator(&self) -> Outcome<&dyn Generator> {
         Ok(&self.syntax)
+    }
+
+    fn stress_suite(&self) -> Option<&dyn StressSuite> {
+        Some(&self.syntax)
     }
 }

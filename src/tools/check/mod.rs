@@ -90,6 +90,11 @@ impl<'a> Check<'a> {
         Self { problem, dialect, checker: None, most_listed: 0, io: Io::Auto }
     }
 
+    /// The checker, as `--checker` takes it.
+    pub fn checker_line(&self) -> Option<String> {
+        if let Some(Checker::Testlib(program)) = &self.checker { Some(program.line()) } else { None }
+    }
+
     /// Whether it can do nothing without an answer file.
     pub fn needs_answer(&self) -> bool {
         self.problem.solver().is_err()

@@ -12,7 +12,7 @@ pub fn subtask_folder(index: usize) -> String {
 }
 
 pub fn describe(package: &Package<'_>, archive: &mut Archive) -> Outcome {
-    let Request { problem: definition, format, seed, load } = package.request;
+    let Request { problem: definition, format, seed, load, .. } = package.request;
     let uuid = Uuid::new_v5(
         &Uuid::NAMESPACE_OID,
         format!("stonemill {} {seed} {}", definition.name(), load.unwrap_or(0)).as_bytes(),
@@ -26,7 +26,7 @@ pub fn describe(package: &Package<'_>, archive: &mut Archive) -> Outcome {
         problem["problem_format_version"] = json!("2025-09");
         problem["type"] = json!("pass-fail");
         problem["name"] = json!({ "en": package.credit.title });
-        problem["limits"]["time_limit"] = json!(package.seconds() as f64);
+        problem["limits"]["time_limit"] = json!(package.limits.time.as_secs_f64());
         if !package.credit.authors.is_empty() {
             problem["credits"] = json!({ "authors": package.credit.authors });
         }

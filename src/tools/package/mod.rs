@@ -18,7 +18,7 @@ use self::test_set::Written;
 use super::monitor::Monitor;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Credit, Definition, Export, RunLimits, Subtask};
+use crate::problems::definition::{Credit, Definition, Export, GivenLimits, RunLimits, Subtask};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -32,6 +32,9 @@ pub enum Format {
     Dmoj,
     /// A folder for online-judge-tools
     Oj,
+    /// A zip with 1.in and 1.out at its root, for QingdaoU and its kin
+    #[value(alias = "qingdaou", alias = "qduoj")]
+    Flat,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -41,6 +44,9 @@ pub struct Request<'a> {
     pub seed: u64,
     /// Bytes of extra tests, past the contest's limits.
     pub load: Option<u64>,
+    /// The most bytes in one of those.
+    pub test_size: Option<u64>,
+    pub given: GivenLimits,
 }
 
 /// A package that has been written.
@@ -76,7 +82,7 @@ impl Request<'_> {
         let mut package = Package { request: self, contents, credit, subtasks, limits, tests: Vec::new() };
 
         let is_zip = |extension: &OsStr| ["zip", "kpp"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
-        let zipped = self.format == Format::Domjudge || path.extension().is_some_and(is_zip);
+        let zipped = matches!(self.format, Format::Domjudge | Format::Flat) || path.extension().is_some_and(is_zip);
         let short_name = matches!(self.format, Format::Kattis | Format::Bapc).then(|| short_name(path, zipped));
         // A zip's folder has the zip's name, unless that could lead whoever unpacks it astray.
         let root = short_name
@@ -84,10 +90,11 @@ impl Request<'_> {
             .map(|name| if name.starts_with('.') || name.contains(['\\', ':']) { self.problem.name() } else { name });
         let mut archive = Archive::create(path, if zipped { Wrapper::Zip { root } } else { Wrapper::Folder })?;
         test_set::write(&mut package, &mut archive, monitor)?;
+        package.limits = self.given.over(package.limits);
         match self.format {
             Format::Kattis | Format::Bapc | Format::Domjudge => kattis::describe(&package, &mut archive)?,
             Format::Dmoj => dmoj::describe(&package, &mut archive)?,
-            Format::Oj => oj::describe(&package, &mut archive)?,
+            Format::Oj | Format::Flat => oj::describe(&package, &mut archive)?,
         }
         programs::write(&package, &mut archive)?;
         let sizes = archive.finish()?;
@@ -116,9 +123,10 @@ impl Package<'_> {
         !self.subtasks.is_empty()
     }
 
-    /// The time limit, rounded up.
-    fn seconds(&self) -> u64 {
-        self.limits.time.as_secs_f64().ceil() as u64
+    /// The time limit, with no fraction if it is whole.
+    fn seconds(&self) -> serde_json::Value {
+        let time = self.limits.time;
+        if time.subsec_nanos() == 0 { time.as_secs().into() } else { time.as_secs_f64().into() }
     }
 }
 

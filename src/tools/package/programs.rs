@@ -1,8 +1,8 @@
-//! The programs in a package: validators, and submissions filed by their verdict.
+//! The programs in a package: validators, submissions filed by their verdict, and probes.
 
 use super::{Archive, Format, Package};
-use crate::host::failure::Outcome;
-use crate::problems::definition::Submission;
+use crate::host::failure::{Failure, Outcome};
+use crate::problems::definition::{MANIFEST, Manifest};
 
 pub fn write(package: &Package<'_>, archive: &mut Archive) -> Outcome {
     archive.add("input_validators/validate.cpp", package.contents.input_validator())?;
@@ -12,13 +12,13 @@ pub fn write(package: &Package<'_>, archive: &mut Archive) -> Outcome {
     if package.request.format == Format::Bapc {
         archive.add("answer_validators/validate.cpp", package.contents.answer_validator())?;
     }
-    for Submission { path, source } in package.contents.submissions() {
-        // Only solutions that are built for reading quickly are sure to pass under load.
-        if package.request.load.is_some() && path.starts_with("accepted/") && !path.starts_with("accepted/fast") {
-            continue;
+    let mut programs = package.contents.specimens(package.request.given, package.limits);
+    for program in &mut programs {
+        if !package.is_scored() {
+            program.path = program.path.replace("partially_accepted/", "wrong_answer/");
         }
-        let path = if package.is_scored() { path } else { path.replace("partially_accepted/", "wrong_answer/") };
-        archive.add(&format!("submissions/{path}"), source)?;
+        archive.add(&program.path, &program.files[0].1)?;
     }
-    Ok(())
+    let manifest = serde_json::to_string_pretty(&Manifest::new(package.limits, &programs)).map_err(Failure::unable)?;
+    archive.add(MANIFEST, manifest + "\n")
 }

@@ -1,7 +1,6 @@
 //! A problem's statement, in TeX, Markdown and HTML.
 
 use super::Package;
-use crate::engine::error::counted;
 use crate::problems::definition::{Credit, Sentence, Statement};
 
 enum Part {
@@ -21,8 +20,9 @@ fn parts(package: &Package<'_>, form: fn(&Sentence) -> &str) -> Vec<Part> {
     parts.extend([Part::Heading("Output")].into_iter().chain(prose(&output)));
     parts.extend([Part::Heading("Limits"), Part::List(limits.iter().map(form).map(str::to_owned).collect())]);
     parts.push(Part::Paragraph(format!(
-        "A solution may use {}, {} MiB of memory and {} MiB of output.",
-        counted(package.seconds(), "second"),
+        "A solution may use {} second{}, {} MiB of memory and {} MiB of output.",
+        package.seconds(),
+        if package.seconds() == 1 { "" } else { "s" },
         package.limits.memory_mib,
         package.limits.output_mib
     )));

@@ -12,6 +12,8 @@ use crate::{Engine, Input};
 
 /// Well under the 100 MiB at which problemtools warns, and quick enough for `scanf`.
 const LOAD_FILE: u64 = 32_000_000;
+/// Just under the 1000 MiB that problemtools refuses. A test is made in memory.
+const LARGEST_TEST: u64 = 1_000_000_000;
 /// A second is added to the time limit for so many bytes of the largest test.
 const LOAD_BYTES_A_SECOND: u64 = 8_000_000;
 /// Beyond this, the list of tests is more than judges' tools handle.
@@ -36,13 +38,17 @@ struct TestSetWriter<'a, 'b> {
     package: &'a mut Package<'b>,
     archive: &'a mut Archive,
     monitor: &'a dyn Monitor,
+    load_files: u64,
     engine: Engine,
 }
 
 pub fn write(package: &mut Package<'_>, archive: &mut Archive, monitor: &dyn Monitor) -> Outcome {
-    let Request { seed, load, .. } = package.request;
-    if load.is_some_and(|load| !(1000..=MOST_LOAD_FILES * LOAD_FILE).contains(&load)) {
-        let (most, each) = (size(MOST_LOAD_FILES * LOAD_FILE), size(LOAD_FILE));
+    let Request { seed, load, test_size, .. } = package.request;
+    let each = test_size.unwrap_or(LOAD_FILE);
+    if !(1000..=LARGEST_TEST).contains(&each) {
+        return Err(Failure::unable(format!("--test-size must be from 1 kB to {}", size(LARGEST_TEST))));
+    } else if load.is_some_and(|load| !(1000..=MOST_LOAD_FILES * each).contains(&load)) {
+        let (most, each) = (size(MOST_LOAD_FILES * each), size(each));
         return Err(Failure::unable(format!(
             "--load must be from 1 kB to {most}: a package holds {MOST_LOAD_FILES} load tests of {each} at most"
         )));
@@ -50,7 +56,8 @@ pub fn write(package: &mut Package<'_>, archive: &mut Archive, monitor: &dyn Mon
     let sample = TestFile { name: "sample".to_owned(), input: package.contents.sample().0.into() };
     let subtasks: Vec<Option<usize>> =
         if package.is_scored() { (0..package.subtasks.len()).map(Some).collect() } else { vec![None] };
-    let mut writer = TestSetWriter { package, archive, monitor, engine: Engine::new() };
+    let load_files = load.map_or(0, |load| load.div_ceil(each));
+    let mut writer = TestSetWriter { package, archive, monitor, load_files, engine: Engine::new() };
     writer.add(Group::Sample, &sample)?;
 
     let (mut seen, mut group) = (HashSet::new(), Group::Secret);
@@ -69,7 +76,7 @@ pub fn write(package: &mut Package<'_>, archive: &mut Archive, monitor: &dyn Mon
 impl TestSetWriter<'_, '_> {
     fn add_load(&mut self, group: Group, load: u64) -> Outcome {
         let Request { problem, seed, .. } = self.package.request;
-        let (files, mut left) = (load.div_ceil(LOAD_FILE), load);
+        let (files, mut left) = (self.load_files, load);
         for file in 0..files {
             let test = self.package.contents.load_test(&mut self.engine, file, left / (files - file), seed)?;
             let bytes = test.input.len() as u64;
@@ -83,25 +90,28 @@ impl TestSetWriter<'_, '_> {
 
     fn add(&mut self, group: Group, TestFile { name, input }: &TestFile) -> Outcome {
         self.monitor.status(format!("writing {name}"));
-        let Request { problem, format, .. } = self.package.request;
+        let Request { problem, format, given, .. } = self.package.request;
         let mut answers = Vec::new();
         problem.solver()?.solve(&mut self.engine, Input::bytes(input), &mut answers).map_err(Failure::unable)?;
+        if let Some(mib) = given.output_mib.filter(|mib| answers.len() as u64 > mib << 20) {
+            let needed = size(answers.len() as u64);
+            return Err(Failure::unable(format!("the answers of {name} take {needed}: --output-limit is {mib} MiB")));
+        }
         let limits = &mut self.package.limits;
         limits.output_mib = limits.output_mib.max((2 * answers.len() as u64).div_ceil(1 << 20));
 
         // Judges run tests in the order of their names.
-        let stem = format!("{:05}-{name}", self.package.tests.len());
-        let stem =
-            if self.package.request.load.is_some_and(|load| load > 900 * LOAD_FILE) { &stem[..] } else { &stem[2..] };
-        let (folder, extension) = match (format, group) {
-            (Format::Oj, _) => ("test".to_owned(), "out"),
-            (Format::Dmoj, _) => ("tests".to_owned(), "out"),
-            (_, Group::Sample) => ("data/sample".to_owned(), "ans"),
-            (_, Group::Secret) => ("data/secret".to_owned(), "ans"),
-            (_, Group::Subtask(index)) => (super::kattis::subtask_folder(index), "ans"),
+        let (number, digits) = (self.package.tests.len(), if self.load_files > 900 { 5 } else { 3 });
+        let stem = format!("{number:0digits$}-{name}");
+        let (stem, extension) = match (format, group) {
+            (Format::Flat, _) => ((number + 1).to_string(), "out"),
+            (Format::Oj, _) => (format!("test/{stem}"), "out"),
+            (Format::Dmoj, _) => (format!("tests/{stem}"), "out"),
+            (_, Group::Sample) => (format!("data/sample/{stem}"), "ans"),
+            (_, Group::Secret) => (format!("data/secret/{stem}"), "ans"),
+            (_, Group::Subtask(index)) => (format!("{}/{stem}", super::kattis::subtask_folder(index)), "ans"),
         };
-        let written =
-            Written { group, input: format!("{folder}/{stem}.in"), answers: format!("{folder}/{stem}.{extension}") };
+        let written = Written { group, input: format!("{stem}.in"), answers: format!("{stem}.{extension}") };
         self.archive.add(&written.input, input)?;
         self.archive.add(&written.answers, answers)?;
         self.package.tests.push(written);

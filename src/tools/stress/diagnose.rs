@@ -1,52 +1,188 @@
-//! Naming the mistake behind a failure, from how the program does on telling inputs.
+//! Naming the mistake behind a failure, and only on evidence.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::time::{Duration, SystemTime};
 
+use super::edit::Renumbering;
 use super::judge::{Judge, Trial};
+use super::timing::Slowness;
 use crate::host::failure::Outcome;
-use crate::problems::definition::{Mistake, Symptom, Test};
+use crate::host::text::{printable, size};
+use crate::problems::definition::{Casebook, Mistake, NamedTest, Symptom, Test};
+use crate::tools::hints::{Hint, compare_words, words};
 use crate::tools::runner::Verdict;
 
 /// One wrong probe could be chance.
 const TELLING: usize = 2;
+/// The most cases that are tried alone.
+const MOST_CASES: usize = 8;
 
-#[derive(Debug, Clone, Copy)]
-pub struct Diagnosis {
-    pub id: &'static str,
-    pub advice: &'static str,
+pub struct Evidence<'a> {
+    pub casebook: Option<&'a dyn Casebook>,
+    pub has_cases: bool,
+    pub slowness: Option<&'a Slowness>,
+    /// The test that failed first, and what happened on it.
+    pub origin: &'a NamedTest,
+    pub found: &'a Trial,
+    pub smallest: &'a Trial,
 }
 
-const LEFTOVER_STATE: Diagnosis = Diagnosis {
-    id: "leftover-state",
-    advice: "right alone, wrong after another case: something is left over from one case to the next",
-};
+fn hint(id: &'static str, advice: impl Into<String>) -> Option<Hint> {
+    Some(Hint { id, advice: advice.into() })
+}
 
-/// The mistake that explains `failure` and all of its own probes, if one does.
-pub fn diagnose(judge: &mut dyn Judge, mistakes: &[Mistake], failure: &Trial) -> Outcome<Option<Diagnosis>> {
-    let mut known = HashMap::from([(failure.test.clone(), failure.clone())]);
-    for mistake in mistakes {
-        if shows(mistake.symptom, failure) == Some(true) && probes_agree(judge, mistake, &mut known)? {
-            return Ok(Some(Diagnosis { id: mistake.id, advice: mistake.advice }));
-        }
+impl Evidence<'_> {
+    /// What is particular to the problem comes first.
+    pub fn diagnose(&self, judge: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        let steps = [
+            Self::known_mistake,
+            Self::missing_output,
+            Self::same_difference,
+            Self::at_the_brim,
+            Self::leftover_state,
+            Self::slowness,
+        ];
+        steps.into_iter().find_map(|step| step(self, judge).transpose()).transpose()
     }
-    // This comes last, because a known mistake can also spoil later cases, as a failed read does.
-    let answered_all = String::from_utf8_lossy(&failure.output).split_ascii_whitespace().count() == failure.test.len();
-    let Some(case @ 1..) = failure.wrong_case.filter(|_| answered_all) else { return Ok(None) };
-    Ok((judge.run(vec![failure.test[case].clone()])?.verdict == Verdict::Accepted).then_some(LEFTOVER_STATE))
+
+    /// The mistake that explains the failure and all of its own probes.
+    fn known_mistake(&self, judge: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        let Some(casebook) = self.casebook else { return Ok(None) };
+        let test = casebook.cases(&self.smallest.input);
+        let mut known = HashMap::from([(test.clone(), Some(self.smallest.clone()))]);
+        for mistake in casebook.mistakes() {
+            if shows(mistake.symptom, &test, self.smallest) == Some(true)
+                && probes_agree(judge, casebook, mistake, &mut known)?
+            {
+                return Ok(hint(mistake.id, mistake.advice));
+            }
+        }
+        Ok(None)
+    }
+
+    fn missing_output(&self, judge: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        if words(&self.smallest.output).next().is_some() || self.smallest.verdict == Verdict::TimeLimit {
+            return Ok(None);
+        }
+        // Another program may write here at any time, but hardly during both runs.
+        let mut written = None::<BTreeSet<OsString>>;
+        for _ in 0..2 {
+            let before = files_here();
+            // The times of files are coarse.
+            std::thread::sleep(Duration::from_millis(20));
+            judge.run(self.smallest.input.clone())?;
+            let changed = files_here().into_iter().filter(|file| !before.contains(file)).map(|(name, _)| name);
+            written = Some(changed.filter(|name| written.as_ref().is_none_or(|known| known.contains(name))).collect());
+        }
+        Ok(written.into_iter().flatten().next().and_then(|name| {
+            let name = printable(name);
+            hint(
+                "writes-a-file",
+                format!(
+                    "it prints nothing, and writes the file {name}: use standard input and output, with no freopen"
+                ),
+            )
+        }))
+    }
+
+    /// What holds only of the shrunk test could be chance.
+    fn same_difference(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        let [found, smallest] = [self.found, self.smallest].map(|trial| {
+            compare_words(trial.expected.as_ref().filter(|_| trial.verdict == Verdict::WrongAnswer)?, &trial.output)
+        });
+        Ok(smallest.filter(|smallest| found.is_some_and(|found| found.id == smallest.id)))
+    }
+
+    /// Shrinking has stopped at the first answer that an integer cannot hold.
+    fn at_the_brim(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        let Trial { expected, wrong_word, .. } = self.smallest;
+        let right = expected.as_ref().zip(*wrong_word).and_then(|(expected, place)| words(expected).nth(place));
+        let right = right.and_then(|right| str::from_utf8(right).ok()?.parse::<i128>().ok());
+        let mut widths = [(32, "overflow-32"), (64, "overflow-64")].into_iter();
+        let width = widths.find(|(bits, _)| [1 << (bits - 1), -(1 << (bits - 1)) - 1].map(Some).contains(&right));
+        Ok(width.filter(|_| self.smallest.input != self.found.input).and_then(|(bits, id)| {
+            hint(
+                id,
+                format!(
+                    "it fails from the first answer on that {bits} bits cannot hold: a {bits}-bit integer overflows"
+                ),
+            )
+        }))
+    }
+
+    fn leftover_state(&self, judge: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        let Trial { input, verdict: Verdict::WrongAnswer, expected: Some(expected), output, .. } = self.smallest else {
+            return Ok(None);
+        };
+        let Some(test) = judge.outlined(input.clone()).filter(|_| self.has_cases) else { return Ok(None) };
+        let cases = test.outline.dimensions.first().map_or(0, |cases| cases.len);
+        if !(2..=MOST_CASES).contains(&cases) || words(output).count() < cases {
+            return Ok(None);
+        }
+        let mut answers = Vec::new();
+        for case in 0..cases {
+            let later = test.removal(0, case + 1..cases, Renumbering::Clamp).map(|later| test.spliced(later));
+            let start = later.and_then(|text| judge.outlined(text));
+            let alone = start.and_then(|start| Some(start.spliced(start.removal(0, 0..case, Renumbering::Clamp)?)));
+            match alone.map(|text| judge.run(text)).transpose()?.flatten() {
+                Some(Trial { verdict: Verdict::Accepted, expected: Some(answer), .. }) => answers.push(answer),
+                _ => return Ok(None),
+            }
+        }
+        // Rows are cases only if each has its own answer. That may be numbered, as in `Case #2:`.
+        let plain = |word: &&[u8]| !word.ends_with(b":");
+        let are_cases = answers.iter().flat_map(|answer| words(answer)).filter(plain).eq(words(expected).filter(plain));
+        let advice = "right alone, wrong after another case: something is left over from one case to the next";
+        Ok(hint("leftover-state", advice).filter(|_| are_cases))
+    }
+
+    fn slowness(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        let (points, power) = match self.slowness {
+            Some(Slowness::Size { points, power: Some(power @ 2..) }) => (points, *power),
+            Some(Slowness::Values(time)) => {
+                let purpose = self.origin.kills.map(|kills| format!(" ({kills})")).unwrap_or_default();
+                let (name, seconds) = (&self.origin.name, time.as_secs_f64());
+                let advice = format!(
+                    "it is slow only on a killer input, {name}{purpose}: as many random values take {seconds:.2} s"
+                );
+                return Ok(hint("killer-input", advice));
+            }
+            _ => return Ok(None),
+        };
+        let times = points.iter().map(|&(len, time)| format!("{:.3} s on {}", time.as_secs_f64(), size(len as u64)));
+        let times = Vec::from_iter(times);
+        let growth = ["square", "cube", "fourth power"][power as usize - 2];
+        let measured = format!("the time grows with the {growth} of the size ({})", times.join(", "));
+        let mut mistakes = self.casebook.into_iter().flat_map(Casebook::mistakes);
+        Ok(match mistakes.find(|mistake| power == 2 && matches!(mistake.symptom, Symptom::Quadratic)) {
+            Some(mistake) => hint(mistake.id, format!("{measured}: {}", mistake.advice)),
+            None => hint("steep-growth", measured),
+        })
+    }
 }
 
-fn probes_agree(judge: &mut dyn Judge, mistake: &Mistake, known: &mut HashMap<Test, Trial>) -> Outcome<bool> {
+/// The files of the folder that the solution runs in, each with the time of its last change.
+fn files_here() -> BTreeSet<(OsString, SystemTime)> {
+    let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
+    let changed = |entry: &std::fs::DirEntry| entry.metadata().ok().filter(std::fs::Metadata::is_file)?.modified().ok();
+    entries.filter_map(|entry| Some((entry.file_name(), changed(&entry)?))).collect()
+}
+
+fn probes_agree(
+    judge: &mut dyn Judge,
+    casebook: &dyn Casebook,
+    mistake: &Mistake,
+    known: &mut HashMap<Test, Option<Trial>>,
+) -> Outcome<bool> {
     let mut telling = 0;
     for probe in (mistake.probes)() {
-        let trial = match known.entry(probe) {
+        let trial = match known.entry(probe.clone()) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let trial = judge.run(entry.key().clone())?;
-                entry.insert(trial)
-            }
+            Entry::Vacant(entry) => entry.insert(judge.run(casebook.text(&probe))?),
         };
-        match shows(mistake.symptom, trial) {
+        match trial.as_ref().and_then(|trial| shows(mistake.symptom, &probe, trial)) {
             Some(shown) => telling += usize::from(shown),
             None => return Ok(false),
         }
@@ -54,21 +190,23 @@ fn probes_agree(judge: &mut dyn Judge, mistake: &Mistake, known: &mut HashMap<Te
     Ok(telling >= TELLING)
 }
 
-/// Whether the trial went wrong in the way of `symptom`. `None` if it contradicts the symptom.
-fn shows(symptom: Symptom, trial: &Trial) -> Option<bool> {
+/// Whether the trial of `test` went wrong in the way of `symptom`. `None` if it contradicts the symptom.
+fn shows(symptom: Symptom, test: &[Vec<u64>], trial: &Trial) -> Option<bool> {
     let failed = trial.verdict != Verdict::Accepted;
     let as_predicted = |predicted: bool, happened: bool| (predicted == happened).then_some(happened);
     match symptom {
         Symptom::Prints(could_print) => {
-            let (expected, output) = (String::from_utf8_lossy(&trial.expected), String::from_utf8_lossy(&trial.output));
+            let [expected, output] =
+                [trial.expected.as_ref()?, &trial.output].map(|text| String::from_utf8_lossy(text));
             let found: Vec<&str> = output.split_ascii_whitespace().collect();
             let answered =
-                matches!(trial.verdict, Verdict::Accepted | Verdict::WrongAnswer) && found.len() == trial.test.len();
-            let mut cases = trial.test.iter().zip(expected.lines()).zip(found);
+                matches!(trial.verdict, Verdict::Accepted | Verdict::WrongAnswer) && found.len() == test.len();
+            let mut cases = test.iter().zip(expected.split_ascii_whitespace()).zip(found);
             (answered && cases.all(|((piles, right), found)| could_print(piles, right, found))).then_some(failed)
         }
         Symptom::FailsOn(_) if failed && !matches!(trial.verdict, Verdict::WrongAnswer | Verdict::RuntimeError) => None,
-        Symptom::FailsOn(predicts) => as_predicted(predicts(&trial.test), failed),
-        Symptom::SlowOn(predicts) => as_predicted(predicts(&trial.test), trial.verdict == Verdict::TimeLimit),
+        Symptom::FailsOn(predicts) => as_predicted(predicts(test), failed),
+        Symptom::SlowOn(predicts) => as_predicted(predicts(test), trial.verdict == Verdict::TimeLimit),
+        Symptom::Quadratic => None,
     }
 }

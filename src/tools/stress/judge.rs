@@ -1,27 +1,41 @@
 //! Running the solution on one test, and giving its verdict.
 
 use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use super::Stress;
+use super::court::Court;
+use super::edit::Outlined;
+use super::effort::Effort;
+use super::reference::ReferenceRun;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::Finished;
 use crate::host::text::printable;
-use crate::problems::definition::{Solver, StressSuite, Test};
-use crate::tools::check::{Comparison, Dialect};
-use crate::tools::runner::Verdict;
+use crate::problems::definition::{Strictness, Summary};
+use crate::tools::check::{CheckResult, TestFiles};
+use crate::tools::inputs::InputFile;
+use crate::tools::runner::{Assignment, Runner, Verdict, WORDINESS};
 use crate::tools::scratch::ScratchFolder;
+use crate::tools::validate::Validation;
 use crate::{Engine, Input};
+
+/// The limit on an output where there is no answer to go by. Passing it is no verdict.
+pub const UNKNOWN_OUTPUT: u64 = 256 << 20;
+
+/// What messages call a test that is in no file of the user's.
+pub const UNNAMED: &str = "the test";
 
 /// A test, and what the solution made of it.
 #[derive(Debug, Clone)]
 pub struct Trial {
-    pub test: Test,
+    pub input: Vec<u8>,
     pub verdict: Verdict,
     /// The reason for the verdict, in one line.
     pub detail: String,
-    /// The place in `test` of the first wrong answer.
-    pub wrong_case: Option<usize>,
-    pub expected: Vec<u8>,
+    /// The place of the first wrong word of the output.
+    pub wrong_word: Option<usize>,
+    /// With none, the output was not checked.
+    pub expected: Option<Vec<u8>>,
     pub output: Vec<u8>,
     pub finished: Finished,
 }
@@ -34,58 +48,141 @@ impl Trial {
 
 /// Tries one solution. Shrinking and diagnosis need nothing else of it.
 pub trait Judge {
-    /// `test` must be legal.
-    fn run(&mut self, test: Test) -> Outcome<Trial>;
+    fn outlined(&self, text: Vec<u8>) -> Option<Outlined>;
+
+    /// `None` if the test is not legal.
+    fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>>;
+
+    /// The same under another time limit, for a judge that has one.
+    fn run_within(&mut self, _limit: Duration, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        self.run(input)
+    }
 }
 
 /// Runs the user's program.
 pub struct ProgramJudge<'a> {
-    stress: &'a Stress<'a>,
-    suite: &'a dyn StressSuite,
-    solver: &'a dyn Solver,
-    engine: Engine,
+    pub court: &'a Court<'a>,
+    /// The package's test whose settings apply, such as the arguments of its group.
+    pub origin: Option<InputFile>,
+    /// Whether [`Judge::run`] asks the reference. A crash needs no answer.
+    pub wants_answers: bool,
+    /// Whether a time-out must repeat, and [`Judge::run`] has a failure reviewed.
+    pub is_careful: bool,
+    /// In place of the real one.
+    pub time_limit: Option<Duration>,
+    pub engine: Engine,
     scratch: ScratchFolder,
 }
 
+pub fn read(path: &Path) -> Outcome<Vec<u8>> {
+    fs::read(path).map_err(|error| Failure::reading(printable(path), error))
+}
+
 impl<'a> ProgramJudge<'a> {
-    pub fn new(stress: &'a Stress<'a>) -> Outcome<Self> {
-        let (suite, solver) = (stress.problem.stress_suite()?, stress.problem.solver()?);
-        Ok(Self { stress, suite, solver, engine: Engine::new().with_threads(1), scratch: ScratchFolder::new()? })
+    pub fn new(court: &'a Court<'a>) -> Outcome<Self> {
+        let (engine, scratch) = (Engine::new().with_threads(1), ScratchFolder::new()?);
+        Ok(Self { court, origin: None, wants_answers: true, is_careful: true, time_limit: None, engine, scratch })
     }
 
-    /// The verdict, its reason, and the place of the first wrong case.
-    fn compare(&self, input: &[u8], expected: &[u8], output: Vec<u8>) -> (Verdict, String, Option<usize>) {
-        let mut comparison =
-            Comparison::new(Input::reader(std::io::Cursor::new(output)), Dialect::PRINTED, &self.engine);
-        comparison.expect(expected);
-        match comparison.finish() {
-            Ok(mut differences) => {
-                differences.show_cases(|cases| self.stress.problem.show_cases(Input::bytes(input), cases));
-                let verdict = if differences.is_right() { Verdict::Accepted } else { Verdict::WrongAnswer };
-                (verdict, differences.describe(), differences.first_wrong_case().map(|(case, _)| case as usize - 1))
-            }
-            Err(error) => (Verdict::WrongAnswer, format!("the output cannot be read: {error}"), None),
-        }
+    fn write(&self, name: &str, text: &[u8]) -> Outcome<PathBuf> {
+        let path = self.scratch.path(name);
+        // Some file systems write a file to disk when it is overwritten, which takes milliseconds.
+        let _ = fs::remove_file(&path);
+        fs::write(&path, text).map_err(|error| Failure::writing(printable(&path), error)).map(|()| path)
+    }
+
+    fn input(&self) -> InputFile {
+        self.origin.as_ref().unwrap_or(&InputFile::new(UNNAMED.as_ref())).copied_to(self.scratch.path("input"))
+    }
+
+    /// Makes `text` the test that the other methods are about. The inner error says why it is not legal.
+    pub fn admit(&mut self, text: &[u8]) -> Outcome<Result<Summary, String>> {
+        self.write("input", text)?;
+        let Some(validators) = &self.court.validators else { return Ok(Ok(Summary::default())) };
+        let (jury, io) = (self.court.problem.jury(), self.court.stress.check.io);
+        let strictness = Strictness { limits: true, decompress: true, measure: false };
+        let (validation, input) =
+            (Validation { validators, jury, group: None, strictness, io, reports: &[] }, self.input());
+        Ok(validation.ask_all(&mut self.engine, &input, None).map_err(|failure| failure.message))
+    }
+
+    /// Has `run` start a program on the test. Also gives what that printed.
+    pub fn start<T>(&self, output_limit: u64, run: impl FnOnce(Assignment<'_>) -> Outcome<T>) -> Outcome<(T, Vec<u8>)> {
+        let arguments = self.court.problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(self.input().path()))?;
+        let (input, output) = (self.scratch.path("input"), self.scratch.path("output"));
+        let result = run(Assignment { arguments: &arguments, input: &input, output: &output, output_limit })?;
+        Ok((result, if output.exists() { read(&output)? } else { Vec::new() }))
+    }
+
+    /// `None` if the reference is too slow. The inner error says how it crashed.
+    pub fn answer(&mut self, text: &[u8], effort: Option<Effort>) -> Outcome<Result<Option<Vec<u8>>, String>> {
+        let Some(reference) = &self.court.reference else {
+            let (Ok(solver), mut answer) = (self.court.problem.solver(), Vec::new()) else { return Ok(Ok(None)) };
+            solver.solve(&mut self.engine, Input::bytes(text), &mut answer).map_err(Failure::unable)?;
+            return Ok(Ok(Some(answer)));
+        };
+        Ok(match self.start(UNKNOWN_OUTPUT, |assignment| reference.run(assignment, effort))? {
+            (ReferenceRun::Answered, printed) => Ok(Some(printed)),
+            (ReferenceRun::TooSlow, _) => Ok(None),
+            (ReferenceRun::Crashed(detail), _) => Err(detail),
+        })
+    }
+
+    /// Runs the solution.
+    pub fn solve(&mut self, input: Vec<u8>, expected: Option<Vec<u8>>) -> Outcome<Trial> {
+        let runner = self.court.runner();
+        self.try_program(
+            &Runner { time_limit: self.time_limit.unwrap_or(runner.time_limit), ..runner },
+            input,
+            expected,
+        )
+    }
+
+    pub fn try_program(&mut self, runner: &Runner, input: Vec<u8>, expected: Option<Vec<u8>>) -> Outcome<Trial> {
+        let own_limit = self.court.problem.run_limits().output_mib << 20;
+        let limit = expected.as_ref().map_or(UNKNOWN_OUTPUT, |answer| own_limit + WORDINESS * answer.len() as u64);
+        let run = if self.is_careful { Runner::run } else { Runner::run_once };
+        let ((finished, failed), output) = self.start(limit, |assignment| run(runner, assignment))?;
+        let (verdict, detail, wrong_word) = match (failed, &expected) {
+            (Some((Verdict::OutputLimit, _)) | None, None) => (Verdict::Accepted, String::new(), None),
+            (Some((verdict, detail)), _) => (verdict, detail, None),
+            (None, Some(answer)) => self.compare(answer)?,
+        };
+        Ok(Trial { input, verdict, detail, wrong_word, expected, output, finished })
+    }
+
+    fn compare(&mut self, answer: &[u8]) -> Outcome<(Verdict, String, Option<usize>)> {
+        let name =
+            self.court.reference.as_ref().map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
+        let answer = Some(InputFile::new(name.as_ref()).copied_to(self.write("answer", answer)?));
+        let files = TestFiles { input: self.input(), output: InputFile::new(&self.scratch.path("output")), answer };
+        let result = self.court.stress.check.run(&mut self.engine, &files)?;
+        let first =
+            if let CheckResult::Wrong(_, differences) = &result { differences.first_wrong_case() } else { None };
+        let wrong_word = first.map(|(place, _)| place as usize - 1);
+        result.verdict().map(|(verdict, detail)| (verdict, detail, wrong_word))
     }
 }
 
 impl Judge for ProgramJudge<'_> {
-    fn run(&mut self, test: Test) -> Outcome<Trial> {
-        assert!(self.suite.allows(&test), "only legal tests may be used");
-        let (input_path, output_path) = (self.scratch.path("input"), self.scratch.path("output"));
-        let (input, mut expected) = (self.suite.text(&test), Vec::new());
-        self.solver.solve(&mut self.engine, Input::bytes(&input), &mut expected).map_err(Failure::unable)?;
-        // Some file systems write a file to disk when it is overwritten, which takes milliseconds.
-        let _ = (fs::remove_file(&input_path), fs::remove_file(&output_path));
-        fs::write(&input_path, &input).map_err(|error| Failure::writing(printable(&input_path), error))?;
+    fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
+        self.court.outlined(text)
+    }
 
-        let output_limit = self.stress.problem.run_limits().output_mib << 20;
-        let (finished, failed) = self.stress.runner.run(&[], &input_path, &output_path, output_limit)?;
-        let output = fs::read(&output_path).map_err(|error| Failure::reading(printable(&output_path), error))?;
-        let (verdict, detail, wrong_case) = match failed {
-            Some((verdict, detail)) => (verdict, detail, None),
-            None => self.compare(&input, &expected, output.clone()),
-        };
-        Ok(Trial { test, verdict, detail, wrong_case, expected, output, finished })
+    fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        if self.admit(&input)?.is_err() {
+            return Ok(None);
+        }
+        // A test that crashes the reference or the checker shows nothing about the solution.
+        let expected = if self.wants_answers { self.answer(&input, None)? } else { Ok(None) };
+        let trial = expected.ok().and_then(|expected| self.solve(input, expected).ok());
+        Ok(if self.is_careful { trial.and_then(|trial| self.review(trial, false).ok()?.ok()) } else { trial })
+    }
+
+    fn run_within(&mut self, limit: Duration, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        let usual = self.time_limit.replace(limit);
+        let trial = self.run(input);
+        self.time_limit = usual;
+        trial
     }
 }

@@ -1,69 +1,30 @@
-//! What a stress test came to: saved as files, and shown as text or JSON.
+//! What a stress test came to, as text or JSON.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::Duration;
 
-use super::diagnose::Diagnosis;
-use super::judge::Trial;
-use super::{Search, Stress};
-use crate::engine::error::counted;
-use crate::host::failure::{Failure, Outcome};
-use crate::host::files::Sink;
-use crate::host::process::End;
-use crate::host::text::{printable, shell_words, shortened, size};
-use crate::problems::definition::StressSuite;
-use crate::tools::runner::Verdict;
 use serde_json::{Value, json};
+
+use super::Stress;
+use super::finding::{Finding, Smallness};
+use super::search::Search;
+use crate::engine::error::counted;
+use crate::host::process::{Clock, End};
+use crate::host::text::{printable, shell_words, shortened, size};
+use crate::problems::definition::RunLimits;
+use crate::tools::hints::words;
+use crate::tools::runner::Verdict;
 
 const SHORT_BYTES: usize = 600;
 const SHORT_LINES: usize = 20;
+const STDERR_LINES: usize = 10;
 
 pub struct StressReport<'a> {
     pub(super) stress: &'a Stress<'a>,
-    pub(super) suite: &'a dyn StressSuite,
+    pub(super) time_limit: Duration,
     pub(super) search: Search,
     pub(super) finding: Option<Finding>,
-}
-
-#[derive(Debug)]
-pub(super) struct Finding {
-    /// The name of the test that first failed, and its number of cases.
-    pub origin: String,
-    pub found_cases: usize,
-    /// The smallest failure.
-    pub trial: Trial,
-    pub minimal: bool,
-    pub deterministic: bool,
-    pub diagnosis: Option<Diagnosis>,
-    pub saved: Saved,
-}
-
-#[derive(Debug)]
-pub(super) struct Saved {
-    input: PathBuf,
-    expected: PathBuf,
-    actual: PathBuf,
-}
-
-/// Writes the failure to `wanted`, or else to a new temporary folder, which is kept.
-pub(super) fn save(wanted: Option<&Path>, input: &[u8], trial: &Trial) -> Outcome<Saved> {
-    let folder = match wanted {
-        Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned()),
-        None => tempfile::Builder::new().prefix("stonemill-failure-").tempdir().map(tempfile::TempDir::keep),
-    };
-    let parent = wanted.map_or_else(std::env::temp_dir, Path::to_owned);
-    let folder = folder.map_err(|error| Failure::writing(printable(parent), error))?;
-    let saved = Saved {
-        input: folder.join("failure.in"),
-        expected: folder.join("failure.ans"),
-        actual: folder.join("failure.out"),
-    };
-    Sink::commit_all([
-        Sink::holding(Some(&saved.input), input)?,
-        Sink::holding(Some(&saved.expected), &trial.expected)?,
-        Sink::holding(Some(&saved.actual), &trial.output)?,
-    ])?;
-    Ok(saved)
+    pub(super) warnings: Vec<String>,
 }
 
 fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
@@ -86,105 +47,152 @@ impl StressReport<'_> {
         self.finding.is_none()
     }
 
-    fn repeat_command(&self, finding: &Finding) -> String {
-        let (program, input) = (&self.stress.runner.program, shell_words(&[&finding.saved.input]));
-        match &program.source {
-            Some(source) => format!("stonemill run {} {input} -- {}", self.stress.problem.name(), shell_words(source)),
-            None => format!("{} < {input}", shell_words(&program.command)),
-        }
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        let warning =
-            |mark: &str| format!("the output holds {mark}: that is overlooked here, but Kattis would reject it");
-        Vec::from_iter(self.search.invisible_mark.map(warning))
+    /// A source must be built, so `run` repeats that.
+    fn repeat_command(&self, Finding { saved, .. }: &Finding) -> String {
+        let (Stress { runner, check, .. }, input) = (self.stress, shell_words(&[&saved.input]));
+        let Some(source) = &runner.program.source else {
+            return format!("{} < {input}", shell_words(&runner.program.command));
+        };
+        let RunLimits { time, memory_mib, .. } = check.problem.run_limits();
+        let options = [
+            (self.time_limit != time).then(|| format!("--time-limit {} ", self.time_limit.as_secs_f64())),
+            (runner.clock == Clock::Cpu).then(|| "--clock cpu ".to_owned()),
+            (runner.memory_limit != memory_mib << 20).then(|| format!("--memory-limit {} ", runner.memory_limit)),
+            check.dialect.tolerance.map(|tolerance| format!("--tolerance {:e} ", tolerance.absolute)),
+            check.checker_line().map(|line| format!("--checker {} ", shell_words(&[line]))),
+            Some(match saved.expected {
+                // The saved output would pass for an answer too.
+                Some(_) => "--suffix .ans ".to_owned(),
+                None => format!("-o {} ", shell_words(&[saved.input.with_file_name("again")])),
+            }),
+        ];
+        let (problem, options) =
+            (shell_words(&[check.problem.name()]), String::from_iter(options.into_iter().flatten()));
+        format!("stonemill run {problem} {input} {options}-- {}", shell_words(source))
     }
 
     pub fn text(&self) -> String {
-        self.warnings().iter().fold(self.findings(), |text, warning| format!("{text}\nWarning: {warning}."))
+        let findings = match &self.finding {
+            Some(finding) => self.failure(finding),
+            None if self.search.planned_until.is_some() => format!("AC: {}", self.totals()),
+            None => format!("AC: so far, but --budget ended before all planned tests had run; {}", self.totals()),
+        };
+        self.warnings.iter().fold(findings, |text, warning| format!("{text}\nWarning: {warning}."))
     }
 
-    fn findings(&self) -> String {
-        let Search { tests, cases, slowest, peak_memory, reached_random, .. } = self.search;
-        let totals = format!(
-            "{}, {}, seed {}; slowest {:.3} s, peak memory {}",
-            counted(tests, "test"),
-            counted(cases, "case"),
-            self.stress.seed,
-            slowest.as_secs_f64(),
-            size(peak_memory)
-        );
-        let Some(finding) = &self.finding else {
-            let unfinished = if reached_random {
-                ""
-            } else {
-                "\nThe budget ended before all planned tests had run: raise --budget."
-            };
-            return format!("AC: {totals}{unfinished}");
+    fn totals(&self) -> String {
+        let Search { tests, cases, unchecked, refused, slowest, peak_memory, .. } = self.search;
+        let ([_, cpu, wall], seed) = (slowest.map(|time| time.as_secs_f64()), self.stress.seed);
+        // In a script, rows cannot be told from cases.
+        let cases = cases.filter(|_| self.stress.check.problem.casebook().is_some());
+        let (tests, cases) = (counted(tests, "test"), cases.map(|cases| format!(", {}", counted(cases, "case"))));
+        let (cases, memory) = (cases.unwrap_or_default(), size(peak_memory));
+        let mut text =
+            format!("{tests}{cases}, seed {seed}; slowest {wall:.3} s ({cpu:.3} s of CPU), peak memory {memory}");
+        if unchecked > 0 {
+            text += &format!(
+                "\nThe reference was too slow for {}: there only time, memory and crashes were checked.",
+                counted(unchecked, "test")
+            );
+        }
+        if refused > 0 && self.stress.check.problem.jury().is_some() {
+            text += &format!("\nThe package's validators refused {}.", counted(refused, "other test"));
+        }
+        if !self.stress.is_time_limit_stated && self.stress.check.problem.jury().is_some() {
+            let seconds = self.time_limit.as_secs_f64();
+            text += &format!(
+                "\nThe package states no time limit: it was {seconds} s, which leaves room for its accepted submissions."
+            );
+        }
+        text
+    }
+
+    /// `2 cases with 5 piles`, or `3 lines with 7 words`.
+    fn measure(&self, input: &[u8]) -> String {
+        let (parts, items) = match self.stress.check.problem.casebook().map(|own| (own.cases(input), own.noun())) {
+            Some((cases, noun)) => ((cases.len(), "case"), (cases.iter().map(Vec::len).sum(), noun)),
+            None => ((input.split_inclusive(|&byte| byte == b'\n').count(), "line"), (words(input).count(), "word")),
         };
-        let trial = &finding.trial;
-        let piles: usize = trial.test.iter().map(Vec::len).sum();
-        let mut lines = vec![
-            format!("{}: {}", trial.verdict, trial.detail),
-            format!(
-                "Found in {} ({}), and shrunk to {} with {}{}.",
-                finding.origin,
-                counted(finding.found_cases as u64, "case"),
-                counted(trial.test.len() as u64, "case"),
-                counted(piles as u64, self.suite.noun()),
-                if finding.minimal { "" } else { " when --shrink-budget ran out" }
-            ),
-        ];
+        [parts, items].map(|(count, noun)| counted(count as u64, noun)).join(" with ")
+    }
+
+    fn failure(&self, finding: &Finding) -> String {
+        let Finding { trial, saved, origin, .. } = finding;
+        let (found, left) = (self.measure(&finding.found_input), self.measure(&trial.input));
+        let shrinking = match finding.smallness {
+            Smallness::AsFound if self.stress.generator.is_some() => ", the smallest failure that it gave".to_owned(),
+            Smallness::Minimal => format!(", and shrunk to {left}"),
+            Smallness::OutOfTime if trial.input != finding.found_input => {
+                format!(", and shrunk to {left} when --shrink-budget ran out")
+            }
+            _ => ", and not shrunk".to_owned(),
+        };
+        let mut lines =
+            vec![format!("{}: {}", trial.verdict, trial.detail), format!("Found in {origin} ({found}){shrinking}.")];
+        lines.extend(saved.unshrunk.iter().map(|path| {
+            format!("If that breaks a rule which only the generator knows, take its own test: {}", printable(path))
+        }));
         if !finding.deterministic {
             lines.push("The program is not deterministic: run again on this input, it did something else.".to_owned());
         }
-        lines.extend(finding.diagnosis.map(|diagnosis| format!("Likely mistake: {}.", diagnosis.advice)));
-        lines.push(String::new());
-        lines.push(section("Input", &finding.saved.input, &self.suite.text(&trial.test)));
-        lines.push(section("Expected", &finding.saved.expected, &trial.expected));
-        lines.push(section("Actual", &finding.saved.actual, &trial.output));
+        lines.extend(finding.hint.iter().map(|hint| format!("Likely mistake: {}.", hint.advice)));
+        lines.extend([String::new(), section("Input", &saved.input, &trial.input)]);
+        lines.extend(saved.expected.iter().zip(&trial.expected).map(|(path, text)| section("Expected", path, text)));
+        lines.push(section("Actual", &saved.actual, &trial.output));
         let stderr: Vec<&str> = trial.finished.stderr.lines().collect();
         if !stderr.is_empty() {
-            lines.push(format!(
-                "End of its stderr:{}",
-                indented(stderr[stderr.len().saturating_sub(10)..].iter().copied())
-            ));
+            let end = &stderr[stderr.len().saturating_sub(STDERR_LINES)..];
+            lines.push(format!("End of its stderr:{}", indented(end.iter().copied())));
         }
-        if let Some(case) = trial.wrong_case.or((trial.test.len() == 1 && piles <= 12).then_some(0))
-            && let Ok(explanation) = self.stress.problem.solver().and_then(|solver| solver.explain(&trial.test[case]))
-        {
-            lines.push(format!("Case {}:{}", case + 1, indented(explanation.lines())));
-        }
-        lines.push(format!("\nRepeat it: {}\n{totals}", self.repeat_command(finding)));
+        lines.extend(self.explanation(finding));
+        lines.push(format!("\nRepeat it: {}\n{}", self.repeat_command(finding), self.totals()));
         lines.join("\n")
     }
 
+    /// Of the case that went wrong, or of a small one that is alone.
+    fn explanation(&self, Finding { trial, .. }: &Finding) -> Option<String> {
+        let problem = self.stress.check.problem;
+        let cases = problem.casebook()?.cases(&trial.input);
+        let case = trial.wrong_word.or((cases.len() == 1 && cases[0].len() <= 12).then_some(0))?;
+        let explanation = problem.solver().ok()?.explain(cases.get(case)?).ok()?;
+        Some(format!("Case {}:{}", case + 1, indented(explanation.lines())))
+    }
+
     pub fn json(&self) -> Value {
+        let [slowest, cpu, wall] = self.search.slowest.map(|time| time.as_secs_f64());
         let mut report = json!({
             "verdict": self.finding.as_ref().map_or(Verdict::Accepted, |finding| finding.trial.verdict).to_string(),
-            "problem": self.stress.problem.name(),
+            "problem": self.stress.check.problem.name(),
             "seed": self.stress.seed,
             "tests": self.search.tests,
-            "cases": self.search.cases,
-            "planned_tests_done": self.search.reached_random,
-            "slowest_seconds": self.search.slowest.as_secs_f64(),
+            "cases": self.search.cases.unwrap_or(self.search.tests),
+            "unchecked_tests": self.search.unchecked,
+            "refused_tests": self.search.refused,
+            "planned_tests_done": self.search.planned_until.is_some(),
+            "clock": self.stress.runner.clock,
+            "time_limit_seconds": self.time_limit.as_secs_f64(),
+            "slowest_seconds": slowest,
+            "cpu_seconds": cpu,
+            "wall_seconds": wall,
             "peak_memory_bytes": self.search.peak_memory,
-            "warnings": self.warnings(),
+            "warnings": self.warnings,
         });
-        if let Some(finding) = &self.finding {
-            let finished = &finding.trial.finished;
+        if let Some(finding @ Finding { trial, saved, hint, .. }) = &self.finding {
+            let finished = &trial.finished;
             let failure = [
-                ("detail", json!(finding.trial.detail)),
+                ("detail", json!(trial.detail)),
                 ("found_in", json!(finding.origin)),
-                ("input_path", json!(finding.saved.input.to_string_lossy())),
-                ("expected_path", json!(finding.saved.expected.to_string_lossy())),
-                ("actual_path", json!(finding.saved.actual.to_string_lossy())),
-                ("diagnosis", json!(finding.diagnosis.map(|diagnosis| diagnosis.advice))),
-                ("diagnosis_id", json!(finding.diagnosis.map(|diagnosis| diagnosis.id))),
-                ("minimal", json!(finding.minimal)),
+                ("input_path", json!(saved.input.to_string_lossy())),
+                ("expected_path", json!(saved.expected.as_deref().map(Path::to_string_lossy))),
+                ("actual_path", json!(saved.actual.to_string_lossy())),
+                ("unshrunk_path", json!(saved.unshrunk.as_deref().map(Path::to_string_lossy))),
+                ("diagnosis", json!(hint.as_ref().map(|hint| &hint.advice))),
+                ("diagnosis_id", json!(hint.as_ref().map(|hint| hint.id))),
+                ("minimal", json!(finding.smallness == Smallness::Minimal)),
                 ("deterministic", json!(finding.deterministic)),
                 ("exit_code", if let End::Exit(code) = finished.end { json!(code) } else { Value::Null }),
                 ("signal", if let End::Signal(name) = &finished.end { json!(name) } else { Value::Null }),
+                ("exception", json!(finished.exception)),
                 ("stderr", json!(finished.stderr)),
                 ("repeat", json!(self.repeat_command(finding))),
             ];

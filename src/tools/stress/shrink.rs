@@ -1,28 +1,42 @@
-//! Reducing a failing test to a minimal legal one with the same verdict.
+//! Reducing a failing test to a minimal legal one with the same verdict, by its outline.
+//!
+//! Each step makes the text shorter, or lowers something in it, so the steps come to an end.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
-use std::time::Instant;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
+use super::edit::{Habits, Outlined, Renumbering};
 use super::judge::{Judge, Trial};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::End;
-use crate::problems::definition::{StressSuite, Test};
+use crate::problems::definition::{Item, ItemKind};
 use crate::tools::runner::Verdict;
 
-/// With more cases, piles or sizes than this, they are not tried one at a time.
+/// With more lists, values or letters than this, they are not tried one at a time.
 const FEW: usize = 64;
+/// With more than this, they are not tried in pairs.
+const HANDFUL: usize = 12;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Deadline {
+    pub end: Instant,
+    /// The time that is left at least, whenever the test has halved.
+    pub reward: Duration,
+}
 
 /// The smallest failure found by `deadline`, and whether no step was left to try.
 pub fn shrink(
     judge: &mut dyn Judge,
-    suite: &dyn StressSuite,
+    habits: Option<&Habits>,
     found: Trial,
-    deadline: Instant,
+    deadline: Deadline,
 ) -> Outcome<(Trial, bool)> {
-    let mut shrinker =
-        Shrinker { judge, suite, best: found, deadline, passed: HashSet::new(), hasher: RandomState::new() };
+    let Some(test) = judge.outlined(found.input.clone()).map(Rc::new) else { return Ok((found, false)) };
+    let (passed, hasher, rewarded) = (HashSet::new(), RandomState::new(), found.input.len());
+    let mut shrinker = Shrinker { judge, habits, best: found, test, deadline, rewarded, passed, hasher };
     match shrinker.run() {
         Ok(()) => Ok((shrinker.best, true)),
         Err(Stop::OutOfTime) => Ok((shrinker.best, false)),
@@ -39,102 +53,144 @@ type Reduction<T = ()> = Result<T, Stop>;
 
 struct Shrinker<'a> {
     judge: &'a mut dyn Judge,
-    suite: &'a dyn StressSuite,
+    habits: Option<&'a Habits>,
     best: Trial,
-    deadline: Instant,
-    /// Hashes of the candidates that did not fail.
+    /// The input of that.
+    test: Rc<Outlined>,
+    deadline: Deadline,
+    /// The length at which the deadline was last put off.
+    rewarded: usize,
+    /// Hashes of the candidates that have been tried.
     passed: HashSet<u64>,
     hasher: RandomState,
 }
 
+/// Values that are lowered together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kin {
+    All,
+    /// A count that has no list, and the numbers that it bounds.
+    Dimension(u32),
+    Site(u32),
+    Only(u32),
+}
+
+impl Kin {
+    fn of(item: &Item) -> Self {
+        item.indexes.or(item.counts).map_or(Self::Site(item.site), Self::Dimension)
+    }
+
+    fn has(self, item: &Item) -> bool {
+        self == Self::All || self == Self::of(item) || self == Self::Only(item.span.start)
+    }
+}
+
+/// With the distances from zero of the values of `kin` as `new` has them.
+fn with_sizes(test: &Outlined, kin: Kin, new: impl Fn(u64) -> u64) -> Vec<u8> {
+    let lowered = |old: i64| (i128::from(new(old.unsigned_abs())) * i128::from(old.signum())) as i64;
+    test.with_values(|item, old| if kin.has(item) { lowered(old) } else { old })
+}
+
 impl Shrinker<'_> {
+    /// A later kind of step is taken only when the earlier ones have no more to give.
     fn run(&mut self) -> Reduction {
-        loop {
-            let before = self.best.test.clone();
-            self.fewer_cases()?;
-            for case in 0..self.best.test.len().min(FEW) {
-                self.remove_parts(|test| test[case].len(), |test, part| drop(test[case].drain(part)))?;
-            }
-            self.smaller_values()?;
-            self.remove_pairs()?;
-            if self.best.test == before {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Keeps `change` if the test stays legal and still fails.
-    fn attempt(&mut self, change: impl FnOnce(&mut Test)) -> Reduction<bool> {
-        let mut test = self.best.test.clone();
-        change(&mut test);
-        let hash = self.hasher.hash_one(&test);
-        if test == self.best.test || self.passed.contains(&hash) || !self.suite.allows(&test) {
-            return Ok(false);
-        }
-        if Instant::now() >= self.deadline {
-            return Err(Stop::OutOfTime);
-        }
-        let trial = self.judge.run(test).map_err(Stop::Broken)?;
-        // A test that only just runs out of time would not fail reliably.
-        let fails = trial.verdict == self.best.verdict
-            && (trial.verdict != Verdict::TimeLimit || trial.finished.end == End::KilledForTime);
-        if fails {
-            self.best = trial;
-        } else {
-            self.passed.insert(hash);
-        }
-        Ok(fails)
-    }
-
-    fn fewer_cases(&mut self) -> Reduction {
-        // The wrong case alone, then with the one before it, then with all before it.
-        let wrong = self.best.wrong_case.unwrap_or(0);
-        for first in [wrong, wrong.saturating_sub(1), 0] {
-            if self.attempt(|test| *test = test[first..=wrong].to_vec())? {
-                break;
-            }
-        }
-        self.remove_parts(Vec::len, |test, part| drop(test.drain(part)))
-    }
-
-    /// Removes halves of a list, then quarters, and so on.
-    fn remove_parts(&mut self, len: impl Fn(&Test) -> usize, remove: impl Fn(&mut Test, Range<usize>)) -> Reduction {
-        let mut width = len(&self.best.test).div_ceil(2);
-        loop {
-            // A long list that resists is tried only at its ends: it is the count that matters.
-            let (mut end, mut refusals) = (len(&self.best.test), 0);
-            while end > 0 {
-                let start = end.saturating_sub(width);
-                refusals += usize::from(!self.attempt(|test| remove(test, start..end))?);
-                end = if start > FEW && refusals >= 4 && len(&self.best.test) > 8 * width {
-                    width.min(start)
-                } else {
-                    start
-                };
-                if end == start && refusals > FEW {
-                    break;
+        let steps = [
+            Self::remove_units,
+            Self::concentrate,
+            Self::flatten,
+            Self::round,
+            Self::remove_pairs,
+            Self::lower_letters,
+            Self::lower_values,
+        ];
+        'steps: loop {
+            for step in steps {
+                let before = Rc::clone(&self.test);
+                step(self)?;
+                if !Rc::ptr_eq(&before, &self.test) {
+                    continue 'steps;
                 }
             }
-            if width == 1 {
-                return Ok(());
-            }
-            width = width.div_ceil(2);
+            return Ok(());
         }
     }
 
-    /// Removes two piles at once, which keeps the parity that these games turn on.
-    fn remove_pairs(&mut self) -> Reduction {
-        let places = places(&self.best.test);
-        if places.len() > 12 {
-            return Ok(());
+    /// Keeps `text` if it is legal and still fails.
+    fn attempt(&mut self, text: Vec<u8>) -> Reduction<bool> {
+        if text == self.test.text || !self.passed.insert(self.hasher.hash_one(&text)) {
+            return Ok(false);
         }
-        for (later, &(case, place)) in places.iter().enumerate() {
-            for &(earlier_case, earlier_place) in &places[..later] {
-                let both = |test: &mut Test| {
-                    test[case].remove(place);
-                    test[earlier_case].remove(earlier_place);
-                };
-                if self.attempt(both)? {
+        if Instant::now() >= self.deadline.end {
+            return Err(Stop::OutOfTime);
+        }
+        let keeps = |habits: &Habits| self.judge.outlined(text.clone()).is_some_and(|test| habits.are_kept_by(&test));
+        if !self.habits.is_none_or(keeps) {
+            return Ok(false);
+        }
+        // A test that only just runs out of time would not fail reliably.
+        let fails = |trial: &Trial| {
+            trial.verdict == self.best.verdict
+                && (trial.verdict != Verdict::TimeLimit || trial.finished.end == End::KilledForTime)
+        };
+        let Some(trial) = self.judge.run(text).map_err(Stop::Broken)?.filter(fails) else { return Ok(false) };
+        let Some(test) = self.judge.outlined(trial.input.clone()) else { return Ok(false) };
+        if test.text.len() <= self.rewarded / 2 {
+            self.rewarded = test.text.len();
+            self.deadline.end = self.deadline.end.max(Instant::now() + self.deadline.reward);
+        }
+        (self.best, self.test) = (trial, Rc::new(test));
+        Ok(true)
+    }
+
+    /// The units that `dimension` has to remove. A count with no list has some only if most are in use.
+    fn len(&self, dimension: usize) -> usize {
+        let is_dense = |len: usize| len <= 2 * self.test.indices(dimension).count();
+        let own = self.test.outline.dimensions.get(dimension);
+        own.filter(|own| !own.lists.is_empty() || own.count.is_some() && is_dense(own.len)).map_or(0, |own| own.len)
+    }
+
+    fn remove(&mut self, dimension: usize, units: Range<usize>) -> Reduction<bool> {
+        let test = Rc::clone(&self.test);
+        for renumbering in Renumbering::ALL {
+            if let Some(splices) = test.removal(dimension, units.clone(), renumbering)
+                && self.attempt(test.spliced(splices))?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Removes halves of each dimension, then quarters, and so on.
+    fn remove_units(&mut self) -> Reduction {
+        for dimension in 0..FEW {
+            let mut width = self.len(dimension).div_ceil(2);
+            while width > 0 {
+                // A long list that resists is tried only at its ends: it is the count that matters.
+                let (mut end, mut refusals) = (self.len(dimension), 0);
+                while end > 0 && refusals <= FEW {
+                    let start = end.saturating_sub(width);
+                    refusals += usize::from(!self.remove(dimension, start..end)?);
+                    let resists = start > FEW && refusals >= 4 && self.len(dimension) > 8 * width;
+                    end = if resists { width.min(start) } else { start }.min(self.len(dimension));
+                }
+                width = if width == 1 { 0 } else { width.div_ceil(2) };
+            }
+        }
+        Ok(())
+    }
+
+    /// Fewer values that are as large as they can be may overflow just as well.
+    fn concentrate(&mut self) -> Reduction {
+        for dimension in 0..FEW {
+            let (test, len) = (Rc::clone(&self.test), self.len(dimension));
+            let Some(splices) = (len > 3).then(|| test.removal(dimension, len / 2..len, Renumbering::Clamp)) else {
+                continue;
+            };
+            let Some(half) = splices.and_then(|splices| self.judge.outlined(test.spliced(splices))) else { continue };
+            for sign in [1, -1] {
+                let is_plain = |item: &Item| matches!(Kin::of(item), Kin::Site(_));
+                if self.attempt(half.with_values(|item, old| if is_plain(item) { sign * i64::MAX } else { old }))? {
                     return Ok(());
                 }
             }
@@ -142,33 +198,65 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn smaller_values(&mut self) -> Reduction {
-        // All at once: every size becomes its rank. 1 is special, so first it is kept apart.
-        for least in [2, 1] {
-            let sizes: Vec<u64> = self.sizes().into_iter().filter(|&size| size >= least).collect();
-            self.attempt(|test| {
-                replace(test, |pile| sizes.binary_search(&pile).map_or(pile, |rank| least + rank as u64))
-            })?;
+    /// Removes two units at once, which keeps a parity.
+    fn remove_pairs(&mut self) -> Reduction {
+        let test = Rc::clone(&self.test);
+        for dimension in (0..FEW).filter(|_| test.outline.items.len() <= 2 * HANDFUL) {
+            for later in 1..Some(self.len(dimension)).filter(|&len| len <= HANDFUL).unwrap_or(0) {
+                let without = |test: &Outlined, unit: usize| {
+                    test.outline.dimensions.get(dimension).filter(|own| unit < own.len)?;
+                    Some(test.spliced(test.removal(dimension, unit..unit + 1, Renumbering::Clamp)?))
+                };
+                let Some(shorter) = without(&test, later).and_then(|text| self.judge.outlined(text)) else { continue };
+                for text in (0..later).filter_map(|earlier| without(&shorter, earlier)) {
+                    if self.attempt(text)? {
+                        return Ok(());
+                    }
+                }
+            }
         }
-        if self.sizes().len() > FEW {
-            return Ok(());
+        Ok(())
+    }
+
+    fn kins(&self) -> Vec<Kin> {
+        let own = BTreeSet::from_iter(self.test.values().map(|(item, _)| Kin::of(item)));
+        [Kin::All].into_iter().chain(own).take(FEW).collect()
+    }
+
+    /// The distances from zero that the values of `kin` have, in rising order.
+    fn sizes(&self, kin: Kin) -> Vec<u64> {
+        let sizes = self.test.values().filter(|(item, _)| kin.has(item)).map(|(_, value)| value.unsigned_abs());
+        BTreeSet::from_iter(sizes).into_iter().collect()
+    }
+
+    /// Lowers many values at once: all to nothing, or each to its rank. 0 and 1 are special, so first they are kept apart.
+    fn flatten(&mut self) -> Reduction {
+        for kin in self.kins() {
+            for least in [0, 1] {
+                self.attempt(with_sizes(&self.test, kin, |size| size.min(least)))?;
+            }
+            for least in [2, 1, 0] {
+                let sizes = Vec::from_iter(self.sizes(kin).into_iter().filter(|&size| size >= least));
+                let rank = |size: u64| sizes.binary_search(&size).map_or(size, |rank| least + rank as u64);
+                self.attempt(with_sizes(&self.test, kin, rank))?;
+            }
         }
-        // All sizes from one up move together, which keeps their differences.
-        for rank in 0..self.sizes().len() {
-            let sizes = self.sizes();
-            let Some(&from) = sizes.get(rank) else { break };
-            let least = if rank == 0 { 1 } else { sizes[rank - 1] + 1 };
-            self.lower(from, least, |test, from, to| {
-                replace(test, |pile| if pile >= from { pile - (from - to) } else { pile })
-            })?;
-        }
-        for from in self.sizes() {
-            self.lower(from, 1, |test, from, to| replace(test, |pile| if pile == from { to } else { pile }))?;
-        }
-        let places = places(&self.best.test);
-        for &(case, place) in places.iter().filter(|_| places.len() <= FEW) {
-            for to in 1..self.best.test[case][place].min(4) {
-                if self.attempt(|test| test[case][place] = to)? {
+        Ok(())
+    }
+
+    /// Drops the decimals of floats, or makes them zeros where they must stay: of all, and then of each.
+    fn round(&mut self) -> Reduction {
+        let floats = |test: &Outlined| test.outline.items.iter().filter(|item| item.kind == ItemKind::Decimals).count();
+        let singles = (0..Some(floats(&self.test)).filter(|&count| count <= FEW).unwrap_or(0)).rev().map(Some);
+        for only in [None].into_iter().chain(singles) {
+            for (kept, pads) in [0, 2, 3, 4, 7].into_iter().flat_map(|kept| [(kept, false), (kept, true)]) {
+                let all = self.test.outline.items.iter().filter(|item| item.kind == ItemKind::Decimals).enumerate();
+                let splices = all.filter(|(place, _)| only.is_none_or(|only| only == *place)).map(|(_, item)| {
+                    let (start, rest) = item.text(&self.test.text).split_at(kept.min(item.span.len()));
+                    let zeros = rest.iter().map(|&byte| if byte.is_ascii_digit() { b'0' } else { byte });
+                    (item.span.clone(), start.iter().copied().chain(zeros.filter(|_| pads)).collect())
+                });
+                if self.attempt(self.test.spliced(splices))? {
                     break;
                 }
             }
@@ -176,39 +264,77 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Brings a value down towards `least`: by jumps to the least few, and then by ever smaller steps.
-    fn lower(&mut self, from: u64, least: u64, change: impl Fn(&mut Test, u64, u64)) -> Reduction {
-        let start = self.best.test.clone();
-        let mut attempt = |to: u64| {
-            self.attempt(|test| {
-                test.clone_from(&start);
-                change(test, from, to);
-            })
+    /// Each letter becomes an earlier one: everywhere, and then in single places.
+    fn lower_letters(&mut self) -> Reduction {
+        let places = |test: &Outlined| {
+            let words = test.outline.items.iter().filter(|item| item.kind == ItemKind::Word);
+            Vec::from_iter(words.flat_map(|item| item.span.clone()).map(|place| place as usize))
         };
-        for to in least..from.min(least + 3) {
-            if attempt(to)? {
-                return Ok(());
-            }
-        }
-        let mut value = from;
-        // Steps of powers of two keep the low bits, which parity and wrapping depend on.
-        for step in (0..=from.ilog2()).rev().map(|bit| 1 << bit) {
-            if value - least >= step && attempt(value - step)? {
-                value -= step;
+        let letters = |test: &Outlined| BTreeSet::from_iter(places(test).into_iter().map(|place| test.text[place]));
+        let singles = Some(places(&self.test)).filter(|places| places.len() <= FEW).unwrap_or_default();
+        let everywhere = letters(&self.test).into_iter().map(|letter| (Some(letter), places(&self.test)));
+        for (letter, places) in
+            Vec::from_iter(everywhere).into_iter().chain(singles.into_iter().map(|place| (None, vec![place])))
+        {
+            let (from, used) = (letter.unwrap_or(self.test.text[places[0]]), letters(&self.test));
+            let start = [b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9'].into_iter().find(|range| range.contains(&from));
+            let unused = start.clone().and_then(|mut range| range.find(|letter| !used.contains(letter)));
+            let lower =
+                BTreeSet::from_iter(used.into_iter().take(2).chain(unused).chain(start.map(|range| *range.start())));
+            for to in lower.into_iter().filter(|&to| to < from) {
+                let mut text = self.test.text.clone();
+                places.iter().for_each(|&place| text[place] = if text[place] == from { to } else { text[place] });
+                if self.attempt(text)? {
+                    break;
+                }
             }
         }
         Ok(())
     }
 
-    fn sizes(&self) -> Vec<u64> {
-        self.best.test.iter().flatten().copied().collect::<BTreeSet<u64>>().into_iter().collect()
+    fn lower_values(&mut self) -> Reduction {
+        for kin in self.kins() {
+            // All sizes from one up move together, which keeps their differences.
+            for rank in 0..Some(self.sizes(kin).len()).filter(|&len| len <= FEW).unwrap_or(0) {
+                let sizes = self.sizes(kin);
+                let Some(&from) = sizes.get(rank) else { break };
+                let least = if rank == 0 { 0 } else { sizes[rank - 1] + 1 };
+                self.lower(kin, from, least, |size, to| if size >= from { size - (from - to) } else { size })?;
+            }
+            for from in Some(self.sizes(kin)).filter(|sizes| sizes.len() <= FEW).unwrap_or_default() {
+                self.lower(kin, from, 0, |size, to| if size == from { to } else { size })?;
+            }
+        }
+        let mut repeats = BTreeMap::<u64, usize>::new();
+        self.test.values().for_each(|(_, value)| *repeats.entry(value.unsigned_abs()).or_default() += 1);
+        for place in 0..Some(self.test.values().count()).filter(|&count| count <= FEW).unwrap_or(0) {
+            let Some((start, value)) = self.test.values().nth(place).map(|(item, value)| (item.span.start, value))
+            else {
+                break;
+            };
+            if repeats.get(&value.unsigned_abs()).is_some_and(|&count| count > 1) {
+                self.lower(Kin::Only(start), value.unsigned_abs(), 0, |_, to| to)?;
+            }
+        }
+        Ok(())
     }
-}
 
-fn places(test: &Test) -> Vec<(usize, usize)> {
-    test.iter().enumerate().flat_map(|(case, piles)| (0..piles.len()).map(move |place| (case, place))).collect()
-}
-
-fn replace(test: &mut Test, new: impl Fn(u64) -> u64) {
-    test.iter_mut().flatten().for_each(|pile| *pile = new(*pile));
+    /// Brings a size down towards `least`: by jumps to the least few, and then by ever smaller steps.
+    fn lower(&mut self, kin: Kin, from: u64, least: u64, new: impl Fn(u64, u64) -> u64) -> Reduction {
+        let start = Rc::clone(&self.test);
+        let mut attempt = |to: u64| self.attempt(with_sizes(&start, kin, |size| new(size, to)));
+        for to in least..from.min(least + 4) {
+            if attempt(to)? {
+                return Ok(());
+            }
+        }
+        let mut size = from;
+        // Steps of powers of two keep the low bits, which parity and wrapping depend on.
+        for step in (0..=from.max(1).ilog2()).rev().map(|bit| 1 << bit) {
+            if size - least >= step && attempt(size - step)? {
+                size -= step;
+            }
+        }
+        Ok(())
+    }
 }

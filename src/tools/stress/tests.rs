@@ -1,35 +1,83 @@
 //! Shrinking and diagnosis, on solutions that are functions.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::diagnose::diagnose;
+use super::diagnose::Evidence;
+use super::edit::{Arrangement, Habits, Outlined, guess_outline};
 use super::judge::{Judge, Trial};
-use super::shrink::shrink;
+use super::shrink::{Deadline, shrink};
+use super::timing::{Slowness, slowness};
+use crate::engine::math::SplitMix64;
+use crate::engine::output::with_one_input;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Finished};
-use crate::problems::definition::{Mistake, Symptom, Test, one_by_one};
+use crate::problems::definition::{Casebook, Definition, Mistake, NamedTest, Strictness, Symptom, Test, one_by_one};
 use crate::tools::runner::Verdict;
+use crate::{Engine, Input};
 
-/// A solution that gives a verdict on a case, and knows the cases before it.
-struct Pretend<F>(F);
+fn open(name: &str) -> Arc<dyn Definition> {
+    crate::problems::open(name.as_ref()).unwrap().unwrap()
+}
 
-impl<F: FnMut(&[Vec<u64>], &[u64]) -> Verdict> Judge for Pretend<F> {
-    fn run(&mut self, test: Test) -> Outcome<Trial> {
-        let verdicts: Vec<Verdict> = (0..test.len()).map(|case| self.0(&test[..case], &test[case])).collect();
+fn script(source: &str) -> Arc<dyn Definition> {
+    let file = tempfile::Builder::new().suffix(".ctd").tempfile().unwrap();
+    std::fs::write(&file, source).unwrap();
+    open(file.path().to_str().unwrap())
+}
+
+fn is_legal(problem: &dyn Definition, text: &[u8]) -> bool {
+    let (validators, strictness) =
+        (problem.validators(&[]).unwrap(), Strictness { limits: true, decompress: false, measure: false });
+    let mut engine = Engine::new().with_threads(1);
+    with_one_input(Input::bytes(text), &mut std::io::sink(), |inputs, to| {
+        validators[0].validate_all(&mut engine, inputs, strictness, to)
+    })
+    .is_ok()
+}
+
+/// A solution that gives a verdict on each part of a legal text.
+struct Pretend<F> {
+    problem: Arc<dyn Definition>,
+    guesses: bool,
+    solution: F,
+}
+
+impl<F: FnMut(&[u8]) -> Vec<Verdict>> Judge for Pretend<F> {
+    fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
+        let outline = if self.guesses { guess_outline(&text) } else { self.problem.stress_suite()?.outline(&text) };
+        Some(Outlined { outline: outline?, text })
+    }
+
+    fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        if !is_legal(&*self.problem, &input) {
+            return Ok(None);
+        }
+        let verdicts = (self.solution)(&input);
         let failed = verdicts.iter().position(|&verdict| verdict != Verdict::Accepted);
         let verdict = failed.map_or(Verdict::Accepted, |case| verdicts[case]);
         let lines = verdicts.iter().map(|&verdict| if verdict == Verdict::Accepted { "right\n" } else { "wrong\n" });
-        let (end, cpu) = (End::Exit(0), Default::default());
-        Ok(Trial {
+        let (end, (wall, waited, cpu, peak_memory, stderr, exception)) = (End::Exit(0), Default::default());
+        Ok(Some(Trial {
             verdict,
             detail: String::new(),
-            wrong_case: failed.filter(|_| verdict == Verdict::WrongAnswer),
-            expected: "right\n".repeat(test.len()).into(),
+            wrong_word: failed.filter(|_| verdict == Verdict::WrongAnswer),
+            expected: Some("right\n".repeat(verdicts.len()).into()),
             output: lines.collect::<String>().into(),
-            finished: Finished { end, wall: Duration::ZERO, cpu, peak_memory: 0, stderr: String::new() },
-            test,
-        })
+            finished: Finished { end, wall, waited, cpu, peak_memory, stderr, exception },
+            input,
+        }))
     }
+}
+
+/// A solution to a game, which gives a verdict on a case, and knows the cases before it.
+fn player(game: &str, mut solution: impl FnMut(&[Vec<u64>], &[u64]) -> Verdict) -> impl Judge {
+    let rules = open(game);
+    let solution = move |text: &[u8]| {
+        let test = rules.casebook().unwrap().cases(text);
+        (0..test.len()).map(|case| solution(&test[..case], &test[case])).collect()
+    };
+    Pretend { problem: open(game), guesses: false, solution }
 }
 
 fn wrong_if(wrong: bool) -> Verdict {
@@ -41,18 +89,23 @@ fn large_test() -> Test {
     (1..=40).map(|case| (0..5 * case).map(|place| 1002 + 3 * (place * place * 7919 % 100_000_007)).collect()).collect()
 }
 
-fn shrunk(problem: &str, test: Test, budget: Duration, judge: &mut dyn Judge) -> Outcome<(Test, bool)> {
-    let (problem, found) = (crate::problems::open(problem.as_ref()).unwrap().unwrap(), judge.run(test)?);
+fn within(budget: Duration) -> Deadline {
+    Deadline { end: Instant::now() + budget, reward: Duration::ZERO }
+}
+
+fn shrunk(game: &str, test: Test, budget: Duration, judge: &mut dyn Judge) -> Outcome<(Test, bool)> {
+    let game = open(game);
+    let found = judge.run(game.casebook().unwrap().text(&test))?.unwrap();
     assert_ne!(found.verdict, Verdict::Accepted);
-    let (trial, minimal) = shrink(judge, problem.stress_suite()?, found, Instant::now() + budget)?;
-    Ok((trial.test, minimal))
+    let (trial, minimal) = shrink(judge, None, found, within(budget))?;
+    Ok((game.casebook().unwrap().cases(&trial.input), minimal))
 }
 
 const AMPLE: Duration = Duration::from_secs(3600);
 
 #[track_caller]
 fn assert_shrinks(test: Test, solution: impl FnMut(&[Vec<u64>], &[u64]) -> Verdict, expected: &[&[u64]]) {
-    let (test, minimal) = shrunk("ankgame", test, AMPLE, &mut Pretend(solution)).unwrap();
+    let (test, minimal) = shrunk("ankgame", test, AMPLE, &mut player("ankgame", solution)).unwrap();
     assert!(test == expected && minimal, "{test:?}");
 }
 
@@ -89,14 +142,14 @@ fn another_verdict_is_not_the_same_failure() {
 
 #[test]
 fn a_run_that_only_just_times_out_is_not_taken() {
-    let mut always_slow_but_never_killed = Pretend(|_: &[Vec<u64>], _: &[u64]| Verdict::TimeLimit);
+    let mut always_slow_but_never_killed = player("ankgame", |_, _| Verdict::TimeLimit);
     let test = vec![vec![5, 6], vec![7]];
     assert_eq!(shrunk("ankgame", test.clone(), AMPLE, &mut always_slow_but_never_killed).unwrap(), (test, true));
 }
 
 #[test]
 fn only_legal_tests_are_tried() {
-    let mut judge = Pretend(|_: &[Vec<u64>], stacks: &[u64]| {
+    let mut judge = player("puppygm", |_, stacks| {
         assert!(stacks.len() == 2 && !stacks.contains(&0), "{stacks:?}");
         wrong_if(stacks[1] >= 50)
     });
@@ -106,16 +159,20 @@ fn only_legal_tests_are_tried() {
 
 #[test]
 fn shrinking_ends_with_its_budget_or_its_judge() {
-    let mut judge = Pretend(|_: &[Vec<u64>], _: &[u64]| Verdict::WrongAnswer);
+    let mut judge = player("ankgame", |_, _| Verdict::WrongAnswer);
     assert_eq!(shrunk("ankgame", large_test(), Duration::ZERO, &mut judge).unwrap(), (large_test(), false));
 
-    struct OnlyOnce<J>(Option<J>);
+    struct OnlyOnce<J>(J, bool);
     impl<J: Judge> Judge for OnlyOnce<J> {
-        fn run(&mut self, test: Test) -> Outcome<Trial> {
-            self.0.take().ok_or_else(|| Failure::unable("broken"))?.run(test)
+        fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
+            self.0.outlined(text)
+        }
+
+        fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
+            if std::mem::replace(&mut self.1, true) { Err(Failure::unable("broken")) } else { self.0.run(input) }
         }
     }
-    assert_eq!(shrunk("ankgame", large_test(), AMPLE, &mut OnlyOnce(Some(judge))).unwrap_err().message, "broken");
+    assert_eq!(shrunk("ankgame", large_test(), AMPLE, &mut OnlyOnce(judge, false)).unwrap_err().message, "broken");
 }
 
 fn diagnosis(test: Test, solution: impl FnMut(&[Vec<u64>], &[u64]) -> Verdict) -> Option<&'static str> {
@@ -131,9 +188,30 @@ fn diagnosis(test: Test, solution: impl FnMut(&[Vec<u64>], &[u64]) -> Verdict) -
         probes: || one_by_one([vec![9], vec![8]]),
         ..ON_SEVENS
     };
-    let mut judge = Pretend(solution);
-    let failure = judge.run(test).unwrap();
-    diagnose(&mut judge, &[ON_SEVENS, ONE_PROBE], &failure).unwrap().map(|diagnosis| diagnosis.id)
+    struct Invented(Arc<dyn Definition>);
+    impl Casebook for Invented {
+        fn mistakes(&self) -> &[Mistake] {
+            &[ON_SEVENS, ONE_PROBE]
+        }
+
+        fn cases(&self, text: &[u8]) -> Test {
+            self.0.casebook().unwrap().cases(text)
+        }
+
+        fn text(&self, test: &[Vec<u64>]) -> Vec<u8> {
+            self.0.casebook().unwrap().text(test)
+        }
+
+        fn noun(&self) -> &str {
+            "pile"
+        }
+    }
+    let (mut judge, casebook, origin) =
+        (player("ankgame", solution), &Invented(open("ankgame")), &NamedTest::default());
+    let found = &judge.run(casebook.text(&test)).unwrap().unwrap();
+    let evidence =
+        Evidence { casebook: Some(casebook), has_cases: true, slowness: None, origin, found, smallest: found };
+    evidence.diagnose(&mut judge).unwrap().map(|hint| hint.id)
 }
 
 #[test]
@@ -148,4 +226,183 @@ fn a_mistake_is_named_only_if_all_its_probes_agree_and_two_go_wrong() {
 fn state_is_blamed_only_if_the_case_is_right_alone() {
     assert_eq!(diagnosis(vec![vec![1], vec![2]], |before, _| wrong_if(!before.is_empty())), Some("leftover-state"));
     assert_eq!(diagnosis(vec![vec![1], vec![2]], |_, piles| wrong_if(piles == [2])), None);
+}
+
+fn rows(text: &[u8]) -> Vec<Vec<f64>> {
+    let numbers = |line: &str| line.split(' ').filter_map(|word| word.parse().ok()).collect();
+    str::from_utf8(text).unwrap().lines().map(numbers).collect()
+}
+
+/// What the first of the script's tests of some size, on which `fails` holds, comes down to.
+fn least_witness(source: &str, guesses: bool, fails: fn(&[u8]) -> bool) -> String {
+    let mut judge = Pretend { problem: script(source), guesses, solution: |text: &[u8]| vec![wrong_if(fails(text))] };
+    let tests = (0..2000).filter_map(|seed| judge.problem.stress_suite().unwrap().random(SplitMix64(seed), 200));
+    let test = tests.filter(|text| text.len() > 400).find(|text| fails(text)).expect("some test fails");
+    let found = judge.run(test).unwrap().unwrap();
+    let (trial, is_minimal) = shrink(&mut judge, None, found, within(AMPLE)).unwrap();
+    assert!(is_minimal);
+    String::from_utf8(trial.input).unwrap().replace('\n', "/")
+}
+
+const LIST: &str = "INT(1, 1000, n) NEWLINE REP(n, SPACE) INT(-10^9, 10^9) END NEWLINE";
+const GRAPH: &str = "INT(1, 1000, n) SPACE INT(0, 1000, m) NEWLINE REP(m) INT(1, n) SPACE INT(1, n) NEWLINE END";
+const GRID: &str =
+    r#"INT(1, 30, n) SPACE INT(1, 30, m) NEWLINE REP(n) REGEX("[ab]+", s) ASSERT(STRLEN(s) == m) NEWLINE END"#;
+const CASES: &str = "INT(1, 50, t) NEWLINE REP(t) INT(1, 500, n) NEWLINE REP(n, SPACE) INT(0, 999) END NEWLINE END";
+const TWO_LISTS: &str = "INT(1, 999, n) SPACE INT(1, n) NEWLINE REP(n, SPACE) INT(0, 999) END NEWLINE REP(n, SPACE) INT(0, 999) END NEWLINE";
+const TREE: &str = "INT(2, 1000, n) NEWLINE REP(n - 1) INT(1, n) SPACE INT(1, n) NEWLINE END";
+
+#[test]
+fn counts_follow_their_lists_with_a_script_and_by_guessing() {
+    type Fails = fn(&[u8]) -> bool;
+    let all: [(&str, Fails, &str); 5] = [
+        (LIST, |text| rows(text)[1].iter().any(|&value| value < -41.0), "1/-42/"),
+        (GRAPH, |text| rows(text)[1..].iter().any(|edge| edge[0] > edge[1]), "2 1/2 1/"),
+        (GRID, |text| text.windows(3).any(|three| three == b"bab"), "1 3/bab/"),
+        (CASES, |text| rows(text).iter().skip(2).step_by(2).any(|case| case.len() > 1 && case[0] > 6.0), "1/2/7 0/"),
+        (TWO_LISTS, |text| rows(text)[1].iter().zip(&rows(text)[2]).any(|(a, b)| *a > 4.0 && *b > 8.0), "1 1/5/9/"),
+    ];
+    for ((source, fails, expected), guesses) in all.into_iter().flat_map(|row| [(row, false), (row, true)]) {
+        assert_eq!(least_witness(source, guesses, fails), expected, "guessing: {guesses}");
+    }
+}
+
+#[test]
+fn every_kind_of_list_and_value_shrinks() {
+    type Fails = fn(&[u8]) -> bool;
+    let has_large: Fails = |text| rows(text)[1..].iter().flatten().any(|&value| value >= 5.0);
+    let all: [(&str, Fails, &str); 10] = [
+        ("INT(1, 999, n) NEWLINE REP(2 * n, SPACE) INT(5, 99) END NEWLINE", has_large, "1/5 5/"),
+        ("INT(1, 30, n) NEWLINE REP(n) REP(n, SPACE) INT(0, 99) END NEWLINE END", has_large, "1/5/"),
+        ("INT(1, 30, n) NEWLINE REPI(i, n) REP(i + 1, SPACE) INT(0, 99) END NEWLINE END", has_large, "1/5/"),
+        (
+            "INT(1, 30, n) SPACE INT(1, 30, m) NEWLINE SET(all = n * m) REP(all) INT(0, 99) NEWLINE END",
+            has_large,
+            "1 1/5/",
+        ),
+        ("INT(3, 9) NEWLINE WHILE(!ISEOF) INT(0, 99) SPACE INT(-9, -2) NEWLINE END", has_large, "3/5 -2/"),
+        ("INT(1, 999, n) NEWLINE REP(n) FLOAT(-9, 9) NEWLINE END", has_large, "1/5/"),
+        ("INT(1, 999, n) NEWLINE REP(n) FLOATP(-9, 9, 3, 3) NEWLINE END", has_large, "1/5.000/"),
+        ("INT(1, 999, n) NEWLINE REP(n) INT(0, 10^30) NEWLINE END", has_large, "1/5/"),
+        (
+            "INT(1, 999, n) NEWLINE REPI(i, n, SPACE) INT(1, n, p[i]) END NEWLINE ASSERT(UNIQUE(p))",
+            |text| rows(text)[1].windows(3).any(|three| three[0] > three[1] && three[1] > three[2]),
+            "3/3 2 1/",
+        ),
+        // Only values that are raised let the list be short.
+        (
+            LIST,
+            |text| rows(text)[1].iter().sum::<f64>() > 1.9e9 && rows(text)[1].iter().all(|&value| value >= 0.0),
+            "2/950000000 950000001/",
+        ),
+    ];
+    for (source, fails, expected) in all {
+        assert_eq!(least_witness(source, false, fails), expected, "{source}");
+    }
+}
+
+/// By walking from vertex 1.
+fn is_tree(text: &[u8]) -> bool {
+    let (rows, mut reached) = (rows(text), vec![1.0]);
+    while let Some(edge) = rows[1..].iter().find(|edge| reached.contains(&edge[0]) != reached.contains(&edge[1])) {
+        reached.push(edge[usize::from(reached.contains(&edge[0]))]);
+    }
+    reached.len() == rows.len()
+}
+
+#[test]
+fn a_generators_trees_stay_trees() {
+    let solution = |text: &[u8]| {
+        assert!(is_tree(text), "{}", text.escape_ascii());
+        let ends = rows(text)[1..].concat();
+        vec![wrong_if(ends.iter().any(|vertex| ends.iter().filter(|&end| end == vertex).count() > 3))]
+    };
+    let (mut judge, mut habits) = (Pretend { problem: script(TREE), guesses: false, solution }, Habits::default());
+    let model = judge.outlined(format!("100\n{}", "1 1\n".repeat(99)).into()).unwrap();
+    let trees = Vec::from_iter((0..20).map(|seed| model.arranged(Arrangement::Tree, &mut SplitMix64(seed)).unwrap()));
+    trees.iter().for_each(|tree| habits.learn(&judge.outlined(tree.clone()).unwrap()));
+    let found = judge.run(trees[0].clone()).unwrap().unwrap();
+    assert_eq!(shrink(&mut judge, Some(&habits), found, within(AMPLE)).unwrap().0.input, b"5\n1 2\n1 3\n1 4\n1 5\n");
+}
+
+#[test]
+fn a_scripts_tests_are_legal_and_no_change_to_one_panics() {
+    for path in glob::glob("tests/scripts/*.ctd").unwrap() {
+        let (problem, mut random, mut legal) = (open(path.unwrap().to_str().unwrap()), SplitMix64(1), 0);
+        let suite = problem.stress_suite().unwrap();
+        let planned = suite.planned(1).take(80).map(|test| test.unwrap().text);
+        for text in planned.chain((0..60).filter_map(|seed| suite.random(SplitMix64(seed), 1 + seed))) {
+            assert!(is_legal(&*problem, &text), "{}: {}", problem.name(), text.escape_ascii());
+            for outline in [suite.outline(&text), guess_outline(&text)] {
+                let test = Outlined { outline: outline.unwrap(), text: text.clone() };
+                Habits::default().learn(&test);
+                let changed =
+                    (0..3).filter_map(|_| test.mutated(&mut random)).filter(|changed| changed.len() < 1 << 16);
+                let changed = changed.inspect(|changed| drop((suite.outline(changed), guess_outline(changed))));
+                legal += changed.filter(|changed| *changed != text && is_legal(&*problem, changed)).count();
+            }
+        }
+        assert!(legal > 10, "{}: {legal}", problem.name());
+    }
+}
+
+/// Gives each run of another judge its processor time.
+struct Timed<J, F>(J, F);
+
+impl<J: Judge, F: FnMut(f64) -> f64> Judge for Timed<J, F> {
+    fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
+        self.0.outlined(text)
+    }
+
+    fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        let user = Duration::from_secs_f64(self.1(input.len() as f64));
+        let mut trial = self.0.run(input)?;
+        trial.iter_mut().for_each(|trial| trial.finished.cpu.user = user);
+        Ok(trial)
+    }
+}
+
+#[test]
+fn growth_is_measured_on_a_busy_machine_too() {
+    let problem = script("INT(1, 10^5, n) NEWLINE REP(n) INT(1, 1) NEWLINE END");
+    let input = format!("20000\n{}", "1\n".repeat(20_000));
+    for (seed, power) in (0..20).flat_map(|seed| [(seed, 1), (seed, 2)]) {
+        let judge = Pretend { problem: problem.clone(), guesses: false, solution: |_: &[u8]| vec![Verdict::Accepted] };
+        let mut random = SplitMix64(seed);
+        let time = |bytes: f64| (0.001 + 2.0 * (bytes / 40_000.0).powi(power)) * random.pick(&[1.0, 1.6, 2.2]);
+        let found = slowness(&mut Timed(judge, time), input.as_bytes(), Duration::from_secs(1)).unwrap();
+        assert!(matches!(found, Some(Slowness::Size { power: Some(own), .. }) if own == power as u32), "{found:?}");
+    }
+}
+
+/// A solution that takes one time on the values that are all 7, and another on any others.
+struct SlowOnSevens<J>(J, [f64; 2]);
+
+impl<J: Judge> Judge for SlowOnSevens<J> {
+    fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
+        self.0.outlined(text)
+    }
+
+    fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        self.run_within(Duration::from_millis(500), input)
+    }
+
+    fn run_within(&mut self, limit: Duration, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        let user = Duration::from_secs_f64(self.1[usize::from(!input.ends_with(b"\n7\n7\n"))]);
+        let mut trial = self.0.run(input)?.unwrap();
+        trial.finished.cpu.user = user;
+        trial.verdict = if user > limit { Verdict::TimeLimit } else { Verdict::Accepted };
+        Ok(Some(trial))
+    }
+}
+
+#[test]
+fn a_killer_input_is_named_on_a_slow_machine_too() {
+    let problem = script("INT(1, 10^5, n) NEWLINE REP(n) INT(1, 10^9) NEWLINE END");
+    let input = format!("200\n{}", "7\n".repeat(200));
+    for (times, is_killer) in [([1.1, 0.2], true), ([40.0, 0.8], true), ([40.0, 1.1], true), ([1.1, 0.8], false)] {
+        let judge = Pretend { problem: problem.clone(), guesses: false, solution: |_: &[u8]| vec![Verdict::Accepted] };
+        let found = slowness(&mut SlowOnSevens(judge, times), input.as_bytes(), Duration::from_secs(1)).unwrap();
+        assert_eq!(matches!(found, Some(Slowness::Values(_))), is_killer, "{times:?}");
+    }
 }

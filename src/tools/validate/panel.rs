@@ -20,7 +20,7 @@ use crate::{Engine, Error};
 
 impl Validation<'_> {
     /// Has each validator read `source` in turn, the scripts first. `copy` gets its text.
-    pub(super) fn ask_all(
+    pub fn ask_all(
         &self,
         engine: &mut Engine,
         source: &InputFile,

@@ -1,4 +1,4 @@
-//! The tests of a search, in order: samples, small cases, edges, profiles, and random ones for ever.
+//! The tests of a search, in order: samples, small cases, edges, profiles, and random ones.
 
 pub mod edges;
 
@@ -7,20 +7,34 @@ use super::generate::{Plan, Role};
 use super::text::{input_text, read_test};
 use super::{Game, assets};
 use crate::engine::math::SplitMix64;
-use crate::problems::definition::{GeneratorOptions, Mistake, NamedTest, StressSuite, Test};
+use crate::host::failure::Outcome;
+use crate::problems::definition::{
+    Casebook, Definition, GeneratorOptions, Mistake, NamedTest, Outline, StressSuite, Test,
+};
+use crate::problems::script::CtdScript;
 
 impl StressSuite for Game {
-    fn tests(&self, seed: u64) -> Box<dyn Iterator<Item = NamedTest> + Send + '_> {
-        let random = SplitMix64(seed).fork(0);
-        let planned = planned_tests(self, seed, random).map(|(name, test)| NamedTest { name, is_random: false, test });
-        Box::new(planned.chain((1..).map(move |number| {
-            let test = random_test(self, random.fork(1 + number));
-            NamedTest { name: format!("random-{number}"), is_random: true, test }
-        })))
+    fn planned(&self, seed: u64) -> Box<dyn Iterator<Item = Outcome<NamedTest>> + Send + '_> {
+        Box::new(planned_tests(self, seed, SplitMix64(seed).fork(0)).map(Ok))
     }
 
-    fn allows(&self, test: &[Vec<u64>]) -> bool {
-        self.limits.allow(test)
+    fn random(&self, random: SplitMix64, _: u64) -> Option<Vec<u8>> {
+        Some(self.text(&random_test(self, random)))
+    }
+
+    fn outline(&self, text: &[u8]) -> Option<Outline> {
+        let script = CtdScript::new(self.name, assets::of(self, &format!("{}.ctd", self.name)).as_bytes());
+        script.ok()?.stress_suite()?.outline(text)
+    }
+}
+
+impl Casebook for Game {
+    fn mistakes(&self) -> &[Mistake] {
+        self.mistakes
+    }
+
+    fn cases(&self, text: &[u8]) -> Test {
+        read_test(self.limits.layout, text)
     }
 
     fn text(&self, test: &[Vec<u64>]) -> Vec<u8> {
@@ -30,16 +44,12 @@ impl StressSuite for Game {
     fn noun(&self) -> &str {
         self.noun
     }
-
-    fn mistakes(&self) -> &[Mistake] {
-        self.mistakes
-    }
 }
 
-fn planned_tests(game: &Game, seed: u64, random: SplitMix64) -> impl Iterator<Item = (String, Test)> + Send {
+fn planned_tests(game: &Game, seed: u64, random: SplitMix64) -> impl Iterator<Item = NamedTest> + Send {
     let limits = &game.limits;
     let given = ["sample", "corners"]
-        .map(|name| (name.to_owned(), read_test(limits.layout, assets::of(game, &format!("{name}.in")))));
+        .map(|name| (name.to_owned(), game.cases(assets::of(game, &format!("{name}.in")).as_bytes())));
     // Made only when their turn comes, since most failures show at once.
     let small = std::iter::once_with(move || small_tests(limits, random.fork(0))).flatten();
     let edges = std::iter::once_with(move || edge_tests(limits, random.fork(1))).flatten();
@@ -48,9 +58,11 @@ fn planned_tests(game: &Game, seed: u64, random: SplitMix64) -> impl Iterator<It
     profiles.sort_by_key(|profile| profile.role != Role::Hostile);
     let profiles = profiles.into_iter().filter_map(move |profile| {
         let plan = Plan::new(game, profile, GeneratorOptions { seed, ..Default::default() }).ok()?;
-        Some((format!("profile {}", profile.name), plan.cases()))
+        let kills = (profile.role == Role::Hostile).then_some(profile.purpose);
+        Some(NamedTest { kills, ..NamedTest::new(format!("profile {}", profile.name), game.text(&plan.cases())) })
     });
-    given.into_iter().chain(small).chain(edges).chain(values).chain(profiles)
+    let listed = given.into_iter().chain(small).chain(edges).chain(values);
+    listed.map(|(name, test)| NamedTest::new(name, game.text(&test))).chain(profiles)
 }
 
 /// Cases from several profiles, on scales of every order of magnitude, mixed together.

@@ -11,6 +11,29 @@ pub enum Aim {
     Edges,
     /// As close to this as the range allows.
     At(i64),
+    /// No further than this from zero, or from the bound nearest to it.
+    Near(i64),
+    /// The same, but each draw has its own order of magnitude.
+    AnyScale,
+    /// One of so many values, which may be anywhere.
+    Among {
+        seed: u32,
+        count: u32,
+    },
+}
+
+/// What one read aims at, where that is not what the whole test does.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SiteAims {
+    /// A number, or the length of a word.
+    pub amount: Option<Aim>,
+    pub letters: Option<Aim>,
+}
+
+impl SiteAims {
+    pub fn both(aim: Option<Aim>) -> Self {
+        Self { amount: aim, letters: aim }
+    }
 }
 
 /// From `low` to `high`, which are less than 2^126 apart.
@@ -34,6 +57,11 @@ impl Aim {
             Self::Most => (high, slack),
             Self::Edges => (random.pick(&[low, low, low + 1, high, high, high - 1, -unit, 0, unit]), slack),
             Self::At(mark) => (mark.into(), slack),
+            Self::Near(reach) => (0, i128::from(reach).saturating_mul(unit).min(high - low) + slack),
+            Self::AnyScale => (0, (1 << random.up_to(((high - low) | 2).ilog2().into())) + slack),
+            Self::Among { seed, count } => {
+                (between(&mut SplitMix64(seed.into()).fork(random.up_to(count.into())), low, high), slack)
+            }
         };
         let mark = mark.max(low).min(high);
         between(random, low.max(mark - reach), high.min(mark + reach))

@@ -74,7 +74,9 @@ impl BulkPlanner<'_, '_> {
                 Aim::At(preset.try_into().ok().filter(|preset| (highest_low..=lowest_high).contains(preset))?)
             }
             Some(_) => return None,
-            None => knob.inspect(|_| self.walker.note_count(most.into())).map_or(brief.aim, Aim::At),
+            None => brief.site_aims[read.id]
+                .amount
+                .unwrap_or_else(|| knob.inspect(|_| self.walker.note_count(most.into())).map_or(brief.aim, Aim::At)),
         };
         let range = match aim {
             Aim::At(mark) => [mark.max(least).min(lowest_high), mark.max(highest_low).min(most)],

@@ -54,11 +54,8 @@ impl<'a> Walker<'a> {
     /// The aim for this draw. The more often its round has failed, the further it strays.
     fn waver(&mut self, outlook: &Outlook, tries: u32) -> (Aim, i128) {
         let heat = self.heat + tries;
-        let aim = match (self.overtime, self.knob().filter(|_| outlook.is_count)) {
-            (Some(aim), _) if outlook.steers => aim,
-            (_, Some(count)) => Aim::At(count),
-            _ => self.brief.aim,
-        };
+        let knob = self.knob().filter(|_| outlook.is_count).map(Aim::At);
+        let aim = self.overtime.filter(|_| outlook.steers).or(self.site_aims.amount).or(knob).unwrap_or(self.brief.aim);
         match if heat == 0 { 1 } else { self.random.up_to(8) } {
             1..=3 if heat < 8 || !outlook.is_count && heat < 64 => (aim, 0),
             4 if (3..64).contains(&heat) => (self.random.pick(&[Aim::Small, Aim::Edges, Aim::Least, Aim::Most]), 0),
@@ -238,7 +235,7 @@ impl<'a> Walker<'a> {
 
     fn draw(&mut self, outlook: &Outlook, scale: &Scale, [low, mut high]: [i128; 2], tries: u32) -> i128 {
         let (aim, slack) = self.waver(outlook, tries);
-        if scale.is_open && high == OPEN && !matches!(aim, Aim::At(_)) {
+        if scale.is_open && high == OPEN && !matches!(aim, Aim::At(_) | Aim::Near(_)) {
             high = high.min(low + OPEN_SPAN);
         }
         if outlook.is_count {
@@ -246,7 +243,9 @@ impl<'a> Walker<'a> {
             let halvings = if slack > 0 { between(&mut self.random, 0, self.heat.min(32).into()) } else { 0 };
             let top = if let Aim::At(count) = aim { i128::from(count).clamp(low, high) } else { high };
             high = low + ((top - low) >> halvings).min(self.widest_count);
-            self.note_count(high);
+            if self.site_aims.amount.is_none() {
+                self.note_count(high);
+            }
         }
         aim.draw(&mut self.random, [low, high], slack, 10i128.pow(scale.decimals.unwrap_or(0).min(20).into()))
     }

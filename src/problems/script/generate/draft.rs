@@ -15,8 +15,6 @@ use crate::problems::script::machine::{Halt, Interpreter};
 /// All but the plain loops of a test is held in memory, up to this much.
 pub const MOST_HELD: u64 = 4_000_000_000;
 const ATTEMPTS: u32 = 3000;
-/// After this many commands in attempts that failed, counts stay small. After twice as many, the search ends.
-const PATIENCE: u64 = 10_000_000;
 /// The text that a worker takes at a time.
 const PIECE: u64 = 256 << 10;
 
@@ -124,7 +122,7 @@ impl Brief<'_> {
         let (mut work, mut furthest) = (0, None::<Setback>);
         for attempt in 0..ATTEMPTS {
             let widest_count =
-                if work > PATIENCE { 8 } else { 1 << 40u32.saturating_sub(attempt).max(1 + attempt % 5) };
+                if work > self.patience { 8 } else { 1 << 40u32.saturating_sub(attempt).max(1 + attempt % 5) };
             let mut walker = Walker::new(self, knobs, most_bytes, attempt, widest_count);
             let setback = match walker.block(&self.syntax.commands).and_then(|()| self.verify(&walker.draft)) {
                 Ok(()) => return Ok(walker.draft),
@@ -136,7 +134,7 @@ impl Brief<'_> {
             let place = |setback: &Setback| setback.at.map(|at| at.start);
             furthest = furthest.filter(|known| place(known) >= place(&setback)).or(Some(setback));
             work += walker.work + walker.bindings.meter.total / 16;
-            if work > 2 * PATIENCE {
+            if work > 2 * self.patience {
                 break;
             }
         }

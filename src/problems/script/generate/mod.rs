@@ -6,16 +6,16 @@
 //! validator has the last word on each [`draft`].
 
 mod aim;
-mod bindings;
 mod bulk;
 mod choose;
 mod conditions;
 mod draft;
 mod size;
 mod spell;
+mod stress;
 mod walk;
 
-use self::aim::Aim;
+use self::aim::{Aim, SiteAims};
 use self::conditions::Foresight;
 use super::cases::CaseLoop;
 use super::language::{Action, Datum, Expr, Form, ReadKind, Syntax, parse, visit};
@@ -42,6 +42,26 @@ struct Brief<'a> {
     seed: u64,
     /// For each variable, the value that `--set` gave it.
     presets: Vec<Option<Datum>>,
+    /// For each read, and last for the rounds of a `WHILE`.
+    site_aims: Vec<SiteAims>,
+    /// After so many commands in attempts that failed, counts stay small. After twice as many, the search ends.
+    patience: u64,
+}
+
+impl<'a> Brief<'a> {
+    fn new(syntax: &'a Syntax, seed: u64) -> Self {
+        Self {
+            syntax,
+            program: compile(syntax, None),
+            foresight: Foresight::of(syntax),
+            profile: PROFILES[0].0,
+            aim: PROFILES[0].1,
+            seed,
+            presets: vec![None; syntax.names.len()],
+            site_aims: vec![SiteAims::default(); syntax.read_count + 1],
+            patience: 10_000_000,
+        }
+    }
 }
 
 impl Generator for Syntax {
@@ -68,16 +88,8 @@ impl Generator for Syntax {
             let name = CaseLoop::of(self).map_err(refusal)?.repeat.limit.scalar().expect("it is a variable");
             presets[name] = Some(Datum::Integer(cases.into()));
         }
-        let ((profile, aim, _), seed) = (PROFILES[profile], options.seed);
-        let brief = Brief {
-            syntax: self,
-            program: compile(self, None),
-            foresight: Foresight::of(self),
-            profile,
-            aim,
-            seed,
-            presets,
-        };
+        let (profile, aim, _) = PROFILES[profile];
+        let brief = Brief { profile, aim, presets, ..Brief::new(self, options.seed) };
         Ok(Box::new(brief.sized_draft(options.size)?))
     }
 }

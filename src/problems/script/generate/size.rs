@@ -14,10 +14,10 @@ const LARGEST_BYTES: u64 = 256_000_000;
 const STEPS: usize = 30;
 
 /// A knob's setting, and the size that it gave. One that gave no test has none.
-type Probe = (i64, Option<u64>);
+type Sizing = (i64, Option<u64>);
 
 /// The next setting to try between one that fell short and one that overshot, if one has.
-fn next_setting(short: &[Probe], over: Option<Probe>, wanted: u64) -> i64 {
+fn next_setting(short: &[Sizing], over: Option<Sizing>, wanted: u64) -> i64 {
     let &(setting, Some(bytes)) = short.last().unwrap_or(&(0, None)) else { return 0 };
     let ratio = wanted as f64 / bytes.max(1) as f64;
     // A grid grows with the square of its counts.
@@ -76,7 +76,7 @@ impl Brief<'_> {
         Ok(draft)
     }
 
-    fn search(&self, wanted: u64) -> Result<TestDraft, Setback> {
+    pub(super) fn search(&self, wanted: u64) -> Result<TestDraft, Setback> {
         let (mut knobs, mut best, mut refusal) = ([None; 2], None::<TestDraft>, None);
         let miss = |draft: &TestDraft| draft.estimated_bytes().abs_diff(wanted);
         for knob in 0..2 {

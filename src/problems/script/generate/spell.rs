@@ -175,12 +175,11 @@ impl<'a> Walker<'a> {
     fn precision(&self, bounds: &[Datum; 2], most: u32) -> Computed<(u8, [Datum; 2])> {
         let own =
             bounds.iter().map(|bound| if let Datum::Decimal(_, decimals) = bound { u32::from(*decimals) } else { 0 });
-        let usual = if self.brief.aim == Aim::Small {
-            1 + self.heat
-        } else if most <= MOST_DECIMALS {
-            most
-        } else {
-            USUAL_DECIMALS
+        let usual = match self.site_aims.amount.unwrap_or(self.brief.aim) {
+            Aim::Near(..=2) => self.heat,
+            Aim::Small | Aim::Near(..=20) => 1 + self.heat,
+            _ if most <= MOST_DECIMALS => most,
+            _ => USUAL_DECIMALS,
         };
         let most = most.min(MOST_DECIMALS);
         for decimals in own.fold(usual, u32::max).min(most) as u8..=most as u8 {
@@ -225,7 +224,7 @@ impl<'a> Walker<'a> {
             self.make_room(len as u64)?;
             template.spell(
                 len as usize,
-                if self.heat + tries == 0 { self.brief.aim } else { Aim::Uniform },
+                if self.heat + tries == 0 { self.site_aims.letters.unwrap_or(self.brief.aim) } else { Aim::Uniform },
                 &mut self.random,
                 &mut text,
             );

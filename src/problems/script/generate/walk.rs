@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::Brief;
-use super::aim::Aim;
-use super::bindings::Bindings;
+use super::aim::{Aim, SiteAims};
 use super::bulk::Bulk;
 use super::choose::{OPEN, Scale};
 use super::conditions::Outlook;
 use super::draft::{Knobs, TestDraft};
 use super::spell::Template;
 use crate::engine::math::SplitMix64;
+use crate::problems::script::bindings::Bindings;
 use crate::problems::script::language::{Action, Datum, Expr, Extract, Form, Instruction, Loop};
 
 /// How often a round is tried, and how much more often for each tuple that a new one must differ from.
@@ -94,6 +94,8 @@ pub struct Walker<'a> {
     /// How far above its lower bound a count may be.
     pub(super) widest_count: i128,
     pub(super) knobs: Knobs,
+    /// Those of the read that is being made.
+    pub(super) site_aims: SiteAims,
     most_bytes: u64,
     depth: usize,
     /// In commands, and the part of it that was taken back.
@@ -116,6 +118,7 @@ impl<'a> Walker<'a> {
             overtime: None,
             widest_count,
             knobs,
+            site_aims: SiteAims::default(),
             most_bytes,
             depth: 0,
             work: 0,
@@ -170,6 +173,7 @@ impl<'a> Walker<'a> {
                 self.emit(text.string()?)
             }
             Action::Read(read) => {
+                self.site_aims = self.brief.site_aims[read.id];
                 let value = self.spell(read)?;
                 self.assign(read.target.as_ref(), value)
             }
@@ -248,6 +252,7 @@ impl<'a> Walker<'a> {
                     decimals: None,
                     is_open: true,
                 };
+                self.site_aims = self.brief.site_aims[self.brief.syntax.read_count];
                 self.choose(&ROUNDS, &scale, [i128::from(self.heat < 3), OPEN]) as u64
             }
             false => self.bindings.value(&repeat.limit)?.count()?.into(),

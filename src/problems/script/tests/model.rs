@@ -36,7 +36,7 @@ pub enum Wording {
 }
 
 #[derive(Debug, Clone)]
-pub enum Rounds {
+pub enum ModelRounds {
     Count(Formula),
     While(Claim),
 }
@@ -46,13 +46,23 @@ pub enum ModelCommand {
     Space,
     Newline,
     Integer([Formula; 2], Option<Formula>),
-    Float { bounds: [Formula; 2], decimals: Option<[usize; 2]>, to: Formula, option: &'static str },
+    Float {
+        bounds: [Formula; 2],
+        decimals: Option<[usize; 2]>,
+        to: Formula,
+        option: &'static str,
+    },
     Literal(Formula),
     Word(Wording, Formula),
     Assert(Claim),
     Set(Formula, Formula),
     Unset(Identifier),
-    Loop { index: Option<Identifier>, rounds: Rounds, separator: Option<Box<ModelCommand>>, body: Vec<ModelCommand> },
+    Loop {
+        index: Option<Identifier>,
+        rounds: ModelRounds,
+        separator: Option<Box<ModelCommand>>,
+        body: Vec<ModelCommand>,
+    },
     If(Claim, Vec<ModelCommand>, Vec<ModelCommand>),
 }
 
@@ -117,8 +127,8 @@ impl Display for ModelCommand {
             Self::Unset(name) => write!(out, "UNSET({name})"),
             Self::Loop { index, rounds, separator, body } => {
                 let (word, argument) = match rounds {
-                    Rounds::Count(count) => ("REP", count.to_string()),
-                    Rounds::While(claim) => ("WHILE", claim.to_string()),
+                    ModelRounds::Count(count) => ("REP", count.to_string()),
+                    ModelRounds::While(claim) => ("WHILE", claim.to_string()),
                 };
                 let open = index.map_or("(".to_owned(), |index| format!("I({index}, "));
                 write!(out, "{word}{open}{argument}{})\n{}\nEND", after_comma(separator.as_ref()), joined(body, " "))

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use num_bigint::BigInt;
 
-use super::model::{Claim, Formula, Identifier, ModelCommand, Rounds, Wording};
+use super::model::{Claim, Formula, Identifier, ModelCommand, ModelRounds, Wording};
 use crate::engine::math::SplitMix64;
 
 #[derive(Debug, Clone)]
@@ -291,16 +291,16 @@ impl PlainInterpreter {
             }
             ModelCommand::Loop { index, rounds, separator, body } => {
                 let count = match rounds {
-                    Rounds::Count(count) => {
+                    ModelRounds::Count(count) => {
                         u32::try_from(self.value(count)?.integer()?).map_err(|_| Refusal::Mistake)?
                     }
-                    Rounds::While(_) => u32::MAX,
+                    ModelRounds::While(_) => u32::MAX,
                 };
                 for done in 0..=count {
                     if let Some(index) = index {
                         self.assign(&Formula::Variable(index, vec![]), Held::Integer(done.into()))?;
                     }
-                    if done == count || matches!(rounds, Rounds::While(claim) if !self.holds(claim)?) {
+                    if done == count || matches!(rounds, ModelRounds::While(claim) if !self.holds(claim)?) {
                         break;
                     }
                     separator.iter().filter(|_| done > 0).try_for_each(|separator| self.step(separator))?;

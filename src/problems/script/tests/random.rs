@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::model::{Claim, Formula, Identifier, ModelCommand, Rounds, Wording};
+use super::model::{Claim, Formula, Identifier, ModelCommand, ModelRounds, Wording};
 use crate::engine::math::SplitMix64;
 
 fn number(value: impl Into<BigInt>) -> Formula {
@@ -40,7 +40,7 @@ impl<'a> ScriptWriter<'a> {
         let mut writer = Self::new(random);
         let mut script = writer.block();
         if writer.chance(15) {
-            let rounds = Rounds::While(Claim::Not(Box::new(Claim::IsEof)));
+            let rounds = ModelRounds::While(Claim::Not(Box::new(Claim::IsEof)));
             script.push(writer.repeat(rounds, None, Self::row));
         }
         script.extend(writer.known.last().map(|last| ModelCommand::Integer([last.clone(), last.clone()], None)));
@@ -53,7 +53,7 @@ impl<'a> ScriptWriter<'a> {
         let mut writer = Self { depth: 1, ..Self::new(random) };
         let cases = ModelCommand::Loop {
             index: None,
-            rounds: Rounds::Count(variable("t")),
+            rounds: ModelRounds::Count(variable("t")),
             separator: None,
             body: writer.block(),
         };
@@ -84,7 +84,7 @@ impl<'a> ScriptWriter<'a> {
             let mut field =
                 |name| read(number(random.pick(&[1, 1, -2])), random.pick(&Vec::from_iter(&highs)).clone(), name);
             let (first, second) = (field(name), field("p"));
-            let rounds = Rounds::Count(binary(variable("n"), '-', number(random.pick(&[0, 0, 0, 1]))));
+            let rounds = ModelRounds::Count(binary(variable("n"), '-', number(random.pick(&[0, 0, 0, 1]))));
             let index = random.pick(&[None, Some("i")]);
             body.extend(match random.up_to(2) {
                 1 => vec![Loop { index, rounds, separator: Some(Box::new(Space)), body: vec![first] }, Newline],
@@ -93,7 +93,7 @@ impl<'a> ScriptWriter<'a> {
         }
         let start =
             [read(number(30), number(150), "t"), Newline, Set(variable("w"), number(0)), Set(variable("y"), number(5))];
-        let cases = Loop { index: None, rounds: Rounds::Count(variable("t")), separator: None, body };
+        let cases = Loop { index: None, rounds: ModelRounds::Count(variable("t")), separator: None, body };
         [&start[..], &[cases, Integer([variable("w"), variable("w")], None), Newline]].concat()
     }
 
@@ -104,7 +104,7 @@ impl<'a> ScriptWriter<'a> {
         let element = |name, index: Formula| Formula::Variable(name, vec![binary(index, '+', number(shift))]);
         let each = |separator: Option<ModelCommand>, body| Loop {
             index: Some("i"),
-            rounds: Rounds::Count(variable("n")),
+            rounds: ModelRounds::Count(variable("n")),
             separator: separator.map(Box::new),
             body,
         };
@@ -268,7 +268,7 @@ impl<'a> ScriptWriter<'a> {
 
     fn repeat(
         &mut self,
-        rounds: Rounds,
+        rounds: ModelRounds,
         separator: Option<ModelCommand>,
         body: impl FnOnce(&mut Self) -> Vec<ModelCommand>,
     ) -> ModelCommand {
@@ -291,7 +291,7 @@ impl<'a> ScriptWriter<'a> {
         let bounds = [number(self.random.pick(&[0, 1, 1])), number(self.random.pick(&most))];
         let mut part = vec![ModelCommand::Integer(bounds, Some(variable(name))), ModelCommand::Newline];
         self.known.push(variable(name));
-        let rounds = Rounds::Count(match self.random.up_to(12) {
+        let rounds = ModelRounds::Count(match self.random.up_to(12) {
             1 => binary(variable(name), '-', number(1)),
             2 => binary(variable(name), '*', number(2)),
             3 => number(5),
@@ -301,7 +301,7 @@ impl<'a> ScriptWriter<'a> {
             1 => part.extend([self.repeat(rounds, Some(ModelCommand::Space), Self::field), ModelCommand::Newline]),
             2 => part.push(self.repeat(rounds, None, Self::row)),
             3 if self.is_odd() => {
-                let rounds = Rounds::While(Claim::Not(Box::new(Claim::Match("\n"))));
+                let rounds = ModelRounds::While(Claim::Not(Box::new(Claim::Match("\n"))));
                 let body = |writer: &mut Self| [writer.field(), vec![ModelCommand::Space]].concat();
                 part.extend([self.repeat(rounds, None, body), ModelCommand::Newline]);
             }
@@ -329,7 +329,7 @@ impl<'a> ScriptWriter<'a> {
                     let to = Formula::Variable(name, vec![variable("r")]);
                     [ModelCommand::Integer([number(1), number(most)], Some(to)), ModelCommand::Newline]
                 });
-                let rounds = Rounds::Count(number(self.random.up_to(12)));
+                let rounds = ModelRounds::Count(number(self.random.up_to(12)));
                 let absent = Claim::Not(Box::new(Claim::InArray(number(2), "c")));
                 let claim = if self.chance(70) { Claim::Unique(names.to_vec()) } else { absent };
                 let rows = ModelCommand::Loop { index: Some("r"), rounds, separator: None, body: row.collect() };

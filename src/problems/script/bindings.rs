@@ -1,11 +1,11 @@
-//! The variables of a test in the making. Every change can be taken back.
+//! The variables of a script that is walked as a tree. Every change can be taken back.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
 
-use crate::problems::script::language::{Array, Computed, Datum, Expr, Form, Meter, Name, Subscript, first_repeat};
+use super::language::{Array, Computed, Datum, Expr, Form, Meter, Name, Subscript, first_repeat};
 
 enum Reversal {
     Scalar(Name, Option<Datum>),

@@ -1,14 +1,11 @@
-//! `stress` on the submissions in `data`. It needs g++, Python and Java: `make test-solutions`.
-
-#[expect(dead_code, reason = "only part of it is needed here")]
-#[path = "cli/sandbox.rs"]
-mod sandbox;
+//! `stress` on the submissions in `data`.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use sandbox::{PROBLEMS, Sandbox};
 use serde_json::Value;
+
+use crate::sandbox::{self, PROBLEMS, Sandbox};
 
 /// Mistakes that need many piles to show, and the most that the shrunk case may have.
 const OF_SIZE: [(&str, usize); 3] = [("product-overflow", 21), ("negative-result", 20), ("table-one-short", 100_000)];
@@ -103,25 +100,6 @@ fn crashing_and_hungry_ones_are_told_apart() {
 }
 
 #[test]
-fn the_jvm_works_under_a_memory_limit() {
-    let sandbox = Sandbox::new();
-    let source = "public class Main {
-        static byte[] garbage;
-        public static void main(String[] arguments) {
-            var kept = new java.util.ArrayList<byte[]>();
-            for (int i = 0; i < 10000; i++) { garbage = new byte[100000]; if (arguments.length > 0) kept.add(garbage); }
-            var in = new java.util.Scanner(System.in);
-            for (int cases = in.nextInt(); cases > 0; cases--) System.out.println((in.nextInt() & in.nextInt() & 1) == 1 ? \"Vanka\" : \"Tuzik\");
-        }
-    }";
-    sandbox.write("Main.java", source);
-    sandbox.shell("javac Main.java").expect(0, &[]);
-    let command = "stress puppygm --budget 2 --time-limit 30 --shrink-budget 1ms --memory-limit 256MiB -- java Main";
-    sandbox.run(command).expect(0, &["AC"]);
-    sandbox.run(&format!("{command} hoard")).expect(1, &["MLE"]);
-}
-
-#[test]
 fn an_exported_packages_submissions_are_as_filed() {
     let sandbox = Sandbox::new();
     sandbox.run("package puppygm --format kattis -o game").ok();
@@ -130,20 +108,22 @@ fn an_exported_packages_submissions_are_as_filed() {
 }
 
 #[test]
-fn sources_are_built_in_each_language() {
-    let sandbox = Sandbox::new();
-    sandbox.write("tests/1.in", "49\n");
-    sandbox.write("tests/1.ans", "7\n");
-    let c =
-        "#include <math.h>\n#include <stdio.h>\nint main() { int n; scanf(\"%d\", &n); printf(\"%.0f\", sqrt(n)); }";
-    let java = "public class Root { public static void main(String[] a) {
-        System.out.println((int) Math.sqrt(new java.util.Scanner(System.in).nextInt())); } }";
-    for (name, source) in [("a.c", c), ("a b.cc", c), ("a.java", java), ("a.py", "print(round(int(input()) ** .5))")] {
-        let command = format!("run any tests --time-limit 30 -- '{name}'");
-        sandbox.write(name, source);
-        sandbox.run(&command).expect(0, &["AC"]);
-        sandbox.write(name, format!("{source} }}"));
-        sandbox.run(&command).expect(1, &[if name == "a.py" { "RE" } else { "does not compile" }]);
+fn slowness_is_put_down_only_to_what_was_measured() {
+    let (sandbox, right) = (Sandbox::new(), sandbox::data("ankgame/submissions/accepted/plain.cpp"));
+    for (each_pile, diagnosis) in [
+        (
+            "static std::map<long long, int> seen; seen[pile]++; for (volatile int idle = 0; idle < 20000; idle += 1) {}",
+            Value::Null,
+        ),
+        (
+            "static std::unordered_map<long long, int> seen; if (&pile == &piles[0]) seen = decltype(seen)(); seen[pile]++;",
+            "killer-input".into(),
+        ),
+    ] {
+        let read = "scanf(\"%lld\", &pile);";
+        let source = right.replace(read, &format!("{{ {read} {each_pile} }}"));
+        sandbox.write("a.cpp", format!("#include <map>\n#include <unordered_map>\n{source}"));
+        let report = sandbox.run("stress ankgame --json -- a.cpp").expect(1, &[]).json();
+        assert_eq!((&report["verdict"], &report["diagnosis_id"]), (&"TLE".into(), &diagnosis), "{report}");
     }
-    assert_eq!(sandbox.list(""), ["a b.cc", "a.c", "a.java", "a.py", "tests"]);
 }

@@ -1,0 +1,2 @@
+// Right, but does not compile.
+static void probe() { never_declared(); }

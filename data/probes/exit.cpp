@@ -1,0 +1,2 @@
+// Right, but exits with the code AMOUNT.
+static void probe() { _exit(AMOUNT); }

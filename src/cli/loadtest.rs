@@ -1,0 +1,156 @@
+//! `stonemill loadtest`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::ArgGroup;
+use clap::builder::RangedU64ValueParser;
+
+use super::arguments::{JudgeLimits, ProblemArgument, duration, program};
+use super::progress::Progress;
+use crate::host::build::Executable;
+use crate::host::failure::{Outcome, allow_closed_pipe};
+use crate::host::files::{Sink, print};
+use crate::host::interruption::Interruption;
+use crate::problems::definition::Specimens;
+use crate::tools::clashes::check_report_and_chart;
+use crate::tools::inputs::InputFile;
+use crate::tools::loadtest::{
+    self, Bridge, ClicsJudge, CommandJudge, JudgeKeys, JudgeSetup, LiveJudge, Load, Loadtest, MOST_IN_FLIGHT,
+    MOST_SUBMISSIONS, Pacing, Reporter, pick,
+};
+
+/// A DMOJ judge tries to connect once a minute at worst.
+const LONGEST_ABSENCE: Duration = Duration::from_secs(90);
+
+/// Send programs with known verdicts to a live judge: are its verdicts right, and does it hold up?
+#[derive(Debug, clap::Args)]
+#[command(
+    group = ArgGroup::new("judge").required(true),
+    after_help = "\
+With no --rate or --concurrency, each program is sent once, one at a time.
+Exit codes: 1 for a wrong verdict or a lost submission, 2 if the judge cannot be reached.
+
+Examples:
+  stonemill loadtest ankgame --dmoj 9999 --judge-config judge.yml
+  stonemill loadtest ankgame --clics https://judge.example/api/v4 --rate 2 --svg load.svg
+  stonemill loadtest my-package.zip --submit ./submit.sh --concurrency 8 --submissions 200"
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    problem: ProblemArgument,
+    /// A contest in the ICPC Contest API. The account is STONEMILL_CLICS_USER and STONEMILL_CLICS_PASSWORD, or in ~/.netrc
+    #[arg(long, value_name = "URL", group = "judge")]
+    clics: Option<String>,
+    /// Listen for DMOJ judges on PORT of loopback, or on HOST:PORT. Their key is STONEMILL_DMOJ_KEY, or in --judge-config
+    #[arg(long, value_name = "ADDRESS", group = "judge")]
+    dmoj: Option<String>,
+    /// A program that gets a source's path, and prints the verdict last: a word, or JSON with verdict, seconds and memory_bytes
+    #[arg(long, value_name = "COMMAND", group = "judge", value_parser = program)]
+    submit: Option<Arc<Executable>>,
+    /// A DMOJ judge's judge.yml, for its id and key. Give it once for each judge
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["clics", "submit"])]
+    judge_config: Vec<PathBuf>,
+    /// Start when so many DMOJ judges have connected [default: one for each --judge-config, or 1]
+    #[arg(long, value_name = "N", value_parser = count(1, 200), conflicts_with_all = ["clics", "submit"])]
+    judges: Option<usize>,
+    /// The judge's name of the problem [default: the game's or the package's]
+    #[arg(long, value_name = "ID", conflicts_with = "submit")]
+    problem_id: Option<String>,
+    /// The judge's name of a language, such as cpp=CPP17 or kt=kotlin
+    #[arg(long, value_name = "EXTENSION=ID", value_parser = language, conflicts_with = "submit")]
+    language: Vec<(String, String)>,
+    /// Send only the programs whose name or folder matches, such as probes or 'probes/time-*'
+    #[arg(long, value_name = "PATTERN")]
+    only: Vec<glob::Pattern>,
+    #[command(flatten)]
+    limits: JudgeLimits,
+    /// How many to send in all, the programs taking turns [default: each once, or 100 under load]
+    #[arg(long, value_name = "N", value_parser = count(1, MOST_SUBMISSIONS), help_heading = "Load")]
+    submissions: Option<usize>,
+    /// So many become due each second, however slow the judge is
+    #[arg(long, value_name = "PER_SECOND", value_parser = rate, group = "pace", help_heading = "Load")]
+    rate: Option<f64>,
+    /// Keep so many waiting for a verdict
+    #[arg(long, value_name = "N", value_parser = count(1, MOST_IN_FLIGHT), group = "pace", help_heading = "Load")]
+    concurrency: Option<usize>,
+    /// So many of the submissions go first, each alone, to time the idle judge [default: up to 5, of 30 or more]
+    #[arg(long, value_name = "N", value_parser = count(0, 1000), requires = "pace", help_heading = "Load")]
+    idle: Option<usize>,
+    /// A submission is lost if it has no verdict this long after it was due
+    #[arg(long, value_name = "T", value_parser = duration, default_value = "5min", help_heading = "Load")]
+    timeout: Duration,
+    /// The whole run ends after this long
+    #[arg(long, value_name = "T", value_parser = duration, default_value = "1h", help_heading = "Load")]
+    max_time: Duration,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Also draw a chart of the times to a verdict and of the queue
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+}
+
+fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
+    (least..=most).into()
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate| (1e-3..=1e4).contains(rate)).ok_or("expected a number from 0.001 to 10000")
+}
+
+fn language(text: &str) -> Result<(String, String), &'static str> {
+    let (extension, id) = text.split_once('=').filter(|(_, id)| !id.is_empty()).ok_or("expected such as cpp=CPP17")?;
+    Ok((extension.trim_start_matches('.').to_owned(), id.to_owned()))
+}
+
+impl Arguments {
+    fn connect(&self, specimens: &Specimens, setup: JudgeSetup, progress: &Progress) -> Outcome<Box<dyn LiveJudge>> {
+        Ok(match (&self.clics, &self.dmoj, &self.submit) {
+            (Some(url), ..) => Box::new(ClicsJudge::open(url, &specimens.programs, setup)?),
+            (_, Some(address), _) => {
+                let judges = self.judges.unwrap_or(self.judge_config.len().max(1));
+                Box::new(Bridge::open(address, JudgeKeys::read(&self.judge_config)?, judges, setup, progress)?)
+            }
+            (.., command) => {
+                let command = command.clone().expect("clap requires one of the three");
+                Box::new(CommandJudge::new(command, &specimens.programs, setup.reporter)?)
+            }
+        })
+    }
+
+    pub fn run(self) -> Outcome<u8> {
+        let Self { submissions, idle, timeout, max_time, .. } = self;
+        let pace = self.rate.map(Pacing::Rate).or(self.concurrency.map(Pacing::Concurrency));
+        let load = Load { submissions, pace, idle, timeout, max_time };
+        load.check()?;
+        check_report_and_chart(
+            &Vec::from_iter(self.judge_config.iter().map(|path| InputFile::new(path))),
+            self.svg.as_deref(),
+        )?;
+
+        let (problem, (reporter, events)) = (self.problem.definition()?, Reporter::new());
+        let (specimens, limits) =
+            (pick(problem, self.limits.given(), &self.only)?, self.limits.given().over(problem.run_limits()));
+        let setup = JudgeSetup {
+            problem_id: self.problem_id.clone().unwrap_or_else(|| problem.short_name()),
+            limits,
+            languages: self.language.clone(),
+            patience: timeout.min(max_time).min(LONGEST_ABSENCE),
+            reporter,
+        };
+        let progress = Progress::spinner(false);
+        let judge = self.connect(&specimens, setup, &progress)?;
+        let interruption = Interruption::defer();
+        let test = Loadtest { problem: problem.name(), limits, specimens, load, judge, events };
+        let report = test.run(&progress, &|| interruption.has_come())?;
+        drop(progress);
+
+        allow_closed_pipe(print(if self.json { report.json().to_string() } else { loadtest::terminal(&report) }))?;
+        if let Some(path) = &self.svg {
+            Sink::put(Some(path), loadtest::svg(&report)?.as_bytes())?;
+        }
+        report.code()
+    }
+}

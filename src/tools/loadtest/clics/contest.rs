@@ -1,0 +1,181 @@
+//! Finding the contest and its problem, and checking first for what would leave a submission waiting for ever.
+
+use std::time::SystemTime;
+
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+
+use super::http::{Api, ApiError, Trouble};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
+use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, quoted};
+
+const TRIES: usize = 3;
+/// After so many seconds of silence DOMjudge calls a judgehost's state critical.
+const JUDGEHOST_SILENCE: f64 = 120.0;
+/// DOMjudge's `lazy_eval_results`, when the jury must start each judging.
+const ON_DEMAND: u64 = 3;
+
+#[derive(Debug, Deserialize)]
+pub struct ContestLanguage {
+    pub id: String,
+    #[serde(default)]
+    pub extensions: Vec<String>,
+    #[serde(default)]
+    pub entry_point_required: bool,
+    /// DOMjudge's own.
+    pub allow_judge: Option<bool>,
+}
+
+#[derive(Debug)]
+pub struct Contest {
+    pub url: String,
+    pub problem_id: String,
+    pub languages: Vec<ContestLanguage>,
+}
+
+struct Inspector<'a> {
+    api: &'a Api,
+    setup: &'a JudgeSetup,
+}
+
+fn ids(objects: &[Value]) -> String {
+    quoted(&Vec::from_iter(objects.iter().filter_map(|object| object["id"].as_str())).join(" "))
+}
+
+impl Contest {
+    /// `url` is a contest's, or that of an API with one contest.
+    pub fn inspect(url: &str, api: &Api, setup: &JudgeSetup) -> Outcome<Self> {
+        let (inspector, url) = (Inspector { api, setup }, url.trim_end_matches('/'));
+        let (base, id) = match url.rsplit_once("/contests/") {
+            Some((base, id)) => (base, id.to_owned()),
+            None => {
+                let base = url.strip_suffix("/contests").unwrap_or(url);
+                (base, inspector.only_contest(base)?)
+            }
+        };
+        let url = format!("{base}/contests/{id}");
+        inspector.need::<IgnoredAny>(&url)?;
+        let state = inspector.optional::<Value>(&format!("{url}/state"))?.map(|(state, _)| state);
+        if state.is_none() {
+            inspector.note("the server does not say whether the contest is running".to_owned());
+        }
+        let obstacle = match inspector.optional::<Value>(&format!("{url}/account"))? {
+            _ if state.as_ref().is_some_and(|state| state["started"].is_null()) => Some("the contest has not started"),
+            _ if state.as_ref().is_some_and(|state| !state["ended"].is_null()) => {
+                Some("the contest has ended, so no judgement would be shown")
+            }
+            Some((account, _)) if account["team_id"].is_null() && account["type"] != "team" => {
+                Some("the account is in no team, so it cannot submit")
+            }
+            _ => inspector.domjudge_obstacle(base)?,
+        };
+        obstacle.map_or(Ok(()), |obstacle| Err(Failure::unable(format!("{}: {obstacle}", printable(&url)))))?;
+        let problem_id = inspector.problem(&url)?;
+        inspector.need::<Vec<IgnoredAny>>(&format!("{url}/judgements"))?;
+        Ok(Self { languages: inspector.need(&format!("{url}/languages"))?, url, problem_id })
+    }
+}
+
+impl Inspector<'_> {
+    fn ask<T: DeserializeOwned>(&self, url: &str) -> Result<(T, SystemTime), ApiError> {
+        for _ in 1..TRIES {
+            let reply = self.api.request(url, None);
+            match reply.as_ref().err().and_then(ApiError::pause).filter(|&pause| pause <= self.setup.patience) {
+                Some(pause) => std::thread::sleep(pause),
+                None => return reply,
+            }
+        }
+        self.api.request(url, None)
+    }
+
+    fn need<T: DeserializeOwned>(&self, url: &str) -> Outcome<T> {
+        self.ask(url).map(|(reply, _)| reply).map_err(|error| Failure::unable(format!("{}: {error}", printable(url))))
+    }
+
+    /// For what not every server has, or shows to every account.
+    fn optional<T: DeserializeOwned>(&self, url: &str) -> Outcome<Option<(T, SystemTime)>> {
+        match self.ask(url) {
+            Err(error) if matches!(error.trouble, Trouble::Unreachable | Trouble::Busy(_)) => {
+                Err(Failure::unable(format!("{}: {error}", printable(url))))
+            }
+            reply => Ok(reply.ok()),
+        }
+    }
+
+    fn note(&self, text: String) {
+        self.setup.reporter.tell(JudgeEvent::Note(text));
+    }
+
+    fn only_contest(&self, base: &str) -> Outcome<String> {
+        let contests: Vec<Value> = self.need(&format!("{base}/contests"))?;
+        let only = contests.first().filter(|_| contests.len() == 1).and_then(|contest| contest["id"].as_str());
+        only.map(str::to_owned).ok_or_else(|| {
+            Failure::unable(format!(
+                "{}: add /contests/ID to the URL, with one of [{}]",
+                printable(base),
+                ids(&contests)
+            ))
+        })
+    }
+
+    /// The standard API does not tell of these, but DOMjudge tells its jury.
+    fn domjudge_obstacle(&self, base: &str) -> Outcome<Option<&'static str>> {
+        let config = self.optional::<Value>(&format!("{base}/config"))?.map(|(config, _)| config).unwrap_or_default();
+        let hosts = self.optional::<Vec<Value>>(&format!("{base}/judgehosts"))?;
+        if config["verification_required"].is_null() || hosts.is_none() {
+            let unknown = "whether a judgehost is live, or whether verdicts wait for the jury";
+            self.note(format!("the server does not show this account {unknown}"));
+        }
+        let is_dead = hosts.is_some_and(|(hosts, now)| {
+            let now = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64();
+            let polled = |host: &Value| host["polltime"].as_f64().or_else(|| host["polltime"].as_str()?.parse().ok());
+            let is_live = |host: &Value| polled(host).is_some_and(|polled| now - polled < JUDGEHOST_SILENCE);
+            // Before version 8, `enabled` was `active`.
+            !hosts.iter().any(|host| host["enabled"] != false && host["active"] != false && is_live(host))
+        });
+        let obstacles = [
+            (
+                config["verification_required"] == true || config["verification_required"] == 1,
+                "verification_required is on, so each judgement is hidden until the jury verifies it",
+            ),
+            (
+                config["lazy_eval_results"] == ON_DEMAND,
+                "lazy_eval_results is \"on demand\", so nothing is judged until the jury asks",
+            ),
+            (is_dead, "no judgehost is live: none that is enabled has asked for work in two minutes"),
+        ];
+        Ok(obstacles.iter().find(|(holds, _)| *holds).map(|&(_, obstacle)| obstacle))
+    }
+
+    fn problem(&self, contest: &str) -> Outcome<String> {
+        let (problems, wanted): (Vec<Value>, _) = (self.need(&format!("{contest}/problems"))?, &self.setup.problem_id);
+        let problem = ["id", "label", "short_name", "name"].iter().find_map(|key| {
+            problems.iter().find(|problem| problem[key].as_str().is_some_and(|own| own.eq_ignore_ascii_case(wanted)))
+        });
+        let refuse = |why: String| {
+            Failure::unable(format!("{}: the problem \"{}\" {why}", printable(contest), printable(wanted)))
+        };
+        let (problem, id) = problem.and_then(|problem| Some((problem, problem["id"].as_str()?))).ok_or_else(|| {
+            refuse(format!("is not there: import the package, or name one of [{}] with --problem-id", ids(&problems)))
+        })?;
+        if problem["test_data_count"] == 0 {
+            return Err(refuse("has no tests".to_owned()));
+        }
+        let limits = self.setup.limits;
+        for (limit, own, unit) in [
+            ("time", limits.time.as_secs_f64(), "s"),
+            ("memory", limits.memory_mib as f64, "MiB"),
+            ("output", limits.output_mib as f64, "MiB"),
+        ] {
+            if let Some(stated) =
+                problem[format!("{limit}_limit")].as_f64().filter(|stated| (stated - own).abs() > 1e-4)
+            {
+                let remedy = format!("if that is meant, give --{limit}-limit {stated}{unit}");
+                self.note(format!("the server's {limit} limit is {stated} {unit}, not {own} {unit}: {remedy}"));
+            }
+        }
+        Ok(id.to_owned())
+    }
+}

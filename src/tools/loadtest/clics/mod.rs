@@ -1,0 +1,194 @@
+//! A judge that serves the ICPC Contest API, as DOMjudge and PC² do.
+
+mod contest;
+mod credentials;
+mod follow;
+mod http;
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{Cursor, Write};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde::Deserialize;
+use serde_json::json;
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use self::contest::{Contest, ContestLanguage};
+use self::http::{Api, Trouble};
+use super::judge::{Fate, JudgeEvent, JudgeSetup, LiveJudge, Serial, extension, no_language};
+use crate::host::build::{Language, entry_point};
+use crate::host::failure::{Failure, Outcome};
+use crate::host::sync::lock;
+use crate::host::text::printable;
+use crate::problems::definition::Specimen;
+
+/// So many submissions are uploaded at once. Others wait their turn, which counts as latency.
+const UPLOADERS: usize = 32;
+
+pub struct ClicsJudge {
+    session: Arc<Session>,
+    /// The body of each program's request, by its path.
+    bodies: HashMap<String, Result<Arc<str>, String>>,
+}
+
+/// What the threads share.
+struct Session {
+    api: Api,
+    contest: Contest,
+    setup: JudgeSetup,
+    outbox: Mutex<Outbox>,
+    has_mail: Condvar,
+    /// By the server's id.
+    awaited: Mutex<HashMap<String, Serial>>,
+}
+
+#[derive(Default)]
+struct Outbox {
+    unsent: BTreeMap<Serial, Arc<str>>,
+    /// Set when the server asks for a pause.
+    resumes: Option<Instant>,
+    /// Those that have left, until they are forgotten. Each has its id, once the server has given one.
+    sent: HashMap<Serial, Option<String>>,
+}
+
+#[derive(Deserialize)]
+struct Receipt {
+    id: String,
+}
+
+impl ClicsJudge {
+    pub fn open(url: &str, programs: &[Specimen], setup: JudgeSetup) -> Outcome<Self> {
+        let api = Api::new(url, setup.patience)?;
+        let contest = Contest::inspect(url, &api, &setup)?;
+        let (outbox, has_mail, awaited) = Default::default();
+        let session = Arc::new(Session { api, contest, setup, outbox, has_mail, awaited });
+        for work in std::iter::repeat_n(Session::upload as fn(&Session), UPLOADERS).chain([Session::follow as _]) {
+            let session = Arc::clone(&session);
+            let started = thread::Builder::new().spawn(move || work(&session));
+            started.map_err(|error| Failure::unable(format!("cannot start a thread: {error}")))?;
+        }
+        let bodies = programs.iter().map(|program| (program.path.clone(), session.body(program))).collect();
+        Ok(Self { session, bodies })
+    }
+}
+
+fn zipped(files: &[(String, Vec<u8>)]) -> std::io::Result<Vec<u8>> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(name, SimpleFileOptions::default())?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
+
+impl Session {
+    fn language(&self, file: &str) -> Option<&ContestLanguage> {
+        let (all, ids) = (&self.contest.languages, self.setup.language_ids(file, Language::code));
+        let is_chosen = self.setup.languages.iter().any(|(own, _)| own == extension(file));
+        let by_extension = || all.iter().find(|language| language.extensions.iter().any(|own| own == extension(file)));
+        all.iter().find(|language| ids.contains(&&*language.id)).or_else(|| by_extension().filter(|_| !is_chosen))
+    }
+
+    /// A failure is why the program cannot be sent.
+    fn body(&self, program: &Specimen) -> Result<Arc<str>, String> {
+        // A program in C++ may have files in C, but not the other way round.
+        let mut files = Vec::from_iter(program.files.iter().map(|(name, _)| name));
+        files.sort_by_key(|file| Language::of(file.as_ref()) != Some(Language::Cpp));
+        let language = files.iter().find_map(|file| self.language(file)).ok_or_else(|| no_language(files[0]))?;
+        if language.allow_judge == Some(false) {
+            return Err(format!("the server takes {}, but does not judge it", self.api.quote(&language.id)));
+        }
+        let data = BASE64_STANDARD.encode(zipped(&program.files).map_err(|error| error.to_string())?);
+        let body = json!({
+            "problem_id": self.contest.problem_id,
+            "language_id": language.id,
+            // The schema wants a null for C and C++.
+            "entry_point": language.entry_point_required.then(|| entry_point(&program.files)),
+            "files": [{ "data": data, "mime": "application/zip" }],
+        });
+        Ok(body.to_string().into())
+    }
+
+    fn next_unsent(&self) -> (Serial, Arc<str>) {
+        let mut outbox = lock(&self.outbox);
+        loop {
+            let pause = outbox.resumes.and_then(|resumes| resumes.checked_duration_since(Instant::now()));
+            if let Some((serial, body)) = pause.is_none().then(|| outbox.unsent.pop_first()).flatten() {
+                outbox.sent.insert(serial, None);
+                return (serial, body);
+            }
+            let woken = self.has_mail.wait_timeout(outbox, pause.unwrap_or(Duration::MAX));
+            outbox = woken.unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+
+    /// A submission is sent again only after a 429, which says that it was not taken.
+    fn upload(&self) {
+        let (url, reporter) = (format!("{}/submissions", self.contest.url), &self.setup.reporter);
+        loop {
+            let (serial, body) = self.next_unsent();
+            let (reply, mut outbox) = (self.api.request::<Receipt>(&url, Some(&body)), lock(&self.outbox));
+            let Some(own_id) = outbox.sent.get_mut(&serial) else { continue };
+            let error = match reply {
+                Ok((Receipt { id }, _)) => {
+                    if let Some(earlier) = lock(&self.awaited).insert(own_id.insert(id).clone(), serial) {
+                        reporter.end(earlier, Fate::Lost("the server gave its id to another submission".to_owned()));
+                    }
+                    continue;
+                }
+                Err(error) => error,
+            };
+            match error.trouble {
+                Trouble::Busy(pause) => {
+                    outbox.resumes = outbox.resumes.max(Some(Instant::now() + pause));
+                    outbox.unsent.insert(serial, body);
+                    self.has_mail.notify_all();
+                    reporter.tell(JudgeEvent::Note(format!("the server put off a submission: {error}")));
+                }
+                Trouble::Unsure | Trouble::Unreadable => {
+                    reporter.end(serial, Fate::Lost(format!("{error}; it may have arrived, so it is not sent again")));
+                }
+                trouble => {
+                    reporter.end(serial, Fate::Undelivered(error.to_string()));
+                    // More of these could lock the account.
+                    if trouble == Trouble::Unauthorized {
+                        reporter.tell(JudgeEvent::Gone(error.to_string()));
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl LiveJudge for ClicsJudge {
+    fn name(&self) -> String {
+        printable(&self.session.contest.url)
+    }
+
+    fn refusal(&self, program: &Specimen) -> Option<String> {
+        self.bodies[&program.path].clone().err()
+    }
+
+    fn submit(&mut self, serial: Serial, program: &Specimen) {
+        lock(&self.session.outbox).unsent.extend(self.bodies[&program.path].clone().map(|body| (serial, body)));
+        self.session.has_mail.notify_one();
+    }
+
+    fn forget(&mut self, serial: Serial) {
+        let mut outbox = lock(&self.session.outbox);
+        outbox.unsent.remove(&serial);
+        if let Some(id) = outbox.sent.remove(&serial).flatten() {
+            lock(&self.session.awaited).extract_if(|own, &mut holder| *own == id && holder == serial).for_each(drop);
+        }
+    }
+}
+
+impl Drop for ClicsJudge {
+    fn drop(&mut self) {
+        let mut outbox = lock(&self.session.outbox);
+        (outbox.unsent, outbox.sent) = Default::default();
+    }
+}

@@ -1,0 +1,99 @@
+//! A judge behind a command, which gets a source's path and prints the verdict as its last line.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::judge::{Fate, JudgeEvent, LiveJudge, Reporter, Ruling, Serial, only_file, quoted};
+use crate::host::build::Executable;
+use crate::host::cleanup::Guard;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::process::{ClientEnd, allow_many_clients, cannot_start, start_client};
+use crate::host::text::{last_line, printable};
+use crate::problems::definition::{Specimen, verdict_named};
+use crate::tools::scratch::ScratchFolder;
+
+pub struct CommandJudge {
+    command: Arc<Executable>,
+    reporter: Reporter,
+    running: HashMap<Serial, Guard>,
+    has_started: bool,
+    sources: ScratchFolder,
+}
+
+impl CommandJudge {
+    pub fn new(command: Arc<Executable>, programs: &[Specimen], reporter: Reporter) -> Outcome<Self> {
+        allow_many_clients();
+        let judge =
+            Self { command, reporter, running: HashMap::new(), has_started: false, sources: ScratchFolder::new()? };
+        for program in programs.iter().filter(|program| only_file(program).is_ok()) {
+            let path = judge.source(program);
+            let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+            let written = folder.and_then(|()| std::fs::write(&path, &program.files[0].1));
+            written.map_err(|error| Failure::writing(printable(&path), error))?;
+        }
+        Ok(judge)
+    }
+
+    /// Its path ends as in the package, where it may be the one file of a folder.
+    fn source(&self, program: &Specimen) -> PathBuf {
+        let (path, file) = (self.sources.path(&program.path), Path::new(&program.files[0].0));
+        let path = if path.ends_with(file) { path } else { path.join(file) };
+        std::path::absolute(&path).unwrap_or(path)
+    }
+}
+
+/// A verdict counts whatever the exit code, since many clients exit with 1 on a wrong answer.
+fn fate(ClientEnd { status, stdout, stderr }: ClientEnd) -> Fate {
+    let line = stdout.trim_start_matches('\u{feff}').lines().map(str::trim).rfind(|line| !line.is_empty());
+    let object: Value = serde_json::from_str(line.unwrap_or_default()).unwrap_or_default();
+    let said = object["verdict"].as_str().or(line).unwrap_or_default();
+    if let Some(verdict) = verdict_named(said) {
+        let figure = |key: &str| object[key].as_f64().filter(|&figure| figure >= 0.0);
+        let (seconds, memory_bytes) = (figure("seconds"), figure("memory_bytes").map(|bytes| bytes as u64));
+        return Fate::Judged(Ruling { verdict, said: quoted(said), seconds, memory_bytes, ..Ruling::default() });
+    }
+    let last_words = last_line(if stderr.trim().is_empty() { &stdout } else { &stderr });
+    match status {
+        Err(error) => Fate::Lost(format!("cannot wait for the command: {error}")),
+        Ok(status) if !status.success() => Fate::Undelivered(format!("the command failed ({status}){last_words}")),
+        Ok(_) if line.is_none() => Fate::Lost(format!("the command printed no verdict{last_words}")),
+        Ok(_) => Fate::Lost(format!("the command printed \"{}\", which is no verdict", quoted(said))),
+    }
+}
+
+impl LiveJudge for CommandJudge {
+    /// Its arguments may hold a password.
+    fn name(&self) -> String {
+        format!("the command {}", printable(&self.command.source.as_ref().unwrap_or(&self.command.command)[0]))
+    }
+
+    fn refusal(&self, program: &Specimen) -> Option<String> {
+        only_file(program).err()
+    }
+
+    fn submit(&mut self, serial: Serial, program: &Specimen) {
+        let words = Vec::from_iter(self.command.command.iter().cloned().chain([OsString::from(self.source(program))]));
+        let reporter = self.reporter.clone();
+        match start_client(&words, move |end| reporter.end(serial, fate(end))) {
+            Ok(guard) => {
+                self.running.insert(serial, guard);
+                self.has_started = true;
+            }
+            Err(error) => {
+                let why = cannot_start(&words[0], error);
+                self.reporter.end(serial, Fate::Undelivered(why.clone()));
+                if !self.has_started {
+                    self.reporter.tell(JudgeEvent::Gone(why));
+                }
+            }
+        }
+    }
+
+    fn forget(&mut self, serial: Serial) {
+        self.running.remove(&serial);
+    }
+}

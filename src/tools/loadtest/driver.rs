@@ -1,0 +1,183 @@
+//! The run itself: one thread sends each submission when it is due, and notes how it ends.
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use humantime::format_duration;
+
+use super::judge::{Fate, JudgeEvent, LiveJudge, Serial};
+use super::plan::{Load, MOST_IN_FLIGHT, Pacing};
+use super::report::{Attempt, LoadReport};
+use crate::engine::error::counted;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
+use crate::problems::definition::{RunLimits, Specimens};
+use crate::tools::monitor::Monitor;
+
+/// How soon Ctrl-C is noticed.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
+/// A judge has stalled when every slot has timed out so many times, with no verdict between.
+const STALLS: usize = 3;
+const MOST_REMARKS: usize = 100;
+
+pub struct Loadtest<'a> {
+    pub problem: &'a str,
+    pub limits: RunLimits,
+    pub specimens: Specimens,
+    pub load: Load,
+    pub judge: Box<dyn LiveJudge>,
+    pub events: Receiver<(Instant, JudgeEvent)>,
+}
+
+/// Its times count from `start`.
+struct Driver {
+    report: LoadReport,
+    load: Load,
+    judge: Box<dyn LiveJudge>,
+    start: Instant,
+    /// The oldest first.
+    waiting: BTreeSet<Serial>,
+    timeouts_in_a_row: usize,
+    faults: usize,
+}
+
+impl Loadtest<'_> {
+    /// Ends early once `is_interrupted`, with what is known by then.
+    pub fn run(self, monitor: &dyn Monitor, is_interrupted: &dyn Fn() -> bool) -> Outcome<LoadReport> {
+        let Self { specimens: Specimens { mut programs, mut omissions }, judge, load, events, .. } = self;
+        programs.retain(|program| {
+            let refusal = judge.refusal(program);
+            omissions.extend(refusal.iter().map(|why| format!("{} is not sent: {why}", printable(program.name()))));
+            refusal.is_none()
+        });
+        if programs.is_empty() {
+            return Err(Failure::unable(format!("nothing can be sent. {}", omissions.pop().unwrap_or_default())));
+        }
+        let report = LoadReport {
+            problem: self.problem.to_owned(),
+            judge: judge.name(),
+            limits: self.limits,
+            lineup: load.lineup(&programs),
+            programs,
+            attempts: Vec::new(),
+            elapsed: Duration::ZERO,
+            incidents: Default::default(),
+            notes: omissions.into_iter().map(|omission| (omission, 1)).collect(),
+            cut_short: None,
+            is_interrupted: false,
+        };
+        let (start, waiting) = (Instant::now(), BTreeSet::new());
+        let mut driver = Driver { report, load, judge, start, waiting, timeouts_in_a_row: 0, faults: 0 };
+        loop {
+            // Its stamp decides whether a verdict was in time, so all that have come are taken first.
+            let now = start.elapsed();
+            events.try_iter().for_each(|event| driver.take(event));
+            driver.time_out(now);
+            driver.report.is_interrupted = is_interrupted();
+            if driver.report.is_interrupted || driver.is_over() {
+                driver.report.elapsed = start.elapsed();
+                return Ok(driver.report);
+            }
+            let wake = driver.send_due();
+            monitor.status(driver.status());
+            if let Ok(event) = events.recv_timeout(wake.saturating_sub(start.elapsed())) {
+                driver.take(event);
+            }
+        }
+    }
+}
+
+impl Driver {
+    fn is_over(&self) -> bool {
+        let LoadReport { attempts, lineup, cut_short, .. } = &self.report;
+        self.waiting.is_empty() && (cut_short.is_some() || attempts.len() == lineup.order.len())
+    }
+
+    fn status(&self) -> String {
+        let (waiting, all) = (self.waiting.len(), self.report.lineup.order.len());
+        let done = self.report.attempts.len() - waiting;
+        format!("{done} of {all} done, {waiting} waiting, {} not as expected", self.faults)
+    }
+
+    /// When the next submission is due, unless it waits for a verdict.
+    fn next_due(&self, now: Duration) -> Option<Duration> {
+        let LoadReport { attempts, lineup, cut_short, .. } = &self.report;
+        let has_room = |most: usize| self.waiting.len() < most;
+        match lineup.pace {
+            _ if cut_short.is_some() || attempts.len() == lineup.order.len() => None,
+            _ if attempts.len() <= lineup.idle => has_room(1).then_some(now),
+            Pacing::Concurrency(most) => has_room(most).then_some(now),
+            Pacing::Rate(rate) => has_room(MOST_IN_FLIGHT as usize).then(|| {
+                attempts[lineup.idle].due + Duration::from_secs_f64((attempts.len() - lineup.idle) as f64 / rate)
+            }),
+        }
+    }
+
+    /// Gives the time at which there may be more to do.
+    fn send_due(&mut self) -> Duration {
+        let now = self.start.elapsed();
+        while let Some(due) = self.next_due(now).filter(|&due| due <= now) {
+            let (serial, attempts) = (self.report.attempts.len(), &mut self.report.attempts);
+            self.waiting.last().into_iter().for_each(|&other| attempts[other].is_alone = false);
+            let program = self.report.lineup.order[serial];
+            attempts.push(Attempt { program, due, is_alone: self.waiting.is_empty(), end: None });
+            self.waiting.insert(serial);
+            self.judge.submit(serial, &self.report.programs[program]);
+        }
+        let timeout = self.waiting.first().map(|&oldest| self.report.attempts[oldest].due + self.load.timeout);
+        self.next_due(now).into_iter().chain(timeout).fold(now + LONGEST_WAIT, Duration::min)
+    }
+
+    fn take(&mut self, (when, event): (Instant, JudgeEvent)) {
+        let when = when.saturating_duration_since(self.start);
+        let (remarks, text) = match event {
+            JudgeEvent::Ended(serial, fate) => {
+                self.time_out(when);
+                if self.waiting.contains(&serial) {
+                    self.timeouts_in_a_row = 0;
+                    self.end(serial, when, fate);
+                }
+                return;
+            }
+            JudgeEvent::Gone(why) => return self.give_up(when, why),
+            JudgeEvent::Finding(text) => (&mut self.report.incidents, text),
+            JudgeEvent::Note(text) => (&mut self.report.notes, text),
+        };
+        if remarks.len() < MOST_REMARKS || remarks.contains_key(&text) {
+            *remarks.entry(text).or_default() += 1;
+        }
+    }
+
+    fn end(&mut self, serial: Serial, when: Duration, fate: Fate) {
+        self.waiting.remove(&serial);
+        self.judge.forget(serial);
+        self.report.attempts[serial].end = Some((when, fate));
+        self.faults += usize::from(!self.report.is_as_expected(&self.report.attempts[serial]));
+    }
+
+    fn time_out(&mut self, now: Duration) {
+        let Load { timeout, max_time, .. } = self.load;
+        while let Some(&oldest) = self.waiting.first()
+            && let deadline = self.report.attempts[oldest].due + timeout
+            && deadline <= now
+        {
+            self.end(oldest, deadline, Fate::Lost(format!("no verdict within {}", format_duration(timeout))));
+            self.timeouts_in_a_row += 1;
+        }
+        if now >= max_time && !self.is_over() {
+            self.give_up(now, format!("the run reached --max-time, {}", format_duration(max_time)));
+        } else if matches!(self.report.lineup.pace, Pacing::Concurrency(most) if self.timeouts_in_a_row >= STALLS * most)
+        {
+            let stalled = counted(self.timeouts_in_a_row as u64, "submission");
+            self.report.cut_short.get_or_insert(format!("{stalled} in a row timed out"));
+        }
+    }
+
+    fn give_up(&mut self, now: Duration, why: String) {
+        while let Some(&oldest) = self.waiting.first() {
+            self.end(oldest, now, Fate::Lost(why.clone()));
+        }
+        self.report.cut_short.get_or_insert(why);
+    }
+}

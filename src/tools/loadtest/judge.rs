@@ -1,0 +1,128 @@
+//! The one interface to a live judge, however it is reached.
+
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use crate::host::build::Language;
+use crate::host::text::{printable, shortened};
+use crate::problems::definition::{RunLimits, Specimen};
+
+/// The verdict of a judge that gives no reason. It suits any program that is not right.
+pub const REJECTED: &str = "REJECTED";
+
+/// Submissions are numbered from 0, as they become due.
+pub type Serial = usize;
+
+/// No method waits for the judge. What it says comes through a [`Reporter`].
+pub trait LiveJudge {
+    /// What reports call it.
+    fn name(&self) -> String;
+
+    /// Why it cannot be sent `program`, if so.
+    fn refusal(&self, program: &Specimen) -> Option<String>;
+
+    fn submit(&mut self, serial: Serial, program: &Specimen);
+
+    /// The submission has ended, or is no longer waited for.
+    fn forget(&mut self, serial: Serial);
+}
+
+/// What a judge is to know before the first submission.
+#[derive(Debug, Clone)]
+pub struct JudgeSetup {
+    /// The judge's own name of the problem.
+    pub problem_id: String,
+    pub limits: RunLimits,
+    /// A file's extension, and the judge's name of its language.
+    pub languages: Vec<(String, String)>,
+    /// How long the judge may be out of reach.
+    pub patience: Duration,
+    pub reporter: Reporter,
+}
+
+impl JudgeSetup {
+    /// The judge's names for the language of `file`, the best first: the user's, or else the `usual` ones.
+    pub fn language_ids(&self, file: &str, usual: fn(Language) -> &'static str) -> Vec<&str> {
+        match self.languages.iter().rfind(|(own, _)| own == extension(file)) {
+            Some((_, id)) => vec![id],
+            None => Language::of(file.as_ref()).into_iter().flat_map(|language| usual(language).split(' ')).collect(),
+        }
+    }
+}
+
+pub fn extension(file: &str) -> &str {
+    Path::new(file).extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}
+
+/// For a judge that takes no program of several files.
+pub fn only_file(program: &Specimen) -> Result<&(String, Vec<u8>), String> {
+    match &program.files[..] {
+        [file] => Ok(file),
+        _ => Err("it has several files".to_owned()),
+    }
+}
+
+pub fn no_language(file: &str) -> String {
+    format!("the judge has no language for it (try --language {}=ID)", printable(extension(file)))
+}
+
+/// A judge's text, fit for a line of a report.
+pub fn quoted(text: &str) -> String {
+    shortened(&printable(text.trim()), 200)
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Ruling {
+    /// One of [`VERDICTS`](crate::problems::definition::VERDICTS), or [`REJECTED`].
+    pub verdict: &'static str,
+    /// The judge's own name for it.
+    pub said: String,
+    /// On the slowest test, and on the largest.
+    pub seconds: Option<f64>,
+    pub memory_bytes: Option<u64>,
+    /// Which of several judges gave it.
+    pub judge: Option<String>,
+    /// What it said of a failure.
+    pub detail: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Fate {
+    Judged(Ruling),
+    /// No verdict came, and why.
+    Lost(String),
+    /// It never got to the judge, and why.
+    Undelivered(String),
+}
+
+#[derive(Debug)]
+pub enum JudgeEvent {
+    Ended(Serial, Fate),
+    /// A fault that belongs to no one submission.
+    Finding(String),
+    /// Worth knowing, but no fault.
+    Note(String),
+    /// No more verdicts can come, and why.
+    Gone(String),
+}
+
+/// Stamps each event with its time, so that a busy receiver adds nothing to a latency.
+#[derive(Debug, Clone)]
+pub struct Reporter(Sender<(Instant, JudgeEvent)>);
+
+impl Reporter {
+    pub fn new() -> (Self, Receiver<(Instant, JudgeEvent)>) {
+        let (sender, receiver) = mpsc::channel();
+        (Self(sender), receiver)
+    }
+
+    /// Once the run is over, nobody listens.
+    pub fn tell(&self, event: JudgeEvent) {
+        let _ = self.0.send((Instant::now(), event));
+    }
+
+    pub fn end(&self, serial: Serial, fate: Fate) {
+        self.tell(JudgeEvent::Ended(serial, fate));
+    }
+}

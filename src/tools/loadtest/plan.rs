@@ -1,0 +1,98 @@
+//! What is sent, in which order, and how fast.
+
+use std::time::Duration;
+
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
+use crate::problems::definition::{Definition, GivenLimits, Probe, Specimen, Specimens, matches_within};
+
+pub const MOST_SUBMISSIONS: u64 = 100_000;
+pub const MOST_IN_FLIGHT: u64 = 10_000;
+const USUAL_SUBMISSIONS: usize = 100;
+/// A load of fewer has none to spare for timing the idle judge.
+const LEAST_FOR_IDLE: usize = 30;
+/// Of so many submissions under load, one is the timed program.
+const TIMED_ONE_IN: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Pacing {
+    /// So many become due each second, whatever the judge does.
+    Rate(f64),
+    /// The next is due as soon as fewer than so many wait.
+    Concurrency(usize),
+}
+
+/// What the user has asked for.
+#[derive(Debug, Clone, Copy)]
+pub struct Load {
+    pub submissions: Option<usize>,
+    pub pace: Option<Pacing>,
+    pub idle: Option<usize>,
+    /// For one verdict, from when it was due.
+    pub timeout: Duration,
+    /// For the whole run.
+    pub max_time: Duration,
+}
+
+#[derive(Debug)]
+pub struct Lineup {
+    /// The program of each submission.
+    pub order: Vec<usize>,
+    /// So many go first, each alone.
+    pub idle: usize,
+    pub pace: Pacing,
+    /// The program whose times are compared.
+    pub timed: Option<usize>,
+}
+
+/// The problem's programs, or `only` those whose name, file or folder matches a pattern.
+pub fn pick(problem: &dyn Definition, given: GivenLimits, only: &[glob::Pattern]) -> Outcome<Specimens> {
+    let mut specimens = problem.specimens(given)?;
+    let is_picked = |only: &[glob::Pattern], program: &Specimen| {
+        let name = program.name();
+        [name].into_iter().chain(name.rsplit('/').next()).any(|name| matches_within(only, name))
+    };
+    if let Some(unmatched) = only.chunks(1).find(|one| !specimens.programs.iter().any(|own| is_picked(one, own))) {
+        let pattern = printable(unmatched[0].as_str());
+        return Err(Failure::unable(format!("--only {pattern} matches no program of {}", problem.name())));
+    }
+    specimens.programs.retain(|program| only.is_empty() || is_picked(only, program));
+    if specimens.programs.is_empty() {
+        return Err(Failure::unable(format!("{} has no submissions with a known verdict", problem.name())));
+    }
+    Ok(specimens)
+}
+
+impl Load {
+    /// Refuses what cannot be done within its own bounds.
+    pub fn check(&self) -> Outcome {
+        let count = self.submissions.unwrap_or(USUAL_SUBMISSIONS);
+        match self.pace {
+            Some(Pacing::Rate(rate)) if (count - 1) as f64 / rate >= self.max_time.as_secs_f64() => {
+                let most = humantime::format_duration(self.max_time);
+                Err(Failure::unable(format!("{count} submissions at {rate} a second do not fit in --max-time, {most}")))
+            }
+            _ if self.idle.is_some_and(|idle| idle >= count) => {
+                Err(Failure::unable(format!("--idle must be below --submissions, {count}, which counts them too")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn lineup(&self, programs: &[Specimen]) -> Lineup {
+        let count = self.submissions.unwrap_or(if self.pace.is_some() { USUAL_SUBMISSIONS } else { programs.len() });
+        let timed = programs.iter().position(|program| program.probe == Some(Probe::FixedWork));
+        let timed = timed.or_else(|| programs.iter().position(|program| program.allowed[0] == "AC"));
+        let pace = self.pace.unwrap_or(Pacing::Concurrency(1));
+        let spare = match pace {
+            Pacing::Concurrency(1) => 0,
+            Pacing::Concurrency(at_once) => count.saturating_sub(at_once),
+            Pacing::Rate(_) => count,
+        };
+        let usual = if count < LEAST_FOR_IDLE { 0 } else { spare.min(count / 10).min(5) };
+        let (idle, mut turns) = (timed.map_or(0, |_| self.idle.unwrap_or(usual)), (0..programs.len()).cycle());
+        let is_timed = |place: usize| place < idle || idle > 0 && (place - idle + 1).is_multiple_of(TIMED_ONE_IN);
+        let order = (0..count).filter_map(|place| if is_timed(place) { timed } else { turns.next() }).collect();
+        Lineup { order, idle, pace, timed }
+    }
+}

@@ -1,0 +1,115 @@
+//! A report for the terminal: a row for each program, the figures, and the findings.
+
+use super::findings::verdict_counts;
+use super::plan::Pacing;
+use super::report::{Attempt, LoadReport, Percentiles, occurrences};
+use crate::engine::error::counted;
+use crate::host::text::{printable, shortened, size};
+
+const COLUMNS: [&str; 6] = ["program", "expected", "given", "time", "memory", "latency"];
+const SPARKLINE: usize = 40;
+
+fn seconds(seconds: f64) -> String {
+    format!("{seconds:.3} s")
+}
+
+impl LoadReport {
+    /// What was tried, and how.
+    pub fn heading(&self) -> [String; 2] {
+        let pace = match self.lineup.pace {
+            Pacing::Concurrency(1) => "one at a time".to_owned(),
+            Pacing::Concurrency(most) => format!("{most} at a time"),
+            Pacing::Rate(rate) => format!("{rate} a second"),
+        };
+        let idle = if self.lineup.idle > 0 { format!("{} alone and then ", self.lineup.idle) } else { String::new() };
+        let (count, limits) = (counted(self.lineup.order.len() as u64, "submission"), self.limits);
+        let (time, memory, output) = (limits.time.as_secs_f64(), limits.memory_mib, limits.output_mib);
+        [
+            format!("{} on {}", self.problem, self.judge),
+            format!("{count}, {idle}{pace}; limits of {time} s, {memory} MiB of memory and {output} MiB of output"),
+        ]
+    }
+
+    pub fn summary(&self) -> String {
+        let (ended, mismatches, lost) = (self.ended().count(), self.mismatches(), self.lost());
+        let mut parts =
+            vec![format!("{} of {} as expected", ended - mismatches - lost, counted(ended as u64, "submission"))];
+        let others = [
+            (mismatches, "with a wrong verdict"),
+            (lost, "lost"),
+            (self.attempts.len() - ended, "still waiting"),
+            (self.unsent(), "not sent"),
+        ];
+        parts.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
+        let cut = if self.is_interrupted && self.verdict() != "interrupted" { " until interrupted" } else { "" };
+        format!("{}: {}, in {:.1} s{cut}", self.verdict(), parts.join(", "), self.elapsed.as_secs_f64())
+    }
+}
+
+/// Each figure is the median of the program's submissions.
+fn row(report: &LoadReport, index: usize) -> Option<([String; 6], bool)> {
+    let (program, attempts) = (&report.programs[index], Vec::from_iter(report.of_program(index)));
+    let median = |figure: fn(&Attempt) -> Option<f64>, show: fn(f64) -> String| {
+        Percentiles::of(attempts.iter().copied().filter_map(figure)).map_or("-".to_owned(), |all| show(all.p50))
+    };
+    let cells = [
+        shortened(&printable(program.name()), 50),
+        program.allowed[0].to_owned(),
+        verdict_counts(&occurrences(attempts.iter().map(|attempt| attempt.verdict()))),
+        median(|attempt| attempt.ruling()?.seconds, seconds),
+        median(|attempt| Some(attempt.ruling()?.memory_bytes? as f64), |bytes| size(bytes as u64)),
+        median(Attempt::latency, seconds),
+    ];
+    (!attempts.is_empty()).then(|| (cells, attempts.iter().all(|attempt| report.is_as_expected(attempt))))
+}
+
+fn table(report: &LoadReport) -> Vec<String> {
+    let mut rows = vec![(COLUMNS.map(str::to_owned), true)];
+    rows.extend((0..report.programs.len()).filter_map(|index| row(report, index)));
+    let width = |column: usize| rows.iter().map(|(cells, _)| cells[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; 6] = std::array::from_fn(width);
+    let line = |(cells, is_right): &([String; 6], bool)| {
+        let padded = cells.iter().zip(widths).enumerate().map(|(column, (cell, width))| match column {
+            0..3 => format!("{cell:<width$}"),
+            _ => format!("{cell:>width$}"),
+        });
+        Vec::from_iter(padded).join("  ") + if *is_right { "" } else { "  <--" }
+    };
+    rows.iter().map(line).collect()
+}
+
+fn figures(report: &LoadReport) -> Vec<String> {
+    let mut lines = Vec::new();
+    lines.extend(report.latency().map(|Percentiles { p50, p95, p99, max, .. }| {
+        let [p50, p95, p99, max] = [p50, p95, p99, max].map(seconds);
+        format!("time to a verdict: p50 {p50}, p95 {p95}, p99 {p99}, most {max}")
+    }));
+    if report.lineup.pace != Pacing::Concurrency(1) {
+        lines.extend(report.throughput().map(|rate| format!("throughput: {rate:.2} verdicts a second")));
+        let queue = report.queue(SPARKLINE);
+        let most = queue.iter().copied().max().unwrap_or(0);
+        let bar = |length: &usize| [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(length * 8).div_ceil(most.max(1))];
+        lines.push(format!("queue over time: |{}| at most {most}", String::from_iter(queue.iter().map(bar))));
+    }
+    let shares = Vec::from_iter(report.shares().iter().map(|(judge, count)| format!("{judge} {count}")));
+    lines.extend((!shares.is_empty()).then(|| format!("verdicts by judge: {}", shares.join(", "))));
+    if report.attempts.len() > occurrences(report.attempts.iter().map(|attempt| attempt.program)).len() {
+        for (is_alone, state) in [(true, "idle"), (false, "under load")] {
+            lines.extend(report.measured(is_alone).zip(report.lineup.timed).map(|(times, timed)| {
+                let (name, runs) = (printable(report.programs[timed].name()), counted(times.count as u64, "run"));
+                let (median, most) = (seconds(times.p50), seconds(times.max));
+                format!("time of {name}, {state}: median {median}, from {:.3} to {most}, in {runs}", times.min)
+            }));
+        }
+        lines.extend(report.flips().next().is_none().then(|| "no verdict flipped".to_owned()));
+    }
+    lines
+}
+
+pub fn terminal(report: &LoadReport) -> String {
+    let findings = report.findings().into_iter().map(|finding| format!("finding: {finding}"));
+    let notes = report.remarks().into_iter().map(|remark| format!("note: {remark}"));
+    let ending = notes.chain(findings).chain([report.summary()]).collect();
+    let parts = [report.heading().to_vec(), table(report), figures(report), ending];
+    Vec::from_iter(parts.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"))).join("\n\n")
+}

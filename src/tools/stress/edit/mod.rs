@@ -1,0 +1,85 @@
+//! Changing a test by its outline, so that counts follow their lists. Only a validator can say that the result is legal.
+
+mod guess;
+mod habits;
+mod mutate;
+mod resize;
+mod shapes;
+
+pub use guess::guess_outline;
+pub use habits::Habits;
+pub use mutate::below;
+pub use resize::Renumbering;
+pub use shapes::Arrangement;
+
+use crate::problems::definition::{Item, Outline, TextSpan};
+
+/// Bytes of a text, and what takes their place.
+pub type Splice = (TextSpan, Vec<u8>);
+
+#[derive(Debug)]
+pub struct Outlined {
+    pub text: Vec<u8>,
+    pub outline: Outline,
+}
+
+pub fn set_value(item: &Item, value: i64) -> Splice {
+    (item.span.clone(), itoa::Buffer::new().format(value).into())
+}
+
+impl Outlined {
+    pub fn bytes(&self, span: &TextSpan) -> &[u8] {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    /// A splice that starts within another is left out.
+    pub fn spliced(&self, splices: impl IntoIterator<Item = Splice>) -> Vec<u8> {
+        let (mut splices, mut text, mut done) = (Vec::from_iter(splices), Vec::new(), 0);
+        splices.sort_by_key(|(span, new)| (span.start, std::cmp::Reverse(span.end), new.len()));
+        for (span, new) in splices {
+            if span.start >= done {
+                text.extend_from_slice(self.bytes(&(done..span.start)));
+                text.extend(new);
+                done = span.end;
+            }
+        }
+        text.extend_from_slice(&self.text[done as usize..]);
+        text
+    }
+
+    /// The integers that can change on their own, each with its value.
+    pub fn values(&self) -> impl Iterator<Item = (&Item, i64)> {
+        let free = self.outline.items.iter().filter(|item| !self.outline.is_count(item));
+        free.filter_map(|item| Some((item, item.value()?)))
+    }
+
+    /// With each of [`Self::values`] as `new` has it, or as near to that as its bounds allow.
+    pub fn with_values(&self, mut new: impl FnMut(&Item, i64) -> i64) -> Vec<u8> {
+        self.spliced(self.values().filter_map(|(item, old)| {
+            let [least, most] = item.bounds()?;
+            Some(new(item, old).clamp(least, most)).filter(|&new| new != old).map(|new| set_value(item, new))
+        }))
+    }
+}
+
+/// Sets of numbers that can be joined.
+#[derive(Default)]
+struct UnionFind(foldhash::HashMap<i64, i64>);
+
+impl UnionFind {
+    /// The least of its set.
+    fn find(&mut self, mut member: i64) -> i64 {
+        while let Some(&parent) = self.0.get(&member) {
+            let Some(&grandparent) = self.0.get(&parent) else { return parent };
+            self.0.insert(member, grandparent);
+            member = grandparent;
+        }
+        member
+    }
+
+    /// False if they were in one set already.
+    fn join(&mut self, a: i64, b: i64) -> bool {
+        let (a, b) = (self.find(a), self.find(b));
+        a != b && self.0.insert(a.max(b), a.min(b)).is_none()
+    }
+}

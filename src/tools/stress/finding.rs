@@ -1,0 +1,189 @@
+//! From the first failure to the one that is reported: shrunk, confirmed and diagnosed.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::court::Court;
+use super::diagnose::Evidence;
+use super::judge::{Judge, ProgramJudge, Trial};
+use super::saved::{Saved, save};
+use super::search::{Examined, Found};
+use super::shrink::{Deadline, shrink};
+use super::sources::{Sources, TestOrigin};
+use super::timing;
+use crate::host::failure::Outcome;
+use crate::host::sync::lock;
+use crate::tools::hints::Hint;
+use crate::tools::monitor::Monitor;
+use crate::tools::runner::Verdict;
+
+/// How often a failure is run again, to see if it is the same each time.
+const CONFIRMATIONS: usize = 5;
+const USUAL_SHRINKING: Duration = Duration::from_secs(5);
+/// Each step on a time-out takes the whole limit, and a large test cannot get much smaller.
+const SHRINKING_A_TIME_OUT: Duration = Duration::from_secs(2);
+/// A time-out on a shorter test is most likely an endless loop, which shows in part of the time.
+const TINY_TEST: usize = 2000;
+/// A minimal test that is longer gets a second search, of this long.
+const READABLE: usize = 80;
+const SECOND_SEARCH: Duration = Duration::from_millis(1500);
+/// The further tests of a generator from which its habits are learnt.
+const SAMPLES: usize = 60;
+
+#[derive(Debug)]
+pub struct Finding {
+    /// The name and the text of the test that first failed.
+    pub origin: String,
+    pub found_input: Vec<u8>,
+    /// The smallest failure.
+    pub trial: Trial,
+    pub smallness: Smallness,
+    pub deterministic: bool,
+    pub hint: Option<Hint>,
+    pub saved: Saved,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Smallness {
+    Minimal,
+    OutOfTime,
+    /// No smaller test could be judged, so it is the smallest that was come upon.
+    AsFound,
+}
+
+impl Finding {
+    pub fn new(
+        court: &Court<'_>,
+        sources: &Mutex<Sources<'_>>,
+        mut found: Found,
+        monitor: &dyn Monitor,
+    ) -> Outcome<Self> {
+        let (mut judge, stress) = (ProgramJudge::new(court)?, court.stress);
+        let is_slow = found.trial.verdict == Verdict::TimeLimit;
+        let usual = if is_slow { SHRINKING_A_TIME_OUT } else { USUAL_SHRINKING };
+        let (start, budget) = (Instant::now(), stress.shrink_budget.unwrap_or(usual));
+        let reward = if stress.shrink_budget.is_some() || is_slow { Duration::ZERO } else { usual };
+        let status = |step: &str, found: &Found| {
+            monitor.status(format!("{} on {}: {step}", found.trial.verdict, found.candidate.test.name))
+        };
+
+        let is_generated = stress.generator.is_some() && court.has_answers();
+        if is_generated {
+            status("trying more seeds", &found);
+            let (most, time) = if court.validators.is_some() { (SAMPLES, budget / 3) } else { (usize::MAX, budget) };
+            found = judge.shorter_failure(&found.trial, sources, most, start + time)?.unwrap_or(found);
+        }
+        judge.origin = if let TestOrigin::Own(own) = &found.candidate.origin { Some(own.input.clone()) } else { None };
+        let (mut slowness, time_limit) = (None, court.runner().time_limit);
+        if found.trial.verdict == Verdict::TimeLimit {
+            status("timing it on other tests", &found);
+            (judge.wants_answers, judge.is_careful, judge.time_limit) = (false, false, Some(time_limit / 2));
+            slowness = timing::slowness(&mut judge, &found.trial.input, time_limit)?;
+        }
+        status("shrinking", &found);
+        // What is slow by its size would come down only to where it is barely too slow.
+        let budget = if slowness.is_some() && stress.shrink_budget.is_none() { Duration::ZERO } else { budget };
+        let end = if is_generated { start } else { Instant::now() } + budget;
+        let (mut smallest, mut smallness) = judge.shrunk(&found, sources, Deadline { end, reward })?;
+
+        // A test that is minimal and still long may have a short cousin, which no step leads to.
+        if smallness == Smallness::Minimal
+            && smallest.verdict == Verdict::WrongAnswer
+            && smallest.input.len() > READABLE
+            && !is_generated
+        {
+            status("looking for a shorter one", &found);
+            lock(sources).drop_plan();
+            let until = Instant::now() + SECOND_SEARCH.min(end.saturating_duration_since(Instant::now()));
+            let origin = judge.origin.clone();
+            match judge.shorter_failure(&smallest, sources, usize::MAX, until)? {
+                Some(other) => {
+                    judge.origin = None;
+                    (smallest, smallness) = judge.shrunk(&other, sources, Deadline { end, reward })?;
+                    found = other;
+                }
+                None => judge.origin = origin,
+            }
+        }
+
+        status("confirming", &found);
+        judge.admit(&smallest.input)?.ok();
+        if smallest.expected.is_none() && smallest.input != found.trial.input {
+            smallest.expected = judge.answer(&smallest.input, None)?.unwrap_or_default();
+        }
+        // A time-out has repeated already.
+        let mut deterministic = true;
+        for _ in 0..if smallest.verdict == Verdict::TimeLimit { 0 } else { CONFIRMATIONS } {
+            deterministic &= judge.solve(smallest.input.clone(), smallest.expected.clone())?.repeats(&smallest);
+        }
+
+        status("looking for the mistake", &found);
+        let (casebook, has_cases) = (court.problem.casebook(), court.problem.cutter().is_ok());
+        let (origin, slowness) = (&found.candidate.test, slowness.as_ref());
+        let evidence = Evidence { casebook, has_cases, slowness, origin, found: &found.trial, smallest: &smallest };
+        (judge.wants_answers, judge.is_careful) = (smallest.verdict != Verdict::TimeLimit, false);
+        let hint = if deterministic { evidence.diagnose(&mut judge)? } else { None };
+        let unshrunk = Some(&found.trial.input[..]).filter(|&input| is_generated && input != smallest.input);
+        let saved = save(stress.save.as_deref(), &smallest, unshrunk)?;
+        let (origin, found_input) = (found.candidate.test.name, found.trial.input);
+        Ok(Self { origin, found_input, trial: smallest, smallness, deterministic, hint, saved })
+    }
+}
+
+impl ProgramJudge<'_> {
+    /// The shortest that is shorter than `known`, with its verdict, among the next tests.
+    fn shorter_failure(
+        &mut self,
+        known: &Trial,
+        sources: &Mutex<Sources<'_>>,
+        most: usize,
+        end: Instant,
+    ) -> Outcome<Option<Found>> {
+        let mut best = None::<Found>;
+        self.is_careful = true;
+        for _ in (0..most).take_while(|_| Instant::now() < end) {
+            let Some(candidate) = lock(sources).next()? else { break };
+            // The failure that is known stands, whatever the jury's programs make of another test.
+            if candidate.test.text.len() < best.as_ref().map_or(known, |best| &best.trial).input.len()
+                && let Ok(Examined::Tried { found, .. }) = self.examine(candidate, sources)
+                && found.trial.verdict == known.verdict
+            {
+                best = Some(*found);
+            }
+        }
+        Ok(best)
+    }
+
+    fn shrunk(
+        &mut self,
+        found: &Found,
+        sources: &Mutex<Sources<'_>>,
+        deadline: Deadline,
+    ) -> Outcome<(Trial, Smallness)> {
+        let (court, Found { candidate, trial: first }) = (self.court, found);
+        self.time_limit = None;
+        self.wants_answers = matches!(first.verdict, Verdict::WrongAnswer | Verdict::OutputLimit);
+        if court.validators.is_none()
+            || self.wants_answers && !court.has_answers()
+            || self.outlined(first.input.clone()).is_none()
+        {
+            return Ok((first.clone(), Smallness::AsFound));
+        }
+        let is_endless = first.verdict == Verdict::TimeLimit && first.input.len() <= TINY_TEST;
+        (self.is_careful, self.time_limit) = (false, is_endless.then(|| court.runner().time_limit / 8));
+        let sources = lock(sources);
+        let habits = Some(&sources.habits).filter(|_| matches!(candidate.origin, TestOrigin::Generator));
+        let (mut smallest, mut is_minimal) = shrink(self, habits, first.clone(), deadline)?;
+        (self.is_careful, self.time_limit) = (true, None);
+        // Care at each step is slow, so it is taken only if the quick way has ended on a test that does not count.
+        if smallest.input != first.input {
+            let again = self.run(smallest.input)?.filter(|again| again.verdict == first.verdict);
+            let deadline = Deadline { end: deadline.end.max(Instant::now() + deadline.reward), ..deadline };
+            (smallest, is_minimal) = match again {
+                Some(again) => (again, is_minimal),
+                None => shrink(self, habits, first.clone(), deadline)?,
+            };
+        }
+        Ok((smallest, if is_minimal { Smallness::Minimal } else { Smallness::OutOfTime }))
+    }
+}

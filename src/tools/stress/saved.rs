@@ -1,0 +1,53 @@
+//! The files that a stress test leaves.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::judge::Trial;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::files::Sink;
+use crate::host::text::printable;
+
+#[derive(Debug)]
+pub struct Saved {
+    pub input: PathBuf,
+    /// There is none if the reference was too slow.
+    pub expected: Option<PathBuf>,
+    pub actual: PathBuf,
+    /// The generator's own test, if it was shrunk.
+    pub unshrunk: Option<PathBuf>,
+}
+
+/// `wanted`, or else a new temporary folder, which is kept.
+fn folder(wanted: Option<&Path>) -> Outcome<PathBuf> {
+    let folder = match wanted {
+        Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned()),
+        None => tempfile::Builder::new().prefix("stonemill-failure-").tempdir().map(tempfile::TempDir::keep),
+    };
+    folder.map_err(|error| Failure::writing(printable(wanted.map_or_else(std::env::temp_dir, Path::to_owned)), error))
+}
+
+pub fn save(wanted: Option<&Path>, trial: &Trial, unshrunk: Option<&[u8]>) -> Outcome<Saved> {
+    let folder = folder(wanted)?;
+    let files = [
+        ("failure.in", Some(&trial.input[..])),
+        ("failure.ans", trial.expected.as_deref()),
+        ("failure.out", Some(&trial.output[..])),
+        ("failure.unshrunk", unshrunk),
+    ]
+    .map(|(name, text)| (folder.join(name), text));
+    let sinks = files.iter().filter_map(|(path, text)| text.map(|text| Sink::holding(Some(path), text)));
+    Sink::commit_all(sinks.collect::<Outcome<Vec<_>>>()?)?;
+    // One that is left from an earlier failure would be taken for part of this one.
+    for (path, _) in files.iter().filter(|(path, text)| text.is_none() && path.is_file()) {
+        fs::remove_file(path).map_err(|error| Failure::writing(printable(path), error))?;
+    }
+    let [input, expected, actual, unshrunk] = files.map(|(path, text)| text.map(|_| path));
+    Ok(Saved { input: input.unwrap_or_default(), expected, actual: actual.unwrap_or_default(), unshrunk })
+}
+
+/// Saves a test that the generator or the reference is at fault on. Gives its path, for a message.
+pub fn save_for_jury(wanted: Option<&Path>, input: &[u8]) -> Outcome<String> {
+    let path = folder(wanted)?.join("jury.in");
+    Sink::put(Some(&path), input).map(|()| printable(path))
+}

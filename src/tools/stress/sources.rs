@@ -1,0 +1,215 @@
+//! Where tests come from: a package, the problem's own suite or a generator, and then changes to earlier ones.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::iter::once;
+use std::time::Duration;
+
+use super::corpus::Corpus;
+use super::court::{Court, OwnTest};
+use super::edit::{Arrangement, Habits};
+use super::effort::Effort;
+use super::judge::{UNKNOWN_OUTPUT, read};
+use crate::engine::math::SplitMix64;
+use crate::host::build::Executable;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::process::{End, Run};
+use crate::host::threads::Pool;
+use crate::problems::definition::NamedTest;
+use crate::tools::check::blame_jury;
+use crate::tools::inputs::InputFile;
+use crate::tools::scratch::ScratchFolder;
+
+/// The generator's tests that count as planned, and the time that it has for one.
+const PLANNED_SEEDS: u64 = 20;
+const GENERATOR_PATIENCE: Duration = Duration::from_secs(60);
+/// So that the tests of one `--seed` are not those of the next.
+const SEEDS_APART: u64 = 1_000_000;
+/// After so many draws that gave nothing new, there is taken to be nothing new.
+const MOST_MISSES: u32 = 300;
+/// What the name of a changed test starts with.
+const CHANGED: &str = "changed-";
+/// Most random tests are tiny, since those are cheap, and show most mistakes of logic.
+const SIZES: [(u64, u64); 6] = [(20, 4), (54, 8), (78, 20), (92, 100), (99, 3000), (100, 200_000)];
+
+#[derive(Debug, Clone)]
+pub enum TestOrigin {
+    Own(OwnTest),
+    Generator,
+    /// It was made here, so a validator may well refuse it.
+    Made,
+}
+
+#[derive(Debug)]
+pub struct Candidate {
+    pub test: NamedTest,
+    pub origin: TestOrigin,
+}
+
+type Planned<'a> = Box<dyn Iterator<Item = Outcome<(NamedTest, TestOrigin)>> + Send + 'a>;
+
+pub struct Sources<'a> {
+    court: &'a Court<'a>,
+    planned: Planned<'a>,
+    pub is_plan_done: bool,
+    random: SplitMix64,
+    /// The random tests so far, or the seeds.
+    drawn: u64,
+    pub corpus: Corpus,
+    /// A bit for each of the latest tests that the validators refused: of the suite's, and of the changed ones.
+    refusals: [u64; 2],
+    seen: HashSet<u64>,
+    hasher: RandomState,
+    pub habits: Habits,
+}
+
+/// The text of a package's file, which may be compressed or in a zip.
+pub fn load(file: &InputFile) -> Outcome<Vec<u8>> {
+    let scratch = ScratchFolder::new()?;
+    read(scratch.plain(file, "text", &Pool::alone()).map_err(blame_jury)?.on_disk().expect("it is plain"))
+}
+
+/// A package's samples come first, and its other tests after the small ones of its script.
+fn plan<'a>(court: &'a Court<'a>) -> Planned<'a> {
+    const SMALL_FIRST: usize = 30;
+    const NEAR_MISSES_UP_TO: usize = 4096;
+    let (samples, secret): (Vec<_>, Vec<_>) = court.own_tests.iter().partition(|test| test.name.starts_with("sample"));
+    let own =
+        |test: &OwnTest| Ok((NamedTest::new(test.name.clone(), load(&test.input)?), TestOrigin::Own(test.clone())));
+    let suite = court.problem.stress_suite().filter(|_| court.stress.generator.is_none() && court.has_answers());
+    let mut random = SplitMix64(court.stress.seed).fork(1);
+    let made = suite.into_iter().flat_map(|suite| suite.planned(court.stress.seed)).flat_map(move |test| {
+        let model = test.as_ref().ok().filter(|test| test.invites_shapes);
+        let model = model.and_then(|test| Some((test.name.clone(), court.outlined(test.text.clone())?)));
+        let mut random = SplitMix64(random.draw());
+        once(test).chain(Arrangement::ALL.into_iter().flat_map(move |arrangement| {
+            let Some((name, model)) = &model else { return Vec::new() };
+            let name = format!("{name}-{arrangement:?}").to_lowercase();
+            let shaped = model.arranged(arrangement, &mut random);
+            let small = shaped.as_ref().filter(|text| text.len() <= NEAR_MISSES_UP_TO);
+            let small = small.and_then(|text| court.outlined(text.clone()));
+            let near_misses =
+                [(); 2].map(|()| (format!("{name}-nearly"), small.as_ref().and_then(|test| test.swapped(&mut random))));
+            let tests = once((name, shaped)).chain(near_misses);
+            tests.filter_map(|(name, text)| Some(Ok(NamedTest::new(name, text?)))).collect()
+        }))
+    });
+    // A package has tests to change, even if its script gives none.
+    let is_needed = court.own_tests.is_empty();
+    let made = made.filter(move |test| is_needed || test.is_ok());
+    let (mut made, mut secret, mut count) =
+        (made.map(|test| Ok((test?, TestOrigin::Made))).fuse(), secret.into_iter().map(own), 0);
+    Box::new(samples.into_iter().map(own).chain(std::iter::from_fn(move || {
+        count += 1;
+        (count <= SMALL_FIRST).then(|| made.next()).flatten().or_else(|| secret.next()).or_else(|| made.next())
+    })))
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(court: &'a Court<'a>) -> Self {
+        let (corpus, (seen, hasher, habits)) = (Corpus::new(court.own_tests.len()), Default::default());
+        let (planned, random) = (plan(court), SplitMix64(court.stress.seed).fork(2));
+        Self { court, planned, is_plan_done: false, random, drawn: 0, corpus, refusals: [0; 2], seen, hasher, habits }
+    }
+
+    fn is_new(&mut self, text: &[u8]) -> bool {
+        self.seen.insert(self.hasher.hash_one(text))
+    }
+
+    /// `None` when no new test can be found.
+    pub fn next(&mut self) -> Outcome<Option<Candidate>> {
+        while let Some((test, origin)) = self.planned.next().transpose()? {
+            if self.is_new(&test.text) || matches!(origin, TestOrigin::Own(_)) {
+                return Ok(Some(Candidate { test, origin }));
+            }
+        }
+        for _ in (0..MOST_MISSES).filter(|_| self.court.has_answers()) {
+            self.drawn += 1;
+            let (test, origin) = match &self.court.stress.generator {
+                Some(generator) => (Some(self.generate(generator)?), TestOrigin::Generator),
+                None => (self.draw(), TestOrigin::Made),
+            };
+            self.is_plan_done |= matches!(origin, TestOrigin::Made) || self.drawn > PLANNED_SEEDS;
+            if let Some(test) = test.filter(|test| self.is_new(&test.text)) {
+                return Ok(Some(Candidate { test, origin }));
+            }
+        }
+        if self.court.stress.generator.is_some() && self.seen.len() == 1 {
+            self.court.warn("the generator gives one test for every seed: the seed is its last argument".to_owned());
+        }
+        self.is_plan_done = true;
+        Ok(None)
+    }
+
+    /// Goes on with the random tests.
+    pub fn drop_plan(&mut self) {
+        self.planned = Box::new(std::iter::empty());
+    }
+
+    /// Takes the validators' verdict on a test.
+    pub fn learn(&mut self, candidate: &Candidate, is_legal: bool) {
+        let refusals = &mut self.refusals[usize::from(candidate.test.name.starts_with(CHANGED))];
+        *refusals = *refusals << 1 | u64::from(!is_legal);
+    }
+
+    fn generate(&mut self, generator: &Executable) -> Outcome<NamedTest> {
+        // Many generators read it into 32 bits.
+        let seed = self.court.stress.seed.wrapping_mul(SEEDS_APART).wrapping_add(self.drawn) % (1 << 31);
+        let (command, scratch) = ([&generator.command[..], &[seed.to_string().into()]].concat(), ScratchFolder::new()?);
+        let (output, kill_after) = (Some(scratch.path("test").into()), GENERATOR_PATIENCE);
+        let finished =
+            Run { output, kill_after, output_limit: UNKNOWN_OUTPUT, ..Run::new(command, "/dev/null".as_ref()) }
+                .run()?;
+        if finished.end != End::Exit(0) {
+            let (end, said) = (&finished.end, finished.last_words());
+            return Err(Failure::unable(format!("the generator failed with seed {seed} ({end}){said}")));
+        }
+        let text = read(&scratch.path("test"))?;
+        self.court.outlined(text.clone()).inspect(|test| self.habits.learn(test));
+        Ok(NamedTest::new(format!("the generator's seed {seed}"), text))
+    }
+
+    /// The more of the suite's tests are refused, the more are made by changing legal ones.
+    fn draw(&mut self) -> Option<NamedTest> {
+        let (mut random, number) = (self.random.fork(self.drawn), self.drawn);
+        let share = if self.corpus.is_lopsided() { 40 } else { 12 };
+        let changes = random.up_to(80) <= share + u64::from(self.refusals[0].count_ones());
+        let Some(suite) = self.court.problem.stress_suite().filter(|_| !changes) else {
+            let text = self.mutant(&mut random).filter(|text| !self.is_spared(text, &mut random))?;
+            return Some(NamedTest::new(format!("{CHANGED}{number}"), text));
+        };
+        let percentile = random.up_to(100);
+        let most = SIZES.iter().find(|&&(share, _)| percentile <= share)?.1;
+        let mut size = most / 8 + random.up_to(most - most / 8);
+        loop {
+            let mut text = suite.random(SplitMix64(random.draw()), size)?;
+            if random.up_to(80) <= 8 + u64::from(self.refusals[0].count_ones()) {
+                let model = self.court.outlined(text.clone());
+                text = model.and_then(|model| model.arranged_anyhow(&mut random)).unwrap_or(text);
+            }
+            if !self.is_spared(&text, &mut random) {
+                return Some(NamedTest::new(format!("random-{number}"), text));
+            }
+            size = Some((size * 3 / 4).min(8 * size.isqrt())).filter(|&size| size > 0)?;
+        }
+    }
+
+    /// Most tests that the reference would be slow on give way to smaller ones.
+    fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
+        self.court
+            .reference
+            .as_ref()
+            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(Effort::of(self.court, text)))
+    }
+
+    fn mutant(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
+        let mut text = self.corpus.model(random)?;
+        // Where most changes are refused, several at once nearly always are.
+        let most = if self.refusals[1].count_ones() > 24 { 1 } else { 5 };
+        for _ in 0..random.pick(&[1, 1, 2, 3, 5]).min(most) {
+            let test = self.court.outlined(text)?;
+            text = test.mutated(random).unwrap_or(test.text);
+        }
+        Some(text)
+    }
+}

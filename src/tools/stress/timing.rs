@@ -1,0 +1,124 @@
+//! Measuring why a test takes too long: because of its values, or because of its size.
+
+use std::time::{Duration, Instant};
+
+use super::edit::{Outlined, Renumbering};
+use super::judge::{Judge, Trial};
+use crate::engine::math::SplitMix64;
+use crate::host::failure::Outcome;
+use crate::problems::definition::{Dimension, Rounds};
+use crate::tools::runner::Verdict;
+
+/// A shorter list is slow because of what it holds.
+const LONG: usize = 100;
+/// Less than this, beyond the time to start, is noise.
+const MEASURABLE: Duration = Duration::from_millis(4);
+const POINTS: usize = 3;
+/// How often they are timed again, and for how long if they disagree.
+const LEAST_ROUNDS: u32 = 2;
+const RETIMING: Duration = Duration::from_secs(1);
+const MOST_HALVINGS: u32 = 14;
+
+#[derive(Debug)]
+pub enum Slowness {
+    /// The same lists with random values take only this long.
+    Values(Duration),
+    Size {
+        /// Bytes of input, and the processor time on them.
+        points: Vec<(usize, Duration)>,
+        /// The power of the size that the time grew with, if it was the same at each step.
+        power: Option<u32>,
+    },
+}
+
+/// `None` if `input`, which takes longer than `limit`, shows neither.
+pub fn slowness(judge: &mut dyn Judge, input: &[u8], limit: Duration) -> Outcome<Option<Slowness>> {
+    let Some(test) = judge.outlined(input.to_vec()).filter(|test| longest(test) >= LONG) else { return Ok(None) };
+    match time_on_random_values(judge, &test, limit)? {
+        // Where random values come near the limit too, a time-out says too little of how much slower these are.
+        Some(time) if time < limit / 2 || outlasts(judge, input, 3 * time)? => Ok(Some(Slowness::Values(time))),
+        _ => growth(judge, &test),
+    }
+}
+
+fn outlasts(judge: &mut dyn Judge, input: &[u8], limit: Duration) -> Outcome<bool> {
+    Ok(judge.run_within(limit, input.to_vec())?.is_some_and(|trial| trial.verdict == Verdict::TimeLimit))
+}
+
+fn longest(test: &Outlined) -> usize {
+    test.outline.dimensions.iter().filter(|own| !own.lists.is_empty()).map(|own| own.len).max().unwrap_or(0)
+}
+
+fn time_if_ended(trial: Option<Trial>) -> Option<Duration> {
+    let has_ended = |trial: &Trial| matches!(trial.verdict, Verdict::Accepted | Verdict::WrongAnswer);
+    trial.filter(has_ended).map(|trial| trial.finished.cpu.total())
+}
+
+fn time_on_random_values(judge: &mut dyn Judge, test: &Outlined, limit: Duration) -> Outcome<Option<Duration>> {
+    let mut random = SplitMix64(0);
+    let text = test.with_values(|item, old| match item.bounds().filter(|_| item.counts.is_none()) {
+        Some([least, most]) => least.wrapping_add_unsigned(random.up_to(most.abs_diff(least).saturating_add(1)) - 1),
+        None => old,
+    });
+    Ok(if text == test.text { None } else { time_if_ended(judge.run_within(limit * 3 / 2, text)?) })
+}
+
+/// With each long list cut to half, `halvings` times. Cases stay, if what is within them is long.
+fn scaled(test: &Outlined, halvings: u32, renumbering: Renumbering) -> Vec<u8> {
+    let long = test.outline.dimensions.iter().enumerate().filter(|(_, own)| own.len >= LONG && !own.lists.is_empty());
+    let is_flat =
+        |own: &Dimension| own.lists.iter().any(|list| !matches!(list.rounds, Rounds::Spans { is_flat: false, .. }));
+    let has_flat = long.clone().any(|(_, own)| is_flat(own));
+    let cut = long.filter(|(_, own)| is_flat(own) || !has_flat);
+    test.spliced(
+        cut.filter_map(|(place, own)| test.removal(place, (own.len >> halvings).max(1)..own.len, renumbering))
+            .flatten(),
+    )
+}
+
+/// The power of the size that the time beyond `start` grew with, if it was the same at each step.
+fn power(points: &[(Vec<u8>, Duration)], start: Duration) -> Option<u32> {
+    let powers = Vec::from_iter(points.windows(2).map(|pair| {
+        let [before, after] = [pair[0].1, pair[1].1].map(|time| time.saturating_sub(start));
+        after.div_duration_f64(before).log(pair[1].0.len() as f64 / pair[0].0.len() as f64)
+    }));
+    (1..=4).find(|&power| powers.iter().all(|own| (own - f64::from(power)).abs() < 0.45))
+}
+
+/// Runs ever longer starts of `test`, until the time is clear of the noise at three of them, and they agree.
+fn growth(judge: &mut dyn Judge, test: &Outlined) -> Outcome<Option<Slowness>> {
+    let (mut start, mut points, mut slowness) = (Duration::MAX, Vec::new(), None);
+    for halvings in (1..=(longest(test) / 4).ilog2().min(MOST_HALVINGS)).rev() {
+        let mut ways = [Renumbering::Clamp, Renumbering::Contract].into_iter();
+        let run = |way: Renumbering| judge.run(scaled(test, halvings, way)).transpose();
+        let Some(first) = ways.find_map(run).transpose()? else { continue };
+        let text = first.input.clone();
+        let Some(time) = time_if_ended(Some(first)) else { break };
+        start = start.min(time);
+        points.push((text, time));
+        points.drain(..points.len().saturating_sub(POINTS));
+        // The time to start varies too, and more so if it is long.
+        let noise = start + MEASURABLE.max(start / 2);
+        let is_clear =
+            |points: &[(Vec<u8>, Duration)]| points.len() == POINTS && points.iter().all(|own| own.1 > noise);
+        // Noise only adds time, so the least of several runs counts. Taking turns spreads it over all sizes.
+        let began = Instant::now();
+        for round in 0.. {
+            let is_settled = round >= LEAST_ROUNDS && power(&points, start).is_some();
+            if is_settled || !is_clear(&points) || round > 0 && began.elapsed() > RETIMING {
+                break;
+            }
+            for (text, time) in &mut points {
+                *time = time_if_ended(judge.run(text.clone())?).map_or(*time, |again| again.min(*time));
+            }
+        }
+        if is_clear(&points) {
+            let (sizes, power) = (points.iter().map(|(text, time)| (text.len(), *time)), power(&points, start));
+            slowness = Some(Slowness::Size { points: sizes.collect(), power });
+            if power.is_some() {
+                break;
+            }
+        }
+    }
+    Ok(slowness)
+}

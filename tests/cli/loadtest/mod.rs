@@ -1,0 +1,28 @@
+//! `loadtest`, on stand-ins for judges. `tests/live.py` has real ones.
+
+mod clics;
+mod clics_server;
+mod command;
+mod dmoj;
+mod packages;
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+/// With the package `sum`. The text of each submission is the verdict that a stand-in gives it.
+fn with_package() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("sum/problem.yaml", "limits: {memory: 64}\n");
+    sandbox.write("sum/.timelimit", "2.5\n");
+    sandbox.write("sum/submissions/accepted/a.cpp", "AC\n");
+    sandbox.write("sum/submissions/run_time_error/b.py", "RTE\n");
+    sandbox.write("sum/submissions/wrong_answer/c.cpp", "WA\n");
+    sandbox
+}
+
+/// One field of each submission, joined by spaces.
+fn column(report: &Value, field: &str) -> String {
+    let cell = |row: &Value| row[field].as_str().map_or(row[field].to_string(), str::to_owned);
+    Vec::from_iter(report["submissions"].as_array().unwrap().iter().map(cell)).join(" ")
+}

@@ -1,0 +1,89 @@
+//! Which programs are sent, and what is expected of them.
+
+use serde_json::{Value, json};
+
+use super::{column, with_package};
+use crate::sandbox::Sandbox;
+
+const ACCEPT: &str = "--json --submit 'sh -c \"cp $0 sent; echo AC\"'";
+
+#[test]
+fn every_format_sends_what_its_manifest_lists() {
+    let sandbox = Sandbox::new();
+    for (format, path) in [("kattis", "k"), ("dmoj", "d"), ("domjudge", "j.zip"), ("flat", "f.zip"), ("bapc", "b.kpp")]
+    {
+        let limits = "--time-limit 0.5 --memory-limit 128MiB --output-limit 4MiB";
+        sandbox.run(&format!("package puppygm --format {format} {limits} -o {path}")).ok();
+        let report =
+            sandbox.run(&format!("loadtest {path} {ACCEPT}")).expect(1, &["at 0.5 s", "at 128 MiB", "at 4 MiB"]);
+        let (report, sent) = (report.json(), column(&report.json(), "name"));
+        assert_eq!(report["notes"], json!([]));
+        assert_eq!((sent.matches("probes/").count(), sent.split(' ').count()), (12, 22), "{format}");
+    }
+    let manifest: Value = serde_json::from_str(&sandbox.read("d/expected.json")).unwrap();
+    let programs = manifest["programs"].as_array().unwrap();
+    assert!(programs.iter().all(|program| sandbox.path("d").join(program["path"].as_str().unwrap()).is_file()));
+    let over = json!({ "path": "probes/memory-over.cpp", "expected": "MLE", "allowed": ["MLE", "RE"], "probe": "memory-over" });
+    assert!(programs.contains(&over));
+
+    sandbox
+        .run(&format!("loadtest d --only memory-over.cpp --memory-limit 64MiB {ACCEPT}"))
+        .expect(1, &["used 80 MiB"]);
+    assert_eq!(sandbox.read("sent"), sandbox.read("d/probes/memory-over.cpp").replace("= 160;", "= 80;"));
+}
+
+#[test]
+fn a_submission_is_left_out_if_the_limits_would_change_its_verdict() {
+    let sandbox = Sandbox::new();
+    for (limits, name, is_sent) in [
+        ("", "greedy-halving", true),
+        ("--time-limit 3", "greedy-halving", false),
+        ("--memory-limit 512MiB", "memory-hog", true),
+        ("--memory-limit 2GiB", "memory-hog", false),
+        ("--memory-limit 64MiB", "plain.py", false),
+    ] {
+        let report = sandbox.run(&format!("loadtest puppygm {limits} {ACCEPT}")).json();
+        assert_eq!(column(&report, "name").contains(name), is_sent, "{limits}");
+    }
+}
+
+#[test]
+fn a_packages_own_rules_say_what_is_allowed() {
+    let sandbox = with_package();
+    sandbox
+        .write("sum/submissions/time_limit_exceeded/d.cpp", "// @EXPECTED_RESULTS@: TIMELIMIT, WRONG-ANSWER\r\nWA\n");
+    sandbox.write("sum/submissions/time_limit_exceeded/e/main.cpp", "TLE\n");
+    sandbox.write("sum/submissions/time_limit_exceeded/f/main.cpp", "");
+    sandbox.write("sum/submissions/time_limit_exceeded/f/more.h", "");
+    sandbox.write("sum/submissions/misfiled/g.cpp", "");
+    let skipped = ["exceeded/f is not sent: it has several files", "g.cpp is not sent: no verdict is expected"];
+    let report = sandbox.run("loadtest sum --submit cat --json").expect(0, &skipped).json();
+    assert_eq!(column(&report, "allowed"), r#"["AC"] ["RE","MLE"] ["TLE","WA"] ["TLE"] ["WA"]"#);
+
+    sandbox.write("sum/problem.yaml", "problem_format_version: 2025-09\n");
+    let rules = "accepted/a.cpp: {}\nmisfiled: {permitted: [AC, WA, TLE], required: [TLE]}\n";
+    sandbox.write("sum/submissions/submissions.yaml", rules);
+    let report = sandbox.run("loadtest sum --submit cat --only misfiled --json").json();
+    assert_eq!(column(&report, "allowed"), r#"["TLE","WA"]"#);
+}
+
+#[test]
+fn a_manifest_is_checked() {
+    let sandbox = with_package();
+    let manifest = |version: u32, seconds: f64, expected: &str| {
+        let programs = [("submissions/wrong_answer/c.cpp", expected), ("../outside.cpp", "AC")];
+        let programs = programs.map(|(path, expected)| json!({ "path": path, "expected": expected }));
+        json!({ "version": version, "time_seconds": seconds, "memory_mib": 64, "output_mib": 8, "programs": programs })
+    };
+    for (text, code, phrase) in [
+        (format!("\u{feff}{}\r\n", manifest(1, 1.0, "CE")), 1, "c.cpp got WA, not CE"),
+        (manifest(1, 1.0, "WA").to_string(), 0, "../outside.cpp is in expected.json, but not among"),
+        (manifest(2, 1.0, "WA").to_string(), 2, "its version is 2"),
+        (manifest(1, -1.0, "WA").to_string(), 2, "each limit must be from"),
+        (manifest(1, 1.0, "fine").to_string(), 2, "\"fine\" is none of"),
+        ("{\n,".to_owned(), 2, "sum/expected.json: key must be a string at line 2"),
+    ] {
+        sandbox.write("sum/expected.json", text);
+        sandbox.run("loadtest sum --submit cat").expect(code, &[phrase]);
+    }
+}

@@ -1,0 +1,13 @@
+// Sorts, and takes the middle.
+#include <algorithm>
+#include <cstdio>
+
+double x[100000];
+
+int main() {
+    int n;
+    scanf("%d", &n);
+    for (int i = 0; i < n; i++) scanf("%lf", x + i);
+    std::sort(x, x + n);
+    printf("%.7f\n", (x[(n - 1) / 2] + x[n / 2]) / 2);
+}

@@ -1,0 +1,133 @@
+//! `stress` on the problems in `tests/problems`. Each has a script, a brute force, a right solution and two wrong ones.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+/// The wrong solutions whose mistake is one of size, and not of logic.
+const OF_SIZE: [(&str, &str); 2] = [("wrong-short-array", "RE"), ("wrong-quadratic", "TLE")];
+const HINTS: [(&str, &str); 4] = [
+    ("wrong-overflow", "overflow-32"),
+    ("wrong-negative", "right-modulo-prime"),
+    ("wrong-leftover", "leftover-state"),
+    ("wrong-quadratic", "steep-growth"),
+];
+
+fn folder(problem: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/problems").join(problem)
+}
+
+fn prove(problem: &str, options: &str) {
+    let (sandbox, mut wrong) = (Sandbox::new(), Vec::new());
+    for path in folder(problem).read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        let name = path.file_name().unwrap().to_str().unwrap().to_owned();
+        std::fs::copy(&path, sandbox.path(&name)).unwrap();
+        wrong.extend(name.strip_suffix(".cpp").filter(|name| name.starts_with("wrong-")).map(str::to_owned));
+    }
+    assert_eq!(wrong.len(), 2);
+    let stress = |name: &str, code: i32| {
+        let ran =
+            sandbox.run(&format!("stress input.ctd --reference brute.cpp {options} --json --save f -- {name}.cpp"));
+        ran.expect(code, &[]).json()
+    };
+    assert_eq!(stress("right", 0)["planned_tests_done"], true);
+    for name in wrong {
+        let (report, input) = (stress(&name, 1), sandbox.read("f/failure.in"));
+        let of = |table: &[(&str, &'static str)]| table.iter().find(|(own, _)| *own == name).map(|&(_, value)| value);
+        // How many random tests follow depends on the machine.
+        assert_eq!(report["planned_tests_done"], false, "{report}");
+        assert_eq!(report["verdict"], of(&OF_SIZE).unwrap_or("WA"), "{report}");
+        assert_eq!(report["diagnosis_id"], of(&HINTS).map_or(Value::Null, Value::from), "{report}");
+        assert!(
+            of(&OF_SIZE).is_some() || input.split_whitespace().count() <= 12 && input.len() < 60,
+            "{name}: {input}"
+        );
+        sandbox.run("validate input.ctd f/failure.in").ok();
+        sandbox.shell(report["repeat"].as_str().unwrap()).expect(1, &[report["verdict"].as_str().unwrap()]);
+    }
+}
+
+macro_rules! problems {
+    ($($name:ident $($options:literal)?,)*) => {$(
+        #[test]
+        fn $name() {
+            prove(stringify!($name), concat!($($options)?));
+        }
+    )*};
+}
+
+problems! {
+    diameter "--generator generator.cpp",
+    inversions,
+    islands,
+    median "--tolerance 1e-6",
+    occurrences,
+    products,
+    ranges,
+    route,
+    subarray,
+}
+
+/// With no test but its sample, and with `accepted` as its submissions.
+fn subarray_package(accepted: &[(&str, &str)]) -> Sandbox {
+    let (sandbox, read) = (Sandbox::new(), |name: &str| std::fs::read(folder("subarray").join(name)).unwrap());
+    sandbox.write("p/problem.yaml", "name: Subarray\n");
+    sandbox.write("p/input_validators/input.ctd", read("input.ctd"));
+    sandbox.write("p/data/sample/1.in", "2\n1 2\n");
+    sandbox.write("p/data/sample/1.ans", "3\n");
+    accepted.iter().for_each(|(name, source)| sandbox.write(&format!("p/submissions/accepted/{name}"), read(source)));
+    ["right.cpp", "wrong-empty.cpp"].into_iter().for_each(|name| sandbox.write(name, read(name)));
+    sandbox
+}
+
+#[test]
+fn a_packages_accepted_submissions_are_the_reference_and_must_agree() {
+    let sandbox = subarray_package(&[("a.cpp", "right.cpp")]);
+    let report = sandbox.run("stress p --save f --json -- wrong-empty.cpp").expect(1, &[]).json();
+    assert_eq!(sandbox.read("f/failure.in"), "1\n-1\n");
+    sandbox.shell(report["repeat"].as_str().unwrap()).expect(1, &["WA"]);
+
+    let sandbox = subarray_package(&[("a.cpp", "wrong-empty.cpp"), ("b.cpp", "right.cpp")]);
+    sandbox.run("stress p --budget 6 -- right.cpp").expect(0, &["AC", "accepted/b.cpp and the reference disagree"]);
+}
+
+/// The script allows a list of one value, and these programs were written for a statement that does not.
+#[test]
+fn a_test_that_the_jury_did_not_foresee_is_held_against_nobody() {
+    let (sandbox, right) = (subarray_package(&[("a.cpp", "right.cpp"), ("b.cpp", "right.cpp")]), folder("subarray"));
+    let right = std::fs::read_to_string(right.join("right.cpp")).unwrap();
+    let needs_two = right.replacen("&n);", "&n); if (n < 2) return 1;", 1);
+    sandbox.write("p/submissions/accepted/c.cpp", &needs_two);
+    sandbox.write("p/submissions/accepted/d.py", "print(the_other_python)");
+    sandbox.write("needs-two.cpp", needs_two);
+    sandbox.run("stress p --budget 8 -- needs-two.cpp").expect(0, &["AC", "accepted/c.cpp crashes on it"]);
+    sandbox.run("stress p --save f -- wrong-empty.cpp").expect(1, &["WA"]);
+    assert_eq!(sandbox.read("f/failure.in"), "2\n-1 -1\n");
+
+    let sandbox = subarray_package(&[("a.cpp", "right.cpp")]);
+    sandbox.write("p/problem.yaml", "name: Subarray\nvalidation: custom\n");
+    let validator = "#!/bin/sh\nread -r n <\"$1\"; [ $n -gt 1 ] || exit 1; cmp -s - \"$2\" && exit 42; exit 43";
+    sandbox.write("p/output_validators/own/run", validator);
+    sandbox.run("stress p --budget 1 -- right.cpp").expect(0, &["AC", "dropped, since the output validator"]);
+}
+
+#[test]
+fn a_reference_that_fails_the_sample_blames_nobody() {
+    let sandbox = subarray_package(&[]);
+    sandbox.write("p/submissions/accepted/a.py", "print(1234)");
+    sandbox.run("stress p --budget 2 -- right.cpp").expect(0, &["AC", "the reference, fails a test of the package"]);
+}
+
+#[test]
+fn a_time_limit_that_is_not_stated_leaves_room_for_the_accepted() {
+    let sandbox = subarray_package(&[]);
+    let slow = "import time\ntime.sleep(0.5)\nprint(3)\n";
+    sandbox.write("p/submissions/accepted/a.py", slow);
+    let stress = |options: &str| {
+        sandbox.run(&format!("stress p --budget 1ms --shrink-budget 1ms {options} -- sh -c 'sleep 1.5; echo 3'"))
+    };
+    stress("").expect(0, &["AC", "states no time limit"]);
+    stress("--time-limit 1").expect(1, &["TLE"]);
+}
