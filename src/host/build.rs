@@ -13,12 +13,13 @@ use super::text::{last_line, printable, shell_words, split_words};
 const PUBLIC_CLASS: [&str; 2] = ["public class ", "public final class "];
 const BUILD_TIME: Duration = Duration::from_secs(120);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// Judges take a program that mixes languages to be in the first of them, in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
-    C,
     Cpp,
-    Java,
+    C,
     Python,
+    Java,
     Rust,
 }
 
@@ -94,6 +95,11 @@ fn main_class(file: &Path, text: &str) -> String {
         .find_map(|line| declared(line, &["class ", "final class "]).or(declared(line, &PUBLIC_CLASS)));
     let class =
         last_class.or(declared(text, &PUBLIC_CLASS)).or(file.file_stem().and_then(OsStr::to_str)).unwrap_or("Main");
+    qualified(class, text)
+}
+
+/// With the package that its source names, if any.
+fn qualified(class: &str, text: &str) -> String {
     declared(text, &["package "]).map_or(class.to_owned(), |package| format!("{package}.{class}"))
 }
 
@@ -110,7 +116,7 @@ pub fn entry_point(files: &[(String, Vec<u8>)]) -> String {
                 .to_string_lossy()
                 .replace(|letter: char| !letter.is_alphanumeric(), "_");
             class.get_mut(..1).map(str::make_ascii_uppercase);
-            class + "Kt"
+            qualified(&(class + "Kt"), text)
         }
         _ => file.to_string_lossy().into_owned(),
     }

@@ -45,12 +45,8 @@ fn has_scripts(program: &Path) -> bool {
     ["build", "run"].iter().any(|script| program.join(script).is_file())
 }
 
-/// Where a folder mixes languages, the order is that of the judges.
 fn language(program: &Path) -> Option<Language> {
-    let found = Vec::from_iter(files(program).filter_map(|entry| Language::of(entry.ok()?.path())));
-    [Language::Cpp, Language::C, Language::Python, Language::Java, Language::Rust]
-        .into_iter()
-        .find(|known| found.contains(known))
+    files(program).filter_map(|entry| Language::of(entry.ok()?.path())).min()
 }
 
 pub fn is_program(path: &Path) -> bool {

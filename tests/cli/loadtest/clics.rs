@@ -33,12 +33,23 @@ fn a_verdict_counts_once_its_judgement_has_ended() {
     sandbox
         .write("sum/submissions/wrong_answer/d/B.java", "package two;\npublic class B {\n static void main() {} }\n");
     sandbox.write("sum/submissions/wrong_answer/e.hs", "");
+    sandbox.write("sum/submissions/wrong_answer/my-sum.kt", "WA\npackage three\nfun main() {}\n");
     let report = run_in(&sandbox, &server, "").expect(0, &["e.hs is not sent", "whether a judgehost is live"]).json();
-    assert_eq!(column(&report, "verdict"), "AC RE WA REJECTED");
-    assert_eq!(column(&report, "seconds"), "0.5 0.5 0.5 0.5");
+    assert_eq!(column(&report, "verdict"), "AC RE WA REJECTED WA");
+    assert_eq!(column(&report, "seconds"), "0.5 0.5 0.5 0.5 0.5");
     let sent = server.requests("submissions").into_iter().map(|request| request.body.unwrap());
     let sent = Value::from_iter(sent.map(|body| json!([body["language_id"], body["entry_point"]])));
-    assert_eq!(sent, json!([["cpp", null], ["pypy", "b.py"], ["cpp", null], ["java", "two.B"]]));
+    let right =
+        json!([["cpp", null], ["pypy", "b.py"], ["cpp", null], ["java", "two.B"], ["kotlin", "three.My_sumKt"]]);
+    assert_eq!(sent, right);
+}
+
+#[test]
+fn the_runs_are_asked_for_until_they_are_refused() {
+    for (status, seconds) in [(503, "null 0.5 0.5"), (403, "null null null")] {
+        let server = spoiling("runs", 1, move || Reply::Json(status, json!({})));
+        assert_eq!(column(&run(&server, "").expect(0, &[]).json(), "seconds"), seconds);
+    }
 }
 
 #[test]

@@ -129,7 +129,7 @@ impl State {
             ("problems", _) => json!([
                 { "id": "p7", "label": "A", "name": "Sum", "ordinal": 0, "time_limit": 2.5, "test_data_count": 2 },
             ]),
-            ("languages", _) => json!([language("cpp", "cpp"), with_entry("pypy", "py"), with_entry("java", "java")]),
+            ("languages", _) => json!([language("cpp", "cpp"), with_entry("pypy", "py"), with_entry("java", "java"), with_entry("kotlin", "kt")]),
             ("judgements", _) => self.judgements(),
             ("runs", _) => Value::from_iter((0..2 * self.submissions.len()).map(|run| {
                 json!({

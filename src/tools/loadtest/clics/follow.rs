@@ -49,8 +49,8 @@ impl Session {
         let mut slowest = HashMap::new();
         if *has_runs && judgements.iter().any(lacks_time) {
             let runs = self.api.get::<Vec<ClicsRun>>(&format!("{}/runs", self.contest.url));
-            // Teams are often not shown them.
-            *has_runs = runs.is_ok();
+            // Teams are often not shown them, but a server that is only busy may show them next time.
+            *has_runs = runs.as_ref().err().is_none_or(|error| error.pause().is_some());
             for (id, time) in runs.into_iter().flatten().filter_map(|run| Some((run.judgement_id, run.run_time?))) {
                 slowest.entry(id).and_modify(|most| *most = time.max(*most)).or_insert(time);
             }

@@ -94,9 +94,9 @@ impl Session {
 
     /// A failure is why the program cannot be sent.
     fn body(&self, program: &Specimen) -> Result<Arc<str>, String> {
-        // A program in C++ may have files in C, but not the other way round.
         let mut files = Vec::from_iter(program.files.iter().map(|(name, _)| name));
-        files.sort_by_key(|file| Language::of(file.as_ref()) != Some(Language::Cpp));
+        // A file in no language that is known here, such as a header, comes last.
+        files.sort_by_key(|file| Language::of(file.as_ref()).ok_or(()));
         let language = files.iter().find_map(|file| self.language(file)).ok_or_else(|| no_language(files[0]))?;
         if language.allow_judge == Some(false) {
             return Err(format!("the server takes {}, but does not judge it", self.api.quote(&language.id)));
