@@ -1,8 +1,17 @@
 //! What goes into a package, in no judge's format yet.
 
+use std::path::Path;
+
 use super::{GivenLimits, RunLimits, Specimen};
 use crate::Engine;
 use crate::host::failure::Outcome;
+use crate::host::files::resolve;
+
+/// Judges name a problem after its zip, or after its folder, which may be given as `.`.
+pub fn short_name(path: &Path, is_zip: bool) -> String {
+    let folder = resolve(path).unwrap_or_default();
+    if is_zip { path.file_stem() } else { folder.file_name() }.unwrap_or_default().to_string_lossy().into_owned()
+}
 
 /// The contents of one package. Ask for its tests first: load tests lift some limits, and probes
 /// are told which tests there are.

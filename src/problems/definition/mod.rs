@@ -18,7 +18,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub use cutter::{CaseRange, CaseWriter, Cutter, TestLimits};
-pub use export::{Credit, Export, Sentence, Statement, Subtask, TestFile};
+pub use export::{Credit, Export, Sentence, Statement, Subtask, TestFile, short_name};
 pub use generator::{Generator, GeneratorOptions, Recipe};
 pub use jury::{Entrant, Expectation, Invocation, Jury, OwnTests, Timing, matches_within};
 pub use outline::{Dimension, Item, ItemKind, List, ListExtent, Outline, Rounds, TextSpan};

@@ -16,12 +16,11 @@ use self::specimens::ProgramsOnly;
 use self::tree::{METADATA, PackageTree};
 use super::definition::{
     Cutter, Definition, Entrant, Generator, GivenLimits, Invocation, Jury, OwnTests, RunLimits, Specimens, StressSuite,
-    Timing, Validator,
+    Timing, Validator, short_name,
 };
 use super::script::{self, CtdScript};
 use crate::host::build::{Executable, as_obstacle};
 use crate::host::failure::{Failure, Outcome};
-use crate::host::files::resolve;
 
 const INPUT_VALIDATORS: [&str; 2] = ["input_validators", "input_format_validators"];
 
@@ -85,10 +84,8 @@ impl Definition for KattisPackage {
         &self.tree.name
     }
 
-    /// Judges name a problem after its folder or zip, which may be given as `.`.
     fn short_name(&self) -> String {
-        let path = resolve(&self.tree.origin).unwrap_or_default();
-        if path.is_dir() { path.file_name() } else { path.file_stem() }.unwrap_or_default().to_string_lossy().into()
+        short_name(&self.tree.origin, !self.tree.origin.is_dir())
     }
 
     fn run_limits(&self) -> RunLimits {

@@ -18,7 +18,7 @@ use self::test_set::Written;
 use super::monitor::Monitor;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Credit, Definition, Export, GivenLimits, RunLimits, Subtask};
+use crate::problems::definition::{Credit, Definition, Export, GivenLimits, RunLimits, Subtask, short_name};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -110,12 +110,6 @@ impl Request<'_> {
         };
         Ok(Exported { tests: package.tests.len(), warning })
     }
-}
-
-/// What Kattis's tools call the package at `path`, which may be `.`.
-fn short_name(path: &Path, zipped: bool) -> String {
-    let folder = crate::host::files::resolve(path).unwrap_or_default();
-    if zipped { path.file_stem() } else { folder.file_name() }.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Package<'_> {
