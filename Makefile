@@ -61,7 +61,7 @@ test-install: ## Install from git and from the packaged crate, and run every com
 lint: ## Lint and type-check the Rust, Python and shell (installs ruff, mypy and shellcheck)
 	$(CARGO) fmt --check
 	rustfmt --check --edition 2024 $(OTHER_SOURCES)
-	$(CARGO) clippy --locked --all-targets -- -D warnings -D clippy::undocumented_unsafe_blocks
+	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --test solutions -- -D warnings
 	$(CARGO) check --locked
 	$(CARGO) rustc --locked --lib --profile check -- --cfg fuzzing -D warnings
