@@ -74,6 +74,15 @@ fn a_reference_that_crashes_is_the_jurys_fault() {
 }
 
 #[test]
+fn a_test_whose_answer_is_nan_blames_nobody_and_is_not_shrunk_to() {
+    let sandbox = with_list();
+    sandbox.write("brute.sh", sum("", "if (n == 1) { print \"-nan\"; exit }"));
+    stress(&sandbox, &format!("{BY_SCRIPT} --budget 1"), &sum("", "")).expect(0, &["AC", "the reference prints NaN"]);
+    stress(&sandbox, BY_SCRIPT, &sum("", "s++")).expect(1, &["WA"]);
+    assert_eq!(sandbox.read("failure/failure.in"), "2\n0 0\n");
+}
+
+#[test]
 fn past_its_size_the_reference_is_not_believed_and_crashes_still_count() {
     let sandbox = with_list();
     // As a loop to `1 << n` does: slow, and then quick and wrong.

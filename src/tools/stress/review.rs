@@ -1,4 +1,4 @@
-//! Before a solution is blamed on a test, a package's accepted submissions must show that the test is fair.
+//! Before a solution is blamed on a test, the answer and a package's accepted submissions must show that the test is fair.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,10 +10,16 @@ use super::sources::load;
 use crate::host::build::Executable;
 use crate::host::failure::Outcome;
 use crate::host::sync::lock;
+use crate::tools::hints::words;
 use crate::tools::runner::{Runner, Verdict};
 
 /// The limit for those that set the time limit.
 const PATIENCE: Duration = Duration::from_secs(20);
+
+/// A reference that divides 0 by 0 has met a test that the statement does not allow. `inf` is often a true answer.
+fn holds_nan(answer: &[u8]) -> bool {
+    words(answer).any(|word| fast_float2::parse(word).is_ok_and(f64::is_nan))
+}
 
 impl ProgramJudge<'_> {
     fn peer_runner(&self, peers: &Peers<'_>, program: Arc<Executable>) -> Runner {
@@ -22,6 +28,9 @@ impl ProgramJudge<'_> {
 
     /// `trial` must be of the test that was admitted last. The inner error says why it does not count.
     pub fn review(&mut self, mut trial: Trial, is_own: bool) -> Outcome<Result<Trial, String>> {
+        if trial.verdict == Verdict::WrongAnswer && !is_own && trial.expected.as_deref().is_some_and(holds_nan) {
+            return Ok(Err("the reference prints NaN on it".to_owned()));
+        }
         let Some(peers) = &self.court.peers else { return Ok(Ok(trial)) };
         if trial.verdict == Verdict::TimeLimit && self.raise_time_limit(peers)? {
             trial = self.solve(trial.input, trial.expected)?;
