@@ -142,9 +142,13 @@ impl Executable {
         Self::of_command(split_words(command)?).map_err(|failure| failure.message)
     }
 
-    /// As the user gave it.
+    /// The command as the user gave it.
+    pub fn given(&self) -> &[OsString] {
+        self.source.as_ref().unwrap_or(&self.command)
+    }
+
     pub fn line(&self) -> String {
-        shell_words(self.source.as_ref().unwrap_or(&self.command))
+        shell_words(self.given())
     }
 
     /// `files` are the absolute paths of one program's sources. `title` is what messages call it.

@@ -3,17 +3,16 @@
 //! It has no supervisor and is never measured, so thousands can run at once.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use super::tail;
 use crate::host::cleanup::Guard;
 use crate::host::sync::lock;
 
-/// Of each stream.
-const KEPT: usize = 256 << 10;
 /// A helper that the command left running may hold its standard error open for ever.
 const STDERR_PATIENCE: Duration = Duration::from_millis(200);
 
@@ -64,14 +63,6 @@ fn reap(child: &Reapable) -> io::Result<ExitStatus> {
         }
         pause = (pause * 2).min(Duration::from_millis(200));
     }
-}
-
-fn tail(mut stream: impl Read) -> String {
-    let mut kept = Vec::new();
-    while let Ok(1..) = stream.by_ref().take(KEPT as u64).read_to_end(&mut kept) {
-        kept.drain(..kept.len().saturating_sub(KEPT));
-    }
-    String::from_utf8_lossy(&kept).into_owned()
 }
 
 #[cfg(unix)]

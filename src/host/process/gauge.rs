@@ -1,6 +1,7 @@
 //! Measuring a running program together with its descendants, by looking at them again and again.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use procfs::process::{Process, Schedstat, Stat};
@@ -52,9 +53,11 @@ impl Gauge {
 
     /// The part of `wall` that it waited for a core. Waiting for its own threads is its own doing.
     pub fn waited(&self, wall: Duration, cpu: Duration) -> Duration {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from) as u32;
+        // Asking reads the control groups' files, and this is called at every look.
+        static CORES: LazyLock<u32> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from) as u32);
         let busiest = Duration::from_nanos(self.threads.values().map(|&[ran, _]| ran).max().unwrap_or(0));
-        self.waited.min(wall.saturating_sub(busiest.max(cpu / cores)))
+        self.waited.min(wall.saturating_sub(busiest.max(cpu / *CORES)))
     }
 
     /// Pages that several processes share count once.

@@ -166,6 +166,16 @@ impl Run {
     }
 }
 
+/// Reads to the end, and keeps enough for the deepest stack trace that a JVM prints.
+fn tail(mut stream: impl Read) -> String {
+    const KEPT: usize = 256 << 10;
+    let mut kept = Vec::new();
+    while let Ok(1..) = stream.by_ref().take(KEPT as u64).read_to_end(&mut kept) {
+        kept.drain(..kept.len().saturating_sub(KEPT));
+    }
+    String::from_utf8_lossy(&kept).into_owned()
+}
+
 pub fn cannot_start(program: &OsStr, cause: impl std::fmt::Display) -> String {
     let remedy = local_namesake(program).map(|local| format!(" (did you mean {local}?)"));
     format!("cannot start {}: {cause}{}", printable(program), remedy.unwrap_or_default())

@@ -2,8 +2,6 @@
 
 use std::io::Read;
 
-/// Enough for the deepest stack trace that a JVM prints.
-const SEARCHED: usize = 256 << 10;
 const KEPT: usize = 2000;
 /// How the runtimes of Java, Python, C, C++, Rust, Go and their kin announce a crash.
 const SIGNS: [&str; 8] = [
@@ -18,15 +16,8 @@ const SIGNS: [&str; 8] = [
 ];
 
 /// Reads to the end. Gives the last lines, and the one that names an exception if there is one.
-pub fn last_words(mut stderr: impl Read) -> (String, Option<String>) {
-    let (mut kept, mut buffer) = (Vec::new(), [0; 1 << 14]);
-    while let Ok(len @ 1..) = stderr.read(&mut buffer) {
-        kept.extend_from_slice(&buffer[..len]);
-        if kept.len() > 2 * SEARCHED {
-            kept.drain(..kept.len() - SEARCHED);
-        }
-    }
-    let text = String::from_utf8_lossy(&kept);
+pub fn last_words(stderr: impl Read) -> (String, Option<String>) {
+    let text = super::tail(stderr);
     let is_ours =
         |line: &str| line.contains("Picked up JAVA_TOOL_OPTIONS") || line.contains("Picked up JDK_JAVA_OPTIONS");
     let lines = Vec::from_iter(text.lines().filter(|line| !is_ours(line)));

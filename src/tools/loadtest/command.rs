@@ -68,7 +68,7 @@ fn fate(ClientEnd { status, stdout, stderr }: ClientEnd) -> Fate {
 impl LiveJudge for CommandJudge {
     /// Its arguments may hold a password.
     fn name(&self) -> String {
-        format!("the command {}", printable(&self.command.source.as_ref().unwrap_or(&self.command.command)[0]))
+        format!("the command {}", printable(&self.command.given()[0]))
     }
 
     fn refusal(&self, program: &Specimen) -> Option<String> {

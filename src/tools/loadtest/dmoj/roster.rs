@@ -6,6 +6,7 @@ use std::net::{Shutdown, TcpStream};
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use strip_ansi_escapes::strip_str;
 
 use super::packet::{self, Envelope, Grading, JudgePacket, ProblemList};
 use crate::host::text::last_line;
@@ -93,7 +94,8 @@ impl Roster {
             }
             (JudgePacket::GradingEnd, Some((_, grading))) => Some(std::mem::take(grading).fate(id)),
             (JudgePacket::CompileError { log }, _) => {
-                let detail = log.lines().find(|line| line.contains("error")).map(without_colours);
+                // DMOJ has its compilers write for a terminal.
+                let detail = log.lines().find(|line| line.contains("error")).map(|line| quoted(&strip_str(line)));
                 let (said, judge) = ("CE".to_owned(), Some(id.clone()));
                 Some(Fate::Judged(Ruling { verdict: "CE", said, judge, detail, ..Ruling::default() }))
             }
@@ -126,13 +128,4 @@ impl Roster {
         let busy = self.peers.values().filter(|peer| peer.work.as_ref().is_some_and(|work| is_unwanted(work.0)));
         busy.for_each(|peer| peer.send(&json!({ "name": "terminate-submission" })));
     }
-}
-
-/// DMOJ has its compilers write for a terminal.
-fn without_colours(line: &str) -> String {
-    let mut parts = line.split('\x1b');
-    let first = parts.next().unwrap_or_default();
-    quoted(&String::from_iter(
-        [first].into_iter().chain(parts.map(|part| part.split_once(['m', 'K']).map_or(part, |(_, rest)| rest))),
-    ))
 }
