@@ -17,7 +17,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-pyctd test-judges test-schemas test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-pyctd test-judges test-schemas test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
@@ -75,7 +75,7 @@ format: ## Format all Rust sources
 	rustfmt --edition 2024 $(OTHER_SOURCES)
 
 bench: build $(TOOLS)/oj/bin/oj $(PYCTD) ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
-	scripts/need-packages g++ $(BENCH_PACKAGES)
+	scripts/need-packages g++ fio $(BENCH_PACKAGES)
 	$(NATIVE) build --release --locked --example crates-peer
 	$(FIGURES)
 	$(MAKE) bench-stages
@@ -98,6 +98,10 @@ bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdat
 
 bench-loadtest: build ## Measure only what loadtest itself uses, with 1,000 submissions in flight
 	python3 -B benches/loadtest.py $(BINARY)
+
+bench-io: build ## Measure only bench io beside fio, on the disk of TMPDIR (installs fio)
+	scripts/need-packages python3 fio
+	python3 -B benches/disk.py $(BINARY)
 
 $(PYCTD):
 	scripts/need-packages python3-venv

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import sweep
 from ctd import Scripts
+from disk import Disks
 from loadtest import Loadtests
 from paths import Paths
 from sets import Sets
@@ -104,7 +105,7 @@ class Bench:
         return f"{each}\n\n{summaries}"
 
     def machine(self) -> str:
-        report = json.loads(subprocess.check_output(self.tool("bench ankgame --size 1M --runs 1 --json"), cwd=self.work))
+        report = json.loads(subprocess.check_output(self.tool("bench ankgame --size 1M --runs 1 --rows solve --json"), cwd=self.work))
         return "{cpu}, {cores} cores, the {kernel} kernel; {system}; {file_system}".format(**report["machine"])
 
     def other_shapes(self) -> Iterator[Row]:
@@ -180,6 +181,7 @@ def main() -> None:
             *Sets(stonemill, arguments.oj_environment, Path(work), arguments.scale).tables(),
             *Scripts(stonemill, arguments.pyctd, Path(work), arguments.scale).tables(),
             *Loadtests(stonemill, Path(work), arguments.scale).tables(),
+            *Disks(stonemill, Path(work), arguments.scale).tables(),
             table("Small jobs", ["job", "ms"], bench.small_jobs()),
             table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),
             bench.ladder(results / "chart.svg"),

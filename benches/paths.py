@@ -84,9 +84,8 @@ class Paths:
 
     def serial_row(self, name: str, problem: str, file: str, threads: int = 1) -> Row:
         """The parts are those of a run on `threads`, as shares of a run on one."""
-        command = f"./stonemill bench {problem} {file} --json --runs 3 --threads {threads} --dir ."
-        rows = json.loads(subprocess.check_output(command.split(), cwd=self.work))["rows"]
-        runs = [row for row in rows if row["name"] == "solve to a file"]
+        command = f"./stonemill bench {problem} {file} --json --rows write --runs 3 --threads {threads} --dir ."
+        runs = json.loads(subprocess.check_output(command.split(), cwd=self.work))["rows"]
         alone, last = runs[0]["median_seconds"], runs[-1]
         serial = {part: last["serial_seconds"][part] / alone for part in PARTS}
         work = 1.0 if threads == 1 else (last["user_seconds"] + last["system_seconds"]) / alone
@@ -97,7 +96,6 @@ class Paths:
         for name, options in SHAPES.items():
             self.prepare(f"./stonemill gen {options} {self.size(300)} -o one")
             yield self.serial_row(name, options.split()[0], "one")
-        # Shorter, since every row of `bench` unpacks them.
         self.prepare(f"./stonemill gen {WIDE} {self.size(100)} -o in")
         for name, (file, pack, _) in PACKED.items():
             self.prepare(f"{pack} in > {file}")

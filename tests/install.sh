@@ -30,7 +30,8 @@ for origin in from-git from-crate; do
     "$stonemill" package puppygm --format bapc -o "$origin/puppygm"
     test -s "$origin/puppygm/submissions/accepted/plain.py"
     "$stonemill" loadtest puppygm --only time-under.cpp --submit 'sh -c "echo AC"' | grep '1 of 1'
-    "$stonemill" bench ankgame a.in --runs 1 --svg a.svg | grep 'limits the run'
+    "$stonemill" bench ankgame a.in --runs 1 --svg a.svg | grep 'Serial share'
+    "$stonemill" bench io a.in --runs 1 --block 1MiB | grep 'Fastest reading'
     "$stonemill" completions bash | grep -c stress
     "$stonemill" man | grep -c stress
     echo "installed $origin: every command ran"

@@ -22,7 +22,7 @@ const MOST_THREADS: u64 = 4096;
 
 #[derive(Debug, clap::Args)]
 pub struct ProblemArgument {
-    /// A .ctd script, a package's folder or zip, or a name in any letter case
+    /// A .ctd script, a package's folder or zip, or one of these names
     #[arg(id = "problem", value_name = "PROBLEM", value_parser = ProblemParser, ignore_case = true)]
     opened: Outcome<Arc<dyn Definition>>,
 }
@@ -63,7 +63,7 @@ impl TypedValueParser for ProblemParser {
 #[derive(Debug, clap::Args)]
 pub struct Threads {
     /// Worker threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = thread_count())]
+    #[arg(long, value_name = "N", value_parser = thread_count(), hide_short_help = true, help_heading = "Tuning")]
     threads: Option<NonZeroUsize>,
 }
 
@@ -82,10 +82,10 @@ pub struct Reading {
     #[command(flatten)]
     threads: Threads,
     /// How files are brought in
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value_t, hide_short_help = true, help_heading = "Tuning")]
     pub io: Io,
     /// The scanner's kernel
-    #[arg(long, default_value = "auto", value_parser = ["auto", "avx2", "neon", "portable"])]
+    #[arg(long, default_value = "auto", value_parser = ["auto", "avx2", "neon", "portable"], hide_short_help = true, help_heading = "Tuning")]
     kernel: String,
 }
 

@@ -9,7 +9,7 @@ use crate::problems::definition::CaseRange;
 use crate::tools::cut::Cut;
 use crate::tools::inputs::InputFile;
 
-/// Print one case of an input, or a range of them, as an input of its own
+/// Take one case, or a range, out of an input
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

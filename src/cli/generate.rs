@@ -10,7 +10,7 @@ use crate::host::files::print;
 use crate::problems::definition::GeneratorOptions;
 use crate::tools::generate::{Generation, plan};
 
-/// Make a test: by default one within the contest's limits
+/// Make a test, of any size
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -52,7 +52,8 @@ impl Man {
             return allow_closed_pipe(Sink::put(None, &render(&tool)?.1)).map(|()| 0);
         };
         std::fs::create_dir_all(folder).map_err(|error| Failure::writing(printable(folder), error))?;
-        let pages = std::iter::once(&tool).chain(tool.get_subcommands()).map(|command| {
+        let nested = tool.get_subcommands().flat_map(clap::Command::get_subcommands);
+        let pages = std::iter::once(&tool).chain(tool.get_subcommands()).chain(nested).map(|command| {
             let (name, text) = render(command)?;
             Sink::holding(Some(&folder.join(name)), &text)
         });

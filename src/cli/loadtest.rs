@@ -24,7 +24,7 @@ use crate::tools::loadtest::{
 /// A DMOJ judge tries to connect once a minute at worst.
 const LONGEST_ABSENCE: Duration = Duration::from_secs(90);
 
-/// Send programs with known verdicts to a live judge: are its verdicts right, and does it hold up?
+/// Check a live judge's verdicts and limits, and put it under load
 #[derive(Debug, clap::Args)]
 #[command(
     group = ArgGroup::new("judge").required(true),

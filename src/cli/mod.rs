@@ -6,6 +6,7 @@ mod check;
 mod cut;
 mod explain;
 mod generate;
+mod help;
 mod install;
 mod loadtest;
 mod package;
@@ -20,28 +21,29 @@ mod validate;
 
 use std::io::{self, IsTerminal};
 
-use clap::{Parser, Subcommand};
+use clap::{FromArgMatches, Parser, Subcommand};
 
 use crate::host::failure::{Outcome, UNABLE, write_to_stderr};
 use crate::host::files::print;
 pub use crate::host::memory::Allocator;
 use crate::host::{memory, process, signals};
 
-/// Solves batches of pile games, and generates, validates and judges the tests of any problem, exactly and fast
+/// Contest test data at gigabytes a second
 #[derive(Debug, Parser)]
 #[command(
     name = "stonemill",
     version,
     max_term_width = 100,
     after_help = "\
-Exit codes: 0 done, 1 what was examined is at fault, 2 the job could not be done.
+After a command, -h gives its usual options, and --help all of them.
+Exit codes: 0 done, 1 what was examined is at fault, 2 the job could not be done
 
 Examples:
-  stonemill gen ankgame --size 1G -o big.in
-  stonemill solve ankgame big.in -o big.ans --stats
-  stonemill stress ankgame -- ./my-solution
+  stonemill solve ankgame big.in.zst -o big.ans --stats
   stonemill validate my-problem.ctd tests/
-  stonemill run my-package.zip"
+  stonemill stress my-problem.ctd --reference brute.py -- mine.cpp
+  stonemill loadtest ankgame --dmoj 9999 --judge-config judge.yml
+  stonemill bench io --dir /mnt/disk --cold"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -75,7 +77,7 @@ pub fn main() -> u8 {
     let outcome = if words.get(1).is_some_and(|word| word == process::SUPERVISE) {
         process::supervise().map(|()| 0)
     } else {
-        match Cli::try_parse_from(words) {
+        match help::command().try_get_matches_from(words).and_then(|mut given| Cli::from_arg_matches_mut(&mut given)) {
             Ok(cli) => cli.command.run(),
             Err(usage) => show_usage(&usage).map(|()| if usage.use_stderr() { unable(UNABLE) } else { 0 }),
         }

@@ -9,7 +9,7 @@ use crate::host::files::print;
 use crate::host::text::printable;
 use crate::tools::package::{Exported, Format, Request};
 
-/// Export a problem for a judge, with tests and with programs whose verdicts are known
+/// Export a game for a judge, with tests and known submissions
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -12,7 +12,7 @@ use crate::host::text::printable;
 use crate::tools::cut::{PartLimits, SplitSummary, Splitting};
 use crate::tools::inputs::InputFile;
 
-/// Turn one big input into tests that keep the contest's limits on T and the sum of N
+/// Turn one big input into tests within the contest's limits
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -14,7 +14,7 @@ use crate::tools::check::Dialect;
 use crate::tools::inputs::Io;
 use crate::tools::stress::Stress;
 
-/// Find an input that a solution fails, shrink it, and say what is wrong
+/// Find an input that a solution fails, shrink it, and say why
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 This is not a sandbox: every COMMAND, and a package's programs, run with your rights.
@@ -46,7 +46,7 @@ pub struct Arguments {
     #[arg(long, value_name = "T", value_parser = duration)]
     budget: Option<Duration>,
     /// How long to shrink one [default: 5s from the last time that the test halved]
-    #[arg(long, value_name = "T", value_parser = duration)]
+    #[arg(long, value_name = "T", value_parser = duration, hide_short_help = true, help_heading = "Tuning")]
     shrink_budget: Option<Duration>,
     /// Tests run at once
     #[arg(long, value_name = "N", value_parser = thread_count(), default_value = "1")]

@@ -26,7 +26,7 @@ enum LimitsChoice {
     None,
 }
 
-/// Check that inputs have the exact layout and are within the contest's limits
+/// Check that inputs have the exact layout and keep the limits
 #[derive(Debug, clap::Args)]
 #[command(
     args_override_self = true,

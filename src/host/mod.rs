@@ -7,6 +7,8 @@ pub mod build;
 #[cfg(feature = "cli")]
 pub mod cleanup;
 #[cfg(feature = "cli")]
+pub mod disk;
+#[cfg(feature = "cli")]
 pub mod failure;
 #[cfg(feature = "cli")]
 pub mod files;

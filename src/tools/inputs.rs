@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::engine::input::{SNIFFED, ZipEntry};
+use crate::engine::input::{Decoding, SNIFFED, ZipEntry, plain_text_start};
 use crate::host::cleanup::MappedFile;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::{Identity, unbuffered};
@@ -123,6 +123,11 @@ impl InputFile {
     pub(super) fn head(&self) -> Option<Vec<u8>> {
         let (path, mut head) = (self.on_disk().filter(|path| path.is_file())?, Vec::with_capacity(SNIFFED));
         File::open(path).and_then(|file| file.take(SNIFFED as u64).read_to_end(&mut head)).ok().map(|_| head)
+    }
+
+    /// Whether it is a regular file on disk, and compressed.
+    pub(super) fn is_compressed(&self) -> bool {
+        self.head().is_some_and(|head| plain_text_start(&head, Decoding::UNPACKED).is_none())
     }
 
     fn file(&self) -> io::Result<File> {

@@ -2,6 +2,7 @@
 //! [`Definition`](crate::problems::definition::Definition).
 
 pub mod bench;
+mod chart;
 pub mod check;
 pub mod clashes;
 pub mod cut;
@@ -20,6 +21,7 @@ pub mod sets;
 pub mod solve;
 pub mod stress;
 pub mod submissions;
+mod table;
 pub mod testlib;
 #[cfg(test)]
 mod tests;

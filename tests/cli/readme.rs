@@ -64,10 +64,21 @@ fn every_command_has_examples_a_manual_page_and_completions() {
     sandbox.run("man -o pages").ok();
     let completions = ["bash", "zsh", "fish"].map(|shell| sandbox.run(&format!("completions {shell}")).ok());
     for command in
-        "solve explain gen validate check run cut split stress package loadtest bench completions man".split(' ')
+        "solve,explain,gen,validate,check,run,cut,split,stress,package,loadtest,bench,bench io,completions,man"
+            .split(',')
     {
         sandbox.run(&format!("{command} --help")).expect(0, &["Examples:", &format!("  stonemill {command} ")]);
-        assert!(sandbox.read(&format!("pages/stonemill-{command}.1")).contains(".TH"));
-        assert!(completions.iter().all(|script| script.contains(command)));
+        assert!(sandbox.read(&format!("pages/stonemill-{}.1", command.replace(' ', "-"))).contains(".TH"));
+        assert!(completions.iter().all(|script| command.split(' ').all(|word| script.contains(word))));
+    }
+}
+
+#[test]
+fn the_help_goes_by_job_and_only_its_long_form_has_the_tuning() {
+    let sandbox = Sandbox::new();
+    let help = sandbox.run("--help").expect(0, &["Test a judge:\n  package", "\n  bench io "]).stdout;
+    assert!(!help.contains('\x1b'));
+    for flag in ["--kernel", "--io ", "--threads"] {
+        assert!(!sandbox.run("solve -h").ok().contains(flag) && sandbox.run("solve --help").ok().contains(flag));
     }
 }

@@ -45,6 +45,12 @@ fn a_packages_tests_are_valid_and_keep_their_answers() {
     assert_eq!(sandbox.run("solve puppygm package").ok(), sandbox.shell("cat package/data/*/*.ans").ok());
 }
 
+#[test]
+fn a_report_of_bench_serves_as_a_baseline() {
+    let command = "bench puppygm --size 100k --runs 1 --threads 1 --rows mmap,solve --baseline old/bench.json";
+    with_old_files().run(command).expect(0, &[" of 2 rows changed beyond the noise."]);
+}
+
 /// Asserts that `new` has each field of `old`, with the same type. Rows are paired by their name.
 fn assert_fields_kept(old: &Value, new: Option<&Value>, path: &str) {
     let new = new.unwrap_or_else(|| panic!("{path} has gone"));
@@ -65,7 +71,7 @@ fn assert_fields_kept(old: &Value, new: Option<&Value>, path: &str) {
 fn reports_keep_every_field() {
     let sandbox = with_old_files();
     for (report, command) in [
-        ("bench", "bench puppygm --size 100k --runs 1 --threads 1 --vs false --json"),
+        ("bench", "bench puppygm --size 100k --runs 1 --threads 1 --rows all --vs false --json"),
         ("stress-passed", "stress puppygm --budget 100ms --time-limit 30 --json -- stonemill solve puppygm"),
         (
             "stress-failed",

@@ -21,7 +21,7 @@ use crate::tools::sets::{Omissions, is_tree};
 /// The differences that are listed are held in memory.
 const MOST_LISTED: u64 = 100_000;
 
-/// Compare a program's output with the right answers, for one test or a set
+/// Compare outputs with the right answers
 #[derive(Debug, clap::Args)]
 #[command(
     override_usage = "\

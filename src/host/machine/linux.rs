@@ -1,5 +1,7 @@
 //! The machine, on Linux.
 
+use std::fs::File;
+use std::io;
 use std::path::Path;
 
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
@@ -25,21 +27,25 @@ pub fn file_system(path: &Path) -> Option<String> {
     Some(holding.max_by_key(|mount| mount.mount_point.as_os_str().len())?.fs_type)
 }
 
+/// The percentage of the file's first `len` bytes that is in the page cache.
+pub fn percent_cached(path: &Path, len: u64) -> io::Result<usize> {
+    let pages = cached_pages(&memmap2::MmapOptions::new().len(len as usize).map_raw_read_only(&File::open(path)?)?)?;
+    Ok(100 * pages.iter().filter(|&&cached| cached).count() / pages.len().max(1))
+}
+
 /// Drops the file's pages, and checks that they have gone. Otherwise says why not. It needs no privileges.
 pub fn evict(path: &Path) -> Result<(), String> {
-    let attempt = || -> std::io::Result<(usize, usize)> {
-        let file = std::fs::File::open(path)?;
+    let attempt = || {
+        let file = File::open(path)?;
         // Dirty pages are not dropped. A read-only file system may refuse this, and has none.
         let _ = file.sync_data();
         posix_fadvise(&file, 0, 0, PosixFadviseAdvice::POSIX_FADV_DONTNEED)?;
-        let pages = cached_pages(&memmap2::MmapOptions::new().map_raw_read_only(&file)?)?;
-        Ok((pages.iter().filter(|&&cached| cached).count(), pages.len()))
+        percent_cached(path, file.metadata()?.len())
     };
     match attempt().map_err(|error| error.to_string())? {
-        (resident, pages) if resident * 100 <= pages => Ok(()),
-        (resident, pages) => Err(format!(
-            "{}% of it stayed in memory, as it does on tmpfs, while another process maps it, or when it is another user's",
-            resident * 100 / pages
+        0 => Ok(()),
+        percent => Err(format!(
+            "{percent}% of it stayed in memory, as it does on tmpfs, while another process maps it, or when it is another user's"
         )),
     }
 }

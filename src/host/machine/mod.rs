@@ -4,4 +4,4 @@
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
 
-pub use system::{evict, file_system, processor, system_version};
+pub use system::{evict, file_system, percent_cached, processor, system_version};

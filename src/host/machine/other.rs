@@ -1,5 +1,6 @@
 //! Only Linux is asked about the machine.
 
+use std::io;
 use std::path::Path;
 
 pub fn processor() -> Option<String> {
@@ -12,6 +13,10 @@ pub fn system_version() -> Option<String> {
 
 pub fn file_system(_: &Path) -> Option<String> {
     None
+}
+
+pub fn percent_cached(_: &Path, _: u64) -> io::Result<usize> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 pub fn evict(_: &Path) -> Result<(), String> {

@@ -1,11 +1,12 @@
 //! The file that is measured, and a scratch folder that goes when the benchmark ends.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use crate::Error;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::host::threads::Pool;
-use crate::problems::definition::Recipe;
+use crate::tools::inputs::InputFile;
 use crate::tools::scratch::ScratchFolder;
 
 #[derive(Debug)]
@@ -13,30 +14,35 @@ pub struct Workload {
     pub(super) input: PathBuf,
     /// What to call the input.
     pub(super) title: String,
-    /// Where answers are written, to time that.
-    pub(super) answers: PathBuf,
-    _folder: ScratchFolder,
+    /// The input's size on the disk.
+    pub(super) len: u64,
+    /// Everything that is written goes here.
+    pub(super) scratch: ScratchFolder,
 }
 
 impl Workload {
-    fn new(input: PathBuf, title: String, folder: ScratchFolder) -> Self {
-        Self { input, title, answers: folder.path("answers"), _folder: folder }
-    }
-
-    /// A file of the user's. Its answers go under `parent`.
+    /// A file of the user's. The scratch folder goes under `parent`.
     pub fn given(input: &Path, parent: &Path) -> Outcome<Self> {
-        Ok(Self::new(input.to_owned(), input.to_string_lossy().into_owned(), ScratchFolder::within(parent)?))
+        let (name, source) = (printable(input), InputFile::new(input));
+        if source.is_stdin() || !input.metadata().map_err(|error| Failure::reading(&name, error))?.is_file() {
+            let name = source.name();
+            return Err(Failure::unable(format!("{name}: bench needs a regular file, which it can read many times")));
+        }
+        let opened = File::open(input).and_then(|file| file.metadata());
+        let (len, title) = (opened.map_err(|error| Failure::reading(&name, error))?.len(), input.to_string_lossy());
+        Ok(Self { input: input.to_owned(), title: title.into_owned(), len, scratch: ScratchFolder::within(parent)? })
     }
 
-    /// A new file under `parent`.
-    pub fn generated(recipe: &dyn Recipe, pool: &Pool, parent: &Path) -> Outcome<Self> {
-        let folder = ScratchFolder::within(parent)?;
-        let input = folder.path("input");
-        let name = printable(&input);
-        let mut file = std::fs::File::create(&input).map_err(|error| Failure::writing(&name, error))?;
-        recipe.write(pool, &mut file).map_err(|error| error.into_failure(&name, &name))?;
-        // Otherwise it would be written back during the measuring.
-        file.sync_data().map_err(|error| Failure::writing(&name, error))?;
-        Ok(Self::new(input, format!("the profile {}", recipe.profile()), folder))
+    /// A new file under `parent`, which `fill` writes.
+    pub fn made(title: String, parent: &Path, fill: impl FnOnce(&mut File) -> Result<(), Error>) -> Outcome<Self> {
+        let scratch = ScratchFolder::within(parent)?;
+        let source = InputFile::new(&scratch.path("input"));
+        // Unless it is synced, it is written back during the measuring.
+        let input = scratch.create("input", &source, |file| fill(file).and(file.sync_data().map_err(Error::Write)))?;
+        Ok(Self { input, title, len: source.size().unwrap_or(0), scratch })
+    }
+
+    pub(super) fn source(&self) -> InputFile {
+        InputFile::new(&self.input)
     }
 }

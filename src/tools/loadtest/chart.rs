@@ -1,57 +1,42 @@
 //! A report as a chart: each submission's time to a verdict, over the length of the queue.
 
-use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 use super::report::{Attempt, LoadReport};
-use crate::host::failure::{Failure, Outcome};
-use crate::host::text::shortened;
+use crate::host::failure::Outcome;
+use crate::tools::chart::{self, BLUE, Drawn, FONT, GREY, ORANGE, Page, RED};
 
-const FONT: (&str, u32) = ("sans-serif", 15);
-const GREY: RGBColor = RGBColor(90, 90, 90);
-const BLUE: RGBColor = RGBColor(30, 100, 180);
 /// Each kind of dot, the most important last, so that it lies on top.
-const KINDS: [(&str, RGBColor); 3] =
-    [("as expected", BLUE), ("lost", RGBColor(230, 150, 40)), ("wrong verdict", RGBColor(200, 40, 40))];
+const KINDS: [(&str, RGBColor); 3] = [("as expected", BLUE), ("lost", ORANGE), ("wrong verdict", RED)];
 /// Of each kind. More would only hide one another.
 const MOST_DOTS: usize = 3000;
 
-type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 type Panel<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
 pub fn svg(report: &LoadReport) -> Outcome<String> {
-    let mut text = String::new();
-    draw(report, &mut text).map_err(|error| Failure::unable(format!("cannot draw the chart: {error}")))?;
-    Ok(text)
+    let [title, load] = report.heading();
+    chart::svg(680, &[title, load, report.summary()], |page| draw(report, page))
 }
 
-fn draw(report: &LoadReport, text: &mut String) -> Drawn {
-    let page = SVGBackend::with_string(text, (900, 680)).into_drawing_area();
-    page.fill(&WHITE)?;
-    let [title, load] = report.heading();
-    page.draw(&Text::new(shortened(&title, 90), (14, 12), (FONT.0, 19)))?;
-    for (line, top) in [(load, 38), (report.summary(), 58)] {
-        page.draw(&Text::new(line, (14, top), FONT.into_font().color(&GREY)))?;
-    }
+fn draw(report: &LoadReport, page: &Page<'_>) -> Drawn {
     for (&(name, colour), left) in KINDS.iter().zip([80, 200, 270]) {
         page.draw(&Circle::new((left, 96), 4, colour.filled()))?;
         page.draw(&Text::new(name, (left + 10, 90), FONT))?;
     }
     let (upper, lower) = page.margin(110, 6, 6, 10).split_vertically(330);
     draw_latencies(report, &upper)?;
-    draw_queue(report, &lower)?;
-    page.present()
+    draw_queue(report, &lower)
 }
 
-fn panel<'a, 'b>(report: &LoadReport, area: &'a DrawingArea<SVGBackend<'b>, Shift>, top: f64) -> Drawn<Panel<'a, 'b>> {
+fn panel<'a, 'b>(report: &LoadReport, area: &'a Page<'b>, top: f64) -> Drawn<Panel<'a, 'b>> {
     let end = report.elapsed.as_secs_f64().max(0.01);
     let mut builder = ChartBuilder::on(area);
     builder.margin_right(110).margin_top(8).x_label_area_size(46).y_label_area_size(64);
     builder.build_cartesian_2d(0.0..end, 0.0..top.max(0.01) * 1.08)
 }
 
-fn draw_latencies(report: &LoadReport, area: &DrawingArea<SVGBackend<'_>, Shift>) -> Drawn {
+fn draw_latencies(report: &LoadReport, area: &Page<'_>) -> Drawn {
     let mut chart = panel(report, area, report.ended().filter_map(Attempt::waited).fold(0.0, f64::max))?;
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0).label_style(FONT).y_labels(7).bold_line_style(BLACK.mix(0.1));
@@ -84,7 +69,7 @@ fn draw_latencies(report: &LoadReport, area: &DrawingArea<SVGBackend<'_>, Shift>
     Ok(())
 }
 
-fn draw_queue(report: &LoadReport, area: &DrawingArea<SVGBackend<'_>, Shift>) -> Drawn {
+fn draw_queue(report: &LoadReport, area: &Page<'_>) -> Drawn {
     let queue = Vec::from_iter(report.queue_over_time().map(|(start, length)| (start, length as f64)));
     // With a lower top, the axis would count fractions of a submission.
     let mut chart = panel(report, area, queue.iter().map(|&(_, length)| length).fold(4.0, f64::max))?;

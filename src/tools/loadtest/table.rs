@@ -5,8 +5,9 @@ use super::plan::Pacing;
 use super::report::{Attempt, LoadReport, Percentiles, occurrences};
 use crate::engine::error::counted;
 use crate::host::text::{printable, shortened, size};
+use crate::tools::table::aligned;
 
-const COLUMNS: [&str; 6] = ["program", "expected", "given", "time", "memory", "latency"];
+const COLUMNS: [&str; 7] = ["program", "expected", "given", "time", "memory", "latency", ""];
 const SPARKLINE: usize = 40;
 
 fn seconds(seconds: f64) -> String {
@@ -47,7 +48,7 @@ impl LoadReport {
 }
 
 /// Each figure is the median of the program's submissions.
-fn row(report: &LoadReport, index: usize) -> Option<([String; 6], bool)> {
+fn row(report: &LoadReport, index: usize) -> Option<[String; 7]> {
     let (program, attempts) = (&report.programs[index], Vec::from_iter(report.of_program(index)));
     let median = |figure: fn(&Attempt) -> Option<f64>, show: fn(f64) -> String| {
         Percentiles::of(attempts.iter().copied().filter_map(figure)).map_or("-".to_owned(), |all| show(all.p50))
@@ -59,23 +60,15 @@ fn row(report: &LoadReport, index: usize) -> Option<([String; 6], bool)> {
         median(|attempt| attempt.ruling()?.seconds, seconds),
         median(|attempt| Some(attempt.ruling()?.memory_bytes? as f64), |bytes| size(bytes as u64)),
         median(Attempt::latency, seconds),
+        if attempts.iter().all(|attempt| report.is_as_expected(attempt)) { "" } else { "<--" }.to_owned(),
     ];
-    (!attempts.is_empty()).then(|| (cells, attempts.iter().all(|attempt| report.is_as_expected(attempt))))
+    (!attempts.is_empty()).then_some(cells)
 }
 
 fn table(report: &LoadReport) -> Vec<String> {
-    let mut rows = vec![(COLUMNS.map(str::to_owned), true)];
+    let mut rows = vec![COLUMNS.map(str::to_owned)];
     rows.extend((0..report.programs.len()).filter_map(|index| row(report, index)));
-    let width = |column: usize| rows.iter().map(|(cells, _)| cells[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; 6] = std::array::from_fn(width);
-    let line = |(cells, is_right): &([String; 6], bool)| {
-        let padded = cells.iter().zip(widths).enumerate().map(|(column, (cell, width))| match column {
-            0..3 => format!("{cell:<width$}"),
-            _ => format!("{cell:>width$}"),
-        });
-        Vec::from_iter(padded).join("  ") + if *is_right { "" } else { "  <--" }
-    };
-    rows.iter().map(line).collect()
+    aligned(&rows, |column| (3..6).contains(&column))
 }
 
 fn figures(report: &LoadReport) -> Vec<String> {

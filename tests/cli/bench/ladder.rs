@@ -1,14 +1,17 @@
-//! `bench`: what it reports, and not how fast anything is.
+//! `bench PROBLEM`
 
-#![cfg(target_os = "linux")]
+use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use super::column;
+use crate::sandbox::{Sandbox, gzip, utf16};
 
 #[test]
 fn the_ladder_has_every_rung_and_leaves_nothing_behind() {
     let sandbox = Sandbox::new();
-    let report =
-        sandbox.run("bench ankgame --size 1M --profile dups --runs 3 --threads 3 --json").expect(0, &[]).json();
+    let report = sandbox
+        .run("bench ankgame --size 1M --profile dups --runs 3 --threads 3 --rows all --json")
+        .expect(0, &[])
+        .json();
     let rows = report["rows"].as_array().unwrap();
     for name in ["read: mmap", "read: read", "scan: portable", "solve", "solve to a file"] {
         assert!(
@@ -21,6 +24,69 @@ fn the_ladder_has_every_rung_and_leaves_nothing_behind() {
     }
     assert_eq!(report["bytes"], sandbox.run("gen ankgame --size 1M --profile dups").ok().len());
     assert!(sandbox.list("").is_empty());
+}
+
+#[test]
+fn rows_can_be_chosen_and_only_the_best_kernel_comes_unasked() {
+    let sandbox = Sandbox::new();
+    // A file may have the name of the other form.
+    sandbox.write("io", "1 1 2");
+    let report =
+        |options: &str| sandbox.run(&format!("bench puppygm io --runs 1 --json {options}")).expect(0, &[]).json();
+    let usual = report("--threads 1");
+    let scan = format!("scan: {}", usual["machine"]["kernel"].as_str().unwrap());
+    assert_eq!(
+        column(&usual, "name"),
+        json!(["read: mmap", "read: read", "read: pipe", scan, "solve", "solve to a file"])
+    );
+    let chosen = report("--rows solve,portable --threads 3,2");
+    assert_eq!(column(&chosen, "name"), json!(["scan: portable", "scan: portable", "solve", "solve"]));
+    assert_eq!((column(&chosen, "threads"), &chosen["limited_by"]), (json!([2, 3, 2, 3]), &json!("unclear")));
+}
+
+#[test]
+fn compressed_input_counts_its_text() {
+    let sandbox = Sandbox::new();
+    let text = sandbox.run("gen ankgame --size 600k").ok();
+    sandbox.write("a.gz", gzip(&text));
+    let report = sandbox.run("bench ankgame a.gz --runs 1 --threads 1 --json").expect(0, &["decompression"]).json();
+    assert_eq!(json!([report["bytes"], report["stored_bytes"]]), json!([text.len(), gzip(&text).len()]));
+    assert_eq!(column(&report, "bytes"), json!([text.len()].repeat(6)));
+}
+
+#[test]
+fn every_run_of_a_rival_is_checked_unless_none_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.in", "1 1 2");
+    sandbox.write("rival", "echo >> runs; test $(wc -l < runs) = 3 || echo Tuzik");
+    let command = "bench puppygm a.in --runs 3 --rows solve --threads 1 --vs 'sh rival'";
+    let text = sandbox.run(command).expect(1, &["WRONG: sh rival: in timed run 2: "]).stdout;
+    assert!(!text.contains("as fast as"), "{text}");
+    sandbox.write("runs", "");
+    sandbox.run(&format!("{command} --no-check")).expect(0, &["as fast as"]);
+    sandbox.run(&format!("{command} --no-check --vs false")).expect(1, &["FAILED: false: exit code 1"]);
+}
+
+#[test]
+fn a_baseline_is_read_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let command = "bench puppygm --size 10k --runs 1 --rows solve --threads 1";
+    let mut old = sandbox.run(&format!("{command} --json")).json();
+    old["rows"][0]["gb_per_second"] = json!(1e-12);
+    for saved in [old.to_string().into_bytes(), utf16(&format!("{old:#}\r\n"), u16::to_le_bytes)] {
+        sandbox.write("old.json", saved);
+        sandbox
+            .run(&format!("{command} --baseline old.json"))
+            .expect(0, &["1 of 1 row changed", "solve on 1 thread is faster"]);
+    }
+    sandbox.run("bench io --baseline old.json").expect(2, &["a report of `bench puppygm`, and not of `bench io`"]);
+    sandbox.run(&format!("{command} --baseline old.json --svg old.json")).expect(2, &["also the input"]);
+}
+
+#[test]
+fn the_report_fits_the_terminal() {
+    let text = Sandbox::new().shell("COLUMNS=50 stonemill bench puppygm --size 10k --runs 2").ok();
+    assert!(text.contains("GB/s") && text.lines().all(|line| line.chars().count() <= 50), "{text}");
 }
 
 /// Only lower bounds, since a busy machine can add any time. The arithmetic has unit tests.
@@ -47,7 +113,7 @@ fn a_wrong_rival_is_marked_and_the_report_is_still_written() {
     let report = sandbox.run(&format!("{command} --json")).expect(1, &[]).json();
     let programs = report["rows"].as_array().unwrap().iter().filter(|row| row["kind"] == "program");
     assert!(programs.map(|row| row["status"].as_str().unwrap()).eq(["ok", "ok", "wrong", "failed"]));
-    sandbox.run(command).expect(1, &["echo Tuzik (WRONG)", "█", "limits the run"]);
+    sandbox.run(command).expect(1, &["echo Tuzik (WRONG)", "█", "parsing"]);
     assert!(sandbox.read("a.svg").contains("echo Tuzik (WRONG)"));
     sandbox.run("bench puppygm --size 100k --vs ./missing").expect(2, &["cannot start"]);
 }

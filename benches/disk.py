@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""`bench io` beside fio, in alternating runs on one file: disk.py STONEMILL [--scale 1.0]
+
+figures.py includes the table. It measures the disk of the temporary folder.
+"""
+import json
+import shutil
+import statistics
+import subprocess
+from collections.abc import Iterator
+
+from paths import Paths, main
+from timing import Row, rounded, table
+
+RUNS: int = 11
+# fio's options for each method.
+FIO: dict[str, str] = {
+    "mmap": "--rw=read --ioengine=mmap",
+    "read": "--rw=read --ioengine=sync",
+    "direct": "--rw=read --ioengine=sync --direct=1",
+    "uring": "--rw=read --ioengine=io_uring --iodepth=16",
+    "uring-direct": "--rw=read --ioengine=io_uring --iodepth=16 --direct=1",
+    "pipe": "--rw=read --ioengine=sync",
+    "write": "--rw=write --ioengine=sync",
+    "write-sync": "--rw=write --ioengine=sync --end_fsync=1",
+    "write-direct": "--rw=write --ioengine=sync --direct=1",
+}
+COLD: tuple[str, ...] = ("mmap", "read", "uring")
+BLOCKS: dict[str, int] = {"4KiB": 4096, "1MiB": 1 << 20}
+
+
+class Disks(Paths):
+    def output(self, script: str) -> str:
+        return subprocess.check_output(script, shell=True, cwd=self.work, text=True)
+
+    def ours(self, method: str, block: int, file: str, cold: bool) -> float:
+        options = f"--method {method} --block {block} --threads 1 --runs 1 --budget 1h {'--cold' if cold else ''}"
+        (row,) = json.loads(self.output(f"./stonemill bench io {file} --dir . --json {options}"))["rows"]
+        if row["status"] != "ok":
+            raise SystemExit(f"{method}: {row['reason']}")
+        return float(row["gb_per_second"])
+
+    def theirs(self, method: str, block: int, file: str, cold: bool) -> float:
+        size, writes = (self.work / file).stat().st_size, method.startswith("write")
+        name = "-" if method == "pipe" else "written" if writes else file
+        fio = f"fio --name=job --filename={name} --size={size} --bs={block} --invalidate={int(cold)} {FIO[method]}"
+        # Twice, since stonemill too has an untimed run just before the one that counts.
+        for _ in range(2):
+            report = self.output(f"{f'cat {file} | ' if method == 'pipe' else ''}{fio} --output-format=json")
+            (self.work / "written").unlink(missing_ok=True)
+        return float(json.loads(report)["jobs"][0]["write" if writes else "read"]["bw_bytes"]) / 1e9
+
+    def beside_fio(self) -> Iterator[Row]:
+        for file, mebibytes in (("large", 1024), ("small", 32)):
+            self.prepare(f"head -c {max(1, int(mebibytes * self.scale))}M /dev/urandom > {file}")
+        for method, cold in [(method, False) for method in FIO] + [(method, True) for method in COLD]:
+            row = [f"`{method}`{', cold' if cold else ''}"]
+            for block in BLOCKS.values():
+                # Small direct requests are a hundred times slower than the others.
+                file = "small" if "direct" in method and block < 1 << 16 else "large"
+                pairs = [(self.ours(method, block, file, cold), self.theirs(method, block, file, cold)) for _ in range(RUNS)]
+                ours, theirs = (statistics.median(speeds) for speeds in zip(*pairs))
+                row += [rounded(ours), f"{ours / theirs - 1:+.0%}".replace("-", "−")]
+            yield row
+
+    def tables(self) -> list[str]:
+        columns = ["method", *(column for block in BLOCKS for column in (f"{block}: GB/s", "beside fio's"))]
+        text = table("`bench io` beside fio", columns, self.beside_fio())
+        shutil.rmtree(self.work)
+        return [text]
+
+
+if __name__ == "__main__":
+    main(Disks, __doc__)

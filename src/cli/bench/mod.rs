@@ -1,0 +1,87 @@
+//! `stonemill bench`
+
+mod io;
+mod options;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use self::options::BenchOptions;
+use super::arguments::{ProblemArgument, size, thread_count};
+use crate::host::failure::Outcome;
+use crate::host::threads::Pool;
+use crate::problems::definition::GeneratorOptions;
+use crate::tools::bench::{Ladder, Rung, Workload};
+use crate::tools::generate::plan;
+
+/// Measure how fast a file is solved, and what limits that
+#[derive(Debug, clap::Args)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    disable_help_subcommand = true,
+    after_help = "\
+Examples:
+  stonemill bench io --dir /mnt/disk --cold
+  stonemill bench ankgame big.in.zst --cold --json > before.json
+  stonemill bench ankgame big.in.zst --cold --baseline before.json
+  stonemill bench ankgame --size 200M --rows solve --vs ./mine --vs 'python3 a.py'"
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    disk: Option<DiskCommand>,
+    #[command(flatten)]
+    problem: Option<ProblemArgument>,
+    /// The file to measure [default: one that is generated, and then removed]
+    #[arg(conflicts_with_all = ["size", "profile"])]
+    input: Option<PathBuf>,
+    /// The size of the generated file
+    #[arg(long, value_parser = size, default_value = "500M")]
+    size: u64,
+    /// Its kind: see `gen --list`
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// The rows to time
+    #[arg(long, value_name = "ROW,...", value_delimiter = ',', default_value = "mmap,read,pipe,scan,solve,write")]
+    rows: Vec<Rung>,
+    /// Time 1, 2, 4 … up to N threads, or just the counts of a list [default: one for each core]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = thread_count())]
+    threads: Vec<NonZeroUsize>,
+    #[command(flatten)]
+    options: BenchOptions,
+    /// Discard the output of --vs programs, and don't check it after each run
+    #[arg(long)]
+    no_check: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum DiskCommand {
+    Io(io::Arguments),
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome<u8> {
+        let problem = match (self.disk, &self.problem) {
+            (Some(DiskCommand::Io(arguments)), _) => return arguments.run(),
+            (None, problem) => problem.as_ref().expect("only a subcommand spares it").definition()?,
+        };
+        problem.solver()?;
+        let folder = self.options.folder();
+        self.options.run(Some(problem), self.input.as_deref(), |settings, monitor| {
+            let workload = match &self.input {
+                Some(input) => Workload::given(input, &folder)?,
+                None => {
+                    monitor.status("generating the input".to_owned());
+                    let options = GeneratorOptions { size: Some(self.size), ..Default::default() };
+                    let recipe = plan(problem, self.profile.as_deref(), options)?;
+                    let pool = Pool::new(self.threads.iter().copied().max());
+                    Workload::made(format!("the profile {}", recipe.profile()), &folder, |file| {
+                        recipe.write(&pool, file)
+                    })?
+                }
+            };
+            let (rungs, threads, checks_rivals) = (self.rows, self.threads, !self.no_check);
+            Ladder { problem, workload, rungs, threads, checks_rivals }.run(settings, monitor)
+        })
+    }
+}

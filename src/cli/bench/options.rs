@@ -1,0 +1,85 @@
+//! What `bench` and `bench io` share: how rows are timed, and how the report is given.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::cli::arguments::duration;
+use crate::cli::progress::Progress;
+use crate::host::failure::{AT_FAULT, Outcome};
+use crate::host::files::{Sink, print};
+use crate::problems::definition::Definition;
+use crate::tools::bench::{Baseline, BenchReport, BenchSettings, Rival};
+use crate::tools::clashes::check_report_and_chart;
+use crate::tools::inputs::InputFile;
+use crate::tools::monitor::Monitor;
+
+#[derive(Debug, clap::Args)]
+pub struct BenchOptions {
+    /// Where files are made, and so which disk is measured [default: the temporary folder]
+    #[arg(long)]
+    dir: Option<PathBuf>,
+    /// Drop the file from the page cache before each run
+    #[arg(long)]
+    cold: bool,
+    /// Timed runs of each row
+    #[arg(long, value_name = "N", default_value = "5")]
+    pub runs: NonZeroUsize,
+    /// Also time this program, with the file as its standard input
+    #[arg(long = "vs", value_name = "COMMAND", value_parser = Rival::parse)]
+    rivals: Vec<Rival>,
+    /// How long one run of such a program may take
+    #[arg(long, value_name = "T", value_parser = duration, default_value = "10min", hide_short_help = true)]
+    time_limit: Duration,
+    /// Say what has changed since this earlier --json report
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long, conflicts_with = "markdown")]
+    json: bool,
+    /// Print the report as Markdown
+    #[arg(long)]
+    markdown: bool,
+    /// Also draw a chart
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+}
+
+/// A file or a pipe has no width, unless `COLUMNS` gives one.
+fn terminal_width() -> usize {
+    let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok()).map(NonZeroUsize::get);
+    let own = || terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into());
+    given.or_else(own).unwrap_or(usize::MAX)
+}
+
+impl BenchOptions {
+    pub fn folder(&self) -> PathBuf {
+        self.dir.clone().unwrap_or_else(std::env::temp_dir)
+    }
+
+    /// Whatever would spoil the report fails before `measure` is called.
+    pub fn run(
+        self,
+        problem: Option<&dyn Definition>,
+        input: Option<&Path>,
+        measure: impl FnOnce(&BenchSettings, &dyn Monitor) -> Outcome<BenchReport>,
+    ) -> Outcome<u8> {
+        let inputs = Vec::from_iter(input.into_iter().chain(self.baseline.as_deref()).map(InputFile::new));
+        check_report_and_chart(&inputs, self.svg.as_deref())?;
+        let baseline = self.baseline.map(|path| Baseline::read(&path, problem)).transpose()?;
+
+        let Self { runs, cold, rivals, time_limit: rival_time_limit, .. } = self;
+        let mut report = measure(&BenchSettings { runs, cold, rivals, rival_time_limit }, &Progress::spinner(false))?;
+        report.baseline = baseline;
+
+        print(match (self.json, self.markdown) {
+            (true, _) => report.json().to_string(),
+            (_, true) => report.markdown(),
+            _ => report.terminal(terminal_width()),
+        })?;
+        if let Some(path) = &self.svg {
+            Sink::put(Some(path), report.svg()?.as_bytes())?;
+        }
+        Ok(if report.all_right() { 0 } else { AT_FAULT })
+    }
+}

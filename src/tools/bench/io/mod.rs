@@ -1,0 +1,257 @@
+//! `bench io`: the ways to read and write a file, side by side.
+
+mod budget;
+mod noise;
+#[cfg(all(test, target_os = "linux"))]
+mod tests;
+mod transfer;
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexSet;
+pub use transfer::{Method, SECTOR, Transfer};
+
+use self::noise::Noise;
+use super::report::{BenchForm, BenchReport};
+use super::rival::Race;
+use super::rounds::{BenchSettings, Stopwatch};
+use super::row::{Disqualified, Latencies, Row, Sample, Subject};
+use super::workload::Workload;
+use crate::Error;
+use crate::host::cleanup::MappedFile;
+use crate::host::disk::free_room;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::machine::{file_system, percent_cached};
+use crate::host::text::{printable, size};
+use crate::tools::monitor::Monitor;
+
+/// That of a new file, and the most that a run writes, unless a size is given.
+const USUAL_SIZE: u64 = 1 << 30;
+/// What a file is made and warmed in.
+const STEP: u64 = 1 << 20;
+
+#[derive(Debug)]
+pub struct DiskBench {
+    /// The file to read. With none, one is made.
+    pub file: Option<PathBuf>,
+    pub size: Option<u64>,
+    /// Where all writing goes.
+    pub folder: PathBuf,
+    pub methods: Vec<Method>,
+    pub blocks: Vec<usize>,
+    pub threads: Vec<usize>,
+    pub depths: Vec<usize>,
+    /// About how long all of it may take. With none, every run moves the whole file.
+    pub budget: Option<Duration>,
+}
+
+/// A benchmark whose file is there.
+struct DiskRun<'a> {
+    settings: &'a BenchSettings,
+    workload: Workload,
+    /// The most that a run reads.
+    readable: u64,
+    /// The same for writing.
+    writable: u64,
+}
+
+impl DiskBench {
+    pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<BenchReport> {
+        let start = Instant::now();
+        let run = self.prepare(settings, monitor)?;
+        let workload = &run.workload;
+        let _mapped = MappedFile::new(printable(&workload.input), || true).map_err(Failure::unable)?;
+
+        let time_left = self.budget.map(|budget| budget.saturating_sub(start.elapsed()).max(budget / 2));
+        let rows = run.plan(self.transfers(), time_left, monitor)?;
+        let mut rows = Vec::from_iter(rows.into_iter().map(|(row, transfer)| {
+            let run = &run;
+            let stopwatch = move |row: &mut Row| {
+                let sample = run.once(transfer, row.bytes, &mut row.latencies);
+                sample.map(|sample| row.samples.push(sample)).map_err(|error| run.failure(transfer, error))
+            };
+            (row, Box::new(stopwatch) as Stopwatch<'_>)
+        }));
+        let race = Race { workload, bytes: workload.len, time_limit: settings.rival_time_limit, checked_by: None };
+        for rival in &settings.rivals {
+            rows.push(race.enter(rival, monitor)?);
+        }
+
+        let (rows, cache) = settings.measure(workload, rows, monitor)?;
+        let form = BenchForm::Disk {
+            folder: self.folder.to_string_lossy().into_owned(),
+            file_system: file_system(&self.folder),
+            percent_cached: percent_cached(&workload.input, run.readable).ok().filter(|_| !settings.cold),
+        };
+        Ok(BenchReport::new(form, workload, settings, cache, rows))
+    }
+
+    fn transfers(&self) -> IndexSet<Transfer> {
+        let mut transfers = IndexSet::new();
+        for &method in &self.methods {
+            for &block in &self.blocks {
+                for &depth in if method.is_queued() { &self.depths[..] } else { &[1] } {
+                    transfers.extend(self.threads.iter().map(|&threads| Transfer { method, block, threads, depth }));
+                }
+            }
+        }
+        transfers
+    }
+
+    /// Makes the file, or warms the given one. On a slow disk, either stops after a sixth of the budget.
+    fn prepare<'a>(&self, settings: &'a BenchSettings, monitor: &dyn Monitor) -> Outcome<DiskRun<'a>> {
+        let start = Instant::now();
+        let has_time = || self.budget.is_none_or(|budget| start.elapsed() < budget / 6);
+        let to_write = |len: u64| if self.budget.is_some() { len.min(self.size.unwrap_or(USUAL_SIZE)) } else { len };
+        let workload = match &self.file {
+            Some(file) => Workload::given(file, &self.folder)?,
+            None => {
+                let len = self.size.unwrap_or(USUAL_SIZE);
+                self.check_room(len, len)?;
+                monitor.status("making the file".to_owned());
+                let fill =
+                    |file: &mut File| fill(file, len, || self.size.is_some() || has_time()).map_err(Error::Write);
+                Workload::made("a new file".to_owned(), &self.folder, fill)?
+            }
+        };
+        let (name, writable) = (printable(&workload.input), to_write(workload.len));
+        if workload.len == 0 {
+            return Err(Failure::unable(format!("{name}: it is empty, so there is nothing to measure")));
+        }
+        self.check_room(0, writable)?;
+        let mut readable = workload.len;
+        if self.file.is_some() && !settings.cold {
+            monitor.status("bringing the file into the page cache".to_owned());
+            readable = warm(&workload, has_time).map_err(|error| Failure::reading(&name, error))?;
+        }
+        Ok(DiskRun { settings, workload, readable, writable })
+    }
+
+    /// For a new file to read, and for what one run writes if any does.
+    fn check_room(&self, new: u64, written: u64) -> Outcome {
+        let needed = new.saturating_add(if self.methods.iter().any(|method| method.writes()) { written } else { 0 });
+        match free_room(&self.folder) {
+            Some(free) if free < needed => Err(Failure::unable(format!(
+                "{}: not enough room: the benchmark needs {} of space, and {} is free (use {}, or another --dir)",
+                printable(&self.folder),
+                size(needed),
+                size(free),
+                if self.file.is_some() { "only methods that read" } else { "a smaller --size" }
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn fill(file: &mut File, len: u64, may_go_on: impl Fn() -> bool) -> io::Result<()> {
+    let (mut noise, mut block) = (Noise::new(), vec![0; STEP as usize]);
+    for step in 0..len.div_ceil(STEP) {
+        noise.fill(&mut block);
+        file.write_all(&block[..STEP.min(len - step * STEP) as usize])?;
+        // The page cache would hide that the disk is slow.
+        if (step + 1).is_multiple_of(64) && !file.sync_data().map(|()| may_go_on())? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Gives the bytes that were read.
+fn warm(workload: &Workload, may_go_on: impl Fn() -> bool) -> io::Result<u64> {
+    let (mut file, mut block, mut done) = (File::open(&workload.input)?, vec![0; STEP as usize], 0);
+    while done == 0 || done < workload.len && may_go_on() {
+        let len = STEP.min(workload.len - done);
+        file.read_exact(&mut block[..len as usize])?;
+        done += len;
+    }
+    Ok(done)
+}
+
+impl DiskRun<'_> {
+    fn path(&self, transfer: Transfer) -> PathBuf {
+        if transfer.method.writes() { self.workload.scratch.path("written") } else { self.workload.input.clone() }
+    }
+
+    fn once(&self, transfer: Transfer, bytes: u64, latencies: &mut Latencies) -> io::Result<Sample> {
+        let sample = transfer.run(&self.path(transfer), bytes, latencies);
+        // Before its pages are written back during another row's run.
+        let _ = std::fs::remove_file(self.workload.scratch.path("written"));
+        sample
+    }
+
+    fn failure(&self, transfer: Transfer, error: io::Error) -> Failure {
+        match error.kind() {
+            _ if transfer.method.writes() => Failure::writing(printable(self.path(transfer)), error),
+            io::ErrorKind::UnexpectedEof => self.workload.source().failure(Error::Shrank, ""),
+            _ => Failure::reading(printable(&self.workload.input), error),
+        }
+    }
+
+    /// Tries each transfer untimed, which shows whether the system allows it, and how much it can move in its time.
+    fn plan(
+        &self,
+        transfers: IndexSet<Transfer>,
+        budget: Option<Duration>,
+        monitor: &dyn Monitor,
+    ) -> Outcome<Vec<(Row, Transfer)>> {
+        let (start, runs) = (Instant::now(), self.settings.runs.get() as f64);
+        let budget = budget.map_or(f64::INFINITY, |budget| budget.as_secs_f64());
+        let long_enough = budget / transfers.len() as f64 / runs.max(5.0) / 4.0;
+        let (mut rows, mut whole) = (Vec::new(), Vec::new());
+        for transfer in transfers {
+            let bytes = if transfer.method.writes() { self.writable } else { self.readable };
+            let mut row = Row::new(transfer.name(), Subject::Transfer(transfer), bytes);
+            monitor.status(format!("trying {}", row.title()));
+            whole.push(self.trial(transfer, &mut row, long_enough)?);
+            rows.push((row, transfer));
+        }
+        let left = (budget - start.elapsed().as_secs_f64()).max(budget / 2.0);
+        let longest = budget::longest_run(whole.clone(), left / runs);
+        for ((row, transfer), whole) in rows.iter_mut().zip(whole).filter(|(_, whole)| *whole > longest) {
+            let least = transfer.least_bytes();
+            row.bytes = ((row.bytes as f64 * longest / whole) as u64).next_multiple_of(least).max(least).min(row.bytes);
+        }
+        Ok(rows)
+    }
+
+    /// Moves more and more, until that takes `long_enough`. Gives the seconds that all of the row's bytes would take.
+    fn trial(&self, transfer: Transfer, row: &mut Row, long_enough: f64) -> Outcome<f64> {
+        let first = transfer.least_bytes().min(row.bytes);
+        let mut bytes = first;
+        loop {
+            // Getting ready and clearing up come out of the budget too.
+            let start = Instant::now();
+            let _ = self.settings.cool(&self.workload);
+            let wall = match self.once(transfer, bytes, &mut Latencies::new()) {
+                Ok(sample) => sample.wall.as_secs_f64(),
+                Err(error) if bytes == first && error.kind() != io::ErrorKind::UnexpectedEof => {
+                    row.disqualified = Some(Disqualified::Refused(refusal(transfer, &error)));
+                    return Ok(0.0);
+                }
+                Err(error) => return Err(self.failure(transfer, error)),
+            };
+            if wall >= long_enough || bytes == row.bytes {
+                return Ok(start.elapsed().as_secs_f64() * row.bytes as f64 / bytes as f64);
+            }
+            bytes = bytes.saturating_mul(4).min(row.bytes);
+        }
+    }
+}
+
+/// The system's words, and what they usually mean.
+fn refusal(Transfer { method, block, .. }: Transfer, error: &io::Error) -> String {
+    let meaning = match error.kind() {
+        io::ErrorKind::InvalidInput if method.is_direct() && !block.is_multiple_of(SECTOR) => {
+            ": direct I/O needs blocks of whole sectors, such as 4KiB or 1MiB"
+        }
+        io::ErrorKind::InvalidInput if method.is_direct() => ": this file system may have no direct I/O",
+        io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported if method.is_queued() => {
+            ": containers and hardened kernels often turn io_uring off"
+        }
+        _ => "",
+    };
+    format!("{error}{meaning}")
+}

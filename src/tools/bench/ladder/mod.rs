@@ -1,0 +1,129 @@
+//! `bench PROBLEM`: how fast this machine solves a file, and where the time goes.
+
+mod stages;
+
+use std::num::NonZeroUsize;
+
+pub use stages::Stage;
+
+use super::report::{BenchForm, BenchReport};
+use super::rival::{Race, Rival};
+use super::rounds::{BenchSettings, Stopwatch};
+use super::row::{Row, Subject};
+use super::workload::Workload;
+use crate::Kernel;
+use crate::host::failure::Outcome;
+use crate::host::threads::Pool;
+use crate::problems::definition::Definition;
+use crate::tools::monitor::Monitor;
+
+/// A row, as `--rows` names it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Rung {
+    /// Bring in the text by mapping, as `solve` does
+    Mmap,
+    /// The same, as `solve --io read` does
+    Read,
+    /// The same, from a pipe
+    Pipe,
+    /// Scan it with the fastest kernel
+    Scan,
+    /// Scan it with the portable kernel
+    Portable,
+    /// Solve it, and drop the answers
+    Solve,
+    /// Solve it, and write the answers to a file
+    Write,
+    /// All of these
+    All,
+}
+
+#[derive(Debug)]
+pub struct Ladder<'a> {
+    pub problem: &'a dyn Definition,
+    pub workload: Workload,
+    pub rungs: Vec<Rung>,
+    /// Several are taken as they are. One, or by default the count of cores, is the top of 1, 2, 4 ….
+    pub threads: Vec<NonZeroUsize>,
+    pub checks_rivals: bool,
+}
+
+/// In rising order.
+fn thread_counts(given: &[NonZeroUsize]) -> Vec<usize> {
+    let granted = |threads: Option<NonZeroUsize>| Pool::new(threads).threads();
+    let mut counts = Vec::from_iter(given.iter().map(|&threads| granted(Some(threads))));
+    if given.len() <= 1 {
+        let most = granted(given.first().copied());
+        counts.extend((0..most.ilog2() + 1).map(|bit| 1 << bit).chain([most]));
+    }
+    counts.sort_unstable();
+    counts.dedup();
+    counts
+}
+
+impl Ladder<'_> {
+    pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<BenchReport> {
+        let (threads, is_compressed) = (thread_counts(&self.threads), self.workload.source().is_compressed());
+        let most = threads[threads.len() - 1];
+        // This also brings it into the page cache.
+        monitor.status("checking the input".to_owned());
+        let text = Stage::Solve.measure(self, most)?.stats.filter(|_| is_compressed);
+        let bytes = text.map_or(self.workload.len, |stats| stats.bytes);
+
+        let own = (!settings.rivals.is_empty()).then(|| Rival::stonemill(self.problem, most)).transpose()?;
+        let mut stages = Vec::new();
+        for stage in self.stages() {
+            let counts = if stage == Stage::ReadPipe { &[1][..] } else { &threads };
+            stages.extend(counts.iter().map(|&threads| (stage, threads)));
+        }
+        // Without it, decompressing cannot be told from reading.
+        let times_stored = is_compressed && self.stages().contains(&Stage::ReadMapped);
+        stages.extend(times_stored.then_some((Stage::ReadStored, most)));
+        let mut rows = Vec::from_iter(stages.into_iter().map(|(stage, threads)| {
+            let stopwatch = move |row: &mut Row| stage.measure(self, threads).map(|sample| row.samples.push(sample));
+            (Row::new(stage.name(), Subject::Stage(stage, threads), bytes), Box::new(stopwatch) as Stopwatch<'_>)
+        }));
+
+        let checked_by = self.checks_rivals.then_some(self.problem);
+        let race = Race { workload: &self.workload, bytes, time_limit: settings.rival_time_limit, checked_by };
+        for rival in own.iter().chain(&settings.rivals) {
+            rows.push(race.enter(rival, monitor)?);
+        }
+
+        let (mut rows, cache) = settings.measure(&self.workload, rows, monitor)?;
+        let stored = rows.extract_if(.., |row| row.subject == Subject::Stage(Stage::ReadStored, most)).last();
+        let (problem, checked) = (self.problem.name().to_owned(), self.checks_rivals);
+        let form = BenchForm::Ladder { problem, is_compressed, stored: stored.map(Box::new), checked };
+        Ok(BenchReport { bytes, ..BenchReport::new(form, &self.workload, settings, cache, rows) })
+    }
+
+    fn stages(&self) -> Vec<Stage> {
+        let all = [
+            (Rung::Mmap, Stage::ReadMapped),
+            (Rung::Read, Stage::Read),
+            (Rung::Pipe, Stage::ReadPipe),
+            (Rung::Scan, Stage::Scan(Kernel::best())),
+            (Rung::Portable, Stage::Scan(Kernel::named("portable").expect("every processor runs it"))),
+            (Rung::Solve, Stage::Solve),
+            (Rung::Write, Stage::SolveToFile),
+        ];
+        let is_wanted = |rung: Rung| self.rungs.contains(&rung) || self.rungs.contains(&Rung::All);
+        let mut stages = Vec::from_iter(all.into_iter().filter_map(|(rung, stage)| is_wanted(rung).then_some(stage)));
+        stages.dedup();
+        stages
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn threads_double_up_to_one_count_and_several_are_taken_as_given() {
+        let counts = |given: &[usize]| {
+            super::thread_counts(&Vec::from_iter(given.iter().map(|&count| count.try_into().unwrap())))
+        };
+        assert_eq!(
+            [&[1][..], &[4], &[6], &[6, 3], &[4, 4]].map(counts),
+            [&[1][..], &[1, 2, 4], &[1, 2, 4, 6], &[3, 6], &[4]]
+        );
+    }
+}

@@ -1,0 +1,127 @@
+//! The steps of solving, each timed within this process. All of them go through the engine, so
+//! they open, cut, decompress and share out the input just as `solve` does.
+
+use std::fs::File;
+use std::hint::black_box;
+use std::io::{self, Write};
+use std::task::Poll;
+
+use super::Ladder;
+use crate::engine::input::{Chunk, Decoding};
+use crate::engine::output::with_one_input;
+use crate::engine::pipeline::{Job, JobContext};
+use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
+use crate::engine::schedule::Joined;
+use crate::host::failure::Outcome;
+use crate::host::text::printable;
+use crate::tools::bench::pipe::through_pipe;
+use crate::tools::bench::row::Sample;
+use crate::tools::inputs::Io;
+use crate::{Engine, Error, Input, Kernel, Stats};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// A compressed file's bytes, as they are.
+    ReadStored,
+    ReadMapped,
+    Read,
+    ReadPipe,
+    Scan(Kernel),
+    Solve,
+    SolveToFile,
+}
+
+impl Stage {
+    pub fn name(self) -> String {
+        match self {
+            Self::ReadStored => "read: without decompressing".to_owned(),
+            Self::ReadMapped => "read: mmap".to_owned(),
+            Self::Read => "read: read".to_owned(),
+            Self::ReadPipe => "read: pipe".to_owned(),
+            Self::Scan(kernel) => format!("scan: {}", kernel.name()),
+            Self::Solve => "solve".to_owned(),
+            Self::SolveToFile => "solve to a file".to_owned(),
+        }
+    }
+
+    pub(super) fn measure(self, ladder: &Ladder<'_>, threads: usize) -> Outcome<Sample> {
+        let (solver, source) = (ladder.problem.solver()?, ladder.workload.source());
+        let answers = ladder.workload.scratch.path("answers");
+        let engine = || Engine::new().with_threads(threads);
+        let solve =
+            |writer: &mut (dyn Write + Send)| solver.solve(&mut engine(), source.try_open(Io::Mmap)?, writer).map(Some);
+        let take_in = |input: Result<Input<'_>, Error>, decoding: Decoding, kernel: Option<Kernel>| {
+            let job = TextIntake { kernel, parities_only: solver.scans_parities() };
+            let (engine, nowhere) = (engine(), &mut io::sink());
+            with_one_input(input?, nowhere, |inputs, ends| engine.run(&job, inputs, decoding, ends)).map(|()| None)
+        };
+        let sample = Sample::of(|| match self {
+            Self::ReadStored => take_in(source.try_open(Io::Mmap), Decoding::NONE, None),
+            Self::ReadMapped => take_in(source.try_open(Io::Mmap), Decoding::ALL, None),
+            Self::Read => take_in(source.try_open(Io::Read), Decoding::ALL, None),
+            Self::ReadPipe => File::open(&ladder.workload.input)
+                .and_then(|file| through_pipe(file, |pipe| take_in(Input::file(pipe), Decoding::ALL, None)))
+                .map_err(Error::Read)?,
+            Self::Scan(kernel) => take_in(source.try_open(Io::Mmap), Decoding::ALL, Some(kernel)),
+            Self::Solve => solve(&mut io::sink()),
+            Self::SolveToFile => solve(&mut File::create(&answers).map_err(Error::Write)?),
+        });
+        // Outside the timing, and before its pages are written back during another row's.
+        let _ = std::fs::remove_file(&answers);
+        sample.map_err(|error| source.failure(error, &printable(&answers)))
+    }
+}
+
+/// Takes in the text, scans it if there is a kernel, and answers nothing.
+struct TextIntake {
+    kernel: Option<Kernel>,
+    parities_only: bool,
+}
+
+impl Job for TextIntake {
+    type Buffers = (Numbers, Bits);
+    type Scratch = ();
+    /// Whether the next chunk is the first.
+    type State = bool;
+    type Outcome = ();
+
+    fn buffers(&self) -> Self::Buffers {
+        Default::default()
+    }
+
+    fn start(&self) -> bool {
+        true
+    }
+
+    fn keeps_values(&self) -> bool {
+        !self.parities_only
+    }
+
+    fn scan(&self, (numbers, odd): &mut Self::Buffers, text: &[u8]) {
+        match self.kernel {
+            Some(kernel) if self.parities_only => _ = black_box(scan_parities(kernel, text, odd)),
+            Some(kernel) => _ = black_box(scan_values(kernel, text, 0, numbers)),
+            // One byte brings its whole cache line to the core.
+            None => _ = black_box(text.as_chunks::<64>().0.iter().fold(0, |sum, line| sum ^ line[0])),
+        }
+    }
+
+    fn join(
+        &self,
+        buffers: &mut Self::Buffers,
+        chunk: &mut Chunk<'_>,
+        is_first: &mut bool,
+        _: &mut Joined,
+    ) -> Result<(), Error> {
+        if std::mem::take(is_first) {
+            self.scan(buffers, chunk.text);
+        }
+        chunk.interruption(None).map_or(Ok(()), Err)
+    }
+
+    fn finish(&self, _: &mut Self::Buffers, _: JobContext<'_, ()>) -> Poll<Result<(), Error>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn outcome(&self, _: bool, _: Stats) {}
+}

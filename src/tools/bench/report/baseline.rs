@@ -1,0 +1,165 @@
+//! Comparing with an earlier report. Only the fields that every release wrote are needed.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{BenchReport, Cache, NO_PROBLEM};
+use crate::engine::error::counted;
+use crate::host::failure::{Failure, Outcome};
+use crate::host::text::{printable, size};
+use crate::problems::definition::Definition;
+use crate::problems::text::read_text;
+use crate::tools::bench::estimate::Estimate;
+use crate::tools::bench::ladder::Stage;
+use crate::tools::bench::row::{Row, Subject};
+
+const LONGEST_REPORT: usize = 16 << 20;
+/// A machine drifts between two benchmarks by more than it does within one. So a change must clear the noise by this factor.
+const DRIFT: f64 = 1.1;
+
+#[derive(Debug, Deserialize)]
+pub struct Baseline {
+    #[serde(skip)]
+    pub(super) name: String,
+    problem: String,
+    input: String,
+    bytes: u64,
+    /// Release dc1aee1 lacks it. Its `bytes` are those on the disk, and its reading rows didn't use the engine.
+    stored_bytes: Option<u64>,
+    runs: usize,
+    cold: bool,
+    #[serde(default)]
+    checked: bool,
+    machine: serde_json::Map<String, Value>,
+    rows: Vec<BaselineRow>,
+}
+
+#[derive(Debug, Deserialize)]
+struct BaselineRow {
+    name: String,
+    threads: Option<usize>,
+    status: String,
+    gb_per_second: Option<f64>,
+    median_seconds: Option<f64>,
+    min_seconds: Option<f64>,
+    max_seconds: Option<f64>,
+}
+
+/// What became of one row. A ratio is its speed over the baseline's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum RowChange<'a> {
+    Faster(Estimate),
+    Slower(Estimate),
+    Same(Estimate),
+    /// It was this, and is now something else.
+    Status(&'a str),
+    NotCompared,
+}
+
+impl RowChange<'_> {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Faster(_) => "faster",
+            Self::Slower(_) => "slower",
+            Self::Same(_) => "same",
+            Self::Status(_) => "status",
+            Self::NotCompared => "not compared",
+        }
+    }
+
+    pub fn ratio(self) -> Option<Estimate> {
+        if let Self::Faster(ratio) | Self::Slower(ratio) | Self::Same(ratio) = self { Some(ratio) } else { None }
+    }
+}
+
+impl Baseline {
+    /// It must be a report on `problem`, or with none one of `bench io`.
+    pub fn read(path: &Path, problem: Option<&dyn Definition>) -> Outcome<Self> {
+        let (name, wanted) = (printable(path), problem.map_or(NO_PROBLEM, Definition::name));
+        let baseline: Self = serde_json::from_slice(&read_text(path, &name, LONGEST_REPORT)?).map_err(|error| {
+            Failure::unable(format!("{name}: this is no report of `bench --json`: {}", printable(error.to_string())))
+        })?;
+        if baseline.problem != wanted {
+            let found = printable(&baseline.problem);
+            return Err(Failure::unable(format!(
+                "{name}: this is a report of `bench {found}`, and not of `bench {wanted}`"
+            )));
+        }
+        Ok(Self { name, ..baseline })
+    }
+
+    pub(super) fn change(&self, report: &BenchReport, row: &Row) -> RowChange<'_> {
+        let Some(old) = self.rows.iter().find(|old| old.name == row.name && old.threads == row.threads()) else {
+            return RowChange::NotCompared;
+        };
+        if old.status != row.status().0 {
+            return RowChange::Status(&old.status);
+        }
+        let is_same_work = self.stored_bytes.is_some()
+            || !row.only_reads()
+            || matches!(row.subject, Subject::Stage(Stage::ReadMapped, _)) && !report.is_compressed();
+        match row.speed().zip(self.speed(report, old)).filter(|_| is_same_work).map(|(now, then)| now.over(then)) {
+            Some(ratio) if ratio.low > DRIFT => RowChange::Faster(ratio),
+            Some(ratio) if ratio.high < 1.0 / DRIFT => RowChange::Slower(ratio),
+            Some(ratio) => RowChange::Same(ratio),
+            None => RowChange::NotCompared,
+        }
+    }
+
+    /// Its range is that of all its runs.
+    fn speed(&self, report: &BenchReport, row: &BaselineRow) -> Option<Estimate> {
+        let counted_stored = self.stored_bytes.is_none() && self.bytes == report.stored_bytes && report.is_compressed();
+        let to_text = if counted_stored { report.bytes as f64 / self.bytes as f64 } else { 1.0 };
+        let seconds = Estimate { value: row.median_seconds?, low: row.min_seconds?, high: row.max_seconds? };
+        let speed = Estimate::exact(row.gb_per_second? * to_text * seconds.value).over(seconds.doubting(self.runs));
+        (speed.low > 0.0 && speed.high.is_finite()).then_some(speed)
+    }
+
+    /// The conditions that were not the same, each as `what: then, and now`.
+    pub(super) fn differences(&self, report: &BenchReport) -> Vec<String> {
+        let cache = |is_cold: bool| if is_cold { "cold" } else { "warm" }.to_owned();
+        let mut pairs = vec![
+            ("input", self.input.clone(), report.input.clone()),
+            ("size", size(self.stored_bytes.unwrap_or(self.bytes)), size(report.stored_bytes)),
+            ("cache", cache(self.cold), cache(report.cache == Cache::Cold)),
+        ];
+        let (machine, text) =
+            (serde_json::json!(report.machine), |fact: &Value| fact.as_str().map_or(fact.to_string(), str::to_owned));
+        pairs.extend(
+            self.machine.iter().filter_map(|(fact, then)| Some((&**fact, text(then), text(machine.get(fact)?)))),
+        );
+        if report.programs().any(|row| self.change(report, row).ratio().is_some()) {
+            let output = |is_checked: bool| if is_checked { "kept and checked" } else { "discarded" }.to_owned();
+            pairs.push(("output of programs", output(self.checked), output(report.is_checked())));
+        }
+        let differing = pairs.into_iter().filter(|(_, then, now)| then != now);
+        differing
+            .map(|(what, then, now)| printable(format!("{} was {then}, and is {now}", what.replace('_', " "))))
+            .collect()
+    }
+
+    pub(super) fn findings(&self, report: &BenchReport) -> Vec<String> {
+        let changes = Vec::from_iter(report.rows.iter().map(|row| (row, self.change(report, row))));
+        let listed = Vec::from_iter(changes.iter().filter_map(|&(row, change)| match change {
+            RowChange::Faster(ratio) | RowChange::Slower(ratio) => {
+                Some(format!("{} is {}, at {} its speed then.", row.title(), change.word(), ratio.times()))
+            }
+            RowChange::Status(then) => {
+                Some(format!("{} was {}, and is {}.", row.title(), printable(then), row.status().0))
+            }
+            _ => None,
+        }));
+        let skipped = changes.iter().filter(|(_, change)| *change == RowChange::NotCompared).count();
+        let (changed, compared) = (listed.len(), counted((changes.len() - skipped) as u64, "row"));
+        let mut summary =
+            format!("Against the baseline {}: {changed} of {compared} changed beyond the noise.", self.name);
+        if skipped > 0 {
+            summary += &format!(" It has nothing to compare with for {skipped} more.");
+        }
+        let differences = Some(self.differences(report)).filter(|differences| !differences.is_empty());
+        let caution = differences.map(|differences| format!("The conditions differ: {}.", differences.join("; ")));
+        [summary].into_iter().chain(caution).chain(listed).collect()
+    }
+}

@@ -1,0 +1,143 @@
+//! The measurements, and what follows from them.
+
+mod baseline;
+mod chart;
+mod findings;
+mod json;
+mod limit;
+mod machine;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+pub use baseline::Baseline;
+
+use self::machine::Machine;
+use super::estimate::Estimate;
+use super::ladder::Stage;
+use super::rounds::BenchSettings;
+use super::row::{Disqualified, Row, Subject, fastest};
+use super::workload::Workload;
+use crate::host::text::{printable, size};
+
+/// What the JSON gives as the problem of `bench io`.
+pub const NO_PROBLEM: &str = "io";
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Cache {
+    Warm,
+    Cold,
+    NotDropped(String),
+}
+
+/// What only one of the two benchmarks has.
+#[derive(Debug)]
+pub enum BenchForm {
+    Ladder {
+        problem: String,
+        is_compressed: bool,
+        /// Reading a compressed file as it is. It yields no text, and so is no row of the table.
+        stored: Option<Box<Row>>,
+        /// Whether other programs' answers were.
+        checked: bool,
+    },
+    Disk {
+        /// Where it wrote.
+        folder: String,
+        file_system: Option<String>,
+        /// Of a file that should be warm, at the end.
+        percent_cached: Option<usize>,
+    },
+}
+
+#[derive(Debug)]
+pub struct BenchReport {
+    pub(super) form: BenchForm,
+    pub(super) input: String,
+    /// The input's, after any decompression.
+    pub(super) bytes: u64,
+    pub(super) stored_bytes: u64,
+    pub(super) runs: usize,
+    pub(super) cache: Cache,
+    pub(super) machine: Machine,
+    pub(super) rows: Vec<Row>,
+    pub baseline: Option<Baseline>,
+}
+
+impl BenchReport {
+    pub(super) fn new(
+        form: BenchForm,
+        workload: &Workload,
+        settings: &BenchSettings,
+        cache: Cache,
+        rows: Vec<Row>,
+    ) -> Self {
+        Self {
+            form,
+            input: workload.title.clone(),
+            bytes: workload.len,
+            stored_bytes: workload.len,
+            runs: settings.runs.get(),
+            cache,
+            machine: machine::describe(&workload.input),
+            rows,
+            baseline: None,
+        }
+    }
+
+    /// Whether no other program was wrong or failed.
+    pub fn all_right(&self) -> bool {
+        self.rows.iter().all(|row| matches!(row.disqualified, None | Some(Disqualified::Refused(_))))
+    }
+
+    fn problem(&self) -> &str {
+        if let BenchForm::Ladder { problem, .. } = &self.form { problem } else { NO_PROBLEM }
+    }
+
+    fn is_compressed(&self) -> bool {
+        matches!(self.form, BenchForm::Ladder { is_compressed: true, .. })
+    }
+
+    fn is_checked(&self) -> bool {
+        matches!(self.form, BenchForm::Ladder { checked: true, .. })
+    }
+
+    /// From the fewest threads to the most.
+    fn rows_of(&self, wanted: Stage) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |row| matches!(row.subject, Subject::Stage(stage, _) if stage == wanted))
+    }
+
+    fn programs(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.subject == Subject::Program)
+    }
+
+    /// The fastest row that only reads.
+    fn read_limit(&self) -> Option<(&Row, Estimate)> {
+        fastest(self.rows.iter().filter(|row| row.only_reads()))
+    }
+
+    fn share_of_read_limit(&self, row: &Row) -> Option<Estimate> {
+        let (limit, speed) = self.read_limit()?;
+        Some(if std::ptr::eq(row, limit) { Estimate::exact(1.0) } else { row.speed()?.over(speed) })
+    }
+
+    /// The lines above a table.
+    fn heading(&self) -> Vec<String> {
+        let Machine { cpu, cores, kernel, system, file_system } = &self.machine;
+        let cache = if self.cache == Cache::Cold { "cold" } else { "warm" };
+        let stored =
+            if self.is_compressed() { format!(" of text in {}", size(self.stored_bytes)) } else { String::new() };
+        let (problem, input, bytes, runs) = (self.problem(), &self.input, size(self.bytes), self.runs);
+        let mut lines = vec![format!("{problem} on {input}: {bytes}{stored}, {cache} cache, median of {runs}")];
+        lines.push(match &self.form {
+            BenchForm::Ladder { .. } => format!("{cpu}, {cores} cores, {kernel} kernel; {system}; {file_system}"),
+            BenchForm::Disk { folder, file_system: written, .. } => {
+                let writes = self.rows.iter().filter_map(Row::transfer).any(|transfer| transfer.method.writes());
+                let written = written.as_deref().unwrap_or("an unknown file system");
+                let writing = if writes { format!("; writing in {folder}, on {written}") } else { String::new() };
+                format!("{cpu}, {cores} cores; {system}; {file_system}{writing}")
+            }
+        });
+        lines.iter().map(printable).collect()
+    }
+}

@@ -1,0 +1,54 @@
+//! Timing rows in turn, so that a busy spell falls on all of them alike.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use super::report::Cache;
+use super::rival::Rival;
+use super::row::Row;
+use super::workload::Workload;
+use crate::engine::math::SplitMix64;
+use crate::host::failure::Outcome;
+use crate::host::machine::evict;
+use crate::tools::monitor::Monitor;
+
+/// What both benchmarks are told.
+#[derive(Debug)]
+pub struct BenchSettings {
+    pub runs: NonZeroUsize,
+    pub cold: bool,
+    pub rivals: Vec<Rival>,
+    pub rival_time_limit: Duration,
+}
+
+/// Adds one run to a row.
+pub type Stopwatch<'a> = Box<dyn Fn(&mut Row) -> Outcome + 'a>;
+
+impl BenchSettings {
+    pub(super) fn measure(
+        &self,
+        workload: &Workload,
+        mut rows: Vec<(Row, Stopwatch<'_>)>,
+        monitor: &dyn Monitor,
+    ) -> Outcome<(Vec<Row>, Cache)> {
+        let mut cache = if self.cold { Cache::Cold } else { Cache::Warm };
+        for round in 1..=self.runs.get() {
+            // A run is affected by the one before. In a fixed order that would be a bias, and no spread would show it.
+            let mut order = Vec::from_iter(rows.iter_mut().filter(|(row, _)| row.is_timed()));
+            SplitMix64(round as u64).shuffle(&mut order);
+            for (row, stopwatch) in order {
+                monitor.status(format!("run {round} of {}: {}", self.runs, row.title()));
+                if let Err(reason) = self.cool(workload) {
+                    cache = Cache::NotDropped(reason);
+                }
+                stopwatch(row)?;
+            }
+        }
+        Ok((rows.into_iter().map(|(row, _)| row).collect(), cache))
+    }
+
+    /// Drops the input from the page cache, if runs are to be cold.
+    pub(super) fn cool(&self, workload: &Workload) -> Result<(), String> {
+        if self.cold { evict(&workload.input) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,162 @@
+//! One thing that is timed, and its runs.
+
+use std::time::{Duration, Instant};
+
+use hdrhistogram::Histogram;
+
+use super::estimate::Estimate;
+use super::io::Transfer;
+use super::ladder::Stage;
+use crate::Stats;
+use crate::engine::error::counted;
+use crate::host::process::CpuTime;
+use crate::host::text::printable;
+
+/// A row whose spread is wider than this is not to be trusted.
+pub const WIDEST_SPREAD: f64 = 0.1;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub wall: Duration,
+    pub cpu: CpuTime,
+    /// The engine's, if it solved.
+    pub stats: Option<Stats>,
+}
+
+impl Sample {
+    /// Times `work`, which runs in this process.
+    pub fn of<E>(work: impl FnOnce() -> Result<Option<Stats>, E>) -> Result<Self, E> {
+        let (before, start) = (CpuTime::own(), Instant::now());
+        let (stats, wall, after) = (work()?, start.elapsed(), CpuTime::own());
+        let (user, system) = (after.user.saturating_sub(before.user), after.system.saturating_sub(before.system));
+        Ok(Self { wall, cpu: CpuTime { user, system }, stats })
+    }
+}
+
+/// How long requests took, to within 1%.
+#[derive(Debug, Clone)]
+pub struct Latencies(Histogram<u64>);
+
+impl Latencies {
+    pub fn new() -> Self {
+        let an_hour = 3_600_000_000_000;
+        Self(Histogram::new_with_max(an_hour, 2).expect("the bounds are valid"))
+    }
+
+    pub fn record(&mut self, time: Duration) {
+        self.0.saturating_record(time.as_nanos() as u64);
+    }
+
+    pub fn add(&mut self, more: &Self) {
+        self.0.add(&more.0).expect("all have the same bounds");
+    }
+
+    /// In seconds, unless there was no request.
+    pub fn percentile(&self, percent: f64) -> Option<f64> {
+        (!self.0.is_empty()).then(|| self.0.value_at_percentile(percent) as f64 / 1e9)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    /// On so many threads.
+    Stage(Stage, usize),
+    Transfer(Transfer),
+    Program,
+}
+
+#[derive(Debug)]
+pub enum Disqualified {
+    /// Its answers. It is timed all the same, but not ranked.
+    Wrong(String),
+    /// It crashed or was killed.
+    Failed(String),
+    /// The system doesn't allow this method.
+    Refused(String),
+}
+
+#[derive(Debug)]
+pub struct Row {
+    pub name: String,
+    pub subject: Subject,
+    /// What one run takes in or writes.
+    pub bytes: u64,
+    pub samples: Vec<Sample>,
+    pub latencies: Latencies,
+    pub disqualified: Option<Disqualified>,
+}
+
+impl Row {
+    pub fn new(name: String, subject: Subject, bytes: u64) -> Self {
+        Self { name, subject, bytes, samples: Vec::new(), latencies: Latencies::new(), disqualified: None }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        matches!(self.disqualified, None | Some(Disqualified::Wrong(_)))
+    }
+
+    pub fn transfer(&self) -> Option<Transfer> {
+        if let Subject::Transfer(transfer) = self.subject { Some(transfer) } else { None }
+    }
+
+    pub fn threads(&self) -> Option<usize> {
+        match self.subject {
+            Subject::Stage(_, threads) | Subject::Transfer(Transfer { threads, .. }) => Some(threads),
+            Subject::Program => None,
+        }
+    }
+
+    /// Whether it reads the file, and does nothing with it.
+    pub fn only_reads(&self) -> bool {
+        match self.subject {
+            Subject::Stage(stage, _) => matches!(stage, Stage::ReadMapped | Stage::Read | Stage::ReadPipe),
+            Subject::Transfer(transfer) => !transfer.method.writes(),
+            Subject::Program => false,
+        }
+    }
+
+    /// What a sentence calls it.
+    pub fn title(&self) -> String {
+        let threads = self.threads().map(|threads| format!(" on {}", counted(threads as u64, "thread")));
+        printable(&self.name) + &threads.unwrap_or_default()
+    }
+
+    /// `ok`, or else what is the matter and why.
+    pub fn status(&self) -> (&'static str, Option<&str>) {
+        match &self.disqualified {
+            None => ("ok", None),
+            Some(Disqualified::Wrong(reason)) => ("wrong", Some(reason)),
+            Some(Disqualified::Failed(reason)) => ("failed", Some(reason)),
+            Some(Disqualified::Refused(reason)) => ("refused", Some(reason)),
+        }
+    }
+
+    /// The median of one of a run's times, in seconds.
+    pub fn median(&self, time: impl Fn(&Sample) -> Option<Duration>) -> Option<Estimate> {
+        Estimate::of(self.samples.iter().filter_map(time).map(|time| time.as_secs_f64()))
+    }
+
+    pub fn seconds(&self) -> Option<Estimate> {
+        Some(self.median(|sample| Some(sample.wall))?.doubting(self.samples.len()))
+    }
+
+    /// In GB/s.
+    pub fn speed(&self) -> Option<Estimate> {
+        Some(Estimate::exact(self.bytes as f64 / 1e9).over(self.seconds()?))
+    }
+
+    /// One run has none.
+    pub fn spread(&self) -> Option<f64> {
+        self.median(|sample| Some(sample.wall)).filter(|_| self.samples.len() > 1).map(Estimate::spread)
+    }
+
+    pub fn is_noisy(&self) -> bool {
+        self.spread().is_some_and(|spread| spread > WIDEST_SPREAD)
+    }
+}
+
+/// Of the rows that can be ranked, the one with the best median, and its speed.
+pub fn fastest<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<(&'a Row, Estimate)> {
+    let ranked = rows.into_iter().filter(|row| row.disqualified.is_none()).filter_map(|row| Some((row, row.speed()?)));
+    ranked.max_by(|a, b| a.1.value.total_cmp(&b.1.value))
+}
