@@ -20,13 +20,12 @@ FIO: dict[str, str] = {
     "direct": "--rw=read --ioengine=sync --direct=1",
     "uring": "--rw=read --ioengine=io_uring --iodepth=16",
     "uring-direct": "--rw=read --ioengine=io_uring --iodepth=16 --direct=1",
-    "pipe": "--rw=read --ioengine=sync",
     "write": "--rw=write --ioengine=sync",
     "write-sync": "--rw=write --ioengine=sync --end_fsync=1",
     "write-direct": "--rw=write --ioengine=sync --direct=1",
 }
 COLD: tuple[str, ...] = ("mmap", "read", "uring")
-BLOCKS: dict[str, int] = {"4KiB": 4096, "1MiB": 1 << 20}
+BLOCKS: dict[str, int] = {"4KiB": 4096, "128KiB": 1 << 17, "1MiB": 1 << 20}
 
 
 class Disks(Paths):
@@ -42,19 +41,22 @@ class Disks(Paths):
 
     def theirs(self, method: str, block: int, file: str, cold: bool) -> float:
         size, writes = (self.work / file).stat().st_size, method.startswith("write")
-        name = "-" if method == "pipe" else "written" if writes else file
+        if method == "pipe":
+            # Debian's fio 3.33 cannot read a pipe.
+            return size / 1e9 / self.once(f"cat {file} | dd bs={block} iflag=fullblock status=none of=/dev/null")
+        name = "written" if writes else file
         fio = f"fio --name=job --filename={name} --size={size} --bs={block} --invalidate={int(cold)} {FIO[method]}"
         # Twice, since stonemill too has an untimed run just before the one that counts.
         for _ in range(2):
-            report = self.output(f"{f'cat {file} | ' if method == 'pipe' else ''}{fio} --output-format=json")
+            report = self.output(f"{fio} --output-format=json")
             (self.work / "written").unlink(missing_ok=True)
         return float(json.loads(report)["jobs"][0]["write" if writes else "read"]["bw_bytes"]) / 1e9
 
     def beside_fio(self) -> Iterator[Row]:
         for file, mebibytes in (("large", 1024), ("small", 32)):
             self.prepare(f"head -c {max(1, int(mebibytes * self.scale))}M /dev/urandom > {file}")
-        for method, cold in [(method, False) for method in FIO] + [(method, True) for method in COLD]:
-            row = [f"`{method}`{', cold' if cold else ''}"]
+        for method, cold in [(method, False) for method in (*FIO, "pipe")] + [(method, True) for method in COLD]:
+            row = [f"`{method}`{', cold' if cold else ', beside `dd`' if method == 'pipe' else ''}"]
             for block in BLOCKS.values():
                 # Small direct requests are a hundred times slower than the others.
                 file = "small" if "direct" in method and block < 1 << 16 else "large"

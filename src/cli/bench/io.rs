@@ -44,6 +44,9 @@ pub struct Arguments {
     /// The requests that each thread of io_uring has under way
     #[arg(long = "depth", value_name = "N,...", value_delimiter = ',', value_parser = thread_count(), default_value = "16")]
     depths: Vec<NonZeroUsize>,
+    /// Start buffers on a page, as fio's --iomem_align does. Some processors copy far faster to those
+    #[arg(long)]
+    aligned: bool,
     /// About how long to take: slow rows move only part of the file [default: 6s a run and at least 30s, or with --size no limit]
     #[arg(long, value_name = "T", value_parser = duration)]
     budget: Option<Duration>,
@@ -58,12 +61,12 @@ fn block(text: &str) -> Result<usize, String> {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let Self { file, size, methods, blocks, threads, depths, budget, options } = self;
+        let Self { file, size, methods, blocks, threads, depths, aligned, budget, options } = self;
         let counts = |counts: Vec<NonZeroUsize>| Vec::from_iter(counts.into_iter().map(usize::from));
         let threads = if threads.is_empty() { vec![1, Pool::new(None).threads()] } else { counts(threads) };
         let usual = BUDGET_A_RUN * u32::try_from(options.runs.get().max(5)).unwrap_or(u32::MAX);
         let (budget, folder) = (budget.or(size.is_none().then_some(usual)), options.folder());
-        let bench = DiskBench { file, size, folder, methods, blocks, threads, depths: counts(depths), budget };
+        let bench = DiskBench { file, size, folder, methods, blocks, threads, depths: counts(depths), aligned, budget };
         options.run(None, bench.file.as_deref(), |settings, monitor| bench.run(settings, monitor))
     }
 }

@@ -1,5 +1,6 @@
 //! Direct I/O and io_uring.
 
+use std::collections::VecDeque;
 use std::fs::{File, OpenOptions};
 use std::io;
 use std::os::fd::AsRawFd;
@@ -7,10 +8,9 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::time::{Duration, Instant};
 
 use io_uring::{IoUring, opcode, types};
-use memmap2::MmapMut;
 use nix::fcntl::{FallocateFlags, OFlag, PosixFadviseAdvice, fallocate, posix_fadvise};
 
-use super::{BlockRequest, Requests};
+use super::{BlockBuffer, BlockRequest, Requests};
 
 /// Asks for direct I/O, which goes past the page cache.
 pub fn bypass_cache(options: &mut OpenOptions) -> io::Result<()> {
@@ -33,20 +33,20 @@ pub fn preallocate(file: &File, len: u64) -> io::Result<()> {
 pub fn read_queued(
     file: &File,
     mut requests: Requests,
-    buffers: &mut MmapMut,
+    buffers: &mut BlockBuffer,
     mut each: impl FnMut(&[u8], Duration),
 ) -> io::Result<()> {
     let (block, depth) = (requests.block, buffers.len() / requests.block);
     let mut ring = IoUring::new(depth as u32)?;
     let mut under_way: Vec<Option<(BlockRequest, Instant)>> = vec![None; depth];
-    let (mut free, mut outcome) = (Vec::from_iter(0..depth), Ok(()));
-    let (start, spare) = (buffers.as_mut_ptr(), MmapMut::map_anon(0)?);
+    let (mut free, mut outcome) = (VecDeque::from_iter(0..depth), Ok(()));
+    let (start, spare) = (buffers.as_mut_ptr(), BlockBuffer::new(0, true)?);
     loop {
         // After an error nothing more is asked for, but what is under way must still arrive.
-        while let Some(&slot) = free.last()
+        if let Some(&slot) = free.front()
             && let Some(request) = requests.next().filter(|_| outcome.is_ok())
         {
-            free.pop();
+            free.pop_front();
             under_way[slot] = Some((request, Instant::now()));
             let read =
                 opcode::Read::new(types::Fd(file.as_raw_fd()), start.wrapping_add(slot * block), request.len as u32);
@@ -54,17 +54,18 @@ pub fn read_queued(
             // This function returns only when all have, or else leaks the buffers.
             let pushed = unsafe { ring.submission().push(&read.offset(request.offset).build().user_data(slot as u64)) };
             pushed.expect("the queue has an entry for each slot");
-        }
-        if free.len() == depth {
+        } else if free.len() == depth {
             return outcome;
         }
-        if let Err(error) = ring.submit_and_wait(1)
+        // Each request is submitted at once, so that the disk never waits for a batch to fill.
+        let awaited = usize::from(ring.submission().is_empty() || free.is_empty());
+        if let Err(error) = ring.submit_and_wait(awaited)
             && error.kind() != io::ErrorKind::Interrupted
         {
             std::mem::forget(std::mem::replace(buffers, spare));
             return Err(error);
         }
-        for completion in ring.completion() {
+        for completion in ring.completion().take(if awaited > 0 { depth } else { 0 }) {
             let slot = completion.user_data() as usize;
             let (request, asked) = under_way[slot].take().expect("only what was asked for arrives");
             // SAFETY: the slot is within the buffers, and the kernel is done with it.
@@ -74,7 +75,7 @@ pub fn read_queued(
                 Err(_) => Err(io::Error::from_raw_os_error(-completion.result())),
             };
             outcome = outcome.and(arrived.map(|()| each(bytes, asked.elapsed())));
-            free.push(slot);
+            free.push_back(slot);
         }
     }
 }

@@ -4,10 +4,42 @@
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
 
-use std::ops::Range;
+use std::io;
+use std::ops::{Deref, DerefMut, Range};
 use std::path::Path;
 
+use memmap2::MmapMut;
+
 pub use system::{advise_sequential, bypass_cache, preallocate, read_queued};
+
+/// Memory for blocks, with a known place in its first page. That can change the speed of copying by half.
+#[derive(Debug)]
+pub struct BlockBuffer {
+    pages: MmapMut,
+    start: usize,
+}
+
+impl BlockBuffer {
+    /// Unless it `is_aligned`, it starts where a large buffer from glibc's `malloc` does.
+    pub fn new(len: usize, is_aligned: bool) -> io::Result<Self> {
+        let start = if is_aligned { 0 } else { 16 };
+        Ok(Self { pages: MmapMut::map_anon(start + len)?, start })
+    }
+}
+
+impl Deref for BlockBuffer {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.pages[self.start..]
+    }
+}
+
+impl DerefMut for BlockBuffer {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.pages[self.start..]
+    }
+}
 
 /// A range of a file, and how it is cut into requests.
 #[derive(Debug, Clone)]

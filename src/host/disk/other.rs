@@ -4,9 +4,7 @@ use std::fs::{File, OpenOptions};
 use std::io;
 use std::time::Duration;
 
-use memmap2::MmapMut;
-
-use super::Requests;
+use super::{BlockBuffer, Requests};
 
 fn needs_linux() -> io::Error {
     io::Error::new(io::ErrorKind::Unsupported, "it needs Linux")
@@ -22,6 +20,6 @@ pub fn preallocate(file: &File, len: u64) -> io::Result<()> {
     file.set_len(len)
 }
 
-pub fn read_queued(_: &File, _: Requests, _: &mut MmapMut, _: impl FnMut(&[u8], Duration)) -> io::Result<()> {
+pub fn read_queued(_: &File, _: Requests, _: &mut BlockBuffer, _: impl FnMut(&[u8], Duration)) -> io::Result<()> {
     Err(needs_linux())
 }

@@ -44,6 +44,7 @@ pub struct DiskBench {
     pub blocks: Vec<usize>,
     pub threads: Vec<usize>,
     pub depths: Vec<usize>,
+    pub aligned: bool,
     /// About how long all of it may take. With none, every run moves the whole file.
     pub budget: Option<Duration>,
 }
@@ -92,9 +93,16 @@ impl DiskBench {
     fn transfers(&self) -> IndexSet<Transfer> {
         let mut transfers = IndexSet::new();
         for &method in &self.methods {
+            let is_aligned = self.aligned || method.is_direct();
             for &block in &self.blocks {
                 for &depth in if method.is_queued() { &self.depths[..] } else { &[1] } {
-                    transfers.extend(self.threads.iter().map(|&threads| Transfer { method, block, threads, depth }));
+                    transfers.extend(self.threads.iter().map(|&threads| Transfer {
+                        method,
+                        block,
+                        threads,
+                        depth,
+                        is_aligned,
+                    }));
                 }
             }
         }

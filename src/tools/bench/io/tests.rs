@@ -14,7 +14,13 @@ fn transfers(writing: bool) -> impl Iterator<Item = Transfer> {
     let methods = Method::value_variants().iter().filter(move |method| method.writes() == writing);
     methods.flat_map(|&method| {
         let (odd, depth) = (if method.is_direct() { 3 * SECTOR } else { 1001 }, if method.is_queued() { 3 } else { 1 });
-        [(SECTOR, 1), (odd, 3), (1 << 16, 2)].map(|(block, threads)| Transfer { method, block, threads, depth })
+        [(SECTOR, 1), (odd, 3), (1 << 16, 2)].map(|(block, threads)| Transfer {
+            method,
+            block,
+            threads,
+            depth,
+            is_aligned: method.is_direct(),
+        })
     })
 }
 

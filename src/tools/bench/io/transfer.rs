@@ -7,10 +7,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use clap::ValueEnum;
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::{Mmap, MmapOptions};
 
 use super::noise::Noise;
-use crate::host::disk::{Requests, advise_sequential, bypass_cache, preallocate, read_queued};
+use crate::host::disk::{BlockBuffer, Requests, advise_sequential, bypass_cache, preallocate, read_queued};
 use crate::host::text::size;
 use crate::tools::bench::pipe::through_pipe;
 use crate::tools::bench::row::{Latencies, Sample};
@@ -67,13 +67,17 @@ pub struct Transfer {
     pub threads: usize,
     /// The requests that one thread has under way.
     pub depth: usize,
+    /// Whether its buffers start on a page. Those of direct I/O must.
+    pub is_aligned: bool,
 }
 
 /// What one thread works with.
 struct Stripe {
     file: File,
     requests: Requests,
-    buffer: MmapMut,
+    buffer: BlockBuffer,
+    /// Kept, so that unmapping is outside the timing, as closing is.
+    map: Option<Mmap>,
     noise: Noise,
     latencies: Latencies,
 }
@@ -83,7 +87,8 @@ impl Transfer {
         let unit = [(1 << 20, "MiB"), (1 << 10, "KiB")].into_iter().find(|(unit, _)| self.block.is_multiple_of(*unit));
         let block = unit.map_or(format!("{}B", self.block), |(unit, name)| format!("{}{name}", self.block / unit));
         let depth = if self.method.is_queued() { format!(" depth {}", self.depth) } else { String::new() };
-        format!("{} {block}{depth}", self.method.name())
+        let aligned = if self.is_aligned && !self.method.is_direct() { " aligned" } else { "" };
+        format!("{} {block}{depth}{aligned}", self.method.name())
     }
 
     /// The least that a run moves: whole blocks, enough to fill every thread's queue, and a MiB or more.
@@ -144,11 +149,11 @@ impl Transfer {
         let mut file = options.read(!self.method.writes()).write(self.method.writes()).open(path)?;
         advise_sequential(&file);
         file.seek(SeekFrom::Start(range.start))?;
-        let (mut buffer, mut noise) = (MmapMut::map_anon(self.block * self.depth)?, Noise::new());
+        let (mut buffer, mut noise) = (BlockBuffer::new(self.block * self.depth, self.is_aligned)?, Noise::new());
         noise.fill(&mut buffer);
         let alignment = if self.method.is_direct() { SECTOR } else { 1 };
         let requests = Requests { range, block: self.block, alignment };
-        Ok(Stripe { file, requests, buffer, noise, latencies: Latencies::new() })
+        Ok(Stripe { file, requests, buffer, map: None, noise, latencies: Latencies::new() })
     }
 }
 
@@ -164,7 +169,7 @@ impl Stripe {
                 let map = unsafe { MmapOptions::new().offset(range.start).len(len as usize).map(&*file)? };
                 #[cfg(unix)]
                 let _ = map.advise(memmap2::Advice::Sequential);
-                read_blocks(&map[..], requests, buffer, latencies, inspect)
+                read_blocks(&self.map.insert(map)[..], requests, buffer, latencies, inspect)
             }
             Method::Read | Method::Direct => read_blocks(file, requests, buffer, latencies, inspect),
             Method::Pipe => {

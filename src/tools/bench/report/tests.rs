@@ -42,7 +42,7 @@ fn program(name: &str, seconds: &[f64]) -> Row {
 }
 
 fn transfer(method: Method, block: usize, seconds: &[f64]) -> Row {
-    let transfer = Transfer { method, block, threads: 1, depth: 1 };
+    let transfer = Transfer { method, block, threads: 1, depth: 1, is_aligned: false };
     timed(transfer.name(), Subject::Transfer(transfer), seconds)
 }
 
