@@ -9,6 +9,7 @@ use crate::host::failure::{Outcome, allow_closed_pipe, note};
 use crate::host::files::print;
 use crate::problems::definition::GeneratorOptions;
 use crate::tools::generate::{Generation, plan};
+use crate::tools::table::aligned;
 
 /// Make a test, of any size
 #[derive(Debug, clap::Args)]
@@ -68,11 +69,9 @@ impl Arguments {
         let Self { seed, cases, size, max_n, max_value, .. } = self;
         let problem = self.problem.definition()?;
         if self.list {
-            let profiles = problem.generator()?.profiles();
-            let width = profiles.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-            let lines: Vec<String> =
-                profiles.iter().map(|(name, purpose)| format!("{name:width$}  {purpose}")).collect();
-            return print(lines.join("\n")).map(|()| 0);
+            let profiles = problem.generator()?.profiles().into_iter();
+            let rows = Vec::from_iter(profiles.map(|(name, purpose)| [name, purpose].map(str::to_owned)));
+            return print(aligned(&rows, |_| false).join("\n")).map(|()| 0);
         }
         let options = GeneratorOptions { seed, cases, size, max_n, max_value, settings: &self.settings };
         let recipe = plan(problem, self.profile.as_deref(), options)?;

@@ -10,6 +10,7 @@ pub mod explain;
 pub mod generate;
 pub mod hints;
 pub mod inputs;
+mod json;
 pub mod jury;
 pub mod loadtest;
 pub mod monitor;
@@ -21,7 +22,7 @@ pub mod sets;
 pub mod solve;
 pub mod stress;
 pub mod submissions;
-mod table;
+pub mod table;
 pub mod testlib;
 #[cfg(test)]
 mod tests;

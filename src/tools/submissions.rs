@@ -17,7 +17,7 @@ use crate::Engine;
 use crate::host::failure::{AT_FAULT, Outcome, UNABLE};
 use crate::host::process::Clock;
 use crate::host::text::printable;
-use crate::problems::definition::{Entrant, Expectation, Jury};
+use crate::problems::definition::{Expectation, Jury, Submission};
 
 /// The verdict on a submission that could not be run here.
 pub const SKIPPED: &str = "skipped";
@@ -59,8 +59,8 @@ fn expected(expectation: &Expectation) -> String {
 /// A test's name within the package, and what came of it.
 type Judged = (String, TestResult);
 
-fn forbidden(entrant: &Entrant, (name, result): &Judged) -> bool {
-    entrant.expectations.iter().any(|expected| expected.covers(name) && !is_among(&expected.permitted, result))
+fn forbidden(submission: &Submission, (name, result): &Judged) -> bool {
+    submission.expectations.iter().any(|expected| expected.covers(name) && !is_among(&expected.permitted, result))
 }
 
 fn is_shown(expected: &Expectation, results: &[Judged]) -> bool {
@@ -74,33 +74,33 @@ impl SubmissionsRun<'_> {
         &self,
         engine: &Engine,
         set: &TestSet,
-        mut entrants: Vec<Entrant>,
+        mut submissions: Vec<Submission>,
         monitor: &dyn Monitor,
         mut each: impl FnMut(TestResult) -> Outcome,
     ) -> Outcome<Duration> {
-        entrants.sort_by_key(|entrant| !entrant.sets_time_limit);
+        submissions.sort_by_key(|submission| !submission.sets_time_limit);
         let (derived, mut slowest) = (|slowest| self.jury.timing().limit_after(slowest), Duration::ZERO);
-        for entrant in &entrants {
-            monitor.status(printable(&entrant.name));
-            let limit = self.time_limit.unwrap_or(if entrant.sets_time_limit { PATIENCE } else { derived(slowest) });
-            let result = self.try_entrant(engine, set, entrant, limit)?;
+        for submission in &submissions {
+            monitor.status(printable(&submission.name));
+            let limit = self.time_limit.unwrap_or(if submission.sets_time_limit { PATIENCE } else { derived(slowest) });
+            let result = self.try_submission(engine, set, submission, limit)?;
             slowest =
-                slowest.max(result.time.filter(|_| entrant.sets_time_limit && result.code == 0).unwrap_or_default());
+                slowest.max(result.time.filter(|_| submission.sets_time_limit && result.code == 0).unwrap_or_default());
             each(result)?;
         }
         Ok(self.time_limit.unwrap_or(derived(slowest)))
     }
 
-    fn try_entrant(
+    fn try_submission(
         &self,
         engine: &Engine,
         set: &TestSet,
-        entrant: &Entrant,
+        submission: &Submission,
         time_limit: Duration,
     ) -> Outcome<TestResult> {
         let (name, wanted) =
-            (printable(&entrant.name), Vec::from_iter(entrant.expectations.iter().map(expected)).join("; "));
-        let result = match self.jury.build(entrant) {
+            (printable(&submission.name), Vec::from_iter(submission.expectations.iter().map(expected)).join("; "));
+        let result = match self.jury.build(submission) {
             Ok(None) => TestResult::new(name, SKIPPED, 0, "it is not in C, C++, Java, Python or Rust".to_owned()),
             Err(failure) if failure.code == AT_FAULT => TestResult::new(name, COMPILE_ERROR, AT_FAULT, failure.message),
             Err(failure) => TestResult::new(name, JURY_FAULT, UNABLE, failure.message),
@@ -110,8 +110,8 @@ impl SubmissionsRun<'_> {
                 let runner = Runner { program, folder: Some(folder.path("")), time_limit, clock, memory_limit };
                 let run =
                     SetRun { runner, check: self.check, output_limit: self.output_limit, jobs: self.jobs, keep: None };
-                match self.judge(&run, engine, set, entrant) {
-                    Ok(results) => conclude(name, entrant, &wanted, &results),
+                match self.judge(&run, engine, set, submission) {
+                    Ok(results) => conclude(name, submission, &wanted, &results),
                     Err(failure) => TestResult::new(name, JURY_FAULT, UNABLE, failure.message),
                 }
             }
@@ -125,7 +125,7 @@ impl SubmissionsRun<'_> {
     }
 
     /// Runs the tests until nothing could change whether it is as filed.
-    fn judge(&self, run: &SetRun<'_>, engine: &Engine, set: &TestSet, entrant: &Entrant) -> Outcome<Vec<Judged>> {
+    fn judge(&self, run: &SetRun<'_>, engine: &Engine, set: &TestSet, submission: &Submission) -> Outcome<Vec<Judged>> {
         let (is_decided, mut results) = (AtomicBool::new(false), Vec::new());
         let work = |place: usize, engine: &mut Engine| {
             let test = Some(&set.tests[place]).filter(|_| !is_decided.load(Ordering::Relaxed));
@@ -135,11 +135,11 @@ impl SubmissionsRun<'_> {
         in_order(set.tests.len(), self.jobs, engine, work, |judged: Option<Judged>| {
             if let Some(judged) = judged.filter(|_| !is_decided.load(Ordering::Relaxed)) {
                 let (is_wrong, has_failed) =
-                    (judged.1.code == UNABLE || forbidden(entrant, &judged), judged.1.code != 0);
+                    (judged.1.code == UNABLE || forbidden(submission, &judged), judged.1.code != 0);
                 results.push(judged);
                 let is_enough = has_failed
-                    && entrant.is_judged_lazily
-                    && entrant.expectations.iter().all(|expected| is_shown(expected, &results));
+                    && submission.is_judged_lazily
+                    && submission.expectations.iter().all(|expected| is_shown(expected, &results));
                 is_decided.store(is_wrong || is_enough, Ordering::Relaxed);
             }
             Ok(())
@@ -148,14 +148,14 @@ impl SubmissionsRun<'_> {
     }
 }
 
-fn conclude(name: String, entrant: &Entrant, wanted: &str, results: &[Judged]) -> TestResult {
-    let wrong = results.last().filter(|last| last.1.code == UNABLE || forbidden(entrant, last));
+fn conclude(name: String, submission: &Submission, wanted: &str, results: &[Judged]) -> TestResult {
+    let wrong = results.last().filter(|last| last.1.code == UNABLE || forbidden(submission, last));
     let failed = results.iter().filter(|(_, result)| result.code != 0);
     let is_required = |(name, result): &&Judged| {
-        entrant.expectations.iter().any(|expected| expected.covers(name) && is_among(&expected.required, result))
+        submission.expectations.iter().any(|expected| expected.covers(name) && is_among(&expected.required, result))
     };
     let telling = wrong.or(failed.clone().find(is_required)).or(failed.clone().next());
-    let is_as_filed = wrong.is_none() && entrant.expectations.iter().all(|expected| is_shown(expected, results));
+    let is_as_filed = wrong.is_none() && submission.expectations.iter().all(|expected| is_shown(expected, results));
     let (verdict, code) = telling.map_or((Verdict::Accepted.name(), 0), |(_, result)| (result.verdict, result.code));
     let event = telling.map(|(test, result)| {
         if is_as_filed {
@@ -166,7 +166,7 @@ fn conclude(name: String, entrant: &Entrant, wanted: &str, results: &[Judged]) -
     });
     let detail = match is_as_filed {
         _ if code == UNABLE => telling.map(|(_, result)| result.detail.clone()).unwrap_or_default(),
-        true if entrant.expectations.is_empty() => {
+        true if submission.expectations.is_empty() => {
             format!("its folder expects nothing; {verdict}{}", event.unwrap_or_default())
         }
         true => format!("as filed{}", event.map(|event| format!(",{event}")).unwrap_or_default()),

@@ -24,15 +24,15 @@ impl Arguments {
     ) -> Outcome<u8> {
         let (problem, time_limit) = (check.problem, self.solution.time_limit.or(jury.timing().stated));
         let (memory_limit, output_limit, jobs) = (self.solution.memory_limit(problem), self.output_limit, self.jobs);
-        let (clock, entrants) = (self.solution.clock, jury.submissions()?);
+        let (clock, submissions) = (self.solution.clock, jury.submissions()?);
         let run = SubmissionsRun { jury, check, time_limit, clock, memory_limit, output_limit, jobs };
-        if entrants.is_empty() {
+        if submissions.is_empty() {
             return Err(Failure::unable(format!("{} has no submissions: give a COMMAND after --", problem.name())));
         }
-        let width = name_width("submission", entrants.iter().map(|entrant| printable(&entrant.name)));
+        let width = name_width("submission", submissions.iter().map(|submission| printable(&submission.name)));
         let row = |name: &str, verdict: &str, time: &str| format!("{name:width$}  {verdict:7}  {time:>9}");
         let (progress, mut results) = (Progress::spinner(self.quiet), Vec::new());
-        let limit = run.run(&self.reading.engine()?, &set, entrants, &progress, |result| {
+        let limit = run.run(&self.reading.engine()?, &set, submissions, &progress, |result| {
             let heading = results.is_empty().then(|| row("submission", "verdict", "slowest"));
             let start = row(&result.name, result.verdict, &result.time.map_or("-".to_owned(), seconds));
             progress.aside(|| {

@@ -32,10 +32,10 @@ pub trait Jury: Sync {
 
     fn timing(&self) -> Timing;
 
-    fn submissions(&self) -> Outcome<Vec<Entrant>>;
+    fn submissions(&self) -> Outcome<Vec<Submission>>;
 
     /// `None` if it is in no known language. A failure with code 1 is a compile error.
-    fn build(&self, entrant: &Entrant) -> Outcome<Option<Executable>>;
+    fn build(&self, submission: &Submission) -> Outcome<Option<Executable>>;
 
     /// As expectations name it, such as `secret/group1/03`.
     fn test_name(&self, test: &Path) -> String;
@@ -78,7 +78,7 @@ impl Timing {
 
 /// One of a package's own submissions.
 #[derive(Debug)]
-pub struct Entrant {
+pub struct Submission {
     /// Such as `accepted/a.cpp`.
     pub name: String,
     pub expectations: Vec<Expectation>,

@@ -20,7 +20,7 @@ use std::time::Duration;
 pub use cutter::{CaseRange, CaseWriter, Cutter, TestLimits};
 pub use export::{Credit, Export, Sentence, Statement, Subtask, TestFile, short_name};
 pub use generator::{Generator, GeneratorOptions, Recipe};
-pub use jury::{Entrant, Expectation, Invocation, Jury, OwnTests, Timing, matches_within};
+pub use jury::{Expectation, Invocation, Jury, OwnTests, Submission, Timing, matches_within};
 pub use outline::{Dimension, Item, ItemKind, List, ListExtent, Outline, Rounds, TextSpan};
 pub use specimen::{GivenLimits, MANIFEST, Manifest, Probe, Specimen, Specimens, VERDICTS, verdict_named};
 pub use stress::{Casebook, Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};

@@ -11,12 +11,12 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use self::metadata::PackageMetadata;
-use self::programs::{BuiltProgram, Workshop};
+use self::programs::{BuildFolders, BuiltProgram};
 use self::specimens::ProgramsOnly;
 use self::tree::{METADATA, PackageTree};
 use super::definition::{
-    Cutter, Definition, Entrant, Generator, GivenLimits, Invocation, Jury, OwnTests, RunLimits, Specimens, StressSuite,
-    Timing, Validator, short_name,
+    Cutter, Definition, Generator, GivenLimits, Invocation, Jury, OwnTests, RunLimits, Specimens, StressSuite,
+    Submission, Timing, Validator, short_name,
 };
 use super::script::{self, CtdScript};
 use crate::host::build::{Executable, as_obstacle};
@@ -32,7 +32,7 @@ pub struct KattisPackage {
     /// The other input validators, and the files among those that are no program.
     input_sources: Vec<String>,
     unknown: Vec<String>,
-    workshop: Workshop,
+    build_folders: BuildFolders,
     input_programs: OnceLock<Outcome<Vec<BuiltProgram>>>,
     output_programs: OnceLock<Outcome<Vec<BuiltProgram>>>,
 }
@@ -59,8 +59,8 @@ impl KattisPackage {
                 unknown.push(tree.title(&entry));
             }
         }
-        let (workshop, input_programs, output_programs) = Default::default();
-        Ok(Self { tree, metadata, scripts, input_sources, unknown, workshop, input_programs, output_programs })
+        let (build_folders, input_programs, output_programs) = Default::default();
+        Ok(Self { tree, metadata, scripts, input_sources, unknown, build_folders, input_programs, output_programs })
     }
 
     /// The first of its scripts that has `part`.
@@ -169,12 +169,12 @@ impl Jury for KattisPackage {
         self.metadata.timing
     }
 
-    fn submissions(&self) -> Outcome<Vec<Entrant>> {
-        self.entrants()
+    fn submissions(&self) -> Outcome<Vec<Submission>> {
+        self.filed_submissions()
     }
 
-    fn build(&self, entrant: &Entrant) -> Outcome<Option<Executable>> {
-        Ok(self.build_program(&format!("submissions/{}", entrant.name), true)?.map(|built| built.executable))
+    fn build(&self, submission: &Submission) -> Outcome<Option<Executable>> {
+        Ok(self.build_program(&format!("submissions/{}", submission.name), true)?.map(|built| built.executable))
     }
 
     fn test_name(&self, test: &Path) -> String {

@@ -17,7 +17,7 @@ use crate::problems::definition::Invocation;
 
 /// Keeps the copies for as long as the package is open.
 #[derive(Debug, Default)]
-pub struct Workshop(Mutex<Vec<Guard>>);
+pub struct BuildFolders(Mutex<Vec<Guard>>);
 
 #[derive(Debug)]
 pub struct BuiltProgram {
@@ -90,7 +90,7 @@ impl KattisPackage {
         });
 
         let copied = scratch_folder(&std::env::temp_dir()).and_then(|(folder, guard)| {
-            lock(&self.workshop.0).push(guard);
+            lock(&self.build_folders.0).push(guard);
             self.copy(&source, &folder)?;
             let included =
                 language.filter(|_| is_submission).into_iter().flat_map(|language| [language.code(), "default"]);

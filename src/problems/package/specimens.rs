@@ -9,7 +9,7 @@ use super::tree::PackageTree;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
 use crate::problems::definition::{
-    Definition, Entrant, GivenLimits, MANIFEST, Manifest, RunLimits, Specimen, Specimens, VERDICTS, verdict_named,
+    Definition, GivenLimits, MANIFEST, Manifest, RunLimits, Specimen, Specimens, Submission, VERDICTS, verdict_named,
 };
 
 /// Judges take far less.
@@ -76,9 +76,9 @@ fn verdicts<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'static str> {
 }
 
 /// What its place in the package allows as a submission's one verdict. That is its first failure, if it has any.
-fn filed_verdicts(entrant: &Entrant, is_legacy: bool) -> Vec<&'static str> {
+fn filed_verdicts(submission: &Submission, is_legacy: bool) -> Vec<&'static str> {
     let mut allowed = vec!["AC", "WA", "TLE", "RTE"];
-    for expectation in &entrant.expectations {
+    for expectation in &submission.expectations {
         let has = |list: &[String], verdict: &str| list.iter().any(|own| own == verdict);
         let is_whole = expectation.tests.is_empty();
         allowed.retain(|verdict| !is_whole || has(&expectation.permitted, verdict));
@@ -120,10 +120,10 @@ impl KattisPackage {
     pub(super) fn read_specimens(&self, limits: RunLimits) -> Outcome<Specimens> {
         let (mut entries, written_for) =
             manifest(&self.tree)?.map_or((Vec::new(), limits), |(manifest, limits)| (manifest.programs, limits));
-        let filed = self.entrants()?.into_iter().map(|entrant| {
-            let is_filed = !entrant.expectations.is_empty();
-            let allowed = if is_filed { filed_verdicts(&entrant, self.metadata.is_legacy) } else { Vec::new() };
-            (format!("submissions/{}", entrant.name), allowed)
+        let filed = self.filed_submissions()?.into_iter().map(|submission| {
+            let is_filed = !submission.expectations.is_empty();
+            let allowed = if is_filed { filed_verdicts(&submission, self.metadata.is_legacy) } else { Vec::new() };
+            (format!("submissions/{}", submission.name), allowed)
         });
         let (mut programs, mut omissions) = (Vec::new(), Vec::new());
         for (path, filed) in filed.chain(self.tree.list("probes")?.into_iter().map(|path| (path, Vec::new()))) {

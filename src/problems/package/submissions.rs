@@ -7,7 +7,7 @@ use super::KattisPackage;
 use super::metadata::words;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Entrant, Expectation, matches_within};
+use crate::problems::definition::{Expectation, Submission, matches_within};
 
 const SETTINGS: &str = "submissions/submissions.yaml";
 const ANY: &str = "AC WA TLE RTE";
@@ -63,7 +63,7 @@ impl KattisPackage {
         })
     }
 
-    fn entrant(&self, name: &str, settings: &Value) -> Outcome<Entrant> {
+    fn submission(&self, name: &str, settings: &Value) -> Outcome<Submission> {
         let (folder, is_legacy) = (name.split('/').next().unwrap_or_default(), self.metadata.is_legacy);
         let open =
             |tests: Vec<Pattern>| Expectation { tests, permitted: words(&ANY.into()), required: words(&ANY.into()) };
@@ -95,7 +95,7 @@ impl KattisPackage {
             .iter()
             .any(|expected| expected.tests.is_empty() && !expected.permitted.iter().any(|verdict| verdict == "TLE"));
         let sets_time_limit = if is_legacy { folder == "accepted" } else { is_timed && is_never_slow };
-        Ok(Entrant {
+        Ok(Submission {
             name: name.to_owned(),
             expectations,
             is_judged_lazily: is_legacy && folder != "accepted",
@@ -103,13 +103,13 @@ impl KattisPackage {
         })
     }
 
-    pub(super) fn entrants(&self) -> Outcome<Vec<Entrant>> {
-        let (settings, mut entrants) = (self.tree.yaml(SETTINGS, <[u8]>::to_vec)?, Vec::new());
+    pub(super) fn filed_submissions(&self) -> Outcome<Vec<Submission>> {
+        let (settings, mut submissions) = (self.tree.yaml(SETTINGS, <[u8]>::to_vec)?, Vec::new());
         for folder in self.tree.list("submissions")? {
             for path in self.tree.list(&folder)? {
-                entrants.push(self.entrant(&path["submissions/".len()..], &settings)?);
+                submissions.push(self.submission(&path["submissions/".len()..], &settings)?);
             }
         }
-        Ok(entrants)
+        Ok(submissions)
     }
 }

@@ -1,4 +1,4 @@
-//! Dealing the text of a test, in the exact layout, into files of whole cases.
+//! Dividing the text of a test, in the exact layout, into files of whole cases.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};

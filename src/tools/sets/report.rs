@@ -10,6 +10,7 @@ use super::Omissions;
 use crate::engine::error::counted;
 use crate::host::failure::{AT_FAULT, Failure, Outcome, UNABLE};
 use crate::problems::definition::Definition;
+use crate::tools::json::merged;
 use crate::tools::runner::Verdict;
 
 /// The verdict on a test that could not be judged, through no fault of the solution.
@@ -139,9 +140,4 @@ impl SetReport {
         }
         quick_junit::Report::new("stonemill").add_test_suite(suite).to_string().map_err(Failure::unable)
     }
-}
-
-fn merged(mut object: Value, more: &Value) -> Value {
-    more.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());
-    object
 }

@@ -40,7 +40,7 @@ impl Evidence<'_> {
             Self::known_mistake,
             Self::missing_output,
             Self::same_difference,
-            Self::at_the_brim,
+            Self::integer_limit,
             Self::leftover_state,
             Self::slowness,
         ];
@@ -96,7 +96,7 @@ impl Evidence<'_> {
     }
 
     /// Shrinking has stopped at the first answer that an integer cannot hold.
-    fn at_the_brim(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
+    fn integer_limit(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
         let Trial { expected, wrong_word, .. } = self.smallest;
         let right = expected.as_ref().zip(*wrong_word).and_then(|(expected, place)| words(expected).nth(place));
         let right = right.and_then(|right| str::from_utf8(right).ok()?.parse::<i128>().ok());

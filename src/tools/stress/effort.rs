@@ -1,6 +1,6 @@
 //! How much a test asks of a brute force.
 
-use super::court::Court;
+use super::context::StressContext;
 use super::edit::guess_outline;
 use crate::problems::definition::{Item, ItemKind};
 
@@ -17,9 +17,9 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub fn of(court: &Court<'_>, text: &[u8]) -> Self {
+    pub fn of(context: &StressContext<'_>, text: &[u8]) -> Self {
         let outline = Some(text).filter(|text| text.len() <= OUTLINED).and_then(|text| {
-            court.problem.stress_suite().map_or_else(|| guess_outline(text), |suite| suite.outline(text))
+            context.problem.stress_suite().map_or_else(|| guess_outline(text), |suite| suite.outline(text))
         });
         let Some(outline) = outline else { return Self { size: text.len() / 4, digits: 20, bytes: text.len() } };
         let is_plain = |item: &&Item| item.kind != ItemKind::Word && item.counts.or(item.indexes).is_none();

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::court::Court;
+use super::context::StressContext;
 use super::diagnose::Evidence;
 use super::judge::{Judge, ProgramJudge, Trial};
 use super::saved::{Saved, save};
@@ -27,7 +27,7 @@ const TINY_TEST: usize = 2000;
 /// A minimal test that is longer gets a second search, of this long.
 const READABLE: usize = 80;
 const SECOND_SEARCH: Duration = Duration::from_millis(1500);
-/// The further tests of a generator from which its habits are learnt.
+/// The further tests of a generator from which its invariants are learnt.
 const SAMPLES: usize = 60;
 
 #[derive(Debug)]
@@ -53,12 +53,12 @@ pub enum Smallness {
 
 impl Finding {
     pub fn new(
-        court: &Court<'_>,
+        context: &StressContext<'_>,
         sources: &Mutex<Sources<'_>>,
         mut found: Found,
         monitor: &dyn Monitor,
     ) -> Outcome<Self> {
-        let (mut judge, stress) = (ProgramJudge::new(court)?, court.stress);
+        let (mut judge, stress) = (ProgramJudge::new(context)?, context.stress);
         let is_slow = found.trial.verdict == Verdict::TimeLimit;
         let usual = if is_slow { SHRINKING_A_TIME_OUT } else { USUAL_SHRINKING };
         let (start, budget) = (Instant::now(), stress.shrink_budget.unwrap_or(usual));
@@ -67,14 +67,14 @@ impl Finding {
             monitor.status(format!("{} on {}: {step}", found.trial.verdict, found.candidate.test.name))
         };
 
-        let is_generated = stress.generator.is_some() && court.has_answers();
+        let is_generated = stress.generator.is_some() && context.has_answers();
         if is_generated {
             status("trying more seeds", &found);
-            let (most, time) = if court.validators.is_some() { (SAMPLES, budget / 3) } else { (usize::MAX, budget) };
+            let (most, time) = if context.validators.is_some() { (SAMPLES, budget / 3) } else { (usize::MAX, budget) };
             found = judge.shorter_failure(&found.trial, sources, most, start + time)?.unwrap_or(found);
         }
         judge.origin = if let TestOrigin::Own(own) = &found.candidate.origin { Some(own.input.clone()) } else { None };
-        let (mut slowness, time_limit) = (None, court.runner().time_limit);
+        let (mut slowness, time_limit) = (None, context.runner().time_limit);
         if found.trial.verdict == Verdict::TimeLimit {
             status("timing it on other tests", &found);
             (judge.wants_answers, judge.is_careful, judge.time_limit) = (false, false, Some(time_limit / 2));
@@ -118,7 +118,7 @@ impl Finding {
         }
 
         status("looking for the mistake", &found);
-        let (casebook, has_cases) = (court.problem.casebook(), court.problem.cutter().is_ok());
+        let (casebook, has_cases) = (context.problem.casebook(), context.problem.cutter().is_ok());
         let (origin, slowness) = (&found.candidate.test, slowness.as_ref());
         let evidence = Evidence { casebook, has_cases, slowness, origin, found: &found.trial, smallest: &smallest };
         (judge.wants_answers, judge.is_careful) = (smallest.verdict != Verdict::TimeLimit, false);
@@ -160,20 +160,20 @@ impl ProgramJudge<'_> {
         sources: &Mutex<Sources<'_>>,
         deadline: Deadline,
     ) -> Outcome<(Trial, Smallness)> {
-        let (court, Found { candidate, trial: first }) = (self.court, found);
+        let (context, Found { candidate, trial: first }) = (self.context, found);
         self.time_limit = None;
         self.wants_answers = matches!(first.verdict, Verdict::WrongAnswer | Verdict::OutputLimit);
-        if court.validators.is_none()
-            || self.wants_answers && !court.has_answers()
+        if context.validators.is_none()
+            || self.wants_answers && !context.has_answers()
             || self.outlined(first.input.clone()).is_none()
         {
             return Ok((first.clone(), Smallness::AsFound));
         }
         let is_endless = first.verdict == Verdict::TimeLimit && first.input.len() <= TINY_TEST;
-        (self.is_careful, self.time_limit) = (false, is_endless.then(|| court.runner().time_limit / 8));
+        (self.is_careful, self.time_limit) = (false, is_endless.then(|| context.runner().time_limit / 8));
         let sources = lock(sources);
-        let habits = Some(&sources.habits).filter(|_| matches!(candidate.origin, TestOrigin::Generator));
-        let (mut smallest, mut is_minimal) = shrink(self, habits, first.clone(), deadline)?;
+        let invariants = Some(&sources.invariants).filter(|_| matches!(candidate.origin, TestOrigin::Generator));
+        let (mut smallest, mut is_minimal) = shrink(self, invariants, first.clone(), deadline)?;
         (self.is_careful, self.time_limit) = (true, None);
         // Care at each step is slow, so it is taken only if the quick way has ended on a test that does not count.
         if smallest.input != first.input {
@@ -181,7 +181,7 @@ impl ProgramJudge<'_> {
             let deadline = Deadline { end: deadline.end.max(Instant::now() + deadline.reward), ..deadline };
             (smallest, is_minimal) = match again {
                 Some(again) => (again, is_minimal),
-                None => shrink(self, habits, first.clone(), deadline)?,
+                None => shrink(self, invariants, first.clone(), deadline)?,
             };
         }
         Ok((smallest, if is_minimal { Smallness::Minimal } else { Smallness::OutOfTime }))

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::court::Court;
+use super::context::StressContext;
 use super::edit::Outlined;
 use super::effort::Effort;
 use super::reference::ReferenceRun;
@@ -61,7 +61,7 @@ pub trait Judge {
 
 /// Runs the user's program.
 pub struct ProgramJudge<'a> {
-    pub court: &'a Court<'a>,
+    pub context: &'a StressContext<'a>,
     /// The package's test whose settings apply, such as the arguments of its group.
     pub origin: Option<InputFile>,
     /// Whether [`Judge::run`] asks the reference. A crash needs no answer.
@@ -79,9 +79,9 @@ pub fn read(path: &Path) -> Outcome<Vec<u8>> {
 }
 
 impl<'a> ProgramJudge<'a> {
-    pub fn new(court: &'a Court<'a>) -> Outcome<Self> {
+    pub fn new(context: &'a StressContext<'a>) -> Outcome<Self> {
         let (engine, scratch) = (Engine::new().with_threads(1), ScratchFolder::new()?);
-        Ok(Self { court, origin: None, wants_answers: true, is_careful: true, time_limit: None, engine, scratch })
+        Ok(Self { context, origin: None, wants_answers: true, is_careful: true, time_limit: None, engine, scratch })
     }
 
     fn write(&self, name: &str, text: &[u8]) -> Outcome<PathBuf> {
@@ -98,8 +98,8 @@ impl<'a> ProgramJudge<'a> {
     /// Makes `text` the test that the other methods are about. The inner error says why it is not legal.
     pub fn admit(&mut self, text: &[u8]) -> Outcome<Result<Summary, String>> {
         self.write("input", text)?;
-        let Some(validators) = &self.court.validators else { return Ok(Ok(Summary::default())) };
-        let (jury, io) = (self.court.problem.jury(), self.court.stress.check.io);
+        let Some(validators) = &self.context.validators else { return Ok(Ok(Summary::default())) };
+        let (jury, io) = (self.context.problem.jury(), self.context.stress.check.io);
         let strictness = Strictness { limits: true, decompress: true, measure: false };
         let (validation, input) =
             (Validation { validators, jury, group: None, strictness, io, reports: &[] }, self.input());
@@ -108,7 +108,8 @@ impl<'a> ProgramJudge<'a> {
 
     /// Has `run` start a program on the test. Also gives what that printed.
     pub fn start<T>(&self, output_limit: u64, run: impl FnOnce(Assignment<'_>) -> Outcome<T>) -> Outcome<(T, Vec<u8>)> {
-        let arguments = self.court.problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(self.input().path()))?;
+        let arguments =
+            self.context.problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(self.input().path()))?;
         let (input, output) = (self.scratch.path("input"), self.scratch.path("output"));
         let result = run(Assignment { arguments: &arguments, input: &input, output: &output, output_limit })?;
         Ok((result, if output.exists() { read(&output)? } else { Vec::new() }))
@@ -116,8 +117,8 @@ impl<'a> ProgramJudge<'a> {
 
     /// `None` if the reference is too slow. The inner error says how it crashed.
     pub fn answer(&mut self, text: &[u8], effort: Option<Effort>) -> Outcome<Result<Option<Vec<u8>>, String>> {
-        let Some(reference) = &self.court.reference else {
-            let (Ok(solver), mut answer) = (self.court.problem.solver(), Vec::new()) else { return Ok(Ok(None)) };
+        let Some(reference) = &self.context.reference else {
+            let (Ok(solver), mut answer) = (self.context.problem.solver(), Vec::new()) else { return Ok(Ok(None)) };
             solver.solve(&mut self.engine, Input::bytes(text), &mut answer).map_err(Failure::unable)?;
             return Ok(Ok(Some(answer)));
         };
@@ -130,7 +131,7 @@ impl<'a> ProgramJudge<'a> {
 
     /// Runs the solution.
     pub fn solve(&mut self, input: Vec<u8>, expected: Option<Vec<u8>>) -> Outcome<Trial> {
-        let runner = self.court.runner();
+        let runner = self.context.runner();
         self.try_program(
             &Runner { time_limit: self.time_limit.unwrap_or(runner.time_limit), ..runner },
             input,
@@ -139,7 +140,7 @@ impl<'a> ProgramJudge<'a> {
     }
 
     pub fn try_program(&mut self, runner: &Runner, input: Vec<u8>, expected: Option<Vec<u8>>) -> Outcome<Trial> {
-        let own_limit = self.court.problem.run_limits().output_mib << 20;
+        let own_limit = self.context.problem.run_limits().output_mib << 20;
         let limit = expected.as_ref().map_or(UNKNOWN_OUTPUT, |answer| own_limit + WORDINESS * answer.len() as u64);
         let run = if self.is_careful { Runner::run } else { Runner::run_once };
         let ((finished, failed), output) = self.start(limit, |assignment| run(runner, assignment))?;
@@ -152,11 +153,14 @@ impl<'a> ProgramJudge<'a> {
     }
 
     fn compare(&mut self, answer: &[u8]) -> Outcome<(Verdict, String, Option<usize>)> {
-        let name =
-            self.court.reference.as_ref().map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
+        let name = self
+            .context
+            .reference
+            .as_ref()
+            .map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
         let answer = Some(InputFile::new(name.as_ref()).copied_to(self.write("answer", answer)?));
         let files = TestFiles { input: self.input(), output: InputFile::new(&self.scratch.path("output")), answer };
-        let result = self.court.stress.check.run(&mut self.engine, &files)?;
+        let result = self.context.stress.check.run(&mut self.engine, &files)?;
         let first =
             if let CheckResult::Wrong(_, differences) = &result { differences.first_wrong_case() } else { None };
         let wrong_word = first.map(|(place, _)| place as usize - 1);
@@ -166,7 +170,7 @@ impl<'a> ProgramJudge<'a> {
 
 impl Judge for ProgramJudge<'_> {
     fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
-        self.court.outlined(text)
+        self.context.outlined(text)
     }
 
     fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {

@@ -1,7 +1,7 @@
 //! Stress-testing a solution: find an input that it fails, shrink that, and name the mistake.
 
+mod context;
 mod corpus;
-mod court;
 mod diagnose;
 mod edit;
 mod effort;
@@ -25,7 +25,7 @@ use std::time::Duration;
 
 pub use report::StressReport;
 
-use self::court::Court;
+use self::context::StressContext;
 use self::finding::Finding;
 use self::search::Search;
 use self::sources::Sources;
@@ -55,15 +55,15 @@ pub struct Stress<'a> {
 
 impl Stress<'_> {
     pub fn run(&self, monitor: &dyn Monitor) -> Outcome<StressReport<'_>> {
-        let court = Court::new(self)?;
-        let sources = Mutex::new(Sources::new(&court));
-        let mut search = Search::run(&court, &sources, monitor)?;
+        let context = StressContext::new(self)?;
+        let sources = Mutex::new(Sources::new(&context));
+        let mut search = Search::run(&context, &sources, monitor)?;
         let finding =
-            search.failed.take().map(|(_, found)| Finding::new(&court, &sources, found, monitor)).transpose()?;
+            search.failed.take().map(|(_, found)| Finding::new(&context, &sources, found, monitor)).transpose()?;
         if let Some(local) = local_namesake(&self.runner.program.command[0]).filter(|_| finding.is_some()) {
-            court.warn(format!("the program that ran is the one on the PATH: for the file here, write {local}"));
+            context.warn(format!("the program that ran is the one on the PATH: for the file here, write {local}"));
         }
-        let warnings = lock(&court.warnings).iter().cloned().collect();
-        Ok(StressReport { stress: self, time_limit: court.runner().time_limit, search, finding, warnings })
+        let warnings = lock(&context.warnings).iter().cloned().collect();
+        Ok(StressReport { stress: self, time_limit: context.runner().time_limit, search, finding, warnings })
     }
 }

@@ -6,37 +6,38 @@ use std::sync::{Arc, OnceLock};
 use crate::host::build::{Executable, Language};
 use crate::host::failure::Outcome;
 use crate::host::text::printable;
-use crate::problems::definition::{Entrant, Jury};
+use crate::problems::definition::{Jury, Submission};
 use crate::tools::scratch::ScratchFolder;
 
 pub struct Peers<'a> {
     jury: &'a dyn Jury,
     /// Each is built when it is first needed. One that cannot be built has no say.
-    accepted: Vec<(Entrant, OnceLock<Option<Arc<Executable>>>)>,
+    accepted: Vec<(Submission, OnceLock<Option<Arc<Executable>>>)>,
     /// Where they run.
     folder: ScratchFolder,
 }
 
 impl<'a> Peers<'a> {
     pub fn new(jury: &'a dyn Jury) -> Outcome<Self> {
-        let mut entrants = jury.submissions()?;
-        entrants
-            .retain(|entrant| entrant.expectations.iter().any(|all| all.tests.is_empty() && all.permitted == ["AC"]));
+        let mut submissions = jury.submissions()?;
+        submissions.retain(|submission| {
+            submission.expectations.iter().any(|all| all.tests.is_empty() && all.permitted == ["AC"])
+        });
         // The reference is started very often.
-        entrants.sort_by_key(|entrant| match Language::of(Path::new(&entrant.name)) {
+        submissions.sort_by_key(|submission| match Language::of(Path::new(&submission.name)) {
             Some(Language::C | Language::Cpp | Language::Rust) => 0,
             Some(Language::Java) => 2,
             _ => 1,
         });
-        let accepted = entrants.into_iter().map(|entrant| (entrant, OnceLock::new())).collect();
+        let accepted = submissions.into_iter().map(|submission| (submission, OnceLock::new())).collect();
         Ok(Self { jury, accepted, folder: ScratchFolder::new()? })
     }
 
     /// Those that can be built, with their names.
     pub fn all(&self) -> impl Iterator<Item = (String, Arc<Executable>)> {
-        self.accepted.iter().filter_map(|(entrant, built)| {
-            let program = built.get_or_init(|| self.jury.build(entrant).ok().flatten().map(Arc::new));
-            Some((printable(&entrant.name), program.clone()?))
+        self.accepted.iter().filter_map(|(submission, built)| {
+            let program = built.get_or_init(|| self.jury.build(submission).ok().flatten().map(Arc::new));
+            Some((printable(&submission.name), program.clone()?))
         })
     }
 

@@ -13,6 +13,7 @@ use crate::host::process::{Clock, End};
 use crate::host::text::{printable, shell_words, shortened, size};
 use crate::problems::definition::RunLimits;
 use crate::tools::hints::words;
+use crate::tools::json::merged;
 use crate::tools::runner::Verdict;
 
 const SHORT_BYTES: usize = 600;
@@ -160,7 +161,7 @@ impl StressReport<'_> {
 
     pub fn json(&self) -> Value {
         let [slowest, cpu, wall] = self.search.slowest.map(|time| time.as_secs_f64());
-        let mut report = json!({
+        let report = json!({
             "verdict": self.finding.as_ref().map_or(Verdict::Accepted, |finding| finding.trial.verdict).to_string(),
             "problem": self.stress.check.problem.name(),
             "seed": self.stress.seed,
@@ -177,29 +178,25 @@ impl StressReport<'_> {
             "peak_memory_bytes": self.search.peak_memory,
             "warnings": self.warnings,
         });
-        if let Some(finding @ Finding { trial, saved, hint, .. }) = &self.finding {
-            let finished = &trial.finished;
-            let failure = [
-                ("detail", json!(trial.detail)),
-                ("found_in", json!(finding.origin)),
-                ("input_path", json!(saved.input.to_string_lossy())),
-                ("expected_path", json!(saved.expected.as_deref().map(Path::to_string_lossy))),
-                ("actual_path", json!(saved.actual.to_string_lossy())),
-                ("unshrunk_path", json!(saved.unshrunk.as_deref().map(Path::to_string_lossy))),
-                ("diagnosis", json!(hint.as_ref().map(|hint| &hint.advice))),
-                ("diagnosis_id", json!(hint.as_ref().map(|hint| hint.id))),
-                ("minimal", json!(finding.smallness == Smallness::Minimal)),
-                ("deterministic", json!(finding.deterministic)),
-                ("exit_code", if let End::Exit(code) = finished.end { json!(code) } else { Value::Null }),
-                ("signal", if let End::Signal(name) = &finished.end { json!(name) } else { Value::Null }),
-                ("exception", json!(finished.exception)),
-                ("stderr", json!(finished.stderr)),
-                ("repeat", json!(self.repeat_command(finding))),
-            ];
-            for (key, value) in failure {
-                report[key] = value;
-            }
-        }
-        report
+        let Some(finding @ Finding { trial, saved, hint, .. }) = &self.finding else { return report };
+        let finished = &trial.finished;
+        let failure = json!({
+            "detail": trial.detail,
+            "found_in": finding.origin,
+            "input_path": saved.input.to_string_lossy(),
+            "expected_path": saved.expected.as_deref().map(Path::to_string_lossy),
+            "actual_path": saved.actual.to_string_lossy(),
+            "unshrunk_path": saved.unshrunk.as_deref().map(Path::to_string_lossy),
+            "diagnosis": hint.as_ref().map(|hint| &hint.advice),
+            "diagnosis_id": hint.as_ref().map(|hint| hint.id),
+            "minimal": finding.smallness == Smallness::Minimal,
+            "deterministic": finding.deterministic,
+            "exit_code": if let End::Exit(code) = finished.end { json!(code) } else { Value::Null },
+            "signal": if let End::Signal(name) = &finished.end { json!(name) } else { Value::Null },
+            "exception": finished.exception,
+            "stderr": finished.stderr,
+            "repeat": self.repeat_command(finding),
+        });
+        merged(report, &failure)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::court::OwnTest;
+use super::context::OwnTest;
 use super::judge::{ProgramJudge, Trial, UNKNOWN_OUTPUT};
 use super::peers::Peers;
 use super::sources::load;
@@ -23,7 +23,7 @@ fn holds_nan(answer: &[u8]) -> bool {
 
 impl ProgramJudge<'_> {
     fn peer_runner(&self, peers: &Peers<'_>, program: Arc<Executable>) -> Runner {
-        Runner { program, folder: Some(peers.folder()), ..self.court.runner() }
+        Runner { program, folder: Some(peers.folder()), ..self.context.runner() }
     }
 
     /// `trial` must be of the test that was admitted last. The inner error says why it does not count.
@@ -31,12 +31,12 @@ impl ProgramJudge<'_> {
         if trial.verdict == Verdict::WrongAnswer && !is_own && trial.expected.as_deref().is_some_and(holds_nan) {
             return Ok(Err("the reference prints NaN on it".to_owned()));
         }
-        let Some(peers) = &self.court.peers else { return Ok(Ok(trial)) };
+        let Some(peers) = &self.context.peers else { return Ok(Ok(trial)) };
         if trial.verdict == Verdict::TimeLimit && self.raise_time_limit(peers)? {
             trial = self.solve(trial.input, trial.expected)?;
         }
         // They answer for the package's tests, and the user answers for a reference that was given.
-        if trial.verdict == Verdict::Accepted || is_own || self.court.stress.reference.is_some() {
+        if trial.verdict == Verdict::Accepted || is_own || self.context.stress.reference.is_some() {
             return Ok(Ok(trial));
         }
         // A validator may pass what the statement forbids, and then right programs part ways. So all are asked.
@@ -59,14 +59,14 @@ impl ProgramJudge<'_> {
 
     /// A judge of its own, which has admitted `test`, and the text of that. `None` if it is not legal.
     fn on_own_test(&self, test: &OwnTest) -> Outcome<Option<(Self, Vec<u8>)>> {
-        let (mut judge, text) = (ProgramJudge::new(self.court)?, load(&test.input)?);
+        let (mut judge, text) = (ProgramJudge::new(self.context)?, load(&test.input)?);
         judge.origin = Some(test.input.clone());
         Ok(judge.admit(&text)?.is_ok().then_some((judge, text)))
     }
 
     /// One that fails the shortest does not work here, as when it is for another version of its language.
     fn passes_a_known_test(&self, runner: &Runner) -> Outcome<bool> {
-        let Some(test) = self.court.own_tests.first() else { return Ok(true) };
+        let Some(test) = self.context.own_tests.first() else { return Ok(true) };
         let Some((mut judge, text)) = self.on_own_test(test)? else { return Ok(true) };
         let trial = judge.try_program(runner, text, test.answer.as_ref().map(load).transpose()?)?;
         Ok(!matches!(trial.verdict, Verdict::WrongAnswer | Verdict::RuntimeError))
@@ -74,16 +74,16 @@ impl ProgramJudge<'_> {
 
     /// Where none is stated, it follows from their times on this test, and on the package's largest. True if it rose.
     fn raise_time_limit(&mut self, peers: &Peers<'_>) -> Outcome<bool> {
-        let Some(jury) = self.court.problem.jury().filter(|_| !self.court.stress.is_time_limit_stated) else {
+        let Some(jury) = self.context.problem.jury().filter(|_| !self.context.stress.is_time_limit_stated) else {
             return Ok(false);
         };
         let mut slowest = self.slowest_peer(peers)?;
-        if let Some(largest) = self.court.own_tests.last()
+        if let Some(largest) = self.context.own_tests.last()
             && let Some((judge, _)) = self.on_own_test(largest)?
         {
             slowest = slowest.max(judge.slowest_peer(peers)?);
         }
-        let (needed, mut limit) = (jury.timing().limit_after(slowest), lock(&self.court.time_limit));
+        let (needed, mut limit) = (jury.timing().limit_after(slowest), lock(&self.context.time_limit));
         let rises = needed > *limit;
         *limit = needed.max(*limit);
         Ok(rises)

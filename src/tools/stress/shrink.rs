@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use super::edit::{Habits, Outlined, Renumbering};
+use super::edit::{Invariants, Outlined, Renumbering};
 use super::judge::{Judge, Trial};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::End;
@@ -30,13 +30,13 @@ pub struct Deadline {
 /// The smallest failure found by `deadline`, and whether no step was left to try.
 pub fn shrink(
     judge: &mut dyn Judge,
-    habits: Option<&Habits>,
+    invariants: Option<&Invariants>,
     found: Trial,
     deadline: Deadline,
 ) -> Outcome<(Trial, bool)> {
     let Some(test) = judge.outlined(found.input.clone()).map(Rc::new) else { return Ok((found, false)) };
     let (passed, hasher, rewarded) = (HashSet::new(), RandomState::new(), found.input.len());
-    let mut shrinker = Shrinker { judge, habits, best: found, test, deadline, rewarded, passed, hasher };
+    let mut shrinker = Shrinker { judge, invariants, best: found, test, deadline, rewarded, passed, hasher };
     match shrinker.run() {
         Ok(()) => Ok((shrinker.best, true)),
         Err(Stop::OutOfTime) => Ok((shrinker.best, false)),
@@ -53,7 +53,7 @@ type Reduction<T = ()> = Result<T, Stop>;
 
 struct Shrinker<'a> {
     judge: &'a mut dyn Judge,
-    habits: Option<&'a Habits>,
+    invariants: Option<&'a Invariants>,
     best: Trial,
     /// The input of that.
     test: Rc<Outlined>,
@@ -67,7 +67,7 @@ struct Shrinker<'a> {
 
 /// Values that are lowered together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kin {
+enum ValueGroup {
     All,
     /// A count that has no list, and the numbers that it bounds.
     Dimension(u32),
@@ -75,7 +75,7 @@ enum Kin {
     Only(u32),
 }
 
-impl Kin {
+impl ValueGroup {
     fn of(item: &Item) -> Self {
         item.indexes.or(item.counts).map_or(Self::Site(item.site), Self::Dimension)
     }
@@ -85,10 +85,10 @@ impl Kin {
     }
 }
 
-/// With the distances from zero of the values of `kin` as `new` has them.
-fn with_sizes(test: &Outlined, kin: Kin, new: impl Fn(u64) -> u64) -> Vec<u8> {
+/// With the distances from zero of the values of `group` as `new` has them.
+fn with_sizes(test: &Outlined, group: ValueGroup, new: impl Fn(u64) -> u64) -> Vec<u8> {
     let lowered = |old: i64| (i128::from(new(old.unsigned_abs())) * i128::from(old.signum())) as i64;
-    test.with_values(|item, old| if kin.has(item) { lowered(old) } else { old })
+    test.with_values(|item, old| if group.has(item) { lowered(old) } else { old })
 }
 
 impl Shrinker<'_> {
@@ -123,8 +123,10 @@ impl Shrinker<'_> {
         if Instant::now() >= self.deadline.end {
             return Err(Stop::OutOfTime);
         }
-        let keeps = |habits: &Habits| self.judge.outlined(text.clone()).is_some_and(|test| habits.are_kept_by(&test));
-        if !self.habits.is_none_or(keeps) {
+        let keeps = |invariants: &Invariants| {
+            self.judge.outlined(text.clone()).is_some_and(|test| invariants.are_kept_by(&test))
+        };
+        if !self.invariants.is_none_or(keeps) {
             return Ok(false);
         }
         // A test that only just runs out of time would not fail reliably.
@@ -189,7 +191,7 @@ impl Shrinker<'_> {
             };
             let Some(half) = splices.and_then(|splices| self.judge.outlined(test.spliced(splices))) else { continue };
             for sign in [1, -1] {
-                let is_plain = |item: &Item| matches!(Kin::of(item), Kin::Site(_));
+                let is_plain = |item: &Item| matches!(ValueGroup::of(item), ValueGroup::Site(_));
                 if self.attempt(half.with_values(|item, old| if is_plain(item) { sign * i64::MAX } else { old }))? {
                     return Ok(());
                 }
@@ -218,27 +220,27 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    fn kins(&self) -> Vec<Kin> {
-        let own = BTreeSet::from_iter(self.test.values().map(|(item, _)| Kin::of(item)));
-        [Kin::All].into_iter().chain(own).take(FEW).collect()
+    fn groups(&self) -> Vec<ValueGroup> {
+        let own = BTreeSet::from_iter(self.test.values().map(|(item, _)| ValueGroup::of(item)));
+        [ValueGroup::All].into_iter().chain(own).take(FEW).collect()
     }
 
-    /// The distances from zero that the values of `kin` have, in rising order.
-    fn sizes(&self, kin: Kin) -> Vec<u64> {
-        let sizes = self.test.values().filter(|(item, _)| kin.has(item)).map(|(_, value)| value.unsigned_abs());
+    /// The distances from zero that the values of `group` have, in rising order.
+    fn sizes(&self, group: ValueGroup) -> Vec<u64> {
+        let sizes = self.test.values().filter(|(item, _)| group.has(item)).map(|(_, value)| value.unsigned_abs());
         BTreeSet::from_iter(sizes).into_iter().collect()
     }
 
     /// Lowers many values at once: all to nothing, or each to its rank. 0 and 1 are special, so first they are kept apart.
     fn flatten(&mut self) -> Reduction {
-        for kin in self.kins() {
+        for group in self.groups() {
             for least in [0, 1] {
-                self.attempt(with_sizes(&self.test, kin, |size| size.min(least)))?;
+                self.attempt(with_sizes(&self.test, group, |size| size.min(least)))?;
             }
             for least in [2, 1, 0] {
-                let sizes = Vec::from_iter(self.sizes(kin).into_iter().filter(|&size| size >= least));
+                let sizes = Vec::from_iter(self.sizes(group).into_iter().filter(|&size| size >= least));
                 let rank = |size: u64| sizes.binary_search(&size).map_or(size, |rank| least + rank as u64);
-                self.attempt(with_sizes(&self.test, kin, rank))?;
+                self.attempt(with_sizes(&self.test, group, rank))?;
             }
         }
         Ok(())
@@ -293,16 +295,16 @@ impl Shrinker<'_> {
     }
 
     fn lower_values(&mut self) -> Reduction {
-        for kin in self.kins() {
+        for group in self.groups() {
             // All sizes from one up move together, which keeps their differences.
-            for rank in 0..Some(self.sizes(kin).len()).filter(|&len| len <= FEW).unwrap_or(0) {
-                let sizes = self.sizes(kin);
+            for rank in 0..Some(self.sizes(group).len()).filter(|&len| len <= FEW).unwrap_or(0) {
+                let sizes = self.sizes(group);
                 let Some(&from) = sizes.get(rank) else { break };
                 let least = if rank == 0 { 0 } else { sizes[rank - 1] + 1 };
-                self.lower(kin, from, least, |size, to| if size >= from { size - (from - to) } else { size })?;
+                self.lower(group, from, least, |size, to| if size >= from { size - (from - to) } else { size })?;
             }
-            for from in Some(self.sizes(kin)).filter(|sizes| sizes.len() <= FEW).unwrap_or_default() {
-                self.lower(kin, from, 0, |size, to| if size == from { to } else { size })?;
+            for from in Some(self.sizes(group)).filter(|sizes| sizes.len() <= FEW).unwrap_or_default() {
+                self.lower(group, from, 0, |size, to| if size == from { to } else { size })?;
             }
         }
         let mut repeats = BTreeMap::<u64, usize>::new();
@@ -313,16 +315,16 @@ impl Shrinker<'_> {
                 break;
             };
             if repeats.get(&value.unsigned_abs()).is_some_and(|&count| count > 1) {
-                self.lower(Kin::Only(start), value.unsigned_abs(), 0, |_, to| to)?;
+                self.lower(ValueGroup::Only(start), value.unsigned_abs(), 0, |_, to| to)?;
             }
         }
         Ok(())
     }
 
     /// Brings a size down towards `least`: by jumps to the least few, and then by ever smaller steps.
-    fn lower(&mut self, kin: Kin, from: u64, least: u64, new: impl Fn(u64, u64) -> u64) -> Reduction {
+    fn lower(&mut self, group: ValueGroup, from: u64, least: u64, new: impl Fn(u64, u64) -> u64) -> Reduction {
         let start = Rc::clone(&self.test);
-        let mut attempt = |to: u64| self.attempt(with_sizes(&start, kin, |size| new(size, to)));
+        let mut attempt = |to: u64| self.attempt(with_sizes(&start, group, |size| new(size, to)));
         for to in least..from.min(least + 4) {
             if attempt(to)? {
                 return Ok(());

@@ -5,9 +5,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::iter::once;
 use std::time::Duration;
 
+use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
-use super::court::{Court, OwnTest};
-use super::edit::{Arrangement, Habits};
+use super::edit::{Arrangement, Invariants};
 use super::effort::Effort;
 use super::judge::{UNKNOWN_OUTPUT, read};
 use crate::engine::math::SplitMix64;
@@ -49,7 +49,7 @@ pub struct Candidate {
 type Planned<'a> = Box<dyn Iterator<Item = Outcome<(NamedTest, TestOrigin)>> + Send + 'a>;
 
 pub struct Sources<'a> {
-    court: &'a Court<'a>,
+    context: &'a StressContext<'a>,
     planned: Planned<'a>,
     pub is_plan_done: bool,
     random: SplitMix64,
@@ -60,7 +60,7 @@ pub struct Sources<'a> {
     refusals: [u64; 2],
     seen: HashSet<u64>,
     hasher: RandomState,
-    pub habits: Habits,
+    pub invariants: Invariants,
 }
 
 /// The text of a package's file, which may be compressed or in a zip.
@@ -70,24 +70,25 @@ pub fn load(file: &InputFile) -> Outcome<Vec<u8>> {
 }
 
 /// A package's samples come first, and its other tests after the small ones of its script.
-fn plan<'a>(court: &'a Court<'a>) -> Planned<'a> {
+fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
     const SMALL_FIRST: usize = 30;
     const NEAR_MISSES_UP_TO: usize = 4096;
-    let (samples, secret): (Vec<_>, Vec<_>) = court.own_tests.iter().partition(|test| test.name.starts_with("sample"));
+    let (samples, secret): (Vec<_>, Vec<_>) =
+        context.own_tests.iter().partition(|test| test.name.starts_with("sample"));
     let own =
         |test: &OwnTest| Ok((NamedTest::new(test.name.clone(), load(&test.input)?), TestOrigin::Own(test.clone())));
-    let suite = court.problem.stress_suite().filter(|_| court.stress.generator.is_none() && court.has_answers());
-    let mut random = SplitMix64(court.stress.seed).fork(1);
-    let made = suite.into_iter().flat_map(|suite| suite.planned(court.stress.seed)).flat_map(move |test| {
+    let suite = context.problem.stress_suite().filter(|_| context.stress.generator.is_none() && context.has_answers());
+    let mut random = SplitMix64(context.stress.seed).fork(1);
+    let made = suite.into_iter().flat_map(|suite| suite.planned(context.stress.seed)).flat_map(move |test| {
         let model = test.as_ref().ok().filter(|test| test.invites_shapes);
-        let model = model.and_then(|test| Some((test.name.clone(), court.outlined(test.text.clone())?)));
+        let model = model.and_then(|test| Some((test.name.clone(), context.outlined(test.text.clone())?)));
         let mut random = SplitMix64(random.draw());
         once(test).chain(Arrangement::ALL.into_iter().flat_map(move |arrangement| {
             let Some((name, model)) = &model else { return Vec::new() };
             let name = format!("{name}-{arrangement:?}").to_lowercase();
             let shaped = model.arranged(arrangement, &mut random);
             let small = shaped.as_ref().filter(|text| text.len() <= NEAR_MISSES_UP_TO);
-            let small = small.and_then(|text| court.outlined(text.clone()));
+            let small = small.and_then(|text| context.outlined(text.clone()));
             let near_misses =
                 [(); 2].map(|()| (format!("{name}-nearly"), small.as_ref().and_then(|test| test.swapped(&mut random))));
             let tests = once((name, shaped)).chain(near_misses);
@@ -95,7 +96,7 @@ fn plan<'a>(court: &'a Court<'a>) -> Planned<'a> {
         }))
     });
     // A package has tests to change, even if its script gives none.
-    let is_needed = court.own_tests.is_empty();
+    let is_needed = context.own_tests.is_empty();
     let made = made.filter(move |test| is_needed || test.is_ok());
     let (mut made, mut secret, mut count) =
         (made.map(|test| Ok((test?, TestOrigin::Made))).fuse(), secret.into_iter().map(own), 0);
@@ -106,10 +107,21 @@ fn plan<'a>(court: &'a Court<'a>) -> Planned<'a> {
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(court: &'a Court<'a>) -> Self {
-        let (corpus, (seen, hasher, habits)) = (Corpus::new(court.own_tests.len()), Default::default());
-        let (planned, random) = (plan(court), SplitMix64(court.stress.seed).fork(2));
-        Self { court, planned, is_plan_done: false, random, drawn: 0, corpus, refusals: [0; 2], seen, hasher, habits }
+    pub fn new(context: &'a StressContext<'a>) -> Self {
+        let (corpus, (seen, hasher, invariants)) = (Corpus::new(context.own_tests.len()), Default::default());
+        let (planned, random) = (plan(context), SplitMix64(context.stress.seed).fork(2));
+        Self {
+            context,
+            planned,
+            is_plan_done: false,
+            random,
+            drawn: 0,
+            corpus,
+            refusals: [0; 2],
+            seen,
+            hasher,
+            invariants,
+        }
     }
 
     fn is_new(&mut self, text: &[u8]) -> bool {
@@ -123,9 +135,9 @@ impl<'a> Sources<'a> {
                 return Ok(Some(Candidate { test, origin }));
             }
         }
-        for _ in (0..MOST_MISSES).filter(|_| self.court.has_answers()) {
+        for _ in (0..MOST_MISSES).filter(|_| self.context.has_answers()) {
             self.drawn += 1;
-            let (test, origin) = match &self.court.stress.generator {
+            let (test, origin) = match &self.context.stress.generator {
                 Some(generator) => (Some(self.generate(generator)?), TestOrigin::Generator),
                 None => (self.draw(), TestOrigin::Made),
             };
@@ -134,8 +146,8 @@ impl<'a> Sources<'a> {
                 return Ok(Some(Candidate { test, origin }));
             }
         }
-        if self.court.stress.generator.is_some() && self.seen.len() == 1 {
-            self.court.warn("the generator gives one test for every seed: the seed is its last argument".to_owned());
+        if self.context.stress.generator.is_some() && self.seen.len() == 1 {
+            self.context.warn("the generator gives one test for every seed: the seed is its last argument".to_owned());
         }
         self.is_plan_done = true;
         Ok(None)
@@ -154,7 +166,7 @@ impl<'a> Sources<'a> {
 
     fn generate(&mut self, generator: &Executable) -> Outcome<NamedTest> {
         // Many generators read it into 32 bits.
-        let seed = self.court.stress.seed.wrapping_mul(SEEDS_APART).wrapping_add(self.drawn) % (1 << 31);
+        let seed = self.context.stress.seed.wrapping_mul(SEEDS_APART).wrapping_add(self.drawn) % (1 << 31);
         let (command, scratch) = ([&generator.command[..], &[seed.to_string().into()]].concat(), ScratchFolder::new()?);
         let (output, kill_after) = (Some(scratch.path("test").into()), GENERATOR_PATIENCE);
         let finished =
@@ -165,7 +177,7 @@ impl<'a> Sources<'a> {
             return Err(Failure::unable(format!("the generator failed with seed {seed} ({end}){said}")));
         }
         let text = read(&scratch.path("test"))?;
-        self.court.outlined(text.clone()).inspect(|test| self.habits.learn(test));
+        self.context.outlined(text.clone()).inspect(|test| self.invariants.learn(test));
         Ok(NamedTest::new(format!("the generator's seed {seed}"), text))
     }
 
@@ -174,7 +186,7 @@ impl<'a> Sources<'a> {
         let (mut random, number) = (self.random.fork(self.drawn), self.drawn);
         let share = if self.corpus.is_lopsided() { 40 } else { 12 };
         let changes = random.up_to(80) <= share + u64::from(self.refusals[0].count_ones());
-        let Some(suite) = self.court.problem.stress_suite().filter(|_| !changes) else {
+        let Some(suite) = self.context.problem.stress_suite().filter(|_| !changes) else {
             let text = self.mutant(&mut random).filter(|text| !self.is_spared(text, &mut random))?;
             return Some(NamedTest::new(format!("{CHANGED}{number}"), text));
         };
@@ -184,7 +196,7 @@ impl<'a> Sources<'a> {
         loop {
             let mut text = suite.random(SplitMix64(random.draw()), size)?;
             if random.up_to(80) <= 8 + u64::from(self.refusals[0].count_ones()) {
-                let model = self.court.outlined(text.clone());
+                let model = self.context.outlined(text.clone());
                 text = model.and_then(|model| model.arranged_anyhow(&mut random)).unwrap_or(text);
             }
             if !self.is_spared(&text, &mut random) {
@@ -196,10 +208,10 @@ impl<'a> Sources<'a> {
 
     /// Most tests that the reference would be slow on give way to smaller ones.
     fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
-        self.court
+        self.context
             .reference
             .as_ref()
-            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(Effort::of(self.court, text)))
+            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(Effort::of(self.context, text)))
     }
 
     fn mutant(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
@@ -207,7 +219,7 @@ impl<'a> Sources<'a> {
         // Where most changes are refused, several at once nearly always are.
         let most = if self.refusals[1].count_ones() > 24 { 1 } else { 5 };
         for _ in 0..random.pick(&[1, 1, 2, 3, 5]).min(most) {
-            let test = self.court.outlined(text)?;
+            let test = self.context.outlined(text)?;
             text = test.mutated(random).unwrap_or(test.text);
         }
         Some(text)

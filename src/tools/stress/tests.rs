@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::diagnose::Evidence;
-use super::edit::{Arrangement, Habits, Outlined, guess_outline};
+use super::edit::{Arrangement, Invariants, Outlined, guess_outline};
 use super::judge::{Judge, Trial};
 use super::shrink::{Deadline, shrink};
 use super::timing::{Slowness, slowness};
@@ -317,12 +317,16 @@ fn a_generators_trees_stay_trees() {
         let ends = rows(text)[1..].concat();
         vec![wrong_if(ends.iter().any(|vertex| ends.iter().filter(|&end| end == vertex).count() > 3))]
     };
-    let (mut judge, mut habits) = (Pretend { problem: script(TREE), guesses: false, solution }, Habits::default());
+    let (mut judge, mut invariants) =
+        (Pretend { problem: script(TREE), guesses: false, solution }, Invariants::default());
     let model = judge.outlined(format!("100\n{}", "1 1\n".repeat(99)).into()).unwrap();
     let trees = Vec::from_iter((0..20).map(|seed| model.arranged(Arrangement::Tree, &mut SplitMix64(seed)).unwrap()));
-    trees.iter().for_each(|tree| habits.learn(&judge.outlined(tree.clone()).unwrap()));
+    trees.iter().for_each(|tree| invariants.learn(&judge.outlined(tree.clone()).unwrap()));
     let found = judge.run(trees[0].clone()).unwrap().unwrap();
-    assert_eq!(shrink(&mut judge, Some(&habits), found, within(AMPLE)).unwrap().0.input, b"5\n1 2\n1 3\n1 4\n1 5\n");
+    assert_eq!(
+        shrink(&mut judge, Some(&invariants), found, within(AMPLE)).unwrap().0.input,
+        b"5\n1 2\n1 3\n1 4\n1 5\n"
+    );
 }
 
 #[test]
@@ -335,7 +339,7 @@ fn a_scripts_tests_are_legal_and_no_change_to_one_panics() {
             assert!(is_legal(&*problem, &text), "{}: {}", problem.name(), text.escape_ascii());
             for outline in [suite.outline(&text), guess_outline(&text)] {
                 let test = Outlined { outline: outline.unwrap(), text: text.clone() };
-                Habits::default().learn(&test);
+                Invariants::default().learn(&test);
                 let changed =
                     (0..3).filter_map(|_| test.mutated(&mut random)).filter(|changed| changed.len() < 1 << 16);
                 let changed = changed.inspect(|changed| drop((suite.outline(changed), guess_outline(changed))));

@@ -67,16 +67,16 @@ impl BulkPlanner<'_, '_> {
         let ((low, [least, highest_low]), (high, [lowest_high, most])) =
             (self.term(&read.arguments[0])?, self.term(&read.arguments[1])?);
         (highest_low <= lowest_high && !std::mem::replace(&mut self.ends_in_digit, true)).then_some(())?;
-        let (brief, name) = (self.walker.brief, read.target.as_ref().and_then(Expr::name));
-        let knob = self.walker.knob().filter(|_| brief.foresight.outlooks[read.id].is_count);
-        let aim = match name.and_then(|name| brief.presets[name].as_ref()) {
+        let (spec, name) = (self.walker.spec, read.target.as_ref().and_then(Expr::name));
+        let knob = self.walker.knob().filter(|_| spec.analysis.reads[read.id].is_count);
+        let aim = match name.and_then(|name| spec.presets[name].as_ref()) {
             Some(&Datum::Integer(preset)) => {
                 Aim::At(preset.try_into().ok().filter(|preset| (highest_low..=lowest_high).contains(preset))?)
             }
             Some(_) => return None,
-            None => brief.site_aims[read.id]
+            None => spec.site_aims[read.id]
                 .amount
-                .unwrap_or_else(|| knob.inspect(|_| self.walker.note_count(most.into())).map_or(brief.aim, Aim::At)),
+                .unwrap_or_else(|| knob.inspect(|_| self.walker.note_count(most.into())).map_or(spec.aim, Aim::At)),
         };
         let range = match aim {
             Aim::At(mark) => [mark.max(least).min(lowest_high), mark.max(highest_low).min(most)],
@@ -85,7 +85,7 @@ impl BulkPlanner<'_, '_> {
             _ => [least, most],
         };
         let mut slot = SLOTS - 1;
-        if let Some(target) = read.target.as_ref().filter(|_| name.is_some_and(|name| brief.foresight.is_read[name])) {
+        if let Some(target) = read.target.as_ref().filter(|_| name.is_some_and(|name| spec.analysis.is_read[name])) {
             slot = Some(self.slots.len()).filter(|&slot| slot < SLOTS - 1 && !is_inner)?;
             self.slots.push((Some(target.scalar()?), range));
         }
@@ -140,7 +140,7 @@ impl Bulk {
         let is_flat = |command: &Instruction| command.blocks()[0].iter().all(|inner| inner.blocks()[0].is_empty());
         (rounds > 0
             && (has_loop || rounds * repeat.body.len() as u64 >= FEWEST)
-            && walker.promise.is_open()
+            && walker.next_bytes.is_open()
             && round().all(is_flat))
         .then_some(())?;
         let changes =

@@ -7,7 +7,7 @@ use bigdecimal::num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 
 use super::aim::{Aim, between};
-use super::conditions::{Outlook, Pace, mentions};
+use super::conditions::{Pace, ReadConstraints, mentions};
 use super::walk::Walker;
 use crate::problems::script::language::{Computed, Datum, Expr, Form, Name, Operator, Relation};
 
@@ -52,12 +52,13 @@ pub fn in_units(bound: &Datum, decimals: u8, is_lower: bool) -> Computed<Datum> 
 
 impl<'a> Walker<'a> {
     /// The aim for this draw. The more often its round has failed, the further it strays.
-    fn waver(&mut self, outlook: &Outlook, tries: u32) -> (Aim, i128) {
+    fn waver(&mut self, constraints: &ReadConstraints, tries: u32) -> (Aim, i128) {
         let heat = self.heat + tries;
-        let knob = self.knob().filter(|_| outlook.is_count).map(Aim::At);
-        let aim = self.overtime.filter(|_| outlook.steers).or(self.site_aims.amount).or(knob).unwrap_or(self.brief.aim);
+        let knob = self.knob().filter(|_| constraints.is_count).map(Aim::At);
+        let aim =
+            self.overtime.filter(|_| constraints.steers).or(self.site_aims.amount).or(knob).unwrap_or(self.spec.aim);
         match if heat == 0 { 1 } else { self.random.up_to(8) } {
-            1..=3 if heat < 8 || !outlook.is_count && heat < 64 => (aim, 0),
+            1..=3 if heat < 8 || !constraints.is_count && heat < 64 => (aim, 0),
             4 if (3..64).contains(&heat) => (self.random.pick(&[Aim::Small, Aim::Edges, Aim::Least, Aim::Most]), 0),
             _ => (aim, 1 << heat.min(90)),
         }
@@ -66,23 +67,23 @@ impl<'a> Walker<'a> {
     /// A scale and a range for the whole numbers between `bounds`, which may be of any size.
     pub(super) fn window(
         &mut self,
-        outlook: &Outlook,
+        constraints: &ReadConstraints,
         bounds: &[Datum; 2],
         decimals: Option<u8>,
     ) -> Computed<(Scale, [i128; 2])> {
         let mut scale =
-            Scale { unknown: self.brief.foresight.unknown, origin: Datum::Integer(0), decimals, is_open: false };
+            Scale { unknown: self.spec.analysis.unknown, origin: Datum::Integer(0), decimals, is_open: false };
         if let [Datum::Integer(low @ ..WINDOW), Datum::Integer(high @ ..WINDOW)] = *bounds
             && low > -WINDOW
         {
             return Ok((scale, [low, high]));
         }
         let [[low, _], [high, _]] = [bounds[0].parts()?, bounds[1].parts()?];
-        let origin = match self.waver(outlook, 0).0 {
+        let origin = match self.waver(constraints, 0).0 {
             Aim::Edges if self.random.up_to(2) == 1 => low.clone(),
-            Aim::Most | Aim::Edges if !outlook.is_count => high.clone(),
+            Aim::Most | Aim::Edges if !constraints.is_count => high.clone(),
             Aim::Least => low.clone(),
-            Aim::Uniform if !outlook.is_count && self.heat.is_multiple_of(2) => {
+            Aim::Uniform if !constraints.is_count && self.heat.is_multiple_of(2) => {
                 let span: BigInt = &high - &low + 1;
                 let words = Vec::from_iter((0..span.bits() / 32 + 3).map(|_| self.random.draw() as u32));
                 &low + BigInt::from_slice(Sign::Plus, &words) % span
@@ -107,9 +108,9 @@ impl<'a> Walker<'a> {
     }
 
     /// Whether the value that is supposed meets all its conditions.
-    pub(super) fn is_content(&mut self, outlook: &Outlook) -> bool {
+    pub(super) fn meets_all(&mut self, constraints: &ReadConstraints) -> bool {
         let is_last = self.rounds_left <= 1;
-        outlook.conditions.iter().all(|condition| condition.is_final && !is_last || self.meets(&condition.test))
+        constraints.conditions.iter().all(|condition| condition.is_final && !is_last || self.meets(&condition.test))
     }
 
     /// Adds tests on `unknown` that together make `test` hold. Of alternatives, it takes one at random.
@@ -130,9 +131,9 @@ impl<'a> Walker<'a> {
     }
 
     /// A value that a condition names outright, as `x == y` and `INARRAY(x, a)` do.
-    pub(super) fn suggestion(&mut self, outlook: &'a Outlook) -> Option<Datum> {
-        let (unknown, is_last, mut tests) = (self.brief.foresight.unknown, self.rounds_left <= 1, Vec::new());
-        for condition in outlook.conditions.iter().filter(|condition| is_last || !condition.is_final) {
+    pub(super) fn suggestion(&mut self, constraints: &'a ReadConstraints) -> Option<Datum> {
+        let (unknown, is_last, mut tests) = (self.spec.analysis.unknown, self.rounds_left <= 1, Vec::new());
+        for condition in constraints.conditions.iter().filter(|condition| is_last || !condition.is_final) {
             self.commit_to(&condition.test, unknown, &mut tests);
         }
         self.bindings.scalars[unknown] = None;
@@ -190,18 +191,18 @@ impl<'a> Walker<'a> {
 
     fn narrowed(
         &mut self,
-        outlook: &'a Outlook,
+        constraints: &'a ReadConstraints,
         scale: &Scale,
         mut range: [i128; 2],
         tests: &mut Vec<&'a Expr>,
     ) -> [i128; 2] {
         let rounds = i128::from(self.rounds_left.max(1));
-        if outlook.pace == Pace::Rationed {
+        if constraints.pace == Pace::Rationed {
             range[1] = self.ration(range[0], range[1]);
         }
-        for condition in &outlook.conditions {
+        for condition in &constraints.conditions {
             let (is_early, first) = (condition.is_final && rounds > 1, tests.len());
-            if !is_early || condition.is_total || outlook.pace != Pace::Free {
+            if !is_early || condition.is_total || constraints.pace != Pace::Free {
                 self.commit_to(&condition.test, scale.unknown, tests);
             }
             for test in &tests[first..] {
@@ -218,7 +219,7 @@ impl<'a> Walker<'a> {
                     high = self.ration(range[0], high).max(if is_early { range[0] } else { low });
                 }
                 // Before the last round, only the side that the values move towards is in the way.
-                let is_falling = outlook.pace == Pace::Falling;
+                let is_falling = constraints.pace == Pace::Falling;
                 range[1] = if is_early && is_falling { range[1] } else { high.min(range[1]) };
                 range[0] = if is_early && !is_falling { range[0] } else { low.min(range[1]) };
             }
@@ -226,19 +227,19 @@ impl<'a> Walker<'a> {
         }
         let span = range[1] - range[0];
         let step = (2 * span / (rounds + 1)).min(span - (rounds - 1)).max(0);
-        match outlook.pace {
+        match constraints.pace {
             Pace::Rising => [range[0], range[0] + step],
             Pace::Falling => [range[1] - step, range[1]],
             _ => range,
         }
     }
 
-    fn draw(&mut self, outlook: &Outlook, scale: &Scale, [low, mut high]: [i128; 2], tries: u32) -> i128 {
-        let (aim, slack) = self.waver(outlook, tries);
+    fn draw(&mut self, constraints: &ReadConstraints, scale: &Scale, [low, mut high]: [i128; 2], tries: u32) -> i128 {
+        let (aim, slack) = self.waver(constraints, tries);
         if scale.is_open && high == OPEN && !matches!(aim, Aim::At(_) | Aim::Near(_)) {
             high = high.min(low + OPEN_SPAN);
         }
-        if outlook.is_count {
+        if constraints.is_count {
             // What fails again and again is most often too large.
             let halvings = if slack > 0 { between(&mut self.random, 0, self.heat.min(32).into()) } else { 0 };
             let top = if let Aim::At(count) = aim { i128::from(count).clamp(low, high) } else { high };
@@ -251,16 +252,16 @@ impl<'a> Walker<'a> {
     }
 
     /// A `k` in `range`. If none is found that meets the conditions, it is any, and the script will object.
-    pub(super) fn choose(&mut self, outlook: &'a Outlook, scale: &Scale, range: [i128; 2]) -> i128 {
-        let is_free = outlook.pace == Pace::Free
+    pub(super) fn choose(&mut self, constraints: &'a ReadConstraints, scale: &Scale, range: [i128; 2]) -> i128 {
+        let is_free = constraints.pace == Pace::Free
             && !scale.is_open
-            && !outlook.conditions.iter().any(|condition| condition.is_total);
+            && !constraints.conditions.iter().any(|condition| condition.is_total);
         let mut k = range[0];
         for tries in u32::from(!is_free)..TRIES {
             let mut tests = Vec::new();
-            let range = if tries == 0 { range } else { self.narrowed(outlook, scale, range, &mut tests) };
-            k = self.draw(outlook, scale, range, tries.saturating_sub(1));
-            if outlook.conditions.is_empty() && self.promise.is_open() {
+            let range = if tries == 0 { range } else { self.narrowed(constraints, scale, range, &mut tests) };
+            k = self.draw(constraints, scale, range, tries.saturating_sub(1));
+            if constraints.conditions.is_empty() && self.next_bytes.is_open() {
                 return k;
             }
             let mut near = vec![k];
@@ -279,9 +280,11 @@ impl<'a> Walker<'a> {
             }
             for k in near.into_iter().filter(|k| (range[0]..=range[1]).contains(k)) {
                 self.suppose(scale, k);
-                let is_length = scale.unknown == self.brief.foresight.length;
+                let is_length = scale.unknown == self.spec.analysis.length;
                 let first = || scale.value(k).ok().and_then(|value| value.in_full().bytes().next());
-                if (is_length || self.promise.is_open() || self.promise.allows(first())) && self.is_content(outlook) {
+                if (is_length || self.next_bytes.is_open() || self.next_bytes.allows(first()))
+                    && self.meets_all(constraints)
+                {
                     return k;
                 }
             }

@@ -33,7 +33,7 @@ pub struct Condition {
 }
 
 #[derive(Debug, Default)]
-pub struct Outlook {
+pub struct ReadConstraints {
     pub conditions: Vec<Condition>,
     pub pace: Pace,
     /// Whether the test's size depends on it.
@@ -43,9 +43,9 @@ pub struct Outlook {
 }
 
 #[derive(Debug)]
-pub struct Foresight {
+pub struct ScriptAnalysis {
     /// For each read.
-    pub outlooks: Vec<Outlook>,
+    pub reads: Vec<ReadConstraints>,
     /// Two more variables: the value that is being drawn, and its length if it is a string.
     pub unknown: Name,
     pub length: Name,
@@ -111,11 +111,11 @@ fn trace_back(syntax: &Syntax, marked: &mut [bool], through_tests: bool) {
 /// The commands that are left of a block, and the loop that it is the body of.
 type Frame<'a> = (&'a [Instruction], Option<&'a Loop>);
 
-impl Foresight {
+impl ScriptAnalysis {
     pub fn of(syntax: &Syntax) -> Self {
-        let (names, outlooks) = (syntax.names.len(), (0..syntax.read_count).map(|_| Outlook::default()).collect());
+        let (names, reads) = (syntax.names.len(), (0..syntax.read_count).map(|_| ReadConstraints::default()).collect());
         let (groups, group_places, is_read) = (Vec::new(), Vec::new(), syntax.read_names());
-        let mut foresight = Self { outlooks, unknown: names, length: names + 1, groups, group_places, is_read };
+        let mut analysis = Self { reads, unknown: names, length: names + 1, groups, group_places, is_read };
         let (mut counts, mut steers) = (vec![false; names], vec![false; names]);
         for command in visit(&syntax.commands) {
             match &command.action {
@@ -126,8 +126,8 @@ impl Foresight {
                 Action::Assert(test) => {
                     for part in test.joined_by(&Form::And) {
                         if let Form::Unique(names) = &part.form {
-                            foresight.groups.push(names.clone());
-                            foresight.group_places.push(command.at);
+                            analysis.groups.push(names.clone());
+                            analysis.group_places.push(command.at);
                         }
                         part.names()
                             .filter(|_| part.nodes().any(|node| node.form == Form::Length))
@@ -139,19 +139,19 @@ impl Foresight {
         }
         trace_back(syntax, &mut counts, false);
         trace_back(syntax, &mut steers, true);
-        foresight.survey(&syntax.commands, None, &mut Vec::new(), &mut Vec::new());
+        analysis.survey(&syntax.commands, None, &mut Vec::new(), &mut Vec::new());
         for command in visit(&syntax.commands) {
             let Action::Read(read) = &command.action else { continue };
-            let (name, outlook) = (read.target.as_ref().and_then(Expr::name), &mut foresight.outlooks[read.id]);
-            outlook.steers = name.is_some_and(|name| steers[name]);
-            outlook.is_count = match &read.kind {
+            let (name, constraints) = (read.target.as_ref().and_then(Expr::name), &mut analysis.reads[read.id]);
+            constraints.steers = name.is_some_and(|name| steers[name]);
+            constraints.is_count = match &read.kind {
                 ReadKind::Regex(regex) => {
                     regex.as_ref().is_some_and(|regex| regex.lengths().1.is_none_or(|most| most > 100))
                 }
                 kind => matches!(kind, ReadKind::Integer) && name.is_some_and(|name| counts[name]),
             };
         }
-        foresight
+        analysis
     }
 
     /// `paced` has the variables that this round has read so far, each with its pace.
@@ -166,10 +166,9 @@ impl Foresight {
             frames.push((&block[place + 1..], body_of));
             match &command.action {
                 Action::Read(read) => {
-                    self.outlooks[read.id] = self.outlook(read, frames, paced);
-                    paced.extend(
-                        read.target.as_ref().and_then(Expr::name).map(|name| (name, self.outlooks[read.id].pace)),
-                    );
+                    self.reads[read.id] = self.constraints(read, frames, paced);
+                    paced
+                        .extend(read.target.as_ref().and_then(Expr::name).map(|name| (name, self.reads[read.id].pace)));
                 }
                 Action::Set(target, _) => paced.extend(target.name().map(|name| (name, Pace::Free))),
                 Action::Loop(repeat) => self.survey(&repeat.body, Some(repeat), frames, &mut Vec::new()),
@@ -180,11 +179,11 @@ impl Foresight {
         }
     }
 
-    fn outlook(&self, read: &ReadSite, frames: &[Frame<'_>], paced: &[(Name, Pace)]) -> Outlook {
-        let Some(target) = &read.target else { return Outlook::default() };
+    fn constraints(&self, read: &ReadSite, frames: &[Frame<'_>], paced: &[(Name, Pace)]) -> ReadConstraints {
+        let Some(target) = &read.target else { return ReadConstraints::default() };
         let around = frames.iter().rev().find_map(|(_, body_of)| *body_of);
         let known = vec![(target.clone(), Some(variable(self.unknown)))];
-        let mut lookout = Lookout {
+        let mut search = ConditionSearch {
             known,
             lost: Vec::new(),
             unknown: self.unknown,
@@ -196,13 +195,13 @@ impl Foresight {
         };
         let (mut is_final, mut finals_from) = (false, usize::MAX);
         for (rest, body_of) in frames.iter().rev() {
-            lookout.follow(rest, None);
+            search.follow(rest, None);
             if let Some(repeat) = body_of {
                 if std::mem::replace(&mut is_final, true) {
                     break;
                 }
-                finals_from = lookout.found.len();
-                lookout.lost.extend(repeat.index.as_ref().and_then(Expr::name));
+                finals_from = search.found.len();
+                search.lost.extend(repeat.index.as_ref().and_then(Expr::name));
             }
         }
 
@@ -223,9 +222,9 @@ impl Foresight {
                     || paced.iter().rev().take(HORIZON).any(|&known| known == (name, pace))
             })
         };
-        let mut outlook = Outlook::default();
+        let mut constraints = ReadConstraints::default();
         if let [low, high, ..] = &read.arguments[..] {
-            outlook.pace = match () {
+            constraints.pace = match () {
                 () if is_chained(low, Pace::Rising) => Pace::Rising,
                 () if is_chained(high, Pace::Falling) => Pace::Falling,
                 () if high.names().any(|name| is_carried(name) && is_total(name)) => Pace::Rationed,
@@ -236,8 +235,8 @@ impl Foresight {
             (node.form == Form::Length && node.operands[0].scalar() == Some(self.unknown))
                 .then(|| variable(self.length))
         };
-        let found = lookout.found.into_iter().enumerate().map(|(place, test)| (test, place >= finals_from));
-        for (test, is_final) in found.chain(lookout.early.into_iter().map(|test| (test, false))) {
+        let found = search.found.into_iter().enumerate().map(|(place, test)| (test, place >= finals_from));
+        for (test, is_final) in found.chain(search.early.into_iter().map(|test| (test, false))) {
             for node in test.nodes().filter(|_| !is_final) {
                 let (&Form::Compare(relation), [a, b]) = (&node.form, &node.operands[..]) else { continue };
                 let rises = [Relation::GREATER, Relation::AT_LEAST].contains(&relation);
@@ -247,7 +246,7 @@ impl Foresight {
                     && ![Relation::EQUAL, Relation::UNEQUAL].contains(&relation)
                     && is_chained(if is_left { b } else { a }, pace)
                 {
-                    outlook.pace = pace;
+                    constraints.pace = pace;
                 }
             }
             let is_total = test.nodes().any(|node| {
@@ -255,14 +254,14 @@ impl Foresight {
                     && mentions(node, self.unknown)
                     && node.names().any(|name| name < self.unknown && is_total(name))
             });
-            outlook.conditions.push(Condition { test: rewrite(&test, &length), is_final, is_total });
+            constraints.conditions.push(Condition { test: rewrite(&test, &length), is_final, is_total });
         }
-        outlook
+        constraints
     }
 }
 
 /// Follows the commands after one read.
-struct Lookout<'a> {
+struct ConditionSearch<'a> {
     /// What the variables that were set since stand for, if that can be told.
     known: Vec<(Expr, Option<Expr>)>,
     /// Those of which nothing can be told.
@@ -276,7 +275,7 @@ struct Lookout<'a> {
     steps: usize,
 }
 
-impl Lookout<'_> {
+impl ConditionSearch<'_> {
     /// `expr` in terms of the unknown, and of the variables as they are at the read.
     fn resolve(&self, expr: &Expr) -> Option<Expr> {
         let is_changed =

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::ops::Range;
 
-use super::Brief;
+use super::DraftSpec;
 use super::bulk::Bulk;
 use super::walk::{Setback, Severity, Walker};
 use crate::Error;
@@ -116,7 +116,7 @@ impl Recipe for TestDraft {
     }
 }
 
-impl Brief<'_> {
+impl DraftSpec<'_> {
     /// A legal test of up to `most_bytes`. The error is the setback that came latest in the script.
     pub(super) fn draft(&self, knobs: Knobs, most_bytes: u64) -> Result<TestDraft, Setback> {
         let (mut work, mut furthest) = (0, None::<Setback>);

@@ -16,7 +16,7 @@ mod stress;
 mod walk;
 
 use self::aim::{Aim, SiteAims};
-use self::conditions::Foresight;
+use self::conditions::ScriptAnalysis;
 use super::cases::CaseLoop;
 use super::language::{Action, Datum, Expr, Form, ReadKind, Syntax, parse, visit};
 use super::machine::{Program, compile};
@@ -33,10 +33,10 @@ const PROFILES: [(&str, Aim, &str); 5] = [
 ];
 
 /// All that stays the same while drafts are made of one test.
-struct Brief<'a> {
+struct DraftSpec<'a> {
     syntax: &'a Syntax,
     program: Program,
-    foresight: Foresight,
+    analysis: ScriptAnalysis,
     profile: &'static str,
     aim: Aim,
     seed: u64,
@@ -48,12 +48,12 @@ struct Brief<'a> {
     patience: u64,
 }
 
-impl<'a> Brief<'a> {
+impl<'a> DraftSpec<'a> {
     fn new(syntax: &'a Syntax, seed: u64) -> Self {
         Self {
             syntax,
             program: compile(syntax, None),
-            foresight: Foresight::of(syntax),
+            analysis: ScriptAnalysis::of(syntax),
             profile: PROFILES[0].0,
             aim: PROFILES[0].1,
             seed,
@@ -89,8 +89,8 @@ impl Generator for Syntax {
             presets[name] = Some(Datum::Integer(cases.into()));
         }
         let (profile, aim, _) = PROFILES[profile];
-        let brief = Brief { profile, aim, presets, ..Brief::new(self, options.seed) };
-        Ok(Box::new(brief.sized_draft(options.size)?))
+        let spec = DraftSpec { profile, aim, presets, ..DraftSpec::new(self, options.seed) };
+        Ok(Box::new(spec.sized_draft(options.size)?))
     }
 }
 

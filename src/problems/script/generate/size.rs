@@ -1,6 +1,6 @@
 //! Making a test of some size, by a search for its counts: first the outer ones, and then those within loops.
 
-use super::Brief;
+use super::DraftSpec;
 use super::aim::Aim;
 use super::draft::{MOST_HELD, TestDraft};
 use super::walk::{Setback, Severity};
@@ -41,7 +41,7 @@ fn next_setting(short: &[Sizing], over: Option<Sizing>, wanted: u64) -> i64 {
     (guess.round() as i64).min(over.map_or(u32::MAX.into(), |(high, _)| high - 1)).max(setting + 1)
 }
 
-impl Brief<'_> {
+impl DraftSpec<'_> {
     pub(super) fn sized_draft(&self, wanted: Option<u64>) -> Outcome<TestDraft> {
         let usual = if self.aim == Aim::Most { LARGEST_BYTES } else { USUAL_BYTES };
         if wanted.is_none() {

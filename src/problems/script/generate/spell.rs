@@ -119,7 +119,7 @@ fn write_float(digits: &str, decimals: usize, notation: Notation, allowed: [u32;
 impl<'a> Walker<'a> {
     /// Writes what `read` asks for, and gives its value.
     pub(super) fn spell(&mut self, read: &ReadSite) -> Result<Datum, Setback> {
-        let preset = read.target.as_ref().and_then(|target| self.brief.presets[target.name()?].as_ref());
+        let preset = read.target.as_ref().and_then(|target| self.spec.presets[target.name()?].as_ref());
         let first = self.bindings.value(&read.arguments[0])?;
         let notation = match &read.kind {
             ReadKind::Regex(regex) => return self.spell_string(read, regex.as_deref(), &first, preset),
@@ -138,12 +138,12 @@ impl<'a> Walker<'a> {
             return Err(format!("{what} from {} to {}", bounds[0], bounds[1]).into());
         }
 
-        let outlook = &self.brief.foresight.outlooks[read.id];
+        let constraints = &self.spec.analysis.reads[read.id];
         let Some(notation) = notation else {
-            let (scale, range) = self.window(outlook, &wanted, None)?;
+            let (scale, range) = self.window(constraints, &wanted, None)?;
             let suggested =
-                self.suggestion(outlook).filter(|value| preset.is_none() && value.is_integer() && is_within(value));
-            let value = suggested.map_or_else(|| scale.digits(self.choose(outlook, &scale, range)), Ok)?;
+                self.suggestion(constraints).filter(|value| preset.is_none() && value.is_integer() && is_within(value));
+            let value = suggested.map_or_else(|| scale.digits(self.choose(constraints, &scale, range)), Ok)?;
             match value {
                 Datum::Integer(small) => self.emit(itoa::Buffer::new().format(small).as_bytes())?,
                 _ => self.emit(value.in_full().as_bytes())?,
@@ -157,8 +157,8 @@ impl<'a> Walker<'a> {
         self.make_room(allowed[0].into())?;
         let (decimals, units) =
             self.precision(&wanted, if notation == Notation::Scientific { u32::MAX } else { allowed[1] })?;
-        let (scale, range) = self.window(outlook, &units, Some(decimals))?;
-        let digits = scale.digits(self.choose(outlook, &scale, range))?.in_full();
+        let (scale, range) = self.window(constraints, &units, Some(decimals))?;
+        let digits = scale.digits(self.choose(constraints, &scale, range))?.in_full();
         let text = write_float(&digits, decimals.into(), notation, allowed);
         let Reach::Found(numeral) = Numeral::find(text.as_bytes(), Some(notation), true) else {
             return Err("it has no such float".into());
@@ -175,7 +175,7 @@ impl<'a> Walker<'a> {
     fn precision(&self, bounds: &[Datum; 2], most: u32) -> Computed<(u8, [Datum; 2])> {
         let own =
             bounds.iter().map(|bound| if let Datum::Decimal(_, decimals) = bound { u32::from(*decimals) } else { 0 });
-        let usual = match self.site_aims.amount.unwrap_or(self.brief.aim) {
+        let usual = match self.site_aims.amount.unwrap_or(self.spec.aim) {
             Aim::Near(..=2) => self.heat,
             Aim::Small | Aim::Near(..=20) => 1 + self.heat,
             _ if most <= MOST_DECIMALS => most,
@@ -199,40 +199,40 @@ impl<'a> Walker<'a> {
         preset: Option<&Datum>,
     ) -> Result<Datum, Setback> {
         let varying = regex.is_none().then(|| Regex::new(pattern.string()?)).transpose()?;
-        let (regex, foresight) = (regex.or(varying.as_ref()).expect("it is one of the two"), &self.brief.foresight);
+        let (regex, analysis) = (regex.or(varying.as_ref()).expect("it is one of the two"), &self.spec.analysis);
         let template = self.templates[read.id].clone().filter(|_| varying.is_none());
         let template =
             self.templates[read.id].insert(template.unwrap_or_else(|| Rc::new(Template::new(&regex.hir)))).clone();
         let matches = |value: &Datum| {
             value.bytes().is_some_and(|text| regex.find(text, true, &mut None) == Reach::Found(text.len()))
         };
-        let outlook = &foresight.outlooks[read.id];
-        let mut chosen = preset.cloned().or_else(|| self.suggestion(outlook).filter(matches));
+        let constraints = &analysis.reads[read.id];
+        let mut chosen = preset.cloned().or_else(|| self.suggestion(constraints).filter(matches));
         if let Some(preset) = preset.filter(|preset| !matches(preset)) {
             return Err(format!("{preset}, which was set, does not match").into());
         }
         let scale = Scale {
-            unknown: foresight.length,
+            unknown: analysis.length,
             origin: Datum::Integer(0),
             decimals: None,
             is_open: template.most == OPEN as usize,
         };
         for tries in 0..if chosen.is_none() { STRING_TRIES } else { 0 } {
-            self.bindings.scalars[foresight.unknown] = None;
+            self.bindings.scalars[analysis.unknown] = None;
             let (len, mut text) =
-                (self.choose(outlook, &scale, [template.least as i128, template.most as i128]), Vec::new());
+                (self.choose(constraints, &scale, [template.least as i128, template.most as i128]), Vec::new());
             self.make_room(len as u64)?;
             template.spell(
                 len as usize,
-                if self.heat + tries == 0 { self.site_aims.letters.unwrap_or(self.brief.aim) } else { Aim::Uniform },
+                if self.heat + tries == 0 { self.site_aims.letters.unwrap_or(self.spec.aim) } else { Aim::Uniform },
                 &mut self.random,
                 &mut text,
             );
             self.work += text.len() as u64 / 8;
             chosen = Some(text[..].into());
-            self.bindings.scalars[foresight.unknown].clone_from(&chosen);
-            self.bindings.scalars[foresight.length] = Some(Datum::Integer(text.len() as i128));
-            if (text.is_empty() || self.promise.allows(Some(text[0]))) && self.is_content(outlook) {
+            self.bindings.scalars[analysis.unknown].clone_from(&chosen);
+            self.bindings.scalars[analysis.length] = Some(Datum::Integer(text.len() as i128));
+            if (text.is_empty() || self.next_bytes.allows(Some(text[0]))) && self.meets_all(constraints) {
                 break;
             }
         }

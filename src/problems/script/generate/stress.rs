@@ -2,7 +2,7 @@
 
 use std::iter::{once, once_with};
 
-use super::Brief;
+use super::DraftSpec;
 use super::aim::{Aim, SiteAims, between};
 use super::draft::TestDraft;
 use super::walk::{Setback, Severity};
@@ -76,7 +76,7 @@ fn any_aim(random: &mut SplitMix64, size: u64) -> Aim {
 impl<'a> Designer<'a> {
     fn new(syntax: &'a Syntax) -> Self {
         let mut designer = Self { syntax, sites: Vec::new() };
-        designer.add_sites(&Brief::new(syntax, 0), &syntax.commands, 0);
+        designer.add_sites(&DraftSpec::new(syntax, 0), &syntax.commands, 0);
         let is_while =
             |command: &Instruction| matches!(&command.action, Action::Loop(repeat) if repeat.limit.is_test());
         let role = if visit(&syntax.commands).any(is_while) { SiteRole::Count(0) } else { SiteRole::Index };
@@ -84,7 +84,7 @@ impl<'a> Designer<'a> {
         designer
     }
 
-    fn add_sites(&mut self, brief: &Brief<'_>, block: &[Instruction], depth: usize) {
+    fn add_sites(&mut self, spec: &DraftSpec<'_>, block: &[Instruction], depth: usize) {
         let bounds = |name: usize| {
             visit(&self.syntax.commands).any(|command| {
                 matches!(&command.action, Action::Read(read) if read.arguments.get(1).is_some_and(|most| most.names().any(|own| own == name)))
@@ -94,7 +94,7 @@ impl<'a> Designer<'a> {
             if let Action::Read(read) = &command.action {
                 let name = read.target.as_ref().and_then(|target| target.name());
                 let role = match read.arguments.get(1) {
-                    _ if brief.foresight.outlooks[read.id].is_count => SiteRole::Count(depth.min(1)),
+                    _ if spec.analysis.reads[read.id].is_count => SiteRole::Count(depth.min(1)),
                     Some(most) if most.names().next().is_some() => SiteRole::Index,
                     Some(_) if matches!(read.kind, ReadKind::Integer) && name.is_some_and(bounds) => SiteRole::Bound,
                     _ => SiteRole::Value,
@@ -106,7 +106,7 @@ impl<'a> Designer<'a> {
                 self.sites[read.id] = site;
             }
             let inner = depth + usize::from(matches!(command.action, Action::Loop(_)));
-            command.blocks().into_iter().for_each(|block| self.add_sites(brief, block, inner));
+            command.blocks().into_iter().for_each(|block| self.add_sites(spec, block, inner));
         }
     }
 
@@ -165,8 +165,8 @@ impl<'a> Designer<'a> {
         aims.collect()
     }
 
-    fn brief(&self, seed: u64, site_aims: Vec<SiteAims>) -> Brief<'a> {
-        Brief { aim: Aim::Most, site_aims, patience: PATIENCE, ..Brief::new(self.syntax, seed) }
+    fn spec(&self, seed: u64, site_aims: Vec<SiteAims>) -> DraftSpec<'a> {
+        DraftSpec { aim: Aim::Most, site_aims, patience: PATIENCE, ..DraftSpec::new(self.syntax, seed) }
     }
 
     /// Counts multiply, as in a grid, so `size` is lowered until the test is not much longer than a list of it.
@@ -174,7 +174,7 @@ impl<'a> Designer<'a> {
         let mut tried = size;
         loop {
             let most = if tried == 1 { LARGEST_BYTES } else { (8192 + 64 * size).min(CAPPED_BYTES) };
-            match self.brief(seed, aims(tried)).draft([None; 2], most) {
+            match self.spec(seed, aims(tried)).draft([None; 2], most) {
                 Err(Setback { severity: Severity::TooLarge, .. }) if tried > 1 => {
                     tried = (tried / 2).min(4 * tried.isqrt())
                 }
@@ -206,10 +206,10 @@ impl<'a> Designer<'a> {
 
     /// `is_capped` says that a test like it was too large, and is set if this one is.
     fn largest(&self, name: String, seed: u64, aims: Vec<SiteAims>, is_capped: &mut bool) -> Option<NamedTest> {
-        let brief = self.brief(seed, aims);
-        let natural = (!*is_capped).then(|| brief.draft([None; 2], LARGEST_BYTES));
+        let spec = self.spec(seed, aims);
+        let natural = (!*is_capped).then(|| spec.draft([None; 2], LARGEST_BYTES));
         *is_capped = matches!(natural, None | Some(Err(Setback { severity: Severity::TooLarge, .. })));
-        let draft = if *is_capped { brief.search(CAPPED_BYTES) } else { natural? }.ok()?;
+        let draft = if *is_capped { spec.search(CAPPED_BYTES) } else { natural? }.ok()?;
         let (title, [largest, capped]) = (&self.syntax.title, [LARGEST_BYTES, CAPPED_BYTES].map(size));
         let remark = format!("{title} allows tests of more than {largest}, which were kept to about {capped}");
         Some(NamedTest { remark: is_capped.then_some(remark), ..NamedTest::new(name, text(&draft)) })
@@ -283,7 +283,7 @@ impl StressSuite for Syntax {
     fn planned(&self, seed: u64) -> Box<dyn Iterator<Item = Outcome<NamedTest>> + Send + '_> {
         // If even this cannot be made, with all of `gen`'s patience, the user must know why.
         let smallest = once_with(move || {
-            let draft = Brief { aim: Aim::Near(0), ..Brief::new(self, seed) }.sized_draft(None)?;
+            let draft = DraftSpec { aim: Aim::Near(0), ..DraftSpec::new(self, seed) }.sized_draft(None)?;
             Ok(NamedTest::new("smallest".to_owned(), text(&draft)))
         });
         let (designer, mut random) = (Designer::new(self), SplitMix64(seed).fork(0));

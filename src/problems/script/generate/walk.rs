@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use super::Brief;
+use super::DraftSpec;
 use super::aim::{Aim, SiteAims};
 use super::bulk::Bulk;
 use super::choose::{OPEN, Scale};
-use super::conditions::Outlook;
+use super::conditions::ReadConstraints;
 use super::draft::{Knobs, TestDraft};
 use super::spell::Template;
 use crate::engine::math::SplitMix64;
@@ -23,8 +23,8 @@ const WASTE_A_STEP: u64 = 100;
 /// How long a `WHILE` may go on after it was meant to end.
 const MOST_OVERTIME: u64 = 1 << 22;
 
-static ROUNDS: Outlook =
-    Outlook { conditions: Vec::new(), pace: super::conditions::Pace::Free, is_count: true, steers: false };
+static ROUNDS: ReadConstraints =
+    ReadConstraints { conditions: Vec::new(), pace: super::conditions::Pace::Free, is_count: true, steers: false };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
@@ -52,9 +52,9 @@ impl<T: Into<Cow<'static, str>>> From<T> for Setback {
 
 /// The bytes that may come next, after the answers that `MATCH` and `ISEOF` were given. The last bit is the end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Promise([u64; 5]);
+pub struct NextBytes([u64; 5]);
 
-impl Promise {
+impl NextBytes {
     const ANY: Self = Self([u64::MAX, u64::MAX, u64::MAX, u64::MAX, 1]);
 
     fn only(next: Option<u8>) -> Self {
@@ -79,11 +79,11 @@ impl Promise {
 }
 
 pub struct Walker<'a> {
-    pub(super) brief: &'a Brief<'a>,
+    pub(super) spec: &'a DraftSpec<'a>,
     pub(super) bindings: Bindings<'a>,
     pub(super) random: SplitMix64,
     pub(super) draft: TestDraft,
-    pub(super) promise: Promise,
+    pub(super) next_bytes: NextBytes,
     pub(super) templates: Vec<Option<Rc<Template>>>,
     /// How often the current round has failed, with the failures of those around it if they are many.
     pub(super) heat: u32,
@@ -104,14 +104,20 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn new(brief: &'a Brief<'a>, knobs: Knobs, most_bytes: u64, attempt: u32, widest_count: i128) -> Self {
+    pub(super) fn new(
+        spec: &'a DraftSpec<'a>,
+        knobs: Knobs,
+        most_bytes: u64,
+        attempt: u32,
+        widest_count: i128,
+    ) -> Self {
         Self {
-            brief,
-            bindings: Bindings::new(brief.foresight.length + 1, &brief.foresight.groups),
-            random: SplitMix64(brief.seed).fork(attempt.into()),
-            draft: TestDraft::new(brief.profile),
-            promise: Promise::ANY,
-            templates: vec![None; brief.syntax.read_count],
+            spec,
+            bindings: Bindings::new(spec.analysis.length + 1, &spec.analysis.groups),
+            random: SplitMix64(spec.seed).fork(attempt.into()),
+            draft: TestDraft::new(spec.profile),
+            next_bytes: NextBytes::ANY,
+            templates: vec![None; spec.syntax.read_count],
             // Heat comes round again, so that late attempts are not all alike.
             heat: if attempt < 64 { attempt } else { 3 + attempt % 32 },
             rounds_left: 1,
@@ -143,7 +149,7 @@ impl<'a> Walker<'a> {
 
     pub(super) fn emit(&mut self, text: &[u8]) -> Result<(), Setback> {
         let Some(&first) = text.first() else { return Ok(()) };
-        if !std::mem::replace(&mut self.promise, Promise::ANY).allows(Some(first)) {
+        if !std::mem::replace(&mut self.next_bytes, NextBytes::ANY).allows(Some(first)) {
             return Err("an earlier MATCH or ISEOF rules it out".into());
         }
         self.make_room(text.len() as u64)?;
@@ -163,8 +169,8 @@ impl<'a> Walker<'a> {
     fn command(&mut self, command: &'a Instruction) -> Result<(), Setback> {
         match &command.action {
             Action::Blank(byte) => self.emit(&[*byte]),
-            Action::Eof if self.promise.allows(None) => {
-                self.promise = Promise::only(None);
+            Action::Eof if self.next_bytes.allows(None) => {
+                self.next_bytes = NextBytes::only(None);
                 Ok(())
             }
             Action::Eof => Err("an earlier MATCH or ISEOF rules it out".into()),
@@ -173,7 +179,7 @@ impl<'a> Walker<'a> {
                 self.emit(text.string()?)
             }
             Action::Read(read) => {
-                self.site_aims = self.brief.site_aims[read.id];
+                self.site_aims = self.spec.site_aims[read.id];
                 let value = self.spell(read)?;
                 self.assign(read.target.as_ref(), value)
             }
@@ -203,11 +209,11 @@ impl<'a> Walker<'a> {
     }
 
     fn assign(&mut self, target: Option<&Expr>, value: Datum) -> Result<(), Setback> {
-        let is_kept = |target: &&Expr| target.name().is_some_and(|name| self.brief.foresight.is_read[name]);
+        let is_kept = |target: &&Expr| target.name().is_some_and(|name| self.spec.analysis.is_read[name]);
         let Some(target) = target.filter(is_kept) else { return Ok(()) };
         self.bindings.assign(target, value)?.map_or(Ok(()), |(group, tuples)| {
             Err(Setback {
-                at: Some(self.brief.foresight.group_places[group]),
+                at: Some(self.spec.analysis.group_places[group]),
                 cause: "there are too few different values".into(),
                 severity: Severity::Unmet(2 * ROUND_TRIES + TRIES_A_TUPLE * tuples),
             })
@@ -228,17 +234,17 @@ impl<'a> Walker<'a> {
         let named =
             Vec::from_iter(sets.flat_map(|set| set.bytes().unwrap_or_default().to_vec()).map(Some).chain([None]));
         // The bytes that it does not name are all alike, so one stands for them.
-        let mut kinds = Vec::from_iter(named.into_iter().map(|next| (next, Promise::only(next))));
-        let others = kinds.iter().fold(Promise::ANY, |others, &(_, kind)| others.with(kind, |a, b| a & !b));
+        let mut kinds = Vec::from_iter(named.into_iter().map(|next| (next, NextBytes::only(next))));
+        let others = kinds.iter().fold(NextBytes::ANY, |others, &(_, kind)| others.with(kind, |a, b| a & !b));
         kinds.extend((0..=255).map(Some).find(|&next| others.allows(next)).map(|next| (next, others)));
-        let mut possible = [Promise([0; 5]); 2];
+        let mut possible = [NextBytes([0; 5]); 2];
         for (next, kind) in kinds {
             if let Ok(holds) = self.bindings.holds(test, next).map(usize::from) {
-                possible[holds] = possible[holds].with(kind.with(self.promise, |a, b| a & b), |a, b| a | b);
+                possible[holds] = possible[holds].with(kind.with(self.next_bytes, |a, b| a & b), |a, b| a | b);
             }
         }
         let holds = if possible[usize::from(wanted)].0 == [0; 5] { !wanted } else { wanted };
-        self.promise = possible[usize::from(holds)];
+        self.next_bytes = possible[usize::from(holds)];
         Ok(holds)
     }
 
@@ -247,12 +253,12 @@ impl<'a> Walker<'a> {
         let count = match is_while {
             true => {
                 let scale = Scale {
-                    unknown: self.brief.foresight.length,
+                    unknown: self.spec.analysis.length,
                     origin: Datum::Integer(0),
                     decimals: None,
                     is_open: true,
                 };
-                self.site_aims = self.brief.site_aims[self.brief.syntax.read_count];
+                self.site_aims = self.spec.site_aims[self.spec.syntax.read_count];
                 self.choose(&ROUNDS, &scale, [i128::from(self.heat < 3), OPEN]) as u64
             }
             false => self.bindings.value(&repeat.limit)?.count()?.into(),
@@ -293,7 +299,7 @@ impl<'a> Walker<'a> {
         if self.depth == 1 {
             self.bindings.commit();
         }
-        let (mark, place, promise) = (self.bindings.mark(), self.draft.place(), self.promise);
+        let (mark, place, next_bytes) = (self.bindings.mark(), self.draft.place(), self.next_bytes);
         for tries in 0.. {
             let (work, waste) = (self.work, self.waste);
             self.heat = inherited + tries.min(1000) as u32;
@@ -309,7 +315,7 @@ impl<'a> Walker<'a> {
             }
             self.bindings.undo(mark);
             self.draft.truncate(place);
-            self.promise = promise;
+            self.next_bytes = next_bytes;
         }
         Ok(())
     }

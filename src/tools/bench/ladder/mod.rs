@@ -103,7 +103,7 @@ impl Ladder<'_> {
             (Rung::Read, Stage::Read),
             (Rung::Pipe, Stage::ReadPipe),
             (Rung::Scan, Stage::Scan(Kernel::best())),
-            (Rung::Portable, Stage::Scan(Kernel::named("portable").expect("every processor runs it"))),
+            (Rung::Portable, Stage::Scan(Kernel::PORTABLE)),
             (Rung::Solve, Stage::Solve),
             (Rung::Write, Stage::SolveToFile),
         ];

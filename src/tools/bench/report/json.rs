@@ -6,6 +6,7 @@ use super::findings::{GROUPS, SpeedRatio};
 use super::limit::serial_parts;
 use super::{BenchReport, Cache};
 use crate::tools::bench::row::{Row, Subject};
+use crate::tools::json::merged;
 
 /// The fields that tell a row from the others.
 fn identity(row: &Row) -> Value {
@@ -26,15 +27,6 @@ fn ratio(ratio: &SpeedRatio<'_>) -> Value {
         "ratio": ratio.ratio,
         "beyond_noise": ratio.is_beyond_noise(),
     })
-}
-
-fn merged(mut fields: Value, more: impl IntoIterator<Item = Value>) -> Value {
-    for (name, value) in
-        more.into_iter().flat_map(|more| if let Value::Object(more) = more { more } else { Map::new() })
-    {
-        fields[name] = value;
-    }
-    fields
 }
 
 impl BenchReport {
@@ -70,14 +62,14 @@ impl BenchReport {
             "serial_seconds": serial,
             "baseline": change.map(|change| json!({"change": change.word(), "ratio": change.ratio()})),
         });
-        merged(identity(row), [fields].into_iter().chain(self.figures(row)))
+        merged(merged(identity(row), &fields), &self.figures(row).unwrap_or_default())
     }
 
     pub fn json(&self) -> Value {
         let steps = self.steps().into_iter().map(|(step, seconds)| json!({"step": step, "seconds": seconds}));
         let fastest = GROUPS.into_iter().filter_map(|(job, _, is_in)| {
             let (best, lead) = self.winner(is_in)?;
-            Some((job.to_owned(), merged(identity(best), [json!({"lead": lead.as_ref().map(ratio)})])))
+            Some((job.to_owned(), merged(identity(best), &json!({"lead": lead.as_ref().map(ratio)}))))
         });
         let baseline = self.baseline.as_ref();
         json!({

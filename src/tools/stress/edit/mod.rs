@@ -1,13 +1,13 @@
 //! Changing a test by its outline, so that counts follow their lists. Only a validator can say that the result is legal.
 
 mod guess;
-mod habits;
+mod invariants;
 mod mutate;
 mod resize;
 mod shapes;
 
 pub use guess::guess_outline;
-pub use habits::Habits;
+pub use invariants::Invariants;
 pub use mutate::below;
 pub use resize::Renumbering;
 pub use shapes::Arrangement;

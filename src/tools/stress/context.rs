@@ -23,7 +23,7 @@ pub struct OwnTest {
     pub answer: Option<InputFile>,
 }
 
-pub struct Court<'a> {
+pub struct StressContext<'a> {
     pub stress: &'a Stress<'a>,
     pub problem: &'a dyn Definition,
     /// `None` if nothing is known of the input.
@@ -37,7 +37,7 @@ pub struct Court<'a> {
     pub warnings: Mutex<BTreeSet<String>>,
 }
 
-impl<'a> Court<'a> {
+impl<'a> StressContext<'a> {
     pub fn new(stress: &'a Stress<'a>) -> Outcome<Self> {
         let (problem, Runner { time_limit, memory_limit, .. }) = (stress.check.problem, &stress.runner);
         let (validators, peers) = (problem.validators(&[]).ok(), problem.jury().map(Peers::new).transpose()?);
@@ -64,10 +64,10 @@ impl<'a> Court<'a> {
             (None, None) => None,
         };
         let (time_limit, warnings) = (Mutex::new(*time_limit), Mutex::default());
-        let mut court =
+        let mut context =
             Self { stress, problem, validators, reference, peers, own_tests: Vec::new(), time_limit, warnings };
-        court.own_tests = court.find_own_tests()?;
-        court.refuse_if_lacking().map(|()| court)
+        context.own_tests = context.find_own_tests()?;
+        context.refuse_if_lacking().map(|()| context)
     }
 
     fn find_own_tests(&self) -> Outcome<Vec<OwnTest>> {

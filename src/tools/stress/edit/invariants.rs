@@ -6,26 +6,26 @@ use super::{Outlined, UnionFind};
 use crate::problems::definition::{Item, ItemKind};
 
 /// A site, and a property that some list of it lacks.
-type Lapse = (u32, &'static str);
+type Violation = (u32, &'static str);
 
-/// The properties that are not habits, because some test lacks them.
+/// The properties that are not invariants, because some test lacks them.
 #[derive(Debug, Default)]
-pub struct Habits(BTreeSet<Lapse>);
+pub struct Invariants(BTreeSet<Violation>);
 
-impl Habits {
+impl Invariants {
     pub fn learn(&mut self, test: &Outlined) {
-        self.0.extend(lapses(test));
+        self.0.extend(violations(test));
     }
 
     pub fn are_kept_by(&self, test: &Outlined) -> bool {
-        lapses(test).is_subset(&self.0)
+        violations(test).is_subset(&self.0)
     }
 }
 
-fn lapses(test: &Outlined) -> BTreeSet<Lapse> {
-    let mut lapses = BTreeSet::new();
+fn violations(test: &Outlined) -> BTreeSet<Violation> {
+    let mut violations = BTreeSet::new();
     let mut note = |site: u32, properties: &[(&'static str, bool)]| {
-        lapses.extend(properties.iter().filter(|(_, holds)| !holds).map(|&(name, _)| (site, name)))
+        violations.extend(properties.iter().filter(|(_, holds)| !holds).map(|&(name, _)| (site, name)))
     };
     for word in test.outline.items.iter().filter(|item| item.kind == ItemKind::Word) {
         note(word.site, &[("balanced", is_balanced(word.text(&test.text)))]);
@@ -46,7 +46,7 @@ fn lapses(test: &Outlined) -> BTreeSet<Lapse> {
             note(first[0].site, &of_graph(&Vec::from_iter(from.into_iter().zip(to)), vertices));
         }
     }
-    lapses
+    violations
 }
 
 fn is_balanced(word: &[u8]) -> bool {
