@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from paths import Paths, main
 from timing import Row, rounded, table
 
-RUNS: int = 11
+RUNS: int = 25
 # fio's options for each method.
 FIO: dict[str, str] = {
     "mmap": "--rw=read --ioengine=mmap",
@@ -44,24 +44,25 @@ class Disks(Paths):
         if method == "pipe":
             # Debian's fio 3.33 cannot read a pipe.
             return size / 1e9 / self.once(f"cat {file} | dd bs={block} iflag=fullblock status=none of=/dev/null")
-        name = "written" if writes else file
-        fio = f"fio --name=job --filename={name} --size={size} --bs={block} --invalidate={int(cold)} {FIO[method]}"
-        # Twice, since stonemill too has an untimed run just before the one that counts.
-        for _ in range(2):
-            report = self.output(f"{fio} --output-format=json")
+        # fio's own dropping of the cache would count towards its time.
+        fio = f"fio --name=job --filename={'written' if writes else file} --size={size} --bs={block} --invalidate=0"
+        # Memory that was just freed is the quickest to fill, and stonemill too has an untimed run first.
+        for _ in range(2 if writes or cold else 1):
+            if cold:
+                self.evict(file)
+            report = self.output(f"{fio} {FIO[method]} --output-format=json")
             (self.work / "written").unlink(missing_ok=True)
         return float(json.loads(report)["jobs"][0]["write" if writes else "read"]["bw_bytes"]) / 1e9
 
     def beside_fio(self) -> Iterator[Row]:
-        for file, mebibytes in (("large", 1024), ("small", 32)):
-            self.prepare(f"head -c {max(1, int(mebibytes * self.scale))}M /dev/urandom > {file}")
+        for file, mebibytes in (("large", 256), ("small", 8)):
+            self.prepare(f"dd if=/dev/urandom of={file} bs=1M count={max(1, int(mebibytes * self.scale))} status=none")
         for method, cold in [(method, False) for method in (*FIO, "pipe")] + [(method, True) for method in COLD]:
             row = [f"`{method}`{', cold' if cold else ', beside `dd`' if method == 'pipe' else ''}"]
             for block in BLOCKS.values():
-                # Small direct requests are a hundred times slower than the others.
-                file = "small" if "direct" in method and block < 1 << 16 else "large"
-                pairs = [(self.ours(method, block, file, cold), self.theirs(method, block, file, cold)) for _ in range(RUNS)]
-                ours, theirs = (statistics.median(speeds) for speeds in zip(*pairs))
+                # Small direct requests, one at a time, are a hundred times slower than the others.
+                run = (method, block, "small" if method in ("direct", "write-direct") and block < 1 << 16 else "large", cold)
+                ours, theirs = map(statistics.median, zip(*((self.ours(*run), self.theirs(*run)) for _ in range(RUNS))))
                 row += [rounded(ours), f"{ours / theirs - 1:+.0%}".replace("-", "−")]
             yield row
 

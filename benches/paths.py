@@ -45,11 +45,14 @@ class Paths:
         subprocess.run(script, shell=True, check=True, cwd=self.work)
         os.sync()
 
+    def evict(self, name: str) -> None:
+        with (self.work / name).open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
     def once(self, script: str) -> float:
         """A script that starts with `cold` runs with `large` out of the page cache."""
         if script.startswith("cold "):
-            with (self.work / "large").open("rb") as file:
-                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            self.evict("large")
         return seconds(["sh", "-c", script.removeprefix("cold ")], self.work)
 
     def best(self, *scripts: str, runs: int = RUNS) -> list[float]:

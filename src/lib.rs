@@ -20,9 +20,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! The library never prints, exits or installs a signal handler. Another process can change a
-//! mapped file, which no library can prevent, so mapping is the one unsafe call:
-//! [`Input::mapped`]. Every safe way to open a file reads it.
+//! The library never prints, exits or installs a signal handler. Its one unsafe call is [`Input::mapped`].
 //!
 //! The default feature `cli` builds the command-line tool. Turn it off to use the library alone.
 

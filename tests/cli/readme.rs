@@ -37,7 +37,7 @@ fn run_examples(page: &str) {
         let command = command
             .replace("--size 4G", "--size 4M")
             .replace("--size 1G", "--size 1M")
-            .replace("--load 200M", "--load 200k");
+            .replace("bench io", "bench io --size 1M");
         let command = command.replace("cargo run --release --", "stonemill");
         let fails =
             shown.starts_with("WA") || shown.contains("\nmismatch: ") || shown.starts_with("stonemill: <stdin>:");
