@@ -24,6 +24,8 @@ FIO: dict[str, str] = {
     "write-sync": "--rw=write --ioengine=sync --end_fsync=1",
     "write-direct": "--rw=write --ioengine=sync --direct=1",
 }
+# It moves nothing, so it shows what fio itself spends on a request.
+NULL: str = "--rw=read --ioengine=null"
 COLD: tuple[str, ...] = ("mmap", "read", "uring")
 BLOCKS: dict[str, int] = {"4KiB": 4096, "128KiB": 1 << 17, "1MiB": 1 << 20}
 
@@ -34,6 +36,9 @@ class Disks(Paths):
 
     def ours(self, method: str, block: int, file: str, cold: bool) -> float:
         options = f"--method {method} --block {block} --threads 1 --runs 1 --budget 1h {'--cold' if cold else ''}"
+        if method == "pipe":
+            # dd starts its buffer on a page.
+            options += " --aligned"
         (row,) = json.loads(self.output(f"./stonemill bench io {file} --dir . --json {options}"))["rows"]
         if row["status"] != "ok":
             raise SystemExit(f"{method}: {row['reason']}")
@@ -50,7 +55,7 @@ class Disks(Paths):
         for _ in range(2 if writes or cold else 1):
             if cold:
                 self.evict(file)
-            report = self.output(f"{fio} {FIO[method]} --output-format=json")
+            report = self.output(f"{fio} {NULL if method == 'null' else FIO[method]} --output-format=json")
             (self.work / "written").unlink(missing_ok=True)
         return float(json.loads(report)["jobs"][0]["write" if writes else "read"]["bw_bytes"]) / 1e9
 
@@ -65,6 +70,9 @@ class Disks(Paths):
                 ours, theirs = map(statistics.median, zip(*((self.ours(*run), self.theirs(*run)) for _ in range(RUNS))))
                 row += [rounded(ours), f"{ours / theirs - 1:+.0%}".replace("-", "−")]
             yield row
+        # At 4KiB alone, since fio counts whole milliseconds and larger blocks would take less than one.
+        null = statistics.median(self.theirs("null", BLOCKS["4KiB"], "large", False) for _ in range(RUNS))
+        yield ["fio's `null`", rounded(null), *["-"] * (2 * len(BLOCKS) - 1)]
 
     def tables(self) -> list[str]:
         columns = ["method", *(column for block in BLOCKS for column in (f"{block}: GB/s", "beside fio's"))]

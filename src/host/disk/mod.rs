@@ -12,7 +12,11 @@ use memmap2::MmapMut;
 
 pub use system::{advise_sequential, bypass_cache, preallocate, read_queued};
 
-/// Memory for blocks, with a known place in its first page. That can change the speed of copying by half.
+/// From this size on, the `malloc` in fio gives a buffer a mapping of its own, and 16 bytes of header come first.
+const MAPPED_BY_MALLOC: usize = 512 << 10;
+
+/// Memory for blocks, with a known place in its first page. On AMD's Zen 3, a copy from the start of a page to
+/// less than 32 bytes past the start of another can be five times slower than any other.
 #[derive(Debug)]
 pub struct BlockBuffer {
     pages: MmapMut,
@@ -20,9 +24,13 @@ pub struct BlockBuffer {
 }
 
 impl BlockBuffer {
-    /// Unless it `is_aligned`, it starts where a large buffer from glibc's `malloc` does.
+    /// Unless it `is_aligned`, it starts where fio's does, so that the two measure the same thing.
     pub fn new(len: usize, is_aligned: bool) -> io::Result<Self> {
-        let start = if is_aligned { 0 } else { 16 };
+        let start = match len {
+            _ if is_aligned => 0,
+            MAPPED_BY_MALLOC.. => 16,
+            _ => 80,
+        };
         Ok(Self { pages: MmapMut::map_anon(start + len)?, start })
     }
 }
@@ -81,4 +89,20 @@ pub fn free_room(folder: &Path) -> Option<u64> {
 #[cfg(not(unix))]
 pub fn free_room(_: &Path) -> Option<u64> {
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::BlockBuffer;
+
+    #[test]
+    fn only_a_large_unaligned_buffer_starts_just_past_a_page() {
+        let place = |(len, is_aligned): (usize, bool)| {
+            let buffer = BlockBuffer::new(len, is_aligned).unwrap();
+            assert_eq!(buffer.len(), len);
+            buffer.as_ptr() as usize % 4096
+        };
+        let buffers = [(4096, false), (128 << 10, false), (1 << 20, false), (4096, true), (1 << 20, true)];
+        assert_eq!(buffers.map(place), [80, 80, 16, 0, 0]);
+    }
 }

@@ -55,7 +55,7 @@ fn row(report: &LoadReport, index: usize) -> Option<[String; 7]> {
     };
     let cells = [
         shortened(&printable(program.name()), 50),
-        program.allowed[0].to_owned(),
+        program.allowed.join("/"),
         verdict_counts(&occurrences(attempts.iter().map(|attempt| attempt.verdict()))),
         median(|attempt| attempt.ruling()?.seconds, seconds),
         median(|attempt| Some(attempt.ruling()?.memory_bytes? as f64), |bytes| size(bytes as u64)),

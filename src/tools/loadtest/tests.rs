@@ -52,6 +52,14 @@ fn run(load: Load, is_interrupted: &dyn Fn() -> bool) -> LoadReport {
 }
 
 #[test]
+fn the_table_shows_every_verdict_that_counts_as_expected() {
+    let mut report = run(load(None, None, None), &|| false);
+    report.programs[0].allowed = vec!["TLE", "AC"];
+    let text = super::terminal(&report);
+    assert!(text.contains("a.cpp    TLE/AC    AC") && !text.contains("<--"), "{text}");
+}
+
+#[test]
 fn latency_counts_from_when_a_submission_was_due() {
     let report = run(load(Some(20), Some(Pacing::Rate(1000.0)), None), &|| false);
     for (place, attempt) in report.attempts.iter().enumerate() {

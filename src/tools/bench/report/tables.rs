@@ -37,7 +37,8 @@ fn latency(seconds: f64) -> String {
 }
 
 fn percent(Estimate { value, low, high }: Estimate) -> String {
-    format!("{:.0}±{:.0}%", 100.0 * value, 50.0 * (high - low))
+    let margin = if low < high { format!("±{:.0}", 50.0 * (high - low)) } else { String::new() };
+    format!("{:.0}{margin}%", 100.0 * value)
 }
 
 /// The bar for `share` of `width` columns.

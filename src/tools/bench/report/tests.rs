@@ -231,3 +231,9 @@ fn the_table_fits_any_terminal_and_keeps_every_row() {
     let usual = reports[1].terminal(80);
     assert!(["GB/s", "±30%!", "CPU", "p50", "p99", "151µs"].iter().all(|shown| usual.contains(shown)), "{usual}");
 }
+
+#[test]
+fn the_row_that_others_are_held_against_has_no_margin() {
+    let text = report(ladder([1.0, 2.0, 4.0], 0.1), None).terminal(200);
+    assert!(text.contains(" 100% ") && text.contains(" 50±10% "), "{text}");
+}
