@@ -4,6 +4,7 @@
 figures.py includes the table. It measures the disk of the temporary folder.
 """
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -26,8 +27,18 @@ FIO: dict[str, str] = {
 }
 # It moves nothing, so it shows what fio itself spends on a request.
 NULL: str = "--rw=read --ioengine=null"
+# stonemill times a run straight after an untimed one. This gives fio's warm reading the same start.
+RAMP: str = "--time_based --ramp_time=100ms --runtime=100ms"
 COLD: tuple[str, ...] = ("mmap", "read", "uring")
 BLOCKS: dict[str, int] = {"4KiB": 4096, "128KiB": 1 << 17, "1MiB": 1 << 20}
+
+
+def pinning(method: str) -> str:
+    """Cores differ in how busy their neighbours are, so work that keeps one busy gets the same one in both tools.
+
+    Direct I/O doesn't: on one core, its speed depends on which tool ran before. A pipe needs two.
+    """
+    return "" if "direct" in method or method == "pipe" else f"taskset -c {min(os.sched_getaffinity(0))}"
 
 
 class Disks(Paths):
@@ -36,10 +47,9 @@ class Disks(Paths):
 
     def ours(self, method: str, block: int, file: str, cold: bool) -> float:
         options = f"--method {method} --block {block} --threads 1 --runs 1 --budget 1h {'--cold' if cold else ''}"
-        if method == "pipe":
-            # dd starts its buffer on a page.
-            options += " --aligned"
-        (row,) = json.loads(self.output(f"./stonemill bench io {file} --dir . --json {options}"))["rows"]
+        # dd starts its buffer on a page.
+        command = f"{pinning(method)} ./stonemill bench io {'--aligned' if method == 'pipe' else ''}"
+        (row,) = json.loads(self.output(f"{command} {file} --dir . --json {options}"))["rows"]
         if row["status"] != "ok":
             raise SystemExit(f"{method}: {row['reason']}")
         return float(row["gb_per_second"])
@@ -51,11 +61,12 @@ class Disks(Paths):
             return size / 1e9 / self.once(f"cat {file} | dd bs={block} iflag=fullblock status=none of=/dev/null")
         # fio's own dropping of the cache would count towards its time.
         fio = f"fio --name=job --filename={'written' if writes else file} --size={size} --bs={block} --invalidate=0"
+        fio += f" {NULL if method == 'null' else FIO[method]} {'' if writes or cold or 'direct' in method else RAMP}"
         # Memory that was just freed is the quickest to fill, and stonemill too has an untimed run first.
         for _ in range(2 if writes or cold else 1):
             if cold:
                 self.evict(file)
-            report = self.output(f"{fio} {NULL if method == 'null' else FIO[method]} --output-format=json")
+            report = self.output(f"{pinning(method)} {fio} --output-format=json")
             (self.work / "written").unlink(missing_ok=True)
         return float(json.loads(report)["jobs"][0]["write" if writes else "read"]["bw_bytes"]) / 1e9
 
@@ -70,7 +81,7 @@ class Disks(Paths):
                 ours, theirs = map(statistics.median, zip(*((self.ours(*run), self.theirs(*run)) for _ in range(RUNS))))
                 row += [rounded(ours), f"{ours / theirs - 1:+.0%}".replace("-", "−")]
             yield row
-        # At 4KiB alone, since fio counts whole milliseconds and larger blocks would take less than one.
+        # It counts only with small blocks.
         null = statistics.median(self.theirs("null", BLOCKS["4KiB"], "large", False) for _ in range(RUNS))
         yield ["fio's `null`", rounded(null), *["-"] * (2 * len(BLOCKS) - 1)]
 
