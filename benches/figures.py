@@ -144,8 +144,8 @@ class Bench:
 
     def ladder(self, chart: Path) -> str:
         rivals = [word for peer in ("crates", "tuned", "plain") for word in ("--vs", f"./{peer} ankgame")]
-        # A shape that no table has, so that no figure stands twice.
-        command = self.tool(f"bench ankgame --profile heavy-tail --size {int(100e6 * self.scale)} --runs {self.runs}")
+        # A shape that no table has, so that no figure stands twice. With many runs, the whiskers leave out the outliers.
+        command = self.tool(f"bench ankgame --profile heavy-tail --size {int(100e6 * self.scale)} --runs {5 * self.runs}")
         subprocess.run([*command, *rivals, "--svg", chart], cwd=self.work, check=True)
         return "## Where the time goes\n\n![Reading, scanning and solving the profile heavy-tail, beside the peers](chart.svg)"
 
