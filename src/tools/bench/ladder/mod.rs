@@ -77,7 +77,7 @@ impl Ladder<'_> {
             stages.extend(counts.iter().map(|&threads| (stage, threads)));
         }
         // Without it, decompressing cannot be told from reading.
-        let times_stored = is_compressed && self.stages().contains(&Stage::ReadMapped);
+        let times_stored = is_compressed && stages.contains(&(Stage::ReadMapped, most));
         stages.extend(times_stored.then_some((Stage::ReadStored, most)));
         let mut rows = Vec::from_iter(stages.into_iter().map(|(stage, threads)| {
             let stopwatch = move |row: &mut Row| stage.measure(self, threads).map(|sample| row.samples.push(sample));

@@ -2,7 +2,6 @@
 
 use textwrap::core::display_width;
 
-use super::baseline::RowChange;
 use super::{BenchForm, BenchReport};
 use crate::host::text::{printable, shortened, size};
 use crate::tools::bench::estimate::{Estimate, three_digits};
@@ -84,11 +83,9 @@ impl BenchReport {
                 add("moved", &|row| row.is_timed().then(|| size(row.bytes)));
             }
         }
-        add("baseline", &|row| match self.baseline.as_ref()?.change(self, row) {
-            change @ (RowChange::Faster(_) | RowChange::Slower(_) | RowChange::Same(_)) => {
-                Some(change.word().to_owned())
-            }
-            RowChange::Status(_) | RowChange::NotCompared => None,
+        add("baseline", &|row| {
+            let change = self.baseline.as_ref()?.change(self, row);
+            change.ratio().map(|_| change.word().to_owned())
         });
         columns
     }
