@@ -1,19 +1,17 @@
 //! Arguments that several commands share.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::host::build::Executable;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::process::Clock;
+use crate::host::process::Rights;
 use crate::host::threads::Pool;
 use crate::problems::definition::{CaseRange, Definition, GivenLimits};
-use crate::tools::check::{Check, Checker, Dialect, Tolerance};
 use crate::tools::inputs::Io;
-use crate::tools::runner::Runner;
 use crate::{Engine, Kernel, problems};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -24,12 +22,17 @@ const MOST_THREADS: u64 = 4096;
 pub struct ProblemArgument {
     /// A .ctd script, a package's folder or zip, or one of these names
     #[arg(id = "problem", value_name = "PROBLEM", value_parser = ProblemParser, ignore_case = true)]
-    opened: Outcome<Arc<dyn Definition>>,
+    pub word: PathBuf,
 }
 
 impl ProblemArgument {
-    pub fn definition(&self) -> Outcome<&dyn Definition> {
-        self.opened.as_deref().map_err(Failure::clone)
+    /// For a command that starts none of a package's programs.
+    pub fn open(&self) -> Outcome<Arc<dyn Definition>> {
+        self.open_with(&Rights::default())
+    }
+
+    pub fn open_with(&self, rights: &Rights) -> Outcome<Arc<dyn Definition>> {
+        problems::open(&self.word, rights)
     }
 }
 
@@ -42,7 +45,7 @@ fn problem_names() -> impl Iterator<Item = PossibleValue> {
 }
 
 impl TypedValueParser for ProblemParser {
-    type Value = Outcome<Arc<dyn Definition>>;
+    type Value = PathBuf;
 
     fn parse_ref(
         &self,
@@ -52,7 +55,7 @@ impl TypedValueParser for ProblemParser {
     ) -> Result<Self::Value, clap::Error> {
         let unknown =
             || PossibleValuesParser::new(problem_names()).parse_ref(command, arg, value).expect_err("it is no name");
-        problems::open(value.as_ref()).ok_or_else(unknown)
+        problems::may_be_problem(value.as_ref()).then(|| value.into()).ok_or_else(unknown)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
@@ -104,38 +107,12 @@ impl Reading {
     }
 }
 
-#[derive(Debug, clap::Args)]
-pub struct Solution {
-    /// For one test: 1, 1.5s, 200ms [default: the problem's, or 1s]
-    #[arg(long, value_name = "T", value_parser = duration)]
-    pub time_limit: Option<Duration>,
-    /// What the time limit counts
-    #[arg(long, value_enum, default_value_t)]
-    pub clock: Clock,
-    /// The most resident memory, for the program and its children together [default: the problem's, or 256MiB]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    memory_limit: Option<u64>,
-    /// The solution and its arguments, started with no shell. A C, C++, Java, Python or Rust source is built first
-    #[arg(value_name = "COMMAND", required = true, last = true)]
-    pub command: Vec<OsString>,
-}
-
-impl Solution {
-    pub fn memory_limit(&self, problem: &dyn Definition) -> u64 {
-        self.memory_limit.unwrap_or(problem.run_limits().memory_mib << 20)
-    }
-
-    pub fn runner(&self, problem: &dyn Definition) -> Outcome<Runner> {
-        let (program, time_limit) =
-            (Executable::of_command(self.command.clone())?, self.time_limit.unwrap_or(problem.run_limits().time));
-        Ok(Runner {
-            program: program.into(),
-            folder: None,
-            time_limit,
-            clock: self.clock,
-            memory_limit: self.memory_limit(problem),
-        })
-    }
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum LimitsChoice {
+    /// The contest's limits: of a script, its bounds and assertions
+    Contest,
+    /// Only the layout, and what `solve` needs
+    None,
 }
 
 /// The limits that a judge is to have. The probes follow them.
@@ -170,33 +147,6 @@ fn mebibytes(text: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
     let mib = Some(size(text)?).filter(|&bytes| bytes >= 1_000_000).map(|bytes| bytes.div_ceil(1 << 20));
     mib.filter(|mib| range.contains(mib))
         .ok_or_else(|| format!("expected a size from {}MiB to {}MiB", range.start(), range.end()))
-}
-
-#[derive(Debug, clap::Args)]
-pub struct Comparing {
-    /// Accept a number whose absolute or relative error is at most this, such as 1e-6
-    #[arg(long, value_name = "EPS", value_parser = Tolerance::parse_bound, allow_negative_numbers = true)]
-    tolerance: Option<f64>,
-    /// A program that decides instead. It gets INPUT OUTPUT ANSWER, and exits as testlib's do
-    #[arg(long, value_name = "COMMAND", conflicts_with = "tolerance", value_parser = checker)]
-    checker: Option<Checker>,
-}
-
-fn checker(command: &str) -> Result<Checker, String> {
-    program(command).map(Checker::Testlib)
-}
-
-/// A command that is the value of an option.
-pub fn program(command: &str) -> Result<Arc<Executable>, String> {
-    Executable::of_line(command).map(Arc::new)
-}
-
-impl Comparing {
-    pub fn check<'a>(&self, problem: &'a dyn Definition, dialect: Dialect, io: Io) -> Check<'a> {
-        let tolerance =
-            self.tolerance.map(|bound| Tolerance { absolute: bound, relative: bound }).or(dialect.tolerance);
-        Check { checker: self.checker.clone(), io, ..Check::new(problem, Dialect { tolerance, ..dialect }) }
-    }
 }
 
 /// `7`, `7-9` or `7-`.

@@ -39,7 +39,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let problem = self.problem.definition()?;
+        let problem = &*self.problem.open()?;
         let input = match (&self.numbers[..], self.case) {
             ([word], case) if case.is_some() || names_input(Path::new(word)) => InputFile::new(word.as_ref()),
             (_, Some(_)) => return Err(Failure::unable("--case picks from one saved input")),

@@ -67,7 +67,7 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { seed, cases, size, max_n, max_value, .. } = self;
-        let problem = self.problem.definition()?;
+        let problem = &*self.problem.open()?;
         if self.list {
             let profiles = problem.generator()?.profiles().into_iter();
             let rows = Vec::from_iter(profiles.map(|(name, purpose)| [name, purpose].map(str::to_owned)));

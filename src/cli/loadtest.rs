@@ -1,25 +1,26 @@
 //! `stonemill loadtest`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use clap::ArgGroup;
 use clap::builder::RangedU64ValueParser;
 
-use super::arguments::{JudgeLimits, ProblemArgument, duration, program};
+use super::arguments::{JudgeLimits, ProblemArgument, duration};
 use super::progress::Progress;
 use crate::host::build::Executable;
 use crate::host::failure::{Outcome, allow_closed_pipe};
 use crate::host::files::{Sink, print};
 use crate::host::interruption::Interruption;
+use crate::host::process::Rights;
 use crate::problems::definition::Specimens;
-use crate::tools::clashes::check_report_and_chart;
+use crate::tools::clashes::{check_report_and_chart, files_of};
 use crate::tools::inputs::InputFile;
 use crate::tools::loadtest::{
     self, Bridge, ClicsJudge, CommandJudge, JudgeKeys, JudgeSetup, LiveJudge, Load, Loadtest, MOST_IN_FLIGHT,
-    MOST_SUBMISSIONS, Pacing, Reporter, pick,
+    MOST_SUBMISSIONS, Pacing, Reporter, netrc_file, pick,
 };
+use crate::tools::remarks::Policy;
 
 /// A DMOJ judge tries to connect once a minute at worst.
 const LONGEST_ABSENCE: Duration = Duration::from_secs(90);
@@ -30,7 +31,8 @@ const LONGEST_ABSENCE: Duration = Duration::from_secs(90);
     group = ArgGroup::new("judge").required(true),
     after_help = "\
 With no --rate or --concurrency, each program is sent once, one at a time.
-Exit codes: 1 for a wrong verdict or a lost submission, 2 if the judge cannot be reached.
+Exit codes: 1 for a wrong verdict, a lost submission or a program that is not sent,
+2 if the judge cannot be reached.
 
 Examples:
   stonemill loadtest ankgame --dmoj 9999 --judge-config judge.yml
@@ -47,8 +49,8 @@ pub struct Arguments {
     #[arg(long, value_name = "ADDRESS", group = "judge")]
     dmoj: Option<String>,
     /// A program that gets a source's path, and prints the verdict last: a word, or JSON with verdict, seconds and memory_bytes
-    #[arg(long, value_name = "COMMAND", group = "judge", value_parser = program)]
-    submit: Option<Arc<Executable>>,
+    #[arg(long, value_name = "COMMAND", group = "judge")]
+    submit: Option<String>,
     /// A DMOJ judge's judge.yml, for its id and key. Give it once for each judge
     #[arg(long, value_name = "FILE", conflicts_with_all = ["clics", "submit"])]
     judge_config: Vec<PathBuf>,
@@ -90,6 +92,8 @@ pub struct Arguments {
     /// Also draw a chart of the times to a verdict and of the queue
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    #[command(flatten)]
+    policy: Policy,
 }
 
 fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {
@@ -106,16 +110,22 @@ fn language(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Arguments {
-    fn connect(&self, specimens: &Specimens, setup: JudgeSetup, progress: &Progress) -> Outcome<Box<dyn LiveJudge>> {
-        Ok(match (&self.clics, &self.dmoj, &self.submit) {
+    fn connect(
+        &self,
+        submit: Option<Executable>,
+        specimens: &Specimens,
+        setup: JudgeSetup,
+        progress: &Progress,
+    ) -> Outcome<Box<dyn LiveJudge>> {
+        Ok(match (&self.clics, &self.dmoj, submit) {
             (Some(url), ..) => Box::new(ClicsJudge::open(url, &specimens.programs, setup)?),
             (_, Some(address), _) => {
                 let judges = self.judges.unwrap_or(self.judge_config.len().max(1));
                 Box::new(Bridge::open(address, JudgeKeys::read(&self.judge_config)?, judges, setup, progress)?)
             }
             (.., command) => {
-                let command = command.clone().expect("clap requires one of the three");
-                Box::new(CommandJudge::new(command, &specimens.programs, setup.reporter)?)
+                let command = command.expect("clap requires one of the three");
+                Box::new(CommandJudge::new(command.into(), &specimens.programs, setup.reporter)?)
             }
         })
     }
@@ -125,12 +135,12 @@ impl Arguments {
         let pace = self.rate.map(Pacing::Rate).or(self.concurrency.map(Pacing::Concurrency));
         let load = Load { submissions, pace, idle, timeout, max_time };
         load.check()?;
-        check_report_and_chart(
-            &Vec::from_iter(self.judge_config.iter().map(|path| InputFile::new(path))),
-            self.svg.as_deref(),
-        )?;
-
-        let (problem, (reporter, events)) = (self.problem.definition()?, Reporter::new());
+        let (problem, (reporter, events)) = (&*self.problem.open()?, Reporter::new());
+        let submit =
+            self.submit.as_ref().map(|command| Executable::of_option("--submit", command, &Rights::Own)).transpose()?;
+        let settings = self.judge_config.iter().cloned().chain(self.clics.as_ref().and_then(|_| netrc_file()));
+        let inputs = Vec::from_iter(settings.map(|path| InputFile::new(&path)).chain(files_of(problem, &submit)));
+        check_report_and_chart(&inputs, self.svg.as_deref())?;
         let (specimens, limits) =
             (pick(problem, self.limits.given(), &self.only)?, self.limits.given().over(problem.run_limits()));
         let setup = JudgeSetup {
@@ -141,9 +151,9 @@ impl Arguments {
             reporter,
         };
         let progress = Progress::spinner(false);
-        let judge = self.connect(&specimens, setup, &progress)?;
+        let judge = self.connect(submit, &specimens, setup, &progress)?;
         let interruption = Interruption::defer();
-        let test = Loadtest { problem: problem.name(), limits, specimens, load, judge, events };
+        let test = Loadtest { problem: problem.name(), limits, specimens, load, policy: self.policy, judge, events };
         let report = test.run(&progress, &|| interruption.has_come())?;
         drop(progress);
 

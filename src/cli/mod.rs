@@ -8,6 +8,7 @@ mod explain;
 mod generate;
 mod help;
 mod install;
+mod judging;
 mod loadtest;
 mod package;
 mod progress;
@@ -26,7 +27,7 @@ use clap::{FromArgMatches, Parser, Subcommand};
 use crate::host::failure::{Outcome, UNABLE, write_to_stderr};
 use crate::host::files::print;
 pub use crate::host::memory::Allocator;
-use crate::host::{memory, process, signals};
+use crate::host::{cleanup, memory, process, signals};
 
 /// Contest test data at gigabytes a second
 #[derive(Debug, Parser)]
@@ -36,7 +37,7 @@ use crate::host::{memory, process, signals};
     max_term_width = 100,
     after_help = "\
 After a command, -h gives its usual options, and --help all of them.
-Exit codes: 0 done, 1 what was examined is at fault, 2 the job could not be done
+Exit codes: 0 done, 1 what was examined is at fault or not all checked, 2 the job could not be done
 
 Examples:
   stonemill solve ankgame big.in.zst -o big.ans --stats
@@ -71,6 +72,7 @@ enum Command {
 /// Runs the command, and gives its exit code.
 pub fn main() -> u8 {
     signals::prepare();
+    cleanup::blame_panics_on_changed_files();
     memory::share_heap_if_limited();
     let (words, protocol) = protocol::tidy_judge_arguments(std::env::args_os().collect());
     let unable = |code: u8| protocol.map_or(code, protocol::Protocol::jury_error);
@@ -82,6 +84,7 @@ pub fn main() -> u8 {
             Err(usage) => show_usage(&usage).map(|()| if usage.use_stderr() { unable(UNABLE) } else { 0 }),
         }
     };
+    process::dismiss_supervisors();
     // A failure that a signal has caused is not reported.
     signals::heed();
     outcome.unwrap_or_else(|failure| unable(failure.report()))

@@ -55,7 +55,18 @@ pub struct JudgeArguments {
 }
 
 /// These are taken until the first option that is the judge's alone.
-const OWN_OPTIONS: [&str; 7] = ["--protocol", "--limits", "--threads", "--io", "--kernel", "--help", "-h"];
+const OWN_OPTIONS: [&str; 10] = [
+    "--protocol",
+    "--limits",
+    "--threads",
+    "--io",
+    "--kernel",
+    "--writable",
+    "--unconfined",
+    "--allow-incomplete",
+    "--help",
+    "-h",
+];
 /// A validator takes these anywhere, and each takes the next word whatever that is.
 const TESTLIB_OPTIONS: [&str; 6] =
     ["--group", "--testset", "--testOverviewLogFileName", "--testMarkupFileName", "--testCase", "--testCaseFileName"];
@@ -74,7 +85,9 @@ pub fn tidy_judge_arguments(mut words: Vec<OsString>) -> (Vec<OsString>, Option<
     match (words.get(1).and_then(|command| command.to_str()), protocol) {
         (Some("validate"), Protocol::Testlib) => words.extend(mark_flags(passed, &TESTLIB_OPTIONS)),
         (Some("validate"), Protocol::Kattis) => words.extend(mark_flags(passed, &["--group"])),
-        (Some("check"), Protocol::Kattis) => words.extend(mark_flags(passed, &["--tolerance", "--checker"])),
+        (Some("check"), Protocol::Kattis) => {
+            words.extend(mark_flags(passed, &["--tolerance", "--checker", "--checker-protocol"]))
+        }
         (Some("check"), Protocol::Testlib) => {
             words.extend(
                 passed

@@ -8,10 +8,11 @@ use glob::Pattern;
 use crate::host::failure::{Failure, Outcome, allow_closed_pipe, note};
 use crate::host::files::{Sink, print};
 use crate::host::threads::Pool;
-use crate::problems::definition::Definition;
+use crate::problems::definition::{Definition, Verdict};
 use crate::tools::clashes::refuse_clashes;
 use crate::tools::inputs::InputFile;
-use crate::tools::sets::report::{JURY_FAULT, SetReport, TestResult};
+use crate::tools::remarks::{Policy, Remarks};
+use crate::tools::sets::report::{SetReport, TestResult};
 use crate::tools::sets::{Selection, Shard, TestSet};
 
 #[derive(Debug, clap::Args)]
@@ -26,9 +27,8 @@ pub struct SetArguments {
     /// What the answers' names end in, such as .out [default: the set's convention]
     #[arg(long, value_parser = suffix)]
     suffix: Option<String>,
-    /// Exit with 1 after any warning, such as of a file that was passed over
-    #[arg(long)]
-    pub strict: bool,
+    #[command(flatten)]
+    pub policy: Policy,
 }
 
 fn suffix(text: &str) -> Result<String, &'static str> {
@@ -47,10 +47,8 @@ impl SetArguments {
 
     /// With no `paths`, a package's own tests are meant: all, or those of a `group`.
     pub fn find(&self, problem: &dyn Definition, paths: &[PathBuf], group: Option<&str>) -> Outcome<TestSet> {
-        match problem.jury().filter(|_| paths.is_empty()).map(|jury| jury.tests(group)).transpose()? {
-            Some(own) => {
-                TestSet::find(std::slice::from_ref(&own.tree), Selection { own: Some(own.clone()), ..self.selection() })
-            }
+        match problem.jury().filter(|_| paths.is_empty()) {
+            Some(jury) => TestSet::of_package(jury, group, self.selection()),
             None => TestSet::find(paths, self.selection()),
         }
     }
@@ -102,15 +100,15 @@ impl Reports {
 
     /// Prints a test's line, from its start and its `detail`. The jury's fault is an error message instead.
     pub fn print_test(&self, start: String, separator: &str, test: &TestResult) -> Outcome {
-        if test.verdict != JURY_FAULT {
+        if test.verdict != Verdict::JuryFault {
             return self.print(format_args!("{start}{separator}{}", test.detail));
         }
         self.print(start.trim_end()).inspect(|()| note(&test.detail))
     }
 
-    /// Gives the warnings, the reports, and the exit code.
+    /// Gives the remarks, the reports, and the exit code.
     pub fn finish(self, report: &SetReport) -> Outcome<u8> {
-        report.omissions.warnings().iter().for_each(warn);
+        show_remarks(&report.remarks(), report.policy);
         if let Some(mut sink) = self.junit {
             let written =
                 sink.write_all(report.junit()?.as_bytes()).map_err(|error| Failure::writing(&sink.name, error));
@@ -120,6 +118,13 @@ impl Reports {
             print(report.json())?;
         }
         Ok(report.verdict().1)
+    }
+}
+
+pub fn show_remarks(remarks: &Remarks, policy: Policy) {
+    remarks.lines().for_each(note);
+    if !remarks.unchecked.is_empty() && !policy.allow_incomplete {
+        note("the run is incomplete, since not all was checked (--allow-incomplete accepts that)");
     }
 }
 

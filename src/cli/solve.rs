@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use super::arguments::{ProblemArgument, Reading};
 use super::progress::Progress;
-use super::sets::{SetArguments, warn};
+use super::sets::{SetArguments, show_remarks};
 use crate::engine::error::counted;
-use crate::host::failure::{AT_FAULT, Outcome, note};
+use crate::host::failure::{Outcome, note};
+use crate::problems::definition::Verdict;
 use crate::tools::solve::{SolveJob, Solved};
 use crate::{Engine, Stats};
 
@@ -41,18 +42,18 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let (problem, output) = (self.problem.definition()?, self.output.as_deref());
+        let (problem, output) = (&*self.problem.open()?, self.output.as_deref());
         let job = SolveJob::new(problem, &self.inputs, self.set.selection(), output, self.reading.io)?;
         let mut engine = self.reading.engine()?;
         let progress = Progress::bytes(job.set.total_size(), self.quiet);
         let solved = job.run(&mut engine, &progress)?;
         drop(progress);
-        let warnings = job.set.omissions.warnings();
-        warnings.iter().for_each(warn);
+        let remarks = job.set.omissions.all_remarks();
+        show_remarks(&remarks, self.set.policy);
         if self.stats && !solved.cut_short && (solved.code == 0 || solved.total.bytes > 0) {
             note(describe(&solved, &engine));
         }
-        Ok(if self.set.strict && !warnings.is_empty() { solved.code.max(AT_FAULT) } else { solved.code })
+        Ok(remarks.conclude((Verdict::Ran, solved.code), self.set.policy).1)
     }
 }
 

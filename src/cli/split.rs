@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::arguments::{ProblemArgument, Reading, size};
+use super::arguments::{LimitsChoice, ProblemArgument, Reading, size};
+use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::sets::warn;
 use crate::engine::error::counted;
@@ -33,6 +34,9 @@ pub struct Arguments {
     /// Make tests of this many cases instead
     #[arg(long, value_name = "T", value_parser = clap::value_parser!(u64).range(1..))]
     cases: Option<u64>,
+    /// The limits that each test must keep [default: contest, but none for a game with --size or --cases]
+    #[arg(long, value_enum)]
+    limits: Option<LimitsChoice>,
     /// Write a .ans beside each test
     #[arg(long)]
     answers: bool,
@@ -41,16 +45,28 @@ pub struct Arguments {
     /// Show no progress
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    rights: RightsArguments,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let by_size = self.size.map(|bytes| PartLimits { bytes, ..PartLimits::NONE });
         let limits = by_size.or(self.cases.map(|cases| PartLimits { cases, ..PartLimits::NONE }));
-        let (problem, input) = (self.problem.definition()?, InputFile::new(&self.input));
+        let (problem, input) = (&*self.problem.open_with(&self.rights.rights()?)?, InputFile::new(&self.input));
+        // A game is split by size to get tests that are past the contest's limits.
+        let is_past_limits = limits.is_some() && problem.solver().is_ok();
+        let validates = self.limits.map_or(!is_past_limits, |choice| choice == LimitsChoice::Contest);
         let progress = Progress::bytes(input.size(), self.quiet);
-        let split =
-            Splitting { problem, input, folder: &self.output, limits, with_answers: self.answers, io: self.reading.io };
+        let split = Splitting {
+            problem,
+            input,
+            folder: &self.output,
+            limits,
+            validates,
+            with_answers: self.answers,
+            io: self.reading.io,
+        };
         let SplitSummary { cases, tests, names, oversized } = split.run(&mut self.reading.engine()?, &progress)?;
         drop(progress);
 

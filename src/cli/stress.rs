@@ -5,19 +5,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::arguments::{Comparing, ProblemArgument, Solution, duration, program, thread_count};
+use super::arguments::{ProblemArgument, duration, thread_count};
+use super::judging::{Comparing, RightsArguments, SolutionArguments};
 use super::progress::Progress;
 use crate::host::build::Executable;
-use crate::host::failure::{AT_FAULT, Outcome};
+use crate::host::failure::Outcome;
 use crate::host::files::print;
 use crate::tools::check::Dialect;
 use crate::tools::inputs::Io;
+use crate::tools::remarks::Policy;
 use crate::tools::stress::Stress;
 
 /// Find an input that a solution fails, shrink it, and say why
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-This is not a sandbox: every COMMAND, and a package's programs, run with your rights.
+Programs can write only to their $TMPDIR, and have no network.
 
 Examples:
   stonemill stress input.ctd --reference brute.py -- mine.cpp
@@ -30,13 +32,13 @@ pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
     #[command(flatten)]
-    solution: Solution,
+    solution: SolutionArguments,
     /// A solution that is known to be right, however slow [default: a game's solver, or a package's accepted one]
-    #[arg(long, value_name = "COMMAND", value_parser = program)]
-    reference: Option<Arc<Executable>>,
+    #[arg(long, value_name = "COMMAND")]
+    reference: Option<String>,
     /// A program that prints a test, given a seed as its last argument [default: tests follow from PROBLEM]
-    #[arg(long, value_name = "COMMAND", value_parser = program)]
-    generator: Option<Arc<Executable>>,
+    #[arg(long, value_name = "COMMAND")]
+    generator: Option<String>,
     #[command(flatten)]
     comparing: Comparing,
     /// The same seed gives the same tests
@@ -57,31 +59,44 @@ pub struct Arguments {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    policy: Policy,
+    #[command(flatten)]
+    rights: RightsArguments,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let Self { solution, reference, generator, seed, budget, shrink_budget, jobs, save, .. } = self;
-        let problem = self.problem.definition()?;
-        let (check, runner) = (self.comparing.check(problem, Dialect::PRINTED, Io::Read), solution.runner(problem)?);
-        let is_time_limit_stated =
-            solution.time_limit.is_some() || problem.jury().is_none_or(|jury| jury.timing().stated.is_some());
+        let Self { seed, budget, shrink_budget, jobs, policy, .. } = self;
+        let rights = self.rights.rights()?;
+        let problem = &*self.problem.open_with(&rights)?;
+        let check = self.comparing.check(problem, Dialect::PRINTED, Io::Read, &rights)?;
+        let program = |option: &str, command: &Option<String>| {
+            command.as_ref().map(|command| Executable::of_option(option, command, &rights).map(Arc::new)).transpose()
+        };
+        let (reference, generator) =
+            (program("--reference", &self.reference)?, program("--generator", &self.generator)?);
+        let (solution, mut limits) = (self.solution.build(problem, &rights)?, self.solution.limits(problem));
+        let progress = Progress::spinner(false);
+        let limit_note = self.solution.settle_time_limit(&check, &mut limits, jobs, &progress)?;
         let stress = Stress {
             check,
-            runner,
-            is_time_limit_stated,
+            problem_argument: &self.problem.word,
+            solution,
+            limits,
+            limit_note,
             reference,
             generator,
             seed,
             budget,
             shrink_budget,
             jobs,
-            save,
+            save: self.save,
+            policy,
         };
-        let progress = Progress::spinner(false);
         let report = stress.run(&progress)?;
         drop(progress);
         print(if self.json { report.json().to_string() } else { report.text() })?;
-        Ok(if report.passed() { 0 } else { AT_FAULT })
+        Ok(report.verdict().1)
     }
 }

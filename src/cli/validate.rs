@@ -1,43 +1,34 @@
 //! `stonemill validate`
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::arguments::{ProblemArgument, Reading};
+use super::arguments::{LimitsChoice, ProblemArgument, Reading};
+use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::protocol::{JudgeArguments, Protocol};
 use super::sets::{ReportArguments, SetArguments};
 use crate::host::failure::{AT_FAULT, Failure, Outcome, note};
 use crate::host::text::printable;
-use crate::problems::definition::Strictness;
+use crate::problems::definition::{Activity, Definition, Strictness, Verdict};
+use crate::tools::clashes::files_of;
 use crate::tools::sets::report::SetReport;
 use crate::tools::testlib::{ReportTarget, TestlibReport};
-use crate::tools::validate::{VALID, Validation};
+use crate::tools::validate::Validation;
 
 /// testlib refuses a `--testCase` from here on.
 const TESTLIB_CASES: u64 = (1 << 30) - 1;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum LimitsChoice {
-    /// The contest's limits: of a script, its bounds and assertions
-    Contest,
-    /// Only the layout, and what `solve` needs
-    None,
-}
 
 /// Check that inputs have the exact layout and keep the limits
 #[derive(Debug, clap::Args)]
 #[command(
     args_override_self = true,
     after_help = "\
-This is not a sandbox: a package's validators run with your rights.
-
 Examples:
   stonemill validate input.ctd tests/
   stonemill validate my-package/ --group sample
   stonemill validate ankgame tests/
-  stonemill validate ankgame tests.zip --strict --junit report.xml
+  stonemill validate ankgame tests.zip --junit report.xml
   stonemill validate ankgame big.in --limits none
   stonemill validate puppygm tests/subtask1 --group 1
   stonemill validate puppygm --protocol kattis < 1.in"
@@ -73,12 +64,15 @@ pub struct Arguments {
     set: SetArguments,
     #[command(flatten)]
     reports: ReportArguments,
+    #[command(flatten)]
+    rights: RightsArguments,
 }
 
 impl Arguments {
     pub fn run(mut self) -> Outcome<u8> {
         let (mut flags, testlib) = (self.take_judges_flags(), self.testlib_reports());
-        let (within, subtask_flags) = self.subtask()?;
+        let problem = &*self.problem.open_with(&self.rights.rights()?)?;
+        let (within, subtask_flags) = self.subtask(problem)?;
         flags.extend(subtask_flags);
         let strictness = Strictness {
             limits: self.limits == LimitsChoice::Contest,
@@ -86,7 +80,6 @@ impl Arguments {
             decompress: self.protocol.is_none(),
             measure: self.reports.json,
         };
-        let problem = self.problem.definition()?;
         // A program cannot be told to leave its limits out.
         let (validators, jury) = (&problem.validators(&flags)?, problem.jury().filter(|_| strictness.limits));
         if validators.is_empty() && jury.is_none() {
@@ -98,11 +91,11 @@ impl Arguments {
         let inputs = if self.protocol.is_some() && self.inputs.is_empty() { &stdin[..] } else { &self.inputs };
         let (mut set, mut engine) = (self.set.find(problem, inputs, group)?, self.reading.engine()?);
         set.doubt_pairings();
-        let unknown = jury.into_iter().flat_map(|jury| jury.unknown_validators());
         set.omissions
-            .doubts
-            .extend(unknown.map(|name| format!("{name}: not run: it is no .ctd script, nor in a known language")));
-        let mut reports = self.reports.open(set.files(), validation.outputs())?;
+            .remarks
+            .unchecked
+            .extend(jury.map(|jury| jury.gaps(Activity::Validating)).transpose()?.unwrap_or_default());
+        let mut reports = self.reports.open(set.files().chain(&files_of(problem, [])), validation.outputs())?;
         reports.prints_text &= testlib.iter().all(|(_, target)| *target != ReportTarget::Stdout);
 
         let (progress, mut tests, mut printed) = (Progress::bytes(set.total_size(), false), Vec::new(), Ok(()));
@@ -119,21 +112,21 @@ impl Arguments {
         drop(progress);
         printed?;
 
-        let mut report = SetReport::new("validate", problem, VALID, tests, set.omissions, self.set.strict);
         let not_reached = coverage.not_reached();
-        report.fields = serde_json::json!({ "limits_not_reached": not_reached });
-        // Programs count the lines that a game gives on both streams, so there only a person gets the summary.
-        let is_wanted =
-            std::io::stderr().is_terminal() || validators.iter().any(|validator| validator.always_reports_gaps());
-        if report.tests.len() > 1 && reports.prints_text && is_wanted {
-            let gaps = (!not_reached.is_empty()).then(|| format!("; no valid test reaches {}", not_reached.join(", ")));
-            note(report.summary() + &gaps.unwrap_or_default());
+        // One test, or a part of a set, need not reach every bound.
+        if tests.len() > 1 && set.is_unfiltered() && group.is_none() && !not_reached.is_empty() {
+            set.omissions.remarks.warnings.push(format!("no valid test reaches {}", not_reached.join(", ")));
         }
+        let is_invalid = tests.iter().any(|test| test.verdict == Verdict::Invalid);
+        let mut report = SetReport::new("validate", problem, Verdict::Valid, tests, set.omissions, self.set.policy);
+        report.fields = serde_json::json!({ "limits_not_reached": not_reached });
+        let summary = (report.tests.len() > 1 && reports.prints_text).then(|| report.summary());
         let code = reports.finish(&report)?;
+        summary.into_iter().for_each(note);
         Ok(match (self.protocol, code) {
             (None, _) => code,
             (Some(protocol), 0) => protocol.accepted(),
-            (Some(protocol), AT_FAULT) => protocol.invalid_input(),
+            (Some(protocol), AT_FAULT) if is_invalid => protocol.invalid_input(),
             (Some(protocol), _) => protocol.jury_error(),
         })
     }
@@ -161,9 +154,9 @@ impl Arguments {
     }
 
     /// The words that `--group` adds to a verdict, and the flags that it adds to the validator's.
-    fn subtask(&self) -> Outcome<(String, Vec<String>)> {
+    fn subtask(&self, problem: &dyn Definition) -> Outcome<(String, Vec<String>)> {
         let Some(group) = self.group.as_ref().filter(|group| !group.is_empty()) else { return Ok(Default::default()) };
-        let (problem, lower) = (self.problem.definition()?, group.to_string_lossy().to_lowercase());
+        let lower = group.to_string_lossy().to_lowercase();
         if let Some(jury) = problem.jury() {
             return jury.tests(group.to_str()).map(|_| Default::default());
         }

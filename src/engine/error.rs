@@ -14,7 +14,8 @@ pub const MAX_PILES: u64 = 1_000_000_000;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The input breaks a rule. This is the first fault in it, whatever the thread count.
+    /// The input breaks a rule. This is the first fault in it, whatever the thread count. Damage to
+    /// compressed data comes before any fault in its text, which the damage may have caused.
     #[error(transparent)]
     Malformed(#[from] Fault),
     /// The input could not be opened or read.
@@ -26,6 +27,9 @@ pub enum Error {
     /// The file became shorter during the run.
     #[error("the file shrank while it was being read")]
     Shrank,
+    /// The file was written to during the run, so the text that was read may be of two versions.
+    #[error("the file changed while it was being read")]
+    Changed,
     /// A case needs more memory than there is.
     #[error("not enough memory: a case of {piles} piles needs up to {} MiB", bytes.div_ceil(1 << 20))]
     #[non_exhaustive]

@@ -13,13 +13,13 @@ use super::signals;
 use super::sync::lock;
 
 type Undo = Box<dyn FnOnce() + Send>;
-type HasShrunk = Box<dyn Fn() -> bool + Send>;
+type HasChanged = Box<dyn Fn() -> bool + Send>;
 
 struct Registry {
     pending: BTreeMap<u64, Undo>,
     next: u64,
-    /// The files that are mapped, and so can raise `SIGBUS`: each one's name, and whether it has shrunk.
-    mapped: BTreeMap<u64, (String, HasShrunk)>,
+    /// The files that are mapped, and so can raise `SIGBUS`: each one's name, and whether it has changed.
+    mapped: BTreeMap<u64, (String, HasChanged)>,
     /// Set once signals are watched. Freeing it leaves room to clean up in, when memory has run out.
     reserve: Option<MmapMut>,
 }
@@ -59,8 +59,8 @@ pub(super) fn undo_all_and(end: impl FnOnce(&dyn Fn() -> Vec<String>) -> std::co
         registry.reserve = None;
         std::mem::take(&mut registry.pending).into_values().rev().for_each(|undo| undo());
         end(&|| {
-            let (shrunk, others): (Vec<_>, _) = registry.mapped.values().partition(|(_, has_shrunk)| has_shrunk());
-            if shrunk.is_empty() { others } else { shrunk }.into_iter().map(|(name, _)| name.clone()).collect()
+            let (changed, others): (Vec<_>, _) = registry.mapped.values().partition(|(_, has_changed)| has_changed());
+            if changed.is_empty() { others } else { changed }.into_iter().map(|(name, _)| name.clone()).collect()
         })
     }) {}
 }
@@ -108,16 +108,31 @@ impl Drop for Guard {
     }
 }
 
-/// While this lives, `SIGBUS` is put down to the named file shrinking.
+/// Makes a panic end the tool with a message, if a mapped file has changed.
+///
+/// Text that was checked is sometimes read a second time, and is then relied on to be the same.
+pub fn blame_panics_on_changed_files() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let find =
+            |registry: &mut Registry| Some(registry.mapped.values().find(|(_, has_changed)| has_changed())?.0.clone());
+        match (!HOLDS_REGISTRY.get()).then(|| with_registry(find)).flatten() {
+            Some(name) => give_up(format_args!("{name}: the file changed while it was being read")),
+            None => usual(panic),
+        }
+    }));
+}
+
+/// While this lives, `SIGBUS` and panics are put down to the named file changing.
 #[derive(Debug)]
 pub struct MappedFile(u64);
 
 impl MappedFile {
-    pub fn new(name: String, has_shrunk: impl Fn() -> bool + Send + 'static) -> io::Result<Self> {
+    pub fn new(name: String, has_changed: impl Fn() -> bool + Send + 'static) -> io::Result<Self> {
         with_registry(|registry| {
             registry.arm()?;
             registry.next += 1;
-            registry.mapped.insert(registry.next, (name, Box::new(has_shrunk)));
+            registry.mapped.insert(registry.next, (name, Box::new(has_changed)));
             Ok(Self(registry.next))
         })
     }

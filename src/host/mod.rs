@@ -23,9 +23,12 @@ pub mod process;
 pub mod read;
 pub mod read_ahead;
 #[cfg(feature = "cli")]
+pub mod secrets;
+#[cfg(feature = "cli")]
 #[cfg_attr(unix, path = "signals/unix.rs")]
 #[cfg_attr(windows, path = "signals/windows.rs")]
 pub mod signals;
+pub mod stamp;
 pub mod sync;
 #[cfg(feature = "cli")]
 pub mod text;

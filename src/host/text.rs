@@ -1,6 +1,9 @@
 //! Numbers and users' text, as they are shown.
 
 use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::secrets;
 
 /// `text` with control characters escaped, so that it cannot steer a terminal or break a line.
 pub fn printable(text: impl AsRef<OsStr>) -> String {
@@ -16,13 +19,17 @@ pub fn printable(text: impl AsRef<OsStr>) -> String {
 /// A command as a shell would need it typed.
 pub fn shell_words<S: AsRef<OsStr>>(words: &[S]) -> String {
     let quoted = |word: &S| {
-        let word = word.as_ref().to_string_lossy();
-        if word.contains(char::is_control) {
-            return format!("$'{}'", word.as_bytes().escape_ascii());
-        }
-        shlex::try_quote(&word).map_or_else(|_| printable(&*word), Into::into)
+        let plain = word.as_ref().to_str().filter(|text| printable(text) == *text);
+        // Any byte can be typed in this form, even one that is no part of a character.
+        let escaped = || format!("$'{}'", word.as_ref().as_encoded_bytes().escape_ascii());
+        plain.and_then(|text| shlex::try_quote(text).ok()).map_or_else(escaped, Into::into)
     };
     words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// `path` as an argument that cannot be taken for an option.
+pub fn as_argument(path: &Path) -> PathBuf {
+    Path::new(if path.as_os_str().as_encoded_bytes().starts_with(b"-") { "." } else { "" }).join(path)
 }
 
 /// Splits `command` into words as a shell would. Nothing is expanded.
@@ -38,8 +45,10 @@ pub fn size(bytes: u64) -> String {
     unit.map_or(format!("{bytes} B"), |(unit, name)| format!("{:.1} {name}", bytes as f64 / unit))
 }
 
-/// The end of a message about a program: `: ` and the last line that it `printed`, if there is one.
+/// The end of a message about a program: `: ` and the last line that it `printed`, if there is one. It holds
+/// no known secret.
 pub fn last_line(printed: &str) -> String {
+    let printed = secrets::redacted(printed);
     let line = printed.lines().map(str::trim).rfind(|line| !line.is_empty());
     line.map(|line| format!(": {}", shortened(&printable(line), 200))).unwrap_or_default()
 }

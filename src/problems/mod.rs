@@ -23,6 +23,7 @@ pub(crate) mod text;
 use {
     self::{definition::Definition, game::Game},
     crate::host::failure::{Failure, Outcome},
+    crate::host::process::Rights,
     std::{path::Path, sync::Arc},
 };
 
@@ -46,26 +47,35 @@ pub(crate) fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
     games().map(|game| (game.name, game.source)).chain([(any::NAME, "No known format: only run and check")])
 }
 
-/// What a command's PROBLEM means. A name wins over a path. `None` for a word that is neither.
 #[cfg(feature = "cli")]
-pub(crate) fn open(problem: &Path) -> Option<Outcome<Arc<dyn Definition>>> {
-    fn shared(opened: Outcome<impl Definition + 'static>) -> Option<Outcome<Arc<dyn Definition>>> {
-        Some(opened.map(|problem| Arc::new(problem) as _))
-    }
-    let (name, ends_in) =
-        (problem.as_os_str(), |end: &str| problem.extension().is_some_and(|own| own.eq_ignore_ascii_case(end)));
+fn ends_in(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|end| own.eq_ignore_ascii_case(end)))
+}
+
+/// False for a word that is neither a name nor a path, and so is most likely a misspelt name.
+#[cfg(feature = "cli")]
+pub(crate) fn may_be_problem(word: &Path) -> bool {
+    built_in().any(|(name, _)| word.as_os_str().eq_ignore_ascii_case(name))
+        || word.exists()
+        || word.components().count() > 1
+        || ends_in(word, &["zip", "kpp", script::EXTENSION])
+}
+
+/// What a command's PROBLEM means. A name wins over a path. A package's programs get `rights`.
+#[cfg(feature = "cli")]
+pub(crate) fn open(problem: &Path, rights: &Rights) -> Outcome<Arc<dyn Definition>> {
+    let name = problem.as_os_str();
     match games().find(|game| name.eq_ignore_ascii_case(game.name)) {
-        Some(game) => shared(Ok(game)),
-        None if name.eq_ignore_ascii_case(any::NAME) => shared(Ok(any::AnyProblem)),
-        None if problem.is_dir() || ends_in("zip") || ends_in("kpp") => Some(package::open(problem)),
-        None if ends_in(script::EXTENSION) => shared(script::CtdScript::open(problem)),
-        None if problem.exists() || problem.components().count() > 1 => {
+        Some(game) => Ok(Arc::new(game)),
+        None if name.eq_ignore_ascii_case(any::NAME) => Ok(Arc::new(any::AnyProblem)),
+        None if problem.is_dir() || ends_in(problem, &["zip", "kpp"]) => package::open(problem, rights),
+        None if ends_in(problem, &[script::EXTENSION]) => Ok(Arc::new(script::CtdScript::open(problem)?)),
+        None => {
             let cause = if problem.exists() { "it is no PROBLEM" } else { "there is no such folder" };
             let name = crate::host::text::printable(problem);
-            Some(Err(Failure::unable(format!(
+            Err(Failure::unable(format!(
                 "{name}: {cause}: expected a game, a .ctd script, a package's folder or zip, or `any`"
-            ))))
+            )))
         }
-        None => None,
     }
 }

@@ -5,10 +5,18 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::inputs::InputFile;
+use crate::host::build::Executable;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::text::printable;
 use crate::host::threads::Pool;
+use crate::problems::definition::Definition;
+
+/// The files that a command reads beside its tests: those of the problem, and those of the programs that it starts.
+pub fn files_of<'a>(problem: &dyn Definition, programs: impl IntoIterator<Item = &'a Executable>) -> Vec<InputFile> {
+    let named = programs.into_iter().flat_map(Executable::files).map(InputFile::new);
+    problem.files().iter().map(|path| InputFile::new(path)).chain(named).collect()
+}
 
 /// Each of `outputs` is what it holds, for a message, and its path or none for standard output.
 pub fn refuse_clashes<'a>(

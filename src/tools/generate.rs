@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::clashes::refuse_clashes;
+use super::clashes::{files_of, refuse_clashes};
 use super::monitor::{Monitor, Monitored};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
@@ -49,7 +49,7 @@ impl<'a> Generation<'a> {
         let solver = answers.map(|_| problem.solver()).transpose()?;
         let mut outputs = vec![("the test".to_owned(), test.map(Path::to_owned))];
         outputs.extend(answers.map(|path| ("its answers".to_owned(), Some(path.to_owned()))));
-        refuse_clashes([], &outputs)?;
+        refuse_clashes(&files_of(problem, []), &outputs)?;
         let test = Sink::open(test, pool)?;
         Ok(Self { test, answers: solver.zip(answers.map(|path| Sink::open(Some(path), pool)).transpose()?), pool })
     }

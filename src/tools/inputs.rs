@@ -1,6 +1,6 @@
 //! Opening inputs, for every command.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use crate::host::cleanup::MappedFile;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::{Identity, unbuffered};
 use crate::host::pipe::PatientReader;
+use crate::host::stamp::Stamp;
 use crate::host::text::printable;
 use crate::{Error, Input};
 
@@ -21,7 +22,7 @@ pub enum Io {
     Auto,
     /// Map every file that can be mapped
     Mmap,
-    /// Never map: safe when another process may change the file
+    /// Never map: copy each chunk out of the file
     Read,
 }
 
@@ -109,14 +110,26 @@ impl InputFile {
         Some((self.identity()?, if let Origin::Zip(entry) = &self.origin { entry.listed.header_start() } else { 0 }))
     }
 
-    /// The bytes that it takes, if it is a regular file or in one.
-    pub fn size(&self) -> Option<u64> {
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.place().is_some_and(|place| Some(place) == other.place())
+    }
+
+    /// That of the regular file which holds it.
+    fn metadata(&self) -> Option<Metadata> {
         let metadata = match &self.origin {
-            Origin::Zip(entry) => return Some(entry.listed.compressed_size()),
+            Origin::Zip(entry) => entry.zip.metadata(),
             Origin::Stdin => self.file().ok()?.metadata(),
             _ => self.on_disk()?.metadata(),
         };
-        metadata.ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
+        metadata.ok().filter(Metadata::is_file)
+    }
+
+    /// The bytes that it takes, if it is a regular file or in one.
+    pub fn size(&self) -> Option<u64> {
+        match &self.origin {
+            Origin::Zip(entry) => Some(entry.listed.compressed_size()),
+            _ => self.metadata().map(|metadata| metadata.len()),
+        }
     }
 
     /// The first bytes of a regular file on disk, as they are stored.
@@ -161,19 +174,38 @@ impl InputFile {
 
     pub(super) fn try_open(&self, io: Io) -> Result<Input<'static>, Error> {
         if let Origin::Zip(entry) = &self.origin {
-            return Ok(Input::zipped(Arc::clone(entry)));
+            return Input::zipped(Arc::clone(entry));
         }
         let file = self.file().map_err(Error::Read)?;
         let metadata = file.metadata().map_err(Error::Read)?;
         if io == Io::Read || !metadata.is_file() || io == Io::Auto && metadata.len() < WORTH_MAPPING {
             return Input::file(file);
         }
-        let (source, len) = (self.clone(), metadata.len());
-        let has_shrunk = move || source.size().is_some_and(|now| now < len);
-        let watched = MappedFile::new(self.name(), has_shrunk).map_err(Error::Threads)?;
-        // SAFETY: the tool documents that a file must not change while it is solved, and offers
-        // `--io read`. If it shrinks, `watched` turns the signal into a message. No index or
-        // length in the scanner is trusted from the text without a check.
+        let before = Snapshot::of([self]);
+        let watched =
+            MappedFile::new(self.name(), move || before.vouch_for(Ok(())).is_err()).map_err(Error::Threads)?;
+        // SAFETY: another process may change the file, but no index or length in the scanner is trusted from
+        // the text without a check, and a run on a file that has changed gives no result. If the file shrinks,
+        // `watched` turns the signal into a message.
         Ok(unsafe { Input::mapped(file) }?.guarded_by(watched))
+    }
+}
+
+/// The state of some files at one time. The engine watches a file for as long as it reads it. This is for work that
+/// opens a file several times, or has another program read it.
+#[derive(Debug, Clone, Default)]
+pub struct Snapshot(Vec<(InputFile, Stamp)>);
+
+impl Snapshot {
+    pub fn of<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> Self {
+        Self(files.into_iter().filter_map(|file| Some((file.clone(), Stamp::of(&file.metadata()?)))).collect())
+    }
+
+    /// `outcome`, unless one of the files has changed or gone since.
+    pub fn vouch_for<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
+        match self.0.iter().find(|(file, stamp)| file.metadata().is_none_or(|now| stamp.is_outdated_by(&now))) {
+            Some((file, _)) => Err(file.failure(Error::Changed, "")),
+            None => outcome,
+        }
     }
 }

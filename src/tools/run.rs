@@ -1,16 +1,16 @@
 //! Running a solution over a test set.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::Path;
 
 use serde_json::json;
 
-use super::check::{Check, TestFiles, blame_jury, invisible_mark};
+use super::check::{Check, blame_jury, invisible_mark};
 use super::hints::{Hint, compare_words};
 use super::inputs::InputFile;
-use super::runner::{Assignment, Runner, Verdict, WORDINESS};
+use super::judge::{Judgement, Limits, Solution, TestCase, judge};
 use super::scratch::ScratchFolder;
 use super::sets::report::TestResult;
 use super::sets::{TestEntry, TestSet, in_order};
@@ -19,22 +19,27 @@ use crate::host::failure::{AT_FAULT, Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::process::Finished;
 use crate::host::text::printable;
+use crate::problems::definition::Verdict;
 
-/// The verdict on a run that ended well, and that has no answer to be compared with.
-pub const UNCHECKED: &str = "OK";
 /// A longer output gets no hint.
 const HINTED: u64 = 8 << 20;
-/// The least limit on an output, where there is no answer to go by.
-const UNKNOWN_OUTPUT: u64 = 1 << 30;
 
 pub struct SetRun<'a> {
-    pub runner: Runner,
+    pub solution: Solution,
+    pub limits: Limits,
     pub check: &'a Check<'a>,
-    /// With none, it follows the size of each answer.
-    pub output_limit: Option<u64>,
     pub jobs: NonZeroUsize,
     /// The folder for the outputs.
     pub keep: Option<&'a Path>,
+}
+
+/// What came of one test.
+pub struct TestRun {
+    pub result: TestResult,
+    /// `None` if the solution was not run.
+    pub finished: Option<Finished>,
+    /// Whether it passed by printing nothing. If all tests do, nothing has been shown.
+    pub is_vacuous: bool,
 }
 
 /// A test as the solution and the comparison get it: in plain files.
@@ -46,61 +51,50 @@ struct Prepared {
 
 impl SetRun<'_> {
     /// Gives `each` the results, in the order of the tests. A solution that cannot be started ends it all.
-    pub fn run(
-        &self,
-        engine: &Engine,
-        set: &TestSet,
-        mut each: impl FnMut(TestResult, Option<Finished>) -> Outcome + Send,
-    ) -> Outcome {
+    pub fn run(&self, engine: &Engine, set: &TestSet, each: impl FnMut(TestRun) -> Outcome + Send) -> Outcome {
         let work = |place: usize, engine: &mut Engine| self.run_test(engine, set, &set.tests[place]);
-        in_order(set.tests.len(), self.jobs, engine, work, |(result, finished)| each(result, finished))
+        in_order(set.tests.len(), self.jobs, engine, work, each)
     }
 
-    pub(super) fn run_test(
-        &self,
-        engine: &mut Engine,
-        set: &TestSet,
-        test: &TestEntry,
-    ) -> Outcome<(TestResult, Option<Finished>)> {
+    pub(super) fn run_test(&self, engine: &mut Engine, set: &TestSet, test: &TestEntry) -> Outcome<TestRun> {
         let (name, scratch) = (test.input.name(), ScratchFolder::new()?);
         let Prepared { input, answer, arguments } = match self.prepare(engine, set, test, &scratch) {
             Ok(prepared) => prepared,
-            Err(failure) => return Ok((self.measured(TestResult::judged(name, Err(failure)), None), None)),
+            Err(failure) => {
+                let result = self.measured(TestResult::judged(name, Err(failure)), None);
+                return Ok(TestRun { result, finished: None, is_vacuous: false });
+            }
         };
-        let size = |file: &InputFile| file.size().unwrap_or(0).saturating_mul(WORDINESS);
-        let output_limit = self.output_limit.unwrap_or_else(|| match &answer {
-            Some(answer) => size(answer).saturating_add(self.check.problem.run_limits().output_mib << 20),
-            None => size(&input).max(UNKNOWN_OUTPUT),
-        });
-        let output = scratch.path("output");
-        let plain = input.on_disk().expect("it is plain");
-        let (finished, failed) =
-            self.runner.run(Assignment { arguments: &arguments, input: plain, output: &output, output_limit })?;
+        let (output, check) = (scratch.path("output"), answer.as_ref().map(|_| self.check));
+        let case =
+            TestCase { input: &input, answer: answer.as_ref(), arguments: &arguments, output: Some(&output), check };
+        let Judgement { verdict, mut detail, finished, has_ended_well, .. } =
+            judge(&self.solution, &case, &self.limits, engine)?;
 
-        let target = self.keep.map(|folder| folder.join(&test.result));
-        let kept = target.as_ref().filter(|_| failed.is_none()).map(|target| keep(&output, target, engine));
-        let stale = target.filter(|target| kept.is_none() && target.exists());
-        let files = TestFiles { input, output: InputFile::new(&output), answer };
-        let mut result = match (kept, failed) {
-            (Some(Err(failure)), _) => TestResult::judged(name, Err(failure)),
-            (_, Some(failed)) => {
-                TestResult::judged(name, self.check.verify_input(engine, &files.input).map(|()| failed))
-            }
-            _ if files.answer.is_none() => {
-                TestResult::new(name, UNCHECKED, 0, "it has no answer; the output is kept".into())
-            }
-            _ => TestResult::judged(name, self.check.run(engine, &files).and_then(|result| result.verdict())),
-        };
-        if let Some(hint) = (result.verdict == Verdict::WrongAnswer.name()).then(|| hint(&files)).flatten() {
-            result.detail += &format!("; {}", hint.advice);
+        if verdict == Verdict::Ran {
+            detail.insert_str(0, "it has no answer; the output is kept");
         }
-        if let Some(oddity) = (result.code == AT_FAULT).then(|| oddity(&files.input)).flatten() {
+        if let Some(hint) =
+            answer.as_ref().filter(|_| verdict == Verdict::WrongAnswer).and_then(|answer| hint(answer, &output))
+        {
+            detail += &format!("; {}", hint.advice);
+        }
+        let is_fair = if has_ended_well { Ok(()) } else { self.check.verify_input(engine, &input) };
+        let mut is_fair = test.before.vouch_for(is_fair);
+        if let Some(target) = self.keep.map(|folder| folder.join(&test.result)) {
+            if has_ended_well {
+                is_fair = is_fair.and_then(|()| keep(&output, &target, engine));
+            } else if target.exists() {
+                detail += &format!("; {} is left from an earlier run", printable(target));
+            }
+        }
+        let mut result = TestResult::judged(name, is_fair.map(|()| (verdict, detail)));
+        if let Some(oddity) = (result.code == AT_FAULT).then(|| oddity(&input)).flatten() {
             result.detail += &format!("; the input holds {oddity}, which the solution got as it is");
         }
-        if let Some(stale) = stale {
-            result.detail += &format!("; {} is left from an earlier run", printable(stale));
-        }
-        Ok((self.measured(result, Some(&finished)), Some(finished)))
+        let is_vacuous =
+            result.code == 0 && is_blank(&output) && (verdict == Verdict::Ran || !self.check.has_checker());
+        Ok(TestRun { result: self.measured(result, Some(&finished)), finished: Some(finished), is_vacuous })
     }
 
     fn prepare(
@@ -128,7 +122,7 @@ impl SetRun<'_> {
             "waited_seconds": finished.map(|finished| finished.waited.as_secs_f64()),
             "peak_memory_bytes": finished.map(|finished| finished.peak_memory),
         });
-        TestResult { time: finished.map(|finished| finished.time(self.runner.clock)), fields, ..result }
+        TestResult { time: finished.map(|finished| finished.time(self.limits.clock)), fields, ..result }
     }
 }
 
@@ -139,10 +133,15 @@ fn keep(output: &Path, target: &Path, engine: &Engine) -> Outcome {
     copied.map_err(|error| Failure::writing(&sink.name, error)).and_then(|_| sink.commit())
 }
 
-fn hint(files: &TestFiles) -> Option<Hint> {
+fn is_blank(output: &Path) -> bool {
+    let bytes = File::open(output).map(|file| io::BufReader::with_capacity(256, file).bytes());
+    bytes.is_ok_and(|mut bytes| bytes.all(|byte| byte.is_ok_and(|byte| byte.is_ascii_whitespace())))
+}
+
+fn hint(answer: &InputFile, output: &Path) -> Option<Hint> {
     let read =
         |file: &InputFile| file.size().filter(|&size| size <= HINTED).and_then(|_| fs::read(file.on_disk()?).ok());
-    compare_words(&read(files.answer.as_ref()?)?, &read(&files.output)?)
+    compare_words(&read(answer)?, &read(&InputFile::new(output))?)
 }
 
 /// What an editor may have put at the start of `input`, and a solution does not expect.

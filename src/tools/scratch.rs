@@ -28,8 +28,14 @@ impl ScratchFolder {
     }
 
     pub fn within(parent: &Path) -> Outcome<Self> {
-        let (folder, _guard) = scratch_folder(parent).map_err(|error| Failure::writing(printable(parent), error))?;
+        // Programs that run in other folders are given paths into this one.
+        let made = std::path::absolute(parent).and_then(|parent| scratch_folder(&parent));
+        let (folder, _guard) = made.map_err(|error| Failure::writing(printable(parent), error))?;
         Ok(Self { folder, _guard })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.folder
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -7,51 +7,38 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::check::Check;
+use super::judge::{Limits, NamedFiles, Solution};
 use super::monitor::Monitor;
 use super::run::SetRun;
-use super::runner::{COMPILE_ERROR, Runner, Verdict};
-use super::scratch::ScratchFolder;
-use super::sets::report::{JURY_FAULT, TestResult};
-use super::sets::{TestSet, in_order};
+use super::sets::report::TestResult;
+use super::sets::{Selection, TestSet, in_order};
 use crate::Engine;
 use crate::host::failure::{AT_FAULT, Outcome, UNABLE};
-use crate::host::process::Clock;
 use crate::host::text::printable;
-use crate::problems::definition::{Expectation, Jury, Submission};
+use crate::problems::definition::{Expectation, Jury, Submission, Verdict};
 
-/// The verdict on a submission that could not be run here.
-pub const SKIPPED: &str = "skipped";
 /// The limit for those that set the time limit.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct SubmissionsRun<'a> {
     pub jury: &'a dyn Jury,
     pub check: &'a Check<'a>,
-    /// With none, it follows from the right submissions.
-    pub time_limit: Option<Duration>,
-    pub clock: Clock,
-    pub memory_limit: u64,
-    pub output_limit: Option<u64>,
+    pub limits: Limits,
+    /// If not, the time limit follows from the right submissions.
+    pub is_time_stated: bool,
+    pub files: NamedFiles,
     pub jobs: NonZeroUsize,
 }
 
-/// A verdict as the package format has it, where too much memory or output is a run-time error.
-fn filed_as(verdict: &str) -> &str {
-    if [Verdict::Accepted, Verdict::WrongAnswer, Verdict::TimeLimit].iter().any(|own| own.name() == verdict) {
-        verdict
-    } else {
-        "RTE"
-    }
-}
-
-fn is_among(verdicts: &[String], result: &TestResult) -> bool {
-    verdicts.iter().any(|verdict| verdict == filed_as(result.verdict))
+fn is_among(verdicts: &[Verdict], result: &TestResult) -> bool {
+    verdicts.contains(&result.verdict.in_package())
 }
 
 /// `WA`, or `TLE or RTE on secret/hard`.
 fn expected(expectation: &Expectation) -> String {
     let Expectation { tests, permitted, required } = expectation;
-    let verdicts = if required.len() < permitted.len() { required } else { permitted }.join(" or ");
+    let verdicts = if required.len() < permitted.len() { required } else { permitted };
+    let verdicts = Vec::from_iter(verdicts.iter().map(|verdict| verdict.package_name())).join(" or ");
     let tests = Vec::from_iter(tests.iter().map(|pattern| printable(pattern.as_str()))).join(", ");
     if tests.is_empty() { verdicts } else { format!("{verdicts} on {tests}") }
 }
@@ -69,26 +56,73 @@ fn is_shown(expected: &Expectation, results: &[Judged]) -> bool {
 }
 
 impl SubmissionsRun<'_> {
-    /// Gives `each` a result for each submission, with code 0 if it is as filed. Gives the time limit.
+    /// The time limit of a package that states none, for any command: it follows from the slowest right submission
+    /// on all of the package's tests. `None` if no such submission passes here.
+    pub fn infer_time_limit(&self, engine: &Engine, monitor: &dyn Monitor) -> Outcome<Option<Duration>> {
+        let mut set = TestSet::of_package(self.jury, None, Selection::default())?;
+        set.take_snapshots();
+        self.time_submissions(engine, &set, monitor, &mut |_| Ok(()))
+    }
+
+    /// Runs the submissions that set the time limit, and gives that.
+    fn time_submissions(
+        &self,
+        engine: &Engine,
+        set: &TestSet,
+        monitor: &dyn Monitor,
+        each: &mut dyn FnMut(TestResult) -> Outcome,
+    ) -> Outcome<Option<Duration>> {
+        let mut slowest = None;
+        for submission in self.jury.submissions()?.iter().filter(|submission| submission.sets_time_limit) {
+            monitor.status(format!("timing {}", printable(&submission.name)));
+            let result = self.try_submission(engine, set, submission, PATIENCE)?;
+            slowest = slowest.max(result.time.filter(|_| result.code == 0));
+            each(result)?;
+        }
+        Ok(slowest.map(|slowest| self.jury.timing().limit_after(slowest)))
+    }
+
+    /// Gives `each` a result for each submission, with code 0 if it is as filed. Gives the time limit, unless that
+    /// is neither stated nor can be inferred.
     pub fn run(
         &self,
         engine: &Engine,
         set: &TestSet,
-        mut submissions: Vec<Submission>,
         monitor: &dyn Monitor,
         mut each: impl FnMut(TestResult) -> Outcome,
-    ) -> Outcome<Duration> {
+    ) -> Outcome<Option<Duration>> {
+        let mut submissions = self.jury.submissions()?;
         submissions.sort_by_key(|submission| !submission.sets_time_limit);
-        let (derived, mut slowest) = (|slowest| self.jury.timing().limit_after(slowest), Duration::ZERO);
+        let limit = if self.is_time_stated {
+            Some(self.limits.time)
+        } else if set.is_whole_package() {
+            // The runs that time them judge them too.
+            submissions.retain(|submission| !submission.sets_time_limit);
+            self.time_submissions(engine, set, monitor, &mut each)?
+        } else {
+            self.infer_time_limit(engine, monitor)?
+        };
         for submission in &submissions {
             monitor.status(printable(&submission.name));
-            let limit = self.time_limit.unwrap_or(if submission.sets_time_limit { PATIENCE } else { derived(slowest) });
-            let result = self.try_submission(engine, set, submission, limit)?;
-            slowest =
-                slowest.max(result.time.filter(|_| submission.sets_time_limit && result.code == 0).unwrap_or_default());
-            each(result)?;
+            each(self.try_submission(engine, set, submission, limit.unwrap_or(self.limits.time))?)?;
         }
-        Ok(self.time_limit.unwrap_or(derived(slowest)))
+        Ok(limit)
+    }
+
+    /// A line for each rule of `submissions.yaml` that is about no test of the package.
+    pub fn idle_rules(&self, set: &TestSet) -> Outcome<Vec<String>> {
+        let names = Vec::from_iter(set.tests.iter().map(|test| self.jury.test_name(test.input.path())));
+        let mut lines = Vec::new();
+        for Submission { name, expectations, .. } in self.jury.submissions()?.iter().filter(|_| set.is_whole_package())
+        {
+            let idle = expectations.iter().filter(|rule| !names.iter().any(|test| rule.covers(test)));
+            lines.extend(
+                idle.map(|rule| {
+                    format!("{}: it must get {}, and there is no such test", printable(name), expected(rule))
+                }),
+            );
+        }
+        Ok(lines)
     }
 
     fn try_submission(
@@ -101,23 +135,23 @@ impl SubmissionsRun<'_> {
         let (name, wanted) =
             (printable(&submission.name), Vec::from_iter(submission.expectations.iter().map(expected)).join("; "));
         let result = match self.jury.build(submission) {
-            Ok(None) => TestResult::new(name, SKIPPED, 0, "it is not in C, C++, Java, Python or Rust".to_owned()),
-            Err(failure) if failure.code == AT_FAULT => TestResult::new(name, COMPILE_ERROR, AT_FAULT, failure.message),
-            Err(failure) => TestResult::new(name, JURY_FAULT, UNABLE, failure.message),
-            Ok(Some(program)) => {
-                let folder = ScratchFolder::new()?;
-                let (program, clock, memory_limit) = (program.into(), self.clock, self.memory_limit);
-                let runner = Runner { program, folder: Some(folder.path("")), time_limit, clock, memory_limit };
-                let run =
-                    SetRun { runner, check: self.check, output_limit: self.output_limit, jobs: self.jobs, keep: None };
-                match self.judge(&run, engine, set, submission) {
+            Ok(None) => TestResult::skipped(name, "not run: it is not in C, C++, Java, Python or Rust".to_owned()),
+            Err(failure) if failure.code == AT_FAULT => {
+                TestResult::new(name, Verdict::CompileError, AT_FAULT, failure.message)
+            }
+            Err(failure) => TestResult::judged(name, Err(failure)),
+            Ok(Some(executable)) => {
+                let solution = Solution { executable, runs_apart: true, files: self.files.clone() };
+                let limits = Limits { time: time_limit, ..self.limits };
+                let run = SetRun { solution, limits, check: self.check, jobs: self.jobs, keep: None };
+                match self.run_tests(&run, engine, set, submission) {
                     Ok(results) => conclude(name, submission, &wanted, &results),
-                    Err(failure) => TestResult::new(name, JURY_FAULT, UNABLE, failure.message),
+                    Err(failure) => TestResult::judged(name, Err(failure)),
                 }
             }
         };
         let (is_as_filed, seconds) =
-            ((result.verdict != SKIPPED).then_some(result.code == 0), result.time.map(|time| time.as_secs_f64()));
+            ((!result.is_gap).then_some(result.code == 0), result.time.map(|time| time.as_secs_f64()));
         Ok(TestResult {
             fields: json!({ "expected": wanted, "as_filed": is_as_filed, "wall_seconds": seconds }),
             ..result
@@ -125,11 +159,17 @@ impl SubmissionsRun<'_> {
     }
 
     /// Runs the tests until nothing could change whether it is as filed.
-    fn judge(&self, run: &SetRun<'_>, engine: &Engine, set: &TestSet, submission: &Submission) -> Outcome<Vec<Judged>> {
+    fn run_tests(
+        &self,
+        run: &SetRun<'_>,
+        engine: &Engine,
+        set: &TestSet,
+        submission: &Submission,
+    ) -> Outcome<Vec<Judged>> {
         let (is_decided, mut results) = (AtomicBool::new(false), Vec::new());
         let work = |place: usize, engine: &mut Engine| {
             let test = Some(&set.tests[place]).filter(|_| !is_decided.load(Ordering::Relaxed));
-            test.map(|test| Ok((self.jury.test_name(test.input.path()), run.run_test(engine, set, test)?.0)))
+            test.map(|test| Ok((self.jury.test_name(test.input.path()), run.run_test(engine, set, test)?.result)))
                 .transpose()
         };
         in_order(set.tests.len(), self.jobs, engine, work, |judged: Option<Judged>| {
@@ -156,7 +196,7 @@ fn conclude(name: String, submission: &Submission, wanted: &str, results: &[Judg
     };
     let telling = wrong.or(failed.clone().find(is_required)).or(failed.clone().next());
     let is_as_filed = wrong.is_none() && submission.expectations.iter().all(|expected| is_shown(expected, results));
-    let (verdict, code) = telling.map_or((Verdict::Accepted.name(), 0), |(_, result)| (result.verdict, result.code));
+    let (verdict, code) = telling.map_or((Verdict::Accepted, 0), |(_, result)| (result.verdict, result.code));
     let event = telling.map(|(test, result)| {
         if is_as_filed {
             format!(" on {}", printable(test))
@@ -167,7 +207,10 @@ fn conclude(name: String, submission: &Submission, wanted: &str, results: &[Judg
     let detail = match is_as_filed {
         _ if code == UNABLE => telling.map(|(_, result)| result.detail.clone()).unwrap_or_default(),
         true if submission.expectations.is_empty() => {
-            format!("its folder expects nothing; {verdict}{}", event.unwrap_or_default())
+            format!(
+                "no verdict is expected of its folder, which may be misspelt; it got {verdict}{}",
+                event.unwrap_or_default()
+            )
         }
         true => format!("as filed{}", event.map(|event| format!(",{event}")).unwrap_or_default()),
         false => {
@@ -177,6 +220,7 @@ fn conclude(name: String, submission: &Submission, wanted: &str, results: &[Judg
     let time = results.iter().filter_map(|(_, result)| result.time).max();
     TestResult {
         time,
+        is_gap: submission.expectations.is_empty() && code != UNABLE,
         ..TestResult::new(name, verdict, if code == UNABLE { UNABLE } else { u8::from(!is_as_filed) }, detail)
     }
 }

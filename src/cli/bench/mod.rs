@@ -63,8 +63,9 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let problem = match (self.disk, &self.problem) {
             (Some(DiskCommand::Io(arguments)), _) => return arguments.run(),
-            (None, problem) => problem.as_ref().expect("only a subcommand spares it").definition()?,
+            (None, problem) => problem.as_ref().expect("only a subcommand spares it").open()?,
         };
+        let problem = &*problem;
         problem.solver()?;
         let folder = self.options.folder();
         self.options.run(Some(problem), self.input.as_deref(), |settings, monitor| {

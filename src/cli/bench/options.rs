@@ -11,7 +11,7 @@ use crate::host::files::{Sink, print};
 use crate::problems::definition::Definition;
 use crate::tools::bench::{Baseline, BenchReport, BenchSettings, Rival};
 use crate::tools::clashes::check_report_and_chart;
-use crate::tools::inputs::InputFile;
+use crate::tools::inputs::{InputFile, Snapshot};
 use crate::tools::monitor::Monitor;
 
 #[derive(Debug, clap::Args)]
@@ -26,8 +26,8 @@ pub struct BenchOptions {
     #[arg(long, value_name = "N", default_value = "5")]
     pub runs: NonZeroUsize,
     /// Also time this program, with the file as its standard input
-    #[arg(long = "vs", value_name = "COMMAND", value_parser = Rival::parse)]
-    rivals: Vec<Rival>,
+    #[arg(long = "vs", value_name = "COMMAND")]
+    rivals: Vec<String>,
     /// How long one run of such a program may take
     #[arg(long, value_name = "T", value_parser = duration, default_value = "10min", hide_short_help = true)]
     time_limit: Duration,
@@ -64,12 +64,17 @@ impl BenchOptions {
         input: Option<&Path>,
         measure: impl FnOnce(&BenchSettings, &dyn Monitor) -> Outcome<BenchReport>,
     ) -> Outcome<u8> {
-        let inputs = Vec::from_iter(input.into_iter().chain(self.baseline.as_deref()).map(InputFile::new));
+        let rivals = self.rivals.iter().map(|command| Rival::new(command)).collect::<Outcome<Vec<_>>>()?;
+        let programs = rivals.iter().flat_map(|rival| rival.executable().files());
+        let inputs =
+            Vec::from_iter(input.into_iter().chain(self.baseline.as_deref()).chain(programs).map(InputFile::new));
         check_report_and_chart(&inputs, self.svg.as_deref())?;
         let baseline = self.baseline.map(|path| Baseline::read(&path, problem)).transpose()?;
 
-        let Self { runs, cold, rivals, time_limit: rival_time_limit, .. } = self;
-        let mut report = measure(&BenchSettings { runs, cold, rivals, rival_time_limit }, &Progress::spinner(false))?;
+        let Self { runs, cold, time_limit: rival_time_limit, .. } = self;
+        let before = Snapshot::of(&input.map(InputFile::new));
+        let settings = BenchSettings { runs, cold, rivals, rival_time_limit };
+        let mut report = before.vouch_for(measure(&settings, &Progress::spinner(false)))?;
         report.baseline = baseline;
 
         print(match (self.json, self.markdown) {

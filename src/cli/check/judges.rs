@@ -7,6 +7,8 @@ use super::Arguments;
 use crate::cli::protocol::Protocol;
 use crate::host::failure::{Failure, Outcome, note, write_to_stderr};
 use crate::host::files::Sink;
+use crate::host::process::Rights;
+use crate::problems::definition::Definition;
 use crate::tools::check::{CheckResult, Dialect, TestFiles};
 use crate::tools::clashes::refuse_clashes;
 use crate::tools::inputs::InputFile;
@@ -15,7 +17,7 @@ use crate::tools::inputs::InputFile;
 const PRESENTATION_ERROR: u8 = 2;
 
 impl Arguments {
-    pub(super) fn run_for_judge(&self, protocol: Protocol) -> Outcome<u8> {
+    pub(super) fn run_for_judge(&self, problem: &dyn Definition, protocol: Protocol, rights: &Rights) -> Outcome<u8> {
         let (files, dialect, feedback): (TestFiles, _, Option<PathBuf>) = match (protocol, &self.files[..]) {
             (Protocol::Kattis, [input, answer, folder, flags @ ..]) => {
                 let files = TestFiles {
@@ -25,7 +27,7 @@ impl Arguments {
                 };
                 let flags =
                     flags.iter().map(|flag| flag.as_os_str()).chain(self.judge.flags.iter().map(|flag| &**flag));
-                (files, self.kattis_dialect(&Vec::from_iter(flags))?, Some(folder.join("judgemessage.txt")))
+                (files, self.kattis_dialect(problem, flags)?, Some(folder.join("judgemessage.txt")))
             }
             (Protocol::Kattis, _) => {
                 return Err(Failure::unable("expected INPUT ANSWER FEEDBACK_DIR, and the output on standard input"));
@@ -36,19 +38,27 @@ impl Arguments {
             (Protocol::Testlib, all) => (super::test_files(all)?, Dialect::TESTLIB, None),
         };
         files.refuse_shared_stdin()?;
+        let check = self.comparing.check(problem, dialect, self.reading.io, rights)?;
         refuse_clashes(
-            files.all(),
+            files.all().chain(&super::own_files(&check)),
             &Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))),
         )?;
-        let check = self.comparing.check(self.problem.definition()?, dialect, self.reading.io);
-        self.tell_judge(protocol, check.run(&mut self.reading.engine()?, &files), feedback.as_deref())
+        let verdict = match super::package_gaps(&check)?.first().filter(|_| !self.set.policy.allow_incomplete) {
+            // A judge has no verdict for an incomplete check.
+            Some(gap) => Err(Failure::unable(gap)),
+            None => check.run(&mut self.reading.engine()?, &files),
+        };
+        self.tell_judge(protocol, verdict, feedback.as_deref())
     }
 
-    /// A problem that has a solver has exact answers, and heeds only `case_sensitive`.
-    fn kattis_dialect(&self, flags: &[&OsStr]) -> Outcome<Dialect> {
-        let is_exact = self.problem.definition()?.solver().is_ok();
-        let heeded = flags.iter().filter(|&&flag| !is_exact || flag == "case_sensitive");
-        Dialect::kattis(&Vec::from_iter(heeded.map(|flag| flag.to_string_lossy().into_owned())))
+    /// A problem that has a solver has exact answers, so no tolerance applies to it.
+    fn kattis_dialect<'a>(&self, problem: &dyn Definition, flags: impl Iterator<Item = &'a OsStr>) -> Outcome<Dialect> {
+        // A program that decides in place of the default validator may have flags of any name.
+        let has_program =
+            problem.jury().map(|jury| jury.output_programs()).transpose()?.is_some_and(|all| !all.is_empty());
+        let flags = flags.filter(|_| self.comparing.checker.is_none() && !has_program);
+        let dialect = Dialect::kattis(&Vec::from_iter(flags.map(|flag| flag.to_string_lossy().into_owned())))?;
+        Ok(Dialect { tolerance: dialect.tolerance.filter(|_| problem.solver().is_err()), ..dialect })
     }
 
     fn tell_judge(&self, protocol: Protocol, verdict: Outcome<CheckResult>, feedback: Option<&Path>) -> Outcome<u8> {

@@ -5,15 +5,17 @@ mod judges;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Comparing, ProblemArgument, Reading};
+use super::arguments::{ProblemArgument, Reading};
+use super::judging::{Comparing, RightsArguments};
 use super::progress::Progress;
 use super::protocol::{JudgeArguments, Protocol};
 use super::sets::{ReportArguments, SetArguments};
 use crate::host::failure::{Failure, Outcome, note};
 use crate::host::text::printable;
+use crate::problems::definition::{Activity, Verdict};
 use crate::tools::check::{Check, CheckResult, Dialect, SavedCase, TestFiles, blame_jury};
+use crate::tools::clashes::files_of;
 use crate::tools::inputs::InputFile;
-use crate::tools::runner::Verdict;
 use crate::tools::scratch::ScratchFolder;
 use crate::tools::sets::report::{SetReport, TestResult};
 use crate::tools::sets::{Omissions, is_tree};
@@ -67,6 +69,8 @@ pub struct Arguments {
     set: SetArguments,
     #[command(flatten)]
     reports: ReportArguments,
+    #[command(flatten)]
+    rights: RightsArguments,
 }
 
 fn test_files(paths: &[PathBuf]) -> Outcome<TestFiles> {
@@ -77,12 +81,23 @@ fn test_files(paths: &[PathBuf]) -> Outcome<TestFiles> {
     Ok(TestFiles { input: InputFile::new(input), output: InputFile::new(output), answer })
 }
 
+/// The files of the problem and of the checker.
+fn own_files(check: &Check<'_>) -> Vec<InputFile> {
+    files_of(check.problem, check.given_checker().map(|(program, _)| program))
+}
+
+fn package_gaps(check: &Check<'_>) -> Outcome<Vec<String>> {
+    check.problem.jury().map_or(Ok(Vec::new()), |jury| jury.gaps(Activity::CheckingOutputs))
+}
+
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
+        let rights = self.rights.rights()?;
+        let problem = &*self.problem.open_with(&rights)?;
         if let Some(protocol) = self.protocol {
-            return self.run_for_judge(protocol);
+            return self.run_for_judge(problem, protocol, &rights);
         }
-        let check = self.comparing.check(self.problem.definition()?, Dialect::SAVED, self.reading.io);
+        let check = self.comparing.check(problem, Dialect::SAVED, self.reading.io, &rights)?;
         match &self.files[..] {
             [tests @ .., outputs] if (!tests.is_empty() || check.problem.jury().is_some()) && is_tree(outputs) => {
                 self.run_on_set(&check, tests, outputs)
@@ -94,8 +109,9 @@ impl Arguments {
         }
     }
 
-    fn report(&self, check: &Check<'_>, tests: Vec<TestResult>, omissions: Omissions) -> SetReport {
-        SetReport::new("check", check.problem, Verdict::Accepted.name(), tests, omissions, self.set.strict)
+    fn report(&self, check: &Check<'_>, tests: Vec<TestResult>, mut omissions: Omissions) -> Outcome<SetReport> {
+        omissions.remarks.unchecked.extend(package_gaps(check)?);
+        Ok(SetReport::new("check", check.problem, Verdict::Accepted, tests, omissions, self.set.policy))
     }
 
     fn run_on_set(&self, check: &Check<'_>, tests: &[PathBuf], outputs: &Path) -> Outcome<u8> {
@@ -106,7 +122,8 @@ impl Arguments {
         set.pair_named_files();
         let outputs = set.find_outputs(outputs)?;
         check.doubt_answers(&mut set);
-        let reports = self.reports.open(set.files().chain(outputs.iter().flatten()), Vec::new())?;
+        let reports =
+            self.reports.open(set.files().chain(outputs.iter().flatten()).chain(&own_files(check)), Vec::new())?;
         let (progress, mut tests) = (Progress::tests(set.tests.len(), false), Vec::new());
         check.run_set(&self.reading.engine()?, &set, &outputs, |test| {
             progress.advance();
@@ -116,7 +133,7 @@ impl Arguments {
             printed
         })?;
         drop(progress);
-        let report = self.report(check, tests, set.omissions);
+        let report = self.report(check, tests, set.omissions)?;
         reports.print(report.summary())?;
         reports.finish(&report)
     }
@@ -128,7 +145,21 @@ impl Arguments {
             files.answer = check.answer_beside(&self.files[0], &files.output, self.set.selection())?;
         }
         let saved = self.save.as_deref().map(|folder| SavedCase::within(check.problem, folder)).transpose()?;
-        let reports = self.reports.open(files.all(), saved.iter().flat_map(SavedCase::outputs).collect())?;
+        let reports = self
+            .reports
+            .open(files.all().chain(&own_files(check)), saved.iter().flat_map(SavedCase::outputs).collect())?;
+        // A solver has answers of its own, and a checker may well be tried on the answer.
+        if check.needs_answer()
+            && !check.has_checker()
+            && files.answer.as_ref().is_some_and(|answer| answer.is_same_as(&files.output))
+        {
+            let test = TestResult::skipped(
+                files.input.name(),
+                format!("{} is both the output and the answer", files.output.name()),
+            );
+            reports.print(format_args!("{}: {}", Verdict::Incomplete, test.detail))?;
+            return reports.finish(&self.report(check, vec![test], Omissions::default())?);
+        }
         // The case is taken from a second reading, which a pipe doesn't allow.
         let scratch = (saved.is_some() && !files.input.can_be_read_at_will()).then(ScratchFolder::new).transpose()?;
         if let Some(scratch) = &scratch {
@@ -137,7 +168,10 @@ impl Arguments {
 
         let (result, mut listed) = (check.run(&mut engine, &files), Vec::new());
         match &result {
-            Ok(CheckResult::Right(reason)) => reports.print(format_args!("ok: {reason}"))?,
+            Ok(CheckResult::Right(reason)) => {
+                let verdict = if package_gaps(check)?.is_empty() { Verdict::AsExpected } else { Verdict::Incomplete };
+                reports.print(format_args!("{verdict}: {reason}"))?;
+            }
             Ok(CheckResult::Wrong(reason, differences)) => {
                 listed.extend(differences.list().filter(|_| self.list.is_some()));
                 let lines = String::from_iter(listed.iter().map(|line| format!("\n  {line}")));
@@ -153,6 +187,6 @@ impl Arguments {
         }
         let mut test = TestResult::judged(files.input.name(), result.and_then(CheckResult::verdict));
         test.fields = self.list.map(|_| serde_json::json!({ "differences": listed })).unwrap_or_default();
-        reports.finish(&self.report(check, vec![test], Omissions::default()))
+        reports.finish(&self.report(check, vec![test], Omissions::default())?)
     }
 }

@@ -6,15 +6,18 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::arguments::{Comparing, ProblemArgument, Reading, Solution, size, thread_count};
+use super::arguments::{ProblemArgument, Reading, size, thread_count};
+use super::judging::{Comparing, RightsArguments, SolutionArguments};
 use super::progress::Progress;
 use super::sets::{ReportArguments, Reports, SetArguments};
 use crate::host::failure::{Failure, Outcome, note};
 use crate::host::process::{Clock, Finished};
 use crate::host::text::{self, printable};
-use crate::tools::check::{Check, Dialect};
-use crate::tools::run::SetRun;
-use crate::tools::runner::Verdict;
+use crate::problems::definition::{Activity, Verdict};
+use crate::tools::check::Dialect;
+use crate::tools::clashes::files_of;
+use crate::tools::judge::{Limits, OutputLimit};
+use crate::tools::run::{SetRun, TestRun};
 use crate::tools::sets::TestSet;
 use crate::tools::sets::report::SetReport;
 
@@ -25,12 +28,13 @@ const WIDEST_NAME: usize = 48;
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("command", |command| command.required(false)), after_help = "\
 With a package and no COMMAND, each of its submissions must get the verdict that it is filed under.
-This is not a sandbox: COMMAND, and a package's programs, run with your rights.
+Programs can write only to their $TMPDIR, and have no network.
 
 Examples:
   stonemill run ankgame tests/ -- ./my-solution
   stonemill run any tests.zip --tolerance 1e-6 --time-limit 2 -- python3 a.py
   stonemill run any tests/ -o tests/ -- ./reference
+  stonemill run any usaco/ --input-file sum.in --output-file sum.out -- sum.cpp
   stonemill run my-package/ -- solution.cpp
   stonemill run my-package.zip")]
 pub struct Arguments {
@@ -43,8 +47,8 @@ pub struct Arguments {
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    solution: Solution,
-    /// For one test [default: 8 MiB and four times its answer]
+    solution: SolutionArguments,
+    /// For one test [default: a package's own, or 8 MiB and four times its answer]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     output_limit: Option<u64>,
     /// Tests run at once
@@ -61,11 +65,14 @@ pub struct Arguments {
     set: SetArguments,
     #[command(flatten)]
     reports: ReportArguments,
+    #[command(flatten)]
+    rights: RightsArguments,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let (problem, keep) = (self.problem.definition()?, self.output.as_deref());
+        let rights = self.rights.rights()?;
+        let (problem, keep) = (&*self.problem.open_with(&rights)?, self.output.as_deref());
         if let Some(file) = keep.filter(|keep| keep.as_os_str() == "-" || keep.exists() && !keep.is_dir()) {
             return Err(Failure::unable(format!("{}: -o must name a folder", printable(file))));
         }
@@ -74,51 +81,56 @@ impl Arguments {
                 "expected PROBLEM TESTS -- COMMAND: only a package has its own tests and solutions",
             ));
         }
-        let check = &self.comparing.check(problem, Dialect::PRINTED, self.reading.io);
+        if self.solution.command.is_empty() && keep.is_some() {
+            return Err(Failure::unable("-o needs a COMMAND, whose outputs it keeps"));
+        }
+        let check = &self.comparing.check(problem, Dialect::PRINTED, self.reading.io, &rights)?;
         let mut set = self.set.find(problem, &self.tests, None)?;
         set.pair_named_files();
+        set.take_snapshots();
         check.doubt_answers(&mut set);
         keep.inspect(|folder| set.doubt_stale_answers(folder));
-        let reports =
-            self.reports.open(set.files(), keep.map(|folder| set.results_under(folder)).unwrap_or_default())?;
-        match problem.jury() {
-            Some(_) if self.solution.command.is_empty() && keep.is_some() => {
-                Err(Failure::unable("-o needs a COMMAND, whose outputs it keeps"))
-            }
-            Some(jury) if self.solution.command.is_empty() => self.run_submissions(jury, check, set, reports),
-            jury => {
-                if jury.is_some_and(|jury| jury.timing().stated.or(self.solution.time_limit).is_none()) {
-                    note(format_args!("{} states no time limit, so it is 1 s (--time-limit sets it)", problem.name()));
-                }
-                self.run_command(check, set, reports)
-            }
+        let solution =
+            (!self.solution.command.is_empty()).then(|| self.solution.build(problem, &rights)).transpose()?;
+        if let Some(jury) = problem.jury() {
+            let activity = if solution.is_some() { Activity::RunningSolution } else { Activity::RunningSubmissions };
+            set.omissions.remarks.unchecked.extend(jury.gaps(activity)?);
         }
+
+        let checker = check.given_checker().map(|(program, _)| program);
+        let own_files = files_of(problem, solution.iter().map(|solution| &*solution.executable).chain(checker));
+        let results = keep.map(|folder| set.results_under(folder)).unwrap_or_default();
+        let reports = self.reports.open(set.files().chain(&own_files), results)?;
+        let own = self.solution.limits(problem);
+        let mut limits = Limits { output: self.output_limit.map_or(own.output, OutputLimit::Exactly), ..own };
+        let Some(solution) = solution else {
+            let jury = problem.jury().expect("only a package needs no command");
+            return self.run_submissions(&self.solution.submissions(jury, check, limits, self.jobs), set, reports);
+        };
+        let origin = self.solution.settle_time_limit(check, &mut limits, self.jobs, &Progress::spinner(self.quiet))?;
+        origin.into_iter().for_each(note);
+        self.run_command(&SetRun { solution, limits, check, jobs: self.jobs, keep }, set, reports)
     }
 
-    fn run_command(&self, check: &Check<'_>, set: TestSet, reports: Reports) -> Outcome<u8> {
-        let (problem, keep) = (check.problem, self.output.as_deref());
-        let run = SetRun {
-            runner: self.solution.runner(problem)?,
-            check,
-            output_limit: self.output_limit,
-            jobs: self.jobs,
-            keep,
-        };
-
+    fn run_command(&self, run: &SetRun<'_>, mut set: TestSet, reports: Reports) -> Outcome<u8> {
         let width = name_width("test", set.tests.iter().map(|test| test.input.name()));
         let row = |name: &str, verdict: &str, [cpu, wall, memory]: [&str; 3]| {
             format!("{name:width$}  {verdict:7}  {cpu:>9}  {wall:>9}  {memory:>9}")
         };
         let (progress, mut tests, mut slowest, mut peak) =
             (Progress::tests(set.tests.len(), self.quiet), Vec::new(), 0.0, 0);
-        run.run(&self.reading.engine()?, &set, |test, finished| {
+        let mut is_all_vacuous = !set.tests.is_empty();
+        run.run(&self.reading.engine()?, &set, |TestRun { result: test, finished, is_vacuous }| {
+            is_all_vacuous &= is_vacuous;
             let heading = tests.is_empty().then(|| row("test", "verdict", ["CPU", "wall", "memory"]));
-            let start = row(&test.name, test.verdict, columns(finished.as_ref()).each_ref().map(String::as_str));
+            let start = row(&test.name, test.verdict.name(), columns(finished.as_ref()).each_ref().map(String::as_str));
             progress.aside(|| {
                 heading.map_or(Ok(()), |heading| reports.print(heading))?;
-                match finished.as_ref().filter(|finished| finished.wall > run.runner.time_limit) {
-                    _ if test.code != 0 => reports.print_test(start, "  ", &test),
-                    Some(late) if run.runner.clock == Clock::Wall => {
+                match finished.as_ref().filter(|finished| finished.wall > run.limits.time) {
+                    _ if test.code != 0 || is_vacuous && finished.as_ref().is_some_and(|own| own.refusal.is_some()) => {
+                        reports.print_test(start, "  ", &test)
+                    }
+                    Some(late) if run.limits.clock == Clock::Wall => {
                         reports.print(format_args!("{start}  it waited {} for a core", seconds(late.waited)))
                     }
                     _ => reports.print(start),
@@ -133,7 +145,14 @@ impl Arguments {
         })?;
         drop(progress);
 
-        let report = SetReport::new("run", problem, Verdict::Accepted.name(), tests, set.omissions, self.set.strict);
+        if is_all_vacuous && set.is_unfiltered() {
+            let gap = "the solution printed nothing on any test, and no answer has a word to compare";
+            set.omissions.remarks.unchecked.push(format!("{gap} (if it answers in a file, give --output-file)"));
+        }
+        let mut report =
+            SetReport::new("run", run.check.problem, Verdict::Accepted, tests, set.omissions, self.set.policy);
+        report.fields =
+            serde_json::json!({ "time_limit_seconds": run.limits.time.as_secs_f64(), "clock": run.limits.clock });
         reports.print(format_args!(
             "{}; slowest {slowest:.3} s, most memory {}",
             report.summary(),

@@ -9,7 +9,7 @@ use crate::host::threads::Pool;
 use crate::{Error, Input, Kernel};
 
 /// Gives `each` the `wanted` cases, counted from 1, a part at a time: the case, the part and its piles.
-/// Reading stops after the last of them, so a later fault is no error. Gives `T`.
+/// Reading stops after the last of them, so a later fault in the text is no error. Gives `T`.
 pub fn read_cases(
     input: Input<'_>,
     layout: Layout,

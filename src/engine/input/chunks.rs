@@ -10,13 +10,14 @@ use super::chunk::{Chunk, ChunkNotes, Ending};
 use super::decode::{self, SNIFFED};
 use super::stream::Stream;
 use super::{CountingReader, Decoding, Input, Memory, Reader, Source};
-use crate::Error;
 use crate::engine::position::Extent;
 use crate::engine::scan::token::{LONGEST_WORD, separator_end};
 use crate::host::read::read_exact_at;
 use crate::host::read_ahead::ReadAhead;
+use crate::host::stamp::Stamp;
 use crate::host::sync::lock;
 use crate::host::threads::Pool;
+use crate::{Cause, Error, Fault};
 
 /// How far to look for a separator. A word that is longer is an error wherever it is cut.
 pub(super) const REACH: usize = LONGEST_WORD + 8;
@@ -30,7 +31,7 @@ pub struct Chunks<'a> {
     supply: Supply<'a>,
     size: usize,
     drops_ctrl_z: bool,
-    file: Option<(Arc<File>, u64)>,
+    file: Option<(Arc<File>, Stamp)>,
     read_ahead: Option<ReadAhead>,
     progress: Arc<AtomicU64>,
 }
@@ -66,10 +67,13 @@ impl<'a> Chunks<'a> {
     /// `pool` helps to decompress.
     pub fn new(input: Input<'a>, decoding: Decoding, size: usize, pool: &Pool) -> Result<Self, Error> {
         let (Input { source, file, progress, .. }, size, drops_ctrl_z) = (input, size.max(1), decoding.drops_ctrl_z());
-        let decoded = |bytes: Reader<'a>| {
-            decode::decode(bytes, decoding, pool).map(|text| Supply::Stream(Mutex::new(Stream::new(text))))
+        // The text of a pipe may never end, so it is not read to its end for the sake of a better message.
+        let is_finite = file.is_some() || matches!(source, Source::Memory(_));
+        let decoded = |bytes: Reader<'a>, has_checksum: bool| {
+            let (text, is_compressed) = decode::decode(bytes, decoding, pool)?;
+            Ok::<_, Error>(Supply::Stream(Mutex::new(Stream::new(text, has_checksum || is_compressed, is_finite))))
         };
-        let stream = |raw: Reader<'a>| decoded(Box::new(CountingReader(raw, Arc::clone(&progress))));
+        let stream = |raw: Reader<'a>| decoded(Box::new(CountingReader(raw, Arc::clone(&progress))), false);
         let supply = match source {
             Source::Memory(mut memory) => match decode::plain_text_start(memory.text(), decoding) {
                 Some(skipped) => {
@@ -84,9 +88,14 @@ impl<'a> Chunks<'a> {
             },
             Source::Stream(reader) => stream(reader)?,
             #[cfg(feature = "cli")]
-            Source::Zipped(entry) => decoded(entry.unpack(Arc::clone(&progress), pool).map_err(Error::Read)?)?,
+            Source::Zipped(zip, entry) => {
+                decoded(entry.unpack(zip, Arc::clone(&progress), pool).map_err(Error::Read)?, true)?
+            }
         };
-        let read_ahead = file.clone().map(|(file, len)| ReadAhead::new(file, len));
+        let read_ahead = file
+            .clone()
+            .filter(|_| !matches!(supply, Supply::Stream(_)))
+            .map(|(file, stamp)| ReadAhead::new(file, stamp.len));
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 
@@ -187,10 +196,28 @@ impl<'a> Chunks<'a> {
         Some(self.load(buffer.given - 1, buffer))
     }
 
-    /// Puts the blame on the file if it shrank, since then neither faults nor answers can be trusted.
-    pub fn verify<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
-        match &self.file {
-            Some((file, len)) if file.metadata().is_ok_and(|now| now.len() < *len) => Err(Error::Shrank),
+    /// Every reader ends with this. Neither a result nor a fault can be trusted if the file has changed, or until
+    /// the checksum of compressed data has been verified. So the rest of that is read now.
+    pub fn verify<T>(&self, mut result: Result<T, Error>) -> Result<T, Error> {
+        let place = match &result {
+            Ok(_) => Some(Extent::default().end()),
+            Err(Error::Malformed(Fault { position, .. }) | Error::Script { position, .. }) => Some(*position),
+            Err(_) => None,
+        };
+        if let (Supply::Stream(stream), Some(position)) = (&self.supply, place) {
+            let is_named = matches!(result, Err(Error::Malformed(Fault { cause: Cause::Damaged { .. }, .. })));
+            match lock(stream).verify(result.is_ok()) {
+                Ending::Damaged(detail) if !is_named => {
+                    result = Err(Fault { position, case: None, cause: Cause::Damaged { detail, cases: None } }.into());
+                }
+                Ending::Failed(error) if result.is_ok() => result = Err(Error::Read(error)),
+                _ => {}
+            }
+        }
+        let Some((file, stamp)) = &self.file else { return result };
+        match file.metadata().map_err(Error::Read)? {
+            now if now.len() < stamp.len => Err(Error::Shrank),
+            now if stamp.is_outdated_by(&now) => Err(Error::Changed),
             _ => result,
         }
     }

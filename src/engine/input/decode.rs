@@ -76,9 +76,16 @@ enum Wrapping {
     Unsupported(&'static str, &'static str),
 }
 
-/// Whether a file that starts with `head` is a zip, with entries or none.
+/// Whether a file that starts with `head` is a zip, with entries or none. The last two marks come before
+/// the first entry of a zip that was meant to be split into parts.
 pub fn is_zip(head: &[u8]) -> bool {
-    matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
+    matches!(
+        head,
+        [b'P', b'K', 3, 4, ..]
+            | [b'P', b'K', 5, 6, ..]
+            | [b'P', b'K', 7, 8, ..]
+            | [b'P', b'K', b'0', b'0', b'P', b'K', 3, ..]
+    )
 }
 
 fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
@@ -119,8 +126,8 @@ pub fn plain_text_start(bytes: &[u8], decoding: Decoding) -> Option<usize> {
     if let Wrapping::Plain(start) = recognise(bytes, decoding) { Some(start) } else { None }
 }
 
-/// Wraps `reader` in the decoders that its first bytes call for.
-pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool) -> Result<Reader<'a>, Error> {
+/// Wraps `reader` in the decoders that its first bytes call for. Also says whether it is compressed.
+pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool) -> Result<(Reader<'a>, bool), Error> {
     let unsupported = |format: &'static str, remedy: &'static str| {
         Error::from(Fault {
             position: Extent::default().end(),
@@ -128,7 +135,7 @@ pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool
             cause: Cause::Unsupported { format, remedy },
         })
     };
-    for _ in 0..=DEEPEST_NESTING {
+    for depth in 0..=DEEPEST_NESTING {
         let mut source = Lookahead::new(reader);
         // A pipe that has gone quiet is not waited for, once it is clear what it holds.
         let is_clear = |head: &[u8]| head.len() >= SIGNATURE || head.iter().any(u8::is_ascii_whitespace);
@@ -136,10 +143,11 @@ pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool
         reader = match recognise(source.unread(), decoding) {
             Wrapping::Plain(start) => {
                 source.consume(start);
-                return Ok(Box::new(source));
+                return Ok((Box::new(source), depth > 0));
             }
             Wrapping::Utf16 => {
-                return Ok(Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source)));
+                let text = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source);
+                return Ok((Box::new(text), depth > 0));
             }
             Wrapping::Unsupported(format, remedy) => return Err(unsupported(format, remedy)),
             Wrapping::Compressed(compression) => {

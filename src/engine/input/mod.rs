@@ -32,6 +32,7 @@ use self::memory::{Backing, Memory};
 use crate::Error;
 use crate::host::memory::Mapping;
 use crate::host::pipe::PatientReader;
+use crate::host::stamp::Stamp;
 
 pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
@@ -44,11 +45,12 @@ pub struct Inputs<'s, 'a> {
 
 /// Where text comes from. gzip, zstd and UTF-16 are recognised by their first bytes.
 ///
-/// Every constructor but [`Input::mapped`] is safe whatever happens to the file meanwhile.
+/// Every constructor but [`Input::mapped`] is safe whatever happens to the file meanwhile. A run on a file
+/// that changes ends in [`Error::Changed`] or [`Error::Shrank`].
 pub struct Input<'a> {
     source: Source<'a>,
-    /// A regular file and its first length, to tell if it shrank.
-    file: Option<(Arc<File>, u64)>,
+    /// The regular file that holds the text, and its state at the start.
+    file: Option<(Arc<File>, Stamp)>,
     size: Option<u64>,
     progress: Arc<AtomicU64>,
 }
@@ -59,7 +61,7 @@ enum Source<'a> {
     File(Arc<File>),
     Stream(Reader<'a>),
     #[cfg(feature = "cli")]
-    Zipped(Arc<ZipEntry>),
+    Zipped(Arc<File>, Arc<ZipEntry>),
 }
 
 /// Counts the bytes that pass, before any decompression.
@@ -104,7 +106,7 @@ impl<'a> Input<'a> {
         }
         let size = metadata.len().saturating_sub(file.stream_position().map_err(Error::Read)?);
         let file = Arc::new(file);
-        Ok(Self { file: Some((Arc::clone(&file), metadata.len())), ..Self::new(Source::File(file), Some(size)) })
+        Ok(Self { file: Some((Arc::clone(&file), Stamp::of(&metadata))), ..Self::new(Source::File(file), Some(size)) })
     }
 
     /// An open file, mapped from its current offset. This is the fastest source. Whatever cannot
@@ -116,7 +118,7 @@ impl<'a> Input<'a> {
     pub unsafe fn mapped(file: File) -> Result<Self, Error> {
         let mut input = Self::file(file)?;
         // Files such as those in /proc have text but no size.
-        if let (Some((file, len)), Some(size @ 1..)) = (&mut input.file, input.size) {
+        if let (Some((file, Stamp { len, .. })), Some(size @ 1..)) = (&mut input.file, input.size) {
             // SAFETY: the caller vouches that the file stays as it is.
             let mapping = unsafe { Mapping::new(file) };
             if let Some(mapping) = mapping.ok().filter(|mapping| mapping.len() as u64 == *len) {
@@ -130,8 +132,9 @@ impl<'a> Input<'a> {
     }
 
     #[cfg(feature = "cli")]
-    pub(crate) fn zipped(entry: Arc<ZipEntry>) -> Self {
-        Self::new(Source::Zipped(entry), None)
+    pub(crate) fn zipped(entry: Arc<ZipEntry>) -> Result<Self, Error> {
+        let zip = Arc::new(File::open(&entry.zip).map_err(Error::Read)?);
+        Ok(Self { file: Some((Arc::clone(&zip), entry.stamp)), ..Self::new(Source::Zipped(zip, entry), None) })
     }
 
     /// Whether the text is mapped.

@@ -15,11 +15,36 @@ pub struct Stream<'a> {
     reader: Option<Reader<'a>>,
     /// The start of a word that the previous chunk could not finish.
     unfinished: Vec<u8>,
+    /// Whether the text is compressed, and its checksums have not all been looked at by [`Stream::verify`].
+    is_unverified: bool,
+    is_finite: bool,
+    /// How it ended, if that was badly. The chunk that says so may have been read ahead, and never be taken.
+    bad_ending: Option<Ending>,
 }
 
+/// After a fault, so much more text of a pipe is searched for damage that would explain it.
+const MOST_SEARCHED: usize = 256 << 20;
+
 impl<'a> Stream<'a> {
-    pub fn new(reader: Reader<'a>) -> Self {
-        Self { reader: Some(reader), unfinished: Vec::new() }
+    pub fn new(reader: Reader<'a>, has_checksum: bool, is_finite: bool) -> Self {
+        Self { reader: Some(reader), unfinished: Vec::new(), is_unverified: has_checksum, is_finite, bad_ending: None }
+    }
+
+    /// Reads the rest of compressed text, and says how it ends. Unless a result `depends_on_it`, a pipe is given
+    /// up when it goes quiet or goes on for long. A second call does nothing.
+    pub fn verify(&mut self, depends_on_it: bool) -> Ending {
+        if !std::mem::take(&mut self.is_unverified) {
+            return Ending::End;
+        }
+        let Some(mut reader) = self.reader.take() else { return self.bad_ending.take().unwrap_or(Ending::End) };
+        let (mut buffer, mut searched) = (vec![0; 256 << 10], 0);
+        loop {
+            let (len, ending) = fill(&mut reader, &mut buffer);
+            searched += if self.is_finite { 0 } else { len };
+            if ending.is_last() || !depends_on_it && (searched > MOST_SEARCHED || matches!(ending, Ending::Paused)) {
+                return ending;
+            }
+        }
     }
 
     /// Reads up to `size` bytes, and gives the place of the whole words in `buffer`.
@@ -39,6 +64,11 @@ impl<'a> Stream<'a> {
         self.unfinished.extend_from_slice(&text[end..]);
         if ending.is_last() {
             self.reader = None;
+            self.bad_ending = match &ending {
+                Ending::Damaged(detail) => Some(Ending::Damaged(detail.clone())),
+                Ending::Failed(error) => Some(Ending::Failed(io::Error::new(error.kind(), error.to_string()))),
+                _ => None,
+            };
         }
         (start..start + end, ending)
     }

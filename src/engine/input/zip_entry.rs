@@ -13,15 +13,18 @@ use super::decode::{Decompressing, Underlying};
 use super::lookahead::Lookahead;
 use super::unpack::{Compression, Unpacker};
 use super::{CountingReader, Reader};
+use crate::host::stamp::Stamp;
 use crate::host::threads::Pool;
 
 /// Deflate, with no name and no time.
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];
 
-/// It opens the zip for itself, so any number of entries can be read at once.
+/// The zip is opened anew for each entry, so any number of entries can be read at once.
 #[derive(Debug)]
 pub struct ZipEntry {
     pub zip: Arc<Path>,
+    /// The state of the zip when it was listed.
+    pub stamp: Stamp,
     pub listed: ZipFileEntry<'static>,
 }
 
@@ -38,8 +41,13 @@ impl ZipEntry {
     }
 
     /// Its bytes. If they don't match its checksum, they end in [`Damage`](super::decode::Damage).
-    pub(super) fn unpack(&self, progress: Arc<AtomicU64>, pool: &Pool) -> io::Result<Reader<'static>> {
-        let (mut file, listed) = (File::open(&self.zip)?, &self.listed);
+    pub(super) fn unpack(
+        &self,
+        mut file: Arc<File>,
+        progress: Arc<AtomicU64>,
+        pool: &Pool,
+    ) -> io::Result<Reader<'static>> {
+        let listed = &self.listed;
         let start = listed.get_metadata().data_start(&mut file)?;
         file.seek(SeekFrom::Start(start))?;
         let packed = Underlying(CountingReader(file.take(listed.compressed_size()), progress));

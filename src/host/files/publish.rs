@@ -2,12 +2,11 @@
 //!
 //! Every step that is likely to fail comes first, and is recorded with the way to take it back.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::staging::{StagedFile, StagedFolder, folder_of, remove, under_hidden_name};
-use super::system::close;
+use super::staging::{StagedFile, StagedFolder, cannot_replace, folder_of, remove, under_hidden_name};
 use super::unnamed;
 use crate::host::cleanup::uninterrupted;
 
@@ -18,12 +17,6 @@ enum Change {
     SetAside {
         target: PathBuf,
         aside: PathBuf,
-    },
-    /// A file that must keep its inode has got the draft's end. So it has room for all the rest.
-    Extended {
-        target: File,
-        old_len: u64,
-        draft: File,
     },
 }
 
@@ -36,18 +29,20 @@ pub fn publish_files(files: &[StagedFile]) -> Result<(), (usize, io::Error)> {
     if files.is_empty() {
         return Ok(());
     }
+    // Otherwise a crash could give the name to a file whose text never reached the disk, and the old text is gone.
+    for (place, file) in files.iter().enumerate().filter(|(_, file)| file.replaces) {
+        file.draft.file.sync_all().map_err(|error| (place, error))?;
+    }
     uninterrupted(|| {
-        let (mut journal, mut last_in_place) = (Journal::default(), 0);
+        let mut journal = Journal::default();
         for (place, file) in files.iter().enumerate() {
-            let renamed = file.can_replace.then(|| journal.rename(file, files.len() > 1));
-            match renamed {
-                Some(Ok(())) => {}
-                Some(Err(error)) if !file.target.is_file() => return Err((place, error)),
-                // A mount point, for one, can be written but not replaced.
-                _ => last_in_place = journal.extend(file).map(|()| place).map_err(|error| (place, error))?,
-            }
+            journal.rename(file, files.len() > 1).map_err(|error| match file.target.is_file() {
+                true => (place, cannot_replace("its name cannot be taken, as when it is a mount point", &error)),
+                false => (place, error),
+            })?;
         }
-        journal.commit().map_err(|error| (last_in_place, error))
+        journal.commit();
+        Ok(())
     })
 }
 
@@ -65,7 +60,8 @@ pub fn publish_folder(folder: &StagedFolder) -> io::Result<()> {
             fs::rename(entry.path(), &target)?;
             journal.0.push(Change::Created(target));
         }
-        journal.commit()
+        journal.commit();
+        Ok(())
     })
 }
 
@@ -91,29 +87,13 @@ impl Journal {
         rename().map(|()| self.0.append(&mut step.0))
     }
 
-    fn extend(&mut self, staged: &StagedFile) -> io::Result<()> {
-        let (mut target, mut draft) = (File::options().write(true).open(&staged.target)?, &staged.draft.file);
-        let old_len = target.seek(SeekFrom::End(0))?;
-        self.0.push(Change::Extended { target: target.try_clone()?, old_len, draft: draft.try_clone()? });
-        draft.seek(SeekFrom::Start(old_len))?;
-        io::copy(&mut draft, &mut target)?;
-        close(target)
-    }
-
-    /// Takes the steps that cannot be taken back.
-    fn commit(mut self) -> io::Result<()> {
-        for change in &mut self.0 {
-            if let Change::Extended { target, old_len, draft } = change {
-                overwrite(target, draft, *old_len)
-                    .map_err(|error| io::Error::new(error.kind(), format!("{error}, and part of it is overwritten")))?;
-            }
-        }
+    /// Lets go of the old files, which cannot be taken back.
+    fn commit(mut self) {
         for change in self.0.drain(..) {
             if let Change::SetAside { aside, .. } = change {
                 remove(&aside);
             }
         }
-        Ok(())
     }
 }
 
@@ -124,7 +104,6 @@ impl Drop for Journal {
                 Change::Created(path) => remove(&path),
                 // A rename does nothing if both names are of one file.
                 Change::SetAside { target, aside } => drop(fs::rename(&aside, target).map(|()| remove(&aside))),
-                Change::Extended { target, old_len, .. } => drop(target.set_len(old_len)),
             }
         }
     }
@@ -137,13 +116,4 @@ fn set_aside(target: &Path) -> io::Result<PathBuf> {
         linked => linked,
     };
     Ok(under_hidden_name(folder_of(target), keep)?.1)
-}
-
-/// Copies the first `len` bytes of `draft`, and gives `target` the same length.
-fn overwrite(target: &mut File, draft: &mut File, len: u64) -> io::Result<()> {
-    draft.rewind()?;
-    target.rewind()?;
-    io::copy(&mut draft.take(len), target)?;
-    target.set_len(draft.metadata()?.len())?;
-    close(target.try_clone()?)
 }

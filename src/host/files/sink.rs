@@ -59,7 +59,7 @@ impl Sink {
         }
     }
 
-    fn try_open(path: Option<&Path>, mut name: String, pool: &Pool) -> io::Result<Self> {
+    fn try_open(path: Option<&Path>, name: String, pool: &Pool) -> io::Result<Self> {
         let (staged, file) = match path {
             None => (None, unbuffered(io::stdout())?),
             Some(path) => match follow_links(path)?.filter(|target| target.is_file() || !target.exists()) {
@@ -69,9 +69,6 @@ impl Sink {
         };
         widen_pipe(&file);
         let (is_terminal, file) = (file.is_terminal(), Blocking(file));
-        if let Some(staged) = &staged {
-            name = staged.described_as(name);
-        }
         let extension = path.and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
         let encoder = match extension.as_ref().and_then(|extension| extension.to_str()) {
             Some("gz") => Encoder::Packed(Packer::new(Codec::Gzip, file, pool)),

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::identity::resolve;
-use super::system::{copy_metadata, make_private};
+use super::system::{copy_metadata, make_private, unlock_folders};
 use super::unnamed;
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
@@ -16,41 +16,36 @@ use crate::host::text::printable;
 pub struct StagedFile {
     pub(super) target: PathBuf,
     pub(super) draft: Draft,
-    /// Whether the draft can take the target's place. If not, it is copied into the target.
-    pub(super) can_replace: bool,
-    /// The folder that holds the draft, if that is not the target's.
-    elsewhere: Option<PathBuf>,
+    /// Whether there is an older file, which a crash must not leave half replaced.
+    pub(super) replaces: bool,
+}
+
+/// Why an existing file is left as it is. Writing into it would work, but a crash could leave half of it.
+pub(super) fn cannot_replace(obstacle: &str, error: &io::Error) -> io::Error {
+    let remedy = "write to another name, or redirect standard output";
+    io::Error::new(error.kind(), format!("it can only be replaced whole, and {obstacle} ({error}): {remedy}"))
 }
 
 impl StagedFile {
-    /// Also gives the file to write to. It works wherever opening `target` for writing would.
+    /// Also gives the file to write to.
     pub fn new(target: &Path) -> io::Result<(Self, File)> {
         // A rename would get past the old file's write protection.
         let old = match File::options().write(true).open(target) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             opened => Some(opened?),
         };
-        let (draft, can_replace, elsewhere) = match (Draft::new(folder_of(target)), old) {
-            (beside, None) => (beside?, true, None),
+        let draft = match (Draft::new(folder_of(target)), &old) {
+            (draft, None) => draft?,
+            (Err(error), Some(_)) => return Err(cannot_replace("its folder takes no new file", &error)),
             (Ok(draft), Some(old)) => {
-                let can_replace = copy_metadata(&old, &draft.file).is_ok();
-                (draft, can_replace, None)
-            }
-            (Err(_), Some(_)) => {
-                let folder = std::env::temp_dir();
-                match tempfile::tempfile_in(&folder) {
-                    Ok(file) => (Draft { file, name: None }, false, Some(folder)),
-                    Err(error) => (Draft { file: unnamed::in_memory().ok_or(error)?, name: None }, false, None),
-                }
+                let copied = copy_metadata(old, &draft.file);
+                copied
+                    .map_err(|error| cannot_replace("a new file cannot be given its owner and attributes", &error))?;
+                draft
             }
         };
         let writer = draft.file.try_clone()?;
-        Ok((Self { target: target.to_owned(), draft, can_replace, elsewhere }, writer))
-    }
-
-    /// What a failed write should name, since the disk that is full may be another than the target's.
-    pub fn described_as(&self, name: String) -> String {
-        self.elsewhere.iter().fold(name, |name, folder| format!("{name} (by way of {})", printable(folder)))
+        Ok((Self { target: target.to_owned(), draft, replaces: old.is_some() }, writer))
     }
 }
 
@@ -133,11 +128,13 @@ fn guarded<T>(folder: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Res
     })
 }
 
-pub(super) fn remove(path: &Path) {
+/// Removes a file, or a folder with all that it holds.
+pub fn remove(path: &Path) {
     // After a signal, another thread may still be adding to a folder.
     for _ in 0..100 {
-        match fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)) {
-            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {}
+        match fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).map_err(|error| error.kind()) {
+            Err(io::ErrorKind::DirectoryNotEmpty) => {}
+            Err(io::ErrorKind::PermissionDenied) if unlock_folders(path) => {}
             _ => return,
         }
     }

@@ -7,14 +7,12 @@ use std::path::Path;
 use super::staging::{Draft, StagedFile, StagedFolder};
 use super::{publish_files, publish_folder};
 
-const WAYS: [&str; 3] = ["the system's", "named", "in place"];
+const WAYS: [&str; 2] = ["the system's", "named"];
 
 fn stage(target: &Path, way: &str, text: &str) -> StagedFile {
     let (mut staged, _) = StagedFile::new(target).unwrap();
-    match way {
-        "named" => staged.draft = Draft::named(target.parent().unwrap()).unwrap(),
-        "in place" => staged.can_replace = !target.exists(),
-        _ => {}
+    if way == "named" {
+        staged.draft = Draft::named(target.parent().unwrap()).unwrap();
     }
     staged.draft.file.write_all(text.as_bytes()).unwrap();
     staged

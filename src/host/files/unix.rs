@@ -6,6 +6,7 @@ use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::Path;
 
 use xattr::FileExt;
 
@@ -27,6 +28,14 @@ pub fn close(file: File) -> io::Result<()> {
 /// Keeps other users out of the folder that `builder` makes.
 pub fn make_private(builder: &mut tempfile::Builder<'_, '_>) {
     builder.permissions(Permissions::from_mode(0o700));
+}
+
+/// Gives the owner back all rights to the folders in `path`, which a program may have taken away. Says whether it did.
+pub fn unlock_folders(path: &Path) -> bool {
+    let Some(metadata) = path.symlink_metadata().ok().filter(Metadata::is_dir) else { return false };
+    let is_locked = metadata.mode() & 0o700 != 0o700;
+    let own = is_locked && std::fs::set_permissions(path, Permissions::from_mode(0o700)).is_ok();
+    path.read_dir().into_iter().flatten().flatten().fold(own, |any, entry| unlock_folders(&entry.path()) | any)
 }
 
 /// Gives `new` the owner, group, mode and extended attributes of `old`. Access lists are among those.

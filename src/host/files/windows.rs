@@ -22,6 +22,11 @@ pub fn close(file: File) -> io::Result<()> {
 /// Each user has a temporary folder of their own already.
 pub fn make_private(_: &mut tempfile::Builder<'_, '_>) {}
 
+/// No other program is run here, so no folder gets locked.
+pub fn unlock_folders(_: &std::path::Path) -> bool {
+    false
+}
+
 /// A new file has the access list of its folder.
 pub fn copy_metadata(old: &File, new: &File) -> io::Result<()> {
     new.set_permissions(old.metadata()?.permissions())

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use super::tail;
+use super::Tail;
 use crate::host::cleanup::Guard;
 use crate::host::sync::lock;
 
@@ -49,6 +49,13 @@ pub fn start_client(words: &[OsString], ended: impl FnOnce(ClientEnd) + Send + '
         ended(ClientEnd { status, stdout, stderr: heard.recv_timeout(STDERR_PATIENCE).unwrap_or_default() });
     })?;
     Ok(guard)
+}
+
+fn tail(mut stream: impl io::Read) -> String {
+    let mut tail = Tail::default();
+    // What came before a failed read is still worth showing.
+    let _ = io::copy(&mut stream, &mut tail);
+    tail.text()
 }
 
 /// It has closed its output, so it is almost surely ending. To block here would keep [`kill`] out.

@@ -30,7 +30,7 @@ impl CpuTime {
     }
 
     #[cfg(unix)]
-    pub(super) fn of(usage: &nix::sys::resource::Usage) -> Self {
+    fn of(usage: &nix::sys::resource::Usage) -> Self {
         use nix::sys::time::{TimeVal, TimeValLike};
         let duration = |time: TimeVal| Duration::from_micros(time.num_microseconds() as u64);
         Self { user: duration(usage.user_time()), system: duration(usage.system_time()) }

@@ -1,37 +1,79 @@
-//! Running another program under limits, such as a solution or a compiler. This is not a sandbox.
+//! Running another program, such as a solution or a compiler, confined and under limits.
 //!
-//! Each run has a supervisor: this binary, started afresh. It is small, so its memory is not
-//! charged to the program that it forks. It adopts the orphans of that one run, so it can end
-//! them all. And it ends them as well when the tool dies, because its standard input closes.
+//! A supervisor starts each program. It is this binary, started afresh and kept for later runs. It is small,
+//! so its memory is not charged to the program that it forks. It has one run at a time and adopts that run's
+//! orphans, so it can end them all. It ends them as well when the tool dies, because its socket closes.
 
 mod client;
 mod cpu_time;
-#[cfg(target_os = "linux")]
-mod gauge;
-#[cfg(target_os = "linux")]
-mod stderr;
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
-mod supervisor;
-#[cfg(target_os = "linux")]
-mod tree;
+mod system;
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 pub use client::{ClientEnd, allow_many_clients, start_client};
 pub use cpu_time::CpuTime;
 use serde::{Deserialize, Serialize};
+pub use system::{dismiss_supervisors, supervise};
 
-use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::text::{last_line, printable};
+use crate::host::text::{last_line, printable, shortened};
 
 /// The hidden command that makes this binary a supervisor.
 pub const SUPERVISE: &str = "__supervise";
+/// More than this at one time is a fork bomb.
+const MOST_PROCESSES: usize = 1000;
+
+/// What a program may do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rights {
+    /// It can change only its own folders and these, which are absolute. It has no network, and can signal no stranger.
+    Confined { writable: Vec<OsString> },
+    /// It has the user's rights, but its environment has no keys or passwords.
+    Unconfined,
+    /// It is the user's own command, and keeps the user's environment too.
+    Own,
+}
+
+impl Default for Rights {
+    fn default() -> Self {
+        Self::Confined { writable: Vec::new() }
+    }
+}
+
+/// What one run may use.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Bounds {
+    pub kill_after: Duration,
+    pub clock: Clock,
+    /// The resident bytes of the program and its descendants. With none, it is not looked at while it runs.
+    pub memory: Option<u64>,
+    pub stack: u64,
+    /// The most bytes of output that are kept. One more ends the run.
+    pub output: u64,
+    /// Whether standard error counts towards `output`.
+    pub counts_stderr: bool,
+    /// If it is confined: the bytes of all files in its own folders, and of each file elsewhere.
+    pub files: u64,
+}
+
+impl Bounds {
+    /// For a validator, a checker or a generator.
+    pub const HELPER: Self = Self {
+        kill_after: Duration::from_secs(60),
+        clock: Clock::Wall,
+        memory: Some(2 << 30),
+        stack: 256 << 20,
+        output: 8 << 20,
+        counts_stderr: false,
+        files: 1 << 30,
+    };
+    pub const COMPILER: Self = Self { kill_after: Duration::from_secs(120), ..Self::HELPER };
+}
 
 /// One run of a program.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -44,20 +86,17 @@ pub struct Run {
     pub output: Option<OsString>,
     /// Where it runs, if not here.
     pub folder: Option<OsString>,
-    pub kill_after: Duration,
-    pub clock: Clock,
-    /// The most resident bytes that it and its descendants may have. With none, it is not looked at while it runs.
-    pub memory_limit: Option<u64>,
-    /// The most bytes of output that are kept. One more ends the run.
-    pub output_limit: u64,
+    /// The folders that were made for it. A confined program also gets a new one as its `TMPDIR`.
+    pub own_folders: Vec<OsString>,
+    pub rights: Rights,
+    pub bounds: Bounds,
 }
 
 /// What a time limit counts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Clock {
     /// The time that passes, less that spent waiting for a core
-    #[default]
     Wall,
     /// The processor time of all threads and children, as most judges count it
     Cpu,
@@ -70,6 +109,16 @@ pub enum End {
     KilledForTime,
     KilledForMemory,
     KilledForOutput,
+    KilledForFiles,
+    KilledForProcesses,
+}
+
+/// Something that a confined program tried and was not allowed to do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Refusal {
+    /// With the path as the program gave it.
+    Write(String),
+    Network,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,6 +133,8 @@ pub struct Finished {
     pub stderr: String,
     /// The line of its standard error that names an exception.
     pub exception: Option<String>,
+    /// Its last refused write, or else any other refusal.
+    pub refusal: Option<Refusal>,
 }
 
 impl Finished {
@@ -98,13 +149,32 @@ impl Finished {
     pub fn last_words(&self) -> String {
         last_line(self.exception.as_ref().unwrap_or(&self.stderr))
     }
+
+    /// The end of a message about a failure: what the program was refused, and the remedy.
+    pub fn refusal_hint(&self) -> String {
+        self.refusal.as_ref().map(|refusal| format!("; {refusal}")).unwrap_or_default()
+    }
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Write(path) => {
+                let path = shortened(&printable(path), 200);
+                write!(formatter, "it was not allowed to write {path} (--writable DIR allows that, as does $TMPDIR)")
+            }
+            Self::Network => formatter.write_str("it was not allowed to use the network (--unconfined allows that)"),
+        }
+    }
 }
 
 /// What kept the supervisor from a result: the step, and the system's words.
 #[derive(Debug, Serialize, Deserialize)]
 enum Obstacle {
     Reading(String),
-    Writing(String),
+    /// With the path first.
+    Writing(String, String),
+    Confining(String),
     Starting(String),
     Supervising(String),
 }
@@ -117,63 +187,71 @@ impl std::fmt::Display for End {
             Self::KilledForTime => formatter.write_str("killed for running too long"),
             Self::KilledForMemory => formatter.write_str("killed for using too much memory"),
             Self::KilledForOutput => formatter.write_str("killed for printing too much"),
+            Self::KilledForFiles => formatter.write_str("killed for writing too much to files"),
+            Self::KilledForProcesses => write!(formatter, "killed for having over {MOST_PROCESSES} processes"),
         }
     }
 }
 
 impl Run {
-    /// With no limit, and with its output discarded.
-    pub fn new(command: Vec<OsString>, input: &Path) -> Self {
-        let (kill_after, output_limit) = (Duration::MAX, u64::MAX);
-        let (input, clock) = (input.into(), Clock::Wall);
-        Self { command, input, output: None, folder: None, kill_after, clock, memory_limit: None, output_limit }
+    /// A helper with no input, and with its output discarded.
+    pub fn new(command: Vec<OsString>, rights: &Rights) -> Self {
+        Self {
+            command,
+            input: "/dev/null".into(),
+            output: None,
+            folder: None,
+            own_folders: Vec::new(),
+            rights: rights.clone(),
+            bounds: Bounds::HELPER,
+        }
+    }
+
+    /// Runs it in `folder`, which it may write to.
+    pub fn within(mut self, folder: &Path) -> Self {
+        self.own_folders.push(folder.into());
+        Self { folder: Some(folder.into()), ..self }
     }
 
     /// Runs the program to its end. When this returns, none of its descendants is left.
     pub fn run(&self) -> Outcome<Finished> {
-        let program = printable(&self.command[0]);
-        let report = self.through_supervisor().unwrap_or_else(|error| Err(Obstacle::Supervising(error.to_string())));
-        report.map_err(|obstacle| match obstacle {
+        let program = || printable(&self.command[0]);
+        system::run(self).map_err(|obstacle| match obstacle {
             Obstacle::Reading(cause) => Failure::reading(printable(&self.input), cause),
-            Obstacle::Writing(cause) => {
-                Failure::writing(printable(self.output.as_deref().unwrap_or_default()), io::Error::other(cause))
-            }
+            Obstacle::Writing(path, cause) => Failure::writing(path, io::Error::other(cause)),
+            Obstacle::Confining(cause) => Failure::unable(format!(
+                "cannot confine {}: {cause} (--unconfined runs it with your own rights)",
+                program()
+            )),
             Obstacle::Starting(cause) => Failure::unable(cannot_start(&self.command[0], cause)),
-            Obstacle::Supervising(cause) => Failure::unable(format!("cannot supervise {program}: {cause}")),
+            Obstacle::Supervising(cause) => Failure::unable(format!("cannot supervise {}: {cause}", program())),
         })
-    }
-
-    fn through_supervisor(&self) -> io::Result<Result<Finished, Obstacle>> {
-        let ((request, mut control), (mut report, report_end)) = (io::pipe()?, io::pipe()?);
-        let mut command = Command::new(std::env::current_exe()?);
-        command.arg(SUPERVISE).stdin(request).stdout(report_end).stderr(Stdio::null());
-        // In a group of its own, Ctrl-C doesn't end it before it has cleaned up.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let ((), _guard) = Guard::begin(move || {
-            let mut supervisor = command.spawn()?;
-            drop(command);
-            // If this fails the supervisor has gone, which the missing report will show.
-            let _ = control.write_all(&[serde_json::to_vec(self)?, vec![b'\n']].concat());
-            Ok(((), move || {
-                drop(control);
-                let _ = supervisor.wait();
-            }))
-        })?;
-        let mut text = Vec::new();
-        report.read_to_end(&mut text)?;
-        serde_json::from_slice(&text).map_err(|_| io::Error::other("its supervisor was killed"))
     }
 }
 
-/// Reads to the end, and keeps enough for the deepest stack trace that a JVM prints.
-fn tail(mut stream: impl Read) -> String {
+/// The end of a stream: enough for the deepest stack trace that a JVM prints.
+#[derive(Debug, Default)]
+struct Tail(Vec<u8>);
+
+impl Tail {
     const KEPT: usize = 256 << 10;
-    let mut kept = Vec::new();
-    while let Ok(1..) = stream.by_ref().take(KEPT as u64).read_to_end(&mut kept) {
-        kept.drain(..kept.len().saturating_sub(KEPT));
+
+    fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0[self.0.len().saturating_sub(Self::KEPT)..]).into_owned()
     }
-    String::from_utf8_lossy(&kept).into_owned()
+}
+
+impl io::Write for Tail {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() > 2 * Self::KEPT {
+            self.0.drain(..self.0.len() - Self::KEPT);
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 pub fn cannot_start(program: &OsStr, cause: impl std::fmt::Display) -> String {
@@ -185,13 +263,4 @@ pub fn cannot_start(program: &OsStr, cause: impl std::fmt::Display) -> String {
 pub fn local_namesake(name: &OsStr) -> Option<String> {
     let path = Path::new(name);
     (path.components().count() == 1 && path.is_file()).then(|| format!("./{}", printable(name)))
-}
-
-/// The supervisor's `main`: a request on standard input, and a report on standard output.
-pub fn supervise() -> Outcome {
-    let mut request = String::new();
-    io::stdin().read_line(&mut request).map_err(Failure::unable)?;
-    let run: Run = serde_json::from_str(&request).map_err(Failure::unable)?;
-    let report = supervisor::supervise(&run);
-    crate::host::files::print(serde_json::to_string(&report).map_err(Failure::unable)?)
 }

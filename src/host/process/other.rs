@@ -1,7 +1,16 @@
-//! Only Linux lets a supervisor adopt, measure and end all of a program's descendants.
+//! Only Linux lets a supervisor confine, measure and end all of a program's descendants.
 
 use super::{Finished, Obstacle, Run};
+use crate::host::failure::{Failure, Outcome};
 
-pub fn supervise(run: &Run) -> Result<Finished, Obstacle> {
-    Err(Obstacle::Starting(format!("running {:?} needs Linux", run.command)))
+const LACKING: &str = "running another program needs Linux";
+
+pub(super) fn run(_: &Run) -> Result<Finished, Obstacle> {
+    Err(Obstacle::Starting(LACKING.to_owned()))
 }
+
+pub fn supervise() -> Outcome {
+    Err(Failure::unable(LACKING))
+}
+
+pub fn dismiss_supervisors() {}

@@ -110,7 +110,7 @@ fn end_by(signal: c_int) -> ! {
             && let names @ [_, ..] = &suspects()[..]
         {
             let names = names.join(" or ");
-            note(format!("{names}: the file shrank, or its disk failed, while it was mapped (try --io read)"));
+            note(format!("{names}: the file shrank, or its disk failed, while it was being read"));
             exit_now(UNABLE);
         }
         set_handler(signal, SigHandler::SigDfl);

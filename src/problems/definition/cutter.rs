@@ -25,8 +25,8 @@ pub trait Cutter: Sync {
 }
 
 pub trait CaseWriter: Write + Send {
-    /// Says that a case has been written, which adds `n` to [`TestLimits::sum_of_n`].
-    fn end_case(&mut self, _n: u64) -> io::Result<()> {
+    /// Says that a case has been written, and what it adds to each of [`TestLimits::sums`].
+    fn end_case(&mut self, _added: &[u64]) -> io::Result<()> {
         Ok(())
     }
 }
@@ -57,9 +57,9 @@ impl CaseRange {
 }
 
 /// What one test may hold.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct TestLimits {
     pub cases: u64,
-    /// The sum of the cases' sizes, if that has a limit.
-    pub sum_of_n: Option<u64>,
+    /// Each sum over the cases that has a limit: what is added up, and the most that the sum may be.
+    pub sums: Vec<(String, u64)>,
 }

@@ -1,11 +1,13 @@
 //! What a problem package has beyond a format: tests of its own, programs that judge, and submissions.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::host::build::Executable;
+use super::Verdict;
+use crate::host::build::{Executable, Toolchain};
 use crate::host::failure::Outcome;
+use crate::host::process::Run;
 
 /// A `test` is the path of an input. One that is not the package's own is treated as a secret one.
 pub trait Jury: Sync {
@@ -18,8 +20,8 @@ pub trait Jury: Sync {
     /// The validators that are programs, each built once. With `group`, they get that one's arguments.
     fn input_programs(&self, test: &Path, group: Option<&str>) -> Outcome<Vec<Invocation>>;
 
-    /// The files among its validators that are in no known language.
-    fn unknown_validators(&self) -> Vec<String>;
+    /// The keys, folders and programs that bear on `activity`, and that are not understood or not read. A line for each.
+    fn gaps(&self, activity: Activity) -> Outcome<Vec<String>>;
 
     /// The arguments that a solution gets.
     fn arguments(&self, test: &Path) -> Outcome<Vec<String>>;
@@ -32,10 +34,18 @@ pub trait Jury: Sync {
 
     fn timing(&self) -> Timing;
 
+    fn output_rules(&self) -> OutputRules;
+
+    /// How its submissions are built, and so any other solution to it.
+    fn toolchain(&self) -> Toolchain;
+
     fn submissions(&self) -> Outcome<Vec<Submission>>;
 
-    /// `None` if it is in no known language. A failure with code 1 is a compile error.
-    fn build(&self, submission: &Submission) -> Outcome<Option<Executable>>;
+    /// Each is built once. `None` if it is in no known language. A failure with code 1 is a compile error.
+    fn build(&self, submission: &Submission) -> Outcome<Option<Arc<Executable>>>;
+
+    /// Whether `file` has the text of one of a submission's files.
+    fn is_source_of(&self, submission: &Submission, file: &Path) -> bool;
 
     /// As expectations name it, such as `secret/group1/03`.
     fn test_name(&self, test: &Path) -> String;
@@ -49,15 +59,40 @@ pub struct OwnTests {
     /// A folder within that, and the folders within this one.
     pub data: PathBuf,
     pub groups: Vec<String>,
+    /// Whether those are all of its groups.
+    pub is_whole: bool,
+}
+
+impl OwnTests {
+    /// The folders of `data` whose files test the validators, and are no tests for a solution.
+    pub fn is_for_validators(folder: &str) -> bool {
+        folder == "bad" || folder.starts_with("invalid_") || folder.starts_with("valid_")
+    }
 }
 
 /// One of the jury's programs.
 #[derive(Debug, Clone)]
 pub struct Invocation {
     pub name: String,
-    pub command: Vec<OsString>,
-    /// Where it runs.
-    pub folder: PathBuf,
+    pub run: Run,
+}
+
+/// What a command does with a package.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    Validating,
+    CheckingOutputs,
+    RunningSolution,
+    RunningSubmissions,
+    Stressing,
+}
+
+/// How much a solution may print.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct OutputRules {
+    /// Whether the package states the limit, which then holds however long the answer is.
+    pub is_stated: bool,
+    pub counts_stderr: bool,
 }
 
 /// The time limit, or how it follows from the slowest right submission.
@@ -88,15 +123,21 @@ pub struct Submission {
     pub sets_time_limit: bool,
 }
 
-/// Verdicts are `AC`, `WA`, `TLE` and `RTE`.
+impl Submission {
+    pub fn must_be_accepted(&self) -> bool {
+        self.expectations.iter().any(|all| all.tests.is_empty() && all.permitted == [Verdict::Accepted])
+    }
+}
+
+/// Its verdicts are among [`Verdict::OF_PACKAGES`].
 #[derive(Debug, Clone)]
 pub struct Expectation {
     /// It is about the tests that match one of these, or are in a group that does. With none, about all.
     pub tests: Vec<glob::Pattern>,
     /// Each test gets one of these.
-    pub permitted: Vec<String>,
+    pub permitted: Vec<Verdict>,
     /// Some test gets one of these.
-    pub required: Vec<String>,
+    pub required: Vec<Verdict>,
 }
 
 /// Whether one of `patterns` matches `path`, or a folder that it is in.

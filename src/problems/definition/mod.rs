@@ -11,20 +11,23 @@ mod outline;
 mod specimen;
 mod stress;
 mod validator;
+mod verdict;
 
 use std::fmt::Debug;
 use std::io::Write;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub use cutter::{CaseRange, CaseWriter, Cutter, TestLimits};
 pub use export::{Credit, Export, Sentence, Statement, Subtask, TestFile, short_name};
 pub use generator::{Generator, GeneratorOptions, Recipe};
-pub use jury::{Expectation, Invocation, Jury, OwnTests, Submission, Timing, matches_within};
+pub use jury::{Activity, Expectation, Invocation, Jury, OutputRules, OwnTests, Submission, Timing, matches_within};
 pub use outline::{Dimension, Item, ItemKind, List, ListExtent, Outline, Rounds, TextSpan};
-pub use specimen::{GivenLimits, MANIFEST, Manifest, Probe, Specimen, Specimens, VERDICTS, verdict_named};
+pub use specimen::{GivenLimits, MANIFEST, Manifest, Probe, Specimen, Specimens};
 pub use stress::{Casebook, Mistake, NamedTest, StressSuite, Symptom, Test, one_by_one};
 pub use validator::{Limit, Strictness, Summary, Validator, Variable};
+pub use verdict::Verdict;
 
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
@@ -39,6 +42,11 @@ pub trait Definition: Debug + Send + Sync {
     /// What a judge calls it, unless told otherwise.
     fn short_name(&self) -> String {
         self.name().to_owned()
+    }
+
+    /// The files that describe it, apart from its tests. No command may write over these.
+    fn files(&self) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     fn run_limits(&self) -> RunLimits {

@@ -4,10 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::RunLimits;
+use super::{RunLimits, Verdict};
 
-/// The verdicts that can be expected of a judge.
-pub const VERDICTS: [&str; 7] = ["AC", "WA", "TLE", "MLE", "RE", "OLE", "CE"];
 /// The file, at the top of a package, that holds a [`Manifest`].
 pub const MANIFEST: &str = "expected.json";
 /// The start of the line of a probe's source that says how much it uses.
@@ -21,8 +19,8 @@ pub struct Specimen {
     pub path: String,
     /// Each one's name within the program, and its bytes.
     pub files: Vec<(String, Vec<u8>)>,
-    /// Out of [`VERDICTS`]: the expected one, and then those that some judges give in its place.
-    pub allowed: Vec<&'static str>,
+    /// The expected verdict, and then those that some judges give in its place.
+    pub allowed: Vec<Verdict>,
     pub probe: Option<Probe>,
 }
 
@@ -102,20 +100,20 @@ impl Probe {
     }
 
     /// As in [`Specimen::allowed`].
-    pub fn allowed(self, limits: RunLimits) -> Vec<&'static str> {
-        let verdicts: &[&str] = match self {
-            Self::TimeOver => &["TLE"],
+    pub fn allowed(self, limits: RunLimits) -> Vec<Verdict> {
+        let verdicts: &[Verdict] = match self {
+            Self::TimeOver => &[Verdict::TimeLimit],
             // Some sandboxes forbid sleeping.
-            Self::Sleep => &["TLE", "RE"],
-            Self::MemoryOver => &["MLE", "RE"],
-            Self::OutputOver => &["OLE", "WA", "RE"],
-            Self::ExitCode => &["RE"],
-            Self::CompileError => &["CE"],
-            _ => &["AC"],
+            Self::Sleep => &[Verdict::TimeLimit, Verdict::RuntimeError],
+            Self::MemoryOver => &[Verdict::MemoryLimit, Verdict::RuntimeError],
+            Self::OutputOver => &[Verdict::OutputLimit, Verdict::WrongAnswer, Verdict::RuntimeError],
+            Self::ExitCode => &[Verdict::RuntimeError],
+            Self::CompileError => &[Verdict::CompileError],
+            _ => &[Verdict::Accepted],
         };
         let may_be_slow = matches!(self, Self::MemoryUnder | Self::MemoryOver)
             && self.amount(limits) > SURE_MIB_A_SECOND * limits.time.as_secs_f64();
-        verdicts.iter().copied().chain(may_be_slow.then_some("TLE")).collect()
+        verdicts.iter().copied().chain(may_be_slow.then_some(Verdict::TimeLimit)).collect()
     }
 
     /// The line of its source that suits `limits`.
@@ -157,28 +155,11 @@ impl Manifest {
     pub fn new(RunLimits { time, memory_mib, output_mib }: RunLimits, programs: &[Specimen]) -> Self {
         let entry = |program: &Specimen| ManifestEntry {
             path: program.path.clone(),
-            expected: program.allowed[0].to_owned(),
-            allowed: program.allowed.iter().map(|&verdict| verdict.to_owned()).collect(),
+            expected: program.allowed[0].to_string(),
+            allowed: program.allowed.iter().map(Verdict::to_string).collect(),
             probe: program.probe,
         };
         let programs = programs.iter().map(entry).collect();
         Self { version: Self::VERSION, time_seconds: time.as_secs_f64(), memory_mib, output_mib, programs }
     }
-}
-
-/// The one of [`VERDICTS`] that a judge's own name stands for, in any letter case.
-pub fn verdict_named(name: &str) -> Option<&'static str> {
-    const NAMES: [&str; 7] = [
-        "AC OK APE YES ACCEPTED CORRECT",
-        "WA PE EO IO NO PAC WRONGANSWER PRESENTATIONERROR NOOUTPUT PARTIALLYACCEPTED",
-        "TLE TL WTL ILE TCO TWA TPE TEO TIO TNO TIMELIMIT TIMELIMITEXCEEDED IDLENESSLIMITEXCEEDED \
-         CPUTIMELIMITEXCEEDED REALTIMELIMITEXCEEDED",
-        "MLE ML MEMORYLIMIT MEMORYLIMITEXCEEDED",
-        "RE RTE IR NZEC SV IF RCO RWA RPE REO RIO RNO RUNERROR RUNTIMEERROR INVALIDRETURN",
-        "OLE OL OUTPUTLIMIT OUTPUTLIMITEXCEEDED",
-        "CE CTL COMPILEERROR COMPILERERROR COMPILATIONERROR",
-    ];
-    let bare = name.replace([' ', '-', '_'], "");
-    let is_among = |names: &&str| names.split(' ').any(|known| known.eq_ignore_ascii_case(&bare));
-    NAMES.iter().position(is_among).map(|index| VERDICTS[index])
 }

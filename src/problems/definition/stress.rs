@@ -24,6 +24,8 @@ pub struct NamedTest {
     pub kills: Option<&'static str>,
     /// Whether it is worth trying again with its lists in other shapes, such as sorted or a tree.
     pub invites_shapes: bool,
+    /// Whether it is as large as the problem allows. A search that tries none of these is incomplete.
+    pub is_large: bool,
     /// How it falls short of its purpose.
     pub remark: Option<String>,
 }

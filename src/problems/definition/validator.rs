@@ -13,11 +13,6 @@ pub trait Validator: Sync {
         strictness: Strictness,
         destination: &mut dyn Destination<Summary>,
     );
-
-    /// Whether the limits that a set never reaches are named even where no person is watching.
-    fn always_reports_gaps(&self) -> bool {
-        false
-    }
 }
 
 /// What is asked of a test, beside its exact layout.

@@ -29,7 +29,8 @@ impl Cutter for Game {
     }
 
     fn test_limits(&self) -> TestLimits {
-        TestLimits { cases: self.limits.max_cases, sum_of_n: self.limits.on_n().map(|(_, sum)| sum) }
+        let sums = Vec::from_iter(self.limits.on_n().map(|(_, sum)| ("N".to_owned(), sum)));
+        TestLimits { cases: self.limits.max_cases, sums }
     }
 }
 

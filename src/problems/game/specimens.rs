@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Game, assets};
-use crate::problems::definition::{Definition, GivenLimits, Probe, RunLimits, Specimen};
+use crate::problems::definition::{Definition, GivenLimits, Probe, RunLimits, Specimen, Verdict};
 
 const QUICKEST: &str = "accepted/fast.cpp";
 const MEMORY_HOG: &str = "run_time_error/memory-hog.cpp";
@@ -33,7 +33,7 @@ pub fn checksum(input: &[u8]) -> u32 {
     digits.fold(0, |sum: u32, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
-fn specimen(path: String, source: String, allowed: Vec<&'static str>, probe: Option<Probe>) -> Specimen {
+fn specimen(path: String, source: String, allowed: Vec<Verdict>, probe: Option<Probe>) -> Specimen {
     let file = path.rsplit('/').next().unwrap_or_default().to_owned();
     Specimen { path, files: vec![(file, source.into())], allowed, probe }
 }
@@ -44,11 +44,13 @@ pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iter
     let is_tight = has_load || limits.time < own.time || limits.memory_mib < own.memory_mib;
     assets::submissions(game).into_iter().filter_map(move |(name, source)| {
         let (allowed, holds) = match name.split('/').next()? {
-            "accepted" => (vec!["AC"], name == QUICKEST || !is_tight),
-            "time_limit_exceeded" => (vec!["TLE"], limits.time <= own.time),
-            "run_time_error" if name == MEMORY_HOG => (vec!["RE", "MLE"], limits.memory_mib < HOGGED_MIB),
-            "run_time_error" => (vec!["RE"], true),
-            _ => (vec!["WA"], true),
+            "accepted" => (vec![Verdict::Accepted], name == QUICKEST || !is_tight),
+            "time_limit_exceeded" => (vec![Verdict::TimeLimit], limits.time <= own.time),
+            "run_time_error" if name == MEMORY_HOG => {
+                (vec![Verdict::RuntimeError, Verdict::MemoryLimit], limits.memory_mib < HOGGED_MIB)
+            }
+            "run_time_error" => (vec![Verdict::RuntimeError], true),
+            _ => (vec![Verdict::WrongAnswer], true),
         };
         holds.then(|| specimen(format!("submissions/{name}"), source.to_owned(), allowed, None))
     })

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::tree::{METADATA, PackageTree};
 use crate::host::failure::{Failure, Outcome};
+use crate::host::process::Bounds;
 use crate::host::text::printable;
-use crate::problems::definition::{RunLimits, Timing};
+use crate::problems::definition::{OutputRules, RunLimits, Timing};
 
 /// What the format gives as typical, where a package says nothing.
 const MEMORY_MIB: f64 = 2048.0;
@@ -23,6 +24,15 @@ pub struct PackageMetadata {
     pub validator_flags: Vec<String>,
     pub limits: RunLimits,
     pub timing: Timing,
+    pub output_rules: OutputRules,
+    /// The most bytes of a submission's files, if that is stated.
+    pub code_limit: Option<u64>,
+    /// What its compilers and its output validators may use.
+    pub compilation: Bounds,
+    pub validation: Bounds,
+    /// The file as it is, and the other files whose time limit is another.
+    pub yaml: Value,
+    pub overruled: Vec<&'static str>,
     /// By `name` and by `name.variant`.
     constants: HashMap<String, String>,
 }
@@ -49,6 +59,20 @@ impl PackageMetadata {
         {
             let scope = "only those whose solution reads one input and prints one output";
             return Err(Failure::unable(format!("{}: {kind} problems are not supported: {scope}", tree.name)));
+        }
+        let refuse = |cause: String| Err(Failure::unable(format!("{}: {}", tree.title(METADATA), printable(cause))));
+        for (key, known) in [("type", &["pass-fail", "scoring"][..]), ("validation", &["default", "custom", "score"])] {
+            if let Some(other) = words(&yaml[key]).iter().find(|word| !known.contains(&word.as_str())) {
+                return refuse(format!("{key} has \"{other}\", which is none of {}", known.join(", ")));
+            }
+        }
+        for key in ["limits", "limits/time_multipliers", "constants"] {
+            if let Some(other) = yaml.pointer(&format!("/{key}")).filter(|value| !value.is_object() && !value.is_null())
+            {
+                return refuse(format!(
+                    "{key} must be lines of `key: value`, with a space after each colon, found {other}"
+                ));
+            }
         }
         let is_legacy = match words(&yaml["problem_format_version"]).concat().as_str() {
             "" | "legacy" | "legacy-icpc" => true,
@@ -77,13 +101,15 @@ impl PackageMetadata {
             let value = yaml.pointer(&format!("/limits/{key}")).filter(|value| !value.is_null());
             value.map(|value| positive(METADATA, key, scalar(value))).transpose()
         };
-        let mut seconds = limit("time_limit")?;
+        let (mut seconds, mut overruled) = (limit("time_limit")?, Vec::new());
         for file in [".timelimit", "domjudge-problem.ini"].into_iter().filter(|file| tree.path(file).exists()) {
             let text = String::from_utf8_lossy(&tree.read(file)?).into_owned();
             let setting =
                 text.lines().find_map(|line| line.split_once('=').filter(|(key, _)| key.trim() == "timelimit"));
             let stated = setting.map(|(_, value)| value).or(Some(&text[..]).filter(|_| file == ".timelimit"));
-            seconds = seconds.or(stated.map(|text| positive(file, "the time limit", text.to_owned())).transpose()?);
+            let stated = stated.map(|text| positive(file, "the time limit", text.to_owned())).transpose()?;
+            seconds = seconds.or(stated);
+            overruled.extend((stated.is_some() && stated != seconds).then_some(file));
         }
         let timing = Timing {
             stated: seconds.map(Duration::from_secs_f64),
@@ -99,6 +125,22 @@ impl PackageMetadata {
             output_mib: limit("output")?.map_or(RunLimits::DEFAULT.output_mib, |mib| mib.ceil() as u64),
         };
 
+        let output_rules = OutputRules { is_stated: limit("output")?.is_some(), counts_stderr: !is_legacy };
+        let code_limit = limit("code")?.map(|kib| (kib * 1024.0) as u64);
+        // The format lets a judge give these programs more than the package asks for, but not less.
+        let at_least = |usual: Bounds, role: &str| -> Outcome<Bounds> {
+            let [time, memory, output] = ["time", "memory", "output"].map(|key| limit(&format!("{role}_{key}")));
+            let bytes = |mib: Option<f64>| (mib.unwrap_or(0.0).ceil() as u64) << 20;
+            Ok(Bounds {
+                kill_after: usual.kill_after.max(Duration::from_secs_f64(time?.unwrap_or(0.0))),
+                memory: usual.memory.max(Some(bytes(memory?))),
+                output: usual.output.max(bytes(output?)),
+                ..usual
+            })
+        };
+        let compilation = at_least(Bounds::COMPILER, "compilation")?;
+        let validation = at_least(Bounds::HELPER, "validation")?;
+
         let mut constants = HashMap::new();
         for (name, constant) in yaml["constants"].as_object().into_iter().flatten() {
             let value = scalar(constant.get("value").unwrap_or(constant));
@@ -110,7 +152,20 @@ impl PackageMetadata {
             constants.extend(variants.chain([(name.clone(), value.clone()), (format!("{name}.value"), value)]));
         }
         let (is_custom, validator_flags) = (kinds.iter().any(|kind| kind == "custom"), words(&yaml["validator_flags"]));
-        Ok(Self { is_legacy, is_custom, validator_flags, limits, timing, constants })
+        Ok(Self {
+            is_legacy,
+            is_custom,
+            validator_flags,
+            limits,
+            timing,
+            output_rules,
+            code_limit,
+            compilation,
+            validation,
+            yaml,
+            overruled,
+            constants,
+        })
     }
 
     /// `text` with the value of each constant in place of its `{{name}}`.

@@ -1,5 +1,6 @@
 //! A problem that is a package in the Kattis format, legacy or 2025-09, as DOMjudge and BAPCtools also use it.
 
+mod gaps;
 mod groups;
 mod metadata;
 mod programs;
@@ -7,20 +8,23 @@ mod specimens;
 mod submissions;
 mod tree;
 
-use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use self::metadata::PackageMetadata;
 use self::programs::{BuildFolders, BuiltProgram};
 use self::specimens::ProgramsOnly;
 use self::tree::{METADATA, PackageTree};
 use super::definition::{
-    Cutter, Definition, Generator, GivenLimits, Invocation, Jury, OwnTests, RunLimits, Specimens, StressSuite,
-    Submission, Timing, Validator, short_name,
+    Activity, Cutter, Definition, Generator, GivenLimits, Invocation, Jury, OutputRules, OwnTests, RunLimits,
+    Specimens, StressSuite, Submission, Timing, Validator, short_name,
 };
 use super::script::{self, CtdScript};
-use crate::host::build::{Executable, as_obstacle};
+use crate::host::build::{Executable, Toolchain, as_obstacle};
 use crate::host::failure::{Failure, Outcome};
+use crate::host::process::{Bounds, Rights};
+use crate::host::sync::lock;
 
 const INPUT_VALIDATORS: [&str; 2] = ["input_validators", "input_format_validators"];
 
@@ -32,18 +36,21 @@ pub struct KattisPackage {
     /// The other input validators, and the files among those that are no program.
     input_sources: Vec<String>,
     unknown: Vec<String>,
+    rights: Rights,
     build_folders: BuildFolders,
+    /// By name.
+    built_submissions: Mutex<HashMap<String, Outcome<Option<Arc<Executable>>>>>,
     input_programs: OnceLock<Outcome<Vec<BuiltProgram>>>,
     output_programs: OnceLock<Outcome<Vec<BuiltProgram>>>,
 }
 
-pub fn open(path: &Path) -> Outcome<Arc<dyn Definition>> {
-    let package = KattisPackage::open(path)?;
+pub fn open(path: &Path, rights: &Rights) -> Outcome<Arc<dyn Definition>> {
+    let package = KattisPackage::open(path, rights)?;
     Ok(if package.tree.path(METADATA).exists() { Arc::new(package) } else { Arc::new(ProgramsOnly::new(package)?) })
 }
 
 impl KattisPackage {
-    fn open(path: &Path) -> Outcome<Self> {
+    fn open(path: &Path, rights: &Rights) -> Outcome<Self> {
         let tree = PackageTree::open(path)?;
         let metadata = PackageMetadata::read(&tree)?;
         let (mut scripts, mut input_sources, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
@@ -56,11 +63,22 @@ impl KattisPackage {
             } else if let Some(name) = [&entry].into_iter().chain(&within).find(|name| is_script(name)) {
                 scripts.push(CtdScript::new(&tree.title(name), &metadata.substitute(&tree.read(name)?))?);
             } else {
-                unknown.push(tree.title(&entry));
+                unknown.push(entry);
             }
         }
-        let (build_folders, input_programs, output_programs) = Default::default();
-        Ok(Self { tree, metadata, scripts, input_sources, unknown, build_folders, input_programs, output_programs })
+        let (build_folders, built_submissions, input_programs, output_programs) = Default::default();
+        Ok(Self {
+            tree,
+            metadata,
+            scripts,
+            input_sources,
+            unknown,
+            rights: rights.clone(),
+            build_folders,
+            built_submissions,
+            input_programs,
+            output_programs,
+        })
     }
 
     /// The first of its scripts that has `part`.
@@ -86,6 +104,12 @@ impl Definition for KattisPackage {
 
     fn short_name(&self) -> String {
         short_name(&self.tree.origin, !self.tree.origin.is_dir())
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        let within =
+            self.tree.origin.is_dir().then(|| self.tree.descriptions("").map(|name| self.tree.origin.join(name)));
+        within.map_or_else(|| vec![self.tree.origin.clone()], Iterator::collect)
     }
 
     fn run_limits(&self) -> RunLimits {
@@ -125,7 +149,12 @@ impl Jury for KattisPackage {
     fn tests(&self, group: Option<&str>) -> Outcome<OwnTests> {
         let groups =
             group.map_or(Ok(vec!["sample".to_owned(), "secret".to_owned()]), |name| Ok(vec![self.group(name)?]))?;
-        Ok(OwnTests { tree: self.tree.origin.clone(), data: self.tree.top.join("data"), groups })
+        Ok(OwnTests {
+            tree: self.tree.origin.clone(),
+            data: self.tree.top.join("data"),
+            groups,
+            is_whole: group.is_none(),
+        })
     }
 
     fn has_input_programs(&self) -> bool {
@@ -138,13 +167,13 @@ impl Jury for KattisPackage {
             self.input_programs.get_or_init(|| self.build_all(&self.input_sources)).as_ref().map_err(Failure::clone)?;
         let invoke = |program: &BuiltProgram| {
             let flags = self.setting(&place, &["input_validator_args", "input_validator_flags"], &program.name)?;
-            Ok(program.invocation([flags, self.setting(&place, &["args"], "")?].concat()))
+            Ok(program.invocation([flags, self.setting(&place, &["args"], "")?].concat(), Bounds::HELPER))
         };
         programs.iter().map(invoke).collect()
     }
 
-    fn unknown_validators(&self) -> Vec<String> {
-        self.unknown.clone()
+    fn gaps(&self, activity: Activity) -> Outcome<Vec<String>> {
+        self.find_gaps(activity)
     }
 
     fn arguments(&self, test: &Path) -> Outcome<Vec<String>> {
@@ -162,19 +191,48 @@ impl Jury for KattisPackage {
 
     fn output_programs(&self) -> Outcome<Vec<Invocation>> {
         let programs = self.output_programs.get_or_init(|| self.build_all(&self.output_sources()?));
-        Ok(programs.as_ref().map_err(Failure::clone)?.iter().map(|program| program.invocation(Vec::new())).collect())
+        Ok(programs
+            .as_ref()
+            .map_err(Failure::clone)?
+            .iter()
+            .map(|program| program.invocation(Vec::new(), self.metadata.validation))
+            .collect())
     }
 
     fn timing(&self) -> Timing {
         self.metadata.timing
     }
 
+    fn output_rules(&self) -> OutputRules {
+        self.metadata.output_rules
+    }
+
+    fn toolchain(&self) -> Toolchain {
+        self.toolchain_for(true)
+    }
+
     fn submissions(&self) -> Outcome<Vec<Submission>> {
         self.filed_submissions()
     }
 
-    fn build(&self, submission: &Submission) -> Outcome<Option<Executable>> {
-        Ok(self.build_program(&format!("submissions/{}", submission.name), true)?.map(|built| built.executable))
+    fn build(&self, submission: &Submission) -> Outcome<Option<Arc<Executable>>> {
+        let build = || {
+            Ok(self
+                .build_program(&format!("submissions/{}", submission.name), true)?
+                .map(|built| built.executable.into()))
+        };
+        lock(&self.built_submissions).entry(submission.name.clone()).or_insert_with(build).clone()
+    }
+
+    fn is_source_of(&self, submission: &Submission, file: &Path) -> bool {
+        let len = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
+        let is_same = |own: &Path| {
+            len(own) == len(file)
+                && std::fs::read(own).is_ok_and(|own| std::fs::read(file).is_ok_and(|text| text == own))
+        };
+        programs::files(&self.tree.path(&format!("submissions/{}", submission.name)))
+            .flatten()
+            .any(|own| is_same(own.path()))
     }
 
     fn test_name(&self, test: &Path) -> String {

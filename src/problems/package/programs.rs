@@ -3,15 +3,16 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, Once};
+use std::sync::Mutex;
 
 use walkdir::WalkDir;
 
 use super::KattisPackage;
-use crate::host::build::{Executable, Language};
+use crate::host::build::{Executable, Language, Toolchain};
 use crate::host::cleanup::Guard;
-use crate::host::failure::{Failure, Outcome, note};
+use crate::host::failure::{Failure, Outcome};
 use crate::host::files::scratch_folder;
+use crate::host::process::{Bounds, Run};
 use crate::host::sync::lock;
 use crate::problems::definition::Invocation;
 
@@ -28,9 +29,10 @@ pub struct BuiltProgram {
 }
 
 impl BuiltProgram {
-    pub fn invocation(&self, arguments: Vec<String>) -> Invocation {
-        let command = self.executable.command.iter().cloned().chain(arguments.into_iter().map(Into::into)).collect();
-        Invocation { name: self.name.clone(), command, folder: self.folder.clone() }
+    /// It runs in its own copy of its folder.
+    pub fn invocation(&self, arguments: Vec<String>, bounds: Bounds) -> Invocation {
+        let run = Run { bounds, ..self.executable.with_arguments(arguments).within(&self.folder) };
+        Invocation { name: self.name.clone(), run }
     }
 }
 
@@ -60,6 +62,11 @@ fn judges_python() -> &'static str {
 }
 
 impl KattisPackage {
+    pub(super) fn toolchain_for(&self, is_submission: bool) -> Toolchain {
+        let usual = Toolchain { bounds: self.metadata.compilation, ..Toolchain::new(self.rights.clone()) };
+        if is_submission { Toolchain { python: judges_python(), ..usual } } else { usual }
+    }
+
     fn copy(&self, program: &Path, to: &Path) -> io::Result<()> {
         for entry in files(program) {
             let entry = entry?;
@@ -84,11 +91,13 @@ impl KattisPackage {
         if !has_scripts && language.is_none() {
             return Ok(None);
         }
-        static WARNING: Once = Once::new();
-        WARNING.call_once(|| {
-            note(format_args!("the programs of {} run with your rights: this is not a sandbox", self.tree.name))
-        });
-
+        if let Some(most) = self.metadata.code_limit.filter(|_| is_submission) {
+            let bytes: u64 = files(&source).flatten().flat_map(|file| file.metadata()).map(|file| file.len()).sum();
+            if bytes > most {
+                return Err(Failure::at_fault(format!("{title} has {bytes} bytes, and limits.code allows {most}")));
+            }
+        }
+        let toolchain = self.toolchain_for(is_submission);
         let copied = scratch_folder(&std::env::temp_dir()).and_then(|(folder, guard)| {
             lock(&self.build_folders.0).push(guard);
             self.copy(&source, &folder)?;
@@ -102,17 +111,12 @@ impl KattisPackage {
         let folder = copied
             .map_err(|error| Failure::unable(format!("{title}: cannot copy it to the temporary folder: {error}")))?;
         let executable = match language.filter(|_| !has_scripts) {
-            None => Executable::of_scripts(&folder, &title)?,
+            None => Executable::of_scripts(&folder, &title, &toolchain)?,
             Some(language) => {
                 let sources = files(&folder)
                     .filter_map(|entry| Some(entry.ok()?.into_path()))
                     .filter(|file| Language::of(file) == Some(language));
-                Executable::build(
-                    language,
-                    &Vec::from_iter(sources),
-                    &title,
-                    if is_submission { judges_python() } else { "python3" },
-                )?
+                Executable::build(language, &Vec::from_iter(sources), &title, &toolchain)?
             }
         };
         Ok(Some(BuiltProgram { name: name.rsplit('/').next().unwrap_or(name).to_owned(), executable, folder }))

@@ -1,5 +1,6 @@
 //! A package's submissions and probes, as programs to send to a judge.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::KattisPackage;
@@ -9,7 +10,7 @@ use super::tree::PackageTree;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
 use crate::problems::definition::{
-    Definition, GivenLimits, MANIFEST, Manifest, RunLimits, Specimen, Specimens, Submission, VERDICTS, verdict_named,
+    Definition, GivenLimits, MANIFEST, Manifest, RunLimits, Specimen, Specimens, Submission, Verdict,
 };
 
 /// Judges take far less.
@@ -40,6 +41,10 @@ impl Definition for ProgramsOnly {
         self.package.short_name()
     }
 
+    fn files(&self) -> Vec<PathBuf> {
+        self.package.files()
+    }
+
     fn run_limits(&self) -> RunLimits {
         self.limits
     }
@@ -64,33 +69,35 @@ fn manifest(tree: &PackageTree) -> Outcome<Option<(Manifest, RunLimits)>> {
         return Err(invalid(format!("its version is {version}, and only {} is known", Manifest::VERSION)));
     } else if ![time_seconds, memory_mib as f64, output_mib as f64].iter().all(|limit| LIMIT_RANGE.contains(limit)) {
         return Err(invalid(format!("each limit must be from {} to {}", LIMIT_RANGE.start(), LIMIT_RANGE.end())));
-    } else if let Some(other) = named.iter().find(|verdict| verdict_named(verdict).is_none()) {
-        return Err(invalid(format!("\"{other}\" is none of {}", VERDICTS.join(" "))));
+    } else if let Some(other) = named.iter().find(|verdict| Verdict::named_by_judge(verdict).is_none()) {
+        return Err(invalid(format!("\"{other}\" is none of {}", Verdict::of_judges().map(Verdict::name).join(" "))));
     }
     Ok(Some((manifest, RunLimits { time: Duration::from_secs_f64(time_seconds), memory_mib, output_mib })))
 }
 
 /// In order, and each once.
-fn verdicts<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'static str> {
-    indexmap::IndexSet::<_>::from_iter(names.into_iter().filter_map(verdict_named)).into_iter().collect()
+fn verdicts<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Verdict> {
+    indexmap::IndexSet::<_>::from_iter(names.into_iter().filter_map(Verdict::named_by_judge)).into_iter().collect()
 }
 
 /// What its place in the package allows as a submission's one verdict. That is its first failure, if it has any.
-fn filed_verdicts(submission: &Submission, is_legacy: bool) -> Vec<&'static str> {
-    let mut allowed = vec!["AC", "WA", "TLE", "RTE"];
+fn filed_verdicts(submission: &Submission, is_legacy: bool) -> Vec<Verdict> {
+    let mut allowed = Vec::from(Verdict::OF_PACKAGES);
     for expectation in &submission.expectations {
-        let has = |list: &[String], verdict: &str| list.iter().any(|own| own == verdict);
         let is_whole = expectation.tests.is_empty();
-        allowed.retain(|verdict| !is_whole || has(&expectation.permitted, verdict));
+        allowed.retain(|verdict| !is_whole || expectation.permitted.contains(verdict));
         // The tools of the legacy format want the first failure to be the required one.
-        allowed.retain(|&verdict| has(&expectation.required, verdict) || verdict != "AC" && !(is_whole && is_legacy));
-        allowed.sort_by_key(|verdict| !has(&expectation.required, verdict));
+        allowed.retain(|verdict| {
+            expectation.required.contains(verdict) || *verdict != Verdict::Accepted && !(is_whole && is_legacy)
+        });
+        allowed.sort_by_key(|verdict| !expectation.required.contains(verdict));
     }
     // The format counts too much memory as a run-time error.
-    verdicts(allowed.iter().copied().chain(allowed.contains(&"RTE").then_some("MLE")))
+    allowed.extend(allowed.contains(&Verdict::RuntimeError).then_some(Verdict::MemoryLimit));
+    allowed
 }
 
-fn tagged_verdicts(files: &[(String, Vec<u8>)]) -> Option<Vec<&'static str>> {
+fn tagged_verdicts(files: &[(String, Vec<u8>)]) -> Option<Vec<Verdict>> {
     files.iter().find_map(|(_, bytes)| {
         let text = String::from_utf8_lossy(bytes);
         let names = text.split_once(EXPECTED_RESULTS)?.1.lines().next()?;

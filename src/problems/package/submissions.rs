@@ -7,28 +7,30 @@ use super::KattisPackage;
 use super::metadata::words;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Expectation, Submission, matches_within};
+use crate::problems::definition::{Expectation, Submission, Verdict, matches_within};
 
-const SETTINGS: &str = "submissions/submissions.yaml";
-const ANY: &str = "AC WA TLE RTE";
+pub const SETTINGS: &str = "submissions/submissions.yaml";
+const ANY: &[Verdict] = &Verdict::OF_PACKAGES;
 const MOST_PATTERNS: usize = 1000;
 
 /// What a folder permits and requires.
 fn filed_under(folder: &str, is_legacy: bool) -> Option<Expectation> {
-    let (permitted, required) = match folder {
-        "accepted" => ("AC", ANY),
-        "wrong_answer" => ("AC WA", "WA"),
-        "time_limit_exceeded" => (if is_legacy { "AC WA TLE" } else { "AC TLE" }, "TLE"),
-        "run_time_error" => (if is_legacy { ANY } else { "AC RTE" }, "RTE"),
-        "brute_force" => ("AC TLE RTE", "TLE RTE"),
-        "rejected" | "partially_accepted" => (ANY, "WA TLE RTE"),
+    use Verdict::{Accepted, RuntimeError, TimeLimit, WrongAnswer};
+    let (permitted, required): (&[Verdict], &[Verdict]) = match folder {
+        "accepted" => (&[Accepted], ANY),
+        "wrong_answer" => (&[Accepted, WrongAnswer], &[WrongAnswer]),
+        "time_limit_exceeded" if is_legacy => (&[Accepted, WrongAnswer, TimeLimit], &[TimeLimit]),
+        "time_limit_exceeded" => (&[Accepted, TimeLimit], &[TimeLimit]),
+        "run_time_error" => (if is_legacy { ANY } else { &[Accepted, RuntimeError] }, &[RuntimeError]),
+        "brute_force" => (&[Accepted, TimeLimit, RuntimeError], &[TimeLimit, RuntimeError]),
+        "rejected" | "partially_accepted" => (ANY, &[WrongAnswer, TimeLimit, RuntimeError]),
         _ => return None,
     };
-    Some(Expectation { tests: Vec::new(), permitted: words(&permitted.into()), required: words(&required.into()) })
+    Some(Expectation { tests: Vec::new(), permitted: permitted.into(), required: required.into() })
 }
 
 /// `{a,b}.py` is two patterns.
-fn patterns(key: &str) -> Option<Vec<Pattern>> {
+pub fn patterns(key: &str) -> Option<Vec<Pattern>> {
     let (mut waiting, mut done) = (vec![key.trim_end_matches('/').to_owned()], Vec::new());
     while let Some(pattern) = waiting.pop() {
         match pattern.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end))) {
@@ -45,16 +47,15 @@ fn patterns(key: &str) -> Option<Vec<Pattern>> {
 impl KattisPackage {
     /// `base`, with what `rules` say of its verdicts.
     fn amended(&self, base: Expectation, rules: &Value) -> Outcome<Expectation> {
-        let verdicts = |key: &str, default: Vec<String>| {
-            let verdicts = rules.get(key).map_or(default, words);
-            match verdicts.iter().find(|verdict| !ANY.split(' ').any(|known| known == *verdict)) {
-                Some(other) => Err(Failure::unable(format!(
-                    "{}: {key} has \"{}\", which is none of {ANY}",
-                    self.tree.title(SETTINGS),
-                    printable(other)
-                ))),
-                None => Ok(verdicts),
-            }
+        let verdicts = |key: &str, default: Vec<Verdict>| {
+            let parse = |name: &String| {
+                ANY.iter().copied().find(|verdict| verdict.package_name() == name).ok_or_else(|| {
+                    let (title, known) =
+                        (self.tree.title(SETTINGS), Verdict::OF_PACKAGES.map(Verdict::package_name).join(" "));
+                    Failure::unable(format!("{title}: {key} has \"{}\", which is none of {known}", printable(name)))
+                })
+            };
+            rules.get(key).map_or(Ok(default), |names| words(names).iter().map(parse).collect())
         };
         Ok(Expectation {
             permitted: verdicts("permitted", base.permitted)?,
@@ -65,8 +66,7 @@ impl KattisPackage {
 
     fn submission(&self, name: &str, settings: &Value) -> Outcome<Submission> {
         let (folder, is_legacy) = (name.split('/').next().unwrap_or_default(), self.metadata.is_legacy);
-        let open =
-            |tests: Vec<Pattern>| Expectation { tests, permitted: words(&ANY.into()), required: words(&ANY.into()) };
+        let open = |tests: Vec<Pattern>| Expectation { tests, permitted: ANY.into(), required: ANY.into() };
         let parse = |key: &str| {
             patterns(key).ok_or_else(|| {
                 Failure::unable(format!("{}: \"{}\" is no pattern", self.tree.title(SETTINGS), printable(key)))
@@ -93,7 +93,7 @@ impl KattisPackage {
         }
         let is_never_slow = expectations
             .iter()
-            .any(|expected| expected.tests.is_empty() && !expected.permitted.iter().any(|verdict| verdict == "TLE"));
+            .any(|expected| expected.tests.is_empty() && !expected.permitted.contains(&Verdict::TimeLimit));
         let sets_time_limit = if is_legacy { folder == "accepted" } else { is_timed && is_never_slow };
         Ok(Submission {
             name: name.to_owned(),

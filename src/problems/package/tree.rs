@@ -5,13 +5,14 @@ use std::io::{self, BufReader, Read};
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
+use walkdir::WalkDir;
 
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::scratch_folder;
 use crate::host::text::{printable, size};
 use crate::problems::definition::MANIFEST;
-use crate::problems::text::read_text;
+use crate::problems::text::{parse_yaml, read_text};
 
 pub const METADATA: &str = "problem.yaml";
 const LONGEST_TEXT: usize = 256 << 10;
@@ -27,6 +28,14 @@ pub struct PackageTree {
     pub top: PathBuf,
     folder: PathBuf,
     _unpacked: Option<Guard>,
+}
+
+/// Whether a file, by its path within a package, is a program or a setting. Commands read those, and the tests.
+fn describes_problem(relative: &Path) -> bool {
+    let first = relative.iter().next().unwrap_or_default().to_string_lossy();
+    let starts = ["input_", "output_validator", "submissions", "probes", "include", ".timelimit", MANIFEST];
+    starts.iter().any(|start| first.starts_with(start))
+        || relative.extension().is_some_and(|end| end == "yaml" || end == "yml" || end == "ini")
 }
 
 impl PackageTree {
@@ -71,19 +80,13 @@ impl PackageTree {
             if !relative.components().all(|part| matches!(part, Component::Normal(_))) {
                 return Err(io::Error::other(format!("the name {} leads outside the zip", printable(name))));
             }
-            let (target, first) =
-                (self.folder.join(relative), relative.iter().next().unwrap_or_default().to_string_lossy());
-            let is_program = ["input_", "output_validator", "submissions", "probes", "include"]
-                .iter()
-                .any(|start| first.starts_with(start));
-            let is_setting = relative.extension().is_some_and(|end| end == "yaml" || end == "ini")
-                || first == ".timelimit"
-                || first == MANIFEST;
-            if name.ends_with('/') || !is_program && !is_setting && first != "data" {
+            let target = self.folder.join(relative);
+            if name.ends_with('/') || relative.starts_with("__MACOSX") {
                 continue;
             }
+            // Even a folder that is not read must be seen, so that a command can say that it was not.
             fs::create_dir_all(target.parent().unwrap_or(&self.folder))?;
-            if is_program || is_setting {
+            if describes_problem(relative) {
                 let entry = zip.by_index(index)?;
                 if entry.is_symlink() {
                     return Err(io::Error::other(format!("{} is a link: unpack the zip first", printable(name))));
@@ -101,6 +104,18 @@ impl PackageTree {
             }
         }
         Ok(())
+    }
+
+    /// The names of its programs' files and of its settings in `folder`, at any depth.
+    pub fn descriptions(&self, folder: &str) -> impl Iterator<Item = PathBuf> {
+        let walk = WalkDir::new(self.path(folder)).follow_links(true).sort_by_file_name().into_iter();
+        let files = walk
+            .filter_entry(|entry| entry.file_name() != ".git")
+            .flatten()
+            .filter(|entry| entry.file_type().is_file());
+        files
+            .filter_map(|file| Some(file.path().strip_prefix(&self.folder).ok()?.to_owned()))
+            .filter(|name| describes_problem(name))
     }
 
     /// Where a file of the package can be read.
@@ -124,7 +139,7 @@ impl PackageTree {
         let mut names = names.map_err(|error| Failure::reading(self.title(folder), error))?;
         names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && name != "__pycache__");
         names.sort();
-        Ok(names.iter().map(|name| format!("{folder}/{}", name.display())).collect())
+        Ok(names.iter().map(|name| format!("{folder}/{}", name.display()).trim_start_matches('/').to_owned()).collect())
     }
 
     pub fn read(&self, name: &str) -> Outcome<Vec<u8>> {
@@ -139,10 +154,7 @@ impl PackageTree {
         let invalid = |cause: &dyn std::fmt::Display| {
             Failure::unable(format!("{}: {}", self.title(name), printable(cause.to_string())))
         };
-        // Old packages have authors' names in Latin-1, and nothing here uses those.
-        let parsed: yaml_serde::Value = yaml_serde::from_str(&String::from_utf8_lossy(&edit(&self.read(name)?)))
-            .map_err(|error| invalid(&error))?;
-        let value = serde_json::to_value(parsed).map_err(|error| invalid(&error))?;
+        let value: Value = parse_yaml(&edit(&self.read(name)?)).map_err(|error| invalid(&error))?;
         if value.is_object() || value.is_null() { Ok(value) } else { Err(invalid(&"expected lines of `key: value`")) }
     }
 }

@@ -45,13 +45,13 @@ impl<'a> CaseLoop<'a> {
         used.any(|name| own.contains(&Some(name)) && !changes.contains(&name))
     }
 
-    /// A variable that adds up something of each case, and the most that an `ASSERT` lets it be.
-    fn sum(&self, syntax: &Syntax) -> Option<(Name, u64)> {
+    /// The variables that add up something of each case, each with the most that an `ASSERT` lets it be.
+    fn sums(&self, syntax: &Syntax) -> Vec<(Name, u64)> {
         let adds_up = |name: Name| {
             visit(&self.repeat.body).any(|command| {
                 matches!(&command.action, Action::Set(target, value) if target.scalar() == Some(name)
                     && value.form == Form::Arithmetic(Operator::Add)
-                    && value.operands.iter().any(|operand| operand.scalar() == Some(name)))
+                    && value.joined_by(&value.form).iter().any(|term| term.scalar() == Some(name)))
             }) && !self.repeat.body.iter().any(|command| {
                 matches!(&command.action, Action::Set(target, value) if target.scalar() == Some(name) && value.constant().is_some())
             })
@@ -60,7 +60,7 @@ impl<'a> CaseLoop<'a> {
             Action::Assert(test) => test.joined_by(&Form::And),
             _ => Vec::new(),
         });
-        tests.into_iter().find_map(|test| {
+        let sums = tests.into_iter().filter_map(|test| {
             let (sum, most, slack) = match (&test.form, &test.operands[..]) {
                 (Form::Compare(Relation::AT_MOST), [sum, most]) | (Form::Compare(Relation::AT_LEAST), [most, sum]) => {
                     (sum, most, 0)
@@ -71,7 +71,8 @@ impl<'a> CaseLoop<'a> {
                 _ => return None,
             };
             Some((sum.scalar().filter(|&name| adds_up(name))?, natural(most.constant())?.checked_sub(slack)?))
-        })
+        });
+        sums.collect()
     }
 }
 
@@ -84,7 +85,7 @@ fn natural(value: Option<&Datum>) -> Option<u64> {
 pub struct ScriptCutter {
     program: Program,
     count: Name,
-    sum: Option<Name>,
+    sums: Vec<Name>,
     limits: TestLimits,
 }
 
@@ -94,14 +95,14 @@ impl ScriptCutter {
         if cases.depends_on_its_place(&layout) {
             return Err("a case's layout depends on its number, or on the number of cases");
         }
-        let (sum, sum_of_n) = cases.sum(syntax).unzip();
+        let sums = cases.sums(syntax);
         Ok(Self {
             program: compile(&layout, Some(cases.repeat.id)),
             count: cases.repeat.limit.scalar().expect("it is a variable"),
-            sum,
+            sums: sums.iter().map(|&(name, _)| name).collect(),
             limits: TestLimits {
                 cases: natural(cases.count.arguments[1].constant()).unwrap_or(u64::MAX).max(1),
-                sum_of_n,
+                sums: sums.iter().map(|&(name, most)| (syntax.names[name].clone(), most)).collect(),
             },
         })
     }
@@ -118,7 +119,8 @@ impl Cutter for ScriptCutter {
         let chunks = Chunks::new(input, Decoding::UNPACKED, CHUNK, engine.pool())?;
         let (mut feed, mut buffer) = (Feed::new(&self.program), ChunkBuffer::default());
         // The first line is case 0.
-        let (mut case, mut total, mut sum) = (0, 0, 0u64);
+        let (mut case, mut total) = (0, 0);
+        let (mut sums, mut added) = (vec![0; self.sums.len()], vec![0; self.sums.len()]);
         let mut each = |machine: &Interpreter<'_>, text: &[u8], is_boundary: bool| {
             let is_wanted = case >= wanted.first;
             if is_wanted {
@@ -127,16 +129,16 @@ impl Cutter for ScriptCutter {
             if !is_boundary {
                 return Ok(true);
             }
-            let before = std::mem::replace(
-                &mut sum,
-                self.sum.and_then(|sum| natural(machine.variable(sum).as_ref())).unwrap_or(0),
-            );
+            for ((&name, sum), added) in self.sums.iter().zip(&mut sums).zip(&mut added) {
+                let now = natural(machine.variable(name).as_ref()).unwrap_or(0);
+                *added = now.saturating_sub(std::mem::replace(sum, now));
+            }
             if case == 0 {
                 total = natural(machine.variable(self.count).as_ref()).unwrap_or(0);
                 let Some(count) = wanted.len_within(total) else { return Ok(false) };
                 writeln!(writer, "{count}")?;
             } else if is_wanted && case <= total {
-                writer.end_case(sum.saturating_sub(before))?;
+                writer.end_case(&added)?;
             }
             case += 1;
             Ok(wanted.last.is_none_or(|last| case <= last))
@@ -158,6 +160,6 @@ impl Cutter for ScriptCutter {
     }
 
     fn test_limits(&self) -> TestLimits {
-        self.limits
+        self.limits.clone()
     }
 }

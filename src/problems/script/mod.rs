@@ -11,7 +11,7 @@ pub mod tests;
 mod validate;
 mod variables;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use self::cases::ScriptCutter;
@@ -27,13 +27,15 @@ const LONGEST_SCRIPT: usize = 256 << 10;
 #[derive(Debug)]
 pub struct CtdScript {
     syntax: Syntax,
+    /// Its file, unless it is part of a package or built in.
+    path: Option<PathBuf>,
     cutter: OnceLock<Result<ScriptCutter, &'static str>>,
 }
 
 impl CtdScript {
     pub fn open(path: &Path) -> Outcome<Self> {
         let title = printable(path);
-        Self::new(&title, &read_text(path, &title, LONGEST_SCRIPT)?)
+        Ok(Self { path: Some(path.to_owned()), ..Self::new(&title, &read_text(path, &title, LONGEST_SCRIPT)?)? })
     }
 
     /// `title` is what messages call it.
@@ -41,13 +43,21 @@ impl CtdScript {
         if source.len() > LONGEST_SCRIPT {
             return Err(Failure::unable(format!("{title}: a script may have at most {} KiB", LONGEST_SCRIPT >> 10)));
         }
-        Ok(Self { syntax: language::parse(title, source).map_err(Failure::unable)?, cutter: OnceLock::new() })
+        Ok(Self {
+            syntax: language::parse(title, source).map_err(Failure::unable)?,
+            path: None,
+            cutter: OnceLock::new(),
+        })
     }
 }
 
 impl Definition for CtdScript {
     fn name(&self) -> &str {
         &self.syntax.title
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.path.clone())
     }
 
     fn cutter(&self) -> Outcome<&dyn Cutter> {

@@ -33,10 +33,6 @@ impl Validator for ScriptValidator<'_> {
         };
         engine.run(&job, inputs, Decoding { decompress: strictness.decompress, ..Decoding::NONE }, destination);
     }
-
-    fn always_reports_gaps(&self) -> bool {
-        true
-    }
 }
 
 struct ScriptJob<'a> {

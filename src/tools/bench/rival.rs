@@ -1,26 +1,26 @@
 //! Other programs, timed as whole processes on the same input.
 
 use std::ffi::OsString;
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::rounds::Stopwatch;
 use super::row::{Disqualified, Row, Sample, Subject};
 use super::workload::Workload;
 use crate::Engine;
-use crate::host::build::Executable;
+use crate::host::build::{Executable, Toolchain};
 use crate::host::failure::{Failure, Outcome};
-use crate::host::process::{End, Run};
+use crate::host::process::{Clock, Rights};
+use crate::host::secrets;
 use crate::host::text::printable;
-use crate::problems::definition::Definition;
-use crate::tools::check::{Check, CheckResult, Dialect, TestFiles};
-use crate::tools::inputs::InputFile;
+use crate::problems::definition::{Definition, Verdict};
+use crate::tools::check::{Check, Dialect};
+use crate::tools::judge::{Judgement, Limits, OutputLimit, Solution, TestCase, judge};
 use crate::tools::monitor::Monitor;
 
 #[derive(Debug, Clone)]
 pub struct Rival {
     name: String,
-    program: Arc<Executable>,
+    program: Solution,
 }
 
 /// The terms on which all programs run.
@@ -35,15 +35,24 @@ pub struct Race<'a> {
 }
 
 impl Rival {
-    pub fn parse(command: &str) -> Result<Self, String> {
-        Ok(Self { name: command.to_owned(), program: Arc::new(Executable::of_line(command)?) })
+    pub fn new(command: &str) -> Outcome<Self> {
+        let program = Solution::plain(Executable::of_option("--vs", command, &Rights::Own)?.into());
+        secrets::hide_those_of(program.executable.given());
+        Ok(Self { name: secrets::redacted(command), program })
+    }
+
+    pub fn executable(&self) -> &Executable {
+        &self.program.executable
     }
 
     /// This tool, on the same terms as the others.
     pub(super) fn stonemill(problem: &dyn Definition, threads: usize) -> Outcome<Self> {
         let mut command = vec![std::env::current_exe().map_err(Failure::unable)?.into()];
         command.extend(["solve", problem.name(), "--threads", &threads.to_string()].map(OsString::from));
-        Ok(Self { name: "stonemill solve".to_owned(), program: Arc::new(Executable::of_command(command)?) })
+        Ok(Self {
+            name: "stonemill solve".to_owned(),
+            program: Solution::plain(Executable::of_command(command, &Toolchain::new(Rights::Own))?.into()),
+        })
     }
 }
 
@@ -60,27 +69,30 @@ impl<'a> Race<'a> {
 
     /// Adds a run to `row`. The reason for a disqualification starts with `when`.
     fn run(self, rival: &Rival, row: &mut Row, when: &str) -> Outcome {
-        let answers = self.workload.scratch.path("answers");
-        let finished = Run {
-            output: self.checked_by.map(|_| answers.clone().into()),
-            kill_after: self.time_limit,
+        let (input, answers) = (self.workload.source(), self.workload.scratch.path("answers"));
+        let check =
+            self.checked_by.filter(|_| row.disqualified.is_none()).map(|problem| Check::new(problem, Dialect::PRINTED));
+        let output = self.checked_by.map(|_| answers.as_path());
+        let test = TestCase { input: &input, answer: None, arguments: &[], output, check: check.as_ref() };
+        let limits = Limits {
+            time: self.time_limit,
+            clock: Clock::Wall,
+            // Looking at it would take time from it.
+            memory: None,
             // No answer is longer than three times its case.
-            output_limit: self.bytes.saturating_mul(4) + (1 << 30),
-            ..Run::new(rival.program.command.clone(), &self.workload.input)
-        }
-        .run()?;
+            output: OutputLimit::Exactly(self.bytes.saturating_mul(4) + (1 << 30)),
+            counts_stderr: false,
+            repeats_time_out: false,
+        };
+        let Judgement { verdict, detail, finished, .. } = judge(&rival.program, &test, &limits, &mut Engine::new())?;
         row.samples.push(Sample { wall: finished.wall, cpu: finished.cpu, stats: None });
-        if finished.end != End::Exit(0) {
-            row.disqualified = Some(Disqualified::Failed(format!("{when}{}{}", finished.end, finished.last_words())));
-            row.samples.clear();
-        } else if let Some(problem) = self.checked_by.filter(|_| row.disqualified.is_none()) {
-            let files = TestFiles { input: self.workload.source(), output: InputFile::new(&answers), answer: None };
-            match Check::new(problem, Dialect::PRINTED).run(&mut Engine::new(), &files)? {
-                CheckResult::Right(_) => {}
-                CheckResult::Wrong(reason, _) => {
-                    row.disqualified = Some(Disqualified::Wrong(when.to_owned() + &reason))
-                }
-                CheckResult::NoOutput(failure) => return Err(failure),
+        match verdict {
+            Verdict::Accepted | Verdict::Ran => {}
+            Verdict::JuryFault => return Err(Failure::unable(detail)),
+            Verdict::WrongAnswer => row.disqualified = Some(Disqualified::Wrong(format!("{when}{detail}"))),
+            _ => {
+                row.disqualified = Some(Disqualified::Failed(format!("{when}{detail}")));
+                row.samples.clear();
             }
         }
         let _ = std::fs::remove_file(answers);

@@ -4,6 +4,7 @@ use super::Tolerance;
 use crate::engine::input::{Decoding, Transcoding};
 use crate::engine::scan::{Separators, token};
 use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
@@ -35,18 +36,25 @@ impl Dialect {
         ..Self::SAVED
     };
 
-    /// Kattis's default output validator, with these flags. Unknown ones are ignored.
+    /// Kattis's default output validator, with these flags. As there, an unknown one is the jury's fault.
     pub fn kattis(flags: &[String]) -> Outcome<Self> {
         let has = |wanted: &str| flags.iter().any(|flag| flag == wanted);
-        let mut tolerance = None::<Tolerance>;
-        for (place, flag) in flags.iter().enumerate() {
+        let (mut tolerance, mut rest) = (None::<Tolerance>, flags.iter());
+        while let Some(flag) = rest.next() {
             let [absolute, relative] = match flag.as_str() {
                 "float_tolerance" => [true, true],
                 "float_absolute_tolerance" => [true, false],
                 "float_relative_tolerance" => [false, true],
-                _ => continue,
+                "case_sensitive" | "space_change_sensitive" => continue,
+                _ => {
+                    return Err(Failure::unable(format!(
+                        "the default output validator has no flag \"{}\": it has case_sensitive, space_change_sensitive, \
+                         float_tolerance, float_absolute_tolerance and float_relative_tolerance",
+                        printable(flag)
+                    )));
+                }
             };
-            let bound = Tolerance::parse_bound(flags.get(place + 1).map_or("", String::as_str));
+            let bound = Tolerance::parse_bound(rest.next().map_or("", String::as_str));
             let bound = bound.map_err(|reason| Failure::unable(format!("{flag}: {reason}")))?;
             let tolerance = tolerance.get_or_insert_default();
             let bounds = [(absolute, &mut tolerance.absolute), (relative, &mut tolerance.relative)];

@@ -14,16 +14,18 @@ mod words;
 
 use std::io::{self, Write};
 
-pub use checker::Checker;
+pub use checker::{Checker, CheckerProtocol};
 pub use compare::Comparison;
 pub use dialect::{Dialect, invisible_mark};
 pub use differences::Differences;
 pub use save::SavedCase;
 pub use tolerance::Tolerance;
 
-use super::inputs::{InputFile, Io};
+use super::inputs::{InputFile, Io, Snapshot};
 use super::scratch::ScratchFolder;
+use crate::engine::input::Decoding;
 use crate::engine::scan::Separators;
+use crate::host::build::Executable;
 use crate::host::failure::{AT_FAULT, Failure, Outcome};
 use crate::problems::definition::{Definition, Solver};
 use crate::{Engine, Error, Input};
@@ -90,9 +92,16 @@ impl<'a> Check<'a> {
         Self { problem, dialect, checker: None, most_listed: 0, io: Io::Auto }
     }
 
-    /// The checker, as `--checker` takes it.
-    pub fn checker_line(&self) -> Option<String> {
-        if let Some(Checker::Testlib(program)) = &self.checker { Some(program.line()) } else { None }
+    /// The checker that the user gave.
+    pub fn given_checker(&self) -> Option<(&Executable, CheckerProtocol)> {
+        if let Some(Checker::Given(program, protocol)) = &self.checker { Some((program, *protocol)) } else { None }
+    }
+
+    /// Whether a program decides, and not the answer's words. Such a program may have no use for the answer.
+    pub fn has_checker(&self) -> bool {
+        let of_package =
+            || self.problem.jury().is_some_and(|jury| jury.output_programs().is_ok_and(|all| !all.is_empty()));
+        self.checker.is_some() || self.dialect.tolerance.is_none() && of_package()
     }
 
     /// Whether it can do nothing without an answer file.
@@ -106,10 +115,12 @@ impl<'a> Check<'a> {
         let (flags, Dialect { decoding, tolerance, .. }) = (jury.output_flags(test.path())?, self.dialect);
         let programs = if tolerance.is_none() { jury.output_programs()? } else { Vec::new() };
         if !programs.is_empty() {
-            return Ok(Self { checker: Some(Checker::Kattis(programs, flags)), ..self.clone() });
+            return Ok(Self { checker: Some(Checker::OfPackage(programs, flags)), ..self.clone() });
         }
         let own = Dialect::kattis(&flags)
             .map_err(|failure| Failure::unable(format!("{}: {}", self.problem.name(), failure.message)))?;
+        // A saved output may be compressed, but its text is compared byte by byte, as the package's judge does it.
+        let decoding = Decoding { decompress: decoding.decompress, ..own.decoding };
         Ok(Self { dialect: Dialect { decoding, tolerance: tolerance.or(own.tolerance), ..own }, ..self.clone() })
     }
 
@@ -154,7 +165,8 @@ impl<'a> Check<'a> {
                 };
                 let mut comparison = Comparison::new(output, dialect, engine).listing(self.most_listed);
                 let (file, answer) = answer.expect("there is an answer or a solver");
-                let jurys = Dialect { decoding: Dialect::SAVED.decoding, ..dialect };
+                // Both texts are read alike, so an output that has the answer's bytes is always right.
+                let jurys = Dialect { decoding: Decoding { decompress: true, ..dialect.decoding }, ..dialect };
                 comparison.expect_words(answer, jurys, engine).map_err(|error| blame_jury(file.failure(error, "")))?;
                 comparison
             }
@@ -229,7 +241,7 @@ impl<'a> Check<'a> {
         files: &TestFiles,
         judge: impl FnOnce(&mut Engine, &TestFiles, &ScratchFolder) -> Outcome<CheckResult>,
     ) -> Outcome<CheckResult> {
-        let scratch = ScratchFolder::new()?;
+        let (scratch, before) = (ScratchFolder::new()?, Snapshot::of(files.all()));
         let input = scratch.plain(&files.input, "input", engine.pool()).map_err(blame_jury)?;
         let answer = self.plain_answer(engine, &input, files.answer.as_ref(), &scratch)?;
         // What a program printed is never unpacked.
@@ -237,7 +249,7 @@ impl<'a> Check<'a> {
         let output =
             if is_plain { Ok(files.output.clone()) } else { scratch.plain(&files.output, "output", engine.pool()) };
         match output {
-            Ok(output) => judge(engine, &TestFiles { input, output, answer }, &scratch),
+            Ok(output) => before.vouch_for(judge(engine, &TestFiles { input, output, answer }, &scratch)),
             Err(failure) if failure.code == AT_FAULT => Ok(CheckResult::wrong(failure.message)),
             Err(failure) => Ok(CheckResult::NoOutput(failure)),
         }

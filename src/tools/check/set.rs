@@ -6,8 +6,8 @@ use std::path::Path;
 use super::{Check, CheckResult, TestFiles, blame_jury};
 use crate::Engine;
 use crate::host::failure::{AT_FAULT, Failure, Outcome};
+use crate::problems::definition::Verdict;
 use crate::tools::inputs::InputFile;
-use crate::tools::runner::Verdict;
 use crate::tools::sets::report::TestResult;
 use crate::tools::sets::{Outputs, Selection, TestEntry, TestSet, in_order};
 
@@ -62,19 +62,29 @@ impl Check<'_> {
         let workers = NonZeroUsize::new(engine.threads().min(workers as usize)).unwrap_or(NonZeroUsize::MIN);
         let work = |place: usize, engine: &mut Engine| {
             let test = &set.tests[place];
-            Ok(TestResult::judged(test.input.name(), self.judge(engine, set, test, &outputs[place])))
+            let (name, answer) = (test.input.name(), self.answer_to(set, test));
+            Ok(match (answer, &outputs[place]) {
+                // Only a solver has answers of its own to compare that file with.
+                (Ok(Some(answer)), Ok(output))
+                    if output.is_same_as(&answer) && (self.needs_answer() || self.has_checker()) =>
+                {
+                    TestResult::skipped(name, format!("{} is both the output and the answer", answer.name()))
+                }
+                (answer, output) => {
+                    TestResult::judged(name, answer.and_then(|answer| self.compare_saved(engine, test, answer, output)))
+                }
+            })
         };
         in_order(set.tests.len(), workers, engine, work, each)
     }
 
-    fn judge(
+    fn compare_saved(
         &self,
         engine: &mut Engine,
-        set: &TestSet,
         test: &TestEntry,
+        answer: Option<InputFile>,
         output: &Outcome<InputFile>,
     ) -> Outcome<(Verdict, String)> {
-        let answer = self.answer_to(set, test)?;
         if answer.is_none() && self.needs_answer() {
             return Err(Failure::unable(test.no_answer()));
         }

@@ -9,7 +9,7 @@ use std::path::Path;
 pub use parts::PartLimits;
 pub use split::{SplitSummary, Splitting};
 
-use super::clashes::refuse_clashes;
+use super::clashes::{files_of, refuse_clashes};
 use super::inputs::{InputFile, Io};
 use super::monitor::{Monitor, Monitored};
 use crate::engine::error::counted;
@@ -34,7 +34,10 @@ pub struct Cut<'a> {
 impl Cut<'_> {
     pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome {
         let cutter = self.problem.cutter()?;
-        refuse_clashes([&self.input], &[("the cases".to_owned(), self.output.map(Path::to_owned))])?;
+        refuse_clashes(
+            files_of(self.problem, []).iter().chain([&self.input]),
+            &[("the cases".to_owned(), self.output.map(Path::to_owned))],
+        )?;
         let input = self.input.open(self.io)?;
         monitor.follow(input.progress());
         let sink = Sink::open(self.output, engine.pool())?;

@@ -15,32 +15,30 @@ const IN_MEMORY: usize = 16 << 20;
 const MOST_PARTS: u64 = 999_999;
 
 /// What one part may hold.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct PartLimits {
     pub cases: u64,
-    pub sum_of_n: Option<u64>,
+    /// As in [`TestLimits`](crate::problems::definition::TestLimits).
+    pub sums: Vec<(String, u64)>,
     /// A case that is longer by itself gets a part of its own.
     pub bytes: u64,
 }
 
 impl PartLimits {
-    pub const NONE: Self = Self { cases: u64::MAX, sum_of_n: None, bytes: u64::MAX };
+    pub const NONE: Self = Self { cases: u64::MAX, sums: Vec::new(), bytes: u64::MAX };
 }
 
 /// Some whole cases, or the start of one.
 #[derive(Debug, Clone, Copy, Default)]
 struct Measure {
     cases: u64,
-    sum_of_n: u64,
     bytes: u64,
 }
 
 impl Measure {
-    fn fits(self, limits: PartLimits) -> bool {
+    fn fits(self, limits: &PartLimits) -> bool {
         let first_line = u64::from(self.cases.max(1).ilog10()) + 2;
-        self.cases <= limits.cases
-            && limits.sum_of_n.is_none_or(|most| self.sum_of_n <= most)
-            && self.bytes + first_line <= limits.bytes
+        self.cases <= limits.cases && self.bytes + first_line <= limits.bytes
     }
 }
 
@@ -56,6 +54,8 @@ pub struct Parts<'a> {
     /// The part that is being filled, and the case that follows it.
     part: Measure,
     case: Measure,
+    /// The sums of the part that have a limit.
+    sums: Vec<u64>,
     lines_of_case: u64,
     /// The text of those two that came with earlier writes.
     waiting: SpooledTempFile,
@@ -70,6 +70,7 @@ impl<'a> Parts<'a> {
     pub fn new(folder: &'a Path, limits: PartLimits, lines_per_case: Option<u64>) -> Self {
         Self {
             folder,
+            sums: vec![0; limits.sums.len()],
             limits,
             lines_per_case,
             total: None,
@@ -105,31 +106,32 @@ impl<'a> Parts<'a> {
     #[inline]
     fn extend_line(&mut self, text: &[u8]) {
         self.case.bytes += text.len() as u64;
-        if self.total.is_none() || self.lines_of_case == 0 && self.limits.sum_of_n.and(self.lines_per_case).is_some() {
+        if self.total.is_none() || self.lines_of_case == 0 && !self.sums.is_empty() && self.lines_per_case.is_some() {
             let digits = text.iter().filter(|byte| byte.is_ascii_digit());
             self.number = digits.fold(self.number, |number, digit| number * 10 + u64::from(digit - b'0'));
         }
     }
 
-    /// `unsaved` is the text that follows what is waiting.
+    /// `unsaved` is the text that follows what is waiting. `added` is what the case adds to each sum.
     #[inline]
-    fn place_case(&mut self, unsaved: &mut &[u8]) -> io::Result<()> {
-        let case = Measure { cases: 1, sum_of_n: std::mem::take(&mut self.number), ..std::mem::take(&mut self.case) };
+    fn place_case(&mut self, unsaved: &mut &[u8], added: &[u64]) -> io::Result<()> {
+        let case = Measure { cases: 1, ..std::mem::take(&mut self.case) };
         (self.cases_done, self.lines_of_case) = (self.cases_done + 1, 0);
-        let Measure { cases, sum_of_n, bytes } = self.part;
-        let joined =
-            Measure { cases: cases + 1, sum_of_n: sum_of_n.saturating_add(case.sum_of_n), bytes: bytes + case.bytes };
-        if joined.fits(self.limits) {
+        let Measure { cases, bytes } = self.part;
+        let joined = Measure { cases: cases + 1, bytes: bytes + case.bytes };
+        self.sums.iter_mut().zip(added).for_each(|(sum, &added)| *sum = sum.saturating_add(added));
+        if joined.fits(&self.limits) && self.sums.iter().zip(&self.limits.sums).all(|(sum, (_, most))| sum <= most) {
             self.part = joined;
             return Ok(());
         }
-        if let Some(most) = self.limits.sum_of_n.filter(|&most| case.sum_of_n > most) {
-            let (number, n) = (self.cases_done, case.sum_of_n);
-            let remedy = "split by --size or --cases";
-            let cause = format!("case {number} has N = {n}, and the contest allows {most} in a whole test: {remedy}");
+        if let Some(((name, most), own)) = self.limits.sums.iter().zip(added).find(|((_, most), own)| *own > most) {
+            let (number, remedy) = (self.cases_done, "split by --size or --cases, with --limits none");
+            let cause =
+                format!("case {number} has {name} = {own}, and the contest allows {most} in a whole test: {remedy}");
             return self.refuse(Failure::at_fault(cause));
         }
-        self.oversized += u64::from(!case.fits(self.limits));
+        self.sums.iter_mut().zip(added).for_each(|(sum, &added)| *sum = added);
+        self.oversized += u64::from(!case.fits(&self.limits));
         if cases > 0 {
             self.end_part(unsaved)?;
         }
@@ -167,7 +169,8 @@ impl Write for Parts<'_> {
                     (Some(std::mem::take(&mut self.number)), Measure::default(), 0);
                 unsaved = &text[start..];
             } else if Some(self.lines_of_case) == self.lines_per_case {
-                self.place_case(&mut unsaved)?;
+                let piles = std::mem::take(&mut self.number);
+                self.place_case(&mut unsaved, &[piles])?;
             }
         }
         self.extend_line(&text[start..]);
@@ -180,9 +183,8 @@ impl Write for Parts<'_> {
 }
 
 impl CaseWriter for Parts<'_> {
-    fn end_case(&mut self, n: u64) -> io::Result<()> {
-        self.number = n;
-        self.place_case(&mut &[][..])
+    fn end_case(&mut self, added: &[u64]) -> io::Result<()> {
+        self.place_case(&mut &[][..], added)
     }
 }
 
@@ -200,13 +202,14 @@ mod tests {
                 let cases = sizes.iter().map(|&n| format!("{n}\n{}\n", vec!["7"; n as usize].join(" ")));
                 format!("{}\n{}", sizes.len(), String::from_iter(cases))
             };
-            let limits = random.pick(&[
-                PartLimits { cases: 3, sum_of_n: Some(20), ..PartLimits::NONE },
+            let choices = [
+                PartLimits { cases: 3, sums: vec![("N".to_owned(), 20)], ..PartLimits::NONE },
                 PartLimits { bytes: 15, ..PartLimits::NONE },
                 PartLimits { bytes: 170, ..PartLimits::NONE },
-            ]);
+            ];
+            let limits = random.pick(&choices.each_ref());
             let folder = tempfile::tempdir().unwrap();
-            let mut parts = Parts::new(folder.path(), limits, Some(2));
+            let mut parts = Parts::new(folder.path(), limits.clone(), Some(2));
             text(&sizes)
                 .as_bytes()
                 .chunks(random.pick(&[1, 2, 13, 999]))
@@ -215,7 +218,7 @@ mod tests {
 
             let fits = |sizes: &[u64]| {
                 sizes.len() as u64 <= limits.cases
-                    && sizes.iter().sum::<u64>() <= limits.sum_of_n.unwrap_or(u64::MAX)
+                    && limits.sums.iter().all(|(_, most)| sizes.iter().sum::<u64>() <= *most)
                     && text(sizes).len() as u64 <= limits.bytes
             };
             let mut rest = &sizes[..];

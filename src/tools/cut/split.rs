@@ -6,10 +6,11 @@ use super::parts::{PartLimits, Parts};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::{Sink, StagedFolder, publish_folder};
 use crate::host::text::printable;
-use crate::problems::definition::{CaseRange, Definition, Solver};
+use crate::problems::definition::{CaseRange, Definition, Solver, Strictness};
 use crate::tools::inputs::{InputFile, Io};
 use crate::tools::monitor::Monitor;
 use crate::tools::sets::in_order;
+use crate::tools::validate::Validation;
 use crate::{Engine, Error};
 
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub struct Splitting<'a> {
     pub folder: &'a Path,
     /// With none, they are the contest's.
     pub limits: Option<PartLimits>,
+    /// Whether the problem's validators must accept each test.
+    pub validates: bool,
     pub with_answers: bool,
     pub io: Io,
 }
@@ -39,7 +42,7 @@ impl Splitting<'_> {
         let solver = self.with_answers.then(|| self.problem.solver()).transpose()?;
         let contest = cutter.test_limits();
         let limits =
-            self.limits.unwrap_or(PartLimits { cases: contest.cases, sum_of_n: contest.sum_of_n, ..PartLimits::NONE });
+            self.limits.clone().unwrap_or(PartLimits { cases: contest.cases, sums: contest.sums, ..PartLimits::NONE });
         let input = self.input.open(self.io)?;
         monitor.follow(input.progress());
         let staged = StagedFolder::at(self.folder)?;
@@ -54,20 +57,30 @@ impl Splitting<'_> {
         if cases == 0 {
             return Err(Failure::at_fault(format!("{name}: there is no case to make a test of")));
         }
-        if let Some(solver) = solver {
-            self.solve(solver, engine, &staged.path, &parts)?;
-        }
+        self.complete(solver, engine, &staged.path, &parts)?;
         let names = [1, parts.written].map(|part| parts.name(part));
         let summary = SplitSummary { cases, tests: parts.written, names, oversized: parts.oversized };
         drop(parts);
         publish_folder(&staged).map(|()| summary).map_err(|error| Failure::writing(target, error))
     }
 
-    fn solve(&self, solver: &dyn Solver, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
+    /// Validates each test, and writes its answers.
+    fn complete(&self, solver: Option<&dyn Solver>, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
+        let validators = &self.problem.validators(&[])?;
+        let strictness = Strictness { limits: true, decompress: true, measure: false };
+        let validation =
+            Validation { validators, jury: self.problem.jury(), group: None, strictness, io: self.io, reports: &[] };
         let work = |place: usize, engine: &mut Engine| {
             let name = parts.name(place as u64 + 1);
             let (path, shown) = (staged.join(&name), self.folder.join(&name));
             let input = InputFile::new(&shown).copied_to(path.clone());
+            if self.validates {
+                validation.ask_all(engine, &input, None).map_err(|failure| {
+                    let remedy = "no test is written: --limits none writes them as they are";
+                    Failure { message: format!("a test would not be valid: {}; {remedy}", failure.message), ..failure }
+                })?;
+            }
+            let Some(solver) = solver else { return Ok(()) };
             let mut answers = Sink::open(Some(&path.with_extension("ans")), engine.pool())?;
             let solved = solver.solve(engine, input.open(Io::Auto)?, &mut answers);
             solved.map_err(|error| input.failure(error, &printable(shown.with_extension("ans"))))?;

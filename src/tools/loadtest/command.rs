@@ -12,8 +12,9 @@ use crate::host::build::Executable;
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{ClientEnd, allow_many_clients, cannot_start, start_client};
+use crate::host::secrets;
 use crate::host::text::{last_line, printable};
-use crate::problems::definition::{Specimen, verdict_named};
+use crate::problems::definition::{Specimen, Verdict};
 use crate::tools::scratch::ScratchFolder;
 
 pub struct CommandJudge {
@@ -27,6 +28,7 @@ pub struct CommandJudge {
 impl CommandJudge {
     pub fn new(command: Arc<Executable>, programs: &[Specimen], reporter: Reporter) -> Outcome<Self> {
         allow_many_clients();
+        secrets::hide_those_of(command.given());
         let judge =
             Self { command, reporter, running: HashMap::new(), has_started: false, sources: ScratchFolder::new()? };
         for program in programs.iter().filter(|program| only_file(program).is_ok()) {
@@ -51,7 +53,7 @@ fn fate(ClientEnd { status, stdout, stderr }: ClientEnd) -> Fate {
     let line = stdout.trim_start_matches('\u{feff}').lines().map(str::trim).rfind(|line| !line.is_empty());
     let object: Value = serde_json::from_str(line.unwrap_or_default()).unwrap_or_default();
     let said = object["verdict"].as_str().or(line).unwrap_or_default();
-    if let Some(verdict) = verdict_named(said) {
+    if let Some(verdict) = Verdict::named_by_judge(said) {
         let figure = |key: &str| object[key].as_f64().filter(|&figure| figure >= 0.0);
         let (seconds, memory_bytes) = (figure("seconds"), figure("memory_bytes").map(|bytes| bytes as u64));
         return Fate::Judged(Ruling { verdict, said: quoted(said), seconds, memory_bytes, ..Ruling::default() });
@@ -68,7 +70,7 @@ fn fate(ClientEnd { status, stdout, stderr }: ClientEnd) -> Fate {
 impl LiveJudge for CommandJudge {
     /// Its arguments may hold a password.
     fn name(&self) -> String {
-        format!("the command {}", printable(&self.command.given()[0]))
+        format!("the command {}", quoted(&self.command.given()[0].to_string_lossy()))
     }
 
     fn refusal(&self, program: &Specimen) -> Option<String> {

@@ -14,6 +14,7 @@ use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
 use crate::problems::definition::{RunLimits, Specimens};
 use crate::tools::monitor::Monitor;
+use crate::tools::remarks::Policy;
 
 /// How soon Ctrl-C is noticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
@@ -26,6 +27,7 @@ pub struct Loadtest<'a> {
     pub limits: RunLimits,
     pub specimens: Specimens,
     pub load: Load,
+    pub policy: Policy,
     pub judge: Box<dyn LiveJudge>,
     pub events: Receiver<(Instant, JudgeEvent)>,
 }
@@ -63,7 +65,9 @@ impl Loadtest<'_> {
             attempts: Vec::new(),
             elapsed: Duration::ZERO,
             incidents: Default::default(),
-            notes: omissions.into_iter().map(|omission| (omission, 1)).collect(),
+            notes: Default::default(),
+            omissions,
+            policy: self.policy,
             cut_short: None,
             is_interrupted: false,
         };

@@ -2,20 +2,23 @@
 
 use indexmap::IndexMap;
 
-use super::judge::REJECTED;
 use super::report::{Attempt, LoadReport, occurrences};
 use crate::engine::error::counted;
 use crate::host::text::printable;
+use crate::problems::definition::Verdict::{
+    self, Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer,
+};
 use crate::problems::definition::{Probe, Specimen};
+use crate::tools::remarks::Remarks;
 
 /// Of the reasons for a loss. Each may hold a judge's own words, so there can be one for each submission.
 const MOST_REASONS: usize = 5;
 
 /// `AC x3, TLE x2`, or a single verdict bare.
-pub fn verdict_counts(counts: &IndexMap<&str, usize>) -> String {
+pub fn verdict_counts(counts: &IndexMap<Verdict, usize>) -> String {
     let is_single = counts.values().sum::<usize>() == 1;
     let entry =
-        |(verdict, count): (&&str, _)| if is_single { (*verdict).into() } else { format!("{verdict} x{count}") };
+        |(verdict, count): (&Verdict, _)| if is_single { verdict.to_string() } else { format!("{verdict} x{count}") };
     Vec::from_iter(counts.iter().map(entry)).join(", ")
 }
 
@@ -25,15 +28,15 @@ fn with_counts(remarks: &IndexMap<String, usize>) -> impl Iterator<Item = String
 
 impl LoadReport {
     /// The programs that got more than one verdict, and how often each.
-    pub fn flips(&self) -> impl Iterator<Item = (&Specimen, IndexMap<&'static str, usize>)> {
+    pub fn flips(&self) -> impl Iterator<Item = (&Specimen, IndexMap<Verdict, usize>)> {
         let verdicts = |program| self.of_program(program).filter_map(Attempt::ruling).map(|ruling| ruling.verdict);
         let all = self.programs.iter().enumerate().map(move |(index, program)| (program, occurrences(verdicts(index))));
         all.filter(|(_, verdicts)| verdicts.len() > 1)
     }
 
     /// Whether a probe, or with none a plain right program, wrongly got `verdict` each time that it was judged.
-    fn always_failed(&self, probe: Option<Probe>, verdict: Option<&str>) -> bool {
-        let is_meant = |program: &Specimen| program.probe == probe && program.allowed[0] == "AC";
+    fn always_failed(&self, probe: Option<Probe>, verdict: Option<Verdict>) -> bool {
+        let is_meant = |program: &Specimen| program.probe == probe && program.allowed[0] == Accepted;
         let judged = self.attempts.iter().filter(|attempt| attempt.ruling().is_some());
         let mut meant = judged.filter(|attempt| is_meant(&self.programs[attempt.program])).peekable();
         let failed =
@@ -42,7 +45,7 @@ impl LoadReport {
     }
 
     /// What it means that `probe` wrongly got `verdict`, if that is clear.
-    fn diagnosis(&self, probe: Probe, verdict: &str) -> Option<String> {
+    fn diagnosis(&self, probe: Probe, verdict: Verdict) -> Option<String> {
         // A judge that fails plain programs in the same way has another fault than the one probed.
         if [None, Some(Probe::FixedWork)].into_iter().any(|plain| self.always_failed(plain, Some(verdict))) {
             return None;
@@ -50,39 +53,45 @@ impl LoadReport {
         let (amount, seconds) = (probe.amount(self.limits), self.limits.time.as_secs_f64());
         let (memory, output) = (self.limits.memory_mib, self.limits.output_mib);
         let (fault, deed) = match (probe, verdict) {
-            (Probe::TimeOver, "AC") => (format!("the time limit is not enforced at {seconds} s"), "used {} s"),
-            (Probe::TimeUnder, "TLE" | REJECTED) => (format!("the time limit is below {seconds} s"), "used {} s"),
-            (Probe::Sleep, "AC") => {
+            (Probe::TimeOver, Accepted) => (format!("the time limit is not enforced at {seconds} s"), "used {} s"),
+            (Probe::TimeUnder, TimeLimit | Rejected) => (format!("the time limit is below {seconds} s"), "used {} s"),
+            (Probe::Sleep, Accepted) => {
                 (format!("the wall clock is not capped near the time limit of {seconds} s"), "slept {} s")
             }
-            (Probe::MemoryOver, "AC") => (format!("the memory limit is not enforced at {memory} MiB"), "used {} MiB"),
-            (Probe::MemoryUnder, "MLE" | "RE" | REJECTED) => {
+            (Probe::MemoryOver, Accepted) => {
+                (format!("the memory limit is not enforced at {memory} MiB"), "used {} MiB")
+            }
+            (Probe::MemoryUnder, MemoryLimit | RuntimeError | Rejected) => {
                 (format!("the memory limit is below {memory} MiB"), "used {} MiB")
             }
-            (Probe::Recursion, "MLE" | "RE" | REJECTED) if !self.always_failed(Some(Probe::MemoryUnder), None) => {
+            (Probe::Recursion, MemoryLimit | RuntimeError | Rejected)
+                if !self.always_failed(Some(Probe::MemoryUnder), None) =>
+            {
                 ("the stack is too small for deep recursion".to_owned(), "used {} MiB of it")
             }
-            (Probe::OutputOver, "AC") => {
+            (Probe::OutputOver, Accepted) => {
                 (format!("the output limit is not enforced at {output} MiB"), "printed {} MiB")
             }
-            (Probe::OutputUnder, "OLE" | "RE") => (format!("the output limit is below {output} MiB"), "printed {} MiB"),
-            (Probe::OutputUnder, "WA" | REJECTED) => (
+            (Probe::OutputUnder, OutputLimit | RuntimeError) => {
+                (format!("the output limit is below {output} MiB"), "printed {} MiB")
+            }
+            (Probe::OutputUnder, WrongAnswer | Rejected) => (
                 format!("the output limit is below {output} MiB, or blank lines at the end are not ignored"),
                 "printed {} MiB",
             ),
             (Probe::Stderr, _) => ("standard error is not ignored".to_owned(), "wrote {} MiB there"),
-            (Probe::ExitCode, "AC") => ("the exit code is not checked".to_owned(), "exited with {}"),
+            (Probe::ExitCode, Accepted) => ("the exit code is not checked".to_owned(), "exited with {}"),
             (Probe::CompileError, _) => ("a compile error is not reported as one".to_owned(), "has one"),
             _ => return None,
         };
-        let outcome = if verdict == "AC" { "passed".to_owned() } else { format!("got {verdict}") };
+        let outcome = if verdict == Accepted { "passed".to_owned() } else { format!("got {verdict}") };
         Some(format!("{fault}: a program that {} {outcome}", deed.replace("{}", &amount.to_string())))
     }
 
     fn mismatch_findings(&self, index: usize) -> Vec<String> {
         let (program, all) = (&self.programs[index], self.of_program(index).count());
         let wrong = || self.of_program(index).filter(|attempt| self.is_mismatch(attempt));
-        let finding = |(verdict, count): (&str, usize)| {
+        let finding = |(verdict, count): (Verdict, usize)| {
             let detail = wrong()
                 .filter(|attempt| attempt.verdict() == verdict)
                 .find_map(|attempt| attempt.ruling()?.detail.clone());
@@ -118,18 +127,20 @@ impl LoadReport {
     }
 
     /// What the run does not show, and other things that are no fault.
-    pub fn remarks(&self) -> Vec<String> {
-        let mut remarks = Vec::from_iter(with_counts(&self.notes));
+    pub fn remarks(&self) -> Remarks {
+        let mut remarks = Remarks { unchecked: self.omissions.clone(), warnings: with_counts(&self.notes).collect() };
         let is_unclear = |attempt: &Attempt| {
             let is_memory =
                 matches!(self.programs[attempt.program].probe, Some(Probe::MemoryUnder | Probe::MemoryOver));
-            is_memory && attempt.verdict() == "TLE" && self.is_as_expected(attempt)
+            is_memory && attempt.verdict() == TimeLimit && self.is_as_expected(attempt)
         };
         if self.attempts.iter().any(is_unclear) {
-            remarks.push("the memory limit is not proved: touching that much took longer than the time limit".into());
+            remarks
+                .unchecked
+                .push("the memory limit is not proved: touching that much took longer than the time limit".into());
         }
         if self.measured(false).is_some() && self.measured(true).is_none() {
-            remarks.push("no program was timed on the idle judge: add --idle 5".into());
+            remarks.warnings.push("no program was timed on the idle judge: add --idle 5".into());
         }
         remarks
     }

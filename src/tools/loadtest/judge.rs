@@ -5,11 +5,9 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crate::host::build::Language;
+use crate::host::secrets::redacted;
 use crate::host::text::{printable, shortened};
-use crate::problems::definition::{RunLimits, Specimen};
-
-/// The verdict of a judge that gives no reason. It suits any program that is not right.
-pub const REJECTED: &str = "REJECTED";
+use crate::problems::definition::{RunLimits, Specimen, Verdict};
 
 /// Submissions are numbered from 0, as they become due.
 pub type Serial = usize;
@@ -67,15 +65,15 @@ pub fn no_language(file: &str) -> String {
     format!("the judge has no language for it (try --language {}=ID)", printable(extension(file)))
 }
 
-/// A judge's text, fit for a line of a report.
+/// A judge's text, fit for a line of a report. It may have quoted a key or a password.
 pub fn quoted(text: &str) -> String {
-    shortened(&printable(text.trim()), 200)
+    shortened(&printable(redacted(text).trim()), 200)
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Ruling {
-    /// One of [`VERDICTS`](crate::problems::definition::VERDICTS), or [`REJECTED`].
-    pub verdict: &'static str,
+    /// [`Verdict::Rejected`] suits any program that is not right.
+    pub verdict: Verdict,
     /// The judge's own name for it.
     pub said: String,
     /// On the slowest test, and on the largest.

@@ -14,7 +14,7 @@ mod table;
 mod tests;
 
 pub use chart::svg;
-pub use clics::ClicsJudge;
+pub use clics::{ClicsJudge, netrc_file};
 pub use command::CommandJudge;
 pub use dmoj::{Bridge, JudgeKeys};
 pub use driver::Loadtest;

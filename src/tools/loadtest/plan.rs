@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Definition, GivenLimits, Probe, Specimen, Specimens, matches_within};
+use crate::problems::definition::{Definition, GivenLimits, Probe, Specimen, Specimens, Verdict, matches_within};
 
 pub const MOST_SUBMISSIONS: u64 = 100_000;
 pub const MOST_IN_FLIGHT: u64 = 10_000;
@@ -56,6 +56,8 @@ pub fn pick(problem: &dyn Definition, given: GivenLimits, only: &[glob::Pattern]
         let pattern = printable(unmatched[0].as_str());
         return Err(Failure::unable(format!("--only {pattern} matches no program of {}", problem.name())));
     }
+    // What the user leaves out on purpose is no gap.
+    specimens.omissions.retain(|_| only.is_empty());
     specimens.programs.retain(|program| only.is_empty() || is_picked(only, program));
     if specimens.programs.is_empty() {
         return Err(Failure::unable(format!("{} has no submissions with a known verdict", problem.name())));
@@ -82,7 +84,7 @@ impl Load {
     pub fn lineup(&self, programs: &[Specimen]) -> Lineup {
         let count = self.submissions.unwrap_or(if self.pace.is_some() { USUAL_SUBMISSIONS } else { programs.len() });
         let timed = programs.iter().position(|program| program.probe == Some(Probe::FixedWork));
-        let timed = timed.or_else(|| programs.iter().position(|program| program.allowed[0] == "AC"));
+        let timed = timed.or_else(|| programs.iter().position(|program| program.allowed[0] == Verdict::Accepted));
         let pace = self.pace.unwrap_or(Pacing::Concurrency(1));
         let spare = match pace {
             Pacing::Concurrency(1) => 0,

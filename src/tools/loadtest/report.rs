@@ -6,13 +6,13 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::judge::{Fate, REJECTED, Ruling};
+use super::judge::{Fate, Ruling};
 use super::plan::{Lineup, Pacing};
 use crate::host::failure::{AT_FAULT, Failure, Outcome};
-use crate::problems::definition::{RunLimits, Specimen};
+use crate::problems::definition::{RunLimits, Specimen, Verdict};
+use crate::tools::json::merged;
+use crate::tools::remarks::Policy;
 
-/// Stands for the verdict of a submission that got none.
-pub const LOST: &str = "LOST";
 const QUEUE_POINTS: usize = 200;
 
 /// One submission. Its times count from the start of the run.
@@ -41,8 +41,8 @@ impl Attempt {
         }
     }
 
-    pub fn verdict(&self) -> &'static str {
-        self.ruling().map_or(LOST, |ruling| ruling.verdict)
+    pub fn verdict(&self) -> Verdict {
+        self.ruling().map_or(Verdict::Unanswered, |ruling| ruling.verdict)
     }
 
     /// Seconds until its verdict or its loss.
@@ -67,6 +67,9 @@ pub struct LoadReport {
     /// The judge's own faults, and what is merely worth knowing. Each with how often it came up.
     pub incidents: IndexMap<String, usize>,
     pub notes: IndexMap<String, usize>,
+    /// Why each program that was left out could not be sent.
+    pub omissions: Vec<String>,
+    pub policy: Policy,
     /// Why no more were sent.
     pub cut_short: Option<String>,
     pub is_interrupted: bool,
@@ -111,7 +114,7 @@ impl LoadReport {
 
     pub fn is_as_expected(&self, attempt: &Attempt) -> bool {
         let (allowed, verdict) = (&self.programs[attempt.program].allowed, attempt.verdict());
-        allowed.contains(&verdict) || verdict == REJECTED && allowed[..] != ["AC"]
+        allowed.contains(&verdict) || verdict == Verdict::Rejected && allowed[..] != [Verdict::Accepted]
     }
 
     pub fn is_mismatch(&self, attempt: &Attempt) -> bool {
@@ -180,13 +183,18 @@ impl LoadReport {
         occurrences(self.attempts.iter().filter_map(|attempt| attempt.ruling()?.judge.as_deref()))
     }
 
-    pub fn verdict(&self) -> &'static str {
-        match self.mismatches() {
-            1.. => "mismatch",
-            _ if self.lost() > 0 || self.cut_short.is_some() && self.unsent() > 0 => "lost",
-            _ if self.is_interrupted => "interrupted",
-            _ => "ok",
-        }
+    fn conclusion(&self) -> (Verdict, u8) {
+        let checked = match self.mismatches() {
+            1.. => Verdict::Mismatch,
+            _ if self.lost() > 0 || self.cut_short.is_some() && self.unsent() > 0 => Verdict::Lost,
+            _ if self.is_interrupted => Verdict::Interrupted,
+            _ => Verdict::AsExpected,
+        };
+        self.remarks().conclude((checked, if checked == Verdict::AsExpected { 0 } else { AT_FAULT }), self.policy)
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.conclusion().0
     }
 
     /// The exit code. It is a failure if nothing at all got to the judge.
@@ -200,7 +208,7 @@ impl LoadReport {
             Some(why) if self.attempts.iter().all(is_unheard) => {
                 Err(Failure::unable(format!("no submission reached the judge: {why}")))
             }
-            _ => Ok(if self.verdict() == "ok" { 0 } else { AT_FAULT }),
+            _ => Ok(self.conclusion().1),
         }
     }
 
@@ -231,7 +239,8 @@ impl LoadReport {
         };
         let no_latency = json!({ "count": 0, "min": null, "p50": null, "p95": null, "p99": null, "max": null });
         let RunLimits { time, memory_mib, output_mib } = self.limits;
-        json!({
+        let remarks = self.remarks();
+        let report = json!({
             "command": "loadtest",
             "problem": self.problem,
             "judge": self.judge,
@@ -255,8 +264,8 @@ impl LoadReport {
                 "under_load": self.measured(false),
             },
             "flips": Value::from_iter(self.flips().map(|(program, _)| program.name())),
-            "findings": self.findings(),
-            "notes": self.remarks(),
-        })
+            "notes": ([&remarks.unchecked[..], &remarks.warnings].concat()),
+        });
+        merged(report, &remarks.json(&self.findings()))
     }
 }

@@ -5,6 +5,7 @@ use super::plan::Pacing;
 use super::report::{Attempt, LoadReport, Percentiles, occurrences};
 use crate::engine::error::counted;
 use crate::host::text::{printable, shortened, size};
+use crate::problems::definition::Verdict;
 use crate::tools::table::aligned;
 
 const COLUMNS: [&str; 7] = ["program", "expected", "given", "time", "memory", "latency", ""];
@@ -42,7 +43,7 @@ impl LoadReport {
             (self.unsent(), "not sent"),
         ];
         parts.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
-        let cut = if self.is_interrupted && self.verdict() != "interrupted" { " until interrupted" } else { "" };
+        let cut = if self.is_interrupted && self.verdict() != Verdict::Interrupted { " until interrupted" } else { "" };
         format!("{}: {}, in {:.1} s{cut}", self.verdict(), parts.join(", "), self.elapsed.as_secs_f64())
     }
 }
@@ -55,7 +56,7 @@ fn row(report: &LoadReport, index: usize) -> Option<[String; 7]> {
     };
     let cells = [
         shortened(&printable(program.name()), 50),
-        program.allowed.join("/"),
+        Vec::from_iter(program.allowed.iter().map(|verdict| verdict.name())).join("/"),
         verdict_counts(&occurrences(attempts.iter().map(|attempt| attempt.verdict()))),
         median(|attempt| attempt.ruling()?.seconds, seconds),
         median(|attempt| Some(attempt.ruling()?.memory_bytes? as f64), |bytes| size(bytes as u64)),
@@ -101,8 +102,7 @@ fn figures(report: &LoadReport) -> Vec<String> {
 
 pub fn terminal(report: &LoadReport) -> String {
     let findings = report.findings().into_iter().map(|finding| format!("finding: {finding}"));
-    let notes = report.remarks().into_iter().map(|remark| format!("note: {remark}"));
-    let ending = notes.chain(findings).chain([report.summary()]).collect();
+    let ending = report.remarks().lines().chain(findings).chain([report.summary()]).collect();
     let parts = [report.heading().to_vec(), table(report), figures(report), ending];
     Vec::from_iter(parts.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"))).join("\n\n")
 }

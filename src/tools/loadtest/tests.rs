@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::judge::{Fate, Ruling, Serial};
 use super::report::{LoadReport, Percentiles};
 use super::{LiveJudge, Load, Loadtest, Pacing, Reporter};
-use crate::problems::definition::{RunLimits, Specimen, Specimens};
+use crate::problems::definition::{RunLimits, Specimen, Specimens, Verdict};
 use crate::tools::tests::Unwatched;
 
 const SERVICE: Duration = Duration::from_millis(10);
@@ -25,7 +25,7 @@ impl LiveJudge for SerialJudge {
 
     fn submit(&mut self, serial: Serial, _: &Specimen) {
         std::thread::sleep(SERVICE);
-        self.0.end(serial, Fate::Judged(Ruling { verdict: "AC", ..Ruling::default() }));
+        self.0.end(serial, Fate::Judged(Ruling { verdict: Verdict::Accepted, ..Ruling::default() }));
     }
 
     fn forget(&mut self, serial: Serial) {
@@ -34,7 +34,7 @@ impl LiveJudge for SerialJudge {
 }
 
 fn programs(count: usize) -> Vec<Specimen> {
-    vec![Specimen { path: "a.cpp".into(), files: Vec::new(), allowed: vec!["AC"], probe: None }; count]
+    vec![Specimen { path: "a.cpp".into(), files: Vec::new(), allowed: vec![Verdict::Accepted], probe: None }; count]
 }
 
 fn load(submissions: Option<usize>, pace: Option<Pacing>, idle: Option<usize>) -> Load {
@@ -45,7 +45,15 @@ fn run(load: Load, is_interrupted: &dyn Fn() -> bool) -> LoadReport {
     let ((reporter, events), (forgets, forgotten)) = (Reporter::new(), mpsc::channel());
     let (specimens, judge) =
         (Specimens { programs: programs(2), omissions: Vec::new() }, SerialJudge(reporter, forgets));
-    let test = Loadtest { problem: "p", limits: RunLimits::DEFAULT, specimens, load, judge: Box::new(judge), events };
+    let test = Loadtest {
+        problem: "p",
+        limits: RunLimits::DEFAULT,
+        specimens,
+        load,
+        policy: Default::default(),
+        judge: Box::new(judge),
+        events,
+    };
     let report = test.run(&Unwatched, is_interrupted).unwrap();
     assert_eq!(forgotten.iter().count(), report.ended().count());
     report
@@ -54,7 +62,7 @@ fn run(load: Load, is_interrupted: &dyn Fn() -> bool) -> LoadReport {
 #[test]
 fn the_table_shows_every_verdict_that_counts_as_expected() {
     let mut report = run(load(None, None, None), &|| false);
-    report.programs[0].allowed = vec!["TLE", "AC"];
+    report.programs[0].allowed = vec![Verdict::TimeLimit, Verdict::Accepted];
     let text = super::terminal(&report);
     assert!(text.contains("a.cpp    TLE/AC    AC") && !text.contains("<--"), "{text}");
 }

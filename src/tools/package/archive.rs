@@ -62,11 +62,7 @@ impl Archive {
         let (staged, file) = StagedFile::new(&target).map_err(failed)?;
         let writer = Box::new(ZipWriter::new(Latch::new(io::BufWriter::new(file))));
         let prefix = root.map(|root| format!("{root}/")).unwrap_or_default();
-        Ok(Self {
-            name: staged.described_as(name),
-            container: Container::Zip { writer, prefix, staged },
-            text_bytes: 0,
-        })
+        Ok(Self { name, container: Container::Zip { writer, prefix, staged }, text_bytes: 0 })
     }
 
     pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Outcome {

@@ -125,5 +125,5 @@ impl Package<'_> {
 }
 
 fn yaml(value: &serde_json::Value) -> Outcome<String> {
-    yaml_serde::to_string(value).map_err(Failure::unable)
+    serde_saphyr::to_string(value).map_err(Failure::unable)
 }

@@ -4,6 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 const ANSWER_EXTENSIONS: [&str; 4] = ["ans", "out", "sol", "ok"];
+const ARCHIVE_EXTENSIONS: [&str; 7] = ["zip", "tar", "tgz", "7z", "rar", "xz", "bz2"];
+/// A file with one of these is no test, even if it starts with a number.
+const DOCUMENT_EXTENSIONS: [&str; 11] = ["md", "tex", "rst", "desc", "hint", "log", "yaml", "yml", "json", "py", "err"];
 /// A folder or the start of a name for inputs, and the same for their answers.
 const COUNTERPARTS: [(&str, &str); 2] = [("in", "out"), ("input", "output")];
 
@@ -106,20 +109,27 @@ impl TestName {
             || in_answers_folder && (extension.is_none() || self.is_text())
     }
 
+    /// Whether it is what an editor or a patch leaves beside a test or an answer, as `1.in~` and `1.ans.bak` are.
+    pub fn is_backup(&self) -> bool {
+        let name = self.0.to_string_lossy();
+        let original = match is_one_of(self.0.extension(), &["bak", "orig", "old", "swp"]) {
+            true => Some(self.0.with_extension("")),
+            false => name.strip_suffix('~').map(PathBuf::from),
+        };
+        original.map(Self).is_some_and(|original| original.convention().is_some() || original.is_answer())
+    }
+
     /// Whether a file that fits no convention may yet be a test. `None` if its name doesn't say.
     pub fn resembles_test(&self) -> Option<bool> {
         let name = self.0.file_name()?.to_string_lossy().to_ascii_lowercase();
         let extension = self.0.extension();
         let is_marked = |part: &str| ["in", "inp", "input", "test"].contains(&part.trim_end_matches(['~', ' ']));
-        if name.split('.').skip(1).any(is_marked)
-            || is_one_of(extension, &["zip", "tar", "tgz", "7z", "rar", "xz", "bz2"])
-        {
+        let is_numbered = (extension.is_none_or(starts_with_digit) || is_one_of(extension, &["txt", "dat", "data"]))
+            && name.contains(|character: char| character.is_ascii_digit());
+        if name.split('.').skip(1).any(is_marked) || is_one_of(extension, &ARCHIVE_EXTENSIONS) || is_numbered {
             return Some(true);
         }
-        if extension.is_none_or(starts_with_digit) || is_one_of(extension, &["txt", "dat", "data"]) {
-            return name.contains(|character: char| character.is_ascii_digit()).then_some(true);
-        }
-        Some(false)
+        is_one_of(extension, &DOCUMENT_EXTENSIONS).then_some(false)
     }
 
     /// With `suffix` in place of an `.in` or `.txt`, or else added.
@@ -191,10 +201,11 @@ mod tests {
             ("test4.txt", Some(true)),
             ("case.003", Some(true)),
             ("more.tar.gz", Some(true)),
-            ("input_validator.cpp", Some(false)),
+            ("input_validator.cpp", None),
             ("in/gen2.py", Some(false)),
-            ("libz.a", Some(false)),
+            ("libz.a", None),
             ("notes.txt", None),
+            ("max.tst", None),
             ("Makefile", None),
         ] {
             let parsed = TestName::new(name.as_ref());

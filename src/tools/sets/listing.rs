@@ -12,6 +12,7 @@ use zip::unstable::read::ZipIterable;
 
 use crate::engine::input::{ZipEntry, is_zip};
 use crate::host::failure::{Failure, Outcome};
+use crate::host::stamp::Stamp;
 use crate::host::text::printable;
 use crate::tools::inputs::InputFile;
 
@@ -81,7 +82,8 @@ fn list_zip(path: &Path) -> Outcome<Vec<Listed>> {
         _ => refuse(format!("the zip is damaged or cut short ({error})")),
     };
     let file = File::open(path).map_err(|error| damaged(error.into()))?;
-    let mut room = file.metadata().map_err(|error| damaged(error.into()))?.len();
+    let stamp = Stamp::of(&file.metadata().map_err(|error| damaged(error.into()))?);
+    let mut room = stamp.len;
     // The crate seeks before each entry, which empties the buffer.
     let mut zip = ZipIterable::try_new(BufReader::with_capacity(512, file), Default::default()).map_err(damaged)?;
     if zip.len() > MOST_ENTRIES {
@@ -98,7 +100,7 @@ fn list_zip(path: &Path) -> Outcome<Vec<Listed>> {
         // Some of Windows's tools write backslashes.
         let name = listed.name().map_err(damaged)?.replace('\\', "/");
         if !name.ends_with('/') {
-            files.extend(list_entry(name.as_ref(), ZipEntry { zip: Arc::clone(&shared), listed }));
+            files.extend(list_entry(name.as_ref(), ZipEntry { zip: Arc::clone(&shared), stamp, listed }));
         }
     }
     files.sort_by(|a: &Listed, b| a.relative.cmp(&b.relative));

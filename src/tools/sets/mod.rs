@@ -19,8 +19,11 @@ pub use workers::in_order;
 
 use self::catalog::Catalog;
 use self::conventions::{Convention, TestName};
-use super::inputs::InputFile;
+use super::inputs::{InputFile, Snapshot};
+use super::remarks::Remarks;
 use crate::host::failure::{Failure, Outcome};
+use crate::host::text::printable;
+use crate::problems::definition::Jury;
 
 /// One test of a set.
 #[derive(Debug, Clone)]
@@ -35,16 +38,27 @@ pub struct TestEntry {
     answers: Vec<InputFile>,
     shares_answer: bool,
     is_named: bool,
+    /// Its files, as they were before any program ran.
+    pub before: Snapshot,
 }
 
 /// All that a set was not sure of, or left out.
 #[derive(Debug, Default)]
 pub struct Omissions {
-    /// Files that look like tests or answers, and why each was passed over.
-    pub skipped: Vec<(InputFile, &'static str)>,
-    /// Files that look like neither.
+    pub skipped: Vec<Skipped>,
+    /// Files that look like neither a test nor an answer.
     pub ignored: Vec<String>,
-    pub doubts: Vec<String>,
+    /// All that is not about one of those files.
+    pub remarks: Remarks,
+}
+
+/// A file that looks like a test, an answer or an output, and was passed over.
+#[derive(Debug)]
+pub struct Skipped {
+    pub file: InputFile,
+    reason: &'static str,
+    /// Whether the command should have checked it. If not, it gets only a warning.
+    is_gap: bool,
 }
 
 #[derive(Debug)]
@@ -66,7 +80,16 @@ impl TestEntry {
     fn new(input: InputFile, relative: PathBuf) -> Self {
         let (convention, relative) = (TestName::new(input.path()).convention(), TestName::new(&relative));
         let result = relative.answers(convention).swap_remove(0);
-        Self { input, relative, convention, result, answers: Vec::new(), shares_answer: false, is_named: false }
+        Self {
+            input,
+            relative,
+            convention,
+            result,
+            answers: Vec::new(),
+            shares_answer: false,
+            is_named: false,
+            before: Snapshot::default(),
+        }
     }
 
     fn files(&self) -> impl Iterator<Item = &InputFile> {
@@ -100,16 +123,30 @@ impl TestEntry {
 
     pub fn no_answer(&self) -> String {
         let name = TestName::new(self.input.path());
-        let wanted = crate::host::text::printable(&name.answers(self.convention)[0]);
+        let wanted = printable(&name.answers(self.convention)[0]);
         format!("{}: its answer is missing: there is no {wanted}", self.input.name())
     }
 }
 
+impl Skipped {
+    fn gap(file: InputFile, reason: &'static str) -> Self {
+        Self { file, reason, is_gap: true }
+    }
+
+    fn backup(file: InputFile) -> Self {
+        Self { file, reason: "it looks like an editor's backup", is_gap: false }
+    }
+}
+
 impl Omissions {
-    /// A line for each file that was passed over, and for each doubt.
-    pub fn warnings(&self) -> Vec<String> {
-        let skipped = self.skipped.iter().map(|(file, why)| format!("{}: passed over: {why}", file.name()));
-        skipped.chain(self.doubts.iter().cloned()).collect()
+    /// With a line for each file that was passed over.
+    pub fn all_remarks(&self) -> Remarks {
+        let lines = |are_gaps: bool, others: &[String]| {
+            let skipped = self.skipped.iter().filter(|skipped| skipped.is_gap == are_gaps);
+            let lines = skipped.map(|Skipped { file, reason, .. }| format!("{}: passed over: {reason}", file.name()));
+            lines.chain(others.iter().cloned()).collect()
+        };
+        Remarks { unchecked: lines(true, &self.remarks.unchecked), warnings: lines(false, &self.remarks.warnings) }
     }
 }
 
@@ -141,6 +178,34 @@ impl TestSet {
         Ok(Self { tests, omissions, is_whole, selection, elsewhere })
     }
 
+    /// A package's own tests: all, or those of a `group`.
+    pub fn of_package(jury: &dyn Jury, group: Option<&str>, selection: Selection) -> Outcome<Self> {
+        let own = jury.tests(group)?;
+        let mut set = Self::find(std::slice::from_ref(&own.tree), Selection { own: Some(own.clone()), ..selection })?;
+        let is_secret = |test: &TestEntry| test.relative.path().starts_with("secret");
+        if own.is_whole && set.is_whole && !set.tests.iter().chain(&set.elsewhere).any(is_secret) {
+            let folder = printable(own.tree.join(own.data).join("secret"));
+            set.omissions.remarks.unchecked.push(format!("{folder}: the package has no secret tests"));
+        }
+        Ok(set)
+    }
+
+    /// Whether the user has left out none of its tests.
+    pub fn is_unfiltered(&self) -> bool {
+        let Selection { globs, shard, own, .. } = &self.selection;
+        globs.is_empty() && shard.is_none() && own.as_ref().is_none_or(|own| own.is_whole)
+    }
+
+    /// Whether it is all of a package's own tests.
+    pub fn is_whole_package(&self) -> bool {
+        self.selection.own.is_some() && self.is_unfiltered()
+    }
+
+    /// Notes the state of every test's files, so that a program that changes one is found out.
+    pub fn take_snapshots(&mut self) {
+        self.tests.iter_mut().for_each(|test| test.before = Snapshot::of(test.files()));
+    }
+
     /// Looks for answers beside the files that were named, too.
     pub fn pair_named_files(&mut self) {
         let mut catalog = Catalog::default();
@@ -162,7 +227,7 @@ impl TestSet {
             Err(ambiguity) => Some(ambiguity),
         };
         let doubts = Vec::from_iter(self.tests.iter().filter_map(doubt));
-        self.omissions.doubts.extend(doubts);
+        self.omissions.remarks.warnings.extend(doubts);
     }
 
     /// Every file that may be read: inputs and answers.

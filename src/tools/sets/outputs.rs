@@ -7,7 +7,7 @@ use super::catalog::Catalog;
 use super::conventions::TestName;
 use super::listing::list;
 use super::search::Semblance;
-use super::{TestEntry, TestSet, either};
+use super::{Skipped, TestEntry, TestSet, either};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
 use crate::tools::inputs::InputFile;
@@ -53,7 +53,10 @@ impl TestSet {
             };
             for stale in catalog.find(&test.answers_under(folder)).iter().filter(|file| !is_known(file)) {
                 let (stale, result) = (stale.name(), printable(&result));
-                self.omissions.doubts.push(format!("{stale}: this may be a stale answer, beside the new {result}"));
+                self.omissions
+                    .remarks
+                    .warnings
+                    .push(format!("{stale}: this may be a stale answer, beside the new {result}"));
             }
         }
     }
@@ -77,26 +80,24 @@ impl TestSet {
             outputs.push(test.take_output(found, tree));
         }
         outputs.truncate(self.tests.len());
-        for (test, output) in self.tests.iter().zip(&outputs) {
-            if let (Ok(output), [answer]) = (output, &test.answers[..])
-                && output.place() == answer.place()
-            {
-                self.omissions.doubts.push(format!("{}: this is both the output and the answer", output.name()));
-            }
-        }
 
         let is_used = |file: &InputFile| file.place().is_some_and(|place| used.contains(&place));
-        self.omissions.skipped.retain(|(file, _)| !is_used(file));
+        self.omissions.skipped.retain(|skipped| !is_used(&skipped.file));
         let named: HashSet<_> =
-            self.omissions.skipped.iter().filter_map(|(file, _)| file.place()).chain(own_files).collect();
+            self.omissions.skipped.iter().filter_map(|skipped| skipped.file.place()).chain(own_files).collect();
         if self.is_whole {
             let is_left =
                 |file: &InputFile| !is_used(file) && !file.place().is_some_and(|place| named.contains(&place));
-            let left =
-                listed.into_iter().filter(|listed| is_left(&listed.file) && Semblance::of(listed) != Semblance::Other);
-            self.omissions
-                .skipped
-                .extend(left.map(|listed| (listed.file, "it looks like an output, but no test has it")));
+            for listed in listed.into_iter().filter(|listed| is_left(&listed.file)) {
+                match Semblance::of(&listed) {
+                    Semblance::Other => {}
+                    Semblance::Backup => self.omissions.skipped.push(Skipped::backup(listed.file)),
+                    _ => self
+                        .omissions
+                        .skipped
+                        .push(Skipped::gap(listed.file, "it looks like an output, but no test has it")),
+                }
+            }
         }
         Ok(outputs)
     }

@@ -1,15 +1,18 @@
 //! Deciding which files of a folder or a zip are tests, which are their answers, and which are left over.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::path::Path;
 
 use super::catalog::Catalog;
 use super::conventions::{Convention, TestName};
 use super::listing::{Listed, list};
-use super::{Omissions, Selection, TestEntry};
+use super::{Omissions, Selection, Skipped, TestEntry};
+use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
 use crate::host::failure::Failure;
 use crate::host::text::printable;
-use crate::tools::inputs::InputFile;
+use crate::host::threads::Pool;
+use crate::tools::inputs::{InputFile, Io};
 
 /// What a file seems to be, on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,22 +21,41 @@ pub enum Semblance {
     Answer,
     /// A test in no known convention.
     Stray,
+    /// An editor's copy of a test or an answer.
+    Backup,
     Other,
+}
+
+/// Whether its text starts with a number, however it is compressed or encoded.
+fn starts_with_number(file: &InputFile) -> bool {
+    let chunks = file.try_open(Io::Read).and_then(|input| Chunks::new(input, Decoding::ALL, 4096, &Pool::alone()));
+    let Ok(chunks) = chunks else { return false };
+    let mut buffer = ChunkBuffer::default();
+    let text = chunks.next(&mut buffer).map_or(&[][..], |chunk| chunk.text);
+    matches!(text.trim_ascii_start(), [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', b'0'..=b'9', ..])
 }
 
 impl Semblance {
     pub fn of(Listed { relative, file, .. }: &Listed) -> Self {
         // The searched folder may itself be the `in` of a convention, but an `out` may be any folder.
         let (convention, name) = (TestName::new(file.path()).convention(), TestName::new(relative));
-        let starts_with_number = |head: Vec<u8>| head.trim_ascii_start().first().is_some_and(u8::is_ascii_digit);
         match convention {
             Some(Convention::Kattis) => Self::Input(Convention::Kattis),
+            _ if name.is_backup() => Self::Backup,
             _ if name.is_answer() => Self::Answer,
             Some(convention) => Self::Input(convention),
-            None if name.resembles_test().unwrap_or_else(|| file.head().is_some_and(starts_with_number)) => Self::Stray,
+            None if name.resembles_test().unwrap_or_else(|| starts_with_number(file)) => Self::Stray,
             None => Self::Other,
         }
     }
+}
+
+/// `2` comes before `10`, and a folder's tests stay together.
+fn natural_order(a: &Path, b: &Path) -> Ordering {
+    let parts = a.iter().zip(b).filter(|(a, b)| a != b);
+    let mut orders =
+        parts.map(|(a, b)| alphanumeric_sort::compare_str(a.to_string_lossy(), b.to_string_lossy()).then(a.cmp(b)));
+    orders.next().unwrap_or_else(|| a.cmp(b))
 }
 
 /// The tests of `tree`. What cannot be searched is among them, as a test that cannot be read.
@@ -47,15 +69,25 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
     let picked = listed.into_iter().filter(|listed| listed.may_hide_tests || selection.picks(&listed.relative));
     let picked: Vec<(Semblance, Listed)> = picked.map(|listed| (Semblance::of(&listed), listed)).collect();
 
-    // The first rule that finds any test holds for the whole tree.
-    let rules: [fn(Semblance) -> bool; 2] = match selection.globs[..] {
-        [] => [|seems| seems == Semblance::Input(Convention::Kattis), |seems| matches!(seems, Semblance::Input(_))],
-        _ => [|seems| matches!(seems, Semblance::Input(_) | Semblance::Stray), |seems| seems == Semblance::Other],
+    // A pattern that picks nothing that looks like a test is taken at its word.
+    let picks_blindly = !picked.iter().any(|(seems, _)| matches!(seems, Semblance::Input(_) | Semblance::Stray));
+    let is_test = |seems: Semblance, listed: &Listed| match seems {
+        _ if selection.own.is_some() => {
+            seems == Semblance::Input(Convention::Kattis) && selection.is_in_a_group(&listed.relative)
+        }
+        Semblance::Input(_) => true,
+        Semblance::Stray => !selection.globs.is_empty(),
+        Semblance::Other | Semblance::Backup => !selection.globs.is_empty() && picks_blindly,
+        Semblance::Answer => false,
     };
-    let is_test = rules[usize::from(!picked.iter().any(|&(seems, _)| rules[0](seems)))];
     let (tests, rest): (Vec<_>, Vec<_>) =
-        picked.into_iter().partition(|(seems, listed)| is_test(*seems) || listed.may_hide_tests);
+        picked.into_iter().partition(|(seems, listed)| is_test(*seems, listed) || listed.may_hide_tests);
     let mut tests = Vec::from_iter(tests.into_iter().map(|(_, listed)| TestEntry::new(listed.file, listed.relative)));
+    match selection.own {
+        // The package format orders tests by their names without `.in`, byte by byte.
+        Some(_) => tests.sort_by_cached_key(|test| test.relative.path().with_extension("")),
+        None => tests.sort_by(|a, b| natural_order(a.input.path(), b.input.path())),
+    }
     tests.iter_mut().for_each(|test| test.find_answers(&mut catalog, selection));
 
     let mut claims = HashMap::<_, usize>::new();
@@ -73,10 +105,18 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
             Semblance::Other => omissions.ignored.push(file.name()),
             // Its test may be one that the pattern leaves out.
             Semblance::Answer if !selection.globs.is_empty() => {}
-            Semblance::Answer => omissions.skipped.push((file, "it looks like an answer, but no test has it")),
-            _ => omissions
-                .skipped
-                .push((file, "it looks like a test, but is not named as the tests here are (--glob picks it)")),
+            Semblance::Answer => {
+                omissions.skipped.push(Skipped::gap(file, "it looks like an answer, but no test has it"))
+            }
+            Semblance::Backup => omissions.skipped.push(Skipped::backup(file)),
+            _ if selection.own.is_some() => {
+                let reason = "it looks like a test, but is no *.in file in data/sample or data/secret";
+                omissions.skipped.push(Skipped::gap(file, reason));
+            }
+            _ => {
+                let reason = "it looks like a test, but is named in no known convention (--glob picks it)";
+                omissions.skipped.push(Skipped::gap(file, reason));
+            }
         }
     }
 

@@ -20,15 +20,25 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Of a package's files, only its tests and their answers are left, with their paths from `data`.
+    /// Of a package's files, only those that may be tests or answers are left, with their paths from `data`.
     pub(super) fn narrow(&self, listed: Listed) -> Option<Listed> {
-        let Some(OwnTests { data, groups, .. }) = &self.own else { return Some(listed) };
-        let relative = listed.relative.strip_prefix(data).ok()?.to_owned();
+        const COMPANIONS: [&str; 4] = ["out", "interaction", "statement", "download"];
+        let Some(own) = &self.own else { return Some(listed) };
+        let relative = listed.relative.strip_prefix(&own.data).ok()?.to_owned();
         let ends_in = |path: &Path, end: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
-        let is_test = ["in", "ans"].iter().any(|end| ends_in(TestName::new(&relative).path(), end));
-        let is_meant = groups.iter().any(|group| relative.starts_with(group))
-            && !relative.ancestors().any(|folder| ends_in(folder, "files"));
-        (is_meant && (is_test || listed.may_hide_tests)).then_some(Listed { relative, ..listed })
+        let (name, folder) = (TestName::new(&relative), relative.iter().next()?.to_string_lossy());
+        let is_left = match self.is_in_a_group(&relative) {
+            true => !COMPANIONS.iter().any(|end| ends_in(name.path(), end)),
+            // A test in a folder with a misspelt name must not be lost in silence.
+            false => own.is_whole && ends_in(name.path(), "in") && !OwnTests::is_for_validators(&folder),
+        };
+        (is_left && !relative.ancestors().any(|folder| ends_in(folder, "files")))
+            .then_some(Listed { relative, ..listed })
+    }
+
+    /// Of a package, only the tests in the groups that are meant are taken.
+    pub(super) fn is_in_a_group(&self, relative: &Path) -> bool {
+        self.own.as_ref().is_none_or(|own| own.groups.iter().any(|group| relative.starts_with(group)))
     }
 
     /// Whether a pattern matches the end of `path`, from any of its folders on.

@@ -1,18 +1,23 @@
-//! What all jobs of a stress test share: the rules of the input, the source of the answers, and the time limit.
+//! What all jobs of a stress test share: the rules of the input, the source of the answers, and the remarks.
 
-use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use super::Stress;
 use super::edit::{Outlined, guess_outline};
+use super::judge::read;
 use super::peers::Peers;
 use super::reference::Reference;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::sync::lock;
-use crate::problems::definition::{Definition, Validator};
-use crate::tools::inputs::InputFile;
-use crate::tools::runner::Runner;
+use crate::host::text::shell_words;
+use crate::host::threads::Pool;
+use crate::problems::definition::{Activity, Definition, Validator};
+use crate::tools::check::blame_jury;
+use crate::tools::inputs::{InputFile, Snapshot};
+use crate::tools::judge::{Limits, Solution};
+use crate::tools::remarks::Remarks;
+use crate::tools::scratch::ScratchFolder;
 use crate::tools::sets::{Selection, TestSet};
 
 /// One of a package's tests.
@@ -21,6 +26,16 @@ pub struct OwnTest {
     pub name: String,
     pub input: InputFile,
     pub answer: Option<InputFile>,
+    before: Snapshot,
+}
+
+impl OwnTest {
+    /// The text of its input or its answer, which may be compressed or in a zip.
+    pub fn load(&self, file: &InputFile) -> Outcome<Vec<u8>> {
+        let scratch = ScratchFolder::new()?;
+        let plain = scratch.plain(file, "text", &Pool::alone()).map_err(blame_jury);
+        self.before.vouch_for(plain.and_then(|plain| read(plain.on_disk().expect("it is plain"))))
+    }
 }
 
 pub struct StressContext<'a> {
@@ -32,40 +47,26 @@ pub struct StressContext<'a> {
     pub peers: Option<Peers<'a>>,
     /// The shortest first.
     pub own_tests: Vec<OwnTest>,
-    /// It rises, where it follows from a package's accepted submissions.
-    pub time_limit: Mutex<Duration>,
-    pub warnings: Mutex<BTreeSet<String>>,
+    pub remarks: Mutex<Remarks>,
 }
 
 impl<'a> StressContext<'a> {
     pub fn new(stress: &'a Stress<'a>) -> Outcome<Self> {
-        let (problem, Runner { time_limit, memory_limit, .. }) = (stress.check.problem, &stress.runner);
-        let (validators, peers) = (problem.validators(&[]).ok(), problem.jury().map(Peers::new).transpose()?);
+        let (problem, limits) = (stress.check.problem, stress.limits);
+        let peers = problem.jury().map(|jury| Peers::new(jury, &stress.solution)).transpose()?;
         let reference = match (&stress.reference, &peers) {
             (Some(program), _) => {
-                let name = format!("the reference {}", program.line());
-                Some(Reference::new(
-                    name,
-                    program.clone(),
-                    None,
-                    Duration::from_secs(1).max(*time_limit),
-                    *memory_limit,
-                ))
+                let name = format!("the reference {}", shell_words(program.given()));
+                let solution = Solution { files: stress.solution.files.optional(), ..Solution::plain(program.clone()) };
+                Some(Reference::new(name, solution, Limits { time: Duration::from_secs(1).max(limits.time), ..limits }))
             }
-            (None, Some(peers)) => peers.all().next().map(|(name, program)| {
-                Reference::new(
-                    format!("the reference {name}"),
-                    program,
-                    Some(&peers.folder()),
-                    5 * *time_limit,
-                    *memory_limit,
-                )
+            (None, Some(peers)) => peers.all().next().map(|(name, solution)| {
+                Reference::new(format!("the reference {name}"), solution, Limits { time: 5 * limits.time, ..limits })
             }),
             (None, None) => None,
         };
-        let (time_limit, warnings) = (Mutex::new(*time_limit), Mutex::default());
-        let mut context =
-            Self { stress, problem, validators, reference, peers, own_tests: Vec::new(), time_limit, warnings };
+        let (validators, remarks) = (problem.validators(&[]).ok(), Mutex::default());
+        let mut context = Self { stress, problem, validators, reference, peers, own_tests: Vec::new(), remarks };
         context.own_tests = context.find_own_tests()?;
         context.refuse_if_lacking().map(|()| context)
     }
@@ -74,22 +75,22 @@ impl<'a> StressContext<'a> {
         let Some(jury) = self.problem.jury() else { return Ok(Vec::new()) };
         // A validator that cannot be built must not pass for one that rejects every test.
         jury.input_programs("".as_ref(), None)?;
-        for name in jury.unknown_validators() {
-            self.warn(format!("{name} is in no known language, so the tests were not checked by it"));
-        }
-        let own = jury.tests(None)?;
-        let set = TestSet::find(
-            std::slice::from_ref(&own.tree),
-            Selection { own: Some(own.clone()), ..Selection::default() },
-        );
-        let Ok(set) = set.inspect_err(|failure| self.warn(failure.message.clone())) else { return Ok(Vec::new()) };
+        let mut set = TestSet::of_package(jury, None, Selection::default())?;
+        set.take_snapshots();
+        *lock(&self.remarks) = set.omissions.all_remarks();
+        jury.gaps(Activity::Stressing)?.into_iter().for_each(|gap| self.note_gap(gap));
+        self.problem.validators(&[]).err().into_iter().for_each(|failure| self.note_gap(failure.message));
         let mut tests = Vec::new();
         for test in &set.tests {
+            let (name, input, before) = (jury.test_name(test.input.path()), test.input.clone(), test.before.clone());
             match self.stress.check.answer_to(&set, test) {
                 Ok(answer) => {
-                    tests.push(OwnTest { name: jury.test_name(test.input.path()), input: test.input.clone(), answer })
+                    if answer.is_none() {
+                        self.note_gap(test.no_answer());
+                    }
+                    tests.push(OwnTest { name, input, answer, before });
                 }
-                Err(failure) => self.warn(failure.message),
+                Err(failure) => self.note_gap(failure.message),
             }
         }
         tests.sort_by_key(|test| test.input.size());
@@ -101,7 +102,7 @@ impl<'a> StressContext<'a> {
         let has_source = self.stress.generator.is_some() || self.problem.stress_suite().is_some();
         let lacks = match (self.has_answers(), has_source) {
             (false, _) if has_tests => {
-                self.warn(format!("{name} has no accepted submission that works here, so only its own tests were run (--reference COMMAND gives one)"));
+                self.note_gap(format!("{name} has no accepted submission that works here, so only its own tests were run (--reference COMMAND gives one)"));
                 return Ok(());
             }
             (true, true) => return Ok(()),
@@ -127,22 +128,21 @@ impl<'a> StressContext<'a> {
         Some(Outlined { outline: outline?, text })
     }
 
-    /// The solution, under the limits as they stand.
-    pub fn runner(&self) -> Runner {
-        Runner { time_limit: *lock(&self.time_limit), ..self.stress.runner.clone() }
-    }
-
     /// Unless a warning begins with `start` already.
     pub fn warn_once(&self, start: &str, warning: impl FnOnce() -> Outcome<String>) -> Outcome {
-        let is_known = lock(&self.warnings).iter().any(|known| known.starts_with(start));
+        let is_known = lock(&self.remarks).warnings.iter().any(|known| known.starts_with(start));
         if is_known { Ok(()) } else { warning().map(|warning| self.warn(warning)) }
     }
 
     pub fn warn(&self, warning: String) {
-        const MOST: usize = 10;
-        let mut warnings = lock(&self.warnings);
-        if warnings.len() < MOST {
-            warnings.insert(warning);
+        let warnings = &mut lock(&self.remarks).warnings;
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
         }
+    }
+
+    /// Records something that the search should have checked, and did not.
+    pub fn note_gap(&self, gap: String) {
+        lock(&self.remarks).unchecked.push(gap);
     }
 }

@@ -1,18 +1,17 @@
 //! Naming the mistake behind a failure, and only on evidence.
 
+use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsString;
-use std::time::{Duration, SystemTime};
 
 use super::edit::Renumbering;
 use super::judge::{Judge, Trial};
 use super::timing::Slowness;
 use crate::host::failure::Outcome;
+use crate::host::process::Refusal;
 use crate::host::text::{printable, size};
+use crate::problems::definition::Verdict;
 use crate::problems::definition::{Casebook, Mistake, NamedTest, Symptom, Test};
 use crate::tools::hints::{Hint, compare_words, words};
-use crate::tools::runner::Verdict;
 
 /// One wrong probe could be chance.
 const TELLING: usize = 2;
@@ -62,29 +61,13 @@ impl Evidence<'_> {
         Ok(None)
     }
 
-    fn missing_output(&self, judge: &mut dyn Judge) -> Outcome<Option<Hint>> {
-        if words(&self.smallest.output).next().is_some() || self.smallest.verdict == Verdict::TimeLimit {
-            return Ok(None);
-        }
-        // Another program may write here at any time, but hardly during both runs.
-        let mut written = None::<BTreeSet<OsString>>;
-        for _ in 0..2 {
-            let before = files_here();
-            // The times of files are coarse.
-            std::thread::sleep(Duration::from_millis(20));
-            judge.run(self.smallest.input.clone())?;
-            let changed = files_here().into_iter().filter(|file| !before.contains(file)).map(|(name, _)| name);
-            written = Some(changed.filter(|name| written.as_ref().is_none_or(|known| known.contains(name))).collect());
-        }
-        Ok(written.into_iter().flatten().next().and_then(|name| {
-            let name = printable(name);
-            hint(
-                "writes-a-file",
-                format!(
-                    "it prints nothing, and writes the file {name}: use standard input and output, with no freopen"
-                ),
-            )
-        }))
+    fn missing_output(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
+        let Some(Refusal::Write(name)) = &self.smallest.finished.refusal else { return Ok(None) };
+        let advice = format!(
+            "it prints nothing, and tries to write the file {}: use standard input and output, or give --output-file",
+            printable(name)
+        );
+        Ok(hint("writes-a-file", advice).filter(|_| words(&self.smallest.output).next().is_none()))
     }
 
     /// What holds only of the shrunk test could be chance.
@@ -161,13 +144,6 @@ impl Evidence<'_> {
             None => hint("steep-growth", measured),
         })
     }
-}
-
-/// The files of the folder that the solution runs in, each with the time of its last change.
-fn files_here() -> BTreeSet<(OsString, SystemTime)> {
-    let entries = std::fs::read_dir(".").into_iter().flatten().flatten();
-    let changed = |entry: &std::fs::DirEntry| entry.metadata().ok().filter(std::fs::Metadata::is_file)?.modified().ok();
-    entries.filter_map(|entry| Some((entry.file_name(), changed(&entry)?))).collect()
 }
 
 fn probes_agree(

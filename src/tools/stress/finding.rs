@@ -13,9 +13,9 @@ use super::sources::{Sources, TestOrigin};
 use super::timing;
 use crate::host::failure::Outcome;
 use crate::host::sync::lock;
+use crate::problems::definition::Verdict;
 use crate::tools::hints::Hint;
 use crate::tools::monitor::Monitor;
-use crate::tools::runner::Verdict;
 
 /// How often a failure is run again, to see if it is the same each time.
 const CONFIRMATIONS: usize = 5;
@@ -74,7 +74,7 @@ impl Finding {
             found = judge.shorter_failure(&found.trial, sources, most, start + time)?.unwrap_or(found);
         }
         judge.origin = if let TestOrigin::Own(own) = &found.candidate.origin { Some(own.input.clone()) } else { None };
-        let (mut slowness, time_limit) = (None, context.runner().time_limit);
+        let (mut slowness, time_limit) = (None, context.stress.limits.time);
         if found.trial.verdict == Verdict::TimeLimit {
             status("timing it on other tests", &found);
             (judge.wants_answers, judge.is_careful, judge.time_limit) = (false, false, Some(time_limit / 2));
@@ -170,7 +170,7 @@ impl ProgramJudge<'_> {
             return Ok((first.clone(), Smallness::AsFound));
         }
         let is_endless = first.verdict == Verdict::TimeLimit && first.input.len() <= TINY_TEST;
-        (self.is_careful, self.time_limit) = (false, is_endless.then(|| context.runner().time_limit / 8));
+        (self.is_careful, self.time_limit) = (false, is_endless.then(|| context.stress.limits.time / 8));
         let sources = lock(sources);
         let invariants = Some(&sources.invariants).filter(|_| matches!(candidate.origin, TestOrigin::Generator));
         let (mut smallest, mut is_minimal) = shrink(self, invariants, first.clone(), deadline)?;

@@ -1,4 +1,4 @@
-//! Running the solution on one test, and giving its verdict.
+//! Putting one test of a search before the judge: admitting it, getting its answer, and running the solution.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,19 +11,15 @@ use super::reference::ReferenceRun;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::Finished;
 use crate::host::text::printable;
-use crate::problems::definition::{Strictness, Summary};
-use crate::tools::check::{CheckResult, TestFiles};
+use crate::problems::definition::{Strictness, Summary, Verdict};
 use crate::tools::inputs::InputFile;
-use crate::tools::runner::{Assignment, Runner, Verdict, WORDINESS};
+use crate::tools::judge::{Judgement, Limits, Solution, TestCase, judge};
 use crate::tools::scratch::ScratchFolder;
 use crate::tools::validate::Validation;
 use crate::{Engine, Input};
 
-/// The limit on an output where there is no answer to go by. Passing it is no verdict.
-pub const UNKNOWN_OUTPUT: u64 = 256 << 20;
-
 /// What messages call a test that is in no file of the user's.
-pub const UNNAMED: &str = "the test";
+const UNNAMED: &str = "the test";
 
 /// A test, and what the solution made of it.
 #[derive(Debug, Clone)]
@@ -106,12 +102,22 @@ impl<'a> ProgramJudge<'a> {
         Ok(validation.ask_all(&mut self.engine, &input, None).map_err(|failure| failure.message))
     }
 
-    /// Has `run` start a program on the test. Also gives what that printed.
-    pub fn start<T>(&self, output_limit: u64, run: impl FnOnce(Assignment<'_>) -> Outcome<T>) -> Outcome<(T, Vec<u8>)> {
-        let arguments =
-            self.context.problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(self.input().path()))?;
-        let (input, output) = (self.scratch.path("input"), self.scratch.path("output"));
-        let result = run(Assignment { arguments: &arguments, input: &input, output: &output, output_limit })?;
+    /// Has `run` judge a program on the test. Also gives what that printed.
+    fn start<T>(
+        &mut self,
+        answer: Option<&[u8]>,
+        run: impl FnOnce(&TestCase<'_>, &mut Engine) -> Outcome<T>,
+    ) -> Outcome<(T, Vec<u8>)> {
+        let StressContext { stress, problem, reference, .. } = self.context;
+        let (input, output) = (self.input(), self.scratch.path("output"));
+        let arguments = problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(input.path()))?;
+        let name = reference.as_ref().map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
+        let answer = answer.map(|text| self.write("answer", text)).transpose()?;
+        let answer = answer.map(|path| InputFile::new(name.as_ref()).copied_to(path));
+        let check = answer.as_ref().map(|_| &stress.check);
+        let test =
+            TestCase { input: &input, answer: answer.as_ref(), arguments: &arguments, output: Some(&output), check };
+        let result = run(&test, &mut self.engine)?;
         Ok((result, if output.exists() { read(&output)? } else { Vec::new() }))
     }
 
@@ -122,7 +128,7 @@ impl<'a> ProgramJudge<'a> {
             solver.solve(&mut self.engine, Input::bytes(text), &mut answer).map_err(Failure::unable)?;
             return Ok(Ok(Some(answer)));
         };
-        Ok(match self.start(UNKNOWN_OUTPUT, |assignment| reference.run(assignment, effort))? {
+        Ok(match self.start(None, |test, engine| reference.run(test, effort, engine))? {
             (ReferenceRun::Answered, printed) => Ok(Some(printed)),
             (ReferenceRun::TooSlow, _) => Ok(None),
             (ReferenceRun::Crashed(detail), _) => Err(detail),
@@ -131,40 +137,17 @@ impl<'a> ProgramJudge<'a> {
 
     /// Runs the solution.
     pub fn solve(&mut self, input: Vec<u8>, expected: Option<Vec<u8>>) -> Outcome<Trial> {
-        let runner = self.context.runner();
-        self.try_program(
-            &Runner { time_limit: self.time_limit.unwrap_or(runner.time_limit), ..runner },
-            input,
-            expected,
-        )
+        self.try_program(&self.context.stress.solution, input, expected)
     }
 
-    pub fn try_program(&mut self, runner: &Runner, input: Vec<u8>, expected: Option<Vec<u8>>) -> Outcome<Trial> {
-        let own_limit = self.context.problem.run_limits().output_mib << 20;
-        let limit = expected.as_ref().map_or(UNKNOWN_OUTPUT, |answer| own_limit + WORDINESS * answer.len() as u64);
-        let run = if self.is_careful { Runner::run } else { Runner::run_once };
-        let ((finished, failed), output) = self.start(limit, |assignment| run(runner, assignment))?;
-        let (verdict, detail, wrong_word) = match (failed, &expected) {
-            (Some((Verdict::OutputLimit, _)) | None, None) => (Verdict::Accepted, String::new(), None),
-            (Some((verdict, detail)), _) => (verdict, detail, None),
-            (None, Some(answer)) => self.compare(answer)?,
-        };
+    /// With no `expected` output, a run that ends well counts as accepted.
+    pub fn try_program(&mut self, program: &Solution, input: Vec<u8>, expected: Option<Vec<u8>>) -> Outcome<Trial> {
+        let usual = self.context.stress.limits;
+        let limits = Limits { time: self.time_limit.unwrap_or(usual.time), repeats_time_out: self.is_careful, ..usual };
+        let (Judgement { verdict, detail, wrong_word, finished, .. }, output) =
+            self.start(expected.as_deref(), |test, engine| judge(program, test, &limits, engine))?;
+        let verdict = if verdict == Verdict::Ran { Verdict::Accepted } else { verdict };
         Ok(Trial { input, verdict, detail, wrong_word, expected, output, finished })
-    }
-
-    fn compare(&mut self, answer: &[u8]) -> Outcome<(Verdict, String, Option<usize>)> {
-        let name = self
-            .context
-            .reference
-            .as_ref()
-            .map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
-        let answer = Some(InputFile::new(name.as_ref()).copied_to(self.write("answer", answer)?));
-        let files = TestFiles { input: self.input(), output: InputFile::new(&self.scratch.path("output")), answer };
-        let result = self.context.stress.check.run(&mut self.engine, &files)?;
-        let first =
-            if let CheckResult::Wrong(_, differences) = &result { differences.first_wrong_case() } else { None };
-        let wrong_word = first.map(|(place, _)| place as usize - 1);
-        result.verdict().map(|(verdict, detail)| (verdict, detail, wrong_word))
     }
 }
 
@@ -179,7 +162,8 @@ impl Judge for ProgramJudge<'_> {
         }
         // A test that crashes the reference or the checker shows nothing about the solution.
         let expected = if self.wants_answers { self.answer(&input, None)? } else { Ok(None) };
-        let trial = expected.ok().and_then(|expected| self.solve(input, expected).ok());
+        let trial = expected.ok().map(|expected| self.solve(input, expected)).transpose()?;
+        let trial = trial.filter(|trial| trial.verdict != Verdict::JuryFault);
         Ok(if self.is_careful { trial.and_then(|trial| self.review(trial, false).ok()?.ok()) } else { trial })
     }
 

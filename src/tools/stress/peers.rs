@@ -1,47 +1,42 @@
 //! A package's accepted submissions. The first is the reference, and the others give a second opinion.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::Path;
 
-use crate::host::build::{Executable, Language};
+use crate::host::build::Language;
 use crate::host::failure::Outcome;
 use crate::host::text::printable;
 use crate::problems::definition::{Jury, Submission};
-use crate::tools::scratch::ScratchFolder;
+use crate::tools::judge::{NamedFiles, Solution};
 
 pub struct Peers<'a> {
     jury: &'a dyn Jury,
-    /// Each is built when it is first needed. One that cannot be built has no say.
-    accepted: Vec<(Submission, OnceLock<Option<Arc<Executable>>>)>,
-    /// Where they run.
-    folder: ScratchFolder,
+    accepted: Vec<Submission>,
+    files: NamedFiles,
+    /// The name of the one that the solution under test is, if it has the same text as one.
+    pub twin: Option<String>,
 }
 
 impl<'a> Peers<'a> {
-    pub fn new(jury: &'a dyn Jury) -> Outcome<Self> {
-        let mut submissions = jury.submissions()?;
-        submissions.retain(|submission| {
-            submission.expectations.iter().any(|all| all.tests.is_empty() && all.permitted == ["AC"])
-        });
+    pub fn new(jury: &'a dyn Jury, solution: &Solution) -> Outcome<Self> {
+        let mut accepted = jury.submissions()?;
+        accepted.retain(Submission::must_be_accepted);
         // The reference is started very often.
-        submissions.sort_by_key(|submission| match Language::of(Path::new(&submission.name)) {
+        accepted.sort_by_key(|submission| match Language::of(Path::new(&submission.name)) {
             Some(Language::C | Language::Cpp | Language::Rust) => 0,
             Some(Language::Java) => 2,
             _ => 1,
         });
-        let accepted = submissions.into_iter().map(|submission| (submission, OnceLock::new())).collect();
-        Ok(Self { jury, accepted, folder: ScratchFolder::new()? })
+        let is_twin =
+            |submission: &&Submission| solution.executable.files().any(|file| jury.is_source_of(submission, file));
+        let twin = accepted.iter().find(is_twin).map(|submission| printable(&submission.name));
+        Ok(Self { jury, accepted, files: solution.files.optional(), twin })
     }
 
-    /// Those that can be built, with their names.
-    pub fn all(&self) -> impl Iterator<Item = (String, Arc<Executable>)> {
-        self.accepted.iter().filter_map(|(submission, built)| {
-            let program = built.get_or_init(|| self.jury.build(submission).ok().flatten().map(Arc::new));
-            Some((printable(&submission.name), program.clone()?))
+    /// Those that can be built, with their names. Each is built when it is first needed.
+    pub fn all(&self) -> impl Iterator<Item = (String, Solution)> {
+        self.accepted.iter().filter_map(|submission| {
+            let executable = self.jury.build(submission).ok()??;
+            Some((printable(&submission.name), Solution { executable, runs_apart: true, files: self.files.clone() }))
         })
-    }
-
-    pub fn folder(&self) -> PathBuf {
-        self.folder.path("")
     }
 }

@@ -1,15 +1,15 @@
 //! The solution that gives the right answers, and the kinds of test that it has proved too slow for.
 
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use super::effort::Effort;
-use crate::host::build::Executable;
+use crate::Engine;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{Clock, End};
 use crate::host::sync::lock;
-use crate::tools::runner::{Assignment, Runner, Verdict};
+use crate::problems::definition::Verdict;
+use crate::tools::judge::{Judgement, Limits, OutputLimit, Solution, TestCase, judge};
 
 /// Until it has answered once, nobody knows how long it takes to start. It gets so many tries.
 const FIRST_PATIENCE: Duration = Duration::from_secs(10);
@@ -40,7 +40,8 @@ impl Experience {
 #[derive(Debug)]
 pub struct Reference {
     pub name: String,
-    runner: Runner,
+    solution: Solution,
+    limits: Limits,
     experience: Mutex<Experience>,
 }
 
@@ -51,11 +52,16 @@ pub enum ReferenceRun {
 }
 
 impl Reference {
-    /// `patience` is the time that it has at first. That gets less with each time-out.
-    pub fn new(name: String, program: Arc<Executable>, folder: Option<&Path>, patience: Duration, memory: u64) -> Self {
-        let (folder, memory_limit) = (folder.map(Into::into), memory.max(LEAST_MEMORY));
-        let runner = Runner { program, folder, time_limit: patience, clock: Clock::Wall, memory_limit };
-        Self { name, runner, experience: Mutex::default() }
+    /// The time of `limits` is what it has at first. That gets less with each time-out.
+    pub fn new(name: String, solution: Solution, limits: Limits) -> Self {
+        let limits = Limits {
+            clock: Clock::Wall,
+            memory: limits.memory.max(Some(LEAST_MEMORY)),
+            output: OutputLimit::BeyondAnswer(0),
+            repeats_time_out: false,
+            ..limits
+        };
+        Self { name, solution, limits, experience: Mutex::default() }
     }
 
     /// Whether it was slow on a test that asks no more of it.
@@ -63,21 +69,26 @@ impl Reference {
         lock(&self.experience).costly.iter().any(|&costly| effort.is_about_or_above(costly))
     }
 
-    /// With no `effort`, it is neither spared the test nor judged by it.
-    pub fn run(&self, assignment: Assignment<'_>, effort: Option<Effort>) -> Outcome<ReferenceRun> {
+    /// With no `effort`, it is always run, and a time-out is not recorded.
+    pub fn run(&self, test: &TestCase<'_>, effort: Option<Effort>, engine: &mut Engine) -> Outcome<ReferenceRun> {
         let experience = lock(&self.experience);
         let time_limit = match effort {
-            None => self.runner.time_limit.max(experience.brief()),
-            Some(_) if experience.fastest.is_none() => FIRST_PATIENCE.max(self.runner.time_limit),
+            None => self.limits.time.max(experience.brief()),
+            Some(_) if experience.fastest.is_none() => FIRST_PATIENCE.max(self.limits.time),
             // Past the size that it can do, a quick answer is likely to be wrong, as when `1 << n` wraps.
             Some(own) if experience.too_slow.iter().any(|&slow| own.is_about_or_above(slow)) => {
                 return Ok(ReferenceRun::TooSlow);
             }
-            Some(_) => experience.brief().max(self.runner.time_limit / (1 + experience.time_outs)),
+            Some(_) => experience.brief().max(self.limits.time / (1 + experience.time_outs)),
         };
         drop(experience);
 
-        let (finished, failed) = Runner { time_limit, ..self.runner.clone() }.run_once(assignment)?;
+        let limits = Limits { time: time_limit, ..self.limits };
+        let Judgement { verdict, detail, finished, .. } = judge(&self.solution, test, &limits, engine)?;
+        // The judge remarks on a run that ended well only if it printed nothing, and was refused a write.
+        if verdict == Verdict::Ran && !detail.is_empty() {
+            return Ok(ReferenceRun::Crashed(format!("it printed nothing{detail}")));
+        }
         let (mut experience, time) = (lock(&self.experience), finished.time(Clock::Wall));
         let is_exhausted = EXHAUSTED.iter().any(|sign| finished.last_words().contains(sign));
         if finished.end == End::Exit(0) {
@@ -88,8 +99,8 @@ impl Reference {
             experience.answered.extend(effort);
             return Ok(ReferenceRun::Answered);
         }
-        match (failed, effort) {
-            (Some((Verdict::RuntimeError, detail)), _) if !is_exhausted || effort.is_some_and(Effort::is_trifling) => {
+        match (verdict, effort) {
+            (Verdict::RuntimeError, _) if !is_exhausted || effort.is_some_and(Effort::is_trifling) => {
                 return Ok(ReferenceRun::Crashed(detail));
             }
             (_, None) => return Ok(ReferenceRun::TooSlow),

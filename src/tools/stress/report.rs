@@ -1,7 +1,7 @@
 //! What a stress test came to, as text or JSON.
 
+use std::ffi::OsString;
 use std::path::Path;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -9,12 +9,15 @@ use super::Stress;
 use super::finding::{Finding, Smallness};
 use super::search::Search;
 use crate::engine::error::counted;
-use crate::host::process::{Clock, End};
-use crate::host::text::{printable, shell_words, shortened, size};
-use crate::problems::definition::RunLimits;
+use crate::host::failure::AT_FAULT;
+use crate::host::process::{End, Rights};
+use crate::host::text::{as_argument, printable, shell_words, shortened, size};
+use crate::problems::definition::Verdict;
+use crate::tools::check::CheckerProtocol;
 use crate::tools::hints::words;
 use crate::tools::json::merged;
-use crate::tools::runner::Verdict;
+use crate::tools::judge::{Limits, Solution};
+use crate::tools::remarks::Remarks;
 
 const SHORT_BYTES: usize = 600;
 const SHORT_LINES: usize = 20;
@@ -22,10 +25,14 @@ const STDERR_LINES: usize = 10;
 
 pub struct StressReport<'a> {
     pub(super) stress: &'a Stress<'a>,
-    pub(super) time_limit: Duration,
     pub(super) search: Search,
     pub(super) finding: Option<Finding>,
-    pub(super) warnings: Vec<String>,
+    pub(super) remarks: Remarks,
+}
+
+/// As it is typed on the command line.
+fn value_name(value: impl clap::ValueEnum) -> OsString {
+    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
 }
 
 fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
@@ -44,41 +51,76 @@ fn section(title: &str, path: &Path, text: &[u8]) -> String {
 }
 
 impl StressReport<'_> {
-    pub fn passed(&self) -> bool {
-        self.finding.is_none()
+    /// The verdict, and the exit code.
+    pub fn verdict(&self) -> (Verdict, u8) {
+        let checked = self.finding.as_ref().map_or((Verdict::Accepted, 0), |finding| (finding.trial.verdict, AT_FAULT));
+        self.remarks.conclude(checked, self.stress.policy)
     }
 
-    /// A source must be built, so `run` repeats that.
+    /// A source must be built, and named files must be laid out, so `run` repeats those.
     fn repeat_command(&self, Finding { saved, .. }: &Finding) -> String {
-        let (Stress { runner, check, .. }, input) = (self.stress, shell_words(&[&saved.input]));
-        let Some(source) = &runner.program.source else {
-            return format!("{} < {input}", shell_words(&runner.program.command));
-        };
-        let RunLimits { time, memory_mib, .. } = check.problem.run_limits();
-        let options = [
-            (self.time_limit != time).then(|| format!("--time-limit {} ", self.time_limit.as_secs_f64())),
-            (runner.clock == Clock::Cpu).then(|| "--clock cpu ".to_owned()),
-            (runner.memory_limit != memory_mib << 20).then(|| format!("--memory-limit {} ", runner.memory_limit)),
-            check.dialect.tolerance.map(|tolerance| format!("--tolerance {:e} ", tolerance.absolute)),
-            check.checker_line().map(|line| format!("--checker {} ", shell_words(&[line]))),
-            Some(match saved.expected {
-                // The saved output would pass for an answer too.
-                Some(_) => "--suffix .ans ".to_owned(),
-                None => format!("-o {} ", shell_words(&[saved.input.with_file_name("again")])),
-            }),
-        ];
-        let (problem, options) =
-            (shell_words(&[check.problem.name()]), String::from_iter(options.into_iter().flatten()));
-        format!("stonemill run {problem} {input} {options}-- {}", shell_words(source))
+        let Stress { solution: Solution { executable, files, .. }, limits, check, problem_argument, .. } = self.stress;
+        let input = as_argument(&saved.input);
+        if executable.source.is_none() && !files.any() {
+            return format!("{} < {}", shell_words(&executable.command), shell_words(&[input]));
+        }
+        let usual = Limits::of(check.problem);
+        let mut options: Vec<(&str, OsString)> = Vec::new();
+        if limits.time != usual.time || self.stress.limit_note.is_some() {
+            options.push(("--time-limit", limits.time.as_secs_f64().to_string().into()));
+        }
+        options.extend((limits.clock != usual.clock).then(|| ("--clock", value_name(limits.clock))));
+        options.extend(
+            limits
+                .memory
+                .filter(|_| limits.memory != usual.memory)
+                .map(|own| ("--memory-limit", own.to_string().into())),
+        );
+        options.extend(check.dialect.tolerance.map(|own| ("--tolerance", format!("{:e}", own.absolute).into())));
+        if let Some((program, protocol)) = check.given_checker() {
+            let words = program.given().iter().map(|word| word.to_string_lossy());
+            let line =
+                Vec::from_iter(words.map(|word| shlex::try_quote(&word).unwrap_or_default().into_owned())).join(" ");
+            options.push(("--checker", line.into()));
+            options
+                .extend((protocol != CheckerProtocol::default()).then(|| ("--checker-protocol", value_name(protocol))));
+        }
+        options.extend(files.input.clone().map(|name| ("--input-file", name)));
+        options.extend(files.output.clone().map(|name| ("--output-file", name)));
+        if let Rights::Confined { writable } = &executable.rights {
+            options.extend(writable.iter().map(|folder| ("--writable", folder.clone())));
+        }
+        options.push(match saved.expected {
+            // The saved output would pass for an answer too.
+            Some(_) => ("--suffix", ".ans".into()),
+            None => ("-o", input.with_file_name("again").into()),
+        });
+
+        let mut words: Vec<OsString> =
+            vec!["stonemill".into(), "run".into(), as_argument(problem_argument).into(), input.into()];
+        for (option, value) in options {
+            match value.as_encoded_bytes() {
+                [b'-', ..] => words.push([option.as_ref(), value.as_os_str()].join("=".as_ref())),
+                _ => words.extend([option.into(), value]),
+            }
+        }
+        words.extend((executable.rights == Rights::Unconfined).then(|| "--unconfined".into()));
+        words.push("--".into());
+        shell_words(&[&words[..], executable.given()].concat())
     }
 
     pub fn text(&self) -> String {
+        let verdict = self.verdict().0;
         let findings = match &self.finding {
             Some(finding) => self.failure(finding),
-            None if self.search.planned_until.is_some() => format!("AC: {}", self.totals()),
-            None => format!("AC: so far, but --budget ended before all planned tests had run; {}", self.totals()),
+            None if self.search.planned_until.is_some() => format!("{verdict}: {}", self.totals()),
+            None => {
+                format!("{verdict}: so far, but --budget ended before all planned tests had run; {}", self.totals())
+            }
         };
-        self.warnings.iter().fold(findings, |text, warning| format!("{text}\nWarning: {warning}."))
+        let warnings = self.remarks.warnings.iter().map(|warning| format!("\nWarning: {warning}."));
+        let gaps = self.remarks.unchecked.iter().map(|gap| format!("\nNot checked: {gap}."));
+        findings + &String::from_iter(warnings.chain(gaps))
     }
 
     fn totals(&self) -> String {
@@ -99,12 +141,7 @@ impl StressReport<'_> {
         if refused > 0 && self.stress.check.problem.jury().is_some() {
             text += &format!("\nThe package's validators refused {}.", counted(refused, "other test"));
         }
-        if !self.stress.is_time_limit_stated && self.stress.check.problem.jury().is_some() {
-            let seconds = self.time_limit.as_secs_f64();
-            text += &format!(
-                "\nThe package states no time limit: it was {seconds} s, which leaves room for its accepted submissions."
-            );
-        }
+        text.extend(self.stress.limit_note.iter().map(|note| format!("\n{note}.")));
         text
     }
 
@@ -162,7 +199,7 @@ impl StressReport<'_> {
     pub fn json(&self) -> Value {
         let [slowest, cpu, wall] = self.search.slowest.map(|time| time.as_secs_f64());
         let report = json!({
-            "verdict": self.finding.as_ref().map_or(Verdict::Accepted, |finding| finding.trial.verdict).to_string(),
+            "verdict": self.verdict().0,
             "problem": self.stress.check.problem.name(),
             "seed": self.stress.seed,
             "tests": self.search.tests,
@@ -170,14 +207,15 @@ impl StressReport<'_> {
             "unchecked_tests": self.search.unchecked,
             "refused_tests": self.search.refused,
             "planned_tests_done": self.search.planned_until.is_some(),
-            "clock": self.stress.runner.clock,
-            "time_limit_seconds": self.time_limit.as_secs_f64(),
+            "clock": self.stress.limits.clock,
+            "time_limit_seconds": self.stress.limits.time.as_secs_f64(),
             "slowest_seconds": slowest,
             "cpu_seconds": cpu,
             "wall_seconds": wall,
             "peak_memory_bytes": self.search.peak_memory,
-            "warnings": self.warnings,
         });
+        let findings = self.finding.iter().map(|Finding { trial, .. }| format!("{}: {}", trial.verdict, trial.detail));
+        let report = merged(report, &self.remarks.json(&Vec::from_iter(findings)));
         let Some(finding @ Finding { trial, saved, hint, .. }) = &self.finding else { return report };
         let finished = &trial.finished;
         let failure = json!({

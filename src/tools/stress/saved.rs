@@ -8,6 +8,9 @@ use crate::host::failure::{Failure, Outcome};
 use crate::host::files::Sink;
 use crate::host::text::printable;
 
+/// The input, the expected output, the actual one, a generator's own test, and a test that the jury is at fault on.
+pub const NAMES: [&str; 5] = ["failure.in", "failure.ans", "failure.out", "failure.unshrunk", "jury.in"];
+
 #[derive(Debug)]
 pub struct Saved {
     pub input: PathBuf,
@@ -29,11 +32,12 @@ fn folder(wanted: Option<&Path>) -> Outcome<PathBuf> {
 
 pub fn save(wanted: Option<&Path>, trial: &Trial, unshrunk: Option<&[u8]>) -> Outcome<Saved> {
     let folder = folder(wanted)?;
+    let [input, expected, actual, original, _] = NAMES;
     let files = [
-        ("failure.in", Some(&trial.input[..])),
-        ("failure.ans", trial.expected.as_deref()),
-        ("failure.out", Some(&trial.output[..])),
-        ("failure.unshrunk", unshrunk),
+        (input, Some(&trial.input[..])),
+        (expected, trial.expected.as_deref()),
+        (actual, Some(&trial.output[..])),
+        (original, unshrunk),
     ]
     .map(|(name, text)| (folder.join(name), text));
     let sinks = files.iter().filter_map(|(path, text)| text.map(|text| Sink::holding(Some(path), text)));
@@ -48,6 +52,7 @@ pub fn save(wanted: Option<&Path>, trial: &Trial, unshrunk: Option<&[u8]>) -> Ou
 
 /// Saves a test that the generator or the reference is at fault on. Gives its path, for a message.
 pub fn save_for_jury(wanted: Option<&Path>, input: &[u8]) -> Outcome<String> {
-    let path = folder(wanted)?.join("jury.in");
+    let [.., name] = NAMES;
+    let path = folder(wanted)?.join(name);
     Sink::put(Some(&path), input).map(|()| printable(path))
 }

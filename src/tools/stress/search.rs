@@ -5,15 +5,16 @@ use std::time::{Duration, Instant};
 
 use super::context::StressContext;
 use super::effort::Effort;
-use super::judge::{ProgramJudge, Trial, UNNAMED};
+use super::judge::{ProgramJudge, Trial};
 use super::saved::save_for_jury;
-use super::sources::{Candidate, Sources, TestOrigin, load};
+use super::sources::{Candidate, Sources, TestOrigin};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::sync::lock;
 use crate::host::threads::Pool;
+use crate::problems::definition::Verdict;
 use crate::tools::check::invisible_mark;
+use crate::tools::hints::words;
 use crate::tools::monitor::Monitor;
-use crate::tools::runner::Verdict;
 
 /// With no budget, random tests go on until the first, and for the second at least.
 const USUAL_BUDGET: Duration = Duration::from_secs(10);
@@ -36,6 +37,14 @@ pub struct Search {
     /// The earliest test that failed, with its place.
     pub failed: Option<(u64, Found)>,
     broken: Option<Failure>,
+    /// Of `tests`, those that are not a package's own.
+    new_tests: u64,
+    /// Whether a test was as large as the problem allows, or was one of a package's secret ones.
+    has_large: bool,
+    /// Whether any answer was more than whitespace. Until then the reference may not be working at all, so a
+    /// solution that differs from it is only under suspicion.
+    has_words: bool,
+    suspected: Option<(u64, Found)>,
 }
 
 #[derive(Debug)]
@@ -74,12 +83,12 @@ impl ProgramJudge<'_> {
                 return Err(Failure::unable(blame(format!("{name} is not legal: {reason}"))?));
             }
             (Err(reason), TestOrigin::Own(_)) => {
-                context.warn(format!("a test of the package is not legal, and was passed over: {reason}"));
+                context.note_gap(format!("{name} is not legal, and was passed over: {reason}"));
                 return Ok(Examined::Dropped);
             }
         };
-        let expected = match own.as_ref().and_then(|own| own.answer.as_ref()) {
-            Some(answer) => Ok(Some(load(answer)?)),
+        let expected = match own.as_ref().and_then(|own| Some((own, own.answer.as_ref()?))) {
+            Some((own, answer)) => Ok(Some(own.load(answer)?)),
             None => self.answer(&text, context.reference.as_ref().map(|_| Effort::of(context, &text)))?,
         };
         let expected = match (expected, &context.reference) {
@@ -96,17 +105,19 @@ impl ProgramJudge<'_> {
         // A package's output validator need not have been written for a test that was made here.
         let is_unforeseen = matches!(candidate.origin, TestOrigin::Made)
             && context.peers.is_some()
-            && context.stress.check.checker_line().is_none();
-        let reviewed = match self.solve(text.clone(), expected).and_then(|trial| self.review(trial, own.is_some())) {
-            Err(failure) => match failure.message.strip_prefix(UNNAMED) {
-                Some(fault) if is_unforeseen => Err(fault.trim_start_matches([':', ' ']).to_owned()),
-                Some(_) => return Err(Failure::unable(blame(failure.message)?)),
-                None => return Err(failure),
-            },
-            Ok(reviewed) => reviewed,
+            && context.stress.check.given_checker().is_none();
+        let trial = self.solve(text.clone(), expected)?;
+        let reviewed = match trial.verdict {
+            Verdict::JuryFault if is_unforeseen => Err(trial.detail),
+            Verdict::JuryFault => return Err(Failure::unable(blame(trial.detail)?)),
+            _ => self.review(trial, own.is_some())?,
         };
         Ok(match reviewed {
             Ok(trial) => Examined::Tried { found: Box::new(Found { candidate, trial }), cases },
+            Err(objection) if own.is_some() => {
+                context.note_gap(format!("{name} was passed over, since {objection}"));
+                Examined::Dropped
+            }
             Err(objection) => {
                 context.warn_once("a test was dropped", || blame(format!("a test was dropped, since {objection}")))?;
                 Examined::Dropped
@@ -144,13 +155,41 @@ impl Search {
         let mut search = std::mem::take(&mut *lock(&search));
         match (search.broken.take(), &context.reference) {
             (Some(failure), _) => Err(failure),
-            _ if search.failed.is_some() || search.tests > search.unchecked => Ok(search),
+            _ if search.failed.is_some() => Ok(search),
+            (_, Some(reference)) if search.tests > search.unchecked && !search.has_words => {
+                Err(Failure::unable(format!(
+                    "{} printed nothing on any test, so no answer could be checked (if it answers in a file, give --output-file)",
+                    reference.name
+                )))
+            }
+            _ if search.tests > search.unchecked => {
+                search.gaps(context).into_iter().for_each(|gap| context.note_gap(gap));
+                Ok(search)
+            }
             (_, Some(reference)) if search.tests > 0 => Err(reference.useless()),
-            _ => Err(Failure::unable(format!(
-                "no test was found that {} accepts: --generator COMMAND can make some",
-                context.problem.name()
-            ))),
+            _ => {
+                let remarks = String::from_iter(lock(&context.remarks).lines().take(3).map(|line| format!("; {line}")));
+                let problem = context.problem.name();
+                Err(Failure::unable(format!(
+                    "no test was found that {problem} accepts: --generator COMMAND can make some{remarks}"
+                )))
+            }
         }
+    }
+
+    /// What a search that found nothing did not try. One that `--budget` ended early has left that out on purpose.
+    fn gaps(&self, context: &StressContext<'_>) -> Vec<String> {
+        let is_by_suite = context.stress.generator.is_none() && context.problem.stress_suite().is_some();
+        let gaps = [
+            (self.new_tests == 0, "nothing new was tried: every test that was made was refused or dropped"),
+            (
+                is_by_suite && !self.has_large,
+                "nothing large was tried: no legal test of the largest size could be made",
+            ),
+        ];
+        let gaps =
+            gaps.into_iter().filter(|(applies, _)| *applies && self.planned_until.is_some() && context.has_answers());
+        gaps.map(|(_, gap)| format!("{gap} (--generator COMMAND can make some)")).collect()
     }
 
     fn goes_on(&self, budget: Option<Duration>, elapsed: Duration) -> bool {
@@ -167,11 +206,22 @@ impl Search {
         let Trial { finished, verdict, expected, output, .. } = &found.trial;
         (self.tests, self.unchecked) = (self.tests + 1, self.unchecked + u64::from(expected.is_none()));
         self.cases = cases.map(|cases| cases + self.cases.unwrap_or(0)).or(self.cases);
-        let times = [finished.time(context.stress.runner.clock), finished.cpu.total(), finished.wall];
+        let times = [finished.time(context.stress.limits.clock), finished.cpu.total(), finished.wall];
         self.slowest = std::array::from_fn(|kind| self.slowest[kind].max(times[kind]));
         self.peak_memory = self.peak_memory.max(finished.peak_memory);
+        let own = if let TestOrigin::Own(own) = &found.candidate.origin { Some(own) } else { None };
+        self.new_tests += u64::from(own.is_none());
+        self.has_large |= found.candidate.test.is_large || own.is_some_and(|own| own.name.starts_with("secret"));
+        let is_telling = |answer: &Vec<u8>| words(answer).next().is_some() || context.stress.check.has_checker();
+        self.has_words =
+            self.has_words || own.is_some_and(|own| own.answer.is_some()) || expected.as_ref().is_some_and(is_telling);
+        if self.has_words && self.failed.is_none() {
+            self.failed = self.suspected.take();
+        }
         if *verdict != Verdict::Accepted {
-            self.failed = self.failed.take().filter(|(earliest, _)| *earliest < place).or(Some((place, *found)));
+            let is_sure = self.has_words || *verdict != Verdict::WrongAnswer;
+            let first = if is_sure { &mut self.failed } else { &mut self.suspected };
+            *first = first.take().filter(|(earliest, _)| *earliest < place).or(Some((place, *found)));
         } else if let Some(mark) = invisible_mark(output).filter(|_| expected.as_ref().is_some_and(|own| own != output))
         {
             context.warn(format!("the output holds {mark}: that is overlooked here, but Kattis would reject it"));

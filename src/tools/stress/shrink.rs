@@ -12,8 +12,8 @@ use super::edit::{Invariants, Outlined, Renumbering};
 use super::judge::{Judge, Trial};
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::End;
+use crate::problems::definition::Verdict;
 use crate::problems::definition::{Item, ItemKind};
-use crate::tools::runner::Verdict;
 
 /// With more lists, values or letters than this, they are not tried one at a time.
 const FEW: usize = 64;

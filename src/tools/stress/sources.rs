@@ -3,26 +3,22 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::iter::once;
-use std::time::Duration;
 
 use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
 use super::edit::{Arrangement, Invariants};
 use super::effort::Effort;
-use super::judge::{UNKNOWN_OUTPUT, read};
+use super::judge::read;
 use crate::engine::math::SplitMix64;
 use crate::host::build::Executable;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::process::{End, Run};
-use crate::host::threads::Pool;
+use crate::host::process::End;
 use crate::problems::definition::NamedTest;
-use crate::tools::check::blame_jury;
-use crate::tools::inputs::InputFile;
 use crate::tools::scratch::ScratchFolder;
 
-/// The generator's tests that count as planned, and the time that it has for one.
+/// The generator's tests that count as planned, and the most bytes of one.
 const PLANNED_SEEDS: u64 = 20;
-const GENERATOR_PATIENCE: Duration = Duration::from_secs(60);
+const LONGEST_GENERATED: u64 = 256 << 20;
 /// So that the tests of one `--seed` are not those of the next.
 const SEEDS_APART: u64 = 1_000_000;
 /// After so many draws that gave nothing new, there is taken to be nothing new.
@@ -52,6 +48,9 @@ pub struct Sources<'a> {
     context: &'a StressContext<'a>,
     planned: Planned<'a>,
     pub is_plan_done: bool,
+    is_exhausted: bool,
+    /// The different tests that have followed the planned ones.
+    generated: u64,
     random: SplitMix64,
     /// The random tests so far, or the seeds.
     drawn: u64,
@@ -63,28 +62,24 @@ pub struct Sources<'a> {
     pub invariants: Invariants,
 }
 
-/// The text of a package's file, which may be compressed or in a zip.
-pub fn load(file: &InputFile) -> Outcome<Vec<u8>> {
-    let scratch = ScratchFolder::new()?;
-    read(scratch.plain(file, "text", &Pool::alone()).map_err(blame_jury)?.on_disk().expect("it is plain"))
-}
-
 /// A package's samples come first, and its other tests after the small ones of its script.
 fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
     const SMALL_FIRST: usize = 30;
     const NEAR_MISSES_UP_TO: usize = 4096;
     let (samples, secret): (Vec<_>, Vec<_>) =
         context.own_tests.iter().partition(|test| test.name.starts_with("sample"));
-    let own =
-        |test: &OwnTest| Ok((NamedTest::new(test.name.clone(), load(&test.input)?), TestOrigin::Own(test.clone())));
+    let own = |test: &OwnTest| {
+        Ok((NamedTest::new(test.name.clone(), test.load(&test.input)?), TestOrigin::Own(test.clone())))
+    };
     let suite = context.problem.stress_suite().filter(|_| context.stress.generator.is_none() && context.has_answers());
     let mut random = SplitMix64(context.stress.seed).fork(1);
     let made = suite.into_iter().flat_map(|suite| suite.planned(context.stress.seed)).flat_map(move |test| {
         let model = test.as_ref().ok().filter(|test| test.invites_shapes);
-        let model = model.and_then(|test| Some((test.name.clone(), context.outlined(test.text.clone())?)));
+        let model =
+            model.and_then(|test| Some((test.name.clone(), test.is_large, context.outlined(test.text.clone())?)));
         let mut random = SplitMix64(random.draw());
         once(test).chain(Arrangement::ALL.into_iter().flat_map(move |arrangement| {
-            let Some((name, model)) = &model else { return Vec::new() };
+            let Some((name, is_large, model)) = &model else { return Vec::new() };
             let name = format!("{name}-{arrangement:?}").to_lowercase();
             let shaped = model.arranged(arrangement, &mut random);
             let small = shaped.as_ref().filter(|text| text.len() <= NEAR_MISSES_UP_TO);
@@ -92,7 +87,9 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
             let near_misses =
                 [(); 2].map(|()| (format!("{name}-nearly"), small.as_ref().and_then(|test| test.swapped(&mut random))));
             let tests = once((name, shaped)).chain(near_misses);
-            tests.filter_map(|(name, text)| Some(Ok(NamedTest::new(name, text?)))).collect()
+            tests
+                .filter_map(|(name, text)| Some(Ok(NamedTest { is_large: *is_large, ..NamedTest::new(name, text?) })))
+                .collect()
         }))
     });
     // A package has tests to change, even if its script gives none.
@@ -114,6 +111,8 @@ impl<'a> Sources<'a> {
             context,
             planned,
             is_plan_done: false,
+            is_exhausted: false,
+            generated: 0,
             random,
             drawn: 0,
             corpus,
@@ -131,7 +130,7 @@ impl<'a> Sources<'a> {
     /// `None` when no new test can be found.
     pub fn next(&mut self) -> Outcome<Option<Candidate>> {
         while let Some((test, origin)) = self.planned.next().transpose()? {
-            if self.is_new(&test.text) || matches!(origin, TestOrigin::Own(_)) {
+            if self.is_new(&test.text) || test.is_large || matches!(origin, TestOrigin::Own(_)) {
                 return Ok(Some(Candidate { test, origin }));
             }
         }
@@ -143,11 +142,14 @@ impl<'a> Sources<'a> {
             };
             self.is_plan_done |= matches!(origin, TestOrigin::Made) || self.drawn > PLANNED_SEEDS;
             if let Some(test) = test.filter(|test| self.is_new(&test.text)) {
+                self.generated += 1;
                 return Ok(Some(Candidate { test, origin }));
             }
         }
-        if self.context.stress.generator.is_some() && self.seen.len() == 1 {
-            self.context.warn("the generator gives one test for every seed: the seed is its last argument".to_owned());
+        let is_first_time = !std::mem::replace(&mut self.is_exhausted, true);
+        if self.context.stress.generator.is_some() && self.generated == 1 && is_first_time {
+            let gap = "nothing new was tried: the generator gives one test for every seed, which is its last argument";
+            self.context.note_gap(gap.to_owned());
         }
         self.is_plan_done = true;
         Ok(None)
@@ -167,14 +169,13 @@ impl<'a> Sources<'a> {
     fn generate(&mut self, generator: &Executable) -> Outcome<NamedTest> {
         // Many generators read it into 32 bits.
         let seed = self.context.stress.seed.wrapping_mul(SEEDS_APART).wrapping_add(self.drawn) % (1 << 31);
-        let (command, scratch) = ([&generator.command[..], &[seed.to_string().into()]].concat(), ScratchFolder::new()?);
-        let (output, kill_after) = (Some(scratch.path("test").into()), GENERATOR_PATIENCE);
-        let finished =
-            Run { output, kill_after, output_limit: UNKNOWN_OUTPUT, ..Run::new(command, "/dev/null".as_ref()) }
-                .run()?;
-        if finished.end != End::Exit(0) {
-            let (end, said) = (&finished.end, finished.last_words());
-            return Err(Failure::unable(format!("the generator failed with seed {seed} ({end}){said}")));
+        let (mut run, scratch) = (generator.with_arguments([seed.to_string()]), ScratchFolder::new()?);
+        (run.output, run.bounds.output) = (Some(scratch.path("test").into()), LONGEST_GENERATED);
+        let finished = run.run()?;
+        let (end, said, hint) = (&finished.end, finished.last_words(), finished.refusal_hint());
+        let is_thwarted = !hint.is_empty() && scratch.path("test").metadata().is_ok_and(|test| test.len() == 0);
+        if *end != End::Exit(0) || is_thwarted {
+            return Err(Failure::unable(format!("the generator failed with seed {seed} ({end}){said}{hint}")));
         }
         let text = read(&scratch.path("test"))?;
         self.context.outlined(text.clone()).inspect(|test| self.invariants.learn(test));

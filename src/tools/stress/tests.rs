@@ -12,12 +12,12 @@ use crate::engine::math::SplitMix64;
 use crate::engine::output::with_one_input;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{End, Finished};
+use crate::problems::definition::Verdict;
 use crate::problems::definition::{Casebook, Definition, Mistake, NamedTest, Strictness, Symptom, Test, one_by_one};
-use crate::tools::runner::Verdict;
 use crate::{Engine, Input};
 
 fn open(name: &str) -> Arc<dyn Definition> {
-    crate::problems::open(name.as_ref()).unwrap().unwrap()
+    crate::problems::open(name.as_ref(), &Default::default()).unwrap()
 }
 
 fn script(source: &str) -> Arc<dyn Definition> {
@@ -57,14 +57,14 @@ impl<F: FnMut(&[u8]) -> Vec<Verdict>> Judge for Pretend<F> {
         let failed = verdicts.iter().position(|&verdict| verdict != Verdict::Accepted);
         let verdict = failed.map_or(Verdict::Accepted, |case| verdicts[case]);
         let lines = verdicts.iter().map(|&verdict| if verdict == Verdict::Accepted { "right\n" } else { "wrong\n" });
-        let (end, (wall, waited, cpu, peak_memory, stderr, exception)) = (End::Exit(0), Default::default());
+        let (end, (wall, waited, cpu, peak_memory, stderr, exception, refusal)) = (End::Exit(0), Default::default());
         Ok(Some(Trial {
             verdict,
             detail: String::new(),
             wrong_word: failed.filter(|_| verdict == Verdict::WrongAnswer),
             expected: Some("right\n".repeat(verdicts.len()).into()),
             output: lines.collect::<String>().into(),
-            finished: Finished { end, wall, waited, cpu, peak_memory, stderr, exception },
+            finished: Finished { end, wall, waited, cpu, peak_memory, stderr, exception, refusal },
             input,
         }))
     }

@@ -6,8 +6,8 @@ use super::edit::{Outlined, Renumbering};
 use super::judge::{Judge, Trial};
 use crate::engine::math::SplitMix64;
 use crate::host::failure::Outcome;
+use crate::problems::definition::Verdict;
 use crate::problems::definition::{Dimension, Rounds};
-use crate::tools::runner::Verdict;
 
 /// A shorter list is slow because of what it holds.
 const LONG: usize = 100;

@@ -3,8 +3,8 @@
 use bigdecimal::BigDecimal;
 use serde_json::{Map, Value, json};
 
-use super::{VALID, Validation};
-use crate::problems::definition::{Summary, Variable};
+use super::Validation;
+use crate::problems::definition::{Summary, Variable, Verdict};
 use crate::tools::sets::report::TestResult;
 
 impl Validation<'_> {
@@ -17,7 +17,7 @@ impl Validation<'_> {
             true => "; reaches no limit".to_owned(),
             false => format!("; reaches {}", reached.join(", ")),
         };
-        let mut result = TestResult::new(name, VALID, 0, format!("{}{reach}", summary.contents));
+        let mut result = TestResult::new(name, Verdict::Valid, 0, format!("{}{reach}", summary.contents));
         if self.strictness.measure {
             let span = |Variable { name, seen, .. }: &Variable| {
                 let [min, max] = seen.as_ref()?.each_ref().map(|text| json_number(text));

@@ -13,7 +13,7 @@ use tempfile::SpooledTempFile;
 
 pub use self::coverage::Coverage;
 use self::recording::Recording;
-use super::inputs::{InputFile, Io};
+use super::inputs::{InputFile, Io, Snapshot};
 use super::monitor::Monitor;
 use super::sets::report::TestResult;
 use super::sets::{TestEntry, TestSet, in_order};
@@ -22,10 +22,9 @@ use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::host::failure::{AT_FAULT, Failure, Outcome};
 use crate::host::sync::lock;
-use crate::problems::definition::{Jury, Strictness, Summary, Validator};
+use crate::problems::definition::{Jury, Strictness, Summary, Validator, Verdict};
 use crate::{Engine, Error, Input};
 
-pub const VALID: &str = "valid";
 /// More than any test within a contest's limits. The copy of a longer one goes to a temporary file.
 const COPY_IN_MEMORY: usize = 16 << 20;
 
@@ -83,15 +82,20 @@ impl Validation<'_> {
             return Err(Failure::unable("a markup or a case can be written of only one input"));
         }
         let (copy, mut coverage) = (&Mutex::new(SpooledTempFile::new(COPY_IN_MEMORY)), Coverage::default());
+        // An input that is copied as it is read is only a stream to the engine.
+        let before = Snapshot::of(set.inputs().filter(|_| needs_text));
         let each: OnVerdict<'_> = &mut |source, verdict| {
-            let verdict =
-                verdict.and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
+            let verdict = before
+                .vouch_for(verdict)
+                .and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
             each(match verdict {
                 Ok(summary) => self.valid(source.name(), &summary, &mut coverage),
                 Err(Failure { code: AT_FAULT, message, .. }) => {
-                    TestResult::new(source.name(), "invalid", AT_FAULT, message)
+                    TestResult::new(source.name(), Verdict::Invalid, AT_FAULT, message)
                 }
-                Err(Failure { code, message, .. }) => TestResult::new(source.name(), "error", code, message),
+                Err(Failure { code, message, .. }) => {
+                    TestResult::new(source.name(), Verdict::Unreadable, code, message)
+                }
             });
         };
         let jury = self.jury.filter(|jury| jury.has_input_programs());

@@ -10,10 +10,10 @@ use super::recording::Recording;
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
 use crate::host::failure::{Failure, Outcome};
-use crate::host::process::End;
+use crate::host::process::Run;
 use crate::host::text::{printable, size};
 use crate::problems::definition::{Invocation, Summary};
-use crate::tools::inputs::InputFile;
+use crate::tools::inputs::{InputFile, Snapshot};
 use crate::tools::jury::{ACCEPTED, REJECTED, consult};
 use crate::tools::scratch::ScratchFolder;
 use crate::{Engine, Error};
@@ -21,6 +21,15 @@ use crate::{Engine, Error};
 impl Validation<'_> {
     /// Has each validator read `source` in turn, the scripts first. `copy` gets its text.
     pub fn ask_all(
+        &self,
+        engine: &mut Engine,
+        source: &InputFile,
+        copy: Option<&Mutex<SpooledTempFile>>,
+    ) -> Outcome<Summary> {
+        Snapshot::of([source]).vouch_for(self.ask_each(engine, source, copy))
+    }
+
+    fn ask_each(
         &self,
         engine: &mut Engine,
         source: &InputFile,
@@ -58,20 +67,22 @@ impl Validation<'_> {
                 .variables
                 .extend(Some(variable).filter(|new| summary.variables.iter().all(|known| known.name != new.name)));
         }
-        for Invocation { name, command, folder } in
+        for Invocation { name, run } in
             self.jury.map_or(Ok(Vec::new()), |jury| jury.input_programs(source.path(), self.group))?
         {
             let (test, name) = (source.name(), printable(name));
-            match consult(command, Some(&folder), path, bytes, &scratch)? {
-                (ACCEPTED, _) => summary.contents += &format!("; {name} accepts it"),
-                (REJECTED, said) => return Err(Failure::at_fault(format!("{test}: {name} rejects it{said}"))),
-                (end @ (End::KilledForTime | End::KilledForOutput), _) => {
-                    return Err(Failure::unable(format!("{test}: {name} was {end}")));
-                }
+            let reply = consult(Run { input: path.into(), ..run }, bytes, &scratch)?;
+            match &reply.finished.end {
+                &ACCEPTED => summary.contents += &format!("; {name} accepts it"),
+                &REJECTED => return Err(Failure::at_fault(format!("{test}: {name} rejects it{}", reply.said()))),
                 // Many validators reject by failing an assertion.
-                (end, said) => {
-                    return Err(Failure::at_fault(format!("{test}: {name} rejects it ({end}, and 42 accepts){said}")));
+                end if reply.is_unhindered() => {
+                    return Err(Failure::at_fault(format!(
+                        "{test}: {name} rejects it ({end}, and 42 accepts){}",
+                        reply.said()
+                    )));
                 }
+                _ => return Err(Failure::unable(format!("{test}: {name} {}", reply.failure()))),
             }
         }
         Ok(summary)

@@ -41,7 +41,7 @@ fn pool(threads: usize) -> Pool {
 
 /// The text, and the error that ended it.
 fn unpack(bytes: impl Read + Send, threads: usize) -> (Vec<u8>, Option<String>) {
-    let mut reader = decode(Box::new(bytes), Decoding::ALL, &pool(threads)).unwrap();
+    let mut reader = decode(Box::new(bytes), Decoding::ALL, &pool(threads)).unwrap().0;
     let (mut text, mut buffer) = (Vec::new(), vec![0; 100_000]);
     loop {
         // As a chunk is filled, so that the reads end at the same places however they began.

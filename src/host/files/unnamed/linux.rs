@@ -8,7 +8,6 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use nix::fcntl::{AT_FDCWD, AtFlags, OFlag};
-use nix::sys::memfd::{MFdFlags, memfd_create};
 
 /// Only through this folder may every user name such a file.
 const DESCRIPTORS: &str = "/proc/self/fd";
@@ -23,9 +22,4 @@ pub fn create(folder: &Path) -> Option<File> {
 pub fn link(file: &File, path: &Path) -> io::Result<()> {
     let descriptor = format!("{DESCRIPTORS}/{}", file.as_raw_fd());
     Ok(nix::unistd::linkat(AT_FDCWD, descriptor.as_str(), AT_FDCWD, path, AtFlags::AT_SYMLINK_FOLLOW)?)
-}
-
-/// For a judge's sandbox, in which no folder at all may be written.
-pub fn in_memory() -> Option<File> {
-    memfd_create("stonemill", MFdFlags::MFD_CLOEXEC).ok().map(File::from)
 }

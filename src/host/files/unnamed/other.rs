@@ -11,7 +11,3 @@ pub fn create(_: &Path) -> Option<File> {
 pub fn link(_: &File, _: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
-
-pub fn in_memory() -> Option<File> {
-    None
-}

@@ -59,7 +59,11 @@ fn planned_tests(game: &Game, seed: u64, random: SplitMix64) -> impl Iterator<It
     let profiles = profiles.into_iter().filter_map(move |profile| {
         let plan = Plan::new(game, profile, GeneratorOptions { seed, ..Default::default() }).ok()?;
         let kills = (profile.role == Role::Hostile).then_some(profile.purpose);
-        Some(NamedTest { kills, ..NamedTest::new(format!("profile {}", profile.name), game.text(&plan.cases())) })
+        Some(NamedTest {
+            kills,
+            is_large: true,
+            ..NamedTest::new(format!("profile {}", profile.name), game.text(&plan.cases()))
+        })
     });
     let listed = given.into_iter().chain(small).chain(edges).chain(values);
     listed.map(|(name, test)| NamedTest::new(name, game.text(&test))).chain(profiles)

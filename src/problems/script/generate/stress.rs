@@ -215,7 +215,7 @@ impl<'a> Designer<'a> {
         Some(NamedTest { remark: is_capped.then_some(remark), ..NamedTest::new(name, text(&draft)) })
     }
 
-    /// The name and the aims of each of the largest tests, in families of about one size.
+    /// The name and the aims of each of the largest tests, in families of about one size. The first family has the longest lists.
     fn largest_families(&self) -> Vec<Vec<(String, Vec<SiteAims>)>> {
         let kinds = [("", Aim::Uniform), ("-max", Aim::Most), ("-min", Aim::Least), ("-few-values", Aim::Near(1))];
         let family = |name: &str, sizes| {
@@ -268,11 +268,15 @@ fn designs<'a>(designer: &Designer<'a>) -> Vec<Vec<Design<'a>>> {
         let (name, long) = (&designer.sites[id].name, Some((id, Aim::At(LONG_COUNT))));
         first.extend(SHORT_SIZES.map(|size| small(format!("long {name}, size {size}"), size, Aim::Near(1), long)));
     }
-    let largest = designer.largest_families().into_iter().map(|family| {
+    let largest = designer.largest_families().into_iter().enumerate().map(|(rank, family)| {
         Vec::from_iter(family.into_iter().enumerate().map(|(place, (name, aims))| -> Design<'a> {
             Box::new(move |designer, seed, is_capped| {
                 let invites_shapes = place == 0 && name.starts_with("largest");
-                designer.largest(name, seed, aims, is_capped).map(|test| NamedTest { invites_shapes, ..test })
+                designer.largest(name, seed, aims, is_capped).map(|test| NamedTest {
+                    invites_shapes,
+                    is_large: rank == 0,
+                    ..test
+                })
             })
         }))
     });

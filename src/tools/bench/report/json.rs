@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use super::findings::{GROUPS, SpeedRatio};
 use super::limit::serial_parts;
 use super::{BenchReport, Cache};
-use crate::tools::bench::row::{Row, Subject};
+use crate::tools::bench::row::{Disqualified, Row, Subject};
 use crate::tools::json::merged;
 
 /// The fields that tell a row from the others.
@@ -65,6 +65,15 @@ impl BenchReport {
         merged(merged(identity(row), &fields), &self.figures(row).unwrap_or_default())
     }
 
+    /// A line for each program that was wrong or failed.
+    fn findings_of_rows(&self) -> Vec<String> {
+        let line = |row: &Row| match &row.disqualified {
+            Some(Disqualified::Wrong(reason) | Disqualified::Failed(reason)) => Some(format!("{}: {reason}", row.name)),
+            _ => None,
+        };
+        self.rows.iter().filter_map(line).collect()
+    }
+
     pub fn json(&self) -> Value {
         let steps = self.steps().into_iter().map(|(step, seconds)| json!({"step": step, "seconds": seconds}));
         let fastest = GROUPS.into_iter().filter_map(|(job, _, is_in)| {
@@ -87,6 +96,9 @@ impl BenchReport {
             "serial_share": self.serial_share(),
             "ratios": Vec::from_iter(self.ratios().iter().map(ratio)),
             "fastest": Map::from_iter(fastest),
+            "findings": self.findings_of_rows(),
+            // A benchmark measures, and checks all that it sets out to.
+            "unchecked": [],
             "warnings": self.warnings(),
             "baseline": baseline.map(|baseline| json!({"file": baseline.name, "differences": baseline.differences(self)})),
             "rows": Vec::from_iter(self.rows.iter().map(|row| self.row(row))),

@@ -1,9 +1,12 @@
 //! The account that submits: from the environment, or from `.netrc`.
 
+use std::path::PathBuf;
+
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use netrc::Netrc;
 
 use crate::host::failure::{Failure, Outcome};
+use crate::host::secrets;
 use crate::host::text::printable;
 use crate::problems::text::read_text;
 
@@ -15,20 +18,31 @@ pub struct Credentials {
     password: String,
 }
 
+/// The file that may hold them.
+pub fn netrc_file() -> Option<PathBuf> {
+    Netrc::get_file()
+}
+
 /// How to give them.
 pub fn remedy() -> String {
     format!("set {USER} and {PASSWORD}, or add the host to ~/.netrc")
 }
 
 impl Credentials {
+    fn new(user: String, password: String) -> Self {
+        let credentials = Self { user, password };
+        [&credentials.token(), &credentials.password].into_iter().for_each(|secret| secrets::hide(secret));
+        credentials
+    }
+
     /// The `default` entry of `.netrc` is not for this host, and so is never used.
     pub fn for_host(host: &str) -> Outcome<Option<Self>> {
         match (std::env::var(USER), std::env::var(PASSWORD)) {
-            (Ok(user), Ok(password)) => return Ok(Some(Self { user, password })),
+            (Ok(user), Ok(password)) => return Ok(Some(Self::new(user, password))),
             (Err(_), Err(_)) => {}
             _ => return Err(Failure::unable(format!("set both {USER} and {PASSWORD}, or neither"))),
         }
-        let Some(path) = Netrc::get_file() else { return Ok(None) };
+        let Some(path) = netrc_file() else { return Ok(None) };
         let text = read_text(&path, &printable(&path), 1 << 20)?;
         let netrc = String::from_utf8_lossy(&text).parse::<Netrc>().map_err(|error| {
             // All but the end of the parser's message could quote a password.
@@ -37,7 +51,7 @@ impl Credentials {
             Failure::unable(format!("{}: expected `machine HOST login USER password WORD`{line}", printable(&path)))
         })?;
         let entry = netrc.hosts.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(host) && name != "default");
-        Ok(entry.map(|(_, entry)| Self { user: entry.login, password: entry.password }))
+        Ok(entry.map(|(_, entry)| Self::new(entry.login, entry.password)))
     }
 
     fn token(&self) -> String {
@@ -50,8 +64,7 @@ impl Credentials {
 
     /// `text` without them, for a server may quote a request.
     pub fn redact(&self, text: &str) -> String {
-        let secrets = [self.token(), self.password.clone()].into_iter().filter(|secret| !secret.is_empty());
-        let text = secrets.fold(text.to_owned(), |text, secret| text.replace(&secret, "***"));
+        let text = secrets::redacted(text);
         // A user's name is often a common word such as `team`, so only whole words go.
         let is_within = |letter: char| letter.is_alphanumeric() || "-_.@".contains(letter);
         let hide = |word: &str| {

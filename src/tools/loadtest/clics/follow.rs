@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::Session;
 use super::http::{ApiError, Trouble};
 use crate::host::sync::lock;
-use crate::problems::definition::verdict_named;
-use crate::tools::loadtest::judge::{Fate, JudgeEvent, REJECTED, Ruling};
+use crate::problems::definition::Verdict;
+use crate::tools::loadtest::judge::{Fate, JudgeEvent, Ruling};
 
 const LEAST_PAUSE: Duration = Duration::from_millis(200);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
@@ -58,8 +58,10 @@ impl Session {
         for ClicsJudgement { id, submission_id, judgement_type_id, max_run_time, .. } in judgements {
             let Some(said) = judgement_type_id else { continue };
             // In this API, RE stands for "rejected".
-            let (verdict, said) =
-                (if said == "RE" { Some(REJECTED) } else { verdict_named(&said) }, self.api.quote(&said));
+            let (verdict, said) = (
+                if said == "RE" { Some(Verdict::Rejected) } else { Verdict::named_by_judge(&said) },
+                self.api.quote(&said),
+            );
             let seconds = max_run_time.or(slowest.get(&id).copied());
             let fate = match verdict {
                 Some(verdict) => Fate::Judged(Ruling { verdict, said, seconds, ..Ruling::default() }),

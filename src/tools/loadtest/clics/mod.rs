@@ -17,6 +17,7 @@ use serde_json::json;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 use self::contest::{Contest, ContestLanguage};
+pub use self::credentials::netrc_file;
 use self::http::{Api, Trouble};
 use super::judge::{Fate, JudgeEvent, JudgeSetup, LiveJudge, Serial, extension, no_language};
 use crate::host::build::{Language, entry_point};

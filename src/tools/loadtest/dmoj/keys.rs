@@ -6,8 +6,9 @@ use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
 use crate::host::failure::{Failure, Outcome};
+use crate::host::secrets;
 use crate::host::text::printable;
-use crate::problems::text::read_text;
+use crate::problems::text::{parse_yaml, read_text};
 
 const VARIABLE: &str = "STONEMILL_DMOJ_KEY";
 
@@ -27,7 +28,7 @@ impl JudgeKeys {
         let read = |path: &PathBuf| {
             let text = read_text(path, &printable(path), 1 << 20)?;
             // The parser's own message could quote the key.
-            yaml_serde::from_slice(&text).map_err(|error| {
+            parse_yaml(&text).map_err(|error| {
                 let line = error.location().map(|place| format!(":{}", place.line())).unwrap_or_default();
                 Failure::unable(format!("{}{line}: expected a judge's YAML, with its `id` and `key`", printable(path)))
             })
@@ -35,11 +36,17 @@ impl JudgeKeys {
         let mut known = configurations.iter().map(read).collect::<Outcome<Vec<JudgeIdentity>>>()?;
         known.extend(std::env::var(VARIABLE).map(|key| JudgeIdentity { id: None, key }));
         known.retain(|identity| !identity.key.is_empty());
+        known.iter().for_each(|identity| secrets::hide(&identity.key));
         if known.is_empty() {
             let remedy = format!("give each judge's judge.yml with --judge-config, or set {VARIABLE} for them all");
             return Err(Failure::unable(format!("--dmoj needs the judges' keys: {remedy}")));
         }
         Ok(Self(known))
+    }
+
+    /// A judge whose settings are mixed up may give a key as its id, so only a known id is ever shown.
+    pub(super) fn knows(&self, id: &str) -> bool {
+        self.0.iter().any(|known| known.id.as_deref() == Some(id))
     }
 
     pub(super) fn admits(&self, id: &str, key: &str) -> bool {

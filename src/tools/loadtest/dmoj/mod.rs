@@ -143,7 +143,10 @@ fn shake_hands(stream: &TcpStream, keys: &JudgeKeys) -> io::Result<Peer> {
         return Err(io::Error::other("it did not start with a handshake"));
     };
     if !keys.admits(&id, &key) {
-        return Err(io::Error::other(format!("it has the wrong key for the judge \"{}\"", quoted(&id))));
+        return Err(io::Error::other(match keys.knows(&id) {
+            true => format!("it has the wrong key for the judge \"{}\"", quoted(&id)),
+            false => "it has the wrong key, or an id that is in no --judge-config".to_owned(),
+        }));
     }
     stream.set_read_timeout(Some(LONGEST_SILENCE))?;
     packet::write(stream, &json!({ "name": "handshake-success" }))?;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::problems::definition::verdict_named;
+use crate::problems::definition::Verdict;
 use crate::tools::loadtest::judge::{Fate, Ruling, quoted};
 
 /// Packed or not.
@@ -82,13 +82,16 @@ impl Grading {
         self.seconds = self.seconds.max(time.unwrap_or(0.0));
         self.memory_bytes = self.memory_bytes.max((memory.unwrap_or(0.0) * 1024.0) as u64);
         if let Some(&(_, name)) = FLAGS.iter().find(|(flag, _)| status & flag != 0) {
-            self.failure.get_or_insert((name, feedback.filter(|text| !text.is_empty()).as_deref().map(quoted)));
+            self.failure.get_or_insert((
+                name,
+                feedback.filter(|text| !text.is_empty()).map(|text| quoted(&strip_ansi_escapes::strip_str(text))),
+            ));
         }
     }
 
     pub fn fate(self, judge: &str) -> Fate {
         let (said, detail) = self.failure.unwrap_or(("AC", None));
-        match verdict_named(said) {
+        match Verdict::named_by_judge(said) {
             _ if self.cases == 0 => Fate::Lost(format!("the judge {judge} ran no test")),
             None => Fate::Lost(format!("the judge {judge} had an internal error")),
             Some(verdict) => Fate::Judged(Ruling {

@@ -10,6 +10,7 @@ use strip_ansi_escapes::strip_str;
 
 use super::packet::{self, Envelope, Grading, JudgePacket, ProblemList};
 use crate::host::text::last_line;
+use crate::problems::definition::Verdict;
 use crate::tools::loadtest::judge::{Fate, JudgeEvent, JudgeSetup, Ruling, Serial, quoted};
 
 pub struct Peer {
@@ -96,11 +97,11 @@ impl Roster {
             (JudgePacket::CompileError { log }, _) => {
                 // DMOJ has its compilers write for a terminal.
                 let detail = log.lines().find(|line| line.contains("error")).map(|line| quoted(&strip_str(line)));
-                let (said, judge) = ("CE".to_owned(), Some(id.clone()));
-                Some(Fate::Judged(Ruling { verdict: "CE", said, judge, detail, ..Ruling::default() }))
+                let (said, judge) = (Verdict::CompileError.to_string(), Some(id.clone()));
+                Some(Fate::Judged(Ruling { verdict: Verdict::CompileError, said, judge, detail, ..Ruling::default() }))
             }
             (JudgePacket::InternalError { message }, _) => {
-                Some(Fate::Lost(format!("the judge {id} had an internal error{}", last_line(&message))))
+                Some(Fate::Lost(format!("the judge {id} had an internal error{}", last_line(&strip_str(message)))))
             }
             (JudgePacket::SubmissionTerminated, _) => {
                 Some(Fate::Lost(format!("the judge {id} ended it with no verdict")))

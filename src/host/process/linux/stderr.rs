@@ -1,7 +1,5 @@
 //! What is kept of a program's standard error.
 
-use std::io::Read;
-
 const KEPT: usize = 2000;
 /// How the runtimes of Java, Python, C, C++, Rust, Go and their kin announce a crash.
 const SIGNS: [&str; 8] = [
@@ -15,9 +13,8 @@ const SIGNS: [&str; 8] = [
     "overflowed its stack",
 ];
 
-/// Reads to the end. Gives the last lines, and the one that names an exception if there is one.
-pub fn last_words(stderr: impl Read) -> (String, Option<String>) {
-    let text = super::tail(stderr);
+/// Gives the last lines, and the one that names an exception if there is one.
+pub fn last_words(text: &str) -> (String, Option<String>) {
     let is_ours =
         |line: &str| line.contains("Picked up JAVA_TOOL_OPTIONS") || line.contains("Picked up JDK_JAVA_OPTIONS");
     let lines = Vec::from_iter(text.lines().filter(|line| !is_ours(line)));
@@ -51,9 +48,9 @@ mod tests {
             ),
             ("thread 'main' panicked at a.rs:2:5:\nno way\nnote: run with".to_owned(), "a.rs:2:5: no way"),
         ] {
-            let (end, exception) = super::last_words(printed.as_bytes());
+            let (end, exception) = super::last_words(&printed);
             assert!(end.len() <= super::KEPT && exception.as_ref().unwrap().ends_with(expected), "{exception:?}");
         }
-        assert_eq!(super::last_words(&b"just talk\n"[..]), ("just talk".to_owned(), None));
+        assert_eq!(super::last_words("just talk\n"), ("just talk".to_owned(), None));
     }
 }

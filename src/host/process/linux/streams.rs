@@ -1,0 +1,97 @@
+//! A program's standard streams. Its output comes through a pipe, and is stored up to a limit.
+
+use std::fs::File;
+use std::io::{self, PipeReader, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::process::Stdio;
+
+use super::at;
+use crate::host::pipe::widen_pipe;
+use crate::host::process::{Obstacle, Run, Tail};
+use crate::host::text::printable;
+
+pub struct Streams {
+    /// Each pipe is `None` once it has ended.
+    stdout: Option<PipeReader>,
+    stderr: Option<PipeReader>,
+    /// The file for the output, and its name.
+    output: Option<(File, String)>,
+    said: Tail,
+    /// The bytes that count towards the limit.
+    printed: u64,
+    limit: u64,
+    counts_stderr: bool,
+}
+
+/// Moves what a readable `pipe` holds, but at most `most` bytes. Gives how much it held.
+fn transfer(pipe: &mut Option<PipeReader>, to: &mut impl Write, most: u64) -> io::Result<u64> {
+    let Some(reader) = pipe else { return Ok(0) };
+    let held = rustix::io::ioctl_fionread(&*reader)?;
+    if held == 0 {
+        *pipe = None;
+    } else {
+        io::copy(&mut reader.take(held.min(most)), to)?;
+    }
+    Ok(held)
+}
+
+impl Streams {
+    /// Also gives the program's ends: its input, its output and its standard error.
+    pub fn new(run: &Run) -> Result<(Self, [Stdio; 3]), Obstacle> {
+        let input = File::open(&run.input).map_err(at(Obstacle::Reading))?;
+        let output = run.output.as_ref().map(|path| match File::create(path) {
+            Ok(file) => Ok((file, printable(path))),
+            Err(error) => Err(Obstacle::Writing(printable(path), error.to_string())),
+        });
+        let output = output.transpose()?;
+        let (stdout, stdout_end) =
+            output.as_ref().map(|_| io::pipe()).transpose().map_err(at(Obstacle::Supervising))?.unzip();
+        stdout.iter().for_each(widen_pipe);
+        let (stderr, stderr_end) = io::pipe().map_err(at(Obstacle::Supervising))?;
+        let streams = Self {
+            stdout,
+            stderr: Some(stderr),
+            output,
+            said: Tail::default(),
+            printed: 0,
+            limit: run.bounds.output,
+            counts_stderr: run.bounds.counts_stderr,
+        };
+        Ok((streams, [input.into(), stdout_end.map_or(Stdio::null(), Stdio::from), stderr_end.into()]))
+    }
+
+    pub fn stdout(&self) -> Option<BorrowedFd<'_>> {
+        self.stdout.as_ref().map(AsFd::as_fd)
+    }
+
+    pub fn stderr(&self) -> Option<BorrowedFd<'_>> {
+        self.stderr.as_ref().map(AsFd::as_fd)
+    }
+
+    /// Takes from standard output and standard error, if each is readable. One that is readable and empty has ended.
+    pub fn take(&mut self, [stdout, stderr]: [bool; 2]) -> Result<(), Obstacle> {
+        if let Some((file, name)) = self.output.as_mut().filter(|_| stdout) {
+            let held = transfer(&mut self.stdout, file, self.limit.saturating_sub(self.printed));
+            self.printed += held.map_err(|error| Obstacle::Writing(name.clone(), error.to_string()))?;
+        }
+        if stderr {
+            let held = transfer(&mut self.stderr, &mut self.said, u64::MAX).map_err(at(Obstacle::Supervising))?;
+            self.printed += if self.counts_stderr { held } else { 0 };
+        }
+        Ok(())
+    }
+
+    /// Takes the rest, once no process is left to write more.
+    pub fn drain(&mut self) -> Result<(), Obstacle> {
+        self.take([true; 2])
+    }
+
+    pub fn is_over_limit(&self) -> bool {
+        self.printed > self.limit
+    }
+
+    /// The end of its standard error.
+    pub fn said(&self) -> String {
+        self.said.text()
+    }
+}
