@@ -28,8 +28,8 @@ help: ## List these targets
 test: ## Run the tests that need only Rust
 	$(CARGO) test --locked
 
-test-solutions: ## Stress-test the submissions in data/ (installs g++, Python and Java)
-	scripts/need-packages g++ python3
+test-solutions: ## Stress-test the submissions in data/ (installs g++, Python, PyPy and Java)
+	scripts/need-packages g++ python3 pypy3
 	command -v javac >/dev/null || scripts/need-packages default-jdk-headless
 	$(CARGO) test --locked --test solutions -- --test-threads 1
 

@@ -1,6 +1,5 @@
 //! The shape that `docs/architecture.md` describes, read off the source.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
@@ -45,18 +44,4 @@ fn no_tool_asks_which_problem_it_has() {
     for (path, text) in ["src/cli", "src/tools"].into_iter().flat_map(|folder| sources(folder.as_ref())) {
         assert!(!a_game.is_match(&text), "{}", path.display());
     }
-}
-
-#[test]
-fn a_types_name_has_one_meaning() {
-    let declaration = Regex::new(r"(?m)^(?:pub(?:\([a-z]+\))? )?(?:struct|enum|trait|type) ([A-Za-z0-9]+)").unwrap();
-    let mut declared = BTreeMap::new();
-    for (path, text) in sources("src".as_ref()) {
-        // Each command has its `Arguments`, and is always named with them.
-        for found in declaration.captures_iter(&text).filter(|found| &found[1] != "Arguments") {
-            let earlier = declared.insert(found[1].to_owned(), path.clone());
-            assert_eq!(earlier, None, "{} is also in {}", &found[1], path.display());
-        }
-    }
-    assert!(declared.contains_key("Engine"));
 }

@@ -20,9 +20,9 @@ PATH=$(scripts/need-targets "$2" $target)
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER="qemu-aarch64 -L /usr/aarch64-linux-gnu"
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/cross
-# These use no kernel of their own, and emulation makes them slow.
+# These use no kernel of their own, and emulation makes them slow. It also has no Landlock or seccomp.
 cargo test --locked --target $target --lib -- --skip what_is_generated_is_legal --skip a_script_past_a_limit \
-    --skip tools::stress --skip tools::loadtest
+    --skip tools::stress --skip tools::loadtest --skip confine
 # One sample is not worth optimising for.
 cargo run --quiet --locked --target $target --config profile.dev.package.stonemill.opt-level=0 -- \
     solve ankgame data/ankgame/sample.in --stats 2>&1 | grep 'neon kernel'

@@ -123,8 +123,9 @@ impl Reports {
 
 pub fn show_remarks(remarks: &Remarks, policy: Policy) {
     remarks.lines().for_each(note);
-    if !remarks.unchecked.is_empty() && !policy.allow_incomplete {
-        note("the run is incomplete, since not all was checked (--allow-incomplete accepts that)");
+    if !remarks.unchecked.is_empty() {
+        let advice = if policy.allow_incomplete { "" } else { " (--allow-incomplete accepts that)" };
+        note(format_args!("the run is incomplete, since not all was checked{advice}"));
     }
 }
 

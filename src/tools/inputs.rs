@@ -203,9 +203,13 @@ impl Snapshot {
 
     /// `outcome`, unless one of the files has changed or gone since.
     pub fn vouch_for<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
-        match self.0.iter().find(|(file, stamp)| file.metadata().is_none_or(|now| stamp.is_outdated_by(&now))) {
-            Some((file, _)) => Err(file.failure(Error::Changed, "")),
-            None => outcome,
+        for (file, stamp) in &self.0 {
+            match file.metadata() {
+                Some(now) if now.len() < stamp.len => return Err(file.failure(Error::Shrank, "")),
+                Some(now) if !stamp.is_outdated_by(&now) => {}
+                _ => return Err(file.failure(Error::Changed, "")),
+            }
         }
+        outcome
     }
 }

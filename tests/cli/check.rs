@@ -101,9 +101,9 @@ fn the_kattis_protocol() {
         sandbox.pipe(&format!("check puppygm --protocol kattis in ans feedback/ {flags}"), output)
     };
     check("", b"vANKA tuzik TUZIK").expect(42, &[]);
-    check("float_tolerance 1e-6 --theirs", RIGHT.as_bytes()).expect(42, &[]);
+    check("float_tolerance 1e-6", RIGHT.as_bytes()).expect(42, &[]);
     check("", &gzip(RIGHT)).expect(43, &[]);
-    check("--theirs case_sensitive", b"vANKA tuzik TUZIK").expect(43, &[]);
+    check("--theirs case_sensitive", RIGHT.as_bytes()).expect(2, &["has no flag \"--theirs\""]);
     check("case_sensitive", b"vANKA tuzik TUZIK").expect(43, &[]);
     assert!(sandbox.read("feedback/judgemessage.txt").contains("3 of 3"));
 }

@@ -65,10 +65,9 @@ fn the_parts_are_legal_and_their_answers_are_those_of_the_whole() {
             sandbox.run(&format!("split {problem} a.in.zst -o {folder} --answers {options}")).ok();
             assert!(sandbox.list(folder).len() >= 2);
             let limits = if options.is_empty() { "contest" } else { "none" };
-            let report = sandbox
-                .run(&format!("validate {problem} {folder} --strict --json --limits {limits}"))
-                .expect(0, &[])
-                .json();
+            let report =
+                sandbox.run(&format!("validate {problem} {folder} --json --limits {limits}")).expect(0, &[]).json();
+            assert!(!report["warnings"].to_string().contains("answer"), "{report}");
             let (last, others) = report["tests"].as_array().unwrap().split_last().unwrap();
             assert!(folder != "counted" || others.iter().all(|test| test["cases"] == 700));
             assert!(

@@ -19,12 +19,12 @@ fn run(sandbox: &Sandbox, options: &str, script: &str) -> Ran {
 }
 
 /// Works until it has had 30 ticks of the processor, which are 0.3 s.
-const BURN: &str = r#"until read -r _ _ _ _ _ _ _ _ _ _ _ _ _ user system _ < /proc/$$/stat && [ $((user + system)) -ge 30 ]; do :; done"#;
+pub const BURN: &str = r#"until read -r _ _ _ _ _ _ _ _ _ _ _ _ _ user system _ < /proc/$$/stat && [ $((user + system)) -ge 30 ]; do :; done"#;
 
 #[test]
 fn waiting_for_a_core_is_not_the_programs_time() {
     let sandbox = with_tests(8);
-    sandbox.write("a.sh", format!("echo >> runs; {BURN}; cat"));
+    sandbox.write("a.sh", format!("{BURN}; cat"));
     let one_core = "taskset -c $(sed -n 's/^Cpus_allowed_list:\\s*\\([0-9]*\\).*/\\1/p' /proc/self/status)";
     let ran = sandbox.shell(&format!("{one_core} stonemill run any tests --jobs 8 --time-limit 1 --json -- sh a.sh"));
     let report = ran.expect(0, &[]).json();
@@ -37,11 +37,11 @@ fn waiting_for_a_core_is_not_the_programs_time() {
 #[test]
 fn a_time_out_stands_only_if_it_repeats() {
     let once = |rest: &str| format!("[ -e ran ] || {{ : > ran; sleep 600; }}; {rest}");
-    run(&with_tests(1), "--time-limit 1", &once("cat")).expect(0, &["AC"]);
+    run(&with_tests(1), "--time-limit 1 --writable .", &once("cat")).expect(0, &["AC"]);
     run(&with_tests(1), "--time-limit 200ms", "sleep 600").expect(1, &["TLE", "s of CPU), and the limit is 0.2 s"]);
     let sandbox = Sandbox::new();
     sandbox.write("a.sh", once("exec stonemill solve puppygm"));
-    sandbox.run("stress puppygm --budget 1ms -- sh a.sh").expect(0, &["AC"]);
+    sandbox.run("stress puppygm --budget 1ms --writable . -- sh a.sh").expect(0, &["AC"]);
 }
 
 #[test]

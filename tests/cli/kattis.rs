@@ -1,9 +1,10 @@
-//! A problem package as PROBLEM. Its programs are shell scripts or Rust: `tests/solutions.rs` has the other languages.
+//! A problem package as PROBLEM. Its programs are shell scripts or Rust: `tests/solutions` has the other languages.
 
 #![cfg(target_os = "linux")]
 
 use serde_json::json;
 
+use crate::fairness::BURN;
 use crate::sandbox::{PROBLEMS, Sandbox};
 use crate::sets::column;
 use crate::zips::zip;
@@ -19,11 +20,11 @@ const DOUBLE: [(&str, &str); 8] = [
     ("data/secret/hard/1.in", "60\n"),
     ("data/secret/hard/1.ans", "120\n"),
 ];
-const RIGHT: &str = "sh -c 'read n; echo $((2 * n))'";
-const NEW: &str = "problem_format_version: 2025-09\n";
+pub const RIGHT: &str = "sh -c 'read n; echo $((2 * n))'";
+pub const NEW: &str = "problem_format_version: 2025-09\n";
 
 /// The package `p`, with `changes`, and the same in `p.zip`.
-fn package(changes: &[(&str, &str)]) -> Sandbox {
+pub fn package(changes: &[(&str, &str)]) -> Sandbox {
     let (sandbox, files) = (Sandbox::new(), DOUBLE.iter().chain(changes));
     let files = std::collections::BTreeMap::from_iter(files.map(|(name, text)| (format!("p/{name}"), text)));
     files.iter().for_each(|(name, text)| sandbox.write(name, text));
@@ -32,17 +33,17 @@ fn package(changes: &[(&str, &str)]) -> Sandbox {
 }
 
 /// A solution that prints `expression` of the number `n`.
-fn rust(expression: &str) -> String {
+pub fn rust(expression: &str) -> String {
     let read = "let n: u64 = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();";
     format!("fn main() {{ {read} println!(\"{{}}\", {expression}); }}")
 }
 
 #[test]
 fn its_own_tests_are_meant_unless_others_are_given() {
-    let sandbox = package(&[("data/invalid_input/1.in", "0\n")]);
+    let sandbox = package(&[]);
     sandbox.write("other.in", "101\n");
     for package in ["p", "p/", "p.zip"] {
-        let report = sandbox.run(&format!("validate {package} --json --strict")).expect(0, &[]).json();
+        let report = sandbox.run(&format!("validate {package} --json")).expect(0, &[]).json();
         assert_eq!(column(&report, "verdict"), ["valid"; 3]);
         assert_eq!(report["limits_not_reached"], json!(["max n = 100"]));
         sandbox.run(&format!("validate {package} other.in")).expect(1, &["n must be from 1 to 100, found 101"]);
@@ -72,7 +73,7 @@ fn a_groups_flags_reach_its_validators() {
     {
         let sandbox = package(&[("problem.yaml", metadata), validator, (&format!("data/secret/easy/{file}"), flags)]);
         for package in ["p", "p.zip"] {
-            sandbox.run(&format!("validate {package}")).expect(0, &["most accepts it", "run with your rights"]);
+            sandbox.run(&format!("validate {package}")).expect(0, &["most accepts it"]);
         }
         sandbox.write("p/data/secret/easy/2.in", "10\n");
         sandbox.run("validate p").expect(1, &["easy/2.in: most rejects it", "over 9"]);
@@ -85,7 +86,7 @@ fn a_groups_flags_reach_its_validators() {
 #[test]
 fn a_validator_that_cannot_be_run_is_not_passed_over_in_silence() {
     let sandbox = package(&[("input_validators/more.viva", "<n>;")]);
-    sandbox.run("validate p --strict").expect(1, &["more.viva: not run"]);
+    sandbox.run("validate p").expect(1, &["incomplete", "more.viva: not run"]);
     sandbox.write("p/input_validators/broken.rs", "fn main( {");
     sandbox.run("validate p").expect(2, &["broken.rs does not compile"]);
 }
@@ -145,9 +146,11 @@ fn its_time_limit_holds_wherever_it_is_stated() {
         (".timelimit", "0.05\n"),
         ("domjudge-problem.ini", "name = x\r\ntimelimit = '0.05'\r\n"),
     ] {
-        let (sandbox, slow) = (package(&[limit]), "sh -c 'sleep 0.2; echo 2'");
+        let (sandbox, slow) = (package(&[limit]), format!("sh -c '{BURN}; echo 2'"));
         sandbox.run(&format!("run p p/data/sample -- {slow}")).expect(1, &["TLE"]);
         sandbox.run(&format!("run p p/data/sample --time-limit 30 -- {slow}")).expect(0, &[]);
+        // A package's limit is on CPU time.
+        sandbox.run("run p p/data/sample -- sh -c 'sleep 0.2; echo 2'").expect(0, &[]);
     }
 }
 
@@ -161,7 +164,7 @@ fn each_submission_must_get_the_verdict_that_it_is_filed_under() {
         ("submissions/time_limit_exceeded/slow.rs", "fn main() { loop { std::thread::park() } }"),
     ]);
     let summary = "ok: 4 of 4 submissions as filed, on 3 tests; time limit";
-    sandbox.run("run p.zip").expect(0, &[summary, "from the slowest accepted one", "on secret/hard/1", "your rights"]);
+    sandbox.run("run p.zip").expect(0, &[summary, "from the slowest accepted one", "on secret/hard/1"]);
 
     let sandbox = package(&[
         ("submissions/accepted/broken.rs", "fn main( {"),
@@ -181,6 +184,7 @@ fn submissions_yaml_adds_expectations() {
     for (group, code) in [("easy", 0), ("hard", 1)] {
         let sandbox = package(&[
             ("problem.yaml", NEW),
+            ("submissions/accepted/right.rs", &rust("2 * n")),
             ("submissions/rejected/wrong.rs", &rust("2 * n % 100")),
             ("submissions/submissions.yaml", &format!("rejected/*.rs:\n  secret/{group}:\n    permitted: [AC]\n")),
         ]);

@@ -4,11 +4,16 @@
 
 mod bench;
 mod check;
+mod checkers;
 mod compression;
+mod confinement;
 mod cut;
 mod fairness;
+mod gaps;
 mod generate;
 mod input_rules;
+mod integrity;
+mod judging;
 mod kattis;
 mod loadtest;
 mod package;

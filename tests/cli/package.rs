@@ -14,7 +14,7 @@ fn each_format_has_its_files() {
         sandbox.run(&format!("package puppygm --format {format} -o {format}")).ok();
         assert!(sandbox.read(&format!("{format}/{file}")).contains(phrase), "{format}");
         assert!(sandbox.read(&format!("{format}/input_validators/validate.cpp")).contains("MAX_PILE = 10000;"));
-        sandbox.run(&format!("validate puppygm {format}")).ok();
+        sandbox.run(&format!("validate puppygm {format}")).expect(0, &["stonemill: valid: "]);
     }
     for settings in ["kattis/problem.yaml", "bapc/data/sample/test_group.yaml", "bapc/data/secret/test_group.yaml"] {
         assert!(sandbox.read(settings).contains("case_sensitive"), "{settings}");

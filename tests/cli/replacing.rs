@@ -1,4 +1,4 @@
-//! A file that is replaced stays its owner's, and can be replaced wherever it can be written.
+//! A file that is replaced stays its owner's, and is replaced whole or not at all.
 
 use std::os::unix::fs::MetadataExt;
 
@@ -49,23 +49,19 @@ fn the_owner_the_mode_and_extended_attributes_are_kept() {
 }
 
 #[test]
-fn a_file_that_can_only_be_written_is_written_in_place() {
-    // A closed folder; the same with no temporary folder; a file that may be another user's.
-    for (mode, temporary) in [("555", "."), ("555", "missing"), ("1777", ".")] {
-        if temporary == "missing" && !cfg!(target_os = "linux") {
+fn a_file_that_could_only_be_written_in_place_is_refused() {
+    // In a folder with the sticky bit, only its owner may replace a file.
+    for mode in ["555", "1777"] {
+        let sandbox = with_old_file();
+        if mode == "1777" && !sandbox.is_root() {
             continue;
         }
-        let sandbox = with_old_file();
-        let old = sandbox.path("out/f").metadata().unwrap();
         sandbox.shell(&format!("chmod 666 out/f; chmod {mode} out")).ok();
-        for (command, start) in WRITERS {
-            sandbox.write("out/f", "this is the old text");
-            let script = format!("TMPDIR={temporary} ./stonemill {command}");
-            sandbox.shell_without_rights(&script).expect(0, &[]);
-            assert_eq!(written(&sandbox, start), (old.uid(), old.gid(), 0o666), "{mode}: {command}");
+        for (command, _) in WRITERS {
+            let ran = sandbox.shell_without_rights(&format!("./stonemill {command}"));
+            assert!(ran.code >= Some(2) && ran.stderr.contains("out/f: cannot write"), "{mode}: {command}: {ran:?}");
+            assert_eq!((&sandbox.read("out/f")[..], sandbox.list("out").len()), ("this is the old text", 1));
         }
-        let failing = "echo old > out/f; echo 2 1 1 x | ./stonemill solve puppygm -o out/f; cat out/f";
-        assert_eq!(sandbox.shell_without_rights(failing).stdout, "old\n");
         sandbox.shell("chmod 755 out").ok();
     }
 }

@@ -94,8 +94,9 @@ fn a_checker_gets_plain_files_in_testlibs_order() {
 fn an_interrupted_run_leaves_nothing_behind() {
     let sandbox = Sandbox::new();
     sandbox.write("t.zip", zip(&[("1.in", TUZIK)]));
-    let child =
-        sandbox.spawn("run puppygm t.zip -o o --junit r.xml --time-limit 600 -- sh -c 'echo; touch began; sleep 600'");
+    let child = sandbox.spawn(
+        "run puppygm t.zip -o o --junit r.xml --time-limit 600 --writable . -- sh -c 'echo; touch began; sleep 600'",
+    );
     wait_until(|| sandbox.path("began").exists());
     sandbox.signal(&child, "TERM");
     assert_eq!((Ran::wait_for(child).code, sandbox.list("")), (None, vec!["began".into(), "t.zip".into()]));

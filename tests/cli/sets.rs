@@ -35,7 +35,8 @@ fn every_convention_pairs_its_inputs_and_names_its_answers() {
         files.iter().for_each(|(name, bytes)| sandbox.write(&format!("t/{name}"), bytes));
         sandbox.write("t.zip", crate::zips::zip(&files));
         for tree in ["t", "t.zip"] {
-            assert_eq!(sandbox.run(&format!("validate puppygm {tree} --strict")).ok().lines().count(), 2, "{input}");
+            let validated = sandbox.run(&format!("validate puppygm {tree} --limits none --strict"));
+            validated.expect(0, &["valid: 2 tests, 2 valid"]);
             sandbox.run(&format!("solve puppygm {tree} -o o-{tree} --strict")).ok();
             assert_eq!(sandbox.read(&format!("o-{tree}/{}", solved.replace('#', "2"))), "Vanka\n");
             let check = format!("check any {tree} o-{tree} --strict");
@@ -47,25 +48,41 @@ fn every_convention_pairs_its_inputs_and_names_its_answers() {
 }
 
 #[test]
+fn tests_of_every_convention_in_one_tree_are_all_tests_in_natural_order() {
+    let sandbox = Sandbox::new();
+    let names = ["t/2.in", "t/03", "t/10.in", "t/g2/1.in", "t/g10/1.in", "t/in/x.txt", "t/input4.txt", "t/x.in.5"];
+    names.iter().for_each(|name| sandbox.write(name, TUZIK));
+    assert_eq!(column(&sandbox.run("validate puppygm t --json").expect(0, &[]).json(), "name"), names);
+}
+
+#[test]
 fn what_looks_like_a_test_is_never_passed_over_in_silence() {
     let sandbox = Sandbox::new();
     sandbox.write("t/1.in", TUZIK);
-    for stray in ["02", "input3.txt", "4.in.bak", "big.txt"] {
-        sandbox.write(&format!("t/{stray}"), "1\n0 0\n");
+    for (stray, text) in [("4.in.bak", TUZIK), ("big.txt", "\u{feff}1\n0 0\n"), ("low.txt", "-1\n"), ("max.tst", "1\n")]
+    {
+        sandbox.write(&format!("t/{stray}"), text);
     }
     for other in ["README.md", "gen.py", "notes.txt", "._1.in", "__MACOSX/1.in", ".git/2.in"] {
         sandbox.write(&format!("t/{other}"), "\0not a test");
     }
-    let named = ["t/02: passed over", "t/input3.txt: passed over", "t/4.in.bak: passed over", "t/big.txt: passed over"];
+    let named =
+        ["warning: t/4.in.bak: passed", "not checked: t/big.txt: passed", "t/low.txt: passed", "t/max.tst: passed"];
     for command in ["validate puppygm t", "solve puppygm t"] {
-        assert_eq!(sandbox.run(command).expect(0, &named).stderr.lines().count(), 4);
-        sandbox.run(&format!("{command} --strict")).expect(1, &named);
+        sandbox.run(command).expect(1, &named).expect(1, &["incomplete"]);
+        sandbox.run(&format!("{command} --allow-incomplete")).expect(0, &named);
+        sandbox.run(&format!("{command} --allow-incomplete --strict")).expect(1, &named);
     }
-    let report = sandbox.run("validate puppygm t --json --strict").expect(1, &[]).json();
+    let report = sandbox.run("validate puppygm t --json").expect(1, &[]).json();
     assert_eq!(report["verdict"], "incomplete");
-    assert_eq!(report["skipped"], json!(["t/02", "t/4.in.bak", "t/big.txt", "t/input3.txt"]));
+    assert_eq!(["findings", "unchecked", "warnings"].map(|list| report[list].as_array().unwrap().len()), [0, 3, 1]);
+    assert_eq!(report["skipped"], json!(["t/4.in.bak", "t/big.txt", "t/low.txt", "t/max.tst"]));
     assert_eq!(report["ignored"], json!(["t/README.md", "t/gen.py", "t/notes.txt"]));
+    sandbox.run("validate puppygm t --junit -").expect(1, &["failures=\"3\"", "type=\"unchecked\""]);
+    // What the user leaves out on purpose is no gap.
+    sandbox.run("validate puppygm t --glob 1.in --strict").expect(0, &[]);
 
+    ["t/02", "t/input3.txt"].iter().for_each(|name| sandbox.write(name, "1\n0 0\n"));
     let picked = sandbox.run("validate puppygm t --json --glob 'INPUT*' --glob '0?'").expect(1, &["t/02:2:1: "]).json();
     assert_eq!(
         (column(&picked, "name"), &picked["verdict"]),
@@ -86,9 +103,11 @@ fn missing_ambiguous_and_orphaned_answers_are_named() {
         "t/3.in: its answer is missing",
         "t/4.ans: passed over",
     ];
-    sandbox.run("validate puppygm t").expect(0, &doubts);
-    sandbox.run("check puppygm t o").expect(0, &doubts);
-    sandbox.run("check puppygm t o --strict").expect(1, &doubts);
+    for command in ["validate puppygm t", "check puppygm t o"] {
+        sandbox.run(command).expect(1, &doubts).expect(1, &["incomplete"]);
+        sandbox.run(&format!("{command} --allow-incomplete")).expect(0, &doubts);
+        sandbox.run(&format!("{command} --allow-incomplete --strict")).expect(1, &doubts);
+    }
     assert_eq!(
         column(&sandbox.run("check any t o --json").expect(2, &doubts).json(), "verdict"),
         ["AC", "FAIL", "FAIL"]
@@ -167,7 +186,7 @@ fn junit_has_a_case_for_each_test_and_warning_whatever_their_names() {
     let cases = Vec::from_iter(document.descendants().filter(|node| node.has_tag_name("testcase")));
     assert_eq!(cases[0].attribute("name"), Some("t/<a&\"\\u{1b}>.in"));
     let marks = cases.iter().map(|case| case.first_element_child().map(|mark| mark.tag_name().name()));
-    assert_eq!(Vec::from_iter(marks), [None, Some("failure"), Some("skipped")]);
+    assert_eq!(Vec::from_iter(marks), [None, Some("failure"), Some("skipped"), Some("skipped")]);
 
     assert!(roxmltree::Document::parse(&sandbox.run("validate puppygm t --junit -").stdout).is_ok());
     sandbox.run("validate puppygm t --junit - --json").expect(2, &["both"]);
@@ -207,6 +226,7 @@ fn check_on_a_set_goes_on_after_every_kind_of_fault() {
 
     // Outputs may lie among the tests, but an answer is not its own output.
     sandbox.write("t/2.out", "Vanka");
-    let report = sandbox.run("check any t t --json --glob '[12].in'").expect(1, &["t/1.ans: this is both"]).json();
-    assert_eq!(column(&report, "verdict"), ["AC", "WA"]);
+    let report = sandbox.run("check any t t --json --glob '[12].in'").expect(1, &["t/1.ans is both"]).json();
+    assert_eq!(column(&report, "verdict"), ["skipped", "WA"]);
+    sandbox.run("check any t t --glob 1.in").expect(1, &["incomplete: 1 test, 1 skipped"]);
 }

@@ -62,7 +62,8 @@ fn many_files_keep_their_order_on_many_threads_and_few_descriptors() {
         assert!(solved.stdout == answers && names(&solved.stderr) == faults, "{}", solved.stderr);
         let validated = sandbox.run(&format!("validate puppygm t --limits none {options}")).expect(1, &[]);
         assert!(validated.stdout.lines().is_sorted() && validated.stdout.lines().count() == 257);
-        assert_eq!(names(&validated.stderr), faults);
+        let (said, summary) = validated.stderr.trim_end().rsplit_once('\n').unwrap();
+        assert_eq!((names(said), summary), (faults.clone(), "stonemill: invalid: 300 tests, 257 valid, 43 invalid"));
     }
 }
 
@@ -136,7 +137,7 @@ fn what_a_search_cannot_read_is_named_with_its_cause() {
                 result,
             ],
         );
-        assert_eq!((ran.stdout.lines().count(), ran.stderr.lines().count()), (1, 6), "{ran:?}");
+        assert_eq!((ran.stdout.lines().count(), ran.stderr.matches("stonemill: t/").count()), (1, 6), "{ran:?}");
     }
     sandbox.shell("chmod 755 t/closed t/unsearchable elsewhere").ok();
 }

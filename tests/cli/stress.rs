@@ -96,20 +96,30 @@ fn memory_is_the_programs_own() {
         if [ "$(wc -c < /dev/stdin)" -lt 5000000 ]; then exit 0; fi
         awk '/^VmHWM/ { printf "%d", $2 }' "/proc/$(awk '/^PPid/ { print $2 }' /proc/$PPID/status)/status" > runner
         exit 1"#;
-    let options = "ankgame --checker true --budget 600 --shrink-budget 1ms --time-limit 60 --json";
+    let options = "ankgame --writable . --checker true --budget 600 --shrink-budget 1ms --time-limit 60 --json";
     let report = stress(&sandbox, options, script).expect(1, &[]).json();
     let runners_peak = 1024 * sandbox.read("runner").parse::<u64>().unwrap();
     assert!(report["verdict"] == "RE" && runners_peak > 30_000_000, "{runners_peak} bytes: {report}");
     assert!(report["peak_memory_bytes"].as_u64().unwrap() < 20_000_000, "{report}");
-    let report = sandbox.run("stress ankgame --json -- true").json();
-    assert!(report["peak_memory_bytes"].as_u64().unwrap() < 3_000_000, "{report}");
+    // A tiny program is charged with the code that confined it, but not with all of its supervisor.
+    let peaks = |process: &str, work: &str| {
+        let script = format!(
+            "exec awk 'BEGIN {{ {work} }} /^VmHWM/ {{ print $2 > \"/dev/stderr\"; exit 1 }}' /proc/{process}/status"
+        );
+        let report = stress(&sandbox, "ankgame --time-limit 60 --shrink-budget 1ms --json", &script).json();
+        let seen = report["stderr"].as_str().unwrap().trim().parse::<u64>().unwrap();
+        (report["peak_memory_bytes"].as_u64().unwrap(), 1024 * seen)
+    };
+    let (tiny, supervisor) = peaks("$PPID", "");
+    let (large, own) = peaks("self", "for (i = 0; i < 200000; i++) kept[i] = i");
+    assert!(tiny < supervisor && large.abs_diff(own) < 1_000_000, "{tiny} {supervisor} {large} {own}");
     stress(&sandbox, "puppygm --memory-limit 30M --time-limit 60", "tail /dev/zero").expect(1, &["MLE:"]);
 }
 
 #[test]
 fn a_program_that_changes_its_mind_is_called_so() {
     let script = format!("if [ -e ran ]; then {RIGHT}; else : > ran; fi");
-    stress(&Sandbox::new(), "puppygm --time-limit 30", &script).expect(1, &["not deterministic"]);
+    stress(&Sandbox::new(), "puppygm --time-limit 30 --writable .", &script).expect(1, &["not deterministic"]);
 }
 
 /// It keeps standard output open, in a session of its own.
@@ -125,7 +135,7 @@ fn no_descendant_outlives_its_run() {
         [(RIGHT, "--budget 200ms --time-limit 30", 0), ("sleep 600", "--time-limit 500ms --shrink-budget 1ms", 1)]
     {
         let sandbox = Sandbox::new();
-        stress(&sandbox, &format!("puppygm {options}"), &format!("{ESCAPE}; {rest}")).expect(code, &[]);
+        stress(&sandbox, &format!("puppygm --writable . {options}"), &format!("{ESCAPE}; {rest}")).expect(code, &[]);
         assert!(none_is_left(&sandbox));
     }
 }
@@ -135,7 +145,7 @@ fn no_descendant_outlives_the_runner() {
     for signal in ["INT", "TERM", "KILL"] {
         let sandbox = Sandbox::new();
         sandbox.write("solution.sh", format!("{ESCAPE}; : > ready; sleep 600"));
-        let mut child = sandbox.spawn("stress puppygm --time-limit 600 -- sh solution.sh");
+        let mut child = sandbox.spawn("stress puppygm --time-limit 600 --writable . -- sh solution.sh");
         wait_until(|| sandbox.path("ready").exists());
         sandbox.signal(&child, signal);
         child.wait().unwrap();

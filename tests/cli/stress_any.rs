@@ -110,7 +110,8 @@ fn a_generators_failure_keeps_its_structure_or_is_the_smallest_found() {
     let any = "any --reference 'sh brute.sh' --time-limit 30 --shrink-budget 60 --generator";
     stress(&sandbox, &format!("{any} 'sh few.sh'"), &wrong).expect(1, &["the smallest failure that it gave"]);
     assert_eq!((sandbox.read("failure/failure.in"), sandbox.list("failure").len()), ("3\n1 2 3\n".to_owned(), 3));
-    stress(&sandbox, &format!("{any} \"sh -c 'echo 1; echo 1'\""), &wrong).expect(0, &["one test for every seed"]);
+    stress(&sandbox, &format!("{any} \"sh -c 'echo 1; echo 1'\""), &wrong)
+        .expect(1, &["incomplete: ", "one test for every seed"]);
     stress(&sandbox, &format!("{any} false"), &wrong).expect(2, &["the generator failed with seed 1"]);
     stress(&sandbox, &format!("{BY_SCRIPT} --generator 'echo 0'"), &wrong)
         .expect(2, &["seed 1 is not legal", "n must be from 1"]);
@@ -147,7 +148,7 @@ fn a_failure_on_a_packages_large_test_comes_down_to_a_few_lines() {
     );
     sandbox.write("sum/data/secret/big.ans", format!("{}\n", values.iter().sum::<i64>()));
     let wrong = sum("if (v == 0) system(\": > illegal\"); if (v == 777777777 && n > 1) v++", "");
-    let options = "sum --time-limit 30 --shrink-budget 120";
+    let options = "sum --time-limit 30 --shrink-budget 120 --writable .";
     stress(&sandbox, options, &wrong).expect(1, &["secret/big", "not shrunk", "only its own tests were run"]);
     // First by guessing its structure, and then by a script.
     for _ in 0..2 {

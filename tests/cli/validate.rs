@@ -108,6 +108,9 @@ fn subtasks_are_checked_however_they_are_asked_for() {
     validate("puppygm --protocol testlib --group ''", "1\n9999 10\n").expect(0, &[]);
     validate("puppygm --protocol kattis --max-pile 99999", "1\n10001 10\n").expect(43, &[]);
     validate("puppygm --protocol kattis --max-pile ten", "1\n1 1\n").expect(2, &["--max-pile needs a number"]);
+    for misspelt in ["--max-piles 10", "max_pile=10", "-max-pile 10"] {
+        validate(&format!("puppygm --protocol kattis {misspelt}"), "1\n11 1\n").expect(2, &["did you mean --max-pile"]);
+    }
 }
 
 #[test]

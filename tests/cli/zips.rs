@@ -21,6 +21,11 @@ pub fn zip(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     zip_with(files, SimpleFileOptions::default())
 }
 
+/// With one file, whose text stands in it as it is.
+pub fn stored_zip(name: &str, text: &str) -> Vec<u8> {
+    zip_with(&[(name, text)], stored())
+}
+
 fn stored() -> SimpleFileOptions {
     SimpleFileOptions::default().compression_method(CompressionMethod::Stored)
 }

@@ -47,6 +47,31 @@ const ANY_SYSTEM: &[(i32, &str)] = &[
     (2, "stonemill bench puppygm missing"),
     (0, "for shell in bash elvish fish powershell zsh; do stonemill completions $shell || exit; done"),
     (0, "stonemill man && stonemill man -o j && stonemill man --output k"),
+    // Since 35ed671.
+    (0, "stonemill split puppygm in -o set --cases 1 --answers -q --threads 1 --io read --kernel portable"),
+    (0, "stonemill split puppygm in --output m --size 1k --quiet && stonemill explain puppygm in --case 1"),
+    (0, "stonemill cut puppygm in --case 1- -o n -q && stonemill cut puppygm --case 1-1 --output n --quiet <in"),
+    (2, "stonemill cut puppygm in --case 2"),
+    (0, "stonemill solve puppygm set -o outputs --glob '*.in' --shard 1/1 --suffix .out --strict"),
+    (0, "stonemill validate puppygm set --group 1 --glob '*.in' --shard 1/1 --suffix .ans --strict --json --junit o"),
+    (0, "stonemill check any set outputs --tolerance 1e-6 --shard 1/1 --strict --json --junit o"),
+    (1, "stonemill check puppygm in bad --list 1 --save p"),
+    (0, "echo 'INT(1, 9, n) NEWLINE' > s.ctd && stonemill gen s.ctd --set n=3 | stonemill validate s.ctd"),
+    (
+        0,
+        "stonemill package puppygm --format flat -o q --test-size 1k --time-limit 2 --memory-limit 1G --output-limit 9M",
+    ),
+    (0, "stonemill bench puppygm in --runs 1 --rows mmap,read,pipe,scan,portable,solve,write --no-check"),
+    (0, "stonemill bench io in --method mmap,read,pipe --block 4KiB --threads 1 --aligned --runs 1 --markdown --svg r"),
+    (0, "stonemill bench io --size 8KiB --method direct,uring,uring-direct --block 4KiB --depth 1 --runs 1 --cold"),
+    (0, "stonemill bench io --size 8KiB --method write,write-sync,write-direct --block 4KiB --dir . --budget 9 --json"),
+    (0, "stonemill loadtest puppygm --only 'time-u*' --submit 'sh -c \"echo AC\"' --rate 99 --submissions 2 --idle 1"),
+    (1, "stonemill loadtest puppygm --only 'time-u*' --submit 'sh -c \"echo WA\"' --concurrency 1 --json --svg s"),
+    (2, "stonemill loadtest puppygm --clics x --problem-id a --language cpp=b --timeout 1 --max-time 1"),
+    (
+        2,
+        "stonemill loadtest puppygm --dmoj 0 --judge-config missing --judges 1 --time-limit 1 --memory-limit 1G --output-limit 9M",
+    ),
 ];
 
 /// These run other programs.
@@ -56,6 +81,16 @@ const LINUX: &[(i32, &str)] = &[
     (2, "stonemill stress puppygm -- ./missing"),
     (0, "stonemill bench puppygm in --runs 1 --vs ./right --time-limit 30"),
     (1, "stonemill bench puppygm in --runs 1 --vs false"),
+    // Since 35ed671.
+    (
+        0,
+        "stonemill run any set -o t --time-limit 30 --clock cpu --memory-limit 1G --output-limit 1M --jobs 1 -q -- ./right",
+    ),
+    (1, "stonemill run puppygm set --output u --clock wall --tolerance 0.1 --strict --json --junit o --quiet -- false"),
+    (2, "stonemill run any set --checker \"sh -c 'exit 3'\" -- true"),
+    (0, "stonemill stress s.ctd --reference cat --checker true --clock cpu --time-limit 30 --budget 1ms -- tail"),
+    (1, "stonemill stress any --reference cat --generator echo --tolerance 0.1 --shrink-budget 1ms -- true"),
+    (0, "stonemill bench io in --method read --runs 1 --vs cat --time-limit 30"),
 ];
 
 #[test]

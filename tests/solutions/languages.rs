@@ -71,3 +71,82 @@ fn right_programs_get_the_stack_and_the_memory_that_judges_give() {
             .expect(code, &[phrase]);
     }
 }
+
+/// With one test, whose input is 4 and whose answer is 8.
+fn with_test() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("tests/1.in", "4\n");
+    sandbox.write("tests/1.ans", "8\n");
+    sandbox
+}
+
+#[test]
+fn javas_main_class_is_found_among_the_compiled_classes() {
+    let sandbox = with_test();
+    let main = |number: u32| format!("public static void main(String[] x) {{ System.out.println({number}); }}");
+    for source in [
+        format!("class Pair {{ }}\n public class Main {{\nclass Edge {{ }}\n{} }}", main(8)),
+        format!("/*\nclass Slow {{ {} }}\n*/ package p.q; class Solver {{ {} }}", main(7), main(8)),
+        format!("class Test {{ {} }} public class Sum {{ {} }}", main(7), main(8)),
+    ] {
+        sandbox.write("a.java", source);
+        sandbox.run("run any tests --time-limit 30 -- a.java").expect(0, &["AC"]);
+    }
+}
+
+#[test]
+fn a_lone_source_is_built_as_on_an_online_judge() {
+    let sandbox = with_test();
+    let c = "#include <stdio.h>\n#ifndef ONLINE_JUDGE\n#include \"my/trace.h\"\n#endif\nint main() { puts(\"8\"); }";
+    let java = "class A { public static void main(String[] x) {
+        System.out.println(System.getProperty(\"ONLINE_JUDGE\") == null ? 7 : 8); } }";
+    for (name, source) in [("a.c", c), ("a.cpp", c), ("A.java", java)] {
+        sandbox.write(name, source);
+        sandbox.run(&format!("run any tests --time-limit 30 -- {name}")).expect(0, &["AC"]);
+    }
+}
+
+#[test]
+fn imports_temporary_files_and_sanitizers_work_when_confined() {
+    let sandbox = with_test();
+    sandbox.write("helper.py", "EIGHT = 8\n");
+    sandbox.write(
+        "a.py",
+        "import helper, tempfile\nwith tempfile.NamedTemporaryFile('w+') as f:\n    print(helper.EIGHT, file=f, flush=True)\n    print(open(f.name).read())",
+    );
+    sandbox.write(
+        "a.c",
+        "#include <stdio.h>\nint main() { FILE *f = tmpfile(); fputc('8', f); rewind(f); putchar(fgetc(f)); fclose(f); }",
+    );
+    sandbox.write(
+        "A.java",
+        "import java.nio.file.*; class A { public static void main(String[] x) throws Exception {
+            System.out.println(Files.readString(Files.writeString(Files.createTempFile(\"a\", \"b\"), \"8\"))); } }",
+    );
+    sandbox.shell("gcc -fsanitize=address,undefined a.c -o sanitized && javac A.java").expect(0, &[]);
+    for program in ["a.py", "python3 a.py", "pypy3 a.py", "a.c", "./sanitized", "java A"] {
+        let command = format!("stonemill run any tests --time-limit 30 -- {program}");
+        sandbox.shell(&command).expect(0, &["AC"]);
+        sandbox.shell_without_rights(&format!("./{command}")).expect(0, &["AC"]);
+    }
+    assert!(!sandbox.path("__pycache__").exists());
+}
+
+#[test]
+fn time_and_memory_cannot_be_hidden_from_the_judge() {
+    let sandbox = with_test();
+    let start = "#define _GNU_SOURCE\n#include <signal.h>\n#include <stdio.h>\n#include <sys/mman.h>
+        #include <sys/wait.h>\n#include <time.h>\n#include <unistd.h>\nchar block[1 << 20] = {1};\nint main() {";
+    // The time of a child that nobody waits for is missing from its parent's.
+    let children = "signal(SIGCHLD, SIG_IGN);
+        for (int i = 0; i < 8; i++) { if (!fork()) { while (clock() < CLOCKS_PER_SEC / 4); _exit(0); } wait(0); }";
+    let in_files = "for (int i = 0; i < 300; i++) write(memfd_create(\"m\", 0), block, sizeof block); sleep(1);";
+    for (body, options, verdict) in
+        [(children, "--clock cpu --time-limit 1", "TLE"), (in_files, "--memory-limit 64MiB --time-limit 30", "MLE")]
+    {
+        sandbox.write("a.c", format!("{start} {body} puts(\"8\"); }}"));
+        sandbox.run(&format!("run any tests {options} -- a.c")).expect(1, &[verdict]);
+    }
+    sandbox.write("hog.py", "import time\nheld = [b'x' * (1 << 20) for _ in range(2300)]\ntime.sleep(30)\n");
+    sandbox.run("run any tests --checker hog.py -- echo 8").expect(2, &["FAIL", "memory"]);
+}

@@ -1,4 +1,4 @@
-//! Tests on real programs. They need g++, Python and Java: `make test-solutions`.
+//! Tests on real programs. They need g++, Python, PyPy and Java: `make test-solutions`.
 
 mod games;
 mod languages;

@@ -145,7 +145,7 @@ impl Gaps<'_> {
     }
 
     fn in_groups(&mut self) -> Outcome {
-        let KattisPackage { metadata, tree, .. } = self.package;
+        let KattisPackage { metadata, tree, input_sources, .. } = self.package;
         let validators = [tree.list("input_validators")?, tree.list("input_format_validators")?].concat();
         let is_validator =
             |name: &str| validators.iter().any(|own| Path::new(own).file_stem() == Path::new(name).file_stem());
@@ -161,6 +161,13 @@ impl Gaps<'_> {
             let settings = tree.yaml(file, |text| metadata.substitute(text))?;
             self.unknown_keys(file, "", &settings, GROUP_KEYS);
             for key in ["input_validator_args", "input_validator_flags"] {
+                if input_sources.is_empty() && !words(&settings[key]).is_empty() {
+                    self.add(
+                        &[Validating, Stressing],
+                        file,
+                        format!("{key} reaches no validator: a script takes no flags"),
+                    );
+                }
                 let names = entries(&settings[key]).filter_map(|(name, value)| match name.as_str() {
                     "name" => value.as_str(),
                     "flags" => None,

@@ -64,7 +64,7 @@ fn every_run_of_a_rival_is_checked_unless_none_is() {
     assert!(!text.contains("as fast as"), "{text}");
     sandbox.write("runs", "");
     sandbox.run(&format!("{command} --no-check")).expect(0, &["as fast as"]);
-    sandbox.run(&format!("{command} --no-check --vs false")).expect(1, &["FAILED: false: exit code 1"]);
+    sandbox.run(&format!("{command} --no-check --vs false")).expect(1, &["FAILED: false: it ended with exit code 1"]);
 }
 
 #[test]

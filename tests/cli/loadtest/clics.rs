@@ -34,7 +34,9 @@ fn a_verdict_counts_once_its_judgement_has_ended() {
         .write("sum/submissions/wrong_answer/d/B.java", "package two;\npublic class B {\n static void main() {} }\n");
     sandbox.write("sum/submissions/wrong_answer/e.hs", "");
     sandbox.write("sum/submissions/wrong_answer/my-sum.kt", "WA\npackage three\nfun main() {}\n");
-    let report = run_in(&sandbox, &server, "").expect(0, &["e.hs is not sent", "whether a judgehost is live"]).json();
+    let report = run_in(&sandbox, &server, "")
+        .expect(1, &["incomplete", "e.hs is not sent", "whether a judgehost is live"])
+        .json();
     assert_eq!(column(&report, "verdict"), "AC RE WA REJECTED WA");
     assert_eq!(column(&report, "seconds"), "0.5 0.5 0.5 0.5 0.5");
     let sent = server.requests("submissions").into_iter().map(|request| request.body.unwrap());

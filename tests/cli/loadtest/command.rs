@@ -59,7 +59,7 @@ fn a_finding_names_the_limit() {
     assert_eq!(findings("memory-under RE recursion RE", "")[1], "probes/recursion.cpp got RE, not AC");
     assert_eq!(findings("fixed-work RE memory-under RE", "")[1], "probes/memory-under.cpp got RE, not AC");
     let slow = sandbox.run("loadtest puppygm --only probes --memory-limit 2GiB --submit 'sh judge memory-under TLE'");
-    slow.expect(0, &["note: the memory limit is not proved"]);
+    slow.expect(1, &["incomplete: ", "not checked: the memory limit is not proved"]);
 }
 
 #[test]

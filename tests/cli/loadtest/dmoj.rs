@@ -111,6 +111,21 @@ fn only_a_judge_with_its_key_gets_a_submission() {
 }
 
 #[test]
+fn a_key_that_a_judge_quotes_reaches_no_report() {
+    let sandbox = with_package();
+    let (child, address) = start(&sandbox, "--submissions 2");
+    // Its id and its key are swapped.
+    assert!(Judge::connect(&address, "sesame", "one", "sum").is_none());
+    let mut judge = Judge::connect(&address, "one", "sesame", "sum").unwrap();
+    judge.receive().unwrap();
+    judge.send(json!({ "name": "internal-error", "message": "ValueError: bad key SESAME" }));
+    judge.receive().unwrap();
+    judge.send(json!({ "name": "compile-error", "log": "error: c2VzYW1l" }));
+    let ran = Ran::wait_for(child).expect(1, &["bad key ***", "error: ***"]);
+    assert!(!(ran.stdout + &ran.stderr).to_lowercase().contains("sesame"));
+}
+
+#[test]
 fn judges_share_the_load_and_one_that_drops_is_reported() {
     let sandbox = with_package();
     let (child, address) = start(&sandbox, "--judges 2 --concurrency 9 --submissions 9");

@@ -57,7 +57,9 @@ fn a_packages_own_rules_say_what_is_allowed() {
     sandbox.write("sum/submissions/time_limit_exceeded/f/more.h", "");
     sandbox.write("sum/submissions/misfiled/g.cpp", "");
     let skipped = ["exceeded/f is not sent: it has several files", "g.cpp is not sent: no verdict is expected"];
-    let report = sandbox.run("loadtest sum --submit cat --json").expect(0, &skipped).json();
+    let report = sandbox.run("loadtest sum --submit cat --json").expect(1, &skipped).json();
+    assert_eq!((&report["verdict"], report["unchecked"].as_array().unwrap().len()), (&json!("incomplete"), 2));
+    sandbox.run("loadtest sum --submit cat --allow-incomplete").expect(0, &skipped);
     assert_eq!(column(&report, "allowed"), r#"["AC"] ["RE","MLE"] ["TLE","WA"] ["TLE"] ["WA"]"#);
 
     sandbox.write("sum/problem.yaml", "problem_format_version: 2025-09\n");
@@ -77,7 +79,7 @@ fn a_manifest_is_checked() {
     };
     for (text, code, phrase) in [
         (format!("\u{feff}{}\r\n", manifest(1, 1.0, "CE")), 1, "c.cpp got WA, not CE"),
-        (manifest(1, 1.0, "WA").to_string(), 0, "../outside.cpp is in expected.json, but not among"),
+        (manifest(1, 1.0, "WA").to_string(), 1, "not checked: ../outside.cpp is in expected.json, but not among"),
         (manifest(2, 1.0, "WA").to_string(), 2, "its version is 2"),
         (manifest(1, -1.0, "WA").to_string(), 2, "each limit must be from"),
         (manifest(1, 1.0, "fine").to_string(), 2, "\"fine\" is none of"),

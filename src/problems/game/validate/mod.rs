@@ -82,6 +82,14 @@ pub struct GameValidator<'a> {
 
 impl<'a> GameValidator<'a> {
     pub fn new(game: &'a Game, flags: &[String]) -> Outcome<Self> {
+        // A judge gives all of a package's validators the same flags, so one that is not ours is no fault.
+        let is_misspelt = |name: &&str| {
+            let letters = name.to_lowercase().replace(['-', '_'], "");
+            *name != MAX_PILE && strsim::damerau_levenshtein(&letters, &MAX_PILE.replace('-', "")) <= 1
+        };
+        if let Some(name) = flags.iter().filter_map(|flag| flag.split('=').next()).find(is_misspelt) {
+            return Err(Failure::unable(format!("there is no flag {}: did you mean {MAX_PILE}?", printable(name))));
+        }
         let given = flags.iter().enumerate().filter_map(|(place, flag)| match flag.strip_prefix(MAX_PILE)? {
             "" => Some(flags.get(place + 1).map_or("", String::as_str)),
             rest => rest.strip_prefix('='),

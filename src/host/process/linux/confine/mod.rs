@@ -11,7 +11,7 @@ mod tests;
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
@@ -98,12 +98,8 @@ fn restrict(rules: RulesetCreated, filter: &[sock_filter]) -> io::Result<OwnedFd
     // With no controlling terminal it cannot take over the user's, nor join a group of the user's processes.
     nix::unistd::setsid()?;
     // Landlock does not check a file that is open already, such as one that the user's shell passed on.
-    for entry in std::fs::read_dir("/proc/self/fd")? {
-        if let Ok(descriptor @ 3..) = entry?.file_name().to_string_lossy().parse() {
-            // SAFETY: the descriptor was just listed, and this process has no other thread to close it.
-            rustix::io::fcntl_setfd(unsafe { BorrowedFd::borrow_raw(descriptor) }, rustix::io::FdFlags::CLOEXEC)?;
-        }
-    }
+    // SAFETY: the call touches no memory, and closes nothing before `exec`.
+    Errno::result(unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) })?;
     // This also keeps `exec` from granting privileges, so root does not get its capabilities back.
     rules.restrict_self().map_err(io::Error::other)?;
     // Root can still read other users' files. Landlock keeps it from writing them.
