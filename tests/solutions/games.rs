@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::sandbox::{self, PROBLEMS, Sandbox};
 
@@ -103,8 +103,13 @@ fn crashing_and_hungry_ones_are_told_apart() {
 fn an_exported_packages_submissions_are_as_filed() {
     let sandbox = Sandbox::new();
     sandbox.run("package puppygm --format kattis -o game").ok();
-    sandbox.run("validate game --strict").expect(0, &["accepts it"]);
-    sandbox.run("run game --strict").expect(0, &["partially_accepted/", "ok: "]);
+    sandbox.run("validate game").expect(0, &["accepts it"]);
+    let report = sandbox.run("run game --json").expect(1, &["partially_accepted/"]).json();
+    let unchecked = ["game/problem.yaml: the problem is scored, and scores are not checked"];
+    assert_eq!(
+        [&report["findings"], &report["warnings"], &report["unchecked"]],
+        [&json!([]), &json!([]), &json!(unchecked)]
+    );
 }
 
 #[test]

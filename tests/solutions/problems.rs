@@ -70,13 +70,15 @@ problems! {
     subarray,
 }
 
-/// With no test but its sample, and with `accepted` as its submissions.
+/// With one sample and one secret test, and with `accepted` as its submissions.
 fn subarray_package(accepted: &[(&str, &str)]) -> Sandbox {
     let (sandbox, read) = (Sandbox::new(), |name: &str| std::fs::read(folder("subarray").join(name)).unwrap());
     sandbox.write("p/problem.yaml", "name: Subarray\n");
     sandbox.write("p/input_validators/input.ctd", read("input.ctd"));
-    sandbox.write("p/data/sample/1.in", "2\n1 2\n");
-    sandbox.write("p/data/sample/1.ans", "3\n");
+    for group in ["sample", "secret"] {
+        sandbox.write(&format!("p/data/{group}/1.in"), "2\n1 2\n");
+        sandbox.write(&format!("p/data/{group}/1.ans"), "3\n");
+    }
     accepted.iter().for_each(|(name, source)| sandbox.write(&format!("p/submissions/accepted/{name}"), read(source)));
     ["right.cpp", "wrong-empty.cpp"].into_iter().for_each(|name| sandbox.write(name, read(name)));
     sandbox
@@ -90,6 +92,7 @@ fn a_packages_accepted_submissions_are_the_reference_and_must_agree() {
     sandbox.shell(report["repeat"].as_str().unwrap()).expect(1, &["WA"]);
 
     let sandbox = subarray_package(&[("a.cpp", "wrong-empty.cpp"), ("b.cpp", "right.cpp")]);
+    sandbox.shell("echo '// It is no copy of a submission.' >> right.cpp").ok();
     sandbox.run("stress p --budget 6 -- right.cpp").expect(0, &["AC", "accepted/b.cpp and the reference disagree"]);
 }
 
@@ -101,7 +104,7 @@ fn a_test_that_the_jury_did_not_foresee_is_held_against_nobody() {
     let needs_two = right.replacen("&n);", "&n); if (n < 2) return 1;", 1);
     sandbox.write("p/submissions/accepted/c.cpp", &needs_two);
     sandbox.write("p/submissions/accepted/d.py", "print(the_other_python)");
-    sandbox.write("needs-two.cpp", needs_two);
+    sandbox.write("needs-two.cpp", needs_two + "// It is no copy of a submission.\n");
     sandbox.run("stress p --budget 8 -- needs-two.cpp").expect(0, &["AC", "accepted/c.cpp crashes on it"]);
     sandbox.run("stress p --save f -- wrong-empty.cpp").expect(1, &["WA"]);
     assert_eq!(sandbox.read("f/failure.in"), "2\n-1 -1\n");
@@ -117,17 +120,19 @@ fn a_test_that_the_jury_did_not_foresee_is_held_against_nobody() {
 fn a_reference_that_fails_the_sample_blames_nobody() {
     let sandbox = subarray_package(&[]);
     sandbox.write("p/submissions/accepted/a.py", "print(1234)");
-    sandbox.run("stress p --budget 2 -- right.cpp").expect(0, &["AC", "the reference, fails a test of the package"]);
+    sandbox
+        .run("stress p --budget 2 -- right.cpp")
+        .expect(1, &["incomplete", "the reference, fails a test of the package", "nothing new was tried"]);
 }
 
 #[test]
 fn a_time_limit_that_is_not_stated_leaves_room_for_the_accepted() {
     let sandbox = subarray_package(&[]);
-    let slow = "import time\ntime.sleep(0.5)\nprint(3)\n";
-    sandbox.write("p/submissions/accepted/a.py", slow);
-    let stress = |options: &str| {
-        sandbox.run(&format!("stress p --budget 1ms --shrink-budget 1ms {options} -- sh -c 'sleep 1.5; echo 3'"))
-    };
+    let working = |seconds: f64| format!("import time\nwhile time.process_time() < {seconds}: pass\nprint(3)\n");
+    sandbox.write("p/submissions/accepted/a.py", working(0.5));
+    sandbox.write("slower.py", working(1.5));
+    let stress =
+        |options: &str| sandbox.run(&format!("stress p --budget 1ms --shrink-budget 1ms {options} -- slower.py"));
     stress("").expect(0, &["AC", "states no time limit"]);
     stress("--time-limit 1").expect(1, &["TLE"]);
 }

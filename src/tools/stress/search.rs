@@ -39,6 +39,7 @@ pub struct Search {
     broken: Option<Failure>,
     /// Of `tests`, those that are not a package's own.
     new_tests: u64,
+    has_dropped: bool,
     /// Whether a test was as large as the problem allows, or was one of a package's secret ones.
     has_large: bool,
     /// Whether any answer was more than whitespace. Until then the reference may not be working at all, so a
@@ -180,15 +181,18 @@ impl Search {
     /// What a search that found nothing did not try. One that `--budget` ended early has left that out on purpose.
     fn gaps(&self, context: &StressContext<'_>) -> Vec<String> {
         let is_by_suite = context.stress.generator.is_none() && context.problem.stress_suite().is_some();
+        let is_plan_done = self.planned_until.is_some();
         let gaps = [
-            (self.new_tests == 0, "nothing new was tried: every test that was made was refused or dropped"),
             (
-                is_by_suite && !self.has_large,
+                self.new_tests == 0 && (is_plan_done || self.has_dropped),
+                "nothing new was tried: every test that was made was refused or dropped",
+            ),
+            (
+                is_by_suite && is_plan_done && !self.has_large,
                 "nothing large was tried: no legal test of the largest size could be made",
             ),
         ];
-        let gaps =
-            gaps.into_iter().filter(|(applies, _)| *applies && self.planned_until.is_some() && context.has_answers());
+        let gaps = gaps.into_iter().filter(|(applies, _)| *applies && context.has_answers());
         gaps.map(|(_, gap)| format!("{gap} (--generator COMMAND can make some)")).collect()
     }
 
@@ -202,6 +206,7 @@ impl Search {
 
     fn record(&mut self, context: &StressContext<'_>, place: u64, examined: Examined) {
         self.refused += u64::from(matches!(examined, Examined::Refused));
+        self.has_dropped |= matches!(examined, Examined::Dropped);
         let Examined::Tried { found, cases } = examined else { return };
         let Trial { finished, verdict, expected, output, .. } = &found.trial;
         (self.tests, self.unchecked) = (self.tests + 1, self.unchecked + u64::from(expected.is_none()));
