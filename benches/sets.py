@@ -54,8 +54,8 @@ class Sets(Paths):
             self.prepare(f"./stonemill gen puppygm --cases {count} | {split}; zip -qr {count}.zip {count}")
             self.prepare(f"./stonemill solve puppygm {count} -o {count}.out --suffix .out")
         for name, command in (
-            ("`validate`, 20,000 tiny files", "validate puppygm {0}"),
-            ("the same in a zip", "validate puppygm {0}.zip"),
+            ("`validate`, 20,000 tiny files", "validate puppygm {0} 2>&1"),
+            ("the same in a zip", "validate puppygm {0}.zip 2>&1"),
             ("`check` on them", "check puppygm {0} {0}.out"),
         ):
             yield self.beside(name, f"./stonemill {command.format(20000)}", "2,000", f"./stonemill {command.format(2000)}")

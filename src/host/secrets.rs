@@ -22,6 +22,7 @@ const LONGEST_PIECE: usize = 256;
 static KNOWN: Mutex<Vec<Regex>> = Mutex::new(Vec::new());
 
 /// Whether a variable holds the account that stonemill itself uses with a judge.
+#[cfg(target_os = "linux")]
 pub fn is_ours(name: &OsStr) -> bool {
     ["STONEMILL_CLICS_", "STONEMILL_DMOJ_"].iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
 }
@@ -38,6 +39,7 @@ fn password_in_url(text: &str) -> Option<&str> {
     Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
 }
 
+#[cfg(any(target_os = "linux", test))]
 pub fn is_secret_variable(name: &OsStr, value: &OsStr) -> bool {
     names_secret(&name.to_string_lossy()) || password_in_url(&value.to_string_lossy()).is_some()
 }

@@ -11,7 +11,7 @@ use super::check::{Check, blame_jury, invisible_mark};
 use super::hints::{Hint, compare_words};
 use super::inputs::InputFile;
 use super::judge::{Judgement, Limits, Solution, TestCase, judge};
-use super::scratch::ScratchFolder;
+use super::scratch::{ScratchFolder, SpareFolders};
 use super::sets::report::TestResult;
 use super::sets::{TestEntry, TestSet, in_order};
 use crate::Engine;
@@ -31,6 +31,7 @@ pub struct SetRun<'a> {
     pub jobs: NonZeroUsize,
     /// The folder for the outputs.
     pub keep: Option<&'a Path>,
+    pub folders: SpareFolders,
 }
 
 /// What came of one test.
@@ -57,8 +58,18 @@ impl SetRun<'_> {
     }
 
     pub(super) fn run_test(&self, engine: &mut Engine, set: &TestSet, test: &TestEntry) -> Outcome<TestRun> {
-        let (name, scratch) = (test.input.name(), ScratchFolder::new()?);
-        let Prepared { input, answer, arguments } = match self.prepare(engine, set, test, &scratch) {
+        self.folders.lend(|scratch| self.run_test_in(scratch, engine, set, test))
+    }
+
+    fn run_test_in(
+        &self,
+        scratch: &ScratchFolder,
+        engine: &mut Engine,
+        set: &TestSet,
+        test: &TestEntry,
+    ) -> Outcome<TestRun> {
+        let name = test.input.name();
+        let Prepared { input, answer, arguments } = match self.prepare(engine, set, test, scratch) {
             Ok(prepared) => prepared,
             Err(failure) => {
                 let result = self.measured(TestResult::judged(name, Err(failure)), None);

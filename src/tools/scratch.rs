@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::inputs::{InputFile, Io};
 use crate::Error;
@@ -10,6 +11,7 @@ use crate::engine::input::{ChunkBuffer, Chunks, Decoding, plain_text_start};
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::scratch_folder;
+use crate::host::sync::lock;
 use crate::host::text::printable;
 use crate::host::threads::Pool;
 
@@ -20,6 +22,24 @@ const COPIED_AT_ONCE: usize = 256 << 10;
 pub struct ScratchFolder {
     folder: PathBuf,
     _guard: Guard,
+}
+
+/// Empty folders that wait for their next use. Making and removing one takes longer than comparing a small output.
+#[derive(Debug, Default)]
+pub struct SpareFolders(Mutex<Vec<ScratchFolder>>);
+
+impl SpareFolders {
+    /// Lends `work` an empty folder.
+    pub fn lend<T>(&self, work: impl FnOnce(&ScratchFolder) -> Outcome<T>) -> Outcome<T> {
+        let spare = lock(&self.0).pop();
+        let scratch = spare.map_or_else(ScratchFolder::new, Ok)?;
+        let outcome = work(&scratch);
+        let entries = scratch.root().read_dir();
+        if entries.and_then(|mut entries| entries.try_for_each(|entry| std::fs::remove_file(entry?.path()))).is_ok() {
+            lock(&self.0).push(scratch);
+        }
+        outcome
+    }
 }
 
 impl ScratchFolder {

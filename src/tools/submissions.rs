@@ -143,7 +143,14 @@ impl SubmissionsRun<'_> {
             Ok(Some(executable)) => {
                 let solution = Solution { executable, runs_apart: true, files: self.files.clone() };
                 let limits = Limits { time: time_limit, ..self.limits };
-                let run = SetRun { solution, limits, check: self.check, jobs: self.jobs, keep: None };
+                let run = SetRun {
+                    solution,
+                    limits,
+                    check: self.check,
+                    jobs: self.jobs,
+                    keep: None,
+                    folders: Default::default(),
+                };
                 match self.run_tests(&run, engine, set, submission) {
                     Ok(results) => conclude(name, submission, &wanted, &results),
                     Err(failure) => TestResult::judged(name, Err(failure)),

@@ -109,7 +109,11 @@ impl Arguments {
         };
         let origin = self.solution.settle_time_limit(check, &mut limits, self.jobs, &Progress::spinner(self.quiet))?;
         origin.into_iter().for_each(note);
-        self.run_command(&SetRun { solution, limits, check, jobs: self.jobs, keep }, set, reports)
+        self.run_command(
+            &SetRun { solution, limits, check, jobs: self.jobs, keep, folders: Default::default() },
+            set,
+            reports,
+        )
     }
 
     fn run_command(&self, run: &SetRun<'_>, mut set: TestSet, reports: Reports) -> Outcome<u8> {

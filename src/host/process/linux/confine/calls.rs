@@ -159,26 +159,37 @@ pub fn filter(has_signals: bool) -> Result<BpfProgram, BackendError> {
             conditions.into_iter().map(|(index, len, test, value)| SeccompCondition::new(index, len, test, value));
         SeccompRule::new(conditions.collect::<Result<_, _>>()?)
     };
-    let rules = table(has_signals)
+    let (always, sometimes): (Vec<_>, Vec<_>) =
+        table(has_signals).into_iter().partition(|(.., rules)| rules.is_empty());
+    let rules = sometimes
         .into_iter()
         .map(|(number, _, rules)| Ok((number, rules.into_iter().map(rule).collect::<Result<_, _>>()?)));
     // seccompiler has no action that notifies a listener, so `Trace` stands in for it.
     let (rules, stand_in) = (rules.collect::<Result<_, _>>()?, SeccompAction::Trace(0));
     let listed = SeccompFilter::new(rules, SeccompAction::Allow, stand_in, std::env::consts::ARCH.try_into()?)?;
+    let mut program = BpfProgram::try_from(listed)?;
 
-    let instruction = |code: u32, jf: u8, k: u32| sock_filter { code: code as u16, jt: 0, jf, k };
-    let mut program = vec![
+    // The kernel compiles the filter for each run, and seccompiler spends five instructions on a call that has no
+    // conditions. So what it would allow goes on to a list of those, with one instruction for each.
+    let instruction = |code: u32, [jt, jf]: [u8; 2], k: u32| sock_filter { code: code as u16, jt, jf, k };
+    let returns = |action: u32| instruction(libc::BPF_RET, [0, 0], action);
+    for (to_list, own) in program.iter_mut().rev().enumerate() {
+        if *own == returns(libc::SECCOMP_RET_TRACE) {
+            *own = returns(libc::SECCOMP_RET_USER_NOTIF);
+        } else if *own == returns(libc::SECCOMP_RET_ALLOW) {
+            *own = instruction(libc::BPF_JMP | libc::BPF_JA, [0, 0], to_list as u32);
+        }
+    }
+    program.extend([
         // The number of the call is the first word of the filter's data.
-        instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
-        instruction(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, 1, FIRST_UNKNOWN),
-        instruction(libc::BPF_RET, 0, SeccompAction::Errno(Errno::ENOSYS as u32).into()),
-    ];
-    let (traces, notifies) = (
-        instruction(libc::BPF_RET, 0, libc::SECCOMP_RET_TRACE),
-        instruction(libc::BPF_RET, 0, libc::SECCOMP_RET_USER_NOTIF),
-    );
-    program.extend(
-        BpfProgram::try_from(listed)?.into_iter().map(|own| if own == traces { notifies.clone() } else { own }),
-    );
+        instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, [0, 0], 0),
+        instruction(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, [0, 1], FIRST_UNKNOWN),
+        returns(SeccompAction::Errno(Errno::ENOSYS as u32).into()),
+    ]);
+    let count = u8::try_from(always.len()).expect("a jump reaches past the list");
+    for ((number, ..), to_notifying) in always.into_iter().zip((1..=count).rev()) {
+        program.push(instruction(libc::BPF_JMP | libc::BPF_JEQ | libc::BPF_K, [to_notifying, 0], number as u32));
+    }
+    program.extend([libc::SECCOMP_RET_ALLOW, libc::SECCOMP_RET_USER_NOTIF].map(returns));
     Ok(program)
 }
