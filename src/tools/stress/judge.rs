@@ -19,7 +19,7 @@ use crate::tools::validate::Validation;
 use crate::{Engine, Input};
 
 /// What messages call a test that is in no file of the user's.
-const UNNAMED: &str = "the test";
+pub(super) const UNNAMED: &str = "the test";
 
 /// A test, and what the solution made of it.
 #[derive(Debug, Clone)]

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::context::StressContext;
 use super::effort::Effort;
-use super::judge::{ProgramJudge, Trial};
+use super::judge::{ProgramJudge, Trial, UNNAMED};
 use super::saved::save_for_jury;
 use super::sources::{Candidate, Sources, TestOrigin};
 use crate::host::failure::{Failure, Outcome};
@@ -109,7 +109,9 @@ impl ProgramJudge<'_> {
             && context.stress.check.given_checker().is_none();
         let trial = self.solve(text.clone(), expected)?;
         let reviewed = match trial.verdict {
-            Verdict::JuryFault if is_unforeseen => Err(trial.detail),
+            Verdict::JuryFault if is_unforeseen => {
+                Err(trial.detail.trim_start_matches(&format!("{UNNAMED}: ")).to_owned())
+            }
             Verdict::JuryFault => return Err(Failure::unable(blame(trial.detail)?)),
             _ => self.review(trial, own.is_some())?,
         };
