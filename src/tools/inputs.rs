@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::engine::input::{Decoding, SNIFFED, ZipEntry, plain_text_start};
+use crate::engine::input::{Decoding, SNIFFED, ZipEntry, plain_text_start, require_unchanged};
 use crate::host::cleanup::MappedFile;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::files::{Identity, unbuffered};
@@ -204,11 +204,8 @@ impl Snapshot {
     /// `outcome`, unless one of the files has changed or gone since.
     pub fn vouch_for<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
         for (file, stamp) in &self.0 {
-            match file.metadata() {
-                Some(now) if now.len() < stamp.len => return Err(file.failure(Error::Shrank, "")),
-                Some(now) if !stamp.is_outdated_by(&now) => {}
-                _ => return Err(file.failure(Error::Changed, "")),
-            }
+            let now = file.metadata().ok_or(Error::Changed);
+            now.and_then(|now| require_unchanged(stamp, &now)).map_err(|error| file.failure(error, ""))?;
         }
         outcome
     }

@@ -48,9 +48,7 @@ impl ScratchFolder {
     }
 
     pub fn within(parent: &Path) -> Outcome<Self> {
-        // Programs that run in other folders are given paths into this one.
-        let made = std::path::absolute(parent).and_then(|parent| scratch_folder(&parent));
-        let (folder, _guard) = made.map_err(|error| Failure::writing(printable(parent), error))?;
+        let (folder, _guard) = scratch_folder(parent).map_err(|error| Failure::writing(printable(parent), error))?;
         Ok(Self { folder, _guard })
     }
 

@@ -40,7 +40,7 @@ impl Arguments {
         files.refuse_shared_stdin()?;
         let check = self.comparing.check(problem, dialect, self.reading.io, rights)?;
         refuse_clashes(
-            files.all().chain(&super::own_files(&check)),
+            files.all().chain(&check.files_with([])),
             &Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))),
         )?;
         let verdict = match super::package_gaps(&check)?.first().filter(|_| !self.set.policy.allow_incomplete) {

@@ -14,7 +14,6 @@ use crate::host::failure::{Failure, Outcome, note};
 use crate::host::text::printable;
 use crate::problems::definition::{Activity, Verdict};
 use crate::tools::check::{Check, CheckResult, Dialect, SavedCase, TestFiles, blame_jury};
-use crate::tools::clashes::files_of;
 use crate::tools::inputs::InputFile;
 use crate::tools::scratch::ScratchFolder;
 use crate::tools::sets::report::{SetReport, TestResult};
@@ -81,11 +80,6 @@ fn test_files(paths: &[PathBuf]) -> Outcome<TestFiles> {
     Ok(TestFiles { input: InputFile::new(input), output: InputFile::new(output), answer })
 }
 
-/// The files of the problem and of the checker.
-fn own_files(check: &Check<'_>) -> Vec<InputFile> {
-    files_of(check.problem, check.given_checker().map(|(program, _)| program))
-}
-
 fn package_gaps(check: &Check<'_>) -> Outcome<Vec<String>> {
     check.problem.jury().map_or(Ok(Vec::new()), |jury| jury.gaps(Activity::CheckingOutputs))
 }
@@ -109,9 +103,8 @@ impl Arguments {
         }
     }
 
-    fn report(&self, check: &Check<'_>, tests: Vec<TestResult>, mut omissions: Omissions) -> Outcome<SetReport> {
-        omissions.remarks.unchecked.extend(package_gaps(check)?);
-        Ok(SetReport::new("check", check.problem, Verdict::Accepted, tests, omissions, self.set.policy))
+    fn report(&self, check: &Check<'_>, tests: Vec<TestResult>, omissions: Omissions) -> SetReport {
+        SetReport::new("check", check.problem, Verdict::Accepted, tests, omissions, self.set.policy)
     }
 
     fn run_on_set(&self, check: &Check<'_>, tests: &[PathBuf], outputs: &Path) -> Outcome<u8> {
@@ -123,7 +116,7 @@ impl Arguments {
         let outputs = set.find_outputs(outputs)?;
         check.doubt_answers(&mut set);
         let reports =
-            self.reports.open(set.files().chain(outputs.iter().flatten()).chain(&own_files(check)), Vec::new())?;
+            self.reports.open(set.files().chain(outputs.iter().flatten()).chain(&check.files_with([])), Vec::new())?;
         let (progress, mut tests) = (Progress::tests(set.tests.len(), false), Vec::new());
         check.run_set(&self.reading.engine()?, &set, &outputs, |test| {
             progress.advance();
@@ -133,7 +126,8 @@ impl Arguments {
             printed
         })?;
         drop(progress);
-        let report = self.report(check, tests, set.omissions)?;
+        set.omissions.remarks.unchecked.extend(package_gaps(check)?);
+        let report = self.report(check, tests, set.omissions);
         reports.print(report.summary())?;
         reports.finish(&report)
     }
@@ -147,7 +141,9 @@ impl Arguments {
         let saved = self.save.as_deref().map(|folder| SavedCase::within(check.problem, folder)).transpose()?;
         let reports = self
             .reports
-            .open(files.all().chain(&own_files(check)), saved.iter().flat_map(SavedCase::outputs).collect())?;
+            .open(files.all().chain(&check.files_with([])), saved.iter().flat_map(SavedCase::outputs).collect())?;
+        let mut omissions = Omissions::default();
+        omissions.remarks.unchecked = package_gaps(check)?;
         // A solver has answers of its own, and a checker may well be tried on the answer.
         if check.needs_answer()
             && !check.has_checker()
@@ -158,7 +154,7 @@ impl Arguments {
                 format!("{} is both the output and the answer", files.output.name()),
             );
             reports.print(format_args!("{}: {}", Verdict::Incomplete, test.detail))?;
-            return reports.finish(&self.report(check, vec![test], Omissions::default())?);
+            return reports.finish(&self.report(check, vec![test], omissions));
         }
         // The case is taken from a second reading, which a pipe doesn't allow.
         let scratch = (saved.is_some() && !files.input.can_be_read_at_will()).then(ScratchFolder::new).transpose()?;
@@ -169,7 +165,8 @@ impl Arguments {
         let (result, mut listed) = (check.run(&mut engine, &files), Vec::new());
         match &result {
             Ok(CheckResult::Right(reason)) => {
-                let verdict = if package_gaps(check)?.is_empty() { Verdict::AsExpected } else { Verdict::Incomplete };
+                let verdict =
+                    if omissions.remarks.unchecked.is_empty() { Verdict::AsExpected } else { Verdict::Incomplete };
                 reports.print(format_args!("{verdict}: {reason}"))?;
             }
             Ok(CheckResult::Wrong(reason, differences)) => {
@@ -187,6 +184,6 @@ impl Arguments {
         }
         let mut test = TestResult::judged(files.input.name(), result.and_then(CheckResult::verdict));
         test.fields = self.list.map(|_| serde_json::json!({ "differences": listed })).unwrap_or_default();
-        reports.finish(&self.report(check, vec![test], Omissions::default())?)
+        reports.finish(&self.report(check, vec![test], omissions))
     }
 }

@@ -15,7 +15,6 @@ use crate::host::process::{Clock, Finished};
 use crate::host::text::{self, printable};
 use crate::problems::definition::{Activity, Verdict};
 use crate::tools::check::Dialect;
-use crate::tools::clashes::files_of;
 use crate::tools::judge::{Limits, OutputLimit};
 use crate::tools::run::{SetRun, TestRun};
 use crate::tools::sets::TestSet;
@@ -97,8 +96,7 @@ impl Arguments {
             set.omissions.remarks.unchecked.extend(jury.gaps(activity)?);
         }
 
-        let checker = check.given_checker().map(|(program, _)| program);
-        let own_files = files_of(problem, solution.iter().map(|solution| &*solution.executable).chain(checker));
+        let own_files = check.files_with(solution.iter().map(|solution| &*solution.executable));
         let results = keep.map(|folder| set.results_under(folder)).unwrap_or_default();
         let reports = self.reports.open(set.files().chain(&own_files), results)?;
         let own = self.solution.limits(problem);

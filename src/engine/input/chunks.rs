@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::chunk::{Chunk, ChunkNotes, Ending};
 use super::decode::{self, SNIFFED};
 use super::stream::Stream;
-use super::{CountingReader, Decoding, Input, Memory, Reader, Source};
+use super::{CountingReader, Decoding, Input, Memory, Reader, Source, require_unchanged};
 use crate::engine::position::Extent;
 use crate::engine::scan::token::{LONGEST_WORD, separator_end};
 use crate::host::read::read_exact_at;
@@ -215,11 +215,7 @@ impl<'a> Chunks<'a> {
             }
         }
         let Some((file, stamp)) = &self.file else { return result };
-        match file.metadata().map_err(Error::Read)? {
-            now if now.len() < stamp.len => Err(Error::Shrank),
-            now if stamp.is_outdated_by(&now) => Err(Error::Changed),
-            _ => result,
-        }
+        require_unchanged(stamp, &file.metadata().map_err(Error::Read)?).and(result)
     }
 }
 

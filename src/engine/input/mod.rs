@@ -11,7 +11,7 @@ mod unpack;
 #[cfg(feature = "cli")]
 mod zip_entry;
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
@@ -41,6 +41,17 @@ pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 pub struct Inputs<'s, 'a> {
     pub count: usize,
     pub open: &'s (dyn Fn(usize) -> Result<Input<'a>, Error> + Sync),
+}
+
+/// Says how a file differs `now` from its `stamp`, if it does.
+pub(crate) fn require_unchanged(stamp: &Stamp, now: &Metadata) -> Result<(), Error> {
+    if now.len() < stamp.len {
+        Err(Error::Shrank)
+    } else if stamp.is_outdated_by(now) {
+        Err(Error::Changed)
+    } else {
+        Ok(())
+    }
 }
 
 /// Where text comes from. gzip, zstd and UTF-16 are recognised by their first bytes.

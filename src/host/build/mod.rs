@@ -158,8 +158,8 @@ impl Executable {
     /// `files` are the absolute paths of one program's sources. `title` is what messages call it.
     pub fn build(language: Language, files: &[PathBuf], title: &str, toolchain: &Toolchain) -> Outcome<Self> {
         let temporary = std::env::temp_dir();
-        let made = scratch_folder(&temporary).and_then(|(folder, guard)| Ok((std::path::absolute(folder)?, guard)));
-        let (folder, guard) = made.map_err(|error| Failure::writing(printable(&temporary), error))?;
+        let (folder, guard) =
+            scratch_folder(&temporary).map_err(|error| Failure::writing(printable(&temporary), error))?;
         let texts = Vec::from_iter(files.iter().map(|file| (file.as_path(), source(file))));
         let ((main, text), binary) = (main_file(&texts), folder.join("program"));
         let sources = files.iter().map(OsString::from);

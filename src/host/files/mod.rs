@@ -17,7 +17,7 @@ mod unnamed;
 pub use identity::{Identity, resolve};
 pub use publish::{publish_files, publish_folder};
 pub use sink::{Sink, print};
-#[cfg(target_os = "linux")]
-pub use staging::remove;
 pub use staging::{StagedFile, StagedFolder, scratch_folder};
+#[cfg(target_os = "linux")]
+pub use staging::{private_folder, remove};
 pub use system::{close, unbuffered};

@@ -99,12 +99,18 @@ impl StagedFolder {
     }
 }
 
-/// A private folder in `parent`, which is removed with the guard.
+/// A new folder in `parent` that only this user can enter. Its path is absolute, since it may be given to a program
+/// that runs in another folder.
+pub fn private_folder(parent: &Path) -> io::Result<PathBuf> {
+    let mut builder = tempfile::Builder::new();
+    make_private(&mut builder);
+    Ok(builder.prefix("stonemill-").tempdir_in(std::path::absolute(parent)?)?.keep())
+}
+
+/// The same, and it is removed with the guard.
 pub fn scratch_folder(parent: &Path) -> io::Result<(PathBuf, Guard)> {
     Guard::begin(|| {
-        let mut builder = tempfile::Builder::new();
-        make_private(&mut builder);
-        let path = builder.prefix("stonemill-").tempdir_in(parent)?.keep();
+        let path = private_folder(parent)?;
         Ok((path.clone(), move || remove(&path)))
     })
 }

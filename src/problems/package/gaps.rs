@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::KattisPackage;
 use super::metadata::words;
 use super::submissions::{SETTINGS, patterns};
 use super::tree::METADATA;
+use super::{INPUT_VALIDATORS, KattisPackage};
 use crate::host::failure::Outcome;
 use crate::host::text::printable;
 use crate::problems::definition::Activity::{
@@ -146,7 +146,7 @@ impl Gaps<'_> {
 
     fn in_groups(&mut self) -> Outcome {
         let KattisPackage { metadata, tree, input_sources, .. } = self.package;
-        let validators = [tree.list("input_validators")?, tree.list("input_format_validators")?].concat();
+        let validators = INPUT_VALIDATORS.iter().map(|folder| tree.list(folder)).collect::<Outcome<Vec<_>>>()?.concat();
         let is_validator =
             |name: &str| validators.iter().any(|own| Path::new(own).file_stem() == Path::new(name).file_stem());
         for path in tree.descriptions("data").filter(|path| path.extension().is_some_and(|end| end != "ini")) {

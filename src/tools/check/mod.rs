@@ -21,6 +21,7 @@ pub use differences::Differences;
 pub use save::SavedCase;
 pub use tolerance::Tolerance;
 
+use super::clashes::files_of;
 use super::inputs::{InputFile, Io, Snapshot};
 use super::scratch::ScratchFolder;
 use crate::engine::input::Decoding;
@@ -95,6 +96,11 @@ impl<'a> Check<'a> {
     /// The checker that the user gave.
     pub fn given_checker(&self) -> Option<(&Executable, CheckerProtocol)> {
         if let Some(Checker::Given(program, protocol)) = &self.checker { Some((program, *protocol)) } else { None }
+    }
+
+    /// The files of the problem, of the checker, and of the other `programs` that a command starts.
+    pub fn files_with<'p>(&'p self, programs: impl IntoIterator<Item = &'p Executable>) -> Vec<InputFile> {
+        files_of(self.problem, programs.into_iter().chain(self.given_checker().map(|(program, _)| program)))
     }
 
     /// Whether a program decides, and not the answer's words. Such a program may have no use for the answer.

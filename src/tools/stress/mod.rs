@@ -30,7 +30,7 @@ use self::finding::Finding;
 use self::search::Search;
 use self::sources::Sources;
 use super::check::Check;
-use super::clashes::{files_of, refuse_clashes};
+use super::clashes::refuse_clashes;
 use super::judge::{Limits, Solution};
 use super::monitor::Monitor;
 use super::remarks::Policy;
@@ -76,8 +76,7 @@ impl Stress<'_> {
 
     fn refuse_clashes(&self, context: &StressContext<'_>) -> Outcome {
         let programs = [Some(&self.solution.executable), self.reference.as_ref(), self.generator.as_ref()];
-        let checker = self.check.given_checker().map(|(program, _)| program);
-        let files = files_of(self.check.problem, programs.into_iter().flatten().map(Arc::as_ref).chain(checker));
+        let files = self.check.files_with(programs.into_iter().flatten().map(Arc::as_ref));
         let tests = context.own_tests.iter().flat_map(|test| std::iter::once(&test.input).chain(&test.answer));
         let saved = self
             .save

@@ -2,12 +2,11 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::host::files::remove;
+use crate::host::files::{private_folder, remove};
 use crate::host::process::Obstacle;
 use crate::host::text::printable;
 
@@ -22,11 +21,7 @@ impl Scratch {
         let failed = |path: &Path, error: io::Error| Obstacle::Writing(printable(path), error.to_string());
         let resolve = |path: &Path| path.canonicalize().map_err(|error| failed(path, error));
         let parent = resolve(&std::env::temp_dir())?;
-        let made = tempfile::Builder::new()
-            .prefix("stonemill-")
-            .permissions(PermissionsExt::from_mode(0o700))
-            .tempdir_in(&parent);
-        let mut scratch = Self(vec![made.map_err(|error| failed(&parent, error))?.keep()]);
+        let mut scratch = Self(vec![private_folder(&parent).map_err(|error| failed(&parent, error))?]);
         for folder in own_folders {
             scratch.0.push(resolve(folder.as_ref())?);
         }
