@@ -27,7 +27,12 @@ pub struct Specimen {
 impl Specimen {
     /// What reports call it.
     pub fn name(&self) -> &str {
-        self.path.strip_prefix("submissions/").unwrap_or(&self.path)
+        Self::name_at(&self.path)
+    }
+
+    /// The name of the program that has this `path`.
+    pub fn name_at(path: &str) -> &str {
+        path.strip_prefix("submissions/").unwrap_or(path)
     }
 }
 
@@ -35,8 +40,8 @@ impl Specimen {
 #[derive(Debug)]
 pub struct Specimens {
     pub programs: Vec<Specimen>,
-    /// Why others were left out.
-    pub omissions: Vec<String>,
+    /// The path of each that was left out, and a line that says why.
+    pub omissions: Vec<(String, String)>,
 }
 
 /// The limits that a user has set in place of a problem's.

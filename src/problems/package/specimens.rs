@@ -133,6 +133,7 @@ impl KattisPackage {
             (format!("submissions/{}", submission.name), allowed)
         });
         let (mut programs, mut omissions) = (Vec::new(), Vec::new());
+        let mut omit = |path: &str, why: &str| omissions.push((path.to_owned(), format!("{} {why}", printable(path))));
         for (path, filed) in filed.chain(self.tree.list("probes")?.into_iter().map(|path| (path, Vec::new()))) {
             let mut files = self.read_program(&path)?;
             let entry = entries.extract_if(.., |entry| entry.path == path).last();
@@ -150,14 +151,14 @@ impl KattisPackage {
                 }
             }
             match (allowed.is_empty(), files.is_empty()) {
-                (true, _) => omissions.push(format!("{} is not sent: no verdict is expected of it", printable(path))),
-                (_, true) => omissions.push(format!("{} is not sent: it has no files", printable(path))),
+                (true, _) => omit(&path, "is not sent: no verdict is expected of it"),
+                (_, true) => omit(&path, "is not sent: it has no files"),
                 _ => programs.push(Specimen { path, files, allowed, probe }),
             }
         }
-        let missing = entries.iter().map(|entry| printable(&entry.path));
-        omissions
-            .extend(missing.map(|path| format!("{path} is in {MANIFEST}, but not among the submissions or probes")));
+        for entry in entries {
+            omit(&entry.path, &format!("is in {MANIFEST}, but not among the submissions or probes"));
+        }
         Ok(Specimens { programs, omissions })
     }
 }

@@ -47,7 +47,8 @@ struct Driver {
 impl Loadtest<'_> {
     /// Ends early once `is_interrupted`, with what is known by then.
     pub fn run(self, monitor: &dyn Monitor, is_interrupted: &dyn Fn() -> bool) -> Outcome<LoadReport> {
-        let Self { specimens: Specimens { mut programs, mut omissions }, judge, load, events, .. } = self;
+        let Self { specimens: Specimens { mut programs, omissions }, judge, load, events, .. } = self;
+        let mut omissions = Vec::from_iter(omissions.into_iter().map(|(_, line)| line));
         programs.retain(|program| {
             let refusal = judge.refusal(program);
             omissions.extend(refusal.iter().map(|why| format!("{} is not sent: {why}", printable(program.name()))));

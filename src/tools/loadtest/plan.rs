@@ -48,17 +48,18 @@ pub struct Lineup {
 /// The problem's programs, or `only` those whose name, file or folder matches a pattern.
 pub fn pick(problem: &dyn Definition, given: GivenLimits, only: &[glob::Pattern]) -> Outcome<Specimens> {
     let mut specimens = problem.specimens(given)?;
-    let is_picked = |only: &[glob::Pattern], program: &Specimen| {
-        let name = program.name();
+    let is_picked = |only: &[glob::Pattern], path: &str| {
+        let name = Specimen::name_at(path);
         [name].into_iter().chain(name.rsplit('/').next()).any(|name| matches_within(only, name))
     };
-    if let Some(unmatched) = only.chunks(1).find(|one| !specimens.programs.iter().any(|own| is_picked(one, own))) {
+    if let Some(unmatched) = only.chunks(1).find(|one| !specimens.programs.iter().any(|own| is_picked(one, &own.path)))
+    {
         let pattern = printable(unmatched[0].as_str());
         return Err(Failure::unable(format!("--only {pattern} matches no program of {}", problem.name())));
     }
     // What the user leaves out on purpose is no gap.
-    specimens.omissions.retain(|_| only.is_empty());
-    specimens.programs.retain(|program| only.is_empty() || is_picked(only, program));
+    specimens.omissions.retain(|(path, _)| only.is_empty() || is_picked(only, path));
+    specimens.programs.retain(|program| only.is_empty() || is_picked(only, &program.path));
     if specimens.programs.is_empty() {
         return Err(Failure::unable(format!("{} has no submissions with a known verdict", problem.name())));
     }

@@ -70,6 +70,14 @@ fn a_packages_own_rules_say_what_is_allowed() {
 }
 
 #[test]
+fn a_picked_program_that_cannot_be_sent_is_a_gap() {
+    let sandbox = with_package();
+    sandbox.write("sum/submissions/misfiled/g.cpp", "");
+    sandbox.run("loadtest sum --submit cat --only '*.cpp'").expect(1, &["incomplete: ", "g.cpp is not sent"]);
+    sandbox.run("loadtest sum --submit cat --only accepted").expect(0, &["ok: 1 of 1"]);
+}
+
+#[test]
 fn a_manifest_is_checked() {
     let sandbox = with_package();
     let manifest = |version: u32, seconds: f64, expected: &str| {
