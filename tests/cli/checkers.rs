@@ -31,6 +31,7 @@ fn each_protocol_accepts_and_rejects() {
 fn a_checker_that_speaks_another_protocol_is_the_jurys_fault() {
     for (checker, options, phrase) in [
         (CMS, "", "--checker-protocol cms"),
+        ("echo 0.0 the sum differs", "", "--checker-protocol cms"),
         ("exit 43", "", "--checker-protocol kattis"),
         ("echo WRONG", "", "prints a verdict of its own"),
         ("echo 'Wrong answer: 9' >&2", "", "prints a verdict of its own"),
@@ -42,7 +43,7 @@ fn a_checker_that_speaks_another_protocol_is_the_jurys_fault() {
     ] {
         judge(checker, options, 9).expect(2, &["FAIL", phrase]);
     }
-    for chatter in ["ok 1 number", "no differences", "watertight"] {
+    for chatter in ["ok 1 number", "no differences", "0 differences", "watertight"] {
         judge(&format!("echo {chatter}"), "", 8).expect(0, &["AC"]);
     }
 }

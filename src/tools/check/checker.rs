@@ -96,6 +96,12 @@ fn score(printed: &str) -> Option<f64> {
     first_line(printed).parse().ok().filter(|score| (0.0..=1.0).contains(score))
 }
 
+/// A score may have a message after it. It then needs a point, since "0 differences" is no score.
+fn starts_with_score(printed: &str) -> bool {
+    let first_word = printed.split_whitespace().next().filter(|word| word.contains('.'));
+    score(first_word.unwrap_or(printed)).is_some()
+}
+
 fn says_wrong(text: &str) -> bool {
     let line = first_line(text).trim_end_matches(['.', '!']).to_ascii_lowercase();
     let starts_so = |word: &&str| line.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
@@ -120,7 +126,7 @@ impl Question<'_> {
         };
         let is_broken = BROKEN_SCRIPT.iter().any(|sign| finished.last_words().contains(sign));
         match finished.end {
-            End::Exit(0) if score(printed).is_some() => {
+            End::Exit(0) if starts_with_score(printed) => {
                 speaks_another(printed, "for a score, give --checker-protocol cms")
             }
             End::Exit(0) => match [printed, &finished.stderr].into_iter().find(|text| says_wrong(text)) {
