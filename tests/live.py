@@ -88,13 +88,23 @@ class RealJudges(unittest.TestCase):
 
     def assert_finds(self, finding, **judges):
         # A longer time limit keeps a slow machine's page faults from deciding the memory probes.
-        limit = "" if "time limit" in finding else "--time-limit 3"
+        limit = "" if "time limit" in finding else "--time-limit 10"
         report = self.loadtest(f"{limit} --only *-over.cpp --only memory-under.cpp --concurrency 2 --submissions 4", 1, **judges)
         self.assertEqual(report["findings"], [finding])
 
     def test_judges_that_are_set_rightly_pass(self):
-        report = self.loadtest("", 0)
-        self.assertEqual((report["findings"], report["notes"], len(report["submissions"])), ([], [], 24))
+        # On a busy virtual machine, touching 320 MiB can take over a second. So the programs that fill memory get
+        # a longer time limit, and all others run under the problem's own.
+        programs = self.work / "right/puppygm"
+        names = sorted(path.name for path in [*programs.glob("submissions/*/*"), *programs.glob("probes/*")])
+        hungry = [name for name in names if name.startswith(("memory-", "recursion"))]
+        sent = 0
+        for limit, group in ("--time-limit 10", hungry), ("", [name for name in names if name not in hungry]):
+            report = self.loadtest(" ".join([limit, *(f"--only {name}" for name in group)]), 0)
+            self.assertEqual((report["findings"], report["notes"]), ([], []))
+            sent += len(report["submissions"])
+            self.doCleanups()
+        self.assertEqual(sent, 24)
 
     def test_time_tripled(self):
         self.assert_finds("the time limit is not enforced at 1 s: a program that used 1.5 s passed", scales="3 1")
