@@ -1,9 +1,16 @@
-//! Solves batches of pile games exactly, at gigabytes a second.
+//! Contest test data at gigabytes a second: solving, validating, generating, comparing and judging.
 //!
-//! - The games as plain functions are in [`problems`].
-//! - An [`Engine`] solves an [`Input`] into any writer, on all cores.
-//! - A [`Scanner`] only reads the numbers.
-//! - The [`Problem`] trait puts a new problem on the engine.
+//! | To | Use |
+//! |---|---|
+//! | Play one game | [`problems`] |
+//! | Solve a file on all cores | [`Engine`], with an [`Input`] |
+//! | Read only its numbers | [`Scanner`] |
+//! | Put your own problem on the engine | [`Problem`] |
+//! | Validate or generate tests | `Script` |
+//! | Compare an output with its answer | `compare` |
+//! | Build, run and judge a program | `Judge` |
+//!
+//! The last three come with the feature `judge`. The default feature `cli` includes it, and adds the command-line tool.
 //!
 //! ```
 //! use stonemill::problems::puppygm::Puppygm;
@@ -20,11 +27,13 @@
 //! # Ok::<(), Error>(())
 //! ```
 //!
-//! The library never prints, exits or installs a signal handler. Its one unsafe call is [`Input::mapped`].
-//!
-//! The default feature `cli` builds the command-line tool. Turn it off to use the library alone.
+//! The library never prints or installs a signal handler, and never ends your process. Its one unsafe call is
+//! [`Input::mapped`].
 
-// Five layers, from the top. Each uses only those after it: see `docs/architecture.md`.
+// Without the tool, the lower floors keep some parts that only the tool calls.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// The floors, from the top. Each uses only those below it: see `docs/architecture.md`.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -32,17 +41,41 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod tools;
 
-pub mod problems;
+#[cfg(feature = "judge")]
+mod judge;
+
+mod games;
+#[cfg(feature = "judge")]
+mod script;
 
 mod engine;
 
 mod host;
 
-pub use engine::error::{Cause, Error, Fault, Field, MAX_PILES};
-pub use engine::input::{Input, Scanner};
-pub use engine::math::Factorials;
-pub use engine::output::Answers;
-pub use engine::position::Position;
-pub use engine::scan::Kernel;
-pub use engine::{Engine, Layout, Problem, Stats, Workspace};
-pub use problems::Player;
+#[cfg(feature = "judge")]
+pub use self::engine::format::{GeneratorOptions, Summary, Variable};
+pub use self::engine::scan::Bits;
+pub use self::engine::{
+    Answers, Batch, Cause, Engine, Error, Factorials, Fault, Field, Giant, GiantMaker, GiantSetup, Input, Kernel,
+    Layout, MAX_PILES, Position, Problem, Scanner, Stats, Workspace,
+};
+pub use self::games::Player;
+#[cfg(feature = "judge")]
+pub use self::host::Failure;
+pub use self::host::{Pool, memory::OutOfMemory};
+#[cfg(feature = "judge")]
+pub use self::judge::{Judge, Judgement, Supervision, Verdict, check::Differences, compare};
+#[cfg(feature = "judge")]
+pub use self::script::Script;
+
+/// The games, as plain functions and as problems for the engine.
+pub mod problems {
+    pub use crate::games::{Player, ankgame, puppygm, seqnim};
+}
+
+/// What the targets in `fuzz` call.
+#[cfg(fuzzing)]
+pub mod fuzz {
+    pub use crate::games::tests::fuzz::{engine, kernels};
+    pub use crate::script::tests::fuzz::script;
+}

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| stonemill::problems::tests::fuzz::script(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| stonemill::fuzz::script(data));

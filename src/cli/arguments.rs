@@ -4,16 +4,15 @@ use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
-use crate::host::failure::{Failure, Outcome};
-use crate::host::process::Rights;
-use crate::host::threads::Pool;
-use crate::problems::definition::{CaseRange, Definition, GivenLimits};
-use crate::tools::inputs::Io;
-use crate::{Engine, Kernel, problems};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::engine::format::CaseRange;
+use crate::engine::{Engine, Kernel};
+use crate::host::process::Rights;
+use crate::host::{Failure, Outcome, Pool};
+use crate::judge::{GivenLimits, Io, Problem};
 
 /// More would only exhaust the system.
 const MOST_THREADS: u64 = 4096;
@@ -27,12 +26,12 @@ pub struct ProblemArgument {
 
 impl ProblemArgument {
     /// For a command that starts none of a package's programs.
-    pub fn open(&self) -> Outcome<Arc<dyn Definition>> {
+    pub fn open(&self) -> Outcome<Problem> {
         self.open_with(&Rights::default())
     }
 
-    pub fn open_with(&self, rights: &Rights) -> Outcome<Arc<dyn Definition>> {
-        problems::open(&self.word, rights)
+    pub fn open_with(&self, rights: &Rights) -> Outcome<Problem> {
+        Problem::open(&self.word, rights)
     }
 }
 
@@ -41,7 +40,7 @@ impl ProblemArgument {
 struct ProblemParser;
 
 fn problem_names() -> impl Iterator<Item = PossibleValue> {
-    problems::built_in().map(|(name, source)| PossibleValue::new(name).help(source))
+    Problem::built_in().map(|(name, source)| PossibleValue::new(name).help(source))
 }
 
 impl TypedValueParser for ProblemParser {
@@ -55,7 +54,7 @@ impl TypedValueParser for ProblemParser {
     ) -> Result<Self::Value, clap::Error> {
         let unknown =
             || PossibleValuesParser::new(problem_names()).parse_ref(command, arg, value).expect_err("it is no name");
-        problems::may_be_problem(value.as_ref()).then(|| value.into()).ok_or_else(unknown)
+        Problem::may_be_named(value.as_ref()).then(|| value.into()).ok_or_else(unknown)
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::arguments::{ProblemArgument, Reading, case_range};
 use super::progress::Progress;
-use crate::host::failure::Outcome;
-use crate::problems::definition::CaseRange;
+use crate::engine::format::CaseRange;
+use crate::host::Outcome;
+use crate::judge::InputFile;
 use crate::tools::cut::Cut;
-use crate::tools::inputs::InputFile;
 
 /// Take one case, or a range, out of an input
 #[derive(Debug, clap::Args)]
@@ -36,7 +36,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let problem = &*self.problem.open()?;
+        let problem = &self.problem.open()?;
         let (input, output) = (InputFile::new(&self.input), self.output.as_deref());
         let progress = Progress::bytes(input.size(), self.quiet);
         let cut = Cut { problem, input, wanted: self.case, output, io: self.reading.io };

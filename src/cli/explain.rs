@@ -4,12 +4,11 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::arguments::{ProblemArgument, case_range};
-use crate::host::failure::{Failure, Outcome, note};
+use crate::engine::format::CaseRange;
 use crate::host::files::print;
-use crate::problems::definition::CaseRange;
-use crate::tools::clashes::refuse_clashes;
+use crate::host::{Failure, Outcome, note};
+use crate::judge::{InputFile, refuse_clashes};
 use crate::tools::explain::{explain, explain_saved};
-use crate::tools::inputs::InputFile;
 
 /// How many cases of an input are explained, unless `--case` says which.
 const SHOWN: u64 = 10;
@@ -39,7 +38,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let problem = &*self.problem.open()?;
+        let problem = &self.problem.open()?;
         let input = match (&self.numbers[..], self.case) {
             ([word], case) if case.is_some() || names_input(Path::new(word)) => InputFile::new(word.as_ref()),
             (_, Some(_)) => return Err(Failure::unable("--case picks from one saved input")),

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::arguments::{ProblemArgument, Threads, size};
 use super::progress::Progress;
 use super::sets::warn;
-use crate::host::failure::{Outcome, allow_closed_pipe, note};
+use crate::engine::format::GeneratorOptions;
 use crate::host::files::print;
-use crate::problems::definition::GeneratorOptions;
-use crate::tools::generate::{Generation, plan};
-use crate::tools::table::aligned;
+use crate::host::{Outcome, allow_closed_pipe, note};
+use crate::judge::aligned;
+use crate::tools::generate::Generation;
 
 /// Make a test, of any size
 #[derive(Debug, clap::Args)]
@@ -67,23 +67,23 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { seed, cases, size, max_n, max_value, .. } = self;
-        let problem = &*self.problem.open()?;
+        let problem = &self.problem.open()?;
         if self.list {
             let profiles = problem.generator()?.profiles().into_iter();
             let rows = Vec::from_iter(profiles.map(|(name, purpose)| [name, purpose].map(str::to_owned)));
-            return print(aligned(&rows, |_| false).join("\n")).map(|()| 0);
+            return print(aligned(&rows, 0..0).join("\n")).map(|()| 0);
         }
         let options = GeneratorOptions { seed, cases, size, max_n, max_value, settings: &self.settings };
-        let recipe = plan(problem, self.profile.as_deref(), options)?;
+        let recipe = problem.generator()?.plan(self.profile.as_deref(), options)?;
         recipe.remark().filter(|_| !self.quiet).into_iter().for_each(note);
-        if problem.jury().is_some_and(|jury| jury.has_input_programs()) || problem.validators(&[])?.len() > 1 {
+        if problem.package().is_some_and(|package| package.has_input_programs()) || problem.validators()?.len() > 1 {
             warn("the test follows one script, and the package has other validators: `validate` asks them all");
         }
         let pool = self.threads.pool();
         let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref(), &pool)?;
         // A long line that is still being written cannot share a terminal with a bar.
         let progress = Progress::bytes(Some(recipe.estimated_bytes()), self.quiet || generation.test.is_terminal);
-        let written = generation.write(&*recipe, &progress);
+        let written = generation.write(&recipe, &progress);
         if self.answers.is_none() { allow_closed_pipe(written) } else { written }.map(|()| 0)
     }
 }

@@ -2,9 +2,7 @@
 
 use std::fmt::Write;
 
-use clap::{Command, CommandFactory};
-
-use super::Cli;
+use clap::Command;
 
 const JOBS: [(&str, &[&str]); 6] = [
     ("Solve pile games", &["solve", "explain"]),
@@ -15,9 +13,8 @@ const JOBS: [(&str, &[&str]); 6] = [
     ("Set up", &["completions", "man"]),
 ];
 
-/// The command line, as it is parsed and shown.
-pub fn command() -> Command {
-    let tool = Cli::command();
+/// `tool`, with its commands listed by job.
+pub fn grouped(tool: Command) -> Command {
     let (heading, name) = (*tool.get_styles().get_header(), *tool.get_styles().get_literal());
     let mut groups = String::new();
     for (job, commands) in JOBS {
@@ -38,10 +35,12 @@ pub fn command() -> Command {
 
 #[cfg(test)]
 mod tests {
+    use clap::CommandFactory;
+
     #[test]
     fn every_command_has_one_line_that_fits_a_terminal() {
-        let help = super::command().render_help().to_string();
-        for command in super::command().get_subcommands() {
+        let help = super::grouped(crate::cli::Cli::command()).render_help().to_string();
+        for command in super::grouped(crate::cli::Cli::command()).get_subcommands() {
             let start = format!("  {:<11}  ", command.get_name());
             assert_eq!(help.lines().filter(|line| line.starts_with(&start) && line.len() <= 80).count(), 1, "{start}");
         }

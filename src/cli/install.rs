@@ -2,12 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-
-use super::Cli;
-use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
 use crate::host::files::Sink;
 use crate::host::text::printable;
+use crate::host::{Failure, Outcome, allow_closed_pipe};
 
 /// Print a shell's completion script
 #[derive(Debug, clap::Args)]
@@ -21,9 +18,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Outcome<u8> {
+    pub fn run(self, mut tool: clap::Command) -> Outcome<u8> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "stonemill", &mut script);
+        clap_complete::generate(self.shell, &mut tool, "stonemill", &mut script);
         allow_closed_pipe(Sink::put(None, &script)).map(|()| 0)
     }
 }
@@ -41,8 +38,8 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(self) -> Outcome<u8> {
-        let mut tool = Cli::command().disable_help_subcommand(true);
+    pub fn run(self, tool: clap::Command) -> Outcome<u8> {
+        let mut tool = tool.disable_help_subcommand(true);
         tool.build();
         let render = |command: &clap::Command| {
             let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());

@@ -8,17 +8,14 @@ use std::time::Duration;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 
 use super::arguments::{duration, size};
-use crate::Engine;
-use crate::host::build::{Executable, Toolchain};
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::Engine;
 use crate::host::process::{Clock, Rights};
 use crate::host::text::printable;
-use crate::problems::definition::{Definition, Jury};
-use crate::tools::check::{Check, Checker, CheckerProtocol, Dialect, Tolerance};
-use crate::tools::inputs::Io;
-use crate::tools::judge::{Limits, NamedFiles, Solution};
-use crate::tools::monitor::Monitor;
-use crate::tools::submissions::SubmissionsRun;
+use crate::host::{Failure, Monitor, Outcome};
+use crate::judge::check::{Check, Checker, CheckerProtocol, Dialect, Tolerance};
+use crate::judge::package::Package;
+use crate::judge::{Executable, Io, Limits, NamedFiles, Problem, Solution};
+use crate::tools::run::SubmissionsRun;
 
 const CONFINEMENT: &str = "Confinement";
 
@@ -76,15 +73,13 @@ impl SolutionArguments {
         NamedFiles { input: self.input_file.clone(), output: self.output_file.clone(), are_optional: false }
     }
 
-    /// For a package, a source is built as its own submissions are.
-    pub fn build(&self, problem: &dyn Definition, rights: &Rights) -> Outcome<Solution> {
-        let toolchain = problem.jury().map_or_else(|| Toolchain::new(rights.clone()), Jury::toolchain);
-        let executable = Executable::of_command(self.command.clone(), &toolchain)?;
+    pub fn build(&self, problem: &Problem, rights: &Rights) -> Outcome<Solution> {
+        let executable = Executable::of_command(self.command.clone(), &problem.toolchain(rights))?;
         Ok(Solution { files: self.files(), ..Solution::plain(executable.into()) })
     }
 
     /// The problem's limits, with those that were given in their place.
-    pub fn limits(&self, problem: &dyn Definition) -> Limits {
+    pub fn limits(&self, problem: &Problem) -> Limits {
         let own = Limits::of(problem);
         let (time, clock) = (self.time_limit.unwrap_or(own.time), self.clock.unwrap_or(own.clock));
         Limits { time, clock, memory: self.memory_limit.or(own.memory), ..own }
@@ -92,13 +87,13 @@ impl SolutionArguments {
 
     pub fn submissions<'a>(
         &self,
-        jury: &'a dyn Jury,
+        package: &'a Package,
         check: &'a Check<'a>,
         limits: Limits,
         jobs: NonZeroUsize,
     ) -> SubmissionsRun<'a> {
-        let is_time_stated = self.time_limit.or(jury.timing().stated).is_some();
-        SubmissionsRun { jury, check, limits, is_time_stated, files: self.files(), jobs }
+        let is_time_stated = self.time_limit.or(package.metadata.timing.stated).is_some();
+        SubmissionsRun { package, check, limits, is_time_stated, files: self.files(), jobs }
     }
 
     /// Where a package states no time limit and none was given, this times its submissions and sets the limit.
@@ -110,7 +105,7 @@ impl SolutionArguments {
         jobs: NonZeroUsize,
         monitor: &dyn Monitor,
     ) -> Outcome<Option<String>> {
-        let run = check.problem.jury().map(|jury| self.submissions(jury, check, *limits, jobs));
+        let run = check.problem.package().map(|package| self.submissions(package, check, *limits, jobs));
         let Some(run) = run.filter(|run| !run.is_time_stated) else { return Ok(None) };
         let inferred =
             SubmissionsRun { files: run.files.optional(), ..run }.infer_time_limit(&Engine::new(), monitor)?;
@@ -120,7 +115,7 @@ impl SolutionArguments {
         } else {
             "since no accepted submission passes here"
         };
-        let (name, seconds) = (check.problem.name(), limits.time.as_secs_f64());
+        let (name, seconds) = (&check.problem.name, limits.time.as_secs_f64());
         Ok(Some(format!("{name} states no time limit, so it is {seconds} s, {reason} (--time-limit sets it)")))
     }
 }
@@ -139,15 +134,8 @@ pub struct Comparing {
 }
 
 impl Comparing {
-    pub fn check<'a>(
-        &self,
-        problem: &'a dyn Definition,
-        dialect: Dialect,
-        io: Io,
-        rights: &Rights,
-    ) -> Outcome<Check<'a>> {
-        let tolerance =
-            self.tolerance.map(|bound| Tolerance { absolute: bound, relative: bound }).or(dialect.tolerance);
+    pub fn check<'a>(&self, problem: &'a Problem, dialect: Dialect, io: Io, rights: &Rights) -> Outcome<Check<'a>> {
+        let tolerance = self.tolerance.map(Tolerance::of).transpose()?.or(dialect.tolerance);
         let program =
             self.checker.as_ref().map(|command| Executable::of_option("--checker", command, rights)).transpose()?;
         let checker = program.map(|program| Checker::Given(program.into(), self.checker_protocol.unwrap_or_default()));

@@ -8,19 +8,16 @@ use clap::builder::RangedU64ValueParser;
 
 use super::arguments::{JudgeLimits, ProblemArgument, duration};
 use super::progress::Progress;
-use crate::host::build::Executable;
-use crate::host::failure::{Outcome, allow_closed_pipe};
 use crate::host::files::{Sink, print};
 use crate::host::interruption::Interruption;
 use crate::host::process::Rights;
-use crate::problems::definition::Specimens;
-use crate::tools::clashes::{check_report_and_chart, files_of};
-use crate::tools::inputs::InputFile;
+use crate::host::{Outcome, allow_closed_pipe};
+use crate::judge::package::Specimens;
+use crate::judge::{Executable, InputFile, Policy, check_report_and_chart, files_of};
+use crate::tools::loadtest::plan::{Load, MOST_IN_FLIGHT, MOST_SUBMISSIONS, Pacing, pick};
 use crate::tools::loadtest::{
-    self, Bridge, ClicsJudge, CommandJudge, JudgeKeys, JudgeSetup, LiveJudge, Load, Loadtest, MOST_IN_FLIGHT,
-    MOST_SUBMISSIONS, Pacing, Reporter, netrc_file, pick,
+    self, Bridge, ClicsJudge, CommandJudge, JudgeKeys, JudgeSetup, LiveJudge, Loadtest, Reporter, netrc_file,
 };
-use crate::tools::remarks::Policy;
 
 /// A DMOJ judge tries to connect once a minute at worst.
 const LONGEST_ABSENCE: Duration = Duration::from_secs(90);
@@ -135,14 +132,14 @@ impl Arguments {
         let pace = self.rate.map(Pacing::Rate).or(self.concurrency.map(Pacing::Concurrency));
         let load = Load { submissions, pace, idle, timeout, max_time };
         load.check()?;
-        let (problem, (reporter, events)) = (&*self.problem.open()?, Reporter::new());
+        let (problem, (reporter, events)) = (&self.problem.open()?, Reporter::new());
         let submit =
             self.submit.as_ref().map(|command| Executable::of_option("--submit", command, &Rights::Own)).transpose()?;
         let settings = self.judge_config.iter().cloned().chain(self.clics.as_ref().and_then(|_| netrc_file()));
         let inputs = Vec::from_iter(settings.map(|path| InputFile::new(&path)).chain(files_of(problem, &submit)));
         check_report_and_chart(&inputs, self.svg.as_deref())?;
         let (specimens, limits) =
-            (pick(problem, self.limits.given(), &self.only)?, self.limits.given().over(problem.run_limits()));
+            (pick(problem, self.limits.given(), &self.only)?, self.limits.given().over(problem.limits));
         let setup = JudgeSetup {
             problem_id: self.problem_id.clone().unwrap_or_else(|| problem.short_name()),
             limits,
@@ -153,14 +150,14 @@ impl Arguments {
         let progress = Progress::spinner(false);
         let judge = self.connect(submit, &specimens, setup, &progress)?;
         let interruption = Interruption::defer();
-        let test = Loadtest { problem: problem.name(), limits, specimens, load, policy: self.policy, judge, events };
-        let report = test.run(&progress, &|| interruption.has_come())?;
+        let test = Loadtest { problem: &problem.name, limits, specimens, load, policy: self.policy, judge, events };
+        let records = test.run(&progress, &|| interruption.has_come())?;
         drop(progress);
 
-        allow_closed_pipe(print(if self.json { report.json().to_string() } else { loadtest::terminal(&report) }))?;
+        allow_closed_pipe(print(if self.json { records.report().json() } else { loadtest::terminal(&records) }))?;
         if let Some(path) = &self.svg {
-            Sink::put(Some(path), loadtest::svg(&report)?.as_bytes())?;
+            Sink::put(Some(path), loadtest::svg(&records)?.as_bytes())?;
         }
-        report.code()
+        records.code()
     }
 }

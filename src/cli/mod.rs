@@ -22,12 +22,11 @@ mod validate;
 
 use std::io::{self, IsTerminal};
 
-use clap::{FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::host::failure::{Outcome, UNABLE, write_to_stderr};
 use crate::host::files::print;
 pub use crate::host::memory::Allocator;
-use crate::host::{cleanup, memory, process, signals};
+use crate::host::{Outcome, UNABLE, cleanup, exit, memory, process, signals, write_to_stderr};
 
 /// Contest test data at gigabytes a second
 #[derive(Debug, Parser)]
@@ -79,14 +78,17 @@ pub fn main() -> u8 {
     let outcome = if words.get(1).is_some_and(|word| word == process::SUPERVISE) {
         process::supervise().map(|()| 0)
     } else {
-        match help::command().try_get_matches_from(words).and_then(|mut given| Cli::from_arg_matches_mut(&mut given)) {
+        match help::grouped(Cli::command())
+            .try_get_matches_from(words)
+            .and_then(|mut given| Cli::from_arg_matches_mut(&mut given))
+        {
             Ok(cli) => cli.command.run(),
             Err(usage) => show_usage(&usage).map(|()| if usage.use_stderr() { unable(UNABLE) } else { 0 }),
         }
     };
     process::dismiss_supervisors();
     // A failure that a signal has caused is not reported.
-    signals::heed();
+    exit::wait_if_signalled();
     outcome.unwrap_or_else(|failure| unable(failure.report()))
 }
 
@@ -115,8 +117,8 @@ impl Command {
             Self::Package(arguments) => arguments.run(),
             Self::Loadtest(arguments) => arguments.run(),
             Self::Bench(arguments) => arguments.run(),
-            Self::Completions(arguments) => arguments.run(),
-            Self::Man(arguments) => arguments.run(),
+            Self::Completions(arguments) => arguments.run(Cli::command()),
+            Self::Man(arguments) => arguments.run(Cli::command()),
         }
     }
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::arguments::{JudgeLimits, ProblemArgument, size};
 use super::progress::Progress;
-use crate::host::failure::{Outcome, note};
 use crate::host::files::print;
 use crate::host::text::printable;
-use crate::tools::package::{Exported, Format, Request};
+use crate::host::{Outcome, note};
+use crate::tools::export::{Exported, Format, Request};
 
 /// Export a game for a judge, with tests and known submissions
 #[derive(Debug, clap::Args)]
@@ -41,13 +41,13 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { format, seed, load, test_size, .. } = self;
-        let (problem, given) = (&*self.problem.open()?, self.limits.given());
+        let (problem, given) = (&self.problem.open()?, self.limits.given());
         let request = Request { problem, format, seed, load: load.or(test_size), test_size, given };
         let progress = Progress::spinner(false);
         let Exported { tests, warning } = request.write(&self.output, &progress)?;
         drop(progress);
         warning.iter().for_each(note);
-        print(format!("{}: a package of {} with {tests} tests", printable(&self.output), request.problem.name()))
+        print(format!("{}: a package of {} with {tests} tests", printable(&self.output), request.problem.name))
             .map(|()| 0)
     }
 }

@@ -5,15 +5,11 @@ use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
-use crate::host::failure::{Failure, Outcome, allow_closed_pipe, note};
 use crate::host::files::{Sink, print};
-use crate::host::threads::Pool;
-use crate::problems::definition::{Definition, Verdict};
-use crate::tools::clashes::refuse_clashes;
-use crate::tools::inputs::InputFile;
-use crate::tools::remarks::{Policy, Remarks};
-use crate::tools::sets::report::{SetReport, TestResult};
-use crate::tools::sets::{Selection, Shard, TestSet};
+use crate::host::{Failure, Outcome, Pool, allow_closed_pipe, note};
+use crate::judge::sets::report::{SetReport, TestResult};
+use crate::judge::sets::{Selection, Shard, TestSet};
+use crate::judge::{InputFile, Policy, Problem, Remarks, Verdict, refuse_clashes};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Test sets")]
@@ -46,9 +42,9 @@ impl SetArguments {
     }
 
     /// With no `paths`, a package's own tests are meant: all, or those of a `group`.
-    pub fn find(&self, problem: &dyn Definition, paths: &[PathBuf], group: Option<&str>) -> Outcome<TestSet> {
-        match problem.jury().filter(|_| paths.is_empty()) {
-            Some(jury) => TestSet::of_package(jury, group, self.selection()),
+    pub fn find(&self, problem: &Problem, paths: &[PathBuf], group: Option<&str>) -> Outcome<TestSet> {
+        match problem.package().filter(|_| paths.is_empty()) {
+            Some(package) => TestSet::of_package(package, group, self.selection()),
             None => TestSet::find(paths, self.selection()),
         }
     }
@@ -108,7 +104,7 @@ impl Reports {
 
     /// Gives the remarks, the reports, and the exit code.
     pub fn finish(self, report: &SetReport) -> Outcome<u8> {
-        show_remarks(&report.remarks(), report.policy);
+        show_remarks(&report.remarks, report.policy);
         if let Some(mut sink) = self.junit {
             let written =
                 sink.write_all(report.junit()?.as_bytes()).map_err(|error| Failure::writing(&sink.name, error));
@@ -117,7 +113,7 @@ impl Reports {
         if self.json {
             print(report.json())?;
         }
-        Ok(report.verdict().1)
+        Ok(report.code)
     }
 }
 

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use super::arguments::{ProblemArgument, Reading};
 use super::progress::Progress;
 use super::sets::{SetArguments, show_remarks};
-use crate::engine::error::counted;
-use crate::host::failure::{Outcome, note};
-use crate::problems::definition::Verdict;
+use crate::engine::{Engine, Stats, counted};
+use crate::host::{Outcome, note};
+use crate::judge::Verdict;
 use crate::tools::solve::{SolveJob, Solved};
-use crate::{Engine, Stats};
 
 /// Answer every case of one or more inputs
 #[derive(Debug, clap::Args)]
@@ -42,7 +41,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let (problem, output) = (&*self.problem.open()?, self.output.as_deref());
+        let (problem, output) = (&self.problem.open()?, self.output.as_deref());
         let job = SolveJob::new(problem, &self.inputs, self.set.selection(), output, self.reading.io)?;
         let mut engine = self.reading.engine()?;
         let progress = Progress::bytes(job.set.total_size(), self.quiet);

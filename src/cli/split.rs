@@ -6,12 +6,12 @@ use super::arguments::{LimitsChoice, ProblemArgument, Reading, size};
 use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::sets::warn;
-use crate::engine::error::counted;
-use crate::host::failure::Outcome;
+use crate::engine::counted;
+use crate::host::Outcome;
 use crate::host::files::print;
 use crate::host::text::printable;
+use crate::judge::InputFile;
 use crate::tools::cut::{PartLimits, SplitSummary, Splitting};
-use crate::tools::inputs::InputFile;
 
 /// Turn one big input into tests within the contest's limits
 #[derive(Debug, clap::Args)]
@@ -53,9 +53,9 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let by_size = self.size.map(|bytes| PartLimits { bytes, ..PartLimits::NONE });
         let limits = by_size.or(self.cases.map(|cases| PartLimits { cases, ..PartLimits::NONE }));
-        let (problem, input) = (&*self.problem.open_with(&self.rights.rights()?)?, InputFile::new(&self.input));
+        let (problem, input) = (&self.problem.open_with(&self.rights.rights()?)?, InputFile::new(&self.input));
         // A game is split by size to get tests that are past the contest's limits.
-        let is_past_limits = limits.is_some() && problem.solver().is_ok();
+        let is_past_limits = limits.is_some() && problem.game.is_some();
         let validates = self.limits.map_or(!is_past_limits, |choice| choice == LimitsChoice::Contest);
         let progress = Progress::bytes(input.size(), self.quiet);
         let split = Splitting {

@@ -8,12 +8,10 @@ use std::time::Duration;
 use super::arguments::{ProblemArgument, duration, thread_count};
 use super::judging::{Comparing, RightsArguments, SolutionArguments};
 use super::progress::Progress;
-use crate::host::build::Executable;
-use crate::host::failure::Outcome;
+use crate::host::Outcome;
 use crate::host::files::print;
-use crate::tools::check::Dialect;
-use crate::tools::inputs::Io;
-use crate::tools::remarks::Policy;
+use crate::judge::check::Dialect;
+use crate::judge::{Executable, Io, Policy};
 use crate::tools::stress::Stress;
 
 /// Find an input that a solution fails, shrink it, and say why
@@ -69,7 +67,7 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { seed, budget, shrink_budget, jobs, policy, .. } = self;
         let rights = self.rights.rights()?;
-        let problem = &*self.problem.open_with(&rights)?;
+        let problem = &self.problem.open_with(&rights)?;
         let check = self.comparing.check(problem, Dialect::PRINTED, Io::Read, &rights)?;
         let program = |option: &str, command: &Option<String>| {
             command.as_ref().map(|command| Executable::of_option(option, command, &rights).map(Arc::new)).transpose()
@@ -94,9 +92,10 @@ impl Arguments {
             save: self.save,
             policy,
         };
-        let report = stress.run(&progress)?;
+        let result = stress.run(&progress)?;
         drop(progress);
-        print(if self.json { report.json().to_string() } else { report.text() })?;
-        Ok(report.verdict().1)
+        let report = result.report();
+        print(if self.json { report.json() } else { result.text() })?;
+        Ok(report.code)
     }
 }

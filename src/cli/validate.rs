@@ -8,13 +8,14 @@ use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::protocol::{JudgeArguments, Protocol};
 use super::sets::{ReportArguments, SetArguments};
-use crate::host::failure::{AT_FAULT, Failure, Outcome, note};
+use crate::engine::format::Strictness;
+use crate::games::game::validate::max_pile_flag;
 use crate::host::text::printable;
-use crate::problems::definition::{Activity, Definition, Strictness, Verdict};
-use crate::tools::clashes::files_of;
-use crate::tools::sets::report::SetReport;
-use crate::tools::testlib::{ReportTarget, TestlibReport};
-use crate::tools::validate::Validation;
+use crate::host::{AT_FAULT, Failure, Outcome, note};
+use crate::judge::package::Activity;
+use crate::judge::sets::report::{SetExtra, SetReport};
+use crate::judge::{Problem, Verdict, files_of};
+use crate::tools::validate::{ReportTarget, TestlibReport, Validation};
 
 /// testlib refuses a `--testCase` from here on.
 const TESTLIB_CASES: u64 = (1 << 30) - 1;
@@ -71,7 +72,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(mut self) -> Outcome<u8> {
         let (mut flags, testlib) = (self.take_judges_flags(), self.testlib_reports());
-        let problem = &*self.problem.open_with(&self.rights.rights()?)?;
+        let problem = &self.problem.open_with(&self.rights.rights()?)?;
         let (within, subtask_flags) = self.subtask(problem)?;
         flags.extend(subtask_flags);
         let strictness = Strictness {
@@ -79,22 +80,23 @@ impl Arguments {
             // A judge gives a test to contestants as it is, so there it must not be compressed.
             decompress: self.protocol.is_none(),
             measure: self.reports.json,
+            max_pile: problem.game.as_ref().map_or(Ok(None), |_| max_pile_flag(&flags))?,
         };
         // A program cannot be told to leave its limits out.
-        let (validators, jury) = (&problem.validators(&flags)?, problem.jury().filter(|_| strictness.limits));
-        if validators.is_empty() && jury.is_none() {
-            return Err(Failure::unable(format!("--limits none needs a .ctd script, and {} has none", problem.name())));
+        let (validators, package) = (&problem.validators()?, problem.package().filter(|_| strictness.limits));
+        if validators.is_empty() && package.is_none() {
+            return Err(Failure::unable(format!("--limits none needs a .ctd script, and {} has none", problem.name)));
         }
         let group = self.group.as_ref().map(|group| group.to_string_lossy()).filter(|group| !group.is_empty());
         let (group, stdin) = (group.as_deref(), [PathBuf::from("-")]);
-        let validation = Validation { validators, jury, group, strictness, io: self.reading.io, reports: &testlib };
+        let validation = Validation { validators, package, group, strictness, io: self.reading.io, reports: &testlib };
         let inputs = if self.protocol.is_some() && self.inputs.is_empty() { &stdin[..] } else { &self.inputs };
         let (mut set, mut engine) = (self.set.find(problem, inputs, group)?, self.reading.engine()?);
         set.doubt_pairings();
         set.omissions
             .remarks
             .unchecked
-            .extend(jury.map(|jury| jury.gaps(Activity::Validating)).transpose()?.unwrap_or_default());
+            .extend(package.map(|package| package.gaps(Activity::Validating)).transpose()?.unwrap_or_default());
         let mut reports = self.reports.open(set.files().chain(&files_of(problem, [])), validation.outputs())?;
         reports.prints_text &= testlib.iter().all(|(_, target)| *target != ReportTarget::Stdout);
 
@@ -118,9 +120,9 @@ impl Arguments {
             set.omissions.remarks.warnings.push(format!("no valid test reaches {}", not_reached.join(", ")));
         }
         let is_invalid = tests.iter().any(|test| test.verdict == Verdict::Invalid);
-        let mut report = SetReport::new("validate", problem, Verdict::Valid, tests, set.omissions, self.set.policy);
-        report.fields = serde_json::json!({ "limits_not_reached": not_reached });
-        let summary = (report.tests.len() > 1 && reports.prints_text).then(|| report.summary());
+        let mut report = SetReport::of_set("validate", problem, Verdict::Valid, tests, set.omissions, self.set.policy);
+        report.details.extra = Some(SetExtra::Validation { limits_not_reached: not_reached });
+        let summary = (report.details.tests.len() > 1 && reports.prints_text).then(|| report.summary());
         let code = reports.finish(&report)?;
         summary.into_iter().for_each(note);
         Ok(match (self.protocol, code) {
@@ -154,21 +156,21 @@ impl Arguments {
     }
 
     /// The words that `--group` adds to a verdict, and the flags that it adds to the validator's.
-    fn subtask(&self, problem: &dyn Definition) -> Outcome<(String, Vec<String>)> {
+    fn subtask(&self, problem: &Problem) -> Outcome<(String, Vec<String>)> {
         let Some(group) = self.group.as_ref().filter(|group| !group.is_empty()) else { return Ok(Default::default()) };
         let lower = group.to_string_lossy().to_lowercase();
-        if let Some(jury) = problem.jury() {
-            return jury.tests(group.to_str()).map(|_| Default::default());
+        if let Some(package) = problem.package() {
+            return package.tests(group.to_str()).map(|_| Default::default());
         }
         let digits = ["subtask", "group"].iter().find_map(|prefix| lower.strip_prefix(prefix));
         let wanted = digits.map_or(&*lower, |rest| rest.trim_start_matches(['-', '_', ' '])).parse::<usize>();
         let subtasks = problem.subtasks();
-        let (count, unknown) = (subtasks.len(), format!("{} has no subtask \"{}\"", problem.name(), printable(group)));
+        let (count, unknown) = (subtasks.len(), format!("{} has no subtask \"{}\"", &problem.name, printable(group)));
         match (1..).zip(subtasks).find(|(number, _)| wanted == Ok(*number)) {
             Some((number, subtask)) => Ok((format!("; within subtask {number}"), subtask.validator_flags)),
             // Judges have other groups too, such as 0 for the samples.
             None if self.protocol.is_some() => Ok((format!("; {unknown}"), Vec::new())),
-            None if count == 0 => Err(Failure::unable(format!("{} has no subtasks", problem.name()))),
+            None if count == 0 => Err(Failure::unable(format!("{} has no subtasks", problem.name))),
             None => Err(Failure::unable(format!("{unknown}: choose from 1 to {count}"))),
         }
     }

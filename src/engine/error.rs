@@ -2,10 +2,10 @@
 
 use std::{fmt, io};
 
-use crate::engine::position::Position;
-use crate::engine::scan::token::{self, Flaw, LONGEST_WORD};
-#[cfg(feature = "cli")]
-use crate::host::failure::Failure;
+use super::position::Position;
+use super::scan::token::{self, Flaw, LONGEST_WORD};
+#[cfg(feature = "judge")]
+use crate::host::Failure;
 
 /// The most piles in one case. From the modulus 1,000,000,007 on, N! has no inverse.
 pub const MAX_PILES: u64 = 1_000_000_000;
@@ -53,7 +53,7 @@ pub enum Error {
     },
 }
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 impl Error {
     /// The message and exit code for a run that read `source` and wrote `target`.
     pub(crate) fn into_failure(self, source: &str, target: &str) -> Failure {

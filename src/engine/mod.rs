@@ -1,31 +1,37 @@
 //! The parallel engine: bytes to chunks to numbers to cases to ordered text.
 
 pub mod cases;
-pub mod error;
+mod error;
+#[cfg(feature = "judge")]
+pub mod format;
+mod giant;
 pub mod input;
 pub mod math;
 pub mod output;
 pub mod pipeline;
-pub mod position;
+mod position;
 mod problem;
 pub mod scan;
 pub mod schedule;
 pub mod solve;
+pub mod tally;
 
-use std::io::Write;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-pub use cases::Layout;
-pub use problem::{Batch, Problem, Workspace};
-pub use solve::{Giant, GiantMaker};
-
-use self::error::Error;
-use self::input::{Decoding, Input, Inputs};
+pub use self::cases::Layout;
+pub use self::error::{Cause, Error, Fault, Field, MAX_PILES, MOST_COUNTED, counted};
+pub use self::giant::{Giant, GiantMaker, GiantSetup};
+pub use self::input::{Input, Scanner};
 use self::math::SharedFactorials;
-use self::output::{Destination, with_one_input};
-use self::scan::Kernel;
-use crate::host::threads::Pool;
+pub use self::math::{Factorials, SplitMix64};
+pub use self::output::Answers;
+pub use self::position::{Extent, Position};
+pub use self::problem::{Batch, Problem, Workspace};
+pub use self::scan::Kernel;
+#[cfg(feature = "judge")]
+use crate::host::Outcome;
+use crate::host::Pool;
 
 /// Solves inputs, one after another, with one pool of threads and one factorial table.
 ///
@@ -130,9 +136,23 @@ impl Engine {
     }
 
     /// Its threads, for other work between two runs.
-    #[cfg(feature = "cli")]
     pub(crate) fn pool(&self) -> &Pool {
         &self.pool
+    }
+
+    /// Works on up to `workers` of `items` at once, and passes the results to `each` in order. Each worker has an
+    /// engine of its own, with a share of this one's threads. After an error no more work begins.
+    #[cfg(feature = "judge")]
+    pub(crate) fn in_order<I, T: Send>(
+        &self,
+        workers: usize,
+        items: impl ExactSizeIterator<Item = I> + Send,
+        work: impl Fn(&mut Self, I) -> Outcome<T> + Sync,
+        each: impl FnMut(T) -> Outcome + Send,
+    ) -> Outcome {
+        let workers = workers.min(items.len()).max(1);
+        let engine = || Ok(Self::new().with_kernel(self.kernel).with_threads(self.threads().div_ceil(workers)));
+        Pool::new(NonZeroUsize::new(workers)).map_in_order(workers, items, engine, work, each)
     }
 
     /// The kernel that scans.
@@ -143,28 +163,6 @@ impl Engine {
     /// The largest n whose factorial is in the table: the largest N of the inputs so far.
     pub fn largest_factorial(&self) -> u64 {
         self.factorials.largest()
-    }
-
-    /// Writes the answers to `input`, in order. The writer needs no buffering of its own.
-    ///
-    /// After [`Error::Malformed`], exactly the answers to the cases before the fault were written.
-    pub fn solve<P: Problem>(
-        &mut self,
-        problem: &P,
-        input: Input<'_>,
-        mut writer: impl Write + Send,
-    ) -> Result<Stats, Error> {
-        with_one_input(input, &mut writer, |inputs, destination| self.solve_all(problem, inputs, destination))
-    }
-
-    /// Solves `inputs`, several at a time.
-    pub(crate) fn solve_all<P: Problem>(
-        &mut self,
-        problem: &P,
-        inputs: Inputs<'_, '_>,
-        destination: &mut dyn Destination<Stats>,
-    ) {
-        self.run(&solve::Solving::new(problem, self), inputs, Decoding::ALL, destination);
     }
 }
 

@@ -4,13 +4,14 @@ use std::sync::{Mutex, PoisonError};
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
+use super::error::Error;
 use super::input::{Chunk, ChunkBuffer, Chunks, Decoding, Inputs};
-use super::output::{Buffered, Destination};
+use super::output::{Answers, Buffered, Destination};
 use super::position::Extent;
 use super::schedule::{self, Joined, Stages};
-use crate::host::sync::lock;
+use super::{Engine, Stats};
+use crate::host::lock;
 use crate::host::threads::timed_serial;
-use crate::{Answers, Engine, Error, Stats};
 
 /// What to do with the chunks of an input. [`Stages`] says when each step runs.
 pub trait Job: Sync {
@@ -55,7 +56,6 @@ pub trait Job: Sync {
 
 /// What [`Job::finish`] works with.
 pub struct JobContext<'a, S> {
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only validation goes back to the text"))]
     pub chunk: &'a Chunk<'a>,
     pub answers: &'a mut Answers,
     pub scratch: &'a mut S,

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{GiantMaker, Layout};
-use crate::engine::cases::most_piles;
-use crate::engine::math::Factorials;
-use crate::engine::output::Answers;
-use crate::engine::scan::{Bits, Kernel};
+use super::cases::{Layout, most_piles};
+use super::giant::GiantMaker;
+use super::math::Factorials;
+use super::output::Answers;
+use super::scan::{Bits, Kernel};
 
 /// A problem whose input is `T` and then `T` cases of positive numbers.
 ///
@@ -45,18 +45,15 @@ pub trait Problem: Sync {
     /// Appends the answer to one case. There is at least one pile, and none is 0.
     fn solve(&self, piles: &[u64], work: &mut Workspace<'_, Self::Scratch>);
 
-    // The hidden items are fast paths of the built-in problems, and not part of the interface.
+    // The rest are optional. The built-in games use them for speed.
 
     /// With a fixed layout: only each pile's parity matters, so `solve` may get 1 or 2 for it.
-    #[doc(hidden)]
     const PARITIES_ONLY: bool = false;
 
     /// The memory that each pile of a giant case takes, beside its place in the factorial table.
-    #[doc(hidden)]
     const GIANT_BYTES_A_PILE: u64 = size_of::<u64>() as u64;
 
     /// Answers whole cases of one chunk.
-    #[doc(hidden)]
     #[inline]
     fn solve_batch(&self, batch: Batch<'_>, work: &mut Workspace<'_, Self::Scratch>) {
         for &header in batch.headers {
@@ -65,7 +62,6 @@ pub trait Problem: Sync {
     }
 
     /// Answers the whole cases in `range`, given only which piles are odd.
-    #[doc(hidden)]
     fn solve_parities(&self, odd: &Bits, range: Range<usize>, work: &mut Workspace<'_, Self::Scratch>) {
         for piles in stand_ins(odd, range).chunks(Self::LAYOUT.group()) {
             self.solve(piles, work);
@@ -73,13 +69,11 @@ pub trait Problem: Sync {
     }
 
     /// Answers a case that lies in several chunks.
-    #[doc(hidden)]
     fn solve_pieces(&self, pieces: &[&[u64]], work: &mut Workspace<'_, Self::Scratch>) {
         self.solve(&pieces.concat(), work);
     }
 
     /// A way to share each very large case of one run among the threads. Without one, it is gathered for `solve`.
-    #[doc(hidden)]
     fn giants(&self) -> Option<GiantMaker> {
         None
     }
@@ -100,10 +94,11 @@ pub struct Workspace<'a, S> {
     pub scratch: &'a mut S,
     /// The shared table. See [`Problem::NEEDS_FACTORIALS`].
     pub factorials: &'a Factorials,
-    pub(crate) kernel: Kernel,
+    /// The kernel in use. See [`Kernel::enable`].
+    pub kernel: Kernel,
 }
 
-/// Consecutive counted cases.
+/// Consecutive cases that each start with their `N`.
 #[derive(Debug, Clone, Copy)]
 pub struct Batch<'a> {
     /// A chunk's numbers, and padding after them.
@@ -113,20 +108,28 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// `N` and the numbers after it, which may go past the case's end.
+    /// The place of each case's `N`, which the other methods take as `header`.
     #[inline(always)]
-    pub(crate) fn start<const LEN: usize>(&self, header: u32) -> &'a [u64; LEN] {
+    pub fn headers(&self) -> &'a [u32] {
+        self.headers
+    }
+
+    /// A case's `N` and the numbers after it, which may go past the case's end. `LEN` may be up to 49. Loading a fixed
+    /// number of piles spares small cases a branch on their length.
+    #[inline(always)]
+    pub fn start<const LEN: usize>(&self, header: u32) -> &'a [u64; LEN] {
         self.numbers[header as usize..].first_chunk().expect("the numbers are padded")
     }
 
     /// The most piles in any case, or 0.
     #[inline(always)]
-    pub(crate) fn longest(&self) -> u64 {
+    pub fn longest(&self) -> u64 {
         most_piles(self.numbers, self.headers)
     }
 
+    /// A case's piles, without its `N`.
     #[inline(always)]
-    pub(crate) fn piles(&self, header: u32) -> &'a [u64] {
+    pub fn piles(&self, header: u32) -> &'a [u64] {
         &self.numbers[header as usize + 1..][..self.numbers[header as usize] as usize]
     }
 }

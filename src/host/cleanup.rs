@@ -3,13 +3,13 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use memmap2::MmapMut;
 
+use super::exit::{exit_now, wait_if_signalled};
 use super::failure::UNABLE;
 use super::pipe::Blocking;
-use super::signals;
 use super::sync::lock;
 
 type Undo = Box<dyn FnOnce() + Send>;
@@ -27,6 +27,10 @@ struct Registry {
 /// The thread that ends the tool keeps this locked to the end, so no new work can begin.
 static REGISTRY: Mutex<Registry> =
     Mutex::new(Registry { pending: BTreeMap::new(), next: 0, mapped: BTreeMap::new(), reserve: None });
+
+/// Starts watching for signals, once there is something to clean up. Only the tool sets this: a library must install
+/// no handler.
+pub(super) static WATCH_SIGNALS: OnceLock<fn() -> io::Result<()>> = OnceLock::new();
 
 thread_local! {
     /// Memory can run out while the lock is held, and then this thread must not wait for it.
@@ -46,7 +50,7 @@ impl Registry {
     fn arm(&mut self) -> io::Result<()> {
         if self.reserve.is_none() {
             let reserve = MmapMut::map_anon(2 << 20)?;
-            signals::watch()?;
+            WATCH_SIGNALS.get().map_or(Ok(()), |watch| watch())?;
             self.reserve = Some(reserve);
         }
         Ok(())
@@ -70,14 +74,14 @@ pub(super) fn undo_all_and(end: impl FnOnce(&dyn Fn() -> Vec<String>) -> std::co
 pub(super) fn give_up(message: std::fmt::Arguments<'_>) -> ! {
     let end = || -> std::convert::Infallible {
         let _ = writeln!(Blocking(io::stderr()), "stonemill: {message}");
-        signals::exit_now(UNABLE)
+        exit_now(UNABLE)
     };
     if HOLDS_REGISTRY.get() { match end() {} } else { undo_all_and(|_| end()) }
 }
 
 /// Runs `work`, unless a signal has come. One that comes meanwhile waits until it is done.
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    signals::heed();
+    wait_if_signalled();
     with_registry(|registry| {
         // With no thread to spare for watching, a result is still better written than not.
         let _ = registry.arm();

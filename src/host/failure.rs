@@ -12,38 +12,42 @@ pub const UNABLE: u8 = 2;
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
-#[derive(Debug, Clone)]
+/// Why a job could not be finished. It displays as the message that the tool would print.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
 pub struct Failure {
+    /// The tool's exit code: 1 if what was examined is at fault, such as a source that does not compile, and otherwise 2.
     pub code: u8,
+    /// One line, with the place and the cause.
     pub message: String,
     /// Set if it was a write that failed.
-    pub write: Option<io::ErrorKind>,
+    pub(crate) write: Option<io::ErrorKind>,
 }
 
 impl Failure {
-    pub fn unable(message: impl Display) -> Self {
+    pub(crate) fn unable(message: impl Display) -> Self {
         Self { code: UNABLE, message: message.to_string(), write: None }
     }
 
-    pub fn at_fault(message: impl Display) -> Self {
+    pub(crate) fn at_fault(message: impl Display) -> Self {
         Self { code: AT_FAULT, ..Self::unable(message) }
     }
 
-    pub fn writing(target: impl Display, error: io::Error) -> Self {
+    pub(crate) fn writing(target: impl Display, error: io::Error) -> Self {
         Self { write: Some(error.kind()), ..Self::unable(format!("{target}: cannot write: {error}")) }
     }
 
-    pub fn reading(source: impl Display, error: impl Display) -> Self {
+    pub(crate) fn reading(source: impl Display, error: impl Display) -> Self {
         Self::unable(format!("{source}: cannot read: {error}"))
     }
 
     /// Whether the reader went away. A socket whose reader left data unread is reset.
-    pub fn is_closed_pipe(&self) -> bool {
+    pub(crate) fn is_closed_pipe(&self) -> bool {
         matches!(self.write, Some(io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset))
     }
 
     /// Shows the message, and gives the exit code.
-    pub fn report(&self) -> u8 {
+    pub(crate) fn report(&self) -> u8 {
         note(&self.message);
         self.code
     }

@@ -2,34 +2,47 @@
 //!
 //! Where systems differ, each has a file of its own, and `other.rs` serves those that have none.
 
-#[cfg(feature = "cli")]
-pub mod build;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 pub mod cleanup;
+#[cfg(feature = "judge")]
+mod config;
 #[cfg(feature = "cli")]
 pub mod disk;
-#[cfg(feature = "cli")]
-pub mod failure;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
+pub mod exit;
+#[cfg(feature = "judge")]
+mod failure;
+#[cfg(feature = "judge")]
 pub mod files;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 pub mod interruption;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 pub mod machine;
 pub mod memory;
+#[cfg(feature = "judge")]
+mod monitor;
 pub mod pipe;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 pub mod process;
 pub mod read;
 pub mod read_ahead;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 pub mod secrets;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 #[cfg_attr(unix, path = "signals/unix.rs")]
 #[cfg_attr(windows, path = "signals/windows.rs")]
 pub mod signals;
 pub mod stamp;
-pub mod sync;
-#[cfg(feature = "cli")]
+mod sync;
+#[cfg(feature = "judge")]
 pub mod text;
 pub mod threads;
+
+#[cfg(feature = "judge")]
+pub use self::config::{parse_yaml, read_text};
+#[cfg(feature = "judge")]
+pub use self::failure::{AT_FAULT, Failure, Outcome, UNABLE, allow_closed_pipe, note, write_to_stderr};
+#[cfg(feature = "judge")]
+pub use self::monitor::{Monitor, Monitored};
+pub use self::sync::lock;
+pub use self::threads::Pool;

@@ -71,10 +71,10 @@ fn becomes_readable(_: &File, _: Duration) -> io::Result<bool> {
 
 /// A writer that waits for room, even if its descriptor is non-blocking, as Node leaves them.
 /// That flag is shared with other processes, so it must not be cleared.
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 pub struct Blocking<W>(pub W);
 
-#[cfg(all(feature = "cli", unix))]
+#[cfg(all(feature = "judge", unix))]
 impl<W: io::Write + std::os::fd::AsFd> io::Write for Blocking<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -94,7 +94,7 @@ impl<W: io::Write + std::os::fd::AsFd> io::Write for Blocking<W> {
     }
 }
 
-#[cfg(all(feature = "cli", not(unix)))]
+#[cfg(all(feature = "judge", not(unix)))]
 impl<W: io::Write> io::Write for Blocking<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes)

@@ -61,3 +61,8 @@ pub fn shortened(text: &str, most: usize) -> String {
         text.chars().take(most - 3).chain("...".chars()).collect()
     }
 }
+
+/// `1.500 s`.
+pub fn seconds(seconds: f64) -> String {
+    format!("{seconds:.3} s")
+}

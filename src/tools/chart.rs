@@ -3,8 +3,8 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use crate::host::failure::{Failure, Outcome};
 use crate::host::text::shortened;
+use crate::host::{Failure, Outcome};
 
 pub const FONT: (&str, u32) = ("sans-serif", 15);
 pub const GREY: RGBColor = RGBColor(90, 90, 90);

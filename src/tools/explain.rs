@@ -1,13 +1,14 @@
 //! Explaining one case that is given as text, or the cases of a saved input.
 
 use super::cut::refuse_absent;
-use super::inputs::{InputFile, Io};
+use crate::engine::format::CaseRange;
 use crate::engine::input::Decoding;
-use crate::host::failure::{Failure, Outcome};
-use crate::problems::definition::{CaseRange, Definition};
-use crate::{Error, Input, Scanner};
+use crate::engine::{Error, Input, Scanner};
+use crate::games::game::read_whole_cases;
+use crate::host::{Failure, Outcome};
+use crate::judge::{InputFile, Io, Problem};
 
-pub fn explain(problem: &dyn Definition, case: &[u8]) -> Outcome<String> {
+pub fn explain(problem: &Problem, case: &[u8]) -> Outcome<String> {
     let solver = problem.solver()?;
     solver.explain(&read_numbers(case).map_err(|error| match error {
         Error::Malformed(fault) => Failure::at_fault(fault.cause),
@@ -17,15 +18,16 @@ pub fn explain(problem: &dyn Definition, case: &[u8]) -> Outcome<String> {
 
 /// The explanations of the `wanted` cases of `input`, or else of as many as `most`. Also gives its count of cases.
 pub fn explain_saved(
-    problem: &dyn Definition,
+    problem: &Problem,
     input: &InputFile,
     wanted: Option<CaseRange>,
     most: u64,
 ) -> Outcome<(Vec<String>, u64)> {
     let (solver, mut explained) = (problem.solver()?, Vec::new());
     let range = wanted.map_or(1..=most, |wanted| wanted.first..=wanted.last.unwrap_or(u64::MAX));
-    let total =
-        solver.read_cases(input.open(Io::Auto)?, range.clone(), &mut |case| explained.push(solver.explain(&case)));
+    let total = read_whole_cases(solver.limits.layout, input.open(Io::Auto)?, range.clone(), |case| {
+        explained.push(solver.explain(&case))
+    });
     let total = total.map_err(|error| input.failure(error, ""))?;
     wanted.map_or(Ok(()), |wanted| refuse_absent(input, wanted, total))?;
     let titled = range.zip(explained).map(|(case, text)| Ok(format!("Case {case} of {total}\n{}", text?)));

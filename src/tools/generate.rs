@@ -3,45 +3,21 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::clashes::{files_of, refuse_clashes};
-use super::monitor::{Monitor, Monitored};
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::{Engine, Input};
+use crate::games::game::Game;
 use crate::host::files::Sink;
-use crate::host::text::printable;
-use crate::host::threads::Pool;
-use crate::problems::definition::{Definition, GeneratorOptions, Recipe, Solver};
-use crate::{Engine, Input};
-
-/// Decides on a test of that profile, or of the default one.
-pub fn plan<'a>(
-    problem: &'a dyn Definition,
-    profile: Option<&str>,
-    options: GeneratorOptions<'_>,
-) -> Outcome<Box<dyn Recipe + 'a>> {
-    let generator = problem.generator()?;
-    let names = Vec::from_iter(generator.profiles().into_iter().map(|(name, _)| name));
-    let wanted = profile.unwrap_or(names[0]);
-    let place = names.iter().position(|name| name.eq_ignore_ascii_case(wanted)).ok_or_else(|| {
-        let (problem, wanted, names) = (problem.name(), printable(wanted), names.join(", "));
-        Failure::unable(format!("{problem} has no profile \"{wanted}\": choose from {names}"))
-    })?;
-    generator.plan(place, options)
-}
+use crate::host::{Failure, Monitor, Monitored, Outcome, Pool};
+use crate::judge::{Problem, Recipe, files_of, refuse_clashes};
 
 /// The open outputs of one test. Both files appear, or neither.
 pub struct Generation<'a> {
     pub test: Sink,
-    answers: Option<(&'a dyn Solver, Sink)>,
+    answers: Option<(&'a Game, Sink)>,
     pool: &'a Pool,
 }
 
 impl<'a> Generation<'a> {
-    pub fn open(
-        problem: &'a dyn Definition,
-        test: Option<&Path>,
-        answers: Option<&Path>,
-        pool: &'a Pool,
-    ) -> Outcome<Self> {
+    pub fn open(problem: &'a Problem, test: Option<&Path>, answers: Option<&Path>, pool: &'a Pool) -> Outcome<Self> {
         let stdout = Path::new("-");
         if answers == Some(stdout) && test.unwrap_or(stdout) == stdout {
             return Err(Failure::unable("the test and its answers cannot both go to standard output"));
@@ -54,7 +30,7 @@ impl<'a> Generation<'a> {
         Ok(Self { test, answers: solver.zip(answers.map(|path| Sink::open(Some(path), pool)).transpose()?), pool })
     }
 
-    pub fn write(mut self, recipe: &dyn Recipe, monitor: &dyn Monitor) -> Outcome {
+    pub fn write(mut self, recipe: &Recipe, monitor: &dyn Monitor) -> Outcome {
         let (name, pool) = (self.test.name.clone(), self.pool);
         let mut test = Monitored::new(&mut self.test, None);
         monitor.follow(test.written.clone());
@@ -68,10 +44,10 @@ impl<'a> Generation<'a> {
 
 /// Writes the test, and feeds it to the solver as it goes.
 fn write_and_solve(
-    recipe: &dyn Recipe,
+    recipe: &Recipe,
     pool: &Pool,
     (name, test): (&str, &mut (dyn Write + Send)),
-    solver: &dyn Solver,
+    solver: &Game,
     answers: &mut Sink,
 ) -> Outcome {
     let (reader, feed) = io::pipe().map_err(|error| Failure::writing(&answers.name, error))?;

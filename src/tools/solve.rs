@@ -6,22 +6,19 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::clashes::refuse_clashes;
-use super::inputs::Io;
-use super::monitor::{Monitor, Monitored};
-use super::sets::{Selection, TestEntry, TestSet, is_tree};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
-use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
+use crate::engine::{Engine, Error, Stats};
+use crate::games::game::Game;
 use crate::host::files::Sink;
 use crate::host::text::printable;
-use crate::host::threads::Pool;
-use crate::problems::definition::{Definition, Solver};
-use crate::{Engine, Error, Stats};
+use crate::host::{Failure, Monitor, Monitored, Outcome, Pool, allow_closed_pipe};
+use crate::judge::sets::{Selection, TestEntry, TestSet, is_tree};
+use crate::judge::{Io, Problem, refuse_clashes};
 
 /// Inputs that have been found, and outputs that will harm none of them.
 pub struct SolveJob<'a> {
-    solver: &'a dyn Solver,
+    solver: &'a Game,
     pub set: TestSet,
     output: Option<&'a Path>,
     /// The same, if it is a folder that gets a file for each input.
@@ -43,7 +40,7 @@ pub struct Solved {
 
 impl<'a> SolveJob<'a> {
     pub fn new(
-        problem: &'a dyn Definition,
+        problem: &'a Problem,
         paths: &[PathBuf],
         selection: Selection,
         output: Option<&'a Path>,
@@ -82,7 +79,7 @@ impl<'a> SolveJob<'a> {
                 Ok(input)
             };
             results.waiting = batch;
-            self.solver.solve_all(engine, Inputs { count: batch.len(), open }, &mut results);
+            (self.solver.solve_all)(engine, Inputs { count: batch.len(), open }, &mut results);
             if results.solved.cut_short {
                 return Ok(results.solved);
             }

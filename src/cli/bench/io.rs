@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use super::options::BenchOptions;
 use crate::cli::arguments::{duration, size, thread_count};
-use crate::host::failure::Outcome;
-use crate::host::threads::Pool;
+use crate::host::{Outcome, Pool};
 use crate::tools::bench::{DiskBench, Method};
 
 const LARGEST_BLOCK: u64 = 1 << 30;

@@ -8,11 +8,9 @@ use std::path::PathBuf;
 
 use self::options::BenchOptions;
 use super::arguments::{ProblemArgument, size, thread_count};
-use crate::host::failure::Outcome;
-use crate::host::threads::Pool;
-use crate::problems::definition::GeneratorOptions;
+use crate::engine::format::GeneratorOptions;
+use crate::host::{Outcome, Pool};
 use crate::tools::bench::{Ladder, Rung, Workload};
-use crate::tools::generate::plan;
 
 /// Measure how fast a file is solved, and what limits that
 #[derive(Debug, clap::Args)]
@@ -65,7 +63,7 @@ impl Arguments {
             (Some(DiskCommand::Io(arguments)), _) => return arguments.run(),
             (None, problem) => problem.as_ref().expect("only a subcommand spares it").open()?,
         };
-        let problem = &*problem;
+        let problem = &problem;
         problem.solver()?;
         let folder = self.options.folder();
         self.options.run(Some(problem), self.input.as_deref(), |settings, monitor| {
@@ -74,11 +72,11 @@ impl Arguments {
                 None => {
                     monitor.status("generating the input".to_owned());
                     let options = GeneratorOptions { size: Some(self.size), ..Default::default() };
-                    let recipe = plan(problem, self.profile.as_deref(), options)?;
+                    let generator = problem.generator()?;
+                    let recipe = generator.plan(self.profile.as_deref(), options)?;
+                    let profile = self.profile.as_deref().unwrap_or(generator.profiles()[0].0).to_lowercase();
                     let pool = Pool::new(self.threads.iter().copied().max());
-                    Workload::made(format!("the profile {}", recipe.profile()), &folder, |file| {
-                        recipe.write(&pool, file)
-                    })?
+                    Workload::made(format!("the profile {profile}"), &folder, |file| recipe.write(&pool, file))?
                 }
             };
             let (rungs, threads, checks_rivals) = (self.rows, self.threads, !self.no_check);

@@ -6,13 +6,10 @@ use std::time::Duration;
 
 use crate::cli::arguments::duration;
 use crate::cli::progress::Progress;
-use crate::host::failure::{AT_FAULT, Outcome};
 use crate::host::files::{Sink, print};
-use crate::problems::definition::Definition;
-use crate::tools::bench::{Baseline, BenchReport, BenchSettings, Rival};
-use crate::tools::clashes::check_report_and_chart;
-use crate::tools::inputs::{InputFile, Snapshot};
-use crate::tools::monitor::Monitor;
+use crate::host::{Monitor, Outcome};
+use crate::judge::{InputFile, Problem, Snapshot, check_report_and_chart};
+use crate::tools::bench::{Baseline, BenchSettings, Measurements, Rival};
 
 #[derive(Debug, clap::Args)]
 pub struct BenchOptions {
@@ -60,9 +57,9 @@ impl BenchOptions {
     /// Whatever would spoil the report fails before `measure` is called.
     pub fn run(
         self,
-        problem: Option<&dyn Definition>,
+        problem: Option<&Problem>,
         input: Option<&Path>,
-        measure: impl FnOnce(&BenchSettings, &dyn Monitor) -> Outcome<BenchReport>,
+        measure: impl FnOnce(&BenchSettings, &dyn Monitor) -> Outcome<Measurements>,
     ) -> Outcome<u8> {
         let rivals = self.rivals.iter().map(|command| Rival::new(command)).collect::<Outcome<Vec<_>>>()?;
         let programs = rivals.iter().flat_map(|rival| rival.executable().files());
@@ -74,17 +71,17 @@ impl BenchOptions {
         let Self { runs, cold, time_limit: rival_time_limit, .. } = self;
         let before = Snapshot::of(&input.map(InputFile::new));
         let settings = BenchSettings { runs, cold, rivals, rival_time_limit };
-        let mut report = before.vouch_for(measure(&settings, &Progress::spinner(false)))?;
-        report.baseline = baseline;
+        let mut measured = before.vouch_for(measure(&settings, &Progress::spinner(false)))?;
+        measured.baseline = baseline;
 
         print(match (self.json, self.markdown) {
-            (true, _) => report.json().to_string(),
-            (_, true) => report.markdown(),
-            _ => report.terminal(terminal_width()),
+            (true, _) => measured.report().json(),
+            (_, true) => measured.markdown(),
+            _ => measured.terminal(terminal_width()),
         })?;
         if let Some(path) = &self.svg {
-            Sink::put(Some(path), report.svg()?.as_bytes())?;
+            Sink::put(Some(path), measured.svg()?.as_bytes())?;
         }
-        Ok(if report.all_right() { 0 } else { AT_FAULT })
+        Ok(measured.report().code)
     }
 }

@@ -5,19 +5,18 @@ use std::path::{Path, PathBuf};
 
 use super::Arguments;
 use crate::cli::protocol::Protocol;
-use crate::host::failure::{Failure, Outcome, note, write_to_stderr};
 use crate::host::files::Sink;
 use crate::host::process::Rights;
-use crate::problems::definition::Definition;
-use crate::tools::check::{CheckResult, Dialect, TestFiles};
-use crate::tools::clashes::refuse_clashes;
-use crate::tools::inputs::InputFile;
+use crate::host::{Failure, Outcome, note, write_to_stderr};
+use crate::judge::check::{CheckResult, Dialect, TestFiles};
+use crate::judge::package::Activity;
+use crate::judge::{InputFile, Problem, refuse_clashes};
 
 /// testlib's code for an output that cannot be read at all.
 const PRESENTATION_ERROR: u8 = 2;
 
 impl Arguments {
-    pub(super) fn run_for_judge(&self, problem: &dyn Definition, protocol: Protocol, rights: &Rights) -> Outcome<u8> {
+    pub(super) fn run_for_judge(&self, problem: &Problem, protocol: Protocol, rights: &Rights) -> Outcome<u8> {
         let (files, dialect, feedback): (TestFiles, _, Option<PathBuf>) = match (protocol, &self.files[..]) {
             (Protocol::Kattis, [input, answer, folder, flags @ ..]) => {
                 let files = TestFiles {
@@ -43,7 +42,12 @@ impl Arguments {
             files.all().chain(&check.files_with([])),
             &Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))),
         )?;
-        let verdict = match super::package_gaps(&check)?.first().filter(|_| !self.set.policy.allow_incomplete) {
+        let verdict = match check
+            .problem
+            .gaps(Activity::CheckingOutputs)?
+            .first()
+            .filter(|_| !self.set.policy.allow_incomplete)
+        {
             // A judge has no verdict for an incomplete check.
             Some(gap) => Err(Failure::unable(gap)),
             None => check.run(&mut self.reading.engine()?, &files),
@@ -52,13 +56,13 @@ impl Arguments {
     }
 
     /// A problem that has a solver has exact answers, so no tolerance applies to it.
-    fn kattis_dialect<'a>(&self, problem: &dyn Definition, flags: impl Iterator<Item = &'a OsStr>) -> Outcome<Dialect> {
+    fn kattis_dialect<'a>(&self, problem: &Problem, flags: impl Iterator<Item = &'a OsStr>) -> Outcome<Dialect> {
         // A program that decides in place of the default validator may have flags of any name.
         let has_program =
-            problem.jury().map(|jury| jury.output_programs()).transpose()?.is_some_and(|all| !all.is_empty());
+            problem.package().map(|package| package.output_programs()).transpose()?.is_some_and(|all| !all.is_empty());
         let flags = flags.filter(|_| self.comparing.checker.is_none() && !has_program);
         let dialect = Dialect::kattis(&Vec::from_iter(flags.map(|flag| flag.to_string_lossy().into_owned())))?;
-        Ok(Dialect { tolerance: dialect.tolerance.filter(|_| problem.solver().is_err()), ..dialect })
+        Ok(Dialect { tolerance: dialect.tolerance.filter(|_| problem.game.is_none()), ..dialect })
     }
 
     fn tell_judge(&self, protocol: Protocol, verdict: Outcome<CheckResult>, feedback: Option<&Path>) -> Outcome<u8> {

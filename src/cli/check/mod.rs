@@ -10,14 +10,13 @@ use super::judging::{Comparing, RightsArguments};
 use super::progress::Progress;
 use super::protocol::{JudgeArguments, Protocol};
 use super::sets::{ReportArguments, SetArguments};
-use crate::host::failure::{Failure, Outcome, note};
 use crate::host::text::printable;
-use crate::problems::definition::{Activity, Verdict};
-use crate::tools::check::{Check, CheckResult, Dialect, SavedCase, TestFiles, blame_jury};
-use crate::tools::inputs::InputFile;
-use crate::tools::scratch::ScratchFolder;
-use crate::tools::sets::report::{SetReport, TestResult};
-use crate::tools::sets::{Omissions, is_tree};
+use crate::host::{Failure, Outcome, note};
+use crate::judge::check::{Check, CheckResult, Dialect, SavedCase, TestFiles, blame_jury};
+use crate::judge::package::Activity;
+use crate::judge::sets::report::{SetReport, TestExtra, TestResult};
+use crate::judge::sets::{Omissions, is_tree};
+use crate::judge::{InputFile, ScratchFolder, Verdict};
 
 /// The differences that are listed are held in memory.
 const MOST_LISTED: u64 = 100_000;
@@ -80,20 +79,16 @@ fn test_files(paths: &[PathBuf]) -> Outcome<TestFiles> {
     Ok(TestFiles { input: InputFile::new(input), output: InputFile::new(output), answer })
 }
 
-fn package_gaps(check: &Check<'_>) -> Outcome<Vec<String>> {
-    check.problem.jury().map_or(Ok(Vec::new()), |jury| jury.gaps(Activity::CheckingOutputs))
-}
-
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let rights = self.rights.rights()?;
-        let problem = &*self.problem.open_with(&rights)?;
+        let problem = &self.problem.open_with(&rights)?;
         if let Some(protocol) = self.protocol {
             return self.run_for_judge(problem, protocol, &rights);
         }
         let check = self.comparing.check(problem, Dialect::SAVED, self.reading.io, &rights)?;
         match &self.files[..] {
-            [tests @ .., outputs] if (!tests.is_empty() || check.problem.jury().is_some()) && is_tree(outputs) => {
+            [tests @ .., outputs] if (!tests.is_empty() || check.problem.package().is_some()) && is_tree(outputs) => {
                 self.run_on_set(&check, tests, outputs)
             }
             [tests, .., outputs] if is_tree(tests) => {
@@ -104,7 +99,7 @@ impl Arguments {
     }
 
     fn report(&self, check: &Check<'_>, tests: Vec<TestResult>, omissions: Omissions) -> SetReport {
-        SetReport::new("check", check.problem, Verdict::Accepted, tests, omissions, self.set.policy)
+        SetReport::of_set("check", check.problem, Verdict::Accepted, tests, omissions, self.set.policy)
     }
 
     fn run_on_set(&self, check: &Check<'_>, tests: &[PathBuf], outputs: &Path) -> Outcome<u8> {
@@ -126,7 +121,7 @@ impl Arguments {
             printed
         })?;
         drop(progress);
-        set.omissions.remarks.unchecked.extend(package_gaps(check)?);
+        set.omissions.remarks.unchecked.extend(check.problem.gaps(Activity::CheckingOutputs)?);
         let report = self.report(check, tests, set.omissions);
         reports.print(report.summary())?;
         reports.finish(&report)
@@ -143,7 +138,7 @@ impl Arguments {
             .reports
             .open(files.all().chain(&check.files_with([])), saved.iter().flat_map(SavedCase::outputs).collect())?;
         let mut omissions = Omissions::default();
-        omissions.remarks.unchecked = package_gaps(check)?;
+        omissions.remarks.unchecked = check.problem.gaps(Activity::CheckingOutputs)?;
         // A solver has answers of its own, and a checker may well be tried on the answer.
         if check.needs_answer()
             && !check.has_checker()
@@ -183,7 +178,7 @@ impl Arguments {
             Ok(CheckResult::NoOutput(failure)) | Err(failure) => note(&failure.message),
         }
         let mut test = TestResult::judged(files.input.name(), result.and_then(CheckResult::verdict));
-        test.fields = self.list.map(|_| serde_json::json!({ "differences": listed })).unwrap_or_default();
+        test.extra = self.list.map(|_| TestExtra::Comparison { differences: listed });
         reports.finish(&self.report(check, vec![test], omissions))
     }
 }

@@ -4,24 +4,20 @@ mod submissions;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use super::arguments::{ProblemArgument, Reading, size, thread_count};
 use super::judging::{Comparing, RightsArguments, SolutionArguments};
 use super::progress::Progress;
 use super::sets::{ReportArguments, Reports, SetArguments};
-use crate::host::failure::{Failure, Outcome, note};
 use crate::host::process::{Clock, Finished};
-use crate::host::text::{self, printable};
-use crate::problems::definition::{Activity, Verdict};
-use crate::tools::check::Dialect;
-use crate::tools::judge::{Limits, OutputLimit};
+use crate::host::text::{self, printable, seconds};
+use crate::host::{Failure, Outcome, note};
+use crate::judge::check::Dialect;
+use crate::judge::package::Activity;
+use crate::judge::sets::TestSet;
+use crate::judge::sets::report::{SetExtra, SetReport};
+use crate::judge::{Limits, OutputLimit, Table, Verdict};
 use crate::tools::run::{SetRun, TestRun};
-use crate::tools::sets::TestSet;
-use crate::tools::sets::report::SetReport;
-
-/// A longer name pushes its own row to the right, and no other.
-const WIDEST_NAME: usize = 48;
 
 /// Run a solution on each test of a set, and judge it
 #[derive(Debug, clap::Args)]
@@ -71,11 +67,11 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let rights = self.rights.rights()?;
-        let (problem, keep) = (&*self.problem.open_with(&rights)?, self.output.as_deref());
+        let (problem, keep) = (&self.problem.open_with(&rights)?, self.output.as_deref());
         if let Some(file) = keep.filter(|keep| keep.as_os_str() == "-" || keep.exists() && !keep.is_dir()) {
             return Err(Failure::unable(format!("{}: -o must name a folder", printable(file))));
         }
-        if problem.jury().is_none() && (self.tests.is_empty() || self.solution.command.is_empty()) {
+        if problem.package().is_none() && (self.tests.is_empty() || self.solution.command.is_empty()) {
             return Err(Failure::unable(
                 "expected PROBLEM TESTS -- COMMAND: only a package has its own tests and solutions",
             ));
@@ -91,10 +87,8 @@ impl Arguments {
         keep.inspect(|folder| set.doubt_stale_answers(folder));
         let solution =
             (!self.solution.command.is_empty()).then(|| self.solution.build(problem, &rights)).transpose()?;
-        if let Some(jury) = problem.jury() {
-            let activity = if solution.is_some() { Activity::RunningSolution } else { Activity::RunningSubmissions };
-            set.omissions.remarks.unchecked.extend(jury.gaps(activity)?);
-        }
+        let activity = if solution.is_some() { Activity::RunningSolution } else { Activity::RunningSubmissions };
+        set.omissions.remarks.unchecked.extend(problem.gaps(activity)?);
 
         let own_files = check.files_with(solution.iter().map(|solution| &*solution.executable));
         let results = keep.map(|folder| set.results_under(folder)).unwrap_or_default();
@@ -102,8 +96,8 @@ impl Arguments {
         let own = self.solution.limits(problem);
         let mut limits = Limits { output: self.output_limit.map_or(own.output, OutputLimit::Exactly), ..own };
         let Some(solution) = solution else {
-            let jury = problem.jury().expect("only a package needs no command");
-            return self.run_submissions(&self.solution.submissions(jury, check, limits, self.jobs), set, reports);
+            let package = problem.package().expect("only a package needs no command");
+            return self.run_submissions(&self.solution.submissions(package, check, limits, self.jobs), set, reports);
         };
         let origin = self.solution.settle_time_limit(check, &mut limits, self.jobs, &Progress::spinner(self.quiet))?;
         origin.into_iter().for_each(note);
@@ -115,28 +109,25 @@ impl Arguments {
     }
 
     fn run_command(&self, run: &SetRun<'_>, mut set: TestSet, reports: Reports) -> Outcome<u8> {
-        let width = name_width("test", set.tests.iter().map(|test| test.input.name()));
-        let row = |name: &str, verdict: &str, [cpu, wall, memory]: [&str; 3]| {
-            format!("{name:width$}  {verdict:7}  {cpu:>9}  {wall:>9}  {memory:>9}")
-        };
+        let mut table = Table::of_results(
+            &["test", "verdict", "CPU", "wall", "memory"],
+            set.tests.iter().map(|test| test.input.name()),
+        );
         let (progress, mut tests, mut slowest, mut peak) =
             (Progress::tests(set.tests.len(), self.quiet), Vec::new(), 0.0, 0);
         let mut is_all_vacuous = !set.tests.is_empty();
         run.run(&self.reading.engine()?, &set, |TestRun { result: test, finished, is_vacuous }| {
             is_all_vacuous &= is_vacuous;
-            let heading = tests.is_empty().then(|| row("test", "verdict", ["CPU", "wall", "memory"]));
-            let start = row(&test.name, test.verdict.name(), columns(finished.as_ref()).each_ref().map(String::as_str));
-            progress.aside(|| {
-                heading.map_or(Ok(()), |heading| reports.print(heading))?;
-                match finished.as_ref().filter(|finished| finished.wall > run.limits.time) {
-                    _ if test.code != 0 || is_vacuous && finished.as_ref().is_some_and(|own| own.refusal.is_some()) => {
-                        reports.print_test(start, "  ", &test)
-                    }
-                    Some(late) if run.limits.clock == Clock::Wall => {
-                        reports.print(format_args!("{start}  it waited {} for a core", seconds(late.waited)))
-                    }
-                    _ => reports.print(start),
+            let [cpu, wall, memory] = columns(finished.as_ref());
+            let start = table.row(&[&test.name, test.verdict.name(), &cpu, &wall, &memory]);
+            progress.aside(|| match finished.as_ref().filter(|finished| finished.wall > run.limits.time) {
+                _ if test.code != 0 || is_vacuous && finished.as_ref().is_some_and(|own| own.refusal.is_some()) => {
+                    reports.print_test(start, "  ", &test)
                 }
+                Some(late) if run.limits.clock == Clock::Wall => {
+                    reports.print(format_args!("{start}  it waited {} for a core", seconds(late.waited.as_secs_f64())))
+                }
+                _ => reports.print(start),
             })?;
             if let Some((time, finished)) = test.time.zip(finished) {
                 (slowest, peak) = (time.as_secs_f64().max(slowest), finished.peak_memory.max(peak));
@@ -152,9 +143,9 @@ impl Arguments {
             set.omissions.remarks.unchecked.push(format!("{gap} (if it answers in a file, give --output-file)"));
         }
         let mut report =
-            SetReport::new("run", run.check.problem, Verdict::Accepted, tests, set.omissions, self.set.policy);
-        report.fields =
-            serde_json::json!({ "time_limit_seconds": run.limits.time.as_secs_f64(), "clock": run.limits.clock });
+            SetReport::of_set("run", run.check.problem, Verdict::Accepted, tests, set.omissions, self.set.policy);
+        report.details.extra =
+            Some(SetExtra::Run { time_limit_seconds: run.limits.time.as_secs_f64(), clock: run.limits.clock });
         reports.print(format_args!(
             "{}; slowest {slowest:.3} s, most memory {}",
             report.summary(),
@@ -164,16 +155,8 @@ impl Arguments {
     }
 }
 
-fn name_width(heading: &str, names: impl Iterator<Item = String>) -> usize {
-    names.map(|name| name.chars().count()).filter(|&width| width <= WIDEST_NAME).fold(heading.len(), usize::max)
-}
-
-fn seconds(time: Duration) -> String {
-    format!("{:.3} s", time.as_secs_f64())
-}
-
 fn columns(finished: Option<&Finished>) -> [String; 3] {
     let Some(Finished { cpu, wall, peak_memory, .. }) = finished else { return ["-"; 3].map(String::from) };
-    let [cpu, wall] = [cpu.total(), *wall].map(seconds);
+    let [cpu, wall] = [cpu.total(), *wall].map(|time| seconds(time.as_secs_f64()));
     [cpu, wall, text::size(*peak_memory)]
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Layout;
 use super::headers::Headers;
+use super::layout::Layout;
 
 /// Piles of one case that lie in one chunk.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -99,7 +99,6 @@ impl ChunkCases {
     }
 
     /// The places of every `N`, the tail's too.
-    #[cfg(feature = "cli")]
     #[inline(always)]
     pub fn header_places(&self) -> impl Iterator<Item = usize> {
         let of_tail = self.tail.as_ref().filter(|tail| tail.places.start > self.whole.end).map(|_| self.whole.end);
@@ -107,7 +106,6 @@ impl ChunkCases {
     }
 
     /// Every part, in order. It is slower than [`ChunkCases::whole`].
-    #[cfg(any(test, feature = "cli"))]
     pub fn parts<'a>(&'a self, numbers: &'a [u64]) -> impl Iterator<Item = CasePart> {
         let whole: Box<dyn Iterator<Item = (usize, usize)>> = match self.whole() {
             WholeCases::Fixed { places, piles } => Box::new(places.step_by(piles).map(move |start| (start, piles))),

@@ -1,8 +1,9 @@
 //! How far an input has got against what `T` and each `N` promised.
 
-use super::{CasePart, ChunkCases, Layout};
+use super::chunk_cases::{CasePart, ChunkCases};
+use super::layout::Layout;
+use crate::engine::error::{Cause, Error, Field};
 use crate::engine::input::Chunk;
-use crate::{Cause, Error, Field};
 
 /// A place between two numbers of an input.
 #[derive(Debug, Clone, Copy)]
@@ -28,13 +29,11 @@ impl CaseCursor {
     }
 
     /// `T`, once it is read.
-    #[cfg(any(test, feature = "cli"))]
     pub fn promised(&self) -> Option<u64> {
         self.promised
     }
 
     /// The piles of all cases that have begun.
-    #[cfg(feature = "cli")]
     pub fn total_piles(&self) -> u64 {
         self.total_piles
     }

@@ -1,6 +1,6 @@
 //! The shape of a case.
 
-use crate::{Cause, Field, MAX_PILES};
+use crate::engine::error::{Cause, Field, MAX_PILES};
 
 /// How the numbers after `T` make up cases.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,6 @@ impl Layout {
     }
 
     /// The number that is written before a case of so many piles, if one is.
-    #[cfg(any(test, feature = "cli"))]
     pub(crate) fn header(self, piles: u64) -> Option<u64> {
         self.fixed_len().is_none().then_some(piles)
     }

@@ -16,18 +16,16 @@ mod headers;
 mod layout;
 mod reader;
 mod scanned;
-#[cfg(any(test, feature = "cli"))]
 mod sequential;
 mod spare;
 #[cfg(test)]
 mod tests;
 
-pub use chunk_cases::{CasePart, ChunkCases, WholeCases};
-pub use cursor::CaseCursor;
-pub use headers::most_piles;
-pub use layout::Layout;
-pub use reader::CaseReader;
-pub use scanned::ScannedChunk;
-#[cfg(any(test, feature = "cli"))]
-pub use sequential::read_cases;
-pub use spare::{PooledNumbers, SpareNumbers};
+pub use self::chunk_cases::{CasePart, ChunkCases, WholeCases};
+pub use self::cursor::CaseCursor;
+pub use self::headers::most_piles;
+pub use self::layout::Layout;
+pub use self::reader::CaseReader;
+pub use self::scanned::ScannedChunk;
+pub use self::sequential::read_cases;
+pub use self::spare::{PooledNumbers, SpareNumbers};

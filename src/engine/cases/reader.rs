@@ -1,10 +1,11 @@
 //! Reading cases by the input rules, in which any whitespace separates numbers.
 
-use super::{CaseCursor, Layout, ScannedChunk};
-use crate::engine::error::MOST_COUNTED;
+use super::cursor::CaseCursor;
+use super::layout::Layout;
+use super::scanned::ScannedChunk;
+use crate::engine::error::{Cause, Error, Fault, Field, MOST_COUNTED};
 use crate::engine::input::Chunk;
 use crate::engine::scan::token;
-use crate::{Cause, Error, Fault, Field};
 
 /// Joins scanned chunks in order, and finds the first fault.
 #[derive(Debug)]

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{ChunkCases, Layout, PooledNumbers, SpareNumbers};
+use super::chunk_cases::ChunkCases;
+use super::layout::Layout;
+use super::spare::{PooledNumbers, SpareNumbers};
 use crate::engine::scan::{Bits, Kernel, scan_parities, scan_values};
 
 /// A chunk's values, or only their parities, in buffers that are reused.

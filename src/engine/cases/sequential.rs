@@ -2,11 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use super::{CasePart, CaseReader, Layout, ScannedChunk, SpareNumbers};
+use super::chunk_cases::CasePart;
+use super::layout::Layout;
+use super::reader::CaseReader;
+use super::scanned::ScannedChunk;
+use super::spare::SpareNumbers;
 use crate::engine::Tuning;
-use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
-use crate::host::threads::Pool;
-use crate::{Error, Input, Kernel};
+use crate::engine::error::Error;
+use crate::engine::input::{ChunkBuffer, Chunks, Decoding, Input};
+use crate::engine::scan::Kernel;
+use crate::host::Pool;
 
 /// Gives `each` the `wanted` cases, counted from 1, a part at a time: the case, the part and its piles.
 /// Reading stops after the last of them, so a later fault in the text is no error. Gives `T`.

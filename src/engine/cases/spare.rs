@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use crate::engine::scan::Numbers;
-use crate::host::sync::lock;
+use crate::host::lock;
 
 #[derive(Clone, Default)]
 pub struct SpareNumbers(Arc<Mutex<Vec<Numbers>>>);

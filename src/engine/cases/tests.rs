@@ -1,6 +1,7 @@
 use super::*;
+use crate::engine::error::{Error, Field};
+use crate::engine::input::Input;
 use crate::engine::math::SplitMix64;
-use crate::{Error, Field, Input};
 
 const LAYOUTS: [Layout; 4] = [Layout::Counted, Layout::CountedInGroups(2), Layout::Fixed(1), Layout::Fixed(3)];
 

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::Memory;
+use super::memory::Memory;
+use crate::engine::error::{Cause, Error, Fault};
 use crate::engine::position::{Extent, Position};
-use crate::{Cause, Error, Fault};
 
 /// What is known of a chunk beside its text.
 #[derive(Debug, Default)]

@@ -7,24 +7,22 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::chunk::{Chunk, ChunkNotes, Ending};
-use super::decode::{self, SNIFFED};
+use super::decode::{self, Decoding, SNIFFED};
+use super::memory::Memory;
+use super::reader::{CountingReader, REACH, Reader, aligned_room};
 use super::stream::Stream;
-use super::{CountingReader, Decoding, Input, Memory, Reader, Source, require_unchanged};
+use super::{Input, Source, require_unchanged};
+use crate::engine::error::{Cause, Error, Fault};
 use crate::engine::position::Extent;
-use crate::engine::scan::token::{LONGEST_WORD, separator_end};
+use crate::engine::scan::token::separator_end;
 use crate::host::read::read_exact_at;
 use crate::host::read_ahead::ReadAhead;
 use crate::host::stamp::Stamp;
-use crate::host::sync::lock;
-use crate::host::threads::Pool;
-use crate::{Cause, Error, Fault};
+use crate::host::{Pool, lock};
 
-/// How far to look for a separator. A word that is longer is an error wherever it is cut.
-pub(super) const REACH: usize = LONGEST_WORD + 8;
 /// A separator that starts within reach may end this much further on.
 const OVERHANG: usize = 2;
 const CTRL_Z: u8 = 0x1a;
-const PAGE: usize = 4096;
 
 /// The chunks of one input. There is always a first, and the last says how the input ended.
 pub struct Chunks<'a> {
@@ -87,7 +85,7 @@ impl<'a> Chunks<'a> {
                 None => stream(Box::new(file))?,
             },
             Source::Stream(reader) => stream(reader)?,
-            #[cfg(feature = "cli")]
+            #[cfg(feature = "judge")]
             Source::Zipped(zip, entry) => {
                 decoded(entry.unpack(zip, Arc::clone(&progress), pool).map_err(Error::Read)?, true)?
             }
@@ -237,14 +235,4 @@ fn plain_text_range(mut file: &File, decoding: Decoding, chunk: usize) -> io::Re
     // Whoever shares the descriptor sees the file consumed.
     file.seek(SeekFrom::Start(if skipped.is_some() { end } else { start }))?;
     Ok(skipped.map(|skipped| start + skipped as u64..end - 1 + without_ctrl_z(&last, decoding.drops_ctrl_z()) as u64))
-}
-
-/// Room for `len` bytes in `buffer`, with space for a word before it. It starts on a page, to which
-/// some processors copy several times faster.
-pub(super) fn aligned_room(buffer: &mut Vec<u8>, len: usize) -> Range<usize> {
-    if buffer.len() < REACH + PAGE + len {
-        *buffer = vec![0; REACH + PAGE + len];
-    }
-    let start = REACH + buffer[REACH..].as_ptr().addr().wrapping_neg() % PAGE;
-    start..start + len
 }

@@ -2,13 +2,13 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::Reader;
 use super::lookahead::Lookahead;
+use super::reader::Reader;
 use super::unpack::{Compression, Unpacker};
+use crate::engine::error::{Cause, Error, Fault};
 use crate::engine::position::Extent;
+use crate::host::Pool;
 use crate::host::pipe::is_pause;
-use crate::host::threads::Pool;
-use crate::{Cause, Error, Fault};
 
 /// Enough for every signature. tar's is the furthest in.
 pub const SNIFFED: usize = 265;
@@ -26,7 +26,6 @@ pub struct Decoding {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the commands read text as a judge does"))]
 pub enum Transcoding {
     None,
     /// Drop UTF-8's byte-order mark.
@@ -39,13 +38,10 @@ impl Decoding {
     /// Everything that the input rules allow.
     pub const ALL: Self = Self { decompress: true, transcode: Transcoding::All };
     /// The same, but for compression.
-    #[cfg(feature = "cli")]
     pub const TEXT: Self = Self { decompress: false, ..Self::ALL };
     /// Only compression.
-    #[cfg(feature = "cli")]
     pub const UNPACKED: Self = Self { decompress: true, ..Self::NONE };
     /// The bytes as they are.
-    #[cfg(feature = "cli")]
     pub const NONE: Self = Self { decompress: false, transcode: Transcoding::None };
 
     pub(super) fn drops_ctrl_z(self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use super::Reader;
+use super::reader::Reader;
 use crate::host::pipe::is_pause;
 
 /// What a decoder gets at a time. The cuts don't depend on how far was looked ahead, since they decide

@@ -14,7 +14,6 @@ pub struct Memory<'a> {
     backing: Backing<'a>,
     /// Where the unread text starts.
     pub start: usize,
-    #[cfg(feature = "cli")]
     pub guard: Option<Box<dyn Send + Sync>>,
 }
 
@@ -25,15 +24,9 @@ pub enum Backing<'a> {
 
 impl<'a> Memory<'a> {
     pub fn new(backing: Backing<'a>, start: usize) -> Self {
-        Self {
-            backing,
-            start,
-            #[cfg(feature = "cli")]
-            guard: None,
-        }
+        Self { backing, start, guard: None }
     }
 
-    #[cfg(feature = "cli")]
     pub fn is_mapped(&self) -> bool {
         matches!(self.backing, Backing::Mapped(_))
     }

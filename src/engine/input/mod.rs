@@ -5,36 +5,33 @@ mod chunks;
 mod decode;
 mod lookahead;
 mod memory;
+mod reader;
 mod scanner;
 mod stream;
 mod unpack;
-#[cfg(feature = "cli")]
+#[cfg(feature = "judge")]
 mod zip_entry;
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 
-#[cfg(feature = "cli")]
-pub use chunk::Bookmark;
-pub use chunk::Chunk;
-pub use chunks::{ChunkBuffer, Chunks};
-pub use decode::Decoding;
-#[cfg(feature = "cli")]
-pub use decode::{SNIFFED, Transcoding, is_zip, plain_text_start};
-pub use scanner::Scanner;
-#[cfg(feature = "cli")]
-pub use zip_entry::ZipEntry;
-
+pub use self::chunk::{Bookmark, Chunk};
+pub use self::chunks::{ChunkBuffer, Chunks};
+pub use self::decode::Decoding;
+#[cfg(feature = "judge")]
+pub use self::decode::{SNIFFED, Transcoding, is_zip, plain_text_start};
 use self::memory::{Backing, Memory};
-use crate::Error;
+use self::reader::Reader;
+pub use self::scanner::Scanner;
+#[cfg(feature = "judge")]
+pub use self::zip_entry::ZipEntry;
+use super::error::Error;
 use crate::host::memory::Mapping;
 use crate::host::pipe::PatientReader;
 use crate::host::stamp::Stamp;
-
-pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// A row of inputs, which are opened by their place in it, on any thread and ahead of their turn.
 #[derive(Clone, Copy)]
@@ -71,19 +68,8 @@ enum Source<'a> {
     /// A regular file, from its offset.
     File(Arc<File>),
     Stream(Reader<'a>),
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "judge")]
     Zipped(Arc<File>, Arc<ZipEntry>),
-}
-
-/// Counts the bytes that pass, before any decompression.
-struct CountingReader<R>(R, Arc<AtomicU64>);
-
-impl<R: Read> Read for CountingReader<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.0.read(buffer)?;
-        self.1.fetch_add(len as u64, Ordering::Relaxed);
-        Ok(len)
-    }
 }
 
 impl<'a> Input<'a> {
@@ -142,20 +128,18 @@ impl<'a> Input<'a> {
         Ok(input)
     }
 
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "judge")]
     pub(crate) fn zipped(entry: Arc<ZipEntry>) -> Result<Self, Error> {
         let zip = Arc::new(File::open(&entry.zip).map_err(Error::Read)?);
         Ok(Self { file: Some((Arc::clone(&zip), entry.stamp)), ..Self::new(Source::Zipped(zip, entry), None) })
     }
 
     /// Whether the text is mapped.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_mapped(&self) -> bool {
         matches!(&self.source, Source::Memory(memory) if memory.is_mapped())
     }
 
     /// Keeps `guard` for as long as the text is mapped.
-    #[cfg(feature = "cli")]
     pub(crate) fn guarded_by(mut self, guard: impl Send + Sync + 'static) -> Self {
         if let Source::Memory(memory) = &mut self.source {
             memory.guard = Some(Box::new(guard));
@@ -164,7 +148,6 @@ impl<'a> Input<'a> {
     }
 
     /// A count of the bytes taken so far.
-    #[cfg(feature = "cli")]
     pub(crate) fn progress(&self) -> Arc<AtomicU64> {
         Arc::clone(&self.progress)
     }

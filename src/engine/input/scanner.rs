@@ -1,9 +1,11 @@
 //! The scanner on its own, as a stream of numbers.
 
-use super::{ChunkBuffer, Chunks, Decoding, Input};
+use super::Input;
+use super::chunks::{ChunkBuffer, Chunks};
+use super::decode::Decoding;
+use crate::engine::error::{Cause, Error, Field};
 use crate::engine::scan::{Kernel, Numbers, scan_values};
-use crate::host::threads::Pool;
-use crate::{Cause, Error, Field};
+use crate::host::Pool;
 
 /// Reads whitespace-separated numbers from 0 to 2^64 − 1, a batch at a time, on the calling thread.
 ///

@@ -3,10 +3,9 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use super::Reader;
 use super::chunk::Ending;
-use super::chunks::{REACH, aligned_room};
 use super::decode::Damage;
+use super::reader::{REACH, Reader, aligned_room};
 use crate::engine::scan::token::separator_end;
 use crate::host::pipe::is_pause;
 

@@ -11,10 +11,10 @@ use zip::{CompressionMethod, HasZipMetadata};
 
 use super::decode::{Decompressing, Underlying};
 use super::lookahead::Lookahead;
+use super::reader::{CountingReader, Reader};
 use super::unpack::{Compression, Unpacker};
-use super::{CountingReader, Reader};
+use crate::host::Pool;
 use crate::host::stamp::Stamp;
-use crate::host::threads::Pool;
 
 /// Deflate, with no name and no time.
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];

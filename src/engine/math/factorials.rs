@@ -4,8 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::modular::{inverse, mul};
 use crate::host::memory::{AppendOnly, Budget, OutOfMemory};
-use crate::host::sync::lock;
-use crate::host::threads::Pool;
+use crate::host::{Pool, lock};
 
 /// A factorial depends on the one before, so each block is cut into runs that advance together.
 const RUNS: usize = 8;
@@ -79,14 +78,14 @@ fn fill(first: usize, mut running: u32, factorials: &mut [u32], inverses: &mut [
         (factorials.as_chunks_mut(), inverses.as_chunks_mut());
     let (blocks, first_of) = (factorials.len(), |block: usize| first + block * BLOCK);
 
-    let mut before = pool.share_out(0..blocks, |block| run_products(first_of(block)));
+    let mut before = pool.map(0..blocks, |block| run_products(first_of(block)));
     for product in before.as_flattened_mut() {
         (*product, running) = (running, mul(running, *product));
     }
     let fill_block = |(block, (factorials, inverses)): (usize, (&mut [u32; BLOCK], &mut [u32; BLOCK]))| {
         fill_runs(first_of(block), before[block], factorials, inverses);
     };
-    pool.share_out(factorials.iter_mut().zip(inverses).enumerate(), fill_block);
+    pool.map(factorials.iter_mut().zip(inverses).enumerate(), fill_block);
     fill_runs(first_of(blocks), [running], last_factorials, last_inverses);
 }
 

@@ -4,5 +4,5 @@ mod factorials;
 pub mod modular;
 mod random;
 
-pub use factorials::{Factorials, SharedFactorials};
-pub use random::SplitMix64;
+pub use self::factorials::{Factorials, SharedFactorials};
+pub use self::random::SplitMix64;

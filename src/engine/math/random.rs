@@ -43,10 +43,8 @@ impl SplitMix64 {
 }
 
 /// For making tests.
-#[cfg(any(test, feature = "cli"))]
 impl SplitMix64 {
     /// An unrelated stream for each `index`.
-    #[cfg(feature = "cli")]
     #[inline(always)]
     #[must_use]
     pub fn fork(self, index: u64) -> Self {

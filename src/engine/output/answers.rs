@@ -28,7 +28,6 @@ impl Answers {
     }
 
     /// Appends `N` values in decimal, with a space after each. It pays for long ones.
-    #[cfg(feature = "cli")]
     #[inline]
     pub(crate) fn spaced_numbers<const N: usize>(&mut self, values: [u64; N]) {
         // All are formatted before any is copied, because reading digits that were just written stalls.
@@ -42,7 +41,6 @@ impl Answers {
     }
 
     /// Appends `value` in decimal, with nothing after it.
-    #[cfg(feature = "cli")]
     #[inline]
     pub(crate) fn signed(&mut self, value: i64) {
         // Signs come at random, so there is no branch on them.
@@ -52,7 +50,6 @@ impl Answers {
         self.advance(sign + len - 1);
     }
 
-    #[cfg(feature = "cli")]
     #[inline]
     pub(crate) fn bytes(&mut self, text: &[u8]) {
         self.room(text.len()).copy_from_slice(text);
@@ -75,17 +72,18 @@ impl Answers {
         self.advance(len);
     }
 
-    /// The `len` bytes after the text. Follow with [`Answers::advance`].
+    /// Room for `len` bytes after the text, to write many answers at once. Nothing counts until [`Answers::advance`].
     #[inline]
-    pub(crate) fn room(&mut self, len: usize) -> &mut [u8] {
+    pub fn room(&mut self, len: usize) -> &mut [u8] {
         if self.bytes.len() < self.len + len {
             self.bytes.resize((self.len + len).next_multiple_of(4096), 0);
         }
         &mut self.bytes[self.len..][..len]
     }
 
+    /// Adds the first `len` bytes of the latest [`Answers::room`] to the text.
     #[inline]
-    pub(crate) fn advance(&mut self, len: usize) {
+    pub fn advance(&mut self, len: usize) {
         self.len += len;
     }
 

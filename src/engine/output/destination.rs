@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
-use crate::engine::input::Inputs;
-use crate::host::sync::lock;
-use crate::{Error, Input};
+use crate::engine::error::Error;
+use crate::engine::input::{Input, Inputs};
+use crate::host::lock;
 
 /// Less text than this waits for more before it is written.
 const BUFFERED: usize = 32 << 10;

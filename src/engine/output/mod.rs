@@ -2,10 +2,8 @@
 
 mod answers;
 mod destination;
-#[cfg(feature = "cli")]
 mod pieces;
 
-pub use answers::{Answers, put};
-pub use destination::{Buffered, Destination, with_one_input};
-#[cfg(feature = "cli")]
-pub use pieces::write_pieces;
+pub use self::answers::{Answers, put};
+pub use self::destination::{Buffered, Destination, with_one_input};
+pub use self::pieces::write_pieces;

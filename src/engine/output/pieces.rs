@@ -6,10 +6,10 @@ use std::sync::Mutex;
 use std::task::Poll;
 use std::time::Duration;
 
+use super::answers::Answers;
+use crate::engine::error::Error;
 use crate::engine::schedule::{self, Stages};
-use crate::host::sync::lock;
-use crate::host::threads::Pool;
-use crate::{Answers, Error};
+use crate::host::{Pool, lock};
 
 /// Has `format` turn each of `pieces` into text, on all threads, and writes that in order.
 pub fn write_pieces<P: Send>(

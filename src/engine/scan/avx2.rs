@@ -195,7 +195,6 @@ impl Lanes for Avx2 {
         }
     }
 
-    #[cfg(feature = "cli")]
     #[inline(always)]
     fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
         let places = super::lanes::BYTE_PLACES[usize::from(mask)];
@@ -204,7 +203,6 @@ impl Lanes for Avx2 {
         cast::<_, [[u8; 8]; 2]>(packed)[0]
     }
 
-    #[cfg(feature = "cli")]
     #[inline(always)]
     fn within(self, text: &[u8; 32], low: &[u8; 32], span: u8) -> u32 {
         // SAFETY: `self` proves that the instructions exist.

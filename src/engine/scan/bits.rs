@@ -37,7 +37,6 @@ impl Bits {
     }
 
     /// How many of the bits in `range` are set.
-    #[cfg(feature = "cli")]
     #[inline(always)]
     pub fn ones(&self, range: std::ops::Range<usize>) -> usize {
         let part = |at: usize| self.window(at) & ((1 << Self::WINDOW.min(range.end - at)) - 1);

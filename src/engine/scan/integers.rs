@@ -11,12 +11,13 @@
 
 use std::ops::Range;
 
+use super::bits::Bits;
+use super::kernel::Kernel;
 use super::lanes::{Lanes, Spelling};
 use super::places::Places;
 use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
 use super::survey::Survey;
-use super::values::convert;
-use super::{Bits, Kernel, Numbers};
+use super::values::{Numbers, convert};
 
 /// The integers of one chunk, in buffers that are reused. None is −2^63.
 #[derive(Debug)]

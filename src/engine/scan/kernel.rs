@@ -29,7 +29,6 @@ pub(super) trait Task {
 }
 
 impl Kernel {
-    #[cfg(feature = "cli")]
     pub(crate) const PORTABLE: Self = Self(Choice::Portable);
 
     /// Every kernel that runs here, the fastest first.
@@ -69,7 +68,7 @@ impl Kernel {
     /// its hot loops with `for`: an iterator's `for_each` may be left out of line, and then goes without.
     /// `work` gets the kernel as a constant, which makes the choice in its vector operations free.
     #[inline(always)]
-    pub(crate) fn enable<R>(self, work: impl FnOnce(Self) -> R) -> R {
+    pub fn enable<R>(self, work: impl FnOnce(Self) -> R) -> R {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
             Choice::Avx2(avx2) => avx2.enable(

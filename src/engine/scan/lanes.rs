@@ -57,14 +57,12 @@ pub trait Lanes: Copy {
     }
 
     /// The bytes of `bytes` that `mask` selects, packed at the start. The rest hold anything.
-    #[cfg(feature = "cli")]
     #[inline(always)]
     fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
         BYTE_PLACES[usize::from(mask)].map(|place| bytes[usize::from(place) % 8])
     }
 
     /// The bytes of `text` that are from 0 to `span` above those of `low`. The subtraction wraps.
-    #[cfg(feature = "cli")]
     #[inline(always)]
     fn within(self, text: &[u8; 32], low: &[u8; 32], span: u8) -> u32 {
         let mut block = [0; 64];
@@ -115,7 +113,7 @@ pub static END_PLACES: [u64; 256] = {
 };
 
 /// For each mask of 8 bits, the places of its bits.
-#[cfg(any(target_arch = "x86_64", feature = "cli"))]
+#[cfg(any(target_arch = "x86_64", feature = "judge"))]
 pub static BYTE_PLACES: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut entry = 0;
@@ -151,3 +149,9 @@ pub static SHORT_SHUFFLES: ShortShuffles = {
     }
     ShortShuffles(table)
 };
+
+/// Keeps the compiler from vectorising the loop that calls this, so that it vectorises the lanes within instead.
+#[inline(always)]
+pub fn keep_loop_scalar() {
+    std::hint::black_box(());
+}

@@ -10,10 +10,11 @@
 
 use std::ops::Range;
 
+use super::bits::Bits;
+use super::kernel::Kernel;
 use super::lanes::{Lanes, Spelling};
 use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
 use super::survey::Survey;
-use super::{Bits, Kernel};
 
 /// Replaces `odd` with the parity of each number of `text`, up to the first word that is not a
 /// positive number. Gives that word's place.
@@ -23,7 +24,6 @@ pub fn scan_parities(kernel: Kernel, text: &[u8], odd: &mut Bits) -> Option<usiz
 
 /// Whether `text` is only positive numbers in their shortest form, each followed by one space or
 /// one line feed. If so, `ends_line` says for each which it is.
-#[cfg(any(test, feature = "cli"))]
 pub fn scan_line_ends(kernel: Kernel, text: &[u8], ends_line: &mut Bits) -> bool {
     let ends_well = matches!(text, [] | [.., b'0'..=b'9', b' ' | b'\n']);
     scan::<true>(kernel, text, ends_line).is_none() && ends_well

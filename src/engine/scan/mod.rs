@@ -8,18 +8,15 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod bits;
-#[cfg(feature = "cli")]
 mod integers;
 mod kernel;
 mod lanes;
 mod marks;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
-#[cfg(feature = "cli")]
 mod pairs;
 mod places;
 mod portable;
-#[cfg(feature = "cli")]
 mod squeeze;
 mod strips;
 mod survey;
@@ -29,16 +26,11 @@ pub mod token;
 mod values;
 mod vectors;
 
-pub use bits::Bits;
-#[cfg(feature = "cli")]
-pub use integers::{Integers, scan_integers};
-pub use kernel::Kernel;
-pub use lanes::prefetch;
-#[cfg(any(test, feature = "cli"))]
-pub use marks::scan_line_ends;
-pub use marks::scan_parities;
-#[cfg(feature = "cli")]
-pub use pairs::{Closeness, pass_pairs};
-#[cfg(feature = "cli")]
-pub use squeeze::{SPARE_ROOM, Separators, one_word_a_line};
-pub use values::{Numbers, scan_values};
+pub use self::bits::Bits;
+pub use self::integers::{Integers, scan_integers};
+pub use self::kernel::Kernel;
+pub use self::lanes::{keep_loop_scalar, prefetch};
+pub use self::marks::{scan_line_ends, scan_parities};
+pub use self::pairs::{Closeness, pass_pairs};
+pub use self::squeeze::{SPARE_ROOM, Separators, one_word_a_line};
+pub use self::values::{Numbers, scan_values};

@@ -123,7 +123,6 @@ impl Lanes for Neon {
         }
     }
 
-    #[cfg(feature = "cli")]
     #[inline(always)]
     fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
         let places = super::lanes::BYTE_PLACES[usize::from(mask)];

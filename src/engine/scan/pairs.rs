@@ -8,8 +8,7 @@
 //! 12.345679    1203456790000000   the error is at most 1000000 units of the 16th byte
 //! ```
 
-use super::Kernel;
-use super::kernel::Task;
+use super::kernel::{Kernel, Task};
 use super::lanes::{Lanes, Tail};
 
 /// A word and its line feed must fit this.

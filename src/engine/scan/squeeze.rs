@@ -5,9 +5,9 @@
 //! kept    1 1  1  0 1 1 0 1    packs to 1 2 \n 3 \n 4
 //! ```
 
-use super::kernel::Task;
+use super::kernel::{Kernel, Task};
 use super::lanes::{Lanes, prefetch};
-use super::{Kernel, token};
+use super::token;
 
 /// How much longer than the text its lines' buffer must be.
 pub const SPARE_ROOM: usize = 64;

@@ -68,7 +68,6 @@ impl Survey {
     }
 
     /// For a strip whose spelling was checked in another way.
-    #[cfg(feature = "cli")]
     #[inline(always)]
     pub fn take_digits(&mut self, digits: &[u64; 1 + BLOCKS]) {
         self.digits = *digits;

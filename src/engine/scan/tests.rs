@@ -149,7 +149,6 @@ fn awkward_words_at_every_place_around_blocks_and_strips() {
 }
 
 #[test]
-#[cfg(feature = "cli")]
 fn signed_integers_are_taken_exactly_when_each_is_in_its_shortest_form() {
     let (mut random, mut integers, mut taken) = (SplitMix64(8), Integers::default(), 0);
     let awkward = ["-0", "00", "-07", "-", "--7", "7-7", "+7", "", "x", "0", "-1", "9223372036854775807"];

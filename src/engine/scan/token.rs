@@ -25,7 +25,6 @@ pub fn separator_len(text: &[u8]) -> usize {
 }
 
 /// Whether `text` starts with a separator that is not ASCII.
-#[cfg(feature = "cli")]
 pub fn starts_with_no_break_space(text: &[u8]) -> bool {
     separator_len(text) > 0 && !text[0].is_ascii()
 }
@@ -92,7 +91,6 @@ pub fn quote(bytes: &[u8]) -> String {
 }
 
 /// Names what `text` starts with.
-#[cfg(feature = "cli")]
 pub fn describe(text: &[u8]) -> String {
     let name = match text {
         [] => "the end of the file",

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use super::Kernel;
+use super::kernel::Kernel;
 use super::lanes::{Lanes, Spelling};
 use super::places::Places;
 use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
@@ -34,7 +34,6 @@ impl Numbers {
         }
     }
 
-    #[cfg(feature = "cli")]
     #[inline(always)]
     pub(super) fn since(&mut self, first: usize) -> &mut [u64] {
         &mut self.store[first..self.len]

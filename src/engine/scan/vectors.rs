@@ -9,7 +9,7 @@ use std::array::from_fn;
 #[cfg(target_arch = "x86_64")]
 use bytemuck::cast;
 
-use super::Kernel;
+use super::kernel::Kernel;
 #[cfg(target_arch = "x86_64")]
 use super::lanes::BYTE_PLACES;
 

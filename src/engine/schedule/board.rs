@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use super::lane::{Intake, Lane, Ticket};
 use super::{Capacity, Joined, Stages};
-use crate::{Answers, Error};
+use crate::engine::error::Error;
+use crate::engine::output::Answers;
 
 /// What a worker is to do, with all that it needs.
 pub enum Step<S: Stages> {

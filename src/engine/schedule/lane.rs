@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Stages;
-use crate::{Answers, Error};
+use crate::engine::error::Error;
+use crate::engine::output::Answers;
 
 /// A chunk on its way, in a worker's hands or on the board.
 pub struct Ticket<S: Stages> {

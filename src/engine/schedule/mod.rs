@@ -14,10 +14,10 @@ mod worker;
 use std::task::Poll;
 use std::time::Duration;
 
-pub use worker::run;
-
+pub use self::worker::run;
+use super::error::Error;
+use super::output::Answers;
 use crate::host::read::most_open_inputs;
-use crate::{Answers, Error};
 
 /// The steps of some work. A lane is opened, each of its chunks goes from `read` to `write`, and
 /// then the lane is closed.

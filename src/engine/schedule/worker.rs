@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use super::board::{Board, Done, Step};
 use super::{Capacity, Stages};
-use crate::host::threads::{Pool, Recruiter};
+use crate::host::Pool;
+use crate::host::threads::Recruiter;
 
 /// Takes so many `lanes` through `stages`.
 pub fn run<S: Stages>(stages: &S, lanes: usize, pool: &Pool) {
@@ -75,7 +76,7 @@ pub(super) trait CrewLock<S: Stages>: Sync {
 
 impl<S: Stages> CrewLock<S> for Mutex<Crew<S>> {
     fn lock(&self) -> impl DerefMut<Target = Crew<S>> {
-        crate::host::sync::lock(self)
+        crate::host::lock(self)
     }
 }
 

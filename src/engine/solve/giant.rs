@@ -3,36 +3,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use crate::engine::math::Factorials;
-use crate::engine::output::Answers;
-use crate::engine::scan::Kernel;
+use crate::engine::giant::{Giant, GiantMaker, GiantSetup};
+use crate::engine::problem::{Problem, Workspace};
 use crate::host::memory::{Budget, OutOfMemory, Pages};
-use crate::host::sync::lock;
-use crate::host::threads::Pool;
-use crate::{Problem, Workspace};
-
-/// The circumstances of a giant case.
-#[derive(Debug, Clone, Copy)]
-pub struct GiantSetup {
-    /// What the header claims. It may be a lie, so allocate as piles arrive.
-    pub piles: u64,
-    /// The number of threads.
-    pub threads: usize,
-    /// The kernel in use.
-    pub kernel: Kernel,
-}
-
-/// A problem's own way to solve a giant case.
-pub trait Giant: Send + Sync {
-    /// Takes `piles`, which start at place `first` of the case. Pieces come in any order.
-    fn take(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
-
-    /// Appends the answer, once every pile was taken. The table reaches the number of piles.
-    fn answer(&self, factorials: &Factorials, pool: &Pool, answers: &mut Answers);
-}
-
-/// Starts each giant of a run.
-pub type GiantMaker = Box<dyn Fn(GiantSetup) -> Box<dyn Giant> + Sync>;
+use crate::host::{Pool, lock};
 
 /// A giant case in progress.
 pub(super) struct GiantCase {

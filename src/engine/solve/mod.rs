@@ -3,20 +3,22 @@
 mod giant;
 mod open_case;
 
+use std::io::Write;
 use std::sync::Arc;
 use std::task::Poll;
 
-pub use giant::{Giant, GiantMaker};
-
-use self::giant::{GiantCase, GiantSetup};
+use self::giant::GiantCase;
 use self::open_case::{GiantShare, OpenCase, Piece};
 use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
-use super::input::Chunk;
+use super::error::Error;
+use super::giant::{GiantMaker, GiantSetup};
+use super::input::{Chunk, Decoding, Input, Inputs};
 use super::math::Factorials;
+use super::output::{Destination, with_one_input};
 use super::pipeline::{Job, JobContext};
+use super::problem::{Batch, Problem, Workspace};
 use super::schedule::Joined;
-use super::{Batch, Engine, Problem, Stats, Workspace};
-use crate::Error;
+use super::{Engine, Stats};
 use crate::host::threads::timed_serial;
 
 /// What a run of small cases may take on two threads.
@@ -171,5 +173,29 @@ impl<'a, P: Problem> Solving<'a, P> {
     fn out_of_memory(piles: u64) -> Error {
         let table = if P::NEEDS_FACTORIALS { Factorials::BYTES_AN_ENTRY as u64 } else { 0 };
         Error::OutOfMemory { piles, bytes: (P::GIANT_BYTES_A_PILE + table) * piles + WORKING_MEMORY }
+    }
+}
+
+impl Engine {
+    /// Writes the answers to `input`, in order. The writer needs no buffering of its own.
+    ///
+    /// After [`Error::Malformed`], exactly the answers to the cases before the fault were written.
+    pub fn solve<P: Problem>(
+        &mut self,
+        problem: &P,
+        input: Input<'_>,
+        mut writer: impl Write + Send,
+    ) -> Result<Stats, Error> {
+        with_one_input(input, &mut writer, |inputs, destination| self.solve_all(problem, inputs, destination))
+    }
+
+    /// Solves `inputs`, several at a time.
+    pub(crate) fn solve_all<P: Problem>(
+        &mut self,
+        problem: &P,
+        inputs: Inputs<'_, '_>,
+        destination: &mut dyn Destination<Stats>,
+    ) {
+        self.run(&Solving::new(problem, self), inputs, Decoding::ALL, destination);
     }
 }

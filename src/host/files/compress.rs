@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use libdeflater::{CompressionLvl, Compressor};
 
-use crate::host::threads::{Errands, Pool};
+use crate::host::threads::{OrderedTasks, Pool};
 
 /// The most text for which a BGZF member is sure to fit its 64 KiB.
 const BGZF_TEXT: usize = 0xff00;
@@ -74,12 +74,12 @@ pub struct Packer<W> {
     codec: Codec,
     writer: W,
     text: Vec<u8>,
-    portions: Errands<Portion>,
+    portions: OrderedTasks<Portion>,
 }
 
 impl<W: Write> Packer<W> {
     pub fn new(codec: Codec, writer: W, pool: &Pool) -> Self {
-        Self { codec, writer, text: Vec::new(), portions: Errands::new(pool, Portion::pack) }
+        Self { codec, writer, text: Vec::new(), portions: OrderedTasks::new(pool, Portion::pack) }
     }
 
     fn pass_on_text(&mut self) {

@@ -14,10 +14,10 @@ mod tests;
 #[cfg_attr(not(target_os = "linux"), path = "unnamed/other.rs")]
 mod unnamed;
 
-pub use identity::{Identity, resolve};
-pub use publish::{publish_files, publish_folder};
-pub use sink::{Sink, print};
-pub use staging::{StagedFile, StagedFolder, scratch_folder};
+pub use self::identity::{Identity, resolve};
+pub use self::publish::{publish_files, publish_folder};
+pub use self::sink::{Sink, print};
+pub use self::staging::{StagedFile, StagedFolder, scratch_folder};
 #[cfg(target_os = "linux")]
-pub use staging::{private_folder, remove};
+pub use self::staging::{private_folder, remove};
 pub use system::{close, unbuffered};

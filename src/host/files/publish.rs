@@ -2,9 +2,8 @@
 //!
 //! Every step that is likely to fail comes first, and is recorded with the way to take it back.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use super::staging::{StagedFile, StagedFolder, cannot_replace, folder_of, remove, under_hidden_name};
 use super::unnamed;

@@ -4,8 +4,8 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
+use super::publish::{publish_files, publish_folder};
 use super::staging::{Draft, StagedFile, StagedFolder};
-use super::{publish_files, publish_folder};
 
 const WAYS: [&str; 2] = ["the system's", "named"];
 

@@ -3,7 +3,8 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
-use super::{Budget, OutOfMemory, Pages};
+use super::budget::{Budget, OutOfMemory};
+use super::pages::Pages;
 use crate::host::sync::lock;
 
 /// Its elements never change once they can be read. Only making more room needs it all to oneself.

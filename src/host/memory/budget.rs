@@ -6,7 +6,8 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{HUGE_PAGE, system};
+use super::huge_pages::HUGE_PAGE;
+use super::system;
 
 /// Left for all the small allocations, which cannot fail gently.
 const HEADROOM: u64 = 32 << 20;
@@ -47,7 +48,7 @@ fn usable(free: Option<u64>) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::host::memory::Pages;
+    use crate::host::memory::pages::Pages;
 
     #[test]
     fn arrays_share_a_budget_and_a_refusal_changes_nothing() {

@@ -7,7 +7,8 @@ use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
 use procfs::process::Process;
 use procfs::{Current, Meminfo};
 
-use super::{HUGE_PAGE, cgroup};
+use super::cgroup;
+use super::huge_pages::HUGE_PAGE;
 
 /// Makes `map` `bytes` long. The kernel moves its pages, and nothing is copied.
 pub fn grow_map(map: &mut Option<MmapMut>, bytes: usize) -> io::Result<()> {
@@ -32,7 +33,6 @@ pub fn free_address_space() -> Option<u64> {
 
 /// Under `ulimit -v`, makes all threads share one heap. glibc would reserve 64 MiB for each, and twice
 /// that for a moment, in which another thread's allocation can fail. Call before any thread starts.
-#[cfg(feature = "cli")]
 pub fn share_heap_if_limited() {
     #[cfg(target_env = "gnu")]
     if free_address_space().is_some() {

@@ -18,7 +18,7 @@ pub fn free_address_space() -> Option<u64> {
     None
 }
 
-#[cfg(all(feature = "cli", not(target_os = "linux")))]
+#[cfg(all(feature = "judge", not(target_os = "linux")))]
 pub fn share_heap_if_limited() {}
 
 #[cfg(not(target_os = "linux"))]

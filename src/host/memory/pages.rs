@@ -6,7 +6,9 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use super::{Budget, HUGE_PAGE, OutOfMemory, system};
+use super::budget::{Budget, OutOfMemory};
+use super::huge_pages::HUGE_PAGE;
+use super::system;
 
 /// A zeroed array in pages of its own: huge ones, when it is large enough to fill them.
 #[derive(Debug, Default)]
@@ -54,4 +56,11 @@ impl<T: Pod> DerefMut for Pages<T> {
         let bytes = self.len * size_of::<T>();
         self.map.as_mut().map_or(&mut [], |map| bytemuck::cast_slice_mut(&mut map[..bytes]))
     }
+}
+
+/// Exactly `bytes` zeros, in huge pages if they fill any. They are drawn on no budget.
+pub fn anonymous_pages(bytes: usize) -> std::io::Result<memmap2::MmapMut> {
+    let mut map = None;
+    system::grow_map(&mut map, bytes)?;
+    Ok(map.expect("it was just made"))
 }

@@ -3,13 +3,12 @@
 //! It has no supervisor and is never measured, so thousands can run at once.
 
 use std::ffi::OsString;
-use std::io;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
-use super::Tail;
+use super::tail::Tail;
 use crate::host::cleanup::Guard;
 use crate::host::sync::lock;
 

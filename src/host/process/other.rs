@@ -1,6 +1,6 @@
 //! Only Linux lets a supervisor confine, measure and end all of a program's descendants.
 
-use super::{Finished, Obstacle, Run};
+use super::run::{Finished, Obstacle, Run};
 use crate::host::failure::{Failure, Outcome};
 
 const LACKING: &str = "running another program needs Linux";

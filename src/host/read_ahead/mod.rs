@@ -57,7 +57,7 @@ fn start_reader(file: Weak<File>) -> Sender<u64> {
 }
 
 // An emulator ignores the advice.
-#[cfg(all(test, feature = "cli", target_os = "linux", target_arch = "x86_64"))]
+#[cfg(all(test, feature = "judge", target_os = "linux", target_arch = "x86_64"))]
 mod tests {
     use std::time::{Duration, Instant};
 

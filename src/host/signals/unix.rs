@@ -3,12 +3,13 @@
 use std::ffi::c_int;
 use std::io::{self, Read};
 use std::os::fd::IntoRawFd;
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
+use std::sync::atomic::{AtomicI32, Ordering};
 
 use nix::libc;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet};
 
-use super::cleanup::undo_all_and;
+use super::cleanup::{WATCH_SIGNALS, undo_all_and};
+use super::exit::{CAUGHT, exit_now};
 use super::failure::{UNABLE, note};
 
 /// Linux's last real-time signal. Other systems refuse the numbers that they don't have.
@@ -28,7 +29,6 @@ const HARMLESS: &[c_int] = &[
     libc::SIGIO,
 ];
 
-static CAUGHT: AtomicBool = AtomicBool::new(false);
 /// The end of a pipe that takes the first signal's number to the watching thread.
 static ALARM: AtomicI32 = AtomicI32::new(-1);
 /// 0, or `DEFERRING`, or then the signal that is held back.
@@ -77,8 +77,10 @@ fn set_handler(signal: c_int, handler: SigHandler) {
     unsafe { libc::sigaction(signal, &action, std::ptr::null_mut()) };
 }
 
-/// Undoes what the parent may have left that would make a failure silent.
+/// Has signals watched from the first unfinished work on. Also undoes what the parent may have left that would make
+/// a failure silent.
 pub fn prepare() {
+    WATCH_SIGNALS.get_or_init(|| watch);
     // A write past `ulimit -f` then fails with a cause. Unlike ignoring, children don't inherit a handler.
     if is_default(libc::SIGXFSZ) {
         set_handler(libc::SIGXFSZ, SigHandler::Handler(do_nothing));
@@ -88,7 +90,7 @@ pub fn prepare() {
 }
 
 /// Starts the watching thread, and catches every signal that would end the tool.
-pub(super) fn watch() -> io::Result<()> {
+fn watch() -> io::Result<()> {
     let (mut alarms, alarm) = io::pipe()?;
     std::thread::Builder::new().stack_size(256 << 10).spawn(move || {
         let mut signal = [0];
@@ -119,17 +121,4 @@ fn end_by(signal: c_int) -> ! {
         // The first process of a container is not ended by a default action.
         exit_now(128 + signal as u8)
     })
-}
-
-/// Never returns if a signal was caught, so that the tool cannot outrun the watching thread.
-pub fn heed() {
-    while CAUGHT.load(Ordering::SeqCst) {
-        std::thread::park();
-    }
-}
-
-/// Exits with no regard for what other threads hold.
-pub(super) fn exit_now(code: u8) -> ! {
-    // SAFETY: `_exit` runs none of this program's code.
-    unsafe { libc::_exit(code.into()) }
 }

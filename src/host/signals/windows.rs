@@ -2,10 +2,6 @@
 
 pub fn prepare() {}
 
-pub(super) fn watch() -> std::io::Result<()> {
-    Ok(())
-}
-
 pub(super) fn defer() {}
 
 pub(super) fn is_deferred() -> bool {
@@ -13,9 +9,3 @@ pub(super) fn is_deferred() -> bool {
 }
 
 pub(super) fn resume() {}
-
-pub fn heed() {}
-
-pub(super) fn exit_now(code: u8) -> ! {
-    std::process::exit(code.into())
-}

@@ -1,11 +1,11 @@
 //! The worker threads, and the ways to give them work.
 
-mod errands;
+mod ordered_tasks;
 mod pool;
 mod reserved;
 mod serial;
 
-pub use errands::Errands;
-pub use pool::{Pool, Recruiter};
-pub use reserved::Reserved;
-pub use serial::timed_serial;
+pub use self::ordered_tasks::OrderedTasks;
+pub use self::pool::{Pool, Recruiter};
+pub use self::reserved::Reserved;
+pub use self::serial::timed_serial;

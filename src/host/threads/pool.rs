@@ -1,6 +1,7 @@
 //! A rayon pool whose threads start one by one, as there is work for them.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -8,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use super::Reserved;
+use super::reserved::Reserved;
 use super::serial::timed_shared;
 use crate::host::memory::free_address_space;
 use crate::host::sync::lock;
@@ -41,7 +42,7 @@ struct PoolState {
 
 impl Pool {
     /// A pool of so many threads, or of one for each core. Under `ulimit -v` there may be fewer.
-    pub fn new(threads: Option<NonZeroUsize>) -> Self {
+    pub(crate) fn new(threads: Option<NonZeroUsize>) -> Self {
         let wanted = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let free = free_address_space().unwrap_or(usize::MAX as u64);
         let threads = (free / ADDRESS_SPACE_A_THREAD).clamp(1, wanted.min(rayon::max_num_threads()) as u64);
@@ -49,7 +50,7 @@ impl Pool {
     }
 
     /// A pool of one.
-    pub fn alone() -> Self {
+    pub(crate) fn alone() -> Self {
         Self::with(1, RESERVABLE_A_THREAD as usize)
     }
 
@@ -64,7 +65,7 @@ impl Pool {
     }
 
     /// How many of them seem to have a core. In a container there may be fewer.
-    pub fn cores(&self) -> usize {
+    pub(crate) fn cores(&self) -> usize {
         let seen = || std::thread::available_parallelism().map_or(1, usize::from);
         *self.0.cores.get_or_init(|| if self.threads() > 1 { seen().min(self.threads()) } else { 1 })
     }
@@ -113,50 +114,82 @@ impl Pool {
 
     /// Calls `begin`, and waits for all the jobs that were recruited from it. False if there are no
     /// threads, and then it is not called.
-    pub fn scope<'a>(&'a self, begin: impl FnOnce(Recruiter<'_, 'a>)) -> bool {
+    pub(crate) fn scope<'a>(&'a self, begin: impl FnOnce(Recruiter<'_, 'a>)) -> bool {
         self.parallel().map(|rayon| rayon.in_place_scope(|scope| begin(Recruiter { pool: self, scope }))).is_some()
     }
 
-    /// Maps `items` in order on this thread, with the help of any that fall idle meanwhile.
-    pub fn share_out<I, T: Send>(
+    /// Has `work` turn each of `items` into a result, and passes the results to `each` in the order of the items.
+    ///
+    /// The calling thread works, and up to `workers - 1` idle threads join it. Each makes its own `state`. After an
+    /// error no more work begins.
+    pub(crate) fn map_in_order<I, S, T: Send, E: Send>(
+        &self,
+        workers: usize,
+        items: impl Iterator<Item = I> + Send,
+        state: impl Fn() -> Result<S, E> + Sync,
+        work: impl Fn(&mut S, I) -> Result<T, E> + Sync,
+        each: impl FnMut(T) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        let items = Mutex::new(items.enumerate());
+        let turns = Mutex::new((0, BTreeMap::new(), each));
+        let failure = Mutex::new(None);
+        let next_item = || {
+            let has_failed = lock(&failure).is_some();
+            if has_failed { None } else { lock(&items).next() }
+        };
+        let take_turns = || -> Result<(), E> {
+            let mut state = state()?;
+            while let Some((place, item)) = next_item() {
+                let result = work(&mut state, item)?;
+                let (turn, waiting, each) = &mut *lock(&turns);
+                waiting.insert(place, result);
+                while let Some(result) = waiting.remove(turn) {
+                    each(result)?;
+                    *turn += 1;
+                }
+            }
+            Ok(())
+        };
+        self.with_helpers(workers.saturating_sub(1), &|| {
+            if let Err(first) = take_turns() {
+                lock(&failure).get_or_insert(first);
+            }
+        });
+        lock(&failure).take().map_or(Ok(()), Err)
+    }
+
+    /// Runs `job` on this thread, and on up to `helpers` others that fall idle before it ends.
+    fn with_helpers(&self, helpers: usize, job: &(dyn Fn() + Sync)) {
+        timed_shared(|| {
+            let is_shared = helpers > 0
+                && self.scope(|recruiter| {
+                    (0..helpers).for_each(|_| recruiter.recruit(|_| job()));
+                    job();
+                });
+            if !is_shared {
+                job();
+            }
+        });
+    }
+
+    /// The results of `work` on `items`, in order. Threads that are idle help the calling one.
+    pub fn map<I, T: Send>(
         &self,
         items: impl ExactSizeIterator<Item = I> + Send,
         work: impl Fn(I) -> T + Sync,
     ) -> Vec<T> {
-        let helpers = if items.len() > 1 { items.len().min(self.cores()) - 1 } else { 0 };
-        let (items, results) = (Mutex::new(items.enumerate()), Mutex::new(Vec::new()));
-        let help = || {
-            let own = Vec::from_iter(std::iter::from_fn(|| lock(&items).next()).map(|(at, item)| (at, work(item))));
-            lock(&results).extend(own);
+        let workers = if items.len() > 1 { items.len().min(self.cores()) } else { 1 };
+        let mut results = Vec::with_capacity(items.len());
+        let collect = |result| {
+            results.push(result);
+            Ok::<_, std::convert::Infallible>(())
         };
-        timed_shared(|| {
-            let shared = helpers > 0
-                && self.scope(|recruiter| {
-                    (0..helpers).for_each(|_| recruiter.recruit(|_| help()));
-                    help();
-                });
-            if !shared {
-                help();
-            }
-        });
-        let mut results = std::mem::take(&mut *lock(&results));
-        results.sort_unstable_by_key(|&(at, _)| at);
-        results.into_iter().map(|(_, result)| result).collect()
-    }
-
-    /// Runs `work` once on every thread.
-    #[cfg(feature = "cli")]
-    pub fn on_each_thread(&self, work: impl Fn() + Sync) -> io::Result<()> {
-        if self.threads() == 1 {
-            work();
-        } else {
-            self.start(self.threads())?.broadcast(|_| work());
-        }
-        Ok(())
+        let Ok(()) = self.map_in_order(workers, items, || Ok(()), |(), item| Ok(work(item)), collect);
+        results
     }
 
     /// A buffer for work that is done ahead of need, if the pool has so many `bytes` left.
-    pub fn reserve(&self, bytes: usize) -> Option<Reserved> {
+    pub(crate) fn reserve(&self, bytes: usize) -> Option<Reserved> {
         Reserved::out_of(&self.0.reservable, bytes)
     }
 }
@@ -187,7 +220,7 @@ impl<'a> Recruiter<'_, 'a> {
         });
     }
 
-    /// Whether this job has come to a thread that is waiting within another, as in [`Pool::share_out`].
+    /// Whether this job has come to a thread that is waiting within another, as in [`Pool::map`].
     /// A long job must then give up, since it would hold that one back and might even wait for it.
     pub fn is_nested(self) -> bool {
         DEPTH.get() > 1

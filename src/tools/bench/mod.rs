@@ -9,11 +9,12 @@ mod report;
 mod rival;
 mod rounds;
 mod row;
+mod sample;
 mod workload;
 
-pub use io::{DiskBench, Method};
-pub use ladder::{Ladder, Rung};
-pub use report::{Baseline, BenchReport};
-pub use rival::Rival;
-pub use rounds::BenchSettings;
-pub use workload::Workload;
+pub use self::io::{DiskBench, Method};
+pub use self::ladder::{Ladder, Rung};
+pub use self::report::{Baseline, Measurements};
+pub use self::rival::Rival;
+pub use self::rounds::BenchSettings;
+pub use self::workload::Workload;

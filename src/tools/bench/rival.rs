@@ -3,19 +3,17 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use super::rounds::Stopwatch;
-use super::row::{Disqualified, Row, Sample, Subject};
+use super::row::{Disqualified, Row, Stopwatch, Subject};
+use super::sample::Sample;
 use super::workload::Workload;
-use crate::Engine;
-use crate::host::build::{Executable, Toolchain};
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::Engine;
 use crate::host::process::{Clock, Rights};
-use crate::host::secrets;
 use crate::host::text::printable;
-use crate::problems::definition::{Definition, Verdict};
-use crate::tools::check::{Check, Dialect};
-use crate::tools::judge::{Judgement, Limits, OutputLimit, Solution, TestCase, judge};
-use crate::tools::monitor::Monitor;
+use crate::host::{Failure, Monitor, Outcome, secrets};
+use crate::judge::check::{Check, Dialect};
+use crate::judge::{
+    Executable, Judgement, Limits, OutputLimit, Problem, Solution, TestCase, Toolchain, Verdict, judge,
+};
 
 #[derive(Debug, Clone)]
 pub struct Rival {
@@ -31,7 +29,7 @@ pub struct Race<'a> {
     pub bytes: u64,
     pub time_limit: Duration,
     /// The problem whose answers every run must print. With none, the output is discarded.
-    pub checked_by: Option<&'a dyn Definition>,
+    pub checked_by: Option<&'a Problem>,
 }
 
 impl Rival {
@@ -46,9 +44,9 @@ impl Rival {
     }
 
     /// This tool, on the same terms as the others.
-    pub(super) fn stonemill(problem: &dyn Definition, threads: usize) -> Outcome<Self> {
+    pub(super) fn stonemill(problem: &Problem, threads: usize) -> Outcome<Self> {
         let mut command = vec![std::env::current_exe().map_err(Failure::unable)?.into()];
-        command.extend(["solve", problem.name(), "--threads", &threads.to_string()].map(OsString::from));
+        command.extend(["solve", &problem.name, "--threads", &threads.to_string()].map(OsString::from));
         Ok(Self {
             name: "stonemill solve".to_owned(),
             program: Solution::plain(Executable::of_command(command, &Toolchain::new(Rights::Own))?.into()),

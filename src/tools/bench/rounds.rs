@@ -3,14 +3,12 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use super::report::Cache;
 use super::rival::Rival;
-use super::row::Row;
+use super::row::{Row, Stopwatch};
 use super::workload::Workload;
-use crate::engine::math::SplitMix64;
-use crate::host::failure::Outcome;
+use crate::engine::SplitMix64;
 use crate::host::machine::evict;
-use crate::tools::monitor::Monitor;
+use crate::host::{Monitor, Outcome};
 
 /// What both benchmarks are told.
 #[derive(Debug)]
@@ -20,9 +18,6 @@ pub struct BenchSettings {
     pub rivals: Vec<Rival>,
     pub rival_time_limit: Duration,
 }
-
-/// Adds one run to a row.
-pub type Stopwatch<'a> = Box<dyn Fn(&mut Row) -> Outcome + 'a>;
 
 impl BenchSettings {
     pub(super) fn measure(
@@ -51,4 +46,11 @@ impl BenchSettings {
     pub(super) fn cool(&self, workload: &Workload) -> Result<(), String> {
         if self.cold { evict(&workload.input) } else { Ok(()) }
     }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Cache {
+    Warm,
+    Cold,
+    NotDropped(String),
 }

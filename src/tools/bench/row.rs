@@ -1,61 +1,17 @@
 //! One thing that is timed, and its runs.
 
-use std::time::{Duration, Instant};
-
-use hdrhistogram::Histogram;
+use std::time::Duration;
 
 use super::estimate::Estimate;
 use super::io::Transfer;
 use super::ladder::Stage;
-use crate::Stats;
-use crate::engine::error::counted;
-use crate::host::process::CpuTime;
+use super::sample::{Latencies, Sample};
+use crate::engine::counted;
+use crate::host::Outcome;
 use crate::host::text::printable;
 
 /// A row whose spread is wider than this is not to be trusted.
 pub const WIDEST_SPREAD: f64 = 0.1;
-
-#[derive(Debug, Clone, Copy)]
-pub struct Sample {
-    pub wall: Duration,
-    pub cpu: CpuTime,
-    /// The engine's, if it solved.
-    pub stats: Option<Stats>,
-}
-
-impl Sample {
-    /// Times `work`, which runs in this process.
-    pub fn of<E>(work: impl FnOnce() -> Result<Option<Stats>, E>) -> Result<Self, E> {
-        let (before, start) = (CpuTime::own(), Instant::now());
-        let (stats, wall, after) = (work()?, start.elapsed(), CpuTime::own());
-        let (user, system) = (after.user.saturating_sub(before.user), after.system.saturating_sub(before.system));
-        Ok(Self { wall, cpu: CpuTime { user, system }, stats })
-    }
-}
-
-/// How long requests took, to within 1%.
-#[derive(Debug, Clone)]
-pub struct Latencies(Histogram<u64>);
-
-impl Latencies {
-    pub fn new() -> Self {
-        let an_hour = 3_600_000_000_000;
-        Self(Histogram::new_with_max(an_hour, 2).expect("the bounds are valid"))
-    }
-
-    pub fn record(&mut self, time: Duration) {
-        self.0.saturating_record(time.as_nanos() as u64);
-    }
-
-    pub fn add(&mut self, more: &Self) {
-        self.0.add(&more.0).expect("all have the same bounds");
-    }
-
-    /// In seconds, unless there was no request.
-    pub fn percentile(&self, percent: f64) -> Option<f64> {
-        (!self.0.is_empty()).then(|| self.0.value_at_percentile(percent) as f64 / 1e9)
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
@@ -160,3 +116,6 @@ pub fn fastest<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<(&'a Row, 
     let ranked = rows.into_iter().filter(|row| row.disqualified.is_none()).filter_map(|row| Some((row, row.speed()?)));
     ranked.max_by(|a, b| a.1.value.total_cmp(&b.1.value))
 }
+
+/// Adds one run to a row.
+pub type Stopwatch<'a> = Box<dyn Fn(&mut Row) -> Outcome + 'a>;

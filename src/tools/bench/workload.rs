@@ -3,11 +3,10 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::Error;
 use crate::host::text::printable;
-use crate::tools::inputs::InputFile;
-use crate::tools::scratch::ScratchFolder;
+use crate::host::{Failure, Outcome};
+use crate::judge::{InputFile, ScratchFolder};
 
 #[derive(Debug)]
 pub struct Workload {

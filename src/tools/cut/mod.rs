@@ -6,24 +6,20 @@ mod split;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-pub use parts::PartLimits;
-pub use split::{SplitSummary, Splitting};
-
-use super::clashes::{files_of, refuse_clashes};
-use super::inputs::{InputFile, Io};
-use super::monitor::{Monitor, Monitored};
-use crate::engine::error::counted;
-use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
+pub use self::parts::PartLimits;
+pub use self::split::{SplitSummary, Splitting};
+use crate::engine::format::{CaseRange, CaseWriter};
+use crate::engine::{Engine, Error, counted};
 use crate::host::files::Sink;
-use crate::problems::definition::{CaseRange, CaseWriter, Definition};
-use crate::{Engine, Error};
+use crate::host::{Failure, Monitor, Monitored, Outcome, allow_closed_pipe};
+use crate::judge::{InputFile, Io, Problem, files_of, refuse_clashes};
 
 /// So much is held back from a stream, which cannot be taken back after a fault.
 const HELD_BACK: usize = 16 << 20;
 
 #[derive(Debug)]
 pub struct Cut<'a> {
-    pub problem: &'a dyn Definition,
+    pub problem: &'a Problem,
     pub input: InputFile,
     pub wanted: CaseRange,
     /// With none, it is standard output.

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use tempfile::SpooledTempFile;
 
-use crate::host::failure::Failure;
-use crate::problems::definition::CaseWriter;
+use crate::engine::format::CaseWriter;
+use crate::host::Failure;
 
 /// A part that is longer waits on disk until its `T` is known.
 const IN_MEMORY: usize = 16 << 20;
@@ -18,7 +18,7 @@ const MOST_PARTS: u64 = 999_999;
 #[derive(Debug, Clone)]
 pub struct PartLimits {
     pub cases: u64,
-    /// As in [`TestLimits`](crate::problems::definition::TestLimits).
+    /// As in [`TestLimits`](crate::games::definition::TestLimits).
     pub sums: Vec<(String, u64)>,
     /// A case that is longer by itself gets a part of its own.
     pub bytes: u64,
@@ -191,7 +191,7 @@ impl CaseWriter for Parts<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::math::SplitMix64;
+    use crate::engine::SplitMix64;
 
     #[test]
     fn each_part_is_as_full_as_its_limits_allow_wherever_the_writes_end() {

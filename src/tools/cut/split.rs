@@ -3,19 +3,18 @@
 use std::path::Path;
 
 use super::parts::{PartLimits, Parts};
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::format::CaseRange;
+use crate::engine::{Engine, Error};
+use crate::games::game::Game;
 use crate::host::files::{Sink, StagedFolder, publish_folder};
 use crate::host::text::printable;
-use crate::problems::definition::{CaseRange, Definition, Solver, Strictness};
-use crate::tools::inputs::{InputFile, Io};
-use crate::tools::monitor::Monitor;
-use crate::tools::sets::in_order;
+use crate::host::{Failure, Monitor, Outcome};
+use crate::judge::{InputFile, Io, Problem};
 use crate::tools::validate::Validation;
-use crate::{Engine, Error};
 
 #[derive(Debug)]
 pub struct Splitting<'a> {
-    pub problem: &'a dyn Definition,
+    pub problem: &'a Problem,
     pub input: InputFile,
     pub folder: &'a Path,
     /// With none, they are the contest's.
@@ -47,7 +46,7 @@ impl Splitting<'_> {
         monitor.follow(input.progress());
         let staged = StagedFolder::at(self.folder)?;
 
-        let mut parts = Parts::new(&staged.path, limits, cutter.lines_per_case());
+        let mut parts = Parts::new(&staged.path, limits, contest.lines_per_case);
         let cases = cutter.cut(engine, input, CaseRange::ALL, &mut parts);
         let cases = cases.and_then(|cases| parts.finish().map(|()| cases).map_err(Error::Write));
         if let Some(refusal) = parts.refusal.take() {
@@ -65,12 +64,10 @@ impl Splitting<'_> {
     }
 
     /// Validates each test, and writes its answers.
-    fn complete(&self, solver: Option<&dyn Solver>, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
-        let validators = &self.problem.validators(&[])?;
-        let strictness = Strictness { limits: true, decompress: true, measure: false };
-        let validation =
-            Validation { validators, jury: self.problem.jury(), group: None, strictness, io: self.io, reports: &[] };
-        let work = |place: usize, engine: &mut Engine| {
+    fn complete(&self, solver: Option<&Game>, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
+        let validators = &self.problem.validators()?;
+        let validation = Validation::of_contest(self.problem, validators, self.io);
+        let work = |engine: &mut Engine, place: usize| {
             let name = parts.name(place as u64 + 1);
             let (path, shown) = (staged.join(&name), self.folder.join(&name));
             let input = InputFile::new(&shown).copied_to(path.clone());
@@ -86,7 +83,6 @@ impl Splitting<'_> {
             solved.map_err(|error| input.failure(error, &printable(shown.with_extension("ans"))))?;
             answers.commit()
         };
-        let workers = engine.threads().try_into().expect("an engine has a thread");
-        in_order(parts.written as usize, workers, engine, work, Ok)
+        engine.in_order(engine.threads(), 0..parts.written as usize, work, Ok)
     }
 }

@@ -3,8 +3,8 @@
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
-use super::report::{Attempt, LoadReport};
-use crate::host::failure::Outcome;
+use super::records::{Attempt, LoadRecords};
+use crate::host::Outcome;
 use crate::tools::chart::{self, BLUE, Drawn, FONT, GREY, ORANGE, Page, RED};
 
 /// Each kind of dot, the most important last, so that it lies on top.
@@ -14,37 +14,37 @@ const MOST_DOTS: usize = 3000;
 
 type Panel<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 
-pub fn svg(report: &LoadReport) -> Outcome<String> {
-    let [title, load] = report.heading();
-    chart::svg(680, &[title, load, report.summary()], |page| draw(report, page))
+pub fn svg(records: &LoadRecords) -> Outcome<String> {
+    let [title, load] = records.heading();
+    chart::svg(680, &[title, load, records.summary()], |page| draw(records, page))
 }
 
-fn draw(report: &LoadReport, page: &Page<'_>) -> Drawn {
+fn draw(records: &LoadRecords, page: &Page<'_>) -> Drawn {
     for (&(name, colour), left) in KINDS.iter().zip([80, 200, 270]) {
         page.draw(&Circle::new((left, 96), 4, colour.filled()))?;
         page.draw(&Text::new(name, (left + 10, 90), FONT))?;
     }
     let (upper, lower) = page.margin(110, 6, 6, 10).split_vertically(330);
-    draw_latencies(report, &upper)?;
-    draw_queue(report, &lower)
+    draw_latencies(records, &upper)?;
+    draw_queue(records, &lower)
 }
 
-fn panel<'a, 'b>(report: &LoadReport, area: &'a Page<'b>, top: f64) -> Drawn<Panel<'a, 'b>> {
-    let end = report.elapsed.as_secs_f64().max(0.01);
+fn panel<'a, 'b>(records: &LoadRecords, area: &'a Page<'b>, top: f64) -> Drawn<Panel<'a, 'b>> {
+    let end = records.elapsed.as_secs_f64().max(0.01);
     let mut builder = ChartBuilder::on(area);
     builder.margin_right(110).margin_top(8).x_label_area_size(46).y_label_area_size(64);
     builder.build_cartesian_2d(0.0..end, 0.0..top.max(0.01) * 1.08)
 }
 
-fn draw_latencies(report: &LoadReport, area: &Page<'_>) -> Drawn {
-    let mut chart = panel(report, area, report.ended().filter_map(Attempt::waited).fold(0.0, f64::max))?;
+fn draw_latencies(records: &LoadRecords, area: &Page<'_>) -> Drawn {
+    let mut chart = panel(records, area, records.ended().filter_map(Attempt::waited).fold(0.0, f64::max))?;
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0).label_style(FONT).y_labels(7).bold_line_style(BLACK.mix(0.1));
     mesh.x_desc("when the verdict came (s)").y_desc("time to a verdict (s)").draw()?;
 
     let (end, mut last_label) = (chart.x_range().end, i32::MAX);
     for (name, value) in
-        report.latency().into_iter().flat_map(|all| [("p50", all.p50), ("p95", all.p95), ("p99", all.p99)])
+        records.latency().into_iter().flat_map(|all| [("p50", all.p50), ("p95", all.p95), ("p99", all.p99)])
     {
         chart.draw_series([PathElement::new([(0.0, value), (end, value)], GREY.mix(0.6))])?;
         // Labels of lines that are close move up, out of each other's way.
@@ -55,9 +55,9 @@ fn draw_latencies(report: &LoadReport, area: &Page<'_>) -> Drawn {
         chart.plotting_area().draw(&(EmptyElement::at((end, value)) + label))?;
     }
     let kind_of =
-        |attempt: &Attempt| usize::from(attempt.why_lost().is_some()) + 2 * usize::from(report.is_mismatch(attempt));
+        |attempt: &Attempt| usize::from(attempt.why_lost().is_some()) + 2 * usize::from(records.is_mismatch(attempt));
     for (kind, (_, colour)) in KINDS.into_iter().enumerate() {
-        let attempts = report.ended().filter(|attempt| kind_of(attempt) == kind);
+        let attempts = records.ended().filter(|attempt| kind_of(attempt) == kind);
         let points = Vec::from_iter(
             attempts.filter_map(|attempt| Some((attempt.end.as_ref()?.0.as_secs_f64(), attempt.waited()?))),
         );
@@ -69,10 +69,10 @@ fn draw_latencies(report: &LoadReport, area: &Page<'_>) -> Drawn {
     Ok(())
 }
 
-fn draw_queue(report: &LoadReport, area: &Page<'_>) -> Drawn {
-    let queue = Vec::from_iter(report.queue_over_time().map(|(start, length)| (start, length as f64)));
+fn draw_queue(records: &LoadRecords, area: &Page<'_>) -> Drawn {
+    let queue = Vec::from_iter(records.queue_over_time().map(|(start, length)| (start, length as f64)));
     // With a lower top, the axis would count fractions of a submission.
-    let mut chart = panel(report, area, queue.iter().map(|&(_, length)| length).fold(4.0, f64::max))?;
+    let mut chart = panel(records, area, queue.iter().map(|&(_, length)| length).fold(4.0, f64::max))?;
     let (end, whole) = (chart.x_range().end, |length: &f64| format!("{length:.0}"));
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0).label_style(FONT).y_labels(5).bold_line_style(BLACK.mix(0.1)).y_label_formatter(&whole);

@@ -8,14 +8,12 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::judge::{Fate, JudgeEvent, LiveJudge, Reporter, Ruling, Serial, only_file, quoted};
-use crate::host::build::Executable;
 use crate::host::cleanup::Guard;
-use crate::host::failure::{Failure, Outcome};
 use crate::host::process::{ClientEnd, allow_many_clients, cannot_start, start_client};
-use crate::host::secrets;
 use crate::host::text::{last_line, printable};
-use crate::problems::definition::{Specimen, Verdict};
-use crate::tools::scratch::ScratchFolder;
+use crate::host::{Failure, Outcome, secrets};
+use crate::judge::package::Specimen;
+use crate::judge::{Executable, ScratchFolder, Verdict};
 
 pub struct CommandJudge {
     command: Arc<Executable>,

@@ -8,13 +8,12 @@ use humantime::format_duration;
 
 use super::judge::{Fate, JudgeEvent, LiveJudge, Serial};
 use super::plan::{Load, MOST_IN_FLIGHT, Pacing};
-use super::report::{Attempt, LoadReport};
-use crate::engine::error::counted;
-use crate::host::failure::{Failure, Outcome};
+use super::records::{Attempt, LoadRecords};
+use crate::engine::counted;
 use crate::host::text::printable;
-use crate::problems::definition::{RunLimits, Specimens};
-use crate::tools::monitor::Monitor;
-use crate::tools::remarks::Policy;
+use crate::host::{Failure, Monitor, Outcome};
+use crate::judge::package::Specimens;
+use crate::judge::{Policy, RunLimits};
 
 /// How soon Ctrl-C is noticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
@@ -34,7 +33,7 @@ pub struct Loadtest<'a> {
 
 /// Its times count from `start`.
 struct Driver {
-    report: LoadReport,
+    records: LoadRecords,
     load: Load,
     judge: Box<dyn LiveJudge>,
     start: Instant,
@@ -46,7 +45,7 @@ struct Driver {
 
 impl Loadtest<'_> {
     /// Ends early once `is_interrupted`, with what is known by then.
-    pub fn run(self, monitor: &dyn Monitor, is_interrupted: &dyn Fn() -> bool) -> Outcome<LoadReport> {
+    pub fn run(self, monitor: &dyn Monitor, is_interrupted: &dyn Fn() -> bool) -> Outcome<LoadRecords> {
         let Self { specimens: Specimens { mut programs, omissions }, judge, load, events, .. } = self;
         let mut omissions = Vec::from_iter(omissions.into_iter().map(|(_, line)| line));
         programs.retain(|program| {
@@ -57,7 +56,7 @@ impl Loadtest<'_> {
         if programs.is_empty() {
             return Err(Failure::unable(format!("nothing can be sent. {}", omissions.pop().unwrap_or_default())));
         }
-        let report = LoadReport {
+        let records = LoadRecords {
             problem: self.problem.to_owned(),
             judge: judge.name(),
             limits: self.limits,
@@ -73,16 +72,16 @@ impl Loadtest<'_> {
             is_interrupted: false,
         };
         let (start, waiting) = (Instant::now(), BTreeSet::new());
-        let mut driver = Driver { report, load, judge, start, waiting, timeouts_in_a_row: 0, faults: 0 };
+        let mut driver = Driver { records, load, judge, start, waiting, timeouts_in_a_row: 0, faults: 0 };
         loop {
             // Its stamp decides whether a verdict was in time, so all that have come are taken first.
             let now = start.elapsed();
             events.try_iter().for_each(|event| driver.take(event));
             driver.time_out(now);
-            driver.report.is_interrupted = is_interrupted();
-            if driver.report.is_interrupted || driver.is_over() {
-                driver.report.elapsed = start.elapsed();
-                return Ok(driver.report);
+            driver.records.is_interrupted = is_interrupted();
+            if driver.records.is_interrupted || driver.is_over() {
+                driver.records.elapsed = start.elapsed();
+                return Ok(driver.records);
             }
             let wake = driver.send_due();
             monitor.status(driver.status());
@@ -95,19 +94,19 @@ impl Loadtest<'_> {
 
 impl Driver {
     fn is_over(&self) -> bool {
-        let LoadReport { attempts, lineup, cut_short, .. } = &self.report;
+        let LoadRecords { attempts, lineup, cut_short, .. } = &self.records;
         self.waiting.is_empty() && (cut_short.is_some() || attempts.len() == lineup.order.len())
     }
 
     fn status(&self) -> String {
-        let (waiting, all) = (self.waiting.len(), self.report.lineup.order.len());
-        let done = self.report.attempts.len() - waiting;
+        let (waiting, all) = (self.waiting.len(), self.records.lineup.order.len());
+        let done = self.records.attempts.len() - waiting;
         format!("{done} of {all} done, {waiting} waiting, {} not as expected", self.faults)
     }
 
     /// When the next submission is due, unless it waits for a verdict.
     fn next_due(&self, now: Duration) -> Option<Duration> {
-        let LoadReport { attempts, lineup, cut_short, .. } = &self.report;
+        let LoadRecords { attempts, lineup, cut_short, .. } = &self.records;
         let has_room = |most: usize| self.waiting.len() < most;
         match lineup.pace {
             _ if cut_short.is_some() || attempts.len() == lineup.order.len() => None,
@@ -123,14 +122,14 @@ impl Driver {
     fn send_due(&mut self) -> Duration {
         let now = self.start.elapsed();
         while let Some(due) = self.next_due(now).filter(|&due| due <= now) {
-            let (serial, attempts) = (self.report.attempts.len(), &mut self.report.attempts);
+            let (serial, attempts) = (self.records.attempts.len(), &mut self.records.attempts);
             self.waiting.last().into_iter().for_each(|&other| attempts[other].is_alone = false);
-            let program = self.report.lineup.order[serial];
+            let program = self.records.lineup.order[serial];
             attempts.push(Attempt { program, due, is_alone: self.waiting.is_empty(), end: None });
             self.waiting.insert(serial);
-            self.judge.submit(serial, &self.report.programs[program]);
+            self.judge.submit(serial, &self.records.programs[program]);
         }
-        let timeout = self.waiting.first().map(|&oldest| self.report.attempts[oldest].due + self.load.timeout);
+        let timeout = self.waiting.first().map(|&oldest| self.records.attempts[oldest].due + self.load.timeout);
         self.next_due(now).into_iter().chain(timeout).fold(now + LONGEST_WAIT, Duration::min)
     }
 
@@ -146,8 +145,8 @@ impl Driver {
                 return;
             }
             JudgeEvent::Gone(why) => return self.give_up(when, why),
-            JudgeEvent::Finding(text) => (&mut self.report.incidents, text),
-            JudgeEvent::Note(text) => (&mut self.report.notes, text),
+            JudgeEvent::Finding(text) => (&mut self.records.incidents, text),
+            JudgeEvent::Note(text) => (&mut self.records.notes, text),
         };
         if remarks.len() < MOST_REMARKS || remarks.contains_key(&text) {
             *remarks.entry(text).or_default() += 1;
@@ -157,14 +156,14 @@ impl Driver {
     fn end(&mut self, serial: Serial, when: Duration, fate: Fate) {
         self.waiting.remove(&serial);
         self.judge.forget(serial);
-        self.report.attempts[serial].end = Some((when, fate));
-        self.faults += usize::from(!self.report.is_as_expected(&self.report.attempts[serial]));
+        self.records.attempts[serial].end = Some((when, fate));
+        self.faults += usize::from(!self.records.is_as_expected(&self.records.attempts[serial]));
     }
 
     fn time_out(&mut self, now: Duration) {
         let Load { timeout, max_time, .. } = self.load;
         while let Some(&oldest) = self.waiting.first()
-            && let deadline = self.report.attempts[oldest].due + timeout
+            && let deadline = self.records.attempts[oldest].due + timeout
             && deadline <= now
         {
             self.end(oldest, deadline, Fate::Lost(format!("no verdict within {}", format_duration(timeout))));
@@ -172,10 +171,10 @@ impl Driver {
         }
         if now >= max_time && !self.is_over() {
             self.give_up(now, format!("the run reached --max-time, {}", format_duration(max_time)));
-        } else if matches!(self.report.lineup.pace, Pacing::Concurrency(most) if self.timeouts_in_a_row >= STALLS * most)
+        } else if matches!(self.records.lineup.pace, Pacing::Concurrency(most) if self.timeouts_in_a_row >= STALLS * most)
         {
             let stalled = counted(self.timeouts_in_a_row as u64, "submission");
-            self.report.cut_short.get_or_insert(format!("{stalled} in a row timed out"));
+            self.records.cut_short.get_or_insert(format!("{stalled} in a row timed out"));
         }
     }
 
@@ -183,6 +182,6 @@ impl Driver {
         while let Some(&oldest) = self.waiting.first() {
             self.end(oldest, now, Fate::Lost(why.clone()));
         }
-        self.report.cut_short.get_or_insert(why);
+        self.records.cut_short.get_or_insert(why);
     }
 }

@@ -2,14 +2,12 @@
 
 use indexmap::IndexMap;
 
-use super::report::{Attempt, LoadReport, occurrences};
-use crate::engine::error::counted;
+use super::records::{Attempt, LoadRecords, occurrences};
+use crate::engine::counted;
 use crate::host::text::printable;
-use crate::problems::definition::Verdict::{
-    self, Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer,
-};
-use crate::problems::definition::{Probe, Specimen};
-use crate::tools::remarks::Remarks;
+use crate::judge::Remarks;
+use crate::judge::Verdict::{self, Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer};
+use crate::judge::package::{Probe, Specimen};
 
 /// Of the reasons for a loss. Each may hold a judge's own words, so there can be one for each submission.
 const MOST_REASONS: usize = 5;
@@ -26,7 +24,7 @@ fn with_counts(remarks: &IndexMap<String, usize>) -> impl Iterator<Item = String
     remarks.iter().map(|(text, &count)| if count == 1 { text.clone() } else { format!("{text} ({count} times)") })
 }
 
-impl LoadReport {
+impl LoadRecords {
     /// The programs that got more than one verdict, and how often each.
     pub fn flips(&self) -> impl Iterator<Item = (&Specimen, IndexMap<Verdict, usize>)> {
         let verdicts = |program| self.of_program(program).filter_map(Attempt::ruling).map(|ruling| ruling.verdict);

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use crate::host::build::Language;
 use crate::host::secrets::redacted;
 use crate::host::text::{printable, shortened};
-use crate::problems::definition::{RunLimits, Specimen, Verdict};
+use crate::judge::package::Specimen;
+use crate::judge::{Language, RunLimits, Verdict};
 
 /// Submissions are numbered from 0, as they become due.
 pub type Serial = usize;
@@ -41,7 +41,7 @@ pub struct JudgeSetup {
 
 impl JudgeSetup {
     /// The judge's names for the language of `file`, the best first: the user's, or else the `usual` ones.
-    pub fn language_ids(&self, file: &str, usual: fn(Language) -> &'static str) -> Vec<&str> {
+    pub fn language_ids(&self, file: &str, usual: fn(&Language) -> &'static str) -> Vec<&str> {
         match self.languages.iter().rfind(|(own, _)| own == extension(file)) {
             Some((_, id)) => vec![id],
             None => Language::of(file.as_ref()).into_iter().flat_map(|language| usual(language).split(' ')).collect(),

@@ -7,17 +7,17 @@ mod dmoj;
 mod driver;
 mod findings;
 mod judge;
-mod plan;
+pub mod plan;
+mod records;
 mod report;
 mod table;
 #[cfg(test)]
 mod tests;
 
-pub use chart::svg;
-pub use clics::{ClicsJudge, netrc_file};
-pub use command::CommandJudge;
-pub use dmoj::{Bridge, JudgeKeys};
-pub use driver::Loadtest;
-pub use judge::{JudgeSetup, LiveJudge, Reporter};
-pub use plan::{Load, MOST_IN_FLIGHT, MOST_SUBMISSIONS, Pacing, pick};
-pub use table::terminal;
+pub use self::chart::svg;
+pub use self::clics::{ClicsJudge, netrc_file};
+pub use self::command::CommandJudge;
+pub use self::dmoj::{Bridge, JudgeKeys};
+pub use self::driver::Loadtest;
+pub use self::judge::{JudgeSetup, LiveJudge, Reporter};
+pub use self::table::terminal;

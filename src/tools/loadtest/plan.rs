@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
-use crate::problems::definition::{Definition, GivenLimits, Probe, Specimen, Specimens, Verdict, matches_within};
+use crate::host::{Failure, Outcome};
+use crate::judge::package::{Probe, Specimen, Specimens, matches_within};
+use crate::judge::{GivenLimits, Problem, Verdict};
 
 pub const MOST_SUBMISSIONS: u64 = 100_000;
 pub const MOST_IN_FLIGHT: u64 = 10_000;
@@ -46,8 +47,8 @@ pub struct Lineup {
 }
 
 /// The problem's programs, or `only` those whose name, file or folder matches a pattern.
-pub fn pick(problem: &dyn Definition, given: GivenLimits, only: &[glob::Pattern]) -> Outcome<Specimens> {
-    let mut specimens = problem.specimens(given)?;
+pub fn pick(problem: &Problem, given: GivenLimits, only: &[glob::Pattern]) -> Outcome<Specimens> {
+    let mut specimens = problem.expected_submissions(given)?;
     let is_picked = |only: &[glob::Pattern], path: &str| {
         let name = Specimen::name_at(path);
         [name].into_iter().chain(name.rsplit('/').next()).any(|name| matches_within(only, name))
@@ -55,13 +56,13 @@ pub fn pick(problem: &dyn Definition, given: GivenLimits, only: &[glob::Pattern]
     if let Some(unmatched) = only.chunks(1).find(|one| !specimens.programs.iter().any(|own| is_picked(one, &own.path)))
     {
         let pattern = printable(unmatched[0].as_str());
-        return Err(Failure::unable(format!("--only {pattern} matches no program of {}", problem.name())));
+        return Err(Failure::unable(format!("--only {pattern} matches no program of {}", problem.name)));
     }
     // What the user leaves out on purpose is no gap.
     specimens.omissions.retain(|(path, _)| only.is_empty() || is_picked(only, path));
     specimens.programs.retain(|program| only.is_empty() || is_picked(only, &program.path));
     if specimens.programs.is_empty() {
-        return Err(Failure::unable(format!("{} has no submissions with a known verdict", problem.name())));
+        return Err(Failure::unable(format!("{} has no submissions with a known verdict", problem.name)));
     }
     Ok(specimens)
 }

@@ -1,271 +1,98 @@
-//! What happened to each submission, the figures that follow, and their JSON.
+//! The report on a load test.
 
-use std::time::Duration;
-
-use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::judge::{Fate, Ruling};
-use super::plan::{Lineup, Pacing};
-use crate::host::failure::{AT_FAULT, Failure, Outcome};
-use crate::problems::definition::{RunLimits, Specimen, Verdict};
-use crate::tools::json::merged;
-use crate::tools::remarks::Policy;
+use super::plan::Pacing;
+use super::records::{Attempt, LoadRecords};
+use crate::judge::{Report, StatedLimits, Verdict};
 
-const QUEUE_POINTS: usize = 200;
-
-/// One submission. Its times count from the start of the run.
-#[derive(Debug)]
-pub struct Attempt {
-    pub program: usize,
-    pub due: Duration,
-    /// Whether no other was waiting at any time that it was.
-    pub is_alone: bool,
-    /// None, if the run was interrupted first.
-    pub end: Option<(Duration, Fate)>,
+#[derive(Debug, Serialize)]
+pub struct LoadDetails<'a> {
+    command: &'static str,
+    judge: &'a str,
+    limits: StatedLimits,
+    rate: Option<f64>,
+    concurrency: Option<usize>,
+    submissions: Vec<SubmissionDetails<'a>>,
+    mismatches: usize,
+    lost: usize,
+    unfinished: usize,
+    unsent: usize,
+    interrupted: bool,
+    seconds: f64,
+    latency_seconds: Value,
+    throughput_per_second: Option<f64>,
+    queue: Vec<Value>,
+    measured_seconds: Value,
+    flips: Vec<&'a str>,
+    /// The gaps and the warnings together.
+    notes: Vec<String>,
 }
 
-impl Attempt {
-    pub fn ruling(&self) -> Option<&Ruling> {
-        match &self.end {
-            Some((_, Fate::Judged(ruling))) => Some(ruling),
-            _ => None,
-        }
-    }
-
-    pub fn why_lost(&self) -> Option<&str> {
-        match &self.end {
-            Some((_, Fate::Lost(why) | Fate::Undelivered(why))) => Some(why),
-            _ => None,
-        }
-    }
-
-    pub fn verdict(&self) -> Verdict {
-        self.ruling().map_or(Verdict::Unanswered, |ruling| ruling.verdict)
-    }
-
-    /// Seconds until its verdict or its loss.
-    pub fn waited(&self) -> Option<f64> {
-        Some(self.end.as_ref()?.0.saturating_sub(self.due).as_secs_f64())
-    }
-
-    pub fn latency(&self) -> Option<f64> {
-        self.ruling().and(self.waited())
-    }
+#[derive(Debug, Serialize)]
+struct SubmissionDetails<'a> {
+    name: &'a str,
+    expected: Verdict,
+    allowed: &'a [Verdict],
+    verdict: Verdict,
+    as_expected: bool,
+    judge_verdict: Option<&'a str>,
+    detail: Option<&'a str>,
+    judge: Option<&'a str>,
+    idle: bool,
+    due_seconds: f64,
+    latency_seconds: Option<f64>,
+    seconds: Option<f64>,
+    memory_bytes: Option<u64>,
 }
 
-#[derive(Debug)]
-pub struct LoadReport {
-    pub problem: String,
-    pub judge: String,
-    pub limits: RunLimits,
-    pub programs: Vec<Specimen>,
-    pub lineup: Lineup,
-    pub attempts: Vec<Attempt>,
-    pub elapsed: Duration,
-    /// The judge's own faults, and what is merely worth knowing. Each with how often it came up.
-    pub incidents: IndexMap<String, usize>,
-    pub notes: IndexMap<String, usize>,
-    /// Why each program that was left out could not be sent.
-    pub omissions: Vec<String>,
-    pub policy: Policy,
-    /// Why no more were sent.
-    pub cut_short: Option<String>,
-    pub is_interrupted: bool,
-}
-
-/// Each is one of the values, by nearest rank.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Percentiles {
-    pub count: usize,
-    pub min: f64,
-    pub p50: f64,
-    pub p95: f64,
-    pub p99: f64,
-    pub max: f64,
-}
-
-impl Percentiles {
-    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let mut sorted = Vec::from_iter(values);
-        sorted.sort_by(f64::total_cmp);
-        let (count, min) = (sorted.len(), *sorted.first()?);
-        let [p50, p95, p99, max] = [50, 95, 99, 100].map(|percent| sorted[(count * percent).div_ceil(100) - 1]);
-        Some(Self { count, min, p50, p95, p99, max })
-    }
-}
-
-/// How often each of `items` occurs, in the order in which they first do.
-pub fn occurrences<T: std::hash::Hash + Eq>(items: impl IntoIterator<Item = T>) -> IndexMap<T, usize> {
-    let mut counts = IndexMap::new();
-    items.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
-    counts
-}
-
-impl LoadReport {
-    pub fn ended(&self) -> impl Iterator<Item = &Attempt> {
-        self.attempts.iter().filter(|attempt| attempt.end.is_some())
-    }
-
-    pub fn of_program(&self, program: usize) -> impl Iterator<Item = &Attempt> {
-        self.ended().filter(move |attempt| attempt.program == program)
-    }
-
-    pub fn is_as_expected(&self, attempt: &Attempt) -> bool {
-        let (allowed, verdict) = (&self.programs[attempt.program].allowed, attempt.verdict());
-        allowed.contains(&verdict) || verdict == Verdict::Rejected && allowed[..] != [Verdict::Accepted]
-    }
-
-    pub fn is_mismatch(&self, attempt: &Attempt) -> bool {
-        attempt.ruling().is_some() && !self.is_as_expected(attempt)
-    }
-
-    pub fn mismatches(&self) -> usize {
-        self.attempts.iter().filter(|attempt| self.is_mismatch(attempt)).count()
-    }
-
-    pub fn lost(&self) -> usize {
-        self.attempts.iter().filter_map(Attempt::why_lost).count()
-    }
-
-    pub fn unsent(&self) -> usize {
-        self.lineup.order.len() - self.attempts.len()
-    }
-
-    /// Those after the idle ones.
-    fn paced(&self) -> &[Attempt] {
-        self.attempts.get(self.lineup.idle..).unwrap_or_default()
-    }
-
-    pub fn latency(&self) -> Option<Percentiles> {
-        Percentiles::of(self.paced().iter().filter_map(Attempt::latency))
-    }
-
-    /// Verdicts a second, from the start of the load to its last verdict.
-    pub fn throughput(&self) -> Option<f64> {
-        let ends = self.paced().iter().filter_map(|attempt| Some(attempt.due.as_secs_f64() + attempt.latency()?));
-        let ends = Percentiles::of(ends)?;
-        Some(ends.count as f64 / (ends.max - self.paced()[0].due.as_secs_f64())).filter(|rate| rate.is_finite())
-    }
-
-    /// The judge's own times for the timed program: when it was alone, or else when it was not.
-    pub fn measured(&self, is_alone: bool) -> Option<Percentiles> {
-        let attempts = self.of_program(self.lineup.timed?).filter(|attempt| attempt.is_alone == is_alone);
-        Percentiles::of(attempts.filter_map(|attempt| attempt.ruling()?.seconds))
-    }
-
-    /// The most submissions that were due and had not ended, in each of so many equal `parts` of the run.
-    pub fn queue(&self, parts: usize) -> Vec<usize> {
-        let ends = self.attempts.iter().filter_map(|attempt| Some((attempt.end.as_ref()?.0.max(attempt.due), -1)));
-        let mut changes = Vec::from_iter(self.attempts.iter().map(|attempt| (attempt.due, 1)).chain(ends));
-        changes.sort_unstable();
-        let (mut changes, mut length) = (changes.into_iter().peekable(), 0_isize);
-        let most_until = |part: usize| {
-            let (end, mut most) = (self.elapsed * part as u32 / parts as u32, length);
-            while let Some((_, change)) = changes.next_if(|&(when, _)| when <= end) {
-                length += change;
-                most = most.max(length);
-            }
-            most as usize
-        };
-        (1..=parts).map(most_until).collect()
-    }
-
-    /// The start of each part in seconds, and its length.
-    pub fn queue_over_time(&self) -> impl Iterator<Item = (f64, usize)> {
-        let step = self.elapsed.as_secs_f64() / QUEUE_POINTS as f64;
-        self.queue(QUEUE_POINTS).into_iter().enumerate().map(move |(part, length)| (part as f64 * step, length))
-    }
-
-    /// How many verdicts each of several judges gave.
-    pub fn shares(&self) -> IndexMap<&str, usize> {
-        occurrences(self.attempts.iter().filter_map(|attempt| attempt.ruling()?.judge.as_deref()))
-    }
-
-    fn conclusion(&self) -> (Verdict, u8) {
-        let checked = match self.mismatches() {
-            1.. => Verdict::Mismatch,
-            _ if self.lost() > 0 || self.cut_short.is_some() && self.unsent() > 0 => Verdict::Lost,
-            _ if self.is_interrupted => Verdict::Interrupted,
-            _ => Verdict::AsExpected,
-        };
-        self.remarks().conclude((checked, if checked == Verdict::AsExpected { 0 } else { AT_FAULT }), self.policy)
-    }
-
-    pub fn verdict(&self) -> Verdict {
-        self.conclusion().0
-    }
-
-    /// The exit code. It is a failure if nothing at all got to the judge.
-    pub fn code(&self) -> Outcome<u8> {
-        let is_undelivered = |attempt: &&Attempt| matches!(attempt.end, Some((_, Fate::Undelivered(_))));
-        // Those that were on their way when the run was given up say nothing more.
-        let is_unheard = |attempt: &Attempt| {
-            is_undelivered(&attempt) || self.cut_short.is_some() && attempt.why_lost() == self.cut_short.as_deref()
-        };
-        match self.attempts.iter().find(is_undelivered).and_then(Attempt::why_lost) {
-            Some(why) if self.attempts.iter().all(is_unheard) => {
-                Err(Failure::unable(format!("no submission reached the judge: {why}")))
-            }
-            _ => Ok(self.conclusion().1),
-        }
-    }
-
-    fn attempt_json(&self, serial: usize, attempt: &Attempt) -> Value {
-        let (program, ruling) = (&self.programs[attempt.program], attempt.ruling());
-        json!({
-            "name": program.name(),
-            "expected": program.allowed[0],
-            "allowed": program.allowed,
-            "verdict": attempt.verdict(),
-            "as_expected": self.is_as_expected(attempt),
-            "judge_verdict": ruling.map(|ruling| &ruling.said),
-            "detail": ruling.map_or(attempt.why_lost(), |ruling| ruling.detail.as_deref()),
-            "judge": ruling.and_then(|ruling| ruling.judge.as_ref()),
-            "idle": serial < self.lineup.idle,
-            "due_seconds": attempt.due.as_secs_f64(),
-            "latency_seconds": attempt.latency(),
-            "seconds": ruling.and_then(|ruling| ruling.seconds),
-            "memory_bytes": ruling.and_then(|ruling| ruling.memory_bytes),
-        })
-    }
-
-    pub fn json(&self) -> Value {
+impl LoadRecords {
+    pub fn report(&self) -> Report<LoadDetails<'_>> {
         let ended = self.attempts.iter().enumerate().filter(|(_, attempt)| attempt.end.is_some());
-        let (rate, concurrency) = match self.lineup.pace {
-            Pacing::Rate(rate) => (Some(rate), None),
-            Pacing::Concurrency(most) => (None, Some(most)),
-        };
         let no_latency = json!({ "count": 0, "min": null, "p50": null, "p95": null, "p99": null, "max": null });
-        let RunLimits { time, memory_mib, output_mib } = self.limits;
+        let timed = self.lineup.timed.map(|timed| self.programs[timed].name());
         let remarks = self.remarks();
-        let report = json!({
-            "command": "loadtest",
-            "problem": self.problem,
-            "judge": self.judge,
-            "verdict": self.verdict(),
-            "limits": { "time_seconds": time.as_secs_f64(), "memory_mib": memory_mib, "output_mib": output_mib },
-            "rate": rate,
-            "concurrency": concurrency,
-            "submissions": Value::from_iter(ended.map(|(serial, attempt)| self.attempt_json(serial, attempt))),
-            "mismatches": self.mismatches(),
-            "lost": self.lost(),
-            "unfinished": self.attempts.len() - self.ended().count(),
-            "unsent": self.unsent(),
-            "interrupted": self.is_interrupted,
-            "seconds": self.elapsed.as_secs_f64(),
-            "latency_seconds": self.latency().map_or(no_latency, |latency| json!(latency)),
-            "throughput_per_second": self.throughput(),
-            "queue": Value::from_iter(self.queue_over_time().map(|(at, length)| json!({ "seconds": at, "length": length }))),
-            "measured_seconds": {
-                "name": self.lineup.timed.map(|timed| self.programs[timed].name()),
-                "idle": self.measured(true),
-                "under_load": self.measured(false),
-            },
-            "flips": Value::from_iter(self.flips().map(|(program, _)| program.name())),
-            "notes": ([&remarks.unchecked[..], &remarks.warnings].concat()),
-        });
-        merged(report, &remarks.json(&self.findings()))
+        let details = LoadDetails {
+            command: "loadtest",
+            judge: &self.judge,
+            limits: self.limits.into(),
+            rate: if let Pacing::Rate(rate) = self.lineup.pace { Some(rate) } else { None },
+            concurrency: if let Pacing::Concurrency(most) = self.lineup.pace { Some(most) } else { None },
+            submissions: ended.map(|(serial, attempt)| self.submission_details(serial, attempt)).collect(),
+            mismatches: self.mismatches(),
+            lost: self.lost(),
+            unfinished: self.attempts.len() - self.ended().count(),
+            unsent: self.unsent(),
+            interrupted: self.is_interrupted,
+            seconds: self.elapsed.as_secs_f64(),
+            latency_seconds: self.latency().map_or(no_latency, |latency| json!(latency)),
+            throughput_per_second: self.throughput(),
+            queue: self.queue_over_time().map(|(at, length)| json!({ "seconds": at, "length": length })).collect(),
+            measured_seconds: json!({ "name": timed, "idle": self.measured(true), "under_load": self.measured(false) }),
+            flips: self.flips().map(|(program, _)| program.name()).collect(),
+            notes: [&remarks.unchecked[..], &remarks.warnings].concat(),
+        };
+        Report::new(&self.problem, self.checked(), self.findings(), remarks, self.policy, details)
+    }
+
+    fn submission_details<'a>(&'a self, serial: usize, attempt: &'a Attempt) -> SubmissionDetails<'a> {
+        let program = &self.programs[attempt.program];
+        let ruling = attempt.ruling();
+        SubmissionDetails {
+            name: program.name(),
+            expected: program.allowed[0],
+            allowed: &program.allowed,
+            verdict: attempt.verdict(),
+            as_expected: self.is_as_expected(attempt),
+            judge_verdict: ruling.map(|ruling| &*ruling.said),
+            detail: ruling.map_or(attempt.why_lost(), |ruling| ruling.detail.as_deref()),
+            judge: ruling.and_then(|ruling| ruling.judge.as_deref()),
+            idle: serial < self.lineup.idle,
+            due_seconds: attempt.due.as_secs_f64(),
+            latency_seconds: attempt.latency(),
+            seconds: ruling.and_then(|ruling| ruling.seconds),
+            memory_bytes: ruling.and_then(|ruling| ruling.memory_bytes),
+        }
     }
 }

@@ -2,20 +2,15 @@
 
 use super::findings::verdict_counts;
 use super::plan::Pacing;
-use super::report::{Attempt, LoadReport, Percentiles, occurrences};
-use crate::engine::error::counted;
-use crate::host::text::{printable, shortened, size};
-use crate::problems::definition::Verdict;
-use crate::tools::table::aligned;
+use super::records::{Attempt, LoadRecords, Percentiles, occurrences};
+use crate::engine::counted;
+use crate::host::text::{printable, seconds, shortened, size};
+use crate::judge::{Verdict, aligned};
 
 const COLUMNS: [&str; 7] = ["program", "expected", "given", "time", "memory", "latency", ""];
 const SPARKLINE: usize = 40;
 
-fn seconds(seconds: f64) -> String {
-    format!("{seconds:.3} s")
-}
-
-impl LoadReport {
+impl LoadRecords {
     /// What was tried, and how.
     pub fn heading(&self) -> [String; 2] {
         let pace = match self.lineup.pace {
@@ -49,8 +44,8 @@ impl LoadReport {
 }
 
 /// Each figure is the median of the program's submissions.
-fn row(report: &LoadReport, index: usize) -> Option<[String; 7]> {
-    let (program, attempts) = (&report.programs[index], Vec::from_iter(report.of_program(index)));
+fn row(records: &LoadRecords, index: usize) -> Option<[String; 7]> {
+    let (program, attempts) = (&records.programs[index], Vec::from_iter(records.of_program(index)));
     let median = |figure: fn(&Attempt) -> Option<f64>, show: fn(f64) -> String| {
         Percentiles::of(attempts.iter().copied().filter_map(figure)).map_or("-".to_owned(), |all| show(all.p50))
     };
@@ -61,48 +56,48 @@ fn row(report: &LoadReport, index: usize) -> Option<[String; 7]> {
         median(|attempt| attempt.ruling()?.seconds, seconds),
         median(|attempt| Some(attempt.ruling()?.memory_bytes? as f64), |bytes| size(bytes as u64)),
         median(Attempt::latency, seconds),
-        if attempts.iter().all(|attempt| report.is_as_expected(attempt)) { "" } else { "<--" }.to_owned(),
+        if attempts.iter().all(|attempt| records.is_as_expected(attempt)) { "" } else { "<--" }.to_owned(),
     ];
     (!attempts.is_empty()).then_some(cells)
 }
 
-fn table(report: &LoadReport) -> Vec<String> {
+fn table(records: &LoadRecords) -> Vec<String> {
     let mut rows = vec![COLUMNS.map(str::to_owned)];
-    rows.extend((0..report.programs.len()).filter_map(|index| row(report, index)));
-    aligned(&rows, |column| (3..6).contains(&column))
+    rows.extend((0..records.programs.len()).filter_map(|index| row(records, index)));
+    aligned(&rows, 3..6)
 }
 
-fn figures(report: &LoadReport) -> Vec<String> {
+fn figures(records: &LoadRecords) -> Vec<String> {
     let mut lines = Vec::new();
-    lines.extend(report.latency().map(|Percentiles { p50, p95, p99, max, .. }| {
+    lines.extend(records.latency().map(|Percentiles { p50, p95, p99, max, .. }| {
         let [p50, p95, p99, max] = [p50, p95, p99, max].map(seconds);
         format!("time to a verdict: p50 {p50}, p95 {p95}, p99 {p99}, most {max}")
     }));
-    if report.lineup.pace != Pacing::Concurrency(1) {
-        lines.extend(report.throughput().map(|rate| format!("throughput: {rate:.2} verdicts a second")));
-        let queue = report.queue(SPARKLINE);
+    if records.lineup.pace != Pacing::Concurrency(1) {
+        lines.extend(records.throughput().map(|rate| format!("throughput: {rate:.2} verdicts a second")));
+        let queue = records.queue(SPARKLINE);
         let most = queue.iter().copied().max().unwrap_or(0);
         let bar = |length: &usize| [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(length * 8).div_ceil(most.max(1))];
         lines.push(format!("queue over time: |{}| at most {most}", String::from_iter(queue.iter().map(bar))));
     }
-    let shares = Vec::from_iter(report.shares().iter().map(|(judge, count)| format!("{judge} {count}")));
+    let shares = Vec::from_iter(records.shares().iter().map(|(judge, count)| format!("{judge} {count}")));
     lines.extend((!shares.is_empty()).then(|| format!("verdicts by judge: {}", shares.join(", "))));
-    if report.attempts.len() > occurrences(report.attempts.iter().map(|attempt| attempt.program)).len() {
+    if records.attempts.len() > occurrences(records.attempts.iter().map(|attempt| attempt.program)).len() {
         for (is_alone, state) in [(true, "idle"), (false, "under load")] {
-            lines.extend(report.measured(is_alone).zip(report.lineup.timed).map(|(times, timed)| {
-                let (name, runs) = (printable(report.programs[timed].name()), counted(times.count as u64, "run"));
+            lines.extend(records.measured(is_alone).zip(records.lineup.timed).map(|(times, timed)| {
+                let (name, runs) = (printable(records.programs[timed].name()), counted(times.count as u64, "run"));
                 let (median, most) = (seconds(times.p50), seconds(times.max));
                 format!("time of {name}, {state}: median {median}, from {:.3} to {most}, in {runs}", times.min)
             }));
         }
-        lines.extend(report.flips().next().is_none().then(|| "no verdict flipped".to_owned()));
+        lines.extend(records.flips().next().is_none().then(|| "no verdict flipped".to_owned()));
     }
     lines
 }
 
-pub fn terminal(report: &LoadReport) -> String {
-    let findings = report.findings().into_iter().map(|finding| format!("finding: {finding}"));
-    let ending = report.remarks().lines().chain(findings).chain([report.summary()]).collect();
-    let parts = [report.heading().to_vec(), table(report), figures(report), ending];
+pub fn terminal(records: &LoadRecords) -> String {
+    let findings = records.findings().into_iter().map(|finding| format!("finding: {finding}"));
+    let ending = records.remarks().lines().chain(findings).chain([records.summary()]).collect();
+    let parts = [records.heading().to_vec(), table(records), figures(records), ending];
     Vec::from_iter(parts.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"))).join("\n\n")
 }

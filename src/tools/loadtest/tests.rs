@@ -3,11 +3,13 @@
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
-use super::judge::{Fate, Ruling, Serial};
-use super::report::{LoadReport, Percentiles};
-use super::{LiveJudge, Load, Loadtest, Pacing, Reporter};
-use crate::problems::definition::{RunLimits, Specimen, Specimens, Verdict};
-use crate::tools::tests::Unwatched;
+use super::driver::Loadtest;
+use super::judge::{Fate, LiveJudge, Reporter, Ruling, Serial};
+use super::plan::{Load, Pacing};
+use super::records::{LoadRecords, Percentiles};
+use crate::host::Monitor;
+use crate::judge::package::{Specimen, Specimens};
+use crate::judge::{RunLimits, Verdict};
 
 const SERVICE: Duration = Duration::from_millis(10);
 
@@ -41,7 +43,7 @@ fn load(submissions: Option<usize>, pace: Option<Pacing>, idle: Option<usize>) -
     Load { submissions, pace, idle, timeout: Duration::from_secs(600), max_time: Duration::from_secs(600) }
 }
 
-fn run(load: Load, is_interrupted: &dyn Fn() -> bool) -> LoadReport {
+fn run(load: Load, is_interrupted: &dyn Fn() -> bool) -> LoadRecords {
     let ((reporter, events), (forgets, forgotten)) = (Reporter::new(), mpsc::channel());
     let (specimens, judge) =
         (Specimens { programs: programs(2), omissions: Vec::new() }, SerialJudge(reporter, forgets));
@@ -133,5 +135,20 @@ fn idle_runs_are_within_the_count_and_never_thin_a_burst() {
 fn a_run_that_is_interrupted_at_once_still_has_a_report() {
     let report = run(load(None, Some(Pacing::Rate(5.0)), None), &|| true);
     assert!(super::terminal(&report).contains("interrupted: 0 of 0 submissions as expected, 100 not sent"));
-    assert!(super::svg(&report).unwrap().contains("</svg>") && report.json()["latency_seconds"]["max"].is_null());
+    assert!(
+        super::svg(&report).unwrap().contains("</svg>")
+            && serde_json::json!(report.report())["latency_seconds"]["max"].is_null()
+    );
+}
+
+struct Unwatched;
+
+impl Monitor for Unwatched {
+    fn follow(&self, _: std::sync::Arc<std::sync::atomic::AtomicU64>) {}
+
+    fn status(&self, _: String) {}
+
+    fn suspend(&self, print: &mut dyn FnMut()) {
+        print();
+    }
 }

@@ -3,22 +3,16 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::Stress;
 use super::edit::{Outlined, guess_outline};
-use super::judge::read;
 use super::peers::Peers;
 use super::reference::Reference;
-use crate::host::failure::{Failure, Outcome};
-use crate::host::sync::lock;
+use super::settings::Stress;
 use crate::host::text::shell_words;
-use crate::host::threads::Pool;
-use crate::problems::definition::{Activity, Definition, Validator};
-use crate::tools::check::blame_jury;
-use crate::tools::inputs::{InputFile, Snapshot};
-use crate::tools::judge::{Limits, Solution};
-use crate::tools::remarks::Remarks;
-use crate::tools::scratch::ScratchFolder;
-use crate::tools::sets::{Selection, TestSet};
+use crate::host::{Failure, Outcome, Pool, lock};
+use crate::judge::check::blame_jury;
+use crate::judge::package::Activity;
+use crate::judge::sets::{Selection, TestSet};
+use crate::judge::{InputFile, InputFormat, Limits, Problem, Remarks, ScratchFolder, Snapshot, Solution, read_whole};
 
 /// One of a package's tests.
 #[derive(Debug, Clone)]
@@ -34,15 +28,15 @@ impl OwnTest {
     pub fn load(&self, file: &InputFile) -> Outcome<Vec<u8>> {
         let scratch = ScratchFolder::new()?;
         let plain = scratch.plain(file, "text", &Pool::alone()).map_err(blame_jury);
-        self.before.vouch_for(plain.and_then(|plain| read(plain.on_disk().expect("it is plain"))))
+        self.before.vouch_for(plain.and_then(|plain| read_whole(plain.on_disk().expect("it is plain"))))
     }
 }
 
 pub struct StressContext<'a> {
     pub stress: &'a Stress<'a>,
-    pub problem: &'a dyn Definition,
+    pub problem: &'a Problem,
     /// `None` if nothing is known of the input.
-    pub validators: Option<Vec<Box<dyn Validator + 'a>>>,
+    pub validators: Option<Vec<InputFormat<'a>>>,
     pub reference: Option<Reference>,
     pub peers: Option<Peers<'a>>,
     /// The shortest first.
@@ -53,7 +47,7 @@ pub struct StressContext<'a> {
 impl<'a> StressContext<'a> {
     pub fn new(stress: &'a Stress<'a>) -> Outcome<Self> {
         let (problem, limits) = (stress.check.problem, stress.limits);
-        let peers = problem.jury().map(|jury| Peers::new(jury, &stress.solution)).transpose()?;
+        let peers = problem.package().map(|package| Peers::new(package, &stress.solution)).transpose()?;
         let reference = match (&stress.reference, &peers) {
             (Some(program), _) => {
                 let name = format!("the reference {}", shell_words(program.given()));
@@ -65,24 +59,24 @@ impl<'a> StressContext<'a> {
             }),
             (None, None) => None,
         };
-        let (validators, remarks) = (problem.validators(&[]).ok(), Mutex::default());
+        let (validators, remarks) = (problem.validators().ok(), Mutex::default());
         let mut context = Self { stress, problem, validators, reference, peers, own_tests: Vec::new(), remarks };
         context.own_tests = context.find_own_tests()?;
         context.refuse_if_lacking().map(|()| context)
     }
 
     fn find_own_tests(&self) -> Outcome<Vec<OwnTest>> {
-        let Some(jury) = self.problem.jury() else { return Ok(Vec::new()) };
+        let Some(package) = self.problem.package() else { return Ok(Vec::new()) };
         // A validator that cannot be built must not pass for one that rejects every test.
-        jury.input_programs("".as_ref(), None)?;
-        let mut set = TestSet::of_package(jury, None, Selection::default())?;
+        package.input_programs("".as_ref(), None)?;
+        let mut set = TestSet::of_package(package, None, Selection::default())?;
         set.take_snapshots();
         *lock(&self.remarks) = set.omissions.all_remarks();
-        jury.gaps(Activity::Stressing)?.into_iter().for_each(|gap| self.note_gap(gap));
-        self.problem.validators(&[]).err().into_iter().for_each(|failure| self.note_gap(failure.message));
+        package.gaps(Activity::Stressing)?.into_iter().for_each(|gap| self.note_gap(gap));
+        self.problem.validators().err().into_iter().for_each(|failure| self.note_gap(failure.message));
         let mut tests = Vec::new();
         for test in &set.tests {
-            let (name, input, before) = (jury.test_name(test.input.path()), test.input.clone(), test.before.clone());
+            let (name, input, before) = (package.test_name(test.input.path()), test.input.clone(), test.before.clone());
             match self.stress.check.answer_to(&set, test) {
                 Ok(answer) => {
                     if answer.is_none() {
@@ -98,8 +92,8 @@ impl<'a> StressContext<'a> {
     }
 
     fn refuse_if_lacking(&self) -> Outcome {
-        let (name, has_tests) = (self.problem.name(), !self.own_tests.is_empty());
-        let has_source = self.stress.generator.is_some() || self.problem.stress_suite().is_some();
+        let (name, has_tests) = (&self.problem.name, !self.own_tests.is_empty());
+        let has_source = self.stress.generator.is_some() || self.problem.generator().is_ok();
         let lacks = match (self.has_answers(), has_source) {
             (false, _) if has_tests => {
                 self.note_gap(format!("{name} has no accepted submission that works here, so only its own tests were run (--reference COMMAND gives one)"));
@@ -116,12 +110,12 @@ impl<'a> StressContext<'a> {
 
     /// Whether a new test can be given its answer.
     pub fn has_answers(&self) -> bool {
-        self.reference.is_some() || self.problem.solver().is_ok()
+        self.reference.is_some() || self.problem.game.is_some()
     }
 
     /// `None` also where nothing could say whether a changed test is legal.
     pub fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
-        let outline = match self.problem.stress_suite() {
+        let outline = match self.problem.generator().ok() {
             Some(suite) => suite.outline(&text),
             None => self.validators.as_ref().and_then(|_| guess_outline(&text)),
         };

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::edit::below;
-use crate::engine::math::SplitMix64;
+use crate::engine::SplitMix64;
 
 /// The most tests that are kept, the most for one answer, and the longest.
 const MOST: usize = 256;

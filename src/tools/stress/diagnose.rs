@@ -6,12 +6,12 @@ use std::collections::hash_map::Entry;
 use super::edit::Renumbering;
 use super::judge::{Judge, Trial};
 use super::timing::Slowness;
-use crate::host::failure::Outcome;
+use crate::engine::format::NamedTest;
+use crate::games::game::{Game, Mistake, Symptom, Test};
+use crate::host::Outcome;
 use crate::host::process::Refusal;
 use crate::host::text::{printable, size};
-use crate::problems::definition::Verdict;
-use crate::problems::definition::{Casebook, Mistake, NamedTest, Symptom, Test};
-use crate::tools::hints::{Hint, compare_words, words};
+use crate::judge::{Hint, Verdict, compare_words, words};
 
 /// One wrong probe could be chance.
 const TELLING: usize = 2;
@@ -19,7 +19,7 @@ const TELLING: usize = 2;
 const MOST_CASES: usize = 8;
 
 pub struct Evidence<'a> {
-    pub casebook: Option<&'a dyn Casebook>,
+    pub game: Option<&'a Game>,
     pub has_cases: bool,
     pub slowness: Option<&'a Slowness>,
     /// The test that failed first, and what happened on it.
@@ -48,12 +48,12 @@ impl Evidence<'_> {
 
     /// The mistake that explains the failure and all of its own probes.
     fn known_mistake(&self, judge: &mut dyn Judge) -> Outcome<Option<Hint>> {
-        let Some(casebook) = self.casebook else { return Ok(None) };
-        let test = casebook.cases(&self.smallest.input);
+        let Some(game) = self.game else { return Ok(None) };
+        let test = game.cases(&self.smallest.input);
         let mut known = HashMap::from([(test.clone(), Some(self.smallest.clone()))]);
-        for mistake in casebook.mistakes() {
+        for mistake in game.mistakes {
             if shows(mistake.symptom, &test, self.smallest) == Some(true)
-                && probes_agree(judge, casebook, mistake, &mut known)?
+                && probes_agree(judge, game, mistake, &mut known)?
             {
                 return Ok(hint(mistake.id, mistake.advice));
             }
@@ -138,7 +138,7 @@ impl Evidence<'_> {
         let times = Vec::from_iter(times);
         let growth = ["square", "cube", "fourth power"][power as usize - 2];
         let measured = format!("the time grows with the {growth} of the size ({})", times.join(", "));
-        let mut mistakes = self.casebook.into_iter().flat_map(Casebook::mistakes);
+        let mut mistakes = self.game.into_iter().flat_map(|game| game.mistakes);
         Ok(match mistakes.find(|mistake| power == 2 && matches!(mistake.symptom, Symptom::Quadratic)) {
             Some(mistake) => hint(mistake.id, format!("{measured}: {}", mistake.advice)),
             None => hint("steep-growth", measured),
@@ -148,7 +148,7 @@ impl Evidence<'_> {
 
 fn probes_agree(
     judge: &mut dyn Judge,
-    casebook: &dyn Casebook,
+    game: &Game,
     mistake: &Mistake,
     known: &mut HashMap<Test, Option<Trial>>,
 ) -> Outcome<bool> {
@@ -156,7 +156,7 @@ fn probes_agree(
     for probe in (mistake.probes)() {
         let trial = match known.entry(probe.clone()) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(judge.run(casebook.text(&probe))?),
+            Entry::Vacant(entry) => entry.insert(judge.run(game.text(&probe))?),
         };
         match trial.as_ref().and_then(|trial| shows(mistake.symptom, &probe, trial)) {
             Some(shown) => telling += usize::from(shown),

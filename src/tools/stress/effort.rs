@@ -1,8 +1,8 @@
 //! How much a test asks of a brute force.
 
-use super::context::StressContext;
 use super::edit::guess_outline;
-use crate::problems::definition::{Item, ItemKind};
+use crate::judge::Problem;
+use crate::script::{Item, ItemKind};
 
 /// A longer test is not outlined for this: its bytes say enough.
 const OUTLINED: usize = 64 << 10;
@@ -17,10 +17,10 @@ pub struct Effort {
 }
 
 impl Effort {
-    pub fn of(context: &StressContext<'_>, text: &[u8]) -> Self {
-        let outline = Some(text).filter(|text| text.len() <= OUTLINED).and_then(|text| {
-            context.problem.stress_suite().map_or_else(|| guess_outline(text), |suite| suite.outline(text))
-        });
+    pub fn of(problem: &Problem, text: &[u8]) -> Self {
+        let outline = Some(text)
+            .filter(|text| text.len() <= OUTLINED)
+            .and_then(|text| problem.generator().ok().map_or_else(|| guess_outline(text), |suite| suite.outline(text)));
         let Some(outline) = outline else { return Self { size: text.len() / 4, digits: 20, bytes: text.len() } };
         let is_plain = |item: &&Item| item.kind != ItemKind::Word && item.counts.or(item.indexes).is_none();
         let largest = outline.items.iter().filter(is_plain).filter_map(Item::value).map(i64::unsigned_abs).max();

@@ -11,11 +11,8 @@ use super::search::{Examined, Found};
 use super::shrink::{Deadline, shrink};
 use super::sources::{Sources, TestOrigin};
 use super::timing;
-use crate::host::failure::Outcome;
-use crate::host::sync::lock;
-use crate::problems::definition::Verdict;
-use crate::tools::hints::Hint;
-use crate::tools::monitor::Monitor;
+use crate::host::{Monitor, Outcome, lock};
+use crate::judge::{Hint, Verdict};
 
 /// How often a failure is run again, to see if it is the same each time.
 const CONFIRMATIONS: usize = 5;
@@ -118,9 +115,9 @@ impl Finding {
         }
 
         status("looking for the mistake", &found);
-        let (casebook, has_cases) = (context.problem.casebook(), context.problem.cutter().is_ok());
+        let (game, has_cases) = (context.problem.game.as_ref(), context.problem.cutter().is_ok());
         let (origin, slowness) = (&found.candidate.test, slowness.as_ref());
-        let evidence = Evidence { casebook, has_cases, slowness, origin, found: &found.trial, smallest: &smallest };
+        let evidence = Evidence { game, has_cases, slowness, origin, found: &found.trial, smallest: &smallest };
         (judge.wants_answers, judge.is_careful) = (smallest.verdict != Verdict::TimeLimit, false);
         let hint = if deterministic { evidence.diagnose(&mut judge)? } else { None };
         let unshrunk = Some(&found.trial.input[..]).filter(|&input| is_generated && input != smallest.input);

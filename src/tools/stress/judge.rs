@@ -1,22 +1,20 @@
 //! Putting one test of a search before the judge: admitting it, getting its answer, and running the solution.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::context::StressContext;
 use super::edit::Outlined;
 use super::effort::Effort;
 use super::reference::ReferenceRun;
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::format::Summary;
+use crate::engine::{Engine, Input};
 use crate::host::process::Finished;
 use crate::host::text::printable;
-use crate::problems::definition::{Strictness, Summary, Verdict};
-use crate::tools::inputs::InputFile;
-use crate::tools::judge::{Judgement, Limits, Solution, TestCase, judge};
-use crate::tools::scratch::ScratchFolder;
+use crate::host::{Failure, Outcome};
+use crate::judge::{InputFile, Judgement, Limits, ScratchFolder, Solution, TestCase, Verdict, judge, read_whole};
 use crate::tools::validate::Validation;
-use crate::{Engine, Input};
 
 /// What messages call a test that is in no file of the user's.
 pub(super) const UNNAMED: &str = "the test";
@@ -70,10 +68,6 @@ pub struct ProgramJudge<'a> {
     scratch: ScratchFolder,
 }
 
-pub fn read(path: &Path) -> Outcome<Vec<u8>> {
-    fs::read(path).map_err(|error| Failure::reading(printable(path), error))
-}
-
 impl<'a> ProgramJudge<'a> {
     pub fn new(context: &'a StressContext<'a>) -> Outcome<Self> {
         let (engine, scratch) = (Engine::new().with_threads(1), ScratchFolder::new()?);
@@ -95,10 +89,8 @@ impl<'a> ProgramJudge<'a> {
     pub fn admit(&mut self, text: &[u8]) -> Outcome<Result<Summary, String>> {
         self.write("input", text)?;
         let Some(validators) = &self.context.validators else { return Ok(Ok(Summary::default())) };
-        let (jury, io) = (self.context.problem.jury(), self.context.stress.check.io);
-        let strictness = Strictness { limits: true, decompress: true, measure: false };
-        let (validation, input) =
-            (Validation { validators, jury, group: None, strictness, io, reports: &[] }, self.input());
+        let validation = Validation::of_contest(self.context.problem, validators, self.context.stress.check.io);
+        let input = self.input();
         Ok(validation.ask_all(&mut self.engine, &input, None).map_err(|failure| failure.message))
     }
 
@@ -110,7 +102,7 @@ impl<'a> ProgramJudge<'a> {
     ) -> Outcome<(T, Vec<u8>)> {
         let StressContext { stress, problem, reference, .. } = self.context;
         let (input, output) = (self.input(), self.scratch.path("output"));
-        let arguments = problem.jury().map_or(Ok(Vec::new()), |jury| jury.arguments(input.path()))?;
+        let arguments = problem.arguments(input.path())?;
         let name = reference.as_ref().map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
         let answer = answer.map(|text| self.write("answer", text)).transpose()?;
         let answer = answer.map(|path| InputFile::new(name.as_ref()).copied_to(path));
@@ -118,7 +110,7 @@ impl<'a> ProgramJudge<'a> {
         let test =
             TestCase { input: &input, answer: answer.as_ref(), arguments: &arguments, output: Some(&output), check };
         let result = run(&test, &mut self.engine)?;
-        Ok((result, if output.exists() { read(&output)? } else { Vec::new() }))
+        Ok((result, if output.exists() { read_whole(&output)? } else { Vec::new() }))
     }
 
     /// `None` if the reference is too slow. The inner error says how it crashed.

@@ -1,15 +1,12 @@
 //! A package's accepted submissions. The first is the reference, and the others give a second opinion.
 
-use std::path::Path;
-
-use crate::host::build::Language;
-use crate::host::failure::Outcome;
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::problems::definition::{Jury, Submission};
-use crate::tools::judge::{NamedFiles, Solution};
+use crate::judge::package::{Package, Submission};
+use crate::judge::{Language, NamedFiles, Solution};
 
 pub struct Peers<'a> {
-    jury: &'a dyn Jury,
+    package: &'a Package,
     accepted: Vec<Submission>,
     files: NamedFiles,
     /// The name of the one that the solution under test is, if it has the same text as one.
@@ -17,25 +14,23 @@ pub struct Peers<'a> {
 }
 
 impl<'a> Peers<'a> {
-    pub fn new(jury: &'a dyn Jury, solution: &Solution) -> Outcome<Self> {
-        let mut accepted = jury.submissions()?;
+    pub fn new(package: &'a Package, solution: &Solution) -> Outcome<Self> {
+        let mut accepted = package.submissions()?;
         accepted.retain(Submission::must_be_accepted);
         // The reference is started very often.
-        accepted.sort_by_key(|submission| match Language::of(Path::new(&submission.name)) {
-            Some(Language::C | Language::Cpp | Language::Rust) => 0,
-            Some(Language::Java) => 2,
-            _ => 1,
+        accepted.sort_by_key(|submission| {
+            Language::of(submission.name.as_ref()).map_or(1, |language| language.startup_cost)
         });
         let is_twin =
-            |submission: &&Submission| solution.executable.files().any(|file| jury.is_source_of(submission, file));
+            |submission: &&Submission| solution.executable.files().any(|file| package.is_source_of(submission, file));
         let twin = accepted.iter().find(is_twin).map(|submission| printable(&submission.name));
-        Ok(Self { jury, accepted, files: solution.files.optional(), twin })
+        Ok(Self { package, accepted, files: solution.files.optional(), twin })
     }
 
     /// Those that can be built, with their names. Each is built when it is first needed.
     pub fn all(&self) -> impl Iterator<Item = (String, Solution)> {
         self.accepted.iter().filter_map(|submission| {
-            let executable = self.jury.build(submission).ok()??;
+            let executable = self.package.build(submission).ok()??;
             Some((printable(&submission.name), Solution { executable, runs_apart: true, files: self.files.clone() }))
         })
     }

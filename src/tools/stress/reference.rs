@@ -4,12 +4,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::effort::Effort;
-use crate::Engine;
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::Engine;
 use crate::host::process::{Clock, End};
-use crate::host::sync::lock;
-use crate::problems::definition::Verdict;
-use crate::tools::judge::{Judgement, Limits, OutputLimit, Solution, TestCase, judge};
+use crate::host::{Failure, Outcome, lock};
+use crate::judge::{Judgement, Limits, OutputLimit, Solution, TestCase, Verdict, judge};
 
 /// Until it has answered once, nobody knows how long it takes to start. It gets so many tries.
 const FIRST_PATIENCE: Duration = Duration::from_secs(10);

@@ -1,240 +1,103 @@
-//! What a stress test came to, as text or JSON.
+//! The report on a stress test.
 
-use std::ffi::OsString;
+use std::borrow::Cow;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::Stress;
 use super::finding::{Finding, Smallness};
 use super::search::Search;
-use crate::engine::error::counted;
-use crate::host::failure::AT_FAULT;
-use crate::host::process::{End, Rights};
-use crate::host::text::{as_argument, printable, shell_words, shortened, size};
-use crate::problems::definition::Verdict;
-use crate::tools::check::CheckerProtocol;
-use crate::tools::hints::words;
-use crate::tools::json::merged;
-use crate::tools::judge::{Limits, Solution};
-use crate::tools::remarks::Remarks;
+use super::settings::Stress;
+use crate::host::AT_FAULT;
+use crate::host::process::{Clock, End};
+use crate::judge::{Remarks, Report, Verdict};
 
-const SHORT_BYTES: usize = 600;
-const SHORT_LINES: usize = 20;
-const STDERR_LINES: usize = 10;
+#[derive(Debug, Serialize)]
+pub struct StressDetails<'a> {
+    seed: u64,
+    tests: u64,
+    cases: u64,
+    unchecked_tests: u64,
+    refused_tests: u64,
+    planned_tests_done: bool,
+    clock: Clock,
+    time_limit_seconds: f64,
+    slowest_seconds: f64,
+    cpu_seconds: f64,
+    wall_seconds: f64,
+    peak_memory_bytes: u64,
+    #[serde(flatten)]
+    failure: Option<FailureDetails<'a>>,
+}
 
-pub struct StressReport<'a> {
+#[derive(Debug, Serialize)]
+struct FailureDetails<'a> {
+    detail: &'a str,
+    found_in: &'a str,
+    input_path: Cow<'a, str>,
+    expected_path: Option<Cow<'a, str>>,
+    actual_path: Cow<'a, str>,
+    unshrunk_path: Option<Cow<'a, str>>,
+    diagnosis: Option<&'a str>,
+    diagnosis_id: Option<&'a str>,
+    minimal: bool,
+    deterministic: bool,
+    exit_code: Option<i32>,
+    signal: Option<&'a str>,
+    exception: Option<&'a str>,
+    stderr: &'a str,
+    repeat: String,
+}
+
+impl StressResult<'_> {
+    pub fn report(&self) -> Report<StressDetails<'_>> {
+        let Self { stress, search, finding, remarks } = self;
+        let [slowest_seconds, cpu_seconds, wall_seconds] = search.slowest.map(|time| time.as_secs_f64());
+        let details = StressDetails {
+            seed: stress.seed,
+            tests: search.tests,
+            cases: search.cases.unwrap_or(search.tests),
+            unchecked_tests: search.unchecked,
+            refused_tests: search.refused,
+            planned_tests_done: search.planned_until.is_some(),
+            clock: stress.limits.clock,
+            time_limit_seconds: stress.limits.time.as_secs_f64(),
+            slowest_seconds,
+            cpu_seconds,
+            wall_seconds,
+            peak_memory_bytes: search.peak_memory,
+            failure: finding.as_ref().map(|finding| self.failure_details(finding)),
+        };
+        let trial = finding.as_ref().map(|finding| &finding.trial);
+        let checked = trial.map_or((Verdict::Accepted, 0), |trial| (trial.verdict, AT_FAULT));
+        let findings = Vec::from_iter(trial.map(|trial| format!("{}: {}", trial.verdict, trial.detail)));
+        Report::new(&stress.check.problem.name, checked, findings, remarks.clone(), stress.policy, details)
+    }
+
+    fn failure_details<'a>(&self, finding @ Finding { trial, saved, hint, .. }: &'a Finding) -> FailureDetails<'a> {
+        FailureDetails {
+            detail: &trial.detail,
+            found_in: &finding.origin,
+            input_path: saved.input.to_string_lossy(),
+            expected_path: saved.expected.as_deref().map(Path::to_string_lossy),
+            actual_path: saved.actual.to_string_lossy(),
+            unshrunk_path: saved.unshrunk.as_deref().map(Path::to_string_lossy),
+            diagnosis: hint.as_ref().map(|hint| &*hint.advice),
+            diagnosis_id: hint.as_ref().map(|hint| hint.id),
+            minimal: finding.smallness == Smallness::Minimal,
+            deterministic: finding.deterministic,
+            exit_code: if let End::Exit(code) = trial.finished.end { Some(code) } else { None },
+            signal: if let End::Signal(name) = &trial.finished.end { Some(name) } else { None },
+            exception: trial.finished.exception.as_deref(),
+            stderr: &trial.finished.stderr,
+            repeat: self.repeat_command(finding),
+        }
+    }
+}
+
+pub struct StressResult<'a> {
     pub(super) stress: &'a Stress<'a>,
     pub(super) search: Search,
     pub(super) finding: Option<Finding>,
     pub(super) remarks: Remarks,
-}
-
-/// As it is typed on the command line.
-fn value_name(value: impl clap::ValueEnum) -> OsString {
-    value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
-}
-
-fn indented<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    lines.map(|line| format!("\n    {}", shortened(&printable(line), 200))).collect()
-}
-
-/// A file's name, and its text if that is short.
-fn section(title: &str, path: &Path, text: &[u8]) -> String {
-    let shown = String::from_utf8_lossy(text);
-    let body = match text.len() {
-        0 => " is empty".to_owned(),
-        len if len <= SHORT_BYTES && shown.lines().count() <= SHORT_LINES => format!(":{}", indented(shown.lines())),
-        len => format!(" is too long to show: {}", size(len as u64)),
-    };
-    format!("{title} ({}){body}", printable(path))
-}
-
-impl StressReport<'_> {
-    /// The verdict, and the exit code.
-    pub fn verdict(&self) -> (Verdict, u8) {
-        let checked = self.finding.as_ref().map_or((Verdict::Accepted, 0), |finding| (finding.trial.verdict, AT_FAULT));
-        self.remarks.conclude(checked, self.stress.policy)
-    }
-
-    /// A source must be built, and named files must be laid out, so `run` repeats those.
-    fn repeat_command(&self, Finding { saved, .. }: &Finding) -> String {
-        let Stress { solution: Solution { executable, files, .. }, limits, check, problem_argument, .. } = self.stress;
-        let input = as_argument(&saved.input);
-        if executable.source.is_none() && !files.any() {
-            return format!("{} < {}", shell_words(&executable.command), shell_words(&[input]));
-        }
-        let usual = Limits::of(check.problem);
-        let mut options: Vec<(&str, OsString)> = Vec::new();
-        if limits.time != usual.time || self.stress.limit_note.is_some() {
-            options.push(("--time-limit", limits.time.as_secs_f64().to_string().into()));
-        }
-        options.extend((limits.clock != usual.clock).then(|| ("--clock", value_name(limits.clock))));
-        options.extend(
-            limits
-                .memory
-                .filter(|_| limits.memory != usual.memory)
-                .map(|own| ("--memory-limit", own.to_string().into())),
-        );
-        options.extend(check.dialect.tolerance.map(|own| ("--tolerance", format!("{:e}", own.absolute).into())));
-        if let Some((program, protocol)) = check.given_checker() {
-            let words = program.given().iter().map(|word| word.to_string_lossy());
-            let line =
-                Vec::from_iter(words.map(|word| shlex::try_quote(&word).unwrap_or_default().into_owned())).join(" ");
-            options.push(("--checker", line.into()));
-            options
-                .extend((protocol != CheckerProtocol::default()).then(|| ("--checker-protocol", value_name(protocol))));
-        }
-        options.extend(files.input.clone().map(|name| ("--input-file", name)));
-        options.extend(files.output.clone().map(|name| ("--output-file", name)));
-        if let Rights::Confined { writable } = &executable.rights {
-            options.extend(writable.iter().map(|folder| ("--writable", folder.clone())));
-        }
-        options.push(match saved.expected {
-            // The saved output would pass for an answer too.
-            Some(_) => ("--suffix", ".ans".into()),
-            None => ("-o", input.with_file_name("again").into()),
-        });
-
-        let mut words: Vec<OsString> =
-            vec!["stonemill".into(), "run".into(), as_argument(problem_argument).into(), input.into()];
-        for (option, value) in options {
-            match value.as_encoded_bytes() {
-                [b'-', ..] => words.push([option.as_ref(), value.as_os_str()].join("=".as_ref())),
-                _ => words.extend([option.into(), value]),
-            }
-        }
-        words.extend((executable.rights == Rights::Unconfined).then(|| "--unconfined".into()));
-        words.push("--".into());
-        shell_words(&[&words[..], executable.given()].concat())
-    }
-
-    pub fn text(&self) -> String {
-        let verdict = self.verdict().0;
-        let findings = match &self.finding {
-            Some(finding) => self.failure(finding),
-            None if self.search.planned_until.is_some() => format!("{verdict}: {}", self.totals()),
-            None => {
-                format!("{verdict}: so far, but --budget ended before all planned tests had run; {}", self.totals())
-            }
-        };
-        let warnings = self.remarks.warnings.iter().map(|warning| format!("\nWarning: {warning}."));
-        let gaps = self.remarks.unchecked.iter().map(|gap| format!("\nNot checked: {gap}."));
-        findings + &String::from_iter(warnings.chain(gaps))
-    }
-
-    fn totals(&self) -> String {
-        let Search { tests, cases, unchecked, refused, slowest, peak_memory, .. } = self.search;
-        let ([_, cpu, wall], seed) = (slowest.map(|time| time.as_secs_f64()), self.stress.seed);
-        // In a script, rows cannot be told from cases.
-        let cases = cases.filter(|_| self.stress.check.problem.casebook().is_some());
-        let (tests, cases) = (counted(tests, "test"), cases.map(|cases| format!(", {}", counted(cases, "case"))));
-        let (cases, memory) = (cases.unwrap_or_default(), size(peak_memory));
-        let mut text =
-            format!("{tests}{cases}, seed {seed}; slowest {wall:.3} s ({cpu:.3} s of CPU), peak memory {memory}");
-        if unchecked > 0 {
-            text += &format!(
-                "\nThe reference was too slow for {}: there only time, memory and crashes were checked.",
-                counted(unchecked, "test")
-            );
-        }
-        if refused > 0 && self.stress.check.problem.jury().is_some() {
-            text += &format!("\nThe package's validators refused {}.", counted(refused, "other test"));
-        }
-        text.extend(self.stress.limit_note.iter().map(|note| format!("\n{note}.")));
-        text
-    }
-
-    /// `2 cases with 5 piles`, or `3 lines with 7 words`.
-    fn measure(&self, input: &[u8]) -> String {
-        let (parts, items) = match self.stress.check.problem.casebook().map(|own| (own.cases(input), own.noun())) {
-            Some((cases, noun)) => ((cases.len(), "case"), (cases.iter().map(Vec::len).sum(), noun)),
-            None => ((input.split_inclusive(|&byte| byte == b'\n').count(), "line"), (words(input).count(), "word")),
-        };
-        [parts, items].map(|(count, noun)| counted(count as u64, noun)).join(" with ")
-    }
-
-    fn failure(&self, finding: &Finding) -> String {
-        let Finding { trial, saved, origin, .. } = finding;
-        let (found, left) = (self.measure(&finding.found_input), self.measure(&trial.input));
-        let shrinking = match finding.smallness {
-            Smallness::AsFound if self.stress.generator.is_some() => ", the smallest failure that it gave".to_owned(),
-            Smallness::Minimal => format!(", and shrunk to {left}"),
-            Smallness::OutOfTime if trial.input != finding.found_input => {
-                format!(", and shrunk to {left} when --shrink-budget ran out")
-            }
-            _ => ", and not shrunk".to_owned(),
-        };
-        let mut lines =
-            vec![format!("{}: {}", trial.verdict, trial.detail), format!("Found in {origin} ({found}){shrinking}.")];
-        lines.extend(saved.unshrunk.iter().map(|path| {
-            format!("If that breaks a rule which only the generator knows, take its own test: {}", printable(path))
-        }));
-        if !finding.deterministic {
-            lines.push("The program is not deterministic: run again on this input, it did something else.".to_owned());
-        }
-        lines.extend(finding.hint.iter().map(|hint| format!("Likely mistake: {}.", hint.advice)));
-        lines.extend([String::new(), section("Input", &saved.input, &trial.input)]);
-        lines.extend(saved.expected.iter().zip(&trial.expected).map(|(path, text)| section("Expected", path, text)));
-        lines.push(section("Actual", &saved.actual, &trial.output));
-        let stderr: Vec<&str> = trial.finished.stderr.lines().collect();
-        if !stderr.is_empty() {
-            let end = &stderr[stderr.len().saturating_sub(STDERR_LINES)..];
-            lines.push(format!("End of its stderr:{}", indented(end.iter().copied())));
-        }
-        lines.extend(self.explanation(finding));
-        lines.push(format!("\nRepeat it: {}\n{}", self.repeat_command(finding), self.totals()));
-        lines.join("\n")
-    }
-
-    /// Of the case that went wrong, or of a small one that is alone.
-    fn explanation(&self, Finding { trial, .. }: &Finding) -> Option<String> {
-        let problem = self.stress.check.problem;
-        let cases = problem.casebook()?.cases(&trial.input);
-        let case = trial.wrong_word.or((cases.len() == 1 && cases[0].len() <= 12).then_some(0))?;
-        let explanation = problem.solver().ok()?.explain(cases.get(case)?).ok()?;
-        Some(format!("Case {}:{}", case + 1, indented(explanation.lines())))
-    }
-
-    pub fn json(&self) -> Value {
-        let [slowest, cpu, wall] = self.search.slowest.map(|time| time.as_secs_f64());
-        let report = json!({
-            "verdict": self.verdict().0,
-            "problem": self.stress.check.problem.name(),
-            "seed": self.stress.seed,
-            "tests": self.search.tests,
-            "cases": self.search.cases.unwrap_or(self.search.tests),
-            "unchecked_tests": self.search.unchecked,
-            "refused_tests": self.search.refused,
-            "planned_tests_done": self.search.planned_until.is_some(),
-            "clock": self.stress.limits.clock,
-            "time_limit_seconds": self.stress.limits.time.as_secs_f64(),
-            "slowest_seconds": slowest,
-            "cpu_seconds": cpu,
-            "wall_seconds": wall,
-            "peak_memory_bytes": self.search.peak_memory,
-        });
-        let findings = self.finding.iter().map(|Finding { trial, .. }| format!("{}: {}", trial.verdict, trial.detail));
-        let report = merged(report, &self.remarks.json(&Vec::from_iter(findings)));
-        let Some(finding @ Finding { trial, saved, hint, .. }) = &self.finding else { return report };
-        let finished = &trial.finished;
-        let failure = json!({
-            "detail": trial.detail,
-            "found_in": finding.origin,
-            "input_path": saved.input.to_string_lossy(),
-            "expected_path": saved.expected.as_deref().map(Path::to_string_lossy),
-            "actual_path": saved.actual.to_string_lossy(),
-            "unshrunk_path": saved.unshrunk.as_deref().map(Path::to_string_lossy),
-            "diagnosis": hint.as_ref().map(|hint| &hint.advice),
-            "diagnosis_id": hint.as_ref().map(|hint| hint.id),
-            "minimal": finding.smallness == Smallness::Minimal,
-            "deterministic": finding.deterministic,
-            "exit_code": if let End::Exit(code) = finished.end { json!(code) } else { Value::Null },
-            "signal": if let End::Signal(name) = &finished.end { json!(name) } else { Value::Null },
-            "exception": finished.exception,
-            "stderr": finished.stderr,
-            "repeat": self.repeat_command(finding),
-        });
-        merged(report, &failure)
-    }
 }

@@ -1,10 +1,8 @@
 //! Before a solution is blamed on a test, the answer and a package's accepted submissions must show that the test is fair.
 
 use super::judge::{ProgramJudge, Trial};
-use crate::host::failure::Outcome;
-use crate::problems::definition::Verdict;
-use crate::tools::hints::words;
-use crate::tools::judge::Solution;
+use crate::host::Outcome;
+use crate::judge::{Solution, Verdict, words};
 
 /// A reference that divides 0 by 0 has met a test that the statement does not allow. `inf` is often a true answer.
 fn holds_nan(answer: &[u8]) -> bool {

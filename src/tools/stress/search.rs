@@ -8,13 +8,9 @@ use super::effort::Effort;
 use super::judge::{ProgramJudge, Trial, UNNAMED};
 use super::saved::save_for_jury;
 use super::sources::{Candidate, Sources, TestOrigin};
-use crate::host::failure::{Failure, Outcome};
-use crate::host::sync::lock;
-use crate::host::threads::Pool;
-use crate::problems::definition::Verdict;
-use crate::tools::check::invisible_mark;
-use crate::tools::hints::words;
-use crate::tools::monitor::Monitor;
+use crate::host::{Failure, Monitor, Outcome, Pool, lock};
+use crate::judge::check::invisible_mark;
+use crate::judge::{Verdict, words};
 
 /// With no budget, random tests go on until the first, and for the second at least.
 const USUAL_BUDGET: Duration = Duration::from_secs(10);
@@ -34,9 +30,9 @@ pub struct Search {
     pub peak_memory: u64,
     /// When the planned tests had all been started.
     pub planned_until: Option<Duration>,
-    /// The earliest test that failed, with its place.
-    pub failed: Option<(u64, Found)>,
-    broken: Option<Failure>,
+    /// The earliest test that failed.
+    pub failed: Option<Found>,
+
     /// Of `tests`, those that are not a package's own.
     new_tests: u64,
     has_dropped: bool,
@@ -45,7 +41,7 @@ pub struct Search {
     /// Whether any answer was more than whitespace. Until then the reference may not be working at all, so a
     /// solution that differs from it is only under suspicion.
     has_words: bool,
-    suspected: Option<(u64, Found)>,
+    suspected: Option<Found>,
 }
 
 #[derive(Debug)]
@@ -90,7 +86,7 @@ impl ProgramJudge<'_> {
         };
         let expected = match own.as_ref().and_then(|own| Some((own, own.answer.as_ref()?))) {
             Some((own, answer)) => Ok(Some(own.load(answer)?)),
-            None => self.answer(&text, context.reference.as_ref().map(|_| Effort::of(context, &text)))?,
+            None => self.answer(&text, context.reference.as_ref().map(|_| Effort::of(context.problem, &text)))?,
         };
         let expected = match (expected, &context.reference) {
             (Err(crash), Some(reference)) => {
@@ -131,48 +127,42 @@ impl ProgramJudge<'_> {
 
 impl Search {
     pub fn run(context: &StressContext<'_>, sources: &Mutex<Sources<'_>>, monitor: &dyn Monitor) -> Outcome<Self> {
-        let (start, search, places) = (Instant::now(), Mutex::new(Self::default()), Mutex::new(0..));
-        let work = || -> Outcome {
-            let mut judge = ProgramJudge::new(context)?;
-            while lock(&search).goes_on(context.stress.budget, start.elapsed()) {
-                let mut shared = lock(sources);
-                let (candidate, place, is_plan_done) =
-                    (shared.next()?, lock(&places).next().unwrap_or(0), shared.is_plan_done);
-                drop(shared);
-                if is_plan_done {
-                    lock(&search).planned_until.get_or_insert(start.elapsed());
-                }
-                let Some(candidate) = candidate else { break };
-                monitor.status(format!("{} tests run, now {}", lock(&search).tests, candidate.test.name));
-                let examined = judge.examine(candidate, sources)?;
-                lock(&search).record(context, place, examined);
+        let start = Instant::now();
+        let search = Mutex::new(Self::default());
+        let candidates = std::iter::from_fn(|| {
+            lock(&search).goes_on(context.stress.budget, start.elapsed()).then_some(())?;
+            let candidate = lock(sources).next();
+            if lock(sources).is_plan_done {
+                lock(&search).planned_until.get_or_insert(start.elapsed());
             }
+            candidate.transpose()
+        });
+        let work = |judge: &mut ProgramJudge<'_>, candidate: Outcome<Candidate>| {
+            let candidate = candidate?;
+            monitor.status(format!("{} tests run, now {}", lock(&search).tests, candidate.test.name));
+            judge.examine(candidate, sources)
+        };
+        let record = |examined| {
+            lock(&search).record(context, examined);
             Ok(())
         };
-        let finished = Pool::new(Some(context.stress.jobs)).on_each_thread(|| {
-            if let Err(failure) = work() {
-                lock(&search).broken.get_or_insert(failure);
-            }
-        });
-        finished.map_err(|error| Failure::unable(crate::Error::Threads(error)))?;
-        let mut search = std::mem::take(&mut *lock(&search));
-        match (search.broken.take(), &context.reference) {
-            (Some(failure), _) => Err(failure),
+        let jobs = context.stress.jobs;
+        Pool::new(Some(jobs)).map_in_order(jobs.get(), candidates, || ProgramJudge::new(context), work, record)?;
+        let search = std::mem::take(&mut *lock(&search));
+        match &context.reference {
             _ if search.failed.is_some() => Ok(search),
-            (_, Some(reference)) if search.tests > search.unchecked && !search.has_words => {
-                Err(Failure::unable(format!(
-                    "{} printed nothing on any test, so no answer could be checked (if it answers in a file, give --output-file)",
-                    reference.name
-                )))
-            }
+            Some(reference) if search.tests > search.unchecked && !search.has_words => Err(Failure::unable(format!(
+                "{} printed nothing on any test, so no answer could be checked (if it answers in a file, give --output-file)",
+                reference.name
+            ))),
             _ if search.tests > search.unchecked => {
                 search.gaps(context).into_iter().for_each(|gap| context.note_gap(gap));
                 Ok(search)
             }
-            (_, Some(reference)) if search.tests > 0 => Err(reference.useless()),
+            Some(reference) if search.tests > 0 => Err(reference.useless()),
             _ => {
                 let remarks = String::from_iter(lock(&context.remarks).lines().take(3).map(|line| format!("; {line}")));
-                let problem = context.problem.name();
+                let problem = &context.problem.name;
                 Err(Failure::unable(format!(
                     "no test was found that {problem} accepts: --generator COMMAND can make some{remarks}"
                 )))
@@ -182,7 +172,7 @@ impl Search {
 
     /// What a search that found nothing did not try. One that `--budget` ended early has left that out on purpose.
     fn gaps(&self, context: &StressContext<'_>) -> Vec<String> {
-        let is_by_suite = context.stress.generator.is_none() && context.problem.stress_suite().is_some();
+        let is_by_suite = context.stress.generator.is_none() && context.problem.generator().is_ok();
         let is_plan_done = self.planned_until.is_some();
         let gaps = [
             (
@@ -201,12 +191,10 @@ impl Search {
     fn goes_on(&self, budget: Option<Duration>, elapsed: Duration) -> bool {
         let usual = self.planned_until.map(|planned| USUAL_BUDGET.max(planned + LEAST_RANDOM));
         let must_go_on = self.tests == 0 && self.planned_until.is_none();
-        self.failed.is_none()
-            && self.broken.is_none()
-            && (must_go_on || budget.or(usual).is_none_or(|end| elapsed < end))
+        self.failed.is_none() && (must_go_on || budget.or(usual).is_none_or(|end| elapsed < end))
     }
 
-    fn record(&mut self, context: &StressContext<'_>, place: u64, examined: Examined) {
+    fn record(&mut self, context: &StressContext<'_>, examined: Examined) {
         self.refused += u64::from(matches!(examined, Examined::Refused));
         self.has_dropped |= matches!(examined, Examined::Dropped);
         let Examined::Tried { found, cases } = examined else { return };
@@ -228,7 +216,7 @@ impl Search {
         if *verdict != Verdict::Accepted {
             let is_sure = self.has_words || *verdict != Verdict::WrongAnswer;
             let first = if is_sure { &mut self.failed } else { &mut self.suspected };
-            *first = first.take().filter(|(earliest, _)| *earliest < place).or(Some((place, *found)));
+            first.get_or_insert(*found);
         } else if let Some(mark) = invisible_mark(output).filter(|_| expected.as_ref().is_some_and(|own| own != output))
         {
             context.warn(format!("the output holds {mark}: that is overlooked here, but Kattis would reject it"));

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 
 use super::edit::{Invariants, Outlined, Renumbering};
 use super::judge::{Judge, Trial};
-use crate::host::failure::{Failure, Outcome};
 use crate::host::process::End;
-use crate::problems::definition::Verdict;
-use crate::problems::definition::{Item, ItemKind};
+use crate::host::{Failure, Outcome};
+use crate::judge::Verdict;
+use crate::script::{Item, ItemKind};
 
 /// With more lists, values or letters than this, they are not tried one at a time.
 const FEW: usize = 64;

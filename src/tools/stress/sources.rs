@@ -8,13 +8,11 @@ use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
 use super::edit::{Arrangement, Invariants};
 use super::effort::Effort;
-use super::judge::read;
-use crate::engine::math::SplitMix64;
-use crate::host::build::Executable;
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::SplitMix64;
+use crate::engine::format::NamedTest;
 use crate::host::process::End;
-use crate::problems::definition::NamedTest;
-use crate::tools::scratch::ScratchFolder;
+use crate::host::{Failure, Outcome};
+use crate::judge::{Executable, ScratchFolder, read_whole};
 
 /// The generator's tests that count as planned, and the most bytes of one.
 const PLANNED_SEEDS: u64 = 20;
@@ -71,9 +69,10 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
     let own = |test: &OwnTest| {
         Ok((NamedTest::new(test.name.clone(), test.load(&test.input)?), TestOrigin::Own(test.clone())))
     };
-    let suite = context.problem.stress_suite().filter(|_| context.stress.generator.is_none() && context.has_answers());
+    let suite =
+        context.problem.generator().ok().filter(|_| context.stress.generator.is_none() && context.has_answers());
     let mut random = SplitMix64(context.stress.seed).fork(1);
-    let made = suite.into_iter().flat_map(|suite| suite.planned(context.stress.seed)).flat_map(move |test| {
+    let made = suite.into_iter().flat_map(|suite| suite.planned_tests(context.stress.seed)).flat_map(move |test| {
         let model = test.as_ref().ok().filter(|test| test.invites_shapes);
         let model =
             model.and_then(|test| Some((test.name.clone(), test.is_large, context.outlined(test.text.clone())?)));
@@ -177,7 +176,7 @@ impl<'a> Sources<'a> {
         if *end != End::Exit(0) || is_thwarted {
             return Err(Failure::unable(format!("the generator failed with seed {seed} ({end}){said}{hint}")));
         }
-        let text = read(&scratch.path("test"))?;
+        let text = read_whole(&scratch.path("test"))?;
         self.context.outlined(text.clone()).inspect(|test| self.invariants.learn(test));
         Ok(NamedTest::new(format!("the generator's seed {seed}"), text))
     }
@@ -187,7 +186,7 @@ impl<'a> Sources<'a> {
         let (mut random, number) = (self.random.fork(self.drawn), self.drawn);
         let share = if self.corpus.is_lopsided() { 40 } else { 12 };
         let changes = random.up_to(80) <= share + u64::from(self.refusals[0].count_ones());
-        let Some(suite) = self.context.problem.stress_suite().filter(|_| !changes) else {
+        let Some(suite) = self.context.problem.generator().ok().filter(|_| !changes) else {
             let text = self.mutant(&mut random).filter(|text| !self.is_spared(text, &mut random))?;
             return Some(NamedTest::new(format!("{CHANGED}{number}"), text));
         };
@@ -195,7 +194,7 @@ impl<'a> Sources<'a> {
         let most = SIZES.iter().find(|&&(share, _)| percentile <= share)?.1;
         let mut size = most / 8 + random.up_to(most - most / 8);
         loop {
-            let mut text = suite.random(SplitMix64(random.draw()), size)?;
+            let mut text = suite.random_test(SplitMix64(random.draw()), size)?;
             if random.up_to(80) <= 8 + u64::from(self.refusals[0].count_ones()) {
                 let model = self.context.outlined(text.clone());
                 text = model.and_then(|model| model.arranged_anyhow(&mut random)).unwrap_or(text);
@@ -212,7 +211,7 @@ impl<'a> Sources<'a> {
         self.context
             .reference
             .as_ref()
-            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(Effort::of(self.context, text)))
+            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(Effort::of(self.context.problem, text)))
     }
 
     fn mutant(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {

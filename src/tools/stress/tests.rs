@@ -8,27 +8,27 @@ use super::edit::{Arrangement, Invariants, Outlined, guess_outline};
 use super::judge::{Judge, Trial};
 use super::shrink::{Deadline, shrink};
 use super::timing::{Slowness, slowness};
-use crate::engine::math::SplitMix64;
+use crate::engine::format::{NamedTest, Strictness};
 use crate::engine::output::with_one_input;
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::{Engine, Input, SplitMix64};
+use crate::games::game::{Game, Mistake, Symptom, Test, one_by_one};
+use crate::games::games;
 use crate::host::process::{End, Finished};
-use crate::problems::definition::Verdict;
-use crate::problems::definition::{Casebook, Definition, Mistake, NamedTest, Strictness, Symptom, Test, one_by_one};
-use crate::{Engine, Input};
+use crate::host::{Failure, Outcome};
+use crate::judge::{Problem, Verdict};
 
-fn open(name: &str) -> Arc<dyn Definition> {
-    crate::problems::open(name.as_ref(), &Default::default()).unwrap()
+fn open(name: &str) -> Arc<Problem> {
+    Problem::open(name.as_ref(), &Default::default()).unwrap().into()
 }
 
-fn script(source: &str) -> Arc<dyn Definition> {
+fn script(source: &str) -> Arc<Problem> {
     let file = tempfile::Builder::new().suffix(".ctd").tempfile().unwrap();
     std::fs::write(&file, source).unwrap();
     open(file.path().to_str().unwrap())
 }
 
-fn is_legal(problem: &dyn Definition, text: &[u8]) -> bool {
-    let (validators, strictness) =
-        (problem.validators(&[]).unwrap(), Strictness { limits: true, decompress: false, measure: false });
+fn is_legal(problem: &Problem, text: &[u8]) -> bool {
+    let (validators, strictness) = (problem.validators().unwrap(), Strictness::CONTEST);
     let mut engine = Engine::new().with_threads(1);
     with_one_input(Input::bytes(text), &mut std::io::sink(), |inputs, to| {
         validators[0].validate_all(&mut engine, inputs, strictness, to)
@@ -38,19 +38,19 @@ fn is_legal(problem: &dyn Definition, text: &[u8]) -> bool {
 
 /// A solution that gives a verdict on each part of a legal text.
 struct Pretend<F> {
-    problem: Arc<dyn Definition>,
+    problem: Arc<Problem>,
     guesses: bool,
     solution: F,
 }
 
 impl<F: FnMut(&[u8]) -> Vec<Verdict>> Judge for Pretend<F> {
     fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
-        let outline = if self.guesses { guess_outline(&text) } else { self.problem.stress_suite()?.outline(&text) };
+        let outline = if self.guesses { guess_outline(&text) } else { self.problem.generator().ok()?.outline(&text) };
         Some(Outlined { outline: outline?, text })
     }
 
     fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
-        if !is_legal(&*self.problem, &input) {
+        if !is_legal(&self.problem, &input) {
             return Ok(None);
         }
         let verdicts = (self.solution)(&input);
@@ -74,7 +74,7 @@ impl<F: FnMut(&[u8]) -> Vec<Verdict>> Judge for Pretend<F> {
 fn player(game: &str, mut solution: impl FnMut(&[Vec<u64>], &[u64]) -> Verdict) -> impl Judge {
     let rules = open(game);
     let solution = move |text: &[u8]| {
-        let test = rules.casebook().unwrap().cases(text);
+        let test = rules.solver().unwrap().cases(text);
         (0..test.len()).map(|case| solution(&test[..case], &test[case])).collect()
     };
     Pretend { problem: open(game), guesses: false, solution }
@@ -95,10 +95,10 @@ fn within(budget: Duration) -> Deadline {
 
 fn shrunk(game: &str, test: Test, budget: Duration, judge: &mut dyn Judge) -> Outcome<(Test, bool)> {
     let game = open(game);
-    let found = judge.run(game.casebook().unwrap().text(&test))?.unwrap();
+    let found = judge.run(game.solver().unwrap().text(&test))?.unwrap();
     assert_ne!(found.verdict, Verdict::Accepted);
     let (trial, minimal) = shrink(judge, None, found, within(budget))?;
-    Ok((game.casebook().unwrap().cases(&trial.input), minimal))
+    Ok((game.solver().unwrap().cases(&trial.input), minimal))
 }
 
 const AMPLE: Duration = Duration::from_secs(3600);
@@ -188,29 +188,11 @@ fn diagnosis(test: Test, solution: impl FnMut(&[Vec<u64>], &[u64]) -> Verdict) -
         probes: || one_by_one([vec![9], vec![8]]),
         ..ON_SEVENS
     };
-    struct Invented(Arc<dyn Definition>);
-    impl Casebook for Invented {
-        fn mistakes(&self) -> &[Mistake] {
-            &[ON_SEVENS, ONE_PROBE]
-        }
-
-        fn cases(&self, text: &[u8]) -> Test {
-            self.0.casebook().unwrap().cases(text)
-        }
-
-        fn text(&self, test: &[Vec<u64>]) -> Vec<u8> {
-            self.0.casebook().unwrap().text(test)
-        }
-
-        fn noun(&self) -> &str {
-            "pile"
-        }
-    }
-    let (mut judge, casebook, origin) =
-        (player("ankgame", solution), &Invented(open("ankgame")), &NamedTest::default());
-    let found = &judge.run(casebook.text(&test)).unwrap().unwrap();
-    let evidence =
-        Evidence { casebook: Some(casebook), has_cases: true, slowness: None, origin, found, smallest: found };
+    let game = &Game { mistakes: &[ON_SEVENS, ONE_PROBE], ..games().next().unwrap() };
+    let mut judge = player("ankgame", solution);
+    let origin = &NamedTest::default();
+    let found = &judge.run(game.text(&test)).unwrap().unwrap();
+    let evidence = Evidence { game: Some(game), has_cases: true, slowness: None, origin, found, smallest: found };
     evidence.diagnose(&mut judge).unwrap().map(|hint| hint.id)
 }
 
@@ -236,7 +218,7 @@ fn rows(text: &[u8]) -> Vec<Vec<f64>> {
 /// What the first of the script's tests of some size, on which `fails` holds, comes down to.
 fn least_witness(source: &str, guesses: bool, fails: fn(&[u8]) -> bool) -> String {
     let mut judge = Pretend { problem: script(source), guesses, solution: |text: &[u8]| vec![wrong_if(fails(text))] };
-    let tests = (0..2000).filter_map(|seed| judge.problem.stress_suite().unwrap().random(SplitMix64(seed), 200));
+    let tests = (0..2000).filter_map(|seed| judge.problem.generator().unwrap().random_test(SplitMix64(seed), 200));
     let test = tests.filter(|text| text.len() > 400).find(|text| fails(text)).expect("some test fails");
     let found = judge.run(test).unwrap().unwrap();
     let (trial, is_minimal) = shrink(&mut judge, None, found, within(AMPLE)).unwrap();
@@ -333,20 +315,20 @@ fn a_generators_trees_stay_trees() {
 fn a_scripts_tests_are_legal_and_no_change_to_one_panics() {
     for path in glob::glob("tests/scripts/*.ctd").unwrap() {
         let (problem, mut random, mut legal) = (open(path.unwrap().to_str().unwrap()), SplitMix64(1), 0);
-        let suite = problem.stress_suite().unwrap();
-        let planned = suite.planned(1).take(80).map(|test| test.unwrap().text);
-        for text in planned.chain((0..60).filter_map(|seed| suite.random(SplitMix64(seed), 1 + seed))) {
-            assert!(is_legal(&*problem, &text), "{}: {}", problem.name(), text.escape_ascii());
+        let suite = problem.generator().unwrap();
+        let planned = suite.planned_tests(1).take(80).map(|test| test.unwrap().text);
+        for text in planned.chain((0..60).filter_map(|seed| suite.random_test(SplitMix64(seed), 1 + seed))) {
+            assert!(is_legal(&problem, &text), "{}: {}", problem.name, text.escape_ascii());
             for outline in [suite.outline(&text), guess_outline(&text)] {
                 let test = Outlined { outline: outline.unwrap(), text: text.clone() };
                 Invariants::default().learn(&test);
                 let changed =
                     (0..3).filter_map(|_| test.mutated(&mut random)).filter(|changed| changed.len() < 1 << 16);
                 let changed = changed.inspect(|changed| drop((suite.outline(changed), guess_outline(changed))));
-                legal += changed.filter(|changed| *changed != text && is_legal(&*problem, changed)).count();
+                legal += changed.filter(|changed| *changed != text && is_legal(&problem, changed)).count();
             }
         }
-        assert!(legal > 10, "{}: {legal}", problem.name());
+        assert!(legal > 10, "{}: {legal}", problem.name);
     }
 }
 

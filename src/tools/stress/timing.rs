@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::edit::{Outlined, Renumbering};
+use super::edit::{Outlined, Renumbering, within};
 use super::judge::{Judge, Trial};
-use crate::engine::math::SplitMix64;
-use crate::host::failure::Outcome;
-use crate::problems::definition::Verdict;
-use crate::problems::definition::{Dimension, Rounds};
+use crate::engine::SplitMix64;
+use crate::host::Outcome;
+use crate::judge::Verdict;
+use crate::script::{Dimension, Rounds};
 
 /// A shorter list is slow because of what it holds.
 const LONG: usize = 100;
@@ -56,9 +56,8 @@ fn time_if_ended(trial: Option<Trial>) -> Option<Duration> {
 
 fn time_on_random_values(judge: &mut dyn Judge, test: &Outlined, limit: Duration) -> Outcome<Option<Duration>> {
     let mut random = SplitMix64(0);
-    let text = test.with_values(|item, old| match item.bounds().filter(|_| item.counts.is_none()) {
-        Some([least, most]) => least.wrapping_add_unsigned(random.up_to(most.abs_diff(least).saturating_add(1)) - 1),
-        None => old,
+    let text = test.with_values(|item, old| {
+        item.bounds().filter(|_| item.counts.is_none()).map_or(old, |bounds| within(&mut random, bounds))
     });
     Ok(if text == test.text { None } else { time_if_ended(judge.run_within(limit * 3 / 2, text)?) })
 }

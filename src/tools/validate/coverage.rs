@@ -3,32 +3,33 @@
 use bigdecimal::BigDecimal;
 use serde_json::{Map, Value, json};
 
-use super::Validation;
-use crate::problems::definition::{Summary, Variable, Verdict};
-use crate::tools::sets::report::TestResult;
+use crate::engine::format::{Strictness, Summary, Variable};
+use crate::judge::Verdict;
+use crate::judge::sets::report::{TestExtra, TestResult};
 
-impl Validation<'_> {
-    pub(super) fn valid(&self, name: String, summary: &Summary, coverage: &mut Coverage) -> TestResult {
+impl Coverage {
+    /// The result of a valid test. The limits that it reaches are recorded.
+    pub(super) fn record(&mut self, name: String, summary: &Summary, strictness: Strictness) -> TestResult {
         let limits = Vec::from_iter(summary.variables.iter().flat_map(Variable::limits_reached));
-        let reached = Vec::from_iter(limits.iter().filter(|(_, is_reached)| *is_reached).map(|(limit, _)| &limit[..]));
+        let reached =
+            Vec::from_iter(limits.iter().filter(|(_, is_reached)| *is_reached).map(|(limit, _)| limit.clone()));
         let reach = match reached.is_empty() {
-            _ if !self.strictness.limits => "; the contest's limits were not checked".to_owned(),
+            _ if !strictness.limits => "; the contest's limits were not checked".to_owned(),
             _ if limits.is_empty() => String::new(),
             true => "; reaches no limit".to_owned(),
             false => format!("; reaches {}", reached.join(", ")),
         };
         let mut result = TestResult::new(name, Verdict::Valid, 0, format!("{}{reach}", summary.contents));
-        if self.strictness.measure {
+        if strictness.measure {
             let span = |Variable { name, seen, .. }: &Variable| {
-                let [min, max] = seen.as_ref()?.each_ref().map(|text| json_number(text));
-                Some((name.clone(), json!({ "min": min, "max": max })))
+                let seen = seen.as_ref()?;
+                Some((name.clone(), json!({ "min": json_number(seen.start()), "max": json_number(seen.end()) })))
             };
             let variables: Map<String, Value> = summary.variables.iter().filter_map(span).collect();
-            let Summary { bytes, cases, .. } = summary;
-            result.fields =
-                json!({ "bytes": bytes, "cases": cases, "variables": variables, "limits_reached": reached });
+            let Summary { bytes, cases, .. } = *summary;
+            result.extra = Some(TestExtra::Input { bytes, cases, variables, limits_reached: reached });
         }
-        coverage.add(limits);
+        self.add(limits);
         result
     }
 }
@@ -57,7 +58,7 @@ impl Coverage {
         }
     }
 
-    pub fn not_reached(&self) -> Vec<&str> {
-        self.0.iter().filter(|(_, is_reached)| !is_reached).map(|(limit, _)| &limit[..]).collect()
+    pub fn not_reached(&self) -> Vec<String> {
+        self.0.iter().filter(|(_, is_reached)| !is_reached).map(|(limit, _)| limit.clone()).collect()
     }
 }

@@ -3,6 +3,7 @@
 mod coverage;
 mod panel;
 mod recording;
+mod testlib;
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -13,25 +14,25 @@ use tempfile::SpooledTempFile;
 
 pub use self::coverage::Coverage;
 use self::recording::Recording;
-use super::inputs::{InputFile, Io, Snapshot};
-use super::monitor::Monitor;
-use super::sets::report::TestResult;
-use super::sets::{TestEntry, TestSet, in_order};
-use super::testlib::{ReportTarget, TestlibReport, write_reports};
+use self::testlib::write_reports;
+pub use self::testlib::{ReportTarget, TestlibReport};
+use crate::engine::format::{Strictness, Summary};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
-use crate::host::failure::{AT_FAULT, Failure, Outcome};
-use crate::host::sync::lock;
-use crate::problems::definition::{Jury, Strictness, Summary, Validator, Verdict};
-use crate::{Engine, Error, Input};
+use crate::engine::{Engine, Error, Input};
+use crate::host::{AT_FAULT, Failure, Monitor, Outcome, lock};
+use crate::judge::package::Package;
+use crate::judge::sets::report::TestResult;
+use crate::judge::sets::{TestEntry, TestSet};
+use crate::judge::{InputFile, InputFormat, Io, Problem, Snapshot, Verdict};
 
 /// More than any test within a contest's limits. The copy of a longer one goes to a temporary file.
 const COPY_IN_MEMORY: usize = 16 << 20;
 
 pub struct Validation<'a> {
-    pub validators: &'a [Box<dyn Validator + 'a>],
+    pub validators: &'a [InputFormat<'a>],
     /// Its programs are asked too, with the arguments of `group` if one is given.
-    pub jury: Option<&'a dyn Jury>,
+    pub package: Option<&'a Package>,
     pub group: Option<&'a str>,
     pub strictness: Strictness,
     pub io: Io,
@@ -59,7 +60,12 @@ impl Destination<Summary> for Verdicts<'_> {
     }
 }
 
-impl Validation<'_> {
+impl<'a> Validation<'a> {
+    /// Has `validators` and the package's programs enforce the contest's limits.
+    pub fn of_contest(problem: &'a Problem, validators: &'a [InputFormat<'a>], io: Io) -> Self {
+        Self { validators, package: problem.package(), group: None, strictness: Strictness::CONTEST, io, reports: &[] }
+    }
+
     /// The files that the reports go to, as [`refuse_clashes`](super::clashes::refuse_clashes) takes them.
     pub fn outputs(&self) -> Vec<(String, Option<PathBuf>)> {
         let files = self.reports.iter().filter_map(|(report, target)| match target {
@@ -89,7 +95,7 @@ impl Validation<'_> {
                 .vouch_for(verdict)
                 .and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
             each(match verdict {
-                Ok(summary) => self.valid(source.name(), &summary, &mut coverage),
+                Ok(summary) => coverage.record(source.name(), &summary, self.strictness),
                 Err(Failure { code: AT_FAULT, message, .. }) => {
                     TestResult::new(source.name(), Verdict::Invalid, AT_FAULT, message)
                 }
@@ -98,18 +104,21 @@ impl Validation<'_> {
                 }
             });
         };
-        let jury = self.jury.filter(|jury| jury.has_input_programs());
-        let ([validator], None) = (self.validators, jury) else {
-            let workers = engine.threads().try_into().expect("an engine has a thread");
-            let work = |place: usize, engine: &mut Engine| {
-                let source = &set.tests[place].input;
+        let package = self.package.filter(|package| package.has_input_programs());
+        let ([validator], None) = (self.validators, package) else {
+            let work = |engine: &mut Engine, source: &InputFile| {
                 monitor.follow(Arc::new(source.size().unwrap_or(0).into()));
-                Ok((source, self.ask_all(engine, source, needs_text.then_some(copy))))
+                Ok((source.clone(), self.ask_all(engine, source, needs_text.then_some(copy))))
             };
-            in_order(set.tests.len(), workers, engine, work, |(source, verdict)| {
-                each(source, verdict);
-                Ok(())
-            })?;
+            engine.in_order(
+                engine.threads(),
+                set.tests.iter().map(|test| &test.input),
+                work,
+                |(source, verdict)| {
+                    each(&source, verdict);
+                    Ok(())
+                },
+            )?;
             return Ok(coverage);
         };
         for batch in set.batches() {

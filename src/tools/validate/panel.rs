@@ -7,16 +7,15 @@ use tempfile::SpooledTempFile;
 
 use super::Validation;
 use super::recording::Recording;
+use crate::engine::format::Summary;
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
-use crate::host::failure::{Failure, Outcome};
+use crate::engine::{Engine, Error};
 use crate::host::process::Run;
 use crate::host::text::{printable, size};
-use crate::problems::definition::{Invocation, Summary};
-use crate::tools::inputs::{InputFile, Snapshot};
-use crate::tools::jury::{ACCEPTED, REJECTED, consult};
-use crate::tools::scratch::ScratchFolder;
-use crate::{Engine, Error};
+use crate::host::{Failure, Outcome};
+use crate::judge::package::Invocation;
+use crate::judge::{ACCEPTED, InputFile, REJECTED, ScratchFolder, Snapshot, consult};
 
 impl Validation<'_> {
     /// Has each validator read `source` in turn, the scripts first. `copy` gets its text.
@@ -68,7 +67,7 @@ impl Validation<'_> {
                 .extend(Some(variable).filter(|new| summary.variables.iter().all(|known| known.name != new.name)));
         }
         for Invocation { name, run } in
-            self.jury.map_or(Ok(Vec::new()), |jury| jury.input_programs(source.path(), self.group))?
+            self.package.map_or(Ok(Vec::new()), |package| package.input_programs(source.path(), self.group))?
         {
             let (test, name) = (source.name(), printable(name));
             let reply = consult(Run { input: path.into(), ..run }, bytes, &scratch)?;

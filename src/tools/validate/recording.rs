@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use tempfile::SpooledTempFile;
 
+use crate::host::lock;
 use crate::host::pipe::PatientReader;
-use crate::host::sync::lock;
 
 /// Keeps all that is read, since a pipe cannot be read again.
 pub struct Recording<'a> {

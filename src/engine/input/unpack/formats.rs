@@ -10,7 +10,7 @@ use zstd::zstd_safe;
 
 use super::gzip::GzipMember;
 use crate::engine::input::lookahead::Lookahead;
-use crate::host::threads::Pool;
+use crate::host::Pool;
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 8];
 /// The flag of a gzip header that has a checksum of its own.

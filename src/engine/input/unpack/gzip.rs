@@ -6,7 +6,7 @@ use flate2::bufread::{DeflateDecoder, GzDecoder};
 
 use super::segments::Segments;
 use crate::engine::input::lookahead::Lookahead;
-use crate::host::threads::Pool;
+use crate::host::Pool;
 
 pub struct GzipMember<'a> {
     /// It holds the source from the start, but gets only the blocks that are in no segment.

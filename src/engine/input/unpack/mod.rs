@@ -14,11 +14,11 @@ mod tests;
 use std::io::{self, BufRead, Read};
 use std::ops::Range;
 
-pub use formats::Compression;
-
+pub use self::formats::Compression;
 use self::formats::{Member, MemberStream};
-use crate::engine::input::lookahead::Lookahead;
-use crate::host::threads::{Errands, Pool, Reserved};
+use super::lookahead::Lookahead;
+use crate::host::Pool;
+use crate::host::threads::{OrderedTasks, Reserved};
 
 /// Members are gathered until a packet has this much text, or this many bytes.
 const PACKET: usize = 256 << 10;
@@ -65,7 +65,7 @@ pub struct Unpacker<'a> {
 
 struct Splitter {
     compression: Compression,
-    packets: Errands<Packet>,
+    packets: OrderedTasks<Packet>,
     /// The next member could not be split off. It is looked for again when the packets have run out.
     is_stuck: bool,
     has_given_up: bool,
@@ -73,7 +73,7 @@ struct Splitter {
 
 impl<'a> Unpacker<'a> {
     pub fn new(compression: Compression, source: Lookahead<'a>, pool: &Pool) -> Self {
-        let packets = Errands::new(pool, Packet::decode);
+        let packets = OrderedTasks::new(pool, Packet::decode);
         let splitter = Splitter { compression, packets, is_stuck: false, has_given_up: false };
         Self { state: UnpackState::Splitting(source), splitter, current: None }
     }

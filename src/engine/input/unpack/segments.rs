@@ -14,7 +14,8 @@ use std::ops::Range;
 use super::blocks::{self, WINDOW};
 use crate::engine::input::lookahead::Lookahead;
 use crate::engine::math::SplitMix64;
-use crate::host::threads::{Errands, Pool, Reserved};
+use crate::host::Pool;
+use crate::host::threads::{OrderedTasks, Reserved};
 
 /// The search for a segment's end starts after so many bytes, and goes on for as many at most.
 const SHORTEST: usize = 1 << 20;
@@ -94,8 +95,8 @@ impl Segment {
 
 pub struct Segments {
     /// Segments are decoded, then linked in order, then resolved.
-    ahead: Errands<Segment>,
-    linked: Errands<Segment>,
+    ahead: OrderedTasks<Segment>,
+    linked: OrderedTasks<Segment>,
     failed: Option<Segment>,
     /// The one that is being read. Its `decoded` is what is left of it.
     current: Option<Segment>,
@@ -109,7 +110,8 @@ pub struct Segments {
 
 impl Segments {
     pub fn new(pool: &Pool) -> Self {
-        let (ahead, linked) = (Errands::new(pool, Segment::decode), Errands::new(pool, Segment::resolve_rest));
+        let (ahead, linked) =
+            (OrderedTasks::new(pool, Segment::decode), OrderedTasks::new(pool, Segment::resolve_rest));
         Self { ahead, linked, failed: None, current: None, window: Vec::new(), bit: 0, is_stuck: false }
     }
 

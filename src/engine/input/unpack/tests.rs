@@ -6,12 +6,11 @@ use std::num::NonZeroUsize;
 use flate2::write::{DeflateEncoder, GzEncoder};
 
 use super::segments::Segments;
-use crate::engine::input::Decoding;
-use crate::engine::input::decode::decode;
+use crate::engine::input::decode::{Decoding, decode};
 use crate::engine::input::lookahead::Lookahead;
 use crate::engine::math::SplitMix64;
+use crate::host::Pool;
 use crate::host::pipe::{is_pause, pause};
-use crate::host::threads::Pool;
 
 fn numbers(seed: u64, len: usize, largest: u64) -> Vec<u8> {
     let mut random = SplitMix64(seed);

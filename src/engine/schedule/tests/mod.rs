@@ -10,11 +10,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use self::model::{At, GIANT, Model, Script};
+use super::Capacity;
 use super::board::{Board, Step};
-use super::worker::perform;
-use super::{Capacity, run};
+use super::worker::{perform, run};
 use crate::engine::math::SplitMix64;
-use crate::host::threads::Pool;
+use crate::host::Pool;
 
 fn pool(threads: usize) -> Pool {
     Pool::new(NonZeroUsize::new(threads))

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::task::Poll;
 use std::time::Duration;
 
+use crate::engine::error::Error;
 use crate::engine::math::SplitMix64;
+use crate::engine::output::Answers;
 use crate::engine::schedule::{Joined, Stages};
-use crate::{Answers, Error};
 
 pub const GIANT: u64 = 100;
 

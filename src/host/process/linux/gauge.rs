@@ -8,9 +8,7 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 use nix::time::clock_getcpuclockid;
 use nix::unistd::Pid;
-use procfs::process::{Process, Schedstat, Stat};
-
-use super::tree::for_each_descendant;
+use procfs::process::{Process, Schedstat, Stat, all_processes};
 
 #[derive(Debug, Default)]
 pub struct Gauge {
@@ -133,4 +131,28 @@ fn proportional_share(process: &Stat) -> Option<[u64; 2]> {
     let rollup = Process::new(process.pid).ok()?.smaps_rollup().ok()?.memory_map_rollup;
     let sizes = &rollup.iter().next()?.extension.map;
     Some([*sizes.get("Pss")?, sizes.get("Pss_Shmem").copied().unwrap_or(0)])
+}
+
+fn children(parent: &Process) -> Vec<i32> {
+    // Most kernels list a thread's children. On the others, every process of the machine must be read.
+    static ARE_LISTED: LazyLock<bool> = LazyLock::new(|| std::path::Path::new("/proc/thread-self/children").exists());
+    if !*ARE_LISTED {
+        let is_child = |process: &Process| process.stat().is_ok_and(|stat| stat.ppid == parent.pid);
+        return all_processes().into_iter().flatten().flatten().filter(is_child).map(|child| child.pid).collect();
+    }
+    let ids = parent.tasks().into_iter().flatten().flatten().flat_map(|thread| thread.children().unwrap_or_default());
+    ids.map(|id| id as i32).collect()
+}
+
+/// Calls `each` on every descendant, a parent before its children.
+pub fn for_each_descendant(mut each: impl FnMut(&Process)) {
+    // Only ids wait here, since an open `Process` takes a descriptor.
+    let (own, mut waiting) = (std::process::id() as i32, vec![std::process::id() as i32]);
+    while let Some(id) = waiting.pop() {
+        let Ok(process) = Process::new(id) else { continue };
+        waiting.extend(children(&process));
+        if id != own {
+            each(&process);
+        }
+    }
 }

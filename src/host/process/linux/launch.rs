@@ -10,9 +10,8 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SigSet, Signal};
 
 use super::confine::{Broker, Confinement};
-use super::supervisor::JVM_STACK;
 use super::tree::Tree;
-use crate::host::process::{Obstacle, Rights, Run};
+use crate::host::process::run::{Obstacle, Rights, Run};
 use crate::host::secrets;
 
 const USUAL_STACK: u64 = 8 << 20;
@@ -99,3 +98,6 @@ fn set_environment(command: &mut Command, run: &Run, temporary: Option<&Path>) {
         command.envs(std::env::join_paths([Path::new("."), &here]).map(|paths| ("CLASSPATH", paths)));
     }
 }
+
+/// As DOMjudge and Kattis set it.
+pub const JVM_STACK: u64 = 64 << 20;

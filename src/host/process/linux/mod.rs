@@ -20,7 +20,7 @@ use std::sync::Mutex;
 use serde::Serialize;
 
 use self::supervisor::Supervisor;
-use super::{Finished, Obstacle, Run, SUPERVISE};
+use super::run::{Finished, Obstacle, Run, SUPERVISE, at};
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::sync::lock;
@@ -92,9 +92,4 @@ pub fn supervise() -> Outcome {
         Ok(())
     };
     serve().map_err(Failure::unable)
-}
-
-/// Puts an error down to `step`.
-fn at<E: ToString>(step: fn(String) -> Obstacle) -> impl Fn(E) -> Obstacle {
-    move |error| step(error.to_string())
 }

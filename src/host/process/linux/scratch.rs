@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::host::files::{private_folder, remove};
-use crate::host::process::Obstacle;
+use crate::host::process::run::Obstacle;
 use crate::host::text::printable;
 
 /// What an empty file counts as, so that the number of files is bounded too.

@@ -5,9 +5,9 @@ use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::process::Stdio;
 
-use super::at;
 use crate::host::pipe::widen_pipe;
-use crate::host::process::{Obstacle, Run, Tail};
+use crate::host::process::run::{Obstacle, Run, at};
+use crate::host::process::tail::Tail;
 use crate::host::text::printable;
 
 pub struct Streams {

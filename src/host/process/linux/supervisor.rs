@@ -13,21 +13,18 @@ use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
-use super::at;
 use super::confine::{Broker, Confinement};
 use super::gauge::Gauge;
-use super::launch::launch;
+use super::launch::{JVM_STACK, launch};
 use super::scratch::Scratch;
 use super::stderr::last_words;
 use super::streams::Streams;
 use super::tree::Tree;
-use crate::host::process::{Bounds, Clock, End, Finished, MOST_PROCESSES, Obstacle, Rights, Run};
+use crate::host::process::run::{Bounds, Clock, End, Finished, MOST_PROCESSES, Obstacle, Rights, Run, at};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// The time of a child that nobody waits for is known only from looks, so such a program gets more of them.
 const CLOSE_LOOK_EVERY: Duration = Duration::from_millis(1);
-/// As DOMjudge and Kattis set it.
-pub const JVM_STACK: u64 = 64 << 20;
 /// A JVM's heap gets the whole memory limit. Its stack and its own workings come on top.
 const JVM_OVERHEAD: u64 = JVM_STACK + (128 << 20);
 

@@ -2,17 +2,16 @@
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use nix::libc;
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::unistd::Pid;
-use procfs::process::{Process, all_processes};
+use procfs::process::Process;
 
-use super::gauge::Gauge;
-use crate::host::process::CpuTime;
+use super::gauge::{Gauge, for_each_descendant};
+use crate::host::process::cpu_time::CpuTime;
 
 /// One program and all that it starts. Dropping this ends them.
 pub struct Tree {
@@ -21,30 +20,6 @@ pub struct Tree {
     /// Of the processes that have been reaped here, and of those that they waited for.
     pub cpu: CpuTime,
     pub peak_memory: u64,
-}
-
-fn children(parent: &Process) -> Vec<i32> {
-    // Most kernels list a thread's children. On the others, every process of the machine must be read.
-    static ARE_LISTED: LazyLock<bool> = LazyLock::new(|| std::path::Path::new("/proc/thread-self/children").exists());
-    if !*ARE_LISTED {
-        let is_child = |process: &Process| process.stat().is_ok_and(|stat| stat.ppid == parent.pid);
-        return all_processes().into_iter().flatten().flatten().filter(is_child).map(|child| child.pid).collect();
-    }
-    let ids = parent.tasks().into_iter().flatten().flatten().flat_map(|thread| thread.children().unwrap_or_default());
-    ids.map(|id| id as i32).collect()
-}
-
-/// Calls `each` on every descendant, a parent before its children.
-pub fn for_each_descendant(mut each: impl FnMut(&Process)) {
-    // Only ids wait here, since an open `Process` takes a descriptor.
-    let (own, mut waiting) = (std::process::id() as i32, vec![std::process::id() as i32]);
-    while let Some(id) = waiting.pop() {
-        let Ok(process) = Process::new(id) else { continue };
-        waiting.extend(children(&process));
-        if id != own {
-            each(&process);
-        }
-    }
 }
 
 enum Reaped {

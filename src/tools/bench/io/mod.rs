@@ -12,21 +12,21 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
-pub use transfer::{Method, SECTOR, Transfer};
 
 use self::noise::Noise;
-use super::report::{BenchForm, BenchReport};
+pub use self::transfer::{Method, SECTOR, Transfer};
+use super::report::{BenchForm, Measurements};
 use super::rival::Race;
-use super::rounds::{BenchSettings, Stopwatch};
-use super::row::{Disqualified, Latencies, Row, Sample, Subject};
+use super::rounds::BenchSettings;
+use super::row::{Disqualified, Row, Stopwatch, Subject};
+use super::sample::{Latencies, Sample};
 use super::workload::Workload;
-use crate::Error;
+use crate::engine::Error;
 use crate::host::cleanup::MappedFile;
 use crate::host::disk::free_room;
-use crate::host::failure::{Failure, Outcome};
 use crate::host::machine::{file_system, percent_cached};
 use crate::host::text::{printable, size};
-use crate::tools::monitor::Monitor;
+use crate::host::{Failure, Monitor, Outcome};
 
 /// That of a new file, and the most that a run writes, unless a size is given.
 const USUAL_SIZE: u64 = 1 << 30;
@@ -60,7 +60,7 @@ struct DiskRun<'a> {
 }
 
 impl DiskBench {
-    pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<BenchReport> {
+    pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<Measurements> {
         let start = Instant::now();
         let run = self.prepare(settings, monitor)?;
         let workload = &run.workload;
@@ -87,7 +87,7 @@ impl DiskBench {
             file_system: file_system(&self.folder),
             percent_cached: percent_cached(&workload.input, run.readable).ok().filter(|_| !settings.cold),
         };
-        Ok(BenchReport::new(form, workload, settings, cache, rows))
+        Ok(Measurements::new(form, workload, settings, cache, rows))
     }
 
     fn transfers(&self) -> IndexSet<Transfer> {

@@ -1,6 +1,6 @@
 //! Data that no file system or drive can compress or deduplicate.
 
-use crate::engine::math::SplitMix64;
+use crate::engine::SplitMix64;
 
 #[derive(Debug)]
 pub struct Noise(SplitMix64);

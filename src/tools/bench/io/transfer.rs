@@ -13,7 +13,7 @@ use super::noise::Noise;
 use crate::host::disk::{BlockBuffer, Requests, advise_sequential, bypass_cache, preallocate, read_queued};
 use crate::host::text::size;
 use crate::tools::bench::pipe::through_pipe;
-use crate::tools::bench::row::{Latencies, Sample};
+use crate::tools::bench::sample::{Latencies, Sample};
 
 /// Direct I/O needs whole sectors, and no common disk's are larger.
 pub const SECTOR: usize = 4096;

@@ -4,18 +4,15 @@ mod stages;
 
 use std::num::NonZeroUsize;
 
-pub use stages::Stage;
-
-use super::report::{BenchForm, BenchReport};
+pub use self::stages::Stage;
+use super::report::{BenchForm, Measurements};
 use super::rival::{Race, Rival};
-use super::rounds::{BenchSettings, Stopwatch};
-use super::row::{Row, Subject};
+use super::rounds::BenchSettings;
+use super::row::{Row, Stopwatch, Subject};
 use super::workload::Workload;
-use crate::Kernel;
-use crate::host::failure::Outcome;
-use crate::host::threads::Pool;
-use crate::problems::definition::Definition;
-use crate::tools::monitor::Monitor;
+use crate::engine::Kernel;
+use crate::host::{Monitor, Outcome, Pool};
+use crate::judge::Problem;
 
 /// A row, as `--rows` names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -40,7 +37,7 @@ pub enum Rung {
 
 #[derive(Debug)]
 pub struct Ladder<'a> {
-    pub problem: &'a dyn Definition,
+    pub problem: &'a Problem,
     pub workload: Workload,
     pub rungs: Vec<Rung>,
     /// Several are taken as they are. One, or by default the count of cores, is the top of 1, 2, 4 ….
@@ -62,12 +59,13 @@ fn thread_counts(given: &[NonZeroUsize]) -> Vec<usize> {
 }
 
 impl Ladder<'_> {
-    pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<BenchReport> {
+    pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<Measurements> {
         let (threads, is_compressed) = (thread_counts(&self.threads), self.workload.source().is_compressed());
         let most = threads[threads.len() - 1];
+        let solver = self.problem.solver()?;
         // This also brings it into the page cache.
         monitor.status("checking the input".to_owned());
-        let text = Stage::Solve.measure(self, most)?.stats.filter(|_| is_compressed);
+        let text = Stage::Solve.measure(solver, &self.workload, most)?.stats.filter(|_| is_compressed);
         let bytes = text.map_or(self.workload.len, |stats| stats.bytes);
 
         let own = (!settings.rivals.is_empty()).then(|| Rival::stonemill(self.problem, most)).transpose()?;
@@ -80,7 +78,9 @@ impl Ladder<'_> {
         let times_stored = is_compressed && stages.contains(&(Stage::ReadMapped, most));
         stages.extend(times_stored.then_some((Stage::ReadStored, most)));
         let mut rows = Vec::from_iter(stages.into_iter().map(|(stage, threads)| {
-            let stopwatch = move |row: &mut Row| stage.measure(self, threads).map(|sample| row.samples.push(sample));
+            let stopwatch = move |row: &mut Row| {
+                stage.measure(solver, &self.workload, threads).map(|sample| row.samples.push(sample))
+            };
             (Row::new(stage.name(), Subject::Stage(stage, threads), bytes), Box::new(stopwatch) as Stopwatch<'_>)
         }));
 
@@ -92,9 +92,9 @@ impl Ladder<'_> {
 
         let (mut rows, cache) = settings.measure(&self.workload, rows, monitor)?;
         let stored = rows.extract_if(.., |row| row.subject == Subject::Stage(Stage::ReadStored, most)).last();
-        let (problem, checked) = (self.problem.name().to_owned(), self.checks_rivals);
+        let (problem, checked) = (self.problem.name.clone(), self.checks_rivals);
         let form = BenchForm::Ladder { problem, is_compressed, stored: stored.map(Box::new), checked };
-        Ok(BenchReport { bytes, ..BenchReport::new(form, &self.workload, settings, cache, rows) })
+        Ok(Measurements { bytes, ..Measurements::new(form, &self.workload, settings, cache, rows) })
     }
 
     fn stages(&self) -> Vec<Stage> {

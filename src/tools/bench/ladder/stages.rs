@@ -6,18 +6,19 @@ use std::hint::black_box;
 use std::io::{self, Write};
 use std::task::Poll;
 
-use super::Ladder;
 use crate::engine::input::{Chunk, Decoding};
 use crate::engine::output::with_one_input;
 use crate::engine::pipeline::{Job, JobContext};
 use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
 use crate::engine::schedule::Joined;
-use crate::host::failure::Outcome;
+use crate::engine::{Engine, Error, Input, Kernel, Stats};
+use crate::games::game::Game;
+use crate::host::Outcome;
 use crate::host::text::printable;
+use crate::judge::Io;
 use crate::tools::bench::pipe::through_pipe;
-use crate::tools::bench::row::Sample;
-use crate::tools::inputs::Io;
-use crate::{Engine, Error, Input, Kernel, Stats};
+use crate::tools::bench::sample::Sample;
+use crate::tools::bench::workload::Workload;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -44,14 +45,14 @@ impl Stage {
         }
     }
 
-    pub(super) fn measure(self, ladder: &Ladder<'_>, threads: usize) -> Outcome<Sample> {
-        let (solver, source) = (ladder.problem.solver()?, ladder.workload.source());
-        let answers = ladder.workload.scratch.path("answers");
+    pub(super) fn measure(self, solver: &Game, workload: &Workload, threads: usize) -> Outcome<Sample> {
+        let source = workload.source();
+        let answers = workload.scratch.path("answers");
         let engine = || Engine::new().with_threads(threads);
         let solve =
             |writer: &mut (dyn Write + Send)| solver.solve(&mut engine(), source.try_open(Io::Mmap)?, writer).map(Some);
         let take_in = |input: Result<Input<'_>, Error>, decoding: Decoding, kernel: Option<Kernel>| {
-            let job = TextIntake { kernel, parities_only: solver.scans_parities() };
+            let job = TextIntake { kernel, parities_only: solver.parities_only };
             let (engine, nowhere) = (engine(), &mut io::sink());
             with_one_input(input?, nowhere, |inputs, ends| engine.run(&job, inputs, decoding, ends)).map(|()| None)
         };
@@ -59,7 +60,7 @@ impl Stage {
             Self::ReadStored => take_in(source.try_open(Io::Mmap), Decoding::NONE, None),
             Self::ReadMapped => take_in(source.try_open(Io::Mmap), Decoding::ALL, None),
             Self::Read => take_in(source.try_open(Io::Read), Decoding::ALL, None),
-            Self::ReadPipe => File::open(&ladder.workload.input)
+            Self::ReadPipe => File::open(&workload.input)
                 .and_then(|file| through_pipe(file, |pipe| take_in(Input::file(pipe), Decoding::ALL, None)))
                 .map_err(Error::Read)?,
             Self::Scan(kernel) => take_in(source.try_open(Io::Mmap), Decoding::ALL, Some(kernel)),

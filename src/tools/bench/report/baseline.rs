@@ -1,51 +1,18 @@
-//! Comparing with an earlier report. Only the fields that every release wrote are needed.
+//! Comparing with an earlier report.
 
-use std::path::Path;
-
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::{BenchReport, Cache, NO_PROBLEM};
-use crate::engine::error::counted;
-use crate::host::failure::{Failure, Outcome};
+use super::Measurements;
+use super::saved::{Baseline, BaselineRow};
+use crate::engine::counted;
 use crate::host::text::{printable, size};
-use crate::problems::definition::Definition;
-use crate::problems::text::read_text;
 use crate::tools::bench::estimate::Estimate;
 use crate::tools::bench::ladder::Stage;
+use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, Subject};
 
-const LONGEST_REPORT: usize = 16 << 20;
 /// A machine drifts between two benchmarks by more than it does within one. So a change must clear the noise by this factor.
 const DRIFT: f64 = 1.1;
-
-#[derive(Debug, Deserialize)]
-pub struct Baseline {
-    #[serde(skip)]
-    pub(super) name: String,
-    problem: String,
-    input: String,
-    bytes: u64,
-    /// Release dc1aee1 lacks it. Its `bytes` are those on the disk, and its reading rows didn't use the engine.
-    stored_bytes: Option<u64>,
-    runs: usize,
-    cold: bool,
-    #[serde(default)]
-    checked: bool,
-    machine: serde_json::Map<String, Value>,
-    rows: Vec<BaselineRow>,
-}
-
-#[derive(Debug, Deserialize)]
-struct BaselineRow {
-    name: String,
-    threads: Option<usize>,
-    status: String,
-    gb_per_second: Option<f64>,
-    median_seconds: Option<f64>,
-    min_seconds: Option<f64>,
-    max_seconds: Option<f64>,
-}
 
 /// What became of one row. A ratio is its speed over the baseline's.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,22 +42,7 @@ impl RowChange<'_> {
 }
 
 impl Baseline {
-    /// It must be a report on `problem`, or with none one of `bench io`.
-    pub fn read(path: &Path, problem: Option<&dyn Definition>) -> Outcome<Self> {
-        let (name, wanted) = (printable(path), problem.map_or(NO_PROBLEM, Definition::name));
-        let baseline: Self = serde_json::from_slice(&read_text(path, &name, LONGEST_REPORT)?).map_err(|error| {
-            Failure::unable(format!("{name}: this is no report of `bench --json`: {}", printable(error.to_string())))
-        })?;
-        if baseline.problem != wanted {
-            let found = printable(&baseline.problem);
-            return Err(Failure::unable(format!(
-                "{name}: this is a report of `bench {found}`, and not of `bench {wanted}`"
-            )));
-        }
-        Ok(Self { name, ..baseline })
-    }
-
-    pub(super) fn change(&self, report: &BenchReport, row: &Row) -> RowChange<'_> {
+    pub(super) fn change(&self, report: &Measurements, row: &Row) -> RowChange<'_> {
         let Some(old) = self.rows.iter().find(|old| old.name == row.name && old.threads == row.threads()) else {
             return RowChange::NotCompared;
         };
@@ -109,7 +61,7 @@ impl Baseline {
     }
 
     /// Its range is that of all its runs.
-    fn speed(&self, report: &BenchReport, row: &BaselineRow) -> Option<Estimate> {
+    fn speed(&self, report: &Measurements, row: &BaselineRow) -> Option<Estimate> {
         let counted_stored = self.stored_bytes.is_none() && self.bytes == report.stored_bytes && report.is_compressed();
         let to_text = if counted_stored { report.bytes as f64 / self.bytes as f64 } else { 1.0 };
         let seconds = Estimate { value: row.median_seconds?, low: row.min_seconds?, high: row.max_seconds? };
@@ -118,7 +70,7 @@ impl Baseline {
     }
 
     /// The conditions that were not the same, each as `what: then, and now`.
-    pub(super) fn differences(&self, report: &BenchReport) -> Vec<String> {
+    pub(super) fn differences(&self, report: &Measurements) -> Vec<String> {
         let cache = |is_cold: bool| if is_cold { "cold" } else { "warm" }.to_owned();
         let mut pairs = vec![
             ("input", self.input.clone(), report.input.clone()),
@@ -140,7 +92,7 @@ impl Baseline {
             .collect()
     }
 
-    pub(super) fn findings(&self, report: &BenchReport) -> Vec<String> {
+    pub(super) fn findings(&self, report: &Measurements) -> Vec<String> {
         let changes = Vec::from_iter(report.rows.iter().map(|row| (row, self.change(report, row))));
         let listed = Vec::from_iter(changes.iter().filter_map(|&(row, change)| match change {
             RowChange::Faster(ratio) | RowChange::Slower(ratio) => {

@@ -3,10 +3,10 @@
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::BenchReport;
+use super::Measurements;
 use super::tables::label;
-use crate::engine::error::counted;
-use crate::host::failure::Outcome;
+use crate::engine::counted;
+use crate::host::Outcome;
 use crate::tools::bench::estimate::three_digits;
 use crate::tools::bench::io::Method;
 use crate::tools::bench::ladder::Stage;
@@ -47,7 +47,7 @@ fn draw_whiskers(page: &Page<'_>, left: i32, right: i32, height: i32) -> Drawn {
     page.draw(&PathElement::new([end(left), end(right)].concat(), BLACK))
 }
 
-impl BenchReport {
+impl Measurements {
     pub fn svg(&self) -> Outcome<String> {
         let height = HEADING_HEIGHT + ROW_HEIGHT * self.rows.len() as u32 + AXIS_HEIGHT + 10;
         chart::svg(height, &self.heading(), |page| self.draw_legend(page).and_then(|()| self.draw_bars(page)))

@@ -1,11 +1,12 @@
 //! The lines below a table: what went wrong, what to doubt, and what the figures show.
 
-use super::{BenchForm, BenchReport, Cache};
-use crate::engine::error::counted;
+use super::{BenchForm, Measurements};
+use crate::engine::counted;
 use crate::host::text::printable;
 use crate::tools::bench::estimate::{Estimate, three_digits};
 use crate::tools::bench::io::{Method, SECTOR};
 use crate::tools::bench::ladder::Stage;
+use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, WIDEST_SPREAD, fastest};
 
 /// A quicker run, in seconds, is much affected by starting threads and opening files.
@@ -44,7 +45,7 @@ impl<'a> SpeedRatio<'a> {
     }
 }
 
-impl BenchReport {
+impl Measurements {
     /// Other programs beside ours, or beside the fastest reading. And solving on the most threads beside the fewest.
     pub(super) fn ratios(&self) -> Vec<SpeedRatio<'_>> {
         let ranked = || self.programs().filter(|row| row.disqualified.is_none());

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{BenchForm, BenchReport, Cache};
-use crate::Stats;
+use super::{BenchForm, Measurements};
+use crate::engine::Stats;
 use crate::tools::bench::estimate::Estimate;
 use crate::tools::bench::ladder::Stage;
-use crate::tools::bench::row::{Row, Sample, fastest};
+use crate::tools::bench::rounds::Cache;
+use crate::tools::bench::row::{Row, fastest};
+use crate::tools::bench::sample::Sample;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,7 +48,7 @@ pub fn serial_parts(row: &Row) -> Option<SerialParts> {
     ])
 }
 
-impl BenchReport {
+impl Measurements {
     /// The seconds of each step, the most first. None, if the rows that show them were not chosen.
     pub(super) fn steps(&self) -> Vec<(Bottleneck, Estimate)> {
         let steps = match &self.form {

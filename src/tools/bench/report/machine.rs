@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::Kernel;
+use crate::engine::Kernel;
+use crate::host::Pool;
 use crate::host::machine::{file_system, processor, system_version};
-use crate::host::threads::Pool;
 
 #[derive(Debug, serde::Serialize)]
 pub struct Machine {

@@ -6,29 +6,20 @@ mod findings;
 mod json;
 mod limit;
 mod machine;
+mod saved;
 mod tables;
 #[cfg(test)]
 mod tests;
 
-pub use baseline::Baseline;
-
 use self::machine::Machine;
+pub use self::saved::Baseline;
+use self::saved::NO_PROBLEM;
 use super::estimate::Estimate;
 use super::ladder::Stage;
-use super::rounds::BenchSettings;
-use super::row::{Disqualified, Row, Subject, fastest};
+use super::rounds::{BenchSettings, Cache};
+use super::row::{Row, Subject, fastest};
 use super::workload::Workload;
 use crate::host::text::{printable, size};
-
-/// What the JSON gives as the problem of `bench io`.
-pub const NO_PROBLEM: &str = "io";
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Cache {
-    Warm,
-    Cold,
-    NotDropped(String),
-}
 
 /// What only one of the two benchmarks has.
 #[derive(Debug)]
@@ -51,7 +42,7 @@ pub enum BenchForm {
 }
 
 #[derive(Debug)]
-pub struct BenchReport {
+pub struct Measurements {
     pub(super) form: BenchForm,
     pub(super) input: String,
     /// The input's, after any decompression.
@@ -64,7 +55,7 @@ pub struct BenchReport {
     pub baseline: Option<Baseline>,
 }
 
-impl BenchReport {
+impl Measurements {
     pub(super) fn new(
         form: BenchForm,
         workload: &Workload,
@@ -83,11 +74,6 @@ impl BenchReport {
             rows,
             baseline: None,
         }
-    }
-
-    /// Whether no other program was wrong or failed.
-    pub fn all_right(&self) -> bool {
-        self.rows.iter().all(|row| matches!(row.disqualified, None | Some(Disqualified::Refused(_))))
     }
 
     fn problem(&self) -> &str {

@@ -2,11 +2,11 @@
 
 use textwrap::core::display_width;
 
-use super::{BenchForm, BenchReport};
+use super::{BenchForm, Measurements};
 use crate::host::text::{printable, shortened, size};
+use crate::judge::aligned;
 use crate::tools::bench::estimate::{Estimate, three_digits};
 use crate::tools::bench::row::{Row, fastest};
-use crate::tools::table::aligned;
 
 const LONGEST_NAME: usize = 32;
 const USUAL_NAME: usize = 24;
@@ -53,7 +53,7 @@ fn literal(text: &str) -> String {
         .collect()
 }
 
-impl BenchReport {
+impl Measurements {
     /// Those in which any row has a figure.
     fn columns(&self) -> Vec<FigureColumn> {
         let mut columns = Vec::new();
@@ -103,7 +103,7 @@ impl BenchReport {
     fn table(&self, width: usize) -> Vec<String> {
         let (mut columns, mut spared, mut name) = (self.columns(), SPARED.iter(), LONGEST_NAME);
         loop {
-            let lines = aligned(&self.cells(&columns, |row| label(row, name)), |column| column > 0);
+            let lines = aligned(&self.cells(&columns, |row| label(row, name)), 1..usize::MAX);
             let used = lines.iter().map(|line| display_width(line)).max().unwrap_or(0);
             if used <= width || name == SHORTEST_NAME {
                 return self.with_bars(lines, used, width.saturating_sub(used + 2).min(LONGEST_BAR));

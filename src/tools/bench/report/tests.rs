@@ -5,10 +5,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::Stats;
+use crate::engine::Stats;
 use crate::host::process::CpuTime;
 use crate::tools::bench::io::{Method, Transfer};
-use crate::tools::bench::row::Sample;
+use crate::tools::bench::row::Disqualified;
+use crate::tools::bench::sample::Sample;
 
 const BYTES: u64 = 4_000_000_000;
 
@@ -46,9 +47,9 @@ fn transfer(method: Method, block: usize, seconds: &[f64]) -> Row {
     timed(transfer.name(), Subject::Transfer(transfer), seconds)
 }
 
-fn report(rows: Vec<Row>, stored: Option<Row>) -> BenchReport {
+fn report(rows: Vec<Row>, stored: Option<Row>) -> Measurements {
     let (problem, is_compressed) = ("puppygm".to_owned(), stored.is_some());
-    BenchReport {
+    Measurements {
         form: BenchForm::Ladder { problem, is_compressed, stored: stored.map(Box::new), checked: true },
         input: "i".to_owned(),
         bytes: BYTES,
@@ -61,9 +62,9 @@ fn report(rows: Vec<Row>, stored: Option<Row>) -> BenchReport {
     }
 }
 
-fn disk_report(rows: Vec<Row>) -> BenchReport {
+fn disk_report(rows: Vec<Row>) -> Measurements {
     let form = BenchForm::Disk { folder: ".".to_owned(), file_system: None, percent_cached: Some(100) };
-    BenchReport { form, ..report(rows, None) }
+    Measurements { form, ..report(rows, None) }
 }
 
 /// Given the seconds of mapping, of solving, and of solving to a file.
@@ -77,7 +78,7 @@ fn ladder([mapped, solve, to_file]: [f64; 3], noise: f64) -> Vec<Row> {
     ]
 }
 
-fn said(report: &BenchReport) -> String {
+fn said(report: &Measurements) -> String {
     report.findings().concat().join("\n")
 }
 
@@ -86,7 +87,7 @@ fn a_rows_figures_follow_from_its_runs() {
     let mut rows = ladder([1.0, 2.0, 3.0], 0.0);
     let crashed = Row { disqualified: Some(Disqualified::Failed("exit code 1".to_owned())), ..program("crashed", &[]) };
     rows.extend([program("odd", &[8.0, 1.0, 2.0]), program("even", &[5.0, 1.0, 40.0, 3.0]), crashed]);
-    let report = report(rows, None).json();
+    let report = report(rows, None).parsed();
     let names = ["median_seconds", "min_seconds", "max_seconds", "gb_per_second", "user_seconds", "system_seconds"];
     let figures = |row: usize| json!(names.map(|name| &report["rows"][row][name]));
     assert_eq!(figures(5), json!([2.0, 1.0, 8.0, 2.0, 4.0, 0.5]));
@@ -121,12 +122,12 @@ fn the_step_that_adds_the_most_time_is_the_limit() {
             "writing 70% (65 to 75), parsing 20% (18 to 22), reading 10% (10 to 10)",
         ),
     ] {
-        let report = BenchReport { cache, ..report(ladder(seconds, 0.04), None) };
-        assert_eq!(report.json()["limited_by"], limit);
+        let report = Measurements { cache, ..report(ladder(seconds, 0.04), None) };
+        assert_eq!(report.parsed()["limited_by"], limit);
         assert!(said(&report).contains(&format!("limits the run: {shares}.")), "{}", said(&report));
     }
     let compressed = report(ladder([8.0, 10.0, 10.0], 0.01), Some(stage(Stage::ReadStored, 2, &runs(0.5, 0.01))));
-    assert_eq!(compressed.json()["limited_by"], "decompression");
+    assert_eq!(compressed.parsed()["limited_by"], "decompression");
     assert!(said(&compressed).contains("decompression 75%"));
 }
 
@@ -134,11 +135,11 @@ fn the_step_that_adds_the_most_time_is_the_limit() {
 fn noise_is_warned_of_and_nothing_is_concluded_from_it() {
     for (noise, limit, is_warned_of) in [(0.01, "reading", false), (0.09, "unclear", false), (0.2, "unclear", true)] {
         let report = report(ladder([5.5, 10.0, 10.0], noise), None);
-        assert_eq!(report.json()["limited_by"], limit);
+        assert_eq!(report.parsed()["limited_by"], limit);
         assert_eq!(said(&report).contains("Too noisy to trust"), is_warned_of);
         assert_eq!(said(&report).contains("limits the run"), limit != "unclear");
     }
-    assert_eq!(report(vec![stage(Stage::Solve, 1, &runs(1.0, 0.0))], None).json()["limited_by"], "unclear");
+    assert_eq!(report(vec![stage(Stage::Solve, 1, &runs(1.0, 0.0))], None).parsed()["limited_by"], "unclear");
 }
 
 #[test]
@@ -167,7 +168,7 @@ fn the_fastest_way_is_named_for_each_job_with_its_lead_over_another_method() {
     let last = "Fastest reading here: mmap 4KiB on 1 thread, at 4.00 GB/s from the page cache. \
         That is 2.00× (1.92 to 2.08) as fast as read 4KiB on 1 thread.";
     assert!(said(&report).ends_with(last), "{}", said(&report));
-    let fastest = &report.json()["fastest"];
+    let fastest = &report.parsed()["fastest"];
     let way = |job: &str| json!([fastest[job]["method"], fastest[job]["lead"]["beyond_noise"]]);
     assert_eq!(json!([way("writing"), way("writing_to_disk")]), json!([["write", true], ["write-direct", false]]));
 }
@@ -179,14 +180,14 @@ fn a_reader_that_mostly_waits_is_limited_by_the_disk() {
         for sample in &mut row.samples {
             sample.cpu = CpuTime { user: Duration::ZERO, system: sample.wall.mul_f64(working) };
         }
-        assert_eq!(disk_report(vec![row]).json()["limited_by"], limit);
+        assert_eq!(disk_report(vec![row]).parsed()["limited_by"], limit);
     }
 }
 
-fn changes(mut now: BenchReport, then: Value) -> (Vec<String>, String) {
+fn changes(mut now: Measurements, then: Value) -> (Vec<String>, String) {
     now.baseline = Some(serde_json::from_value(then).unwrap());
     let word = |row: &Value| row["baseline"]["change"].as_str().unwrap().to_owned();
-    (now.json()["rows"].as_array().unwrap().iter().map(word).collect(), said(&now))
+    (now.parsed()["rows"].as_array().unwrap().iter().map(word).collect(), said(&now))
 }
 
 #[test]
@@ -196,9 +197,9 @@ fn a_change_must_clear_the_noise_of_both_reports_and_the_drift_between_them() {
             times.iter().enumerate().map(|(at, &(seconds, noise))| program(&at.to_string(), &runs(seconds, noise)));
         report(rows.collect(), None)
     };
-    let then = times([(1.0, 0.02), (1.0, 0.02), (1.0, 0.0), (1.0, 0.4), (1.0, 0.0)]).json();
+    let then = times([(1.0, 0.02), (1.0, 0.02), (1.0, 0.0), (1.0, 0.4), (1.0, 0.0)]).parsed();
     let now = times([(0.5, 0.02), (1.5, 0.02), (1.08, 0.0), (1.5, 0.0), (1.5, 0.4)]);
-    let (words, said) = changes(BenchReport { cache: Cache::Cold, ..now }, then);
+    let (words, said) = changes(Measurements { cache: Cache::Cold, ..now }, then);
     assert_eq!(words, ["faster", "slower", "same", "same", "same"]);
     for line in ["2 of 5 rows changed", "0 is faster, at 2.00× (1.92 to 2.08)", "cache was warm, and is cold."] {
         assert!(said.contains(line), "{said}");
@@ -208,7 +209,7 @@ fn a_change_must_clear_the_noise_of_both_reports_and_the_drift_between_them() {
 #[test]
 fn a_released_report_counted_compressed_bytes_and_read_without_decompressing() {
     let compressed = || report(ladder([8.0, 10.0, 10.0], 0.01), Some(stage(Stage::ReadStored, 2, &runs(0.5, 0.01))));
-    let mut then = compressed().json();
+    let mut then = compressed().parsed();
     then["bytes"] = then.as_object_mut().unwrap().remove("stored_bytes").unwrap();
     for row in then["rows"].as_array_mut().unwrap() {
         row["gb_per_second"] = json!(row["gb_per_second"].as_f64().unwrap() / 4.0);
@@ -236,4 +237,10 @@ fn the_table_fits_any_terminal_and_keeps_every_row() {
 fn the_row_that_others_are_held_against_has_no_margin() {
     let text = report(ladder([1.0, 2.0, 4.0], 0.1), None).terminal(200);
     assert!(text.contains(" 100% ") && text.contains(" 50±10% "), "{text}");
+}
+
+impl Measurements {
+    fn parsed(&self) -> serde_json::Value {
+        serde_json::from_str(&self.report().json()).unwrap()
+    }
 }

@@ -7,8 +7,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::http::{Api, ApiError, Trouble};
-use crate::host::failure::{Failure, Outcome};
 use crate::host::text::printable;
+use crate::host::{Failure, Outcome};
 use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, quoted};
 
 const TRIES: usize = 3;

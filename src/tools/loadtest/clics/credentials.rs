@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use netrc::Netrc;
 
-use crate::host::failure::{Failure, Outcome};
-use crate::host::secrets;
 use crate::host::text::printable;
-use crate::problems::text::read_text;
+use crate::host::{Failure, Outcome, read_text, secrets};
 
 const USER: &str = "STONEMILL_CLICS_USER";
 const PASSWORD: &str = "STONEMILL_CLICS_PASSWORD";

@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::Session;
 use super::http::{ApiError, Trouble};
-use crate::host::sync::lock;
-use crate::problems::definition::Verdict;
+use crate::host::lock;
+use crate::judge::Verdict;
 use crate::tools::loadtest::judge::{Fate, JudgeEvent, Ruling};
 
 const LEAST_PAUSE: Duration = Duration::from_millis(200);

@@ -13,7 +13,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Error, Timeout};
 
 use super::credentials::{Credentials, remedy};
-use crate::host::failure::{Failure, Outcome, note};
+use crate::host::{Failure, Outcome, note};
 use crate::tools::loadtest::judge::quoted;
 
 /// The judgements of a hundred thousand submissions fit.

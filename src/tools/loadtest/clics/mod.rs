@@ -20,11 +20,10 @@ use self::contest::{Contest, ContestLanguage};
 pub use self::credentials::netrc_file;
 use self::http::{Api, Trouble};
 use super::judge::{Fate, JudgeEvent, JudgeSetup, LiveJudge, Serial, extension, no_language};
-use crate::host::build::{Language, entry_point};
-use crate::host::failure::{Failure, Outcome};
-use crate::host::sync::lock;
 use crate::host::text::printable;
-use crate::problems::definition::Specimen;
+use crate::host::{Failure, Outcome, lock};
+use crate::judge::package::Specimen;
+use crate::judge::{Language, entry_point};
 
 /// So many submissions are uploaded at once. Others wait their turn, which counts as latency.
 const UPLOADERS: usize = 32;
@@ -87,7 +86,7 @@ fn zipped(files: &[(String, Vec<u8>)]) -> std::io::Result<Vec<u8>> {
 
 impl Session {
     fn language(&self, file: &str) -> Option<&ContestLanguage> {
-        let (all, ids) = (&self.contest.languages, self.setup.language_ids(file, Language::code));
+        let (all, ids) = (&self.contest.languages, self.setup.language_ids(file, |language| language.code));
         let is_chosen = self.setup.languages.iter().any(|(own, _)| own == extension(file));
         let by_extension = || all.iter().find(|language| language.extensions.iter().any(|own| own == extension(file)));
         all.iter().find(|language| ids.contains(&&*language.id)).or_else(|| by_extension().filter(|_| !is_chosen))

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
-use crate::host::failure::{Failure, Outcome};
-use crate::host::secrets;
 use crate::host::text::printable;
-use crate::problems::text::{parse_yaml, read_text};
+use crate::host::{Failure, Outcome, parse_yaml, read_text, secrets};
 
 const VARIABLE: &str = "STONEMILL_DMOJ_KEY";
 

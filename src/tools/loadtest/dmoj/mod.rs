@@ -4,7 +4,7 @@ mod keys;
 mod packet;
 mod roster;
 
-use std::io::{self, BufReader, ErrorKind};
+use std::io::{self, BufReader};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -12,19 +12,16 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use humantime::format_duration;
-pub use keys::JudgeKeys;
 use serde_json::json;
 
-use self::packet::JudgePacket;
+pub use self::keys::JudgeKeys;
+use self::packet::{JudgePacket, cause};
 use self::roster::{Peer, Queued, Roster};
 use super::judge::{JudgeEvent, JudgeSetup, LiveJudge, Serial, no_language, only_file, quoted};
-use crate::engine::error::counted;
-use crate::host::build::Language;
-use crate::host::failure::{Failure, Outcome, note};
-use crate::host::sync::lock;
+use crate::engine::counted;
 use crate::host::text::printable;
-use crate::problems::definition::Specimen;
-use crate::tools::monitor::Monitor;
+use crate::host::{Failure, Monitor, Outcome, lock, note};
+use crate::judge::package::Specimen;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 const PING_EVERY: Duration = Duration::from_secs(5);
@@ -38,24 +35,6 @@ const MOST_CONNECTIONS: usize = 256;
 pub struct Bridge {
     address: SocketAddr,
     roster: Arc<Mutex<Roster>>,
-}
-
-fn usual_executors(language: Language) -> &'static str {
-    match language {
-        Language::C => "C11 C C23 CLANG",
-        Language::Cpp => "CPP20 CPP17 CPP23 CPP14 CPP11 CLPP20 CLPP17 CLANGX",
-        Language::Java => "JAVA JAVA17 JAVA15 JAVA11 JAVA8",
-        Language::Python => "PYPY3 PY3",
-        Language::Rust => "RUST",
-    }
-}
-
-fn cause(error: &io::Error) -> String {
-    match error.kind() {
-        ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset => "its connection closed".to_owned(),
-        ErrorKind::WouldBlock | ErrorKind::TimedOut => "it fell silent".to_owned(),
-        _ => error.to_string(),
-    }
 }
 
 impl Bridge {
@@ -113,7 +92,12 @@ impl Bridge {
 
     fn queued(&self, program: &Specimen) -> Result<Queued, String> {
         let ((file, source), roster) = (only_file(program)?, lock(&self.roster));
-        let executors = roster.setup.language_ids(file, usual_executors).into_iter().map(str::to_owned).collect();
+        let executors = roster
+            .setup
+            .language_ids(file, |language| language.dmoj_executors)
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
         Ok(Queued { executors, source: String::from_utf8_lossy(source).into_owned() })
     }
 }

@@ -1,7 +1,7 @@
 //! DMOJ's packets: a big-endian length of four bytes, and then JSON under zlib.
 
 use std::collections::HashMap;
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 
 use flate2::Compression;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::problems::definition::Verdict;
+use crate::judge::Verdict;
 use crate::tools::loadtest::judge::{Fate, Ruling, quoted};
 
 /// Packed or not.
@@ -126,4 +126,12 @@ pub fn write(mut stream: impl Write, packet: &Value) -> io::Result<()> {
     let mut packed = Vec::new();
     ZlibEncoder::new(packet.to_string().as_bytes(), Compression::fast()).read_to_end(&mut packed)?;
     stream.write_all(&[&(packed.len() as u32).to_be_bytes()[..], &packed].concat())
+}
+
+pub fn cause(error: &io::Error) -> String {
+    match error.kind() {
+        ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset => "its connection closed".to_owned(),
+        ErrorKind::WouldBlock | ErrorKind::TimedOut => "it fell silent".to_owned(),
+        _ => error.to_string(),
+    }
 }

@@ -10,7 +10,7 @@ use strip_ansi_escapes::strip_str;
 
 use super::packet::{self, Envelope, Grading, JudgePacket, ProblemList};
 use crate::host::text::last_line;
-use crate::problems::definition::Verdict;
+use crate::judge::Verdict;
 use crate::tools::loadtest::judge::{Fate, JudgeEvent, JudgeSetup, Ruling, Serial, quoted};
 
 pub struct Peer {
@@ -118,7 +118,7 @@ impl Roster {
 
     pub fn remove(&mut self, connection: usize, error: &io::Error) {
         let Some(Peer { id, work, .. }) = self.peers.remove(&connection) else { return };
-        self.setup.reporter.tell(JudgeEvent::Finding(format!("the judge {id} dropped: {}", super::cause(error))));
+        self.setup.reporter.tell(JudgeEvent::Finding(format!("the judge {id} dropped: {}", packet::cause(error))));
         if let Some((serial, _)) = work {
             self.setup.reporter.end(serial, Fate::Lost(format!("the judge {id} dropped while it was judging")));
         }

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::problems::definition::{ItemKind, List, Outline, Rounds, TextSpan};
+use crate::script::{ItemKind, List, Outline, Rounds, TextSpan};
 
 /// The most counts in a header, and the most lists that follow one.
 const MOST_COUNTS: usize = 5;

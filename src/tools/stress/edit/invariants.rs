@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Outlined, UnionFind};
-use crate::problems::definition::{Item, ItemKind};
+use crate::script::{Item, ItemKind};
 
 /// A site, and a property that some list of it lacks.
 type Violation = (u32, &'static str);

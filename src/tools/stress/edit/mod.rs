@@ -6,13 +6,12 @@ mod mutate;
 mod resize;
 mod shapes;
 
-pub use guess::guess_outline;
-pub use invariants::Invariants;
-pub use mutate::below;
-pub use resize::Renumbering;
-pub use shapes::Arrangement;
-
-use crate::problems::definition::{Item, Outline, TextSpan};
+pub use self::guess::guess_outline;
+pub use self::invariants::Invariants;
+pub use self::mutate::{below, within};
+pub use self::resize::Renumbering;
+pub use self::shapes::Arrangement;
+use crate::script::{Item, Outline, TextSpan};
 
 /// Bytes of a text, and what takes their place.
 pub type Splice = (TextSpan, Vec<u8>);
@@ -56,7 +55,7 @@ impl Outlined {
     /// With each of [`Self::values`] as `new` has it, or as near to that as its bounds allow.
     pub fn with_values(&self, mut new: impl FnMut(&Item, i64) -> i64) -> Vec<u8> {
         self.spliced(self.values().filter_map(|(item, old)| {
-            let [least, most] = item.bounds()?;
+            let (least, most) = item.bounds()?.into_inner();
             Some(new(item, old).clamp(least, most)).filter(|&new| new != old).map(|new| set_value(item, new))
         }))
     }

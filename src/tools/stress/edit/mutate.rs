@@ -1,8 +1,11 @@
 //! Small random changes to a legal test. They reach what a validator allows and no script describes.
 
-use super::{Outlined, Renumbering, set_value};
-use crate::engine::math::SplitMix64;
-use crate::problems::definition::{Item, ItemKind};
+use std::ops::RangeInclusive;
+
+use super::resize::Renumbering;
+use super::{Outlined, set_value};
+use crate::engine::SplitMix64;
+use crate::script::{Item, ItemKind};
 
 /// A test is not grown past this.
 const LARGEST: usize = 4 << 20;
@@ -13,7 +16,8 @@ pub fn below(random: &mut SplitMix64, count: usize) -> usize {
 }
 
 /// From `least` to `most`, in one of several ways.
-fn draw(random: &mut SplitMix64, way: u64, [least, most]: [i64; 2]) -> i64 {
+fn draw(random: &mut SplitMix64, way: u64, bounds: RangeInclusive<i64>) -> i64 {
+    let (least, most) = bounds.into_inner();
     let reach = match way {
         1 => 3,
         2 => 10,
@@ -21,8 +25,13 @@ fn draw(random: &mut SplitMix64, way: u64, [least, most]: [i64; 2]) -> i64 {
         _ => i64::MAX,
     };
     let zero = 0.clamp(least, most);
-    let (low, high) = (least.max(zero.saturating_sub(reach)), most.min(zero.saturating_add(reach)));
-    low.wrapping_add_unsigned(random.up_to(high.abs_diff(low).saturating_add(1)) - 1)
+    within(random, least.max(zero.saturating_sub(reach))..=most.min(zero.saturating_add(reach)))
+}
+
+/// A number that is drawn uniformly from `bounds`.
+pub fn within(random: &mut SplitMix64, bounds: RangeInclusive<i64>) -> i64 {
+    let (least, most) = bounds.into_inner();
+    least.wrapping_add_unsigned(random.up_to(most.abs_diff(least).saturating_add(1)) - 1)
 }
 
 impl Outlined {
@@ -99,7 +108,7 @@ impl Outlined {
                 let value = match way {
                     2 | 3 => value.saturating_add(random.pick(&[-2, -1, -1, 1, 1, 2])),
                     4 => random.pick(&[least, most, value / 2, value.saturating_mul(2), value.saturating_neg()]),
-                    _ => draw(random, way - 4, [least, most]),
+                    _ => draw(random, way - 4, least..=most),
                 };
                 new = set_value(item, value).1;
             }

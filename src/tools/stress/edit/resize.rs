@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Outlined, Splice, UnionFind, set_value};
-use crate::problems::definition::{Dimension, Item, List, ListExtent, Rounds, TextSpan};
+use crate::script::{Dimension, Item, List, ListExtent, Rounds, TextSpan};
 
 /// What becomes of the numbers that a count bounds, such as vertices, when units are removed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ fn span_of(list: &List, Range { start, end }: Range<usize>) -> Option<TextSpan> 
 
 /// Whether vertices are numbered from 0 or from 1.
 pub(super) fn base(item: &Item) -> i64 {
-    item.bounds().map_or(0, |[least, _]| least.clamp(0, 1))
+    item.bounds().map_or(0, |bounds| *bounds.start().clamp(&0, &1))
 }
 
 impl Outlined {
@@ -64,7 +64,8 @@ impl Outlined {
         let mut splices = Vec::from_iter(cuts.map(|span| (span, Vec::new())));
         let (len, [start, end]) = (dimension.len - units.len(), [units.start, units.end].map(|unit| unit as i64));
         let moved = |(item, old): (&Item, i64)| {
-            let (unit, [least, most]) = (old.saturating_sub(base(item)), item.bounds()?);
+            let unit = old.saturating_sub(base(item));
+            let (least, most) = item.bounds()?.into_inner();
             let new = match renumbering {
                 Renumbering::Shift if unit >= end => old - removed,
                 Renumbering::Shift if unit >= start => (start - 1).max(0) + base(item),

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use self::Arrangement::{Balanced, Palindrome, Path, Periodic, Permutation, Reversed, Sorted, Star, Tree};
+use super::mutate::below;
 use super::resize::base;
-use super::{Outlined, Splice, below, set_value};
-use crate::engine::math::SplitMix64;
-use crate::problems::definition::{Item, List, Rounds};
+use super::{Outlined, Splice, set_value};
+use crate::engine::SplitMix64;
+use crate::script::{Item, List, Rounds};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Arrangement {

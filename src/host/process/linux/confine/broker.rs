@@ -17,7 +17,7 @@ use nix::sys::time::TimeSpec;
 
 use super::caller::Caller;
 use super::calls::{self, Attribute, Call, Target};
-use crate::host::process::Refusal;
+use crate::host::process::run::Refusal;
 
 pub struct Broker {
     listener: OwnedFd,

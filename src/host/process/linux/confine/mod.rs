@@ -15,7 +15,6 @@ use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
-pub use broker::Broker;
 use landlock::{
     ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
     path_beneath_rules,
@@ -27,6 +26,8 @@ use rustix::net::{
 };
 use rustix::thread::{CapabilitySet, CapabilitySets};
 use seccompiler::sock_filter;
+
+pub use self::broker::Broker;
 
 /// Writing to these changes nothing.
 const DEVICES: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];

@@ -1,0 +1,36 @@
+//! Streams of bytes, before any decoding.
+
+use std::io::{self, Read};
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::engine::scan::token::LONGEST_WORD;
+
+pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
+
+/// Counts the bytes that pass, before any decompression.
+pub struct CountingReader<R>(pub R, pub Arc<AtomicU64>);
+
+impl<R: Read> Read for CountingReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        self.1.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
+    }
+}
+
+/// How far to look for a separator. A word that is longer is an error wherever it is cut.
+pub(super) const REACH: usize = LONGEST_WORD + 8;
+
+/// Room for `len` bytes in `buffer`, with space for a word before it. It starts on a page, to which
+/// some processors copy several times faster.
+pub(super) fn aligned_room(buffer: &mut Vec<u8>, len: usize) -> Range<usize> {
+    if buffer.len() < REACH + PAGE + len {
+        *buffer = vec![0; REACH + PAGE + len];
+    }
+    let start = REACH + buffer[REACH..].as_ptr().addr().wrapping_neg() % PAGE;
+    start..start + len
+}
+
+pub const PAGE: usize = 4096;

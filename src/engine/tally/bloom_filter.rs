@@ -1,0 +1,166 @@
+//! For many piles that are mostly distinct: find the few that may have an equal.
+//!
+//! The first pass is a blocked Bloom filter: each pile sets a bit in each byte of one word of a
+//! cache-sized bitmap. A pile whose bits were set already may be a repeat, and every true repeat
+//! is among those. The second pass collects all piles that have the tag of one of them, which
+//! brings in the first occurrences.
+
+use std::array::from_fn;
+
+use bytemuck::cast;
+
+use super::buffers::{PARTITION_FROM, room};
+use crate::engine::scan::{Kernel, keep_loop_scalar, prefetch};
+
+/// A tag is the top of a pile's hash. The table of marked tags stays in the fastest cache.
+const TAG_BITS: u32 = 15;
+/// Piles that are hashed, in vectors, before any is looked up.
+const BLOCK: usize = 256;
+
+/// With room for any 16 bits, a tag needs no bounds check.
+type TagMarks = [u8; 1 << 16];
+
+#[derive(Debug, Default)]
+pub struct BloomFilter {
+    seen: Vec<u32>,
+    tags: Vec<u16>,
+    marks: Vec<TagMarks>,
+}
+
+/// What the hashes of eight piles say.
+#[derive(Clone, Copy, Default)]
+struct Probes {
+    words: [u32; 8],
+    patterns: [u32; 8],
+}
+
+impl BloomFilter {
+    /// The filter pays if no more than so many of `len` piles repeat another.
+    pub fn most_repeats(len: usize) -> usize {
+        // It has more to save where the piles would be partitioned.
+        (len / if len < PARTITION_FROM { 64 } else { 16 }).min(1 << TAG_BITS >> 1)
+    }
+
+    /// Some of the `len` piles, among them every 1 and all that have an equal. `None` if too many repeat.
+    /// They are put in `spare`.
+    #[inline(never)]
+    pub fn candidates<'a>(
+        &mut self,
+        kernel: Kernel,
+        pieces: &[&[u64]],
+        len: usize,
+        seed: u64,
+        spare: &'a mut [u64],
+    ) -> Option<&'a [u64]> {
+        let marks = &mut room(&mut self.marks, 1)[0];
+        marks[..1 << TAG_BITS].fill(0);
+        marks[usize::from(probe(kernel, &[1; 8], seed, 1).1[0])] = 1;
+        let word_bits = (len * 3 / 4).ilog2();
+        let (seen, tags) = (room(&mut self.seen, 1 << word_bits), room(&mut self.tags, len + 8));
+        seen.fill(0);
+
+        let (mut passed, mut suspects) = (0, 0);
+        let pays = kernel.enable(
+            #[inline(always)]
+            |kernel| {
+                let mut probes = [Probes::default(); BLOCK / 8];
+                for piece in pieces {
+                    for block in piece.chunks(BLOCK) {
+                        let tags = tags[passed..].as_chunks_mut().0;
+                        probe_block(kernel, block, (seed, word_bits), &mut probes, tags);
+                        suspects += mark_suspects(block, &probes, tags, seen, marks);
+                        passed += block.len();
+                        if suspects > 64 + 2 * Self::most_repeats(len) * passed / len {
+                            return false;
+                        }
+                    }
+                }
+                true
+            },
+        );
+        pays.then(|| collect_marked(pieces, tags, marks, spare))
+    }
+}
+
+/// Also gives the tags. A hash has only 32 bits, so that a vector holds eight.
+#[inline(always)]
+fn probe(kernel: Kernel, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
+    let (halves, [a, b]): (&[[u32; 2]; 8], [u32; 2]) = (bytemuck::cast_ref(piles), cast(seed | 1 << 32 | 1));
+    let sums: [u32; 8] = from_fn(|at| halves[at][0].wrapping_mul(a).wrapping_add(halves[at][1].wrapping_mul(b)));
+    let hashes = sums.map(|sum| (sum ^ sum >> 16).wrapping_mul(0x9e37_79b1));
+    let patterns = cast(kernel.one_bit_each(cast(hashes.map(|hash| hash.wrapping_mul(0x85eb_ca6b)))));
+    let words = hashes.map(|hash| hash >> (32 - word_bits));
+    (Probes { words, patterns }, hashes.map(|hash| (hash >> (32 - TAG_BITS)) as u16))
+}
+
+#[inline(always)]
+fn probe_block(kernel: Kernel, block: &[u64], (seed, bits): (u64, u32), probes: &mut [Probes], tags: &mut [[u16; 8]]) {
+    let (eights, rest) = block.as_chunks();
+    for ((eight, probes), tags) in eights.iter().zip(&mut *probes).zip(&mut *tags) {
+        keep_loop_scalar();
+        (*probes, *tags) = probe(kernel, eight, seed, bits);
+    }
+    if !rest.is_empty() {
+        (probes[eights.len()], tags[eights.len()]) =
+            probe(kernel, &from_fn(|at| rest[at.min(rest.len() - 1)]), seed, bits);
+    }
+}
+
+/// Sets each pattern in its word of `seen`, and marks the tags of those that were set already. Gives their number.
+#[inline(always)]
+fn mark_suspects(block: &[u64], probes: &[Probes], tags: &[[u16; 8]], seen: &mut [u32], marks: &mut TagMarks) -> usize {
+    let (mut suspects, whole) = (0, block.len() / 8);
+    let mut see = |probes: &Probes, tags: &[u16; 8], lane: usize| {
+        let word = &mut seen[probes.words[lane] as usize];
+        let with_pile = *word | probes.patterns[lane];
+        if with_pile == std::mem::replace(word, with_pile) {
+            suspects += mark(marks, tags[lane]);
+        }
+    };
+    for (line, (probes, tags)) in probes[..whole].iter().zip(tags).enumerate() {
+        prefetch(block.as_ptr().wrapping_add(BLOCK + 8 * line));
+        for lane in 0..8 {
+            see(probes, tags, lane);
+        }
+    }
+    for lane in 0..block.len() % 8 {
+        see(&probes[whole], &tags[whole], lane);
+    }
+    suspects
+}
+
+#[cold]
+fn mark(marks: &mut TagMarks, tag: u16) -> usize {
+    marks[usize::from(tag)] = 1;
+    1
+}
+
+fn collect_marked<'a>(pieces: &[&[u64]], mut tags: &[u16], marks: &TagMarks, candidates: &'a mut [u64]) -> &'a [u64] {
+    let (mut count, mark) = (0, |tag: &u16| marks[usize::from(*tag)]);
+    let mut collect = |piles: &[u64], tags: &[u16]| {
+        for (&pile, tag) in piles.iter().zip(tags) {
+            candidates[count] = pile;
+            count += usize::from(mark(tag));
+        }
+    };
+    for piece in pieces {
+        for (block, tags) in piece.chunks(8 * 64).zip(tags.chunks(8 * 64)) {
+            let (eights, rest) = block.as_chunks::<8>();
+            let (eights_of_tags, rest_of_tags) = tags[..block.len()].as_chunks::<8>();
+            // A bit for each eight that hold a marked pile. With a list, the look-ups would wait for its stores.
+            let mut groups = 0u64;
+            for tags in eights_of_tags {
+                keep_loop_scalar();
+                groups = 2 * groups + u64::from(tags.iter().fold(0, |any, tag| any | mark(tag)));
+            }
+            while groups != 0 {
+                let group = eights.len() - 1 - groups.trailing_zeros() as usize;
+                collect(&eights[group], &eights_of_tags[group]);
+                groups &= groups - 1;
+            }
+            collect(rest, rest_of_tags);
+        }
+        tags = &tags[piece.len()..];
+    }
+    &candidates[..count]
+}

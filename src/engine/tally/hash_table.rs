@@ -1,0 +1,176 @@
+//! For any piles: rounds of hashing, with no probing and no branch on the data.
+//!
+//! Piles write their places into the slots that they hash to, and the last writer owns the slot.
+//! Each of the others is either equal to the owner, and counted with it, or goes on to the next
+//! round and a new hash. Equal piles share their fate, so each size is counted in one round.
+//!
+//! If `5 9 5 8` hash to the slots `a b a b`, the second 5 owns `a` and the 8 owns `b`. The first 5
+//! equals its owner, which makes a count of 2. The 9 doesn't, and goes on.
+
+use std::hint::{black_box, select_unpredictable};
+use std::mem::{replace, take};
+
+use super::buffers::room;
+use super::repeats::Repeats;
+use crate::engine::math::SplitMix64;
+use crate::engine::scan::Kernel;
+
+/// A table has two to four slots a pile, and at least as many as the fastest cache holds.
+const LEAST_BITS: u32 = 13;
+/// Losers that are looked up before any is counted. A look-up that follows a count would wait for its address.
+const BLOCK: usize = 64;
+
+#[derive(Debug, Default)]
+pub struct HashTable {
+    round: Round,
+    current: Vec<u64>,
+    next: Vec<u64>,
+}
+
+#[derive(Debug, Default)]
+struct Round {
+    slots: Vec<u32>,
+    /// No slot holds more. Places are stored on top of this, so the table need not be cleared between rounds.
+    stamp: u32,
+    /// The places of the piles that lost their slot, and later those of their owners.
+    losers: Vec<u32>,
+    /// For each owner, how many others equal it. All zero between rounds.
+    equals: Vec<u32>,
+    /// For a block of losers: the pile, or 0 if it equals its owner.
+    unequal: Vec<u64>,
+}
+
+impl HashTable {
+    /// Adds what `piles` hold to `repeats`, which must have no size in common with them. Gives how many piles
+    /// repeat another.
+    #[inline(never)]
+    pub fn count(&mut self, kernel: Kernel, piles: &[u64], random: &mut SplitMix64, repeats: &mut Repeats) -> usize {
+        let mut left = piles;
+        let mut repeated = 0;
+        while left.len() > 1 {
+            let (piles, next) = ((left, random.draw() | 1), &mut self.next);
+            let outcome = kernel.enable(
+                #[inline(always)]
+                |kernel| match left.len().ilog2() + 2 {
+                    // The usual size is a constant, which spares each pile a few instructions.
+                    ..=LEAST_BITS => self.round.run(kernel, piles, LEAST_BITS, next, repeats),
+                    bits => self.round.run(kernel, piles, bits, next, repeats),
+                },
+            );
+            repeated += outcome.repeated;
+            std::mem::swap(&mut self.current, &mut self.next);
+            left = &self.current[..outcome.left];
+        }
+        repeats.ones += u32::from(left == [1]);
+        repeated
+    }
+}
+
+/// What became of a round's piles, other than owners.
+struct RoundOutcome {
+    repeated: usize,
+    left: usize,
+}
+
+impl Round {
+    /// Counts the sizes that own a slot, and leaves the piles of other sizes in `next`.
+    #[inline(always)]
+    fn run(
+        &mut self,
+        kernel: Kernel,
+        (piles, multiplier): (&[u64], u64),
+        bits: u32,
+        next: &mut Vec<u64>,
+        repeats: &mut Repeats,
+    ) -> RoundOutcome {
+        if self.stamp as usize + piles.len() > i32::MAX as usize {
+            (self.slots, self.stamp) = (Vec::new(), 0);
+        }
+        let first = self.stamp + 1;
+        self.stamp += piles.len() as u32;
+
+        let slots = room(&mut self.slots, 1 << bits);
+        let last_slot = slots.len() - 1;
+        let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize & last_slot;
+
+        let losers = room(&mut self.losers, piles.len() + 8);
+        let ((eights, rest), (displaced, _)) = (piles.as_chunks::<8>(), losers.as_chunks_mut::<8>());
+        let mut write = |piles: &[u64], place: u32, displaced: &mut [u32; 8]| {
+            for (lane, (&pile, displaced)) in piles.iter().zip(displaced).enumerate() {
+                *displaced = replace(&mut slots[slot_of(pile)], place + lane as u32);
+            }
+        };
+        let mut place = first;
+        for (eight, displaced) in eights.iter().zip(&mut *displaced) {
+            // Hidden from the compiler, which would make each lane's place in two steps.
+            write(eight, black_box(place), displaced);
+            place += 8;
+        }
+        displaced[eights.len()] = [0; 8];
+        write(rest, place, &mut displaced[eights.len()]);
+        let lost = keep_from(kernel, first, &mut losers[..piles.len().next_multiple_of(8)]);
+
+        let owner_of = |pile: u64| slots[slot_of(pile)].wrapping_sub(first) as usize;
+        let equals = room(&mut self.equals, piles.len().next_multiple_of(8));
+        let (next, mut left) = (room(next, lost), 0);
+        let unequals = room(&mut self.unequal, BLOCK);
+        for block in losers[..lost].chunks_mut(BLOCK) {
+            for (loser, unequal) in block.iter_mut().zip(&mut *unequals) {
+                let pile = piles[(*loser - first) as usize];
+                *loser = owner_of(pile) as u32;
+                *unequal = select_unpredictable(piles[*loser as usize] == pile, 0, pile);
+            }
+            for (&owner, &unequal) in block.iter().zip(&*unequals) {
+                equals[owner as usize] += u32::from(unequal == 0);
+                next[left] = unequal;
+                left += usize::from(unequal != 0);
+            }
+        }
+
+        if piles.get(owner_of(1)) == Some(&1) {
+            repeats.ones += 1 + take(&mut equals[owner_of(1)]);
+        }
+        let repeated = lost - left;
+        if repeated > 0 && 3 * lost < piles.len() {
+            // Visiting a few counters is quicker than sweeping them all.
+            for owner in &mut losers[..lost] {
+                *owner = take(&mut equals[*owner as usize]);
+            }
+            losers[lost..][..8].fill(0);
+            repeats.drain::<1>(kernel, &mut losers.as_chunks_mut().0[..lost.div_ceil(8)]);
+        } else if repeated > 0 {
+            repeats.drain::<1>(kernel, equals.as_chunks_mut().0);
+        }
+        RoundOutcome { repeated, left }
+    }
+}
+
+/// Packs the `places` from `first` on at the start, and counts them.
+#[inline(always)]
+fn keep_from(kernel: Kernel, first: u32, places: &mut [u32]) -> usize {
+    let mut kept = 0;
+    for at in 0..places.len() / 8 {
+        let (fresh, count) = kernel.select_above(places.as_chunks().0[at], first - 1);
+        places[kept..kept + 8].copy_from_slice(&fresh);
+        kept += count;
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stamps_start_again_before_they_run_out() {
+        let (mut table, mut random, mut repeats) = (HashTable::default(), SplitMix64(1), Repeats::default());
+        let piles: Vec<u64> = (0..1000).map(|place| 1 + place / 2).collect();
+        table.round.stamp = i32::MAX as u32 - 2500;
+        for _ in 0..4 {
+            repeats.reset(piles.len());
+            assert_eq!(table.count(Kernel::best(), &piles, &mut random, &mut repeats), 500);
+            assert_eq!((repeats.ones, repeats.pairs), (2, 499));
+        }
+        assert!(table.round.stamp < 5000);
+    }
+}

@@ -1,0 +1,81 @@
+//! For piles that fell through the sieves: a filter or a dictionary thins them out, and the hash table counts the rest.
+
+use super::bloom_filter::BloomFilter;
+use super::buffers::{FILTER_FROM, PARTITION_FROM};
+use super::dictionary::Dictionary;
+use super::hash_table::HashTable;
+use super::repeats::Repeats;
+use crate::engine::math::SplitMix64;
+use crate::engine::scan::{Kernel, prefetch};
+
+const PILES_IN_PARTITION: usize = 1 << 11;
+
+#[derive(Debug)]
+pub struct Hashing {
+    dictionary: Dictionary,
+    filter: BloomFilter,
+    partitions: Vec<Vec<u64>>,
+    table: HashTable,
+    random: SplitMix64,
+    /// Neighbouring cases tend to be alike: how many piles were hashed last, and how many sizes they had.
+    last: (usize, usize),
+}
+
+impl Default for Hashing {
+    fn default() -> Self {
+        let (dictionary, filter, partitions, table, last) = Default::default();
+        Self { dictionary, filter, partitions, table, random: SplitMix64::unpredictable(), last }
+    }
+}
+
+impl Hashing {
+    /// Adds what the `len` piles of `pieces` hold to `repeats`, which must have no size in common with them.
+    /// `spare` has room for them all.
+    #[inline(always)]
+    pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, spare: &mut [u64], repeats: &mut Repeats) {
+        let Self { dictionary, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
+        let (mut left, mut sizes) = (None, len);
+        if 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES {
+            let (others, found) = dictionary.sift(kernel, pieces, (*last_sizes, random.draw() | 1), spare, repeats);
+            (left, sizes) = (Some(&spare[..others]), found + others);
+        } else if len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
+            left = filter.candidates(kernel, pieces, len, random.draw(), spare);
+        }
+
+        let pieces = left.as_ref().map_or(pieces, std::slice::from_ref);
+        let (whole, partitions) = match (pieces, left.map_or(len, <[u64]>::len)) {
+            ([whole], ..PARTITION_FROM) => (Some(*whole), &[][..]),
+            (_, len) => (None, partition(pieces, len, random.draw() | 1, partitions)),
+        };
+        for piles in whole.into_iter().chain(partitions.iter().map(Vec::as_slice)) {
+            sizes -= table.count(kernel, piles, random, repeats);
+        }
+        (*last_len, *last_sizes) = (len, sizes);
+    }
+}
+
+/// Splits `len` piles by hash, or only joins them if they are few.
+#[inline(always)]
+fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a mut Vec<Vec<u64>>) -> &'a [Vec<u64>] {
+    let bits = if len < PARTITION_FROM { 0 } else { (len / PILES_IN_PARTITION).ilog2().min(6) };
+    partitions.resize(partitions.len().max(1 << bits), Vec::new());
+    for (index, partition) in partitions.iter_mut().enumerate() {
+        partition.clear();
+        // A common size swells another partition each time.
+        partition.shrink_to(if index == 0 { PARTITION_FROM } else { PARTITION_FROM / 2 });
+    }
+    let partitions = &mut partitions[..1 << bits];
+    for piece in pieces {
+        if let [only] = partitions {
+            only.extend_from_slice(piece);
+            continue;
+        }
+        for &pile in *piece {
+            let partition = &mut partitions[(pile.wrapping_mul(multiplier) >> (64 - bits)) as usize];
+            // There are more partitions than the processor can follow by itself.
+            prefetch(partition.as_ptr().wrapping_add(partition.len() + 16));
+            partition.push(pile);
+        }
+    }
+    partitions
+}

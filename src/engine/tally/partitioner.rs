@@ -1,0 +1,249 @@
+//! For one giant case: all workers sieve its piles and partition the rest by hash, and then count the partitions.
+//!
+//! Equal piles land in the same sieve or partition, and a partition is small enough to be counted in the cache.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::Tally;
+use super::buffers::room;
+use super::repeats::Repeats;
+use super::sieve::Sieve;
+use super::window::{PileSample, SAMPLE_FROM, Window};
+use crate::engine::math::SplitMix64;
+use crate::engine::scan::Kernel;
+use crate::host::memory::{Budget, OutOfMemory, Pages};
+use crate::host::{Pool, lock};
+
+/// Piles go to main memory this many at a time.
+const BUNDLE: usize = 128;
+const BUNDLES_IN_SLAB: usize = 4096;
+const PILES_IN_PARTITION: u64 = 1 << 15;
+/// With more partitions than this, their ends would not stay in the cache while they are filled.
+const MOST_PARTITIONS: usize = 1024;
+const MOST_WINDOWS: usize = 4;
+/// Piles pass through the sieves this many at a time, which the fastest cache holds.
+const BATCH: usize = 1024;
+/// Fewer piles tell too little about their case.
+const PLAN_FROM: usize = 2048;
+
+type Bundle = [u64; BUNDLE];
+
+/// Memory that one giant leaves to the next, since fresh pages cost more than the counting.
+#[derive(Debug, Default)]
+pub struct SpareTables {
+    stores: Mutex<Vec<WorkerStore>>,
+    tallies: Mutex<Vec<Tally>>,
+}
+
+/// The piles of one case, as far as they have been partitioned.
+#[derive(Debug)]
+pub struct Partitioner {
+    piles: u64,
+    /// Chosen once, so that all workers send a size the same way.
+    windows: OnceLock<Vec<Window>>,
+    /// Piles that came before the windows were chosen.
+    early: Mutex<Vec<u64>>,
+    stores: Vec<Mutex<Option<WorkerStore>>>,
+    partitions: usize,
+    multiplier: u64,
+    kernel: Kernel,
+    budget: Budget,
+    spare: Arc<SpareTables>,
+}
+
+/// The piles that one worker has added.
+#[derive(Debug, Default)]
+struct WorkerStore {
+    sieves: [Sieve; MOST_WINDOWS],
+    outside: [Vec<u64>; 2],
+    bundles: Bundles,
+}
+
+#[derive(Debug, Default)]
+struct Bundles {
+    /// For each partition, a bundle that stays in the cache until it is full, and its length.
+    filling: Vec<Bundle>,
+    filled: Vec<u32>,
+    slabs: Vec<Pages<Bundle>>,
+    stored: usize,
+    /// For each partition, the places of its bundles in the slabs.
+    places: Vec<Vec<u32>>,
+}
+
+impl Partitioner {
+    /// A pile itself, and a little for the lists of bundles and the counting.
+    pub const BYTES_A_PILE: u64 = 9;
+
+    /// Prepares for a case that claims to have `piles` piles. Memory is taken as they arrive.
+    pub fn new(piles: u64, workers: usize, kernel: Kernel, spare: Arc<SpareTables>) -> Self {
+        let partitions = (piles / PILES_IN_PARTITION).max(4 * workers as u64).min(MOST_PARTITIONS as u64);
+        Self {
+            piles,
+            windows: OnceLock::new(),
+            early: Mutex::default(),
+            stores: (0..workers).map(|_| Mutex::default()).collect(),
+            partitions: partitions.next_power_of_two() as usize,
+            multiplier: SplitMix64::unpredictable().draw() | 1,
+            kernel,
+            budget: Budget::default(),
+            spare,
+        }
+    }
+
+    /// Takes `piles`, which start at place `first` of the case. Pieces may come in any order.
+    pub fn add(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory> {
+        if self.windows.get().is_none() {
+            let mut early = lock(&self.early);
+            if self.windows.get().is_none() && ((early.len() + piles.len()) as u64) < self.piles.min(PLAN_FROM as u64) {
+                early.extend_from_slice(piles);
+                return Ok(());
+            }
+            self.windows.get_or_init(|| self.plan(first, piles));
+            let early_piles = std::mem::take(&mut *early);
+            drop(early);
+            self.store(worker, &early_piles)?;
+        }
+        self.store(worker, piles)
+    }
+
+    /// The windows for the whole case, going by one piece of it.
+    fn plan(&self, first: u64, piece: &[u64]) -> Vec<Window> {
+        let piece = &piece[..piece.len().min(4 * PLAN_FROM)];
+        let (mut windows, mut left) = (Vec::new(), piece.to_vec());
+        while windows.len() < MOST_WINDOWS && left.len() >= SAMPLE_FROM {
+            // Each worker has counters of its own to clear.
+            let like_these = self.piles * left.len() as u64 / piece.len() as u64 / self.stores.len() as u64;
+            let sample = PileSample::of(&[&left], left.len());
+            let after = self.piles - first - piece.len() as u64;
+            let Some(window) = sample
+                .window_if_sorted(piece.len(), first, after)
+                .or(sample.window(like_these as usize))
+                .or(Window::of_smallest(&[&left], like_these as usize))
+            else {
+                break;
+            };
+            left.retain(|&pile| window.place(pile).is_none());
+            windows.push(window);
+        }
+        windows
+    }
+
+    fn store(&self, worker: usize, piles: &[u64]) -> Result<(), OutOfMemory> {
+        let windows = self.windows.get().expect("the windows were chosen");
+        let mut store = lock(&self.stores[worker]);
+        let WorkerStore { sieves, outside: [current, next], bundles } = store.get_or_insert_with(|| {
+            let mut store = lock(&self.spare.stores).pop().unwrap_or_default();
+            store.sieves.iter_mut().zip(windows).for_each(|(sieve, &window)| sieve.open(window, self.piles as usize));
+            store.bundles.reset(self.partitions);
+            store
+        });
+        self.kernel.enable(
+            #[inline(always)]
+            |kernel| {
+                for mut left in piles.chunks(BATCH) {
+                    for sieve in &mut sieves[..windows.len()] {
+                        let len = sieve.sift(kernel, left, room(next, BATCH + Sieve::SPARE_ROOM));
+                        std::mem::swap(current, next);
+                        left = &current[..len];
+                    }
+                    bundles.add(left, self.multiplier, &self.budget)?;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Counts all that was added, on every thread of the pool. The repeats of each sieve and partition
+    /// go through `summarise`.
+    pub fn count<T: Send>(&self, pool: &Pool, summarise: impl Fn(&Repeats) -> T + Sync) -> Vec<T> {
+        let mut stores: Vec<WorkerStore> = self.stores.iter().filter_map(|store| lock(store).take()).collect();
+        let (mut summaries, mut tally) = (Vec::new(), self.spare_tally());
+        for (index, window) in self.windows.get().into_iter().flatten().enumerate() {
+            let (first, others) = stores.split_first_mut().expect("a worker chose the windows");
+            tally.repeats.reset(self.piles.min(3 * window.len) as usize);
+            self.kernel.enable(
+                #[inline(always)]
+                |kernel| {
+                    for other in others {
+                        first.sieves[index].absorb(&mut other.sieves[index]);
+                    }
+                    first.sieves[index].drain(kernel, &mut tally.repeats);
+                },
+            );
+            summaries.push(summarise(&tally.repeats));
+        }
+        lock(&self.spare.tallies).push(tally);
+
+        summaries.extend(pool.map(0..self.partitions, |partition| {
+            let pieces: Vec<&[u64]> = stores.iter().flat_map(|store| store.bundles.pieces(partition)).collect();
+            let mut tally = self.spare_tally();
+            self.kernel.enable(
+                #[inline(always)]
+                |kernel| _ = tally.count(kernel, &pieces),
+            );
+            let summary = summarise(&tally.repeats);
+            lock(&self.spare.tallies).push(tally);
+            summary
+        }));
+        // Giving the pages back takes long enough to be shared too.
+        pool.map(stores.iter_mut(), |store| store.bundles.slabs.truncate(1));
+        // One store is kept for each worker, however many giants were under way.
+        let mut spare = lock(&self.spare.stores);
+        stores.truncate(self.stores.len() - spare.len());
+        spare.append(&mut stores);
+        summaries
+    }
+
+    fn spare_tally(&self) -> Tally {
+        lock(&self.spare.tallies).pop().unwrap_or_default()
+    }
+}
+
+impl Bundles {
+    /// Empties it for a power of two of `partitions`.
+    fn reset(&mut self, partitions: usize) {
+        room(&mut self.filling, partitions);
+        (self.filled, self.places, self.stored) = (vec![0; partitions], vec![Vec::new(); partitions], 0);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, piles: &[u64], multiplier: u64, budget: &Budget) -> Result<(), OutOfMemory> {
+        let Self { filling, filled, slabs, stored, places } = self;
+        let (shift, filled) = (64 - filled.len().ilog2(), &mut filled[..]);
+        let filling = &mut filling[..filled.len()];
+        for &pile in piles {
+            let partition = (pile.wrapping_mul(multiplier) >> shift) as usize;
+            let at = filled[partition] as usize % BUNDLE;
+            filled[partition] += 1;
+            filling[partition][at] = pile;
+            if at == BUNDLE - 1 {
+                places[partition].push(*stored as u32);
+                flush(&filling[partition], slabs, stored, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn pieces(&self, partition: usize) -> impl Iterator<Item = &[u64]> {
+        let stored = self.places[partition].iter().map(|&place| {
+            let place = place as usize;
+            &self.slabs[place / BUNDLES_IN_SLAB][place % BUNDLES_IN_SLAB][..]
+        });
+        stored.chain([&self.filling[partition][..self.filled[partition] as usize % BUNDLE]])
+    }
+}
+
+#[cold]
+fn flush(
+    bundle: &Bundle,
+    slabs: &mut Vec<Pages<Bundle>>,
+    stored: &mut usize,
+    budget: &Budget,
+) -> Result<(), OutOfMemory> {
+    if *stored == slabs.len() * BUNDLES_IN_SLAB {
+        slabs.push(Pages::zeroed(BUNDLES_IN_SLAB, budget)?);
+    }
+    slabs[*stored / BUNDLES_IN_SLAB][*stored % BUNDLES_IN_SLAB] = *bundle;
+    *stored += 1;
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! What counting finds out about a case.
+
+use super::buffers::room;
+use crate::engine::scan::Kernel;
+
+/// Which piles of a case are equal.
+#[derive(Debug, Default, Clone)]
+pub struct Repeats {
+    /// How many piles are 1.
+    pub ones: u32,
+    /// How many other sizes occur twice. They are the most of all repeats, so they are not listed.
+    pub pairs: u32,
+    /// Longer than the list, so that whole vectors can be stored past its end.
+    counts: Vec<u32>,
+    listed: usize,
+}
+
+impl Repeats {
+    /// How often each other size occurs, for those that occur three times or more, in any order.
+    pub fn counts(&self) -> &[u32] {
+        &self.counts[..self.listed]
+    }
+
+    /// Empties it, with room for the repeats among `piles` piles.
+    #[inline(always)]
+    pub(super) fn reset(&mut self, piles: usize) {
+        (self.ones, self.pairs, self.listed) = (0, 0, 0);
+        room(&mut self.counts, piles / 3 + 8);
+    }
+
+    /// Notes the sizes of `counters`, and clears them. Each size occurs `UNCOUNTED` times more than its counter says.
+    #[inline(always)]
+    pub(super) fn drain<const UNCOUNTED: u32>(&mut self, kernel: Kernel, counters: &mut [[u32; 8]]) {
+        let (mut pairs, mut listed, list) = ([0; 8], self.listed, &mut self.counts[..]);
+        for eight in counters {
+            let counts = std::mem::take(eight).map(|counter| counter + UNCOUNTED);
+            for (pairs, count) in pairs.iter_mut().zip(counts) {
+                *pairs += u32::from(count == 2);
+            }
+            let (larger, len) = kernel.select_above(counts, 2);
+            list[listed..listed + 8].copy_from_slice(&larger);
+            listed += len;
+        }
+        (self.pairs, self.listed) = (self.pairs + pairs.iter().sum::<u32>(), listed);
+    }
+}

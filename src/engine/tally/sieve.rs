@@ -1,0 +1,174 @@
+//! For sizes that are common or lie close together: a counter for each size in a window.
+//!
+//! The piles outside the window fall through, with no branch on which they are.
+
+use std::mem::take;
+
+use super::buffers::room;
+use super::repeats::Repeats;
+use super::window::Window;
+use crate::engine::scan::{Kernel, prefetch};
+
+/// Piles are parted and then counted this many at a time, which the fastest cache holds.
+const BLOCK: usize = 256;
+/// Where sizes are few, neighbouring piles use separate counters, so that a size doesn't wait on itself.
+const WAYS: usize = 4;
+const MOST_SIZES_IN_WAY: usize = 1 << 12;
+/// The padding keeps the ways in different cache sets.
+const WAY: usize = MOST_SIZES_IN_WAY + 272;
+/// From place `7 - n` on: a mask for all lanes but lane `n`.
+static WITHOUT_LANE: [u32; 15] = [!0, !0, !0, !0, !0, !0, !0, 0, !0, !0, !0, !0, !0, !0, !0];
+
+#[derive(Debug)]
+pub struct Sieve {
+    window: Window,
+    has_ways: bool,
+    /// All zero between cases.
+    counters: Vec<u32>,
+    /// Those of a block's piles that lie in the window.
+    inside: [u64; BLOCK + 4],
+}
+
+impl Default for Sieve {
+    fn default() -> Self {
+        Self { window: Window { first: 0, len: 0 }, has_ways: false, counters: Vec::new(), inside: [0; _] }
+    }
+}
+
+impl Sieve {
+    /// What falls through needs room for all the piles, and this many more.
+    pub const SPARE_ROOM: usize = BLOCK + 4;
+
+    /// Prepares for about `piles` piles.
+    #[inline(always)]
+    pub fn open(&mut self, window: Window, piles: usize) {
+        let sizes = window.len as usize;
+        (self.window, self.has_ways) = (window, (2..=MOST_SIZES_IN_WAY.min(piles / 8)).contains(&sizes));
+        room(&mut self.counters, if self.has_ways { WAYS * WAY + (1 << 16) } else { sizes.next_multiple_of(8) });
+    }
+
+    /// Counts the piles within the window. The others go to `outside`. Gives their number.
+    #[inline(always)]
+    pub fn sift(&mut self, kernel: Kernel, piles: &[u64], outside: &mut [u64]) -> usize {
+        // Where one block lies within the window, the next is likely to.
+        let (window, mut left, mut all_inside) = (self.window, 0, self.window.len > 1);
+        for block in piles.chunks(BLOCK) {
+            if all_inside && window.holds(kernel, block) {
+                self.count_inside(block);
+                continue;
+            }
+            let inside;
+            if window.len == 1 {
+                inside = split::<false>(kernel, block, window, &mut self.inside, &mut outside[left..]);
+                self.counters[0] += inside as u32;
+            } else {
+                inside = split::<true>(kernel, block, window, &mut self.inside, &mut outside[left..]);
+                let next = block.as_ptr_range().end;
+                count_piles(&self.inside[..inside], window.first, self.has_ways, &mut self.counters, next);
+            }
+            (left, all_inside) = (left + block.len() - inside, inside == block.len());
+        }
+        left
+    }
+
+    /// Counts `piles` that are known to lie in the window.
+    #[inline(always)]
+    pub fn count_inside(&mut self, piles: &[u64]) {
+        let next = piles.as_ptr_range().end;
+        match self.window {
+            Window { len: 1, .. } => self.counters[0] += piles.len() as u32,
+            // Small piles are their own places, which spares each a subtraction.
+            Window { first: 0, .. } => count_piles(piles, 0, self.has_ways, &mut self.counters, next),
+            Window { first, .. } => count_piles(piles, first, self.has_ways, &mut self.counters, next),
+        }
+    }
+
+    /// One counter for each size, in whole vectors. They must be cleared.
+    #[inline(always)]
+    fn totals(&mut self) -> &mut [[u32; 8]] {
+        let (counters, len) = (self.counters.as_chunks_mut::<8>().0, (self.window.len as usize).div_ceil(8));
+        if self.has_ways {
+            for at in 0..len {
+                for way in 1..WAYS {
+                    let part = take(&mut counters[way * WAY / 8 + at]);
+                    counters[at] = std::array::from_fn(|lane| counters[at][lane] + part[lane]);
+                }
+            }
+        }
+        &mut counters[..len]
+    }
+
+    /// Takes over what `other` has counted in the same window.
+    #[inline(always)]
+    pub fn absorb(&mut self, other: &mut Self) {
+        for (total, part) in self.counters.iter_mut().zip(other.totals().as_flattened_mut()) {
+            *total += take(part);
+        }
+    }
+
+    /// Moves what was counted to `repeats`.
+    #[inline(always)]
+    pub fn drain(&mut self, kernel: Kernel, repeats: &mut Repeats) {
+        let (place_of_ones, totals) = (self.window.place(1), self.totals());
+        if let Some(place) = place_of_ones {
+            // The whole vector is stored, since loading one that was partly stored stalls.
+            let eight = &mut totals[place / 8];
+            repeats.ones += eight[place % 8];
+            let kept = &WITHOUT_LANE[7 - place % 8..][..8];
+            *eight = std::array::from_fn(|lane| eight[lane] & kept[lane]);
+        }
+        repeats.drain::<0>(kernel, totals);
+    }
+}
+
+/// Gives how many of `block`'s piles are in the window, and with `LIST`, puts them in `list`. The others go to `outside`.
+#[inline(always)]
+fn split<const LIST: bool>(
+    kernel: Kernel,
+    block: &[u64],
+    window: Window,
+    list: &mut [u64; BLOCK + 4],
+    outside: &mut [u64],
+) -> usize {
+    let ((fours, rest), mut listed) = (block.as_chunks::<4>(), 0);
+    let outside: &mut [u64; BLOCK + 4] = outside.first_chunk_mut().expect("there is spare room");
+    for (index, &four) in fours.iter().enumerate() {
+        let ([inside, others], count) = kernel.split(four, window.first, window.len);
+        if LIST {
+            list[listed % BLOCK..][..4].copy_from_slice(&inside);
+        }
+        outside[(4 * index - listed) % BLOCK..][..4].copy_from_slice(&others);
+        listed += count;
+    }
+    for (&pile, index) in rest.iter().zip(4 * fours.len()..) {
+        (list[listed % BLOCK], outside[(index - listed) % BLOCK]) = (pile, pile);
+        listed += usize::from(window.place(pile).is_some());
+    }
+    listed
+}
+
+/// The counters start with that of the size `first`. Meanwhile, the `next` block is brought into the cache.
+#[inline(always)]
+fn count_piles(piles: &[u64], first: u64, has_ways: bool, counters: &mut [u32], next: *const u64) {
+    let ((eights, rest), place) = (piles.as_chunks::<8>(), |pile: u64| pile.wrapping_sub(first) as usize);
+    if has_ways {
+        // With room for any 16 bits, a place needs no check.
+        let counters = &mut counters[..WAYS * WAY + (1 << 16)];
+        for (line, eight) in eights.iter().enumerate() {
+            prefetch(next.wrapping_add(8 * line));
+            for (index, &pile) in eight.iter().enumerate() {
+                counters[index % WAYS * WAY + usize::from(place(pile) as u16)] += 1;
+            }
+        }
+    } else {
+        for (line, eight) in eights.iter().enumerate() {
+            prefetch(next.wrapping_add(8 * line));
+            for &pile in eight {
+                counters[place(pile)] += 1;
+            }
+        }
+    }
+    for &pile in rest {
+        counters[place(pile)] += 1;
+    }
+}

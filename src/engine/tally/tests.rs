@@ -1,0 +1,126 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::buffers::{FILTER_FROM, PARTITION_FROM};
+use super::window::{SAMPLE_FROM, SHORT};
+use super::*;
+use crate::engine::math::SplitMix64;
+use crate::host::Pool;
+
+/// The ones, and how often each other repeated size occurs, in order.
+type Counted = (u32, Vec<u32>);
+
+fn by_map(piles: &[u64]) -> Counted {
+    let mut sizes: BTreeMap<u64, u32> = BTreeMap::new();
+    piles.iter().for_each(|&pile| *sizes.entry(pile).or_default() += 1);
+    let ones = sizes.remove(&1).unwrap_or(0);
+    let mut counts: Vec<u32> = sizes.into_values().filter(|&count| count > 1).collect();
+    counts.sort_unstable();
+    (ones, counts)
+}
+
+fn joined(parts: &[Repeats]) -> Counted {
+    let listed = |part: &Repeats| [&vec![2; part.pairs as usize], part.counts()].concat();
+    let mut counts: Vec<u32> = parts.iter().flat_map(listed).collect();
+    counts.sort_unstable();
+    (parts.iter().map(|part| part.ones).sum(), counts)
+}
+
+/// Distributions that lead to each method, and to the hand-overs between them.
+fn cases() -> impl Iterator<Item = Vec<u64>> {
+    let kinds: [fn(&mut SplitMix64, u64, u64) -> u64; 29] = [
+        |random, _, _| random.up_to(u64::MAX),
+        |random, _, _| random.up_to(7),
+        |random, _, len| random.up_to(len),
+        |random, _, len| random.up_to(len) << 40,
+        |random, _, len| random.up_to(12 * len),
+        |random, _, len| random.up_to(40 * len),
+        |random, _, _| (1 << 40) / random.up_to(1 << 40),
+        |random, _, _| if random.up_to(40) == 1 { 1 } else { random.up_to(1 << 40) },
+        |random, place, len| if place < len / 2 { random.up_to(50) } else { random.up_to(1 << 17) },
+        |_, place, len| (1 << 33) + place % len.div_ceil(2),
+        // Every size twice, but for three of one and two of 1.
+        |_, place, len| if place + 1 == len { 1 << 33 } else { ((place / 2) << 33).max(1) },
+        |_, _, _| u64::MAX,
+        |random, _, _| u64::MAX - random.up_to(30) + 1,
+        // Small piles, and now and then one that agrees with them in its low 16 bits.
+        |random, _, _| random.up_to(9) + if random.up_to(150) == 1 { 1 << 16 } else { 0 },
+        |random, place, len| random.up_to(3) + if place + 1 == len { 1 << 16 } else { 0 },
+        |random, _, _| (1 << 16) - 12 + random.up_to(14),
+        // Bounds are taken of each half of a pile: ranges across a change of the upper half, and one just outside.
+        |random, _, _| (1 << 32) - 12 + random.up_to(24),
+        |random, _, _| (random.up_to(2) << 32) + random.up_to(5),
+        |random, place, len| (1 << 40) + random.up_to(9) - if place == len / 3 { 20 } else { 0 },
+        // Few wide sizes: for sieves of one size, for the dictionary, and too many for it.
+        |random, _, _| random.up_to(3) << 50,
+        |random, _, _| (random.up_to(30) - 1) << 50 | 1,
+        |random, _, _| random.up_to(9000) << 30,
+        |random, _, _| if random.up_to(2) == 1 { 1 } else { random.up_to(1 << 40) },
+        // A window that wraps round, and holds the ones too.
+        |random, _, _| random.up_to(40).wrapping_sub(21).max(1),
+        |random, place, _| 500 + 2 * place + random.up_to(3),
+        |random, place, len| (1 << 40) + 2 * (len - place) + random.up_to(3),
+        // A size that is common only late, and sizes that are common only where the samples fall.
+        |random, place, len| if place > len / 3 { 77 << 40 } else { random.up_to(1 << 50) },
+        |random, place, len| if (0..16).any(|nth| place == nth * len / 16) { 5 } else { random.up_to(1 << 50) },
+        |random, _, len| random.up_to(8 * len + 1),
+    ];
+    let mut random = SplitMix64(3);
+    let thresholds = [SAMPLE_FROM, SHORT, FILTER_FROM, PARTITION_FROM].into_iter().flat_map(|from| [from - 1, from]);
+    let lens = [1, 2, 5, 9, 33, 500, 2047, 2048, 70_000].into_iter().chain(thresholds).map(|len| len as u64);
+    let shapes = lens.flat_map(move |len| kinds.map(|kind| (len, kind)));
+    shapes.map(move |(len, kind)| (0..len).map(|place| kind(&mut random, place, len)).collect())
+}
+
+#[test]
+fn a_tally_agrees_with_a_map() {
+    for kernel in Kernel::available() {
+        // A tally goes by the previous case. So each case follows none, one of another kind, and itself.
+        let mut used = Tally::default();
+        for piles in cases() {
+            let expected = by_map(&piles);
+            let check = |tally: &mut Tally, piece: usize| {
+                let repeats = tally.count(kernel, &piles.chunks(piece).collect::<Vec<_>>()).clone();
+                assert_eq!(joined(&[repeats]), expected, "{} piles from {}, {kernel:?}", piles.len(), piles[0]);
+            };
+            check(&mut Tally::default(), piles.len());
+            [piles.len(), 777, piles.len(), 3].into_iter().for_each(|piece| check(&mut used, piece));
+        }
+    }
+}
+
+#[test]
+fn a_partitioner_agrees_with_a_map_on_tables_that_others_left() {
+    let (spare, mut random) = (Arc::new(SpareTables::default()), SplitMix64(8));
+    for piles in cases() {
+        let kernel = random.pick(&Kernel::available());
+        let partitioner = Partitioner::new(piles.len() as u64, 3, kernel, Arc::clone(&spare));
+        let piece = random.pick(&[7, 1000, 5000]);
+        let mut pieces: Vec<_> = piles.chunks(piece).zip((0..).step_by(piece)).collect();
+        random.shuffle(&mut pieces);
+        for (index, (piece, first)) in pieces.into_iter().enumerate() {
+            partitioner.add(index % 3, first, piece).unwrap();
+        }
+        let parts = partitioner.count(&Pool::alone(), Repeats::clone);
+        assert_eq!(joined(&parts), by_map(&piles), "{} piles from {}", piles.len(), piles[0]);
+    }
+}
+
+/// Results would be right without windows too, and only slow.
+#[test]
+fn common_and_close_sizes_get_a_window_and_scattered_ones_do_not() {
+    let mut random = SplitMix64(9);
+    let mut caught_of = |len: usize, pile: fn(&mut SplitMix64) -> u64| {
+        let piles: Vec<u64> = (0..len).map(|_| pile(&mut random)).collect();
+        let window = WindowSearch::default().find(&[&piles], piles.len());
+        piles.iter().filter(|&&pile| window.is_some_and(|window| window.place(pile).is_some())).count()
+    };
+    assert!(caught_of(PARTITION_FROM, |random| random.up_to(400_000)) > PARTITION_FROM * 9 / 10);
+    assert_eq!(caught_of(PARTITION_FROM - 1, |random| random.up_to(400_000)), 0);
+    let mut caught = |pile| caught_of(10_000, pile);
+    assert!(caught(|random| random.up_to(10_000)) > 9000);
+    assert!(caught(|random| (1 << 60) + random.up_to(100)) > 9000);
+    assert!(caught(|random| if random.up_to(4) > 1 { 1 } else { random.up_to(1 << 40) }) > 7000);
+    assert!(caught(|random| random.up_to(2) << 40) > 4000);
+    assert_eq!(caught(|random| random.up_to(1 << 40)), 0);
+}

@@ -1,0 +1,177 @@
+//! Guessing from a sample where many piles lie close together. A bad guess only costs time.
+
+use super::buffers::{FILTER_FROM, PARTITION_FROM};
+use crate::engine::scan::Kernel;
+
+/// A window has no more sizes than this, which bounds the memory of its counters.
+const MOST_SIZES: u64 = 1 << 20;
+const SAMPLE: usize = 16;
+/// For fewer piles, sampling takes as long as hashing them.
+pub const SAMPLE_FROM: usize = 24;
+/// For fewer piles, it is still a good part of the work.
+pub const SHORT: usize = 256;
+
+/// The `len` sizes from `first` on. It may wrap round past the largest number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Window {
+    pub first: u64,
+    pub len: u64,
+}
+
+impl Window {
+    /// The place of `size`'s counter, if it has one.
+    #[inline(always)]
+    pub fn place(self, size: u64) -> Option<usize> {
+        Some(size.wrapping_sub(self.first)).filter(|&place| place < self.len).map(|place| place as usize)
+    }
+
+    /// Whether it surely holds all of `piles`.
+    #[inline(always)]
+    pub fn holds(self, kernel: Kernel, piles: &[u64]) -> bool {
+        kernel.bounds(piles).is_some_and(|[least, most]| least >= self.first && most - self.first < self.len)
+    }
+
+    /// For a short case whose piles lie close together: a window that surely holds them all.
+    #[inline(always)]
+    pub fn holding(kernel: Kernel, piles: &[u64]) -> Option<Self> {
+        let (reach, first) = (8 * piles.len() as u64, *piles.first()?);
+        let spread = first.abs_diff(piles[piles.len() / 2]).max(first.abs_diff(piles[piles.len() - 1]));
+        if piles.len() >= SHORT || spread >= reach {
+            return None;
+        }
+        let [least, most] = kernel.bounds(piles)?;
+        (most - least < reach).then(|| Self { first: least, len: most - least + 1 })
+    }
+
+    /// A window of sizes so small that, among `len` piles, they must repeat. Those are slow to hash and upset a
+    /// Bloom filter, so it pays for fewer piles than a sample would notice.
+    #[inline(always)]
+    pub fn of_smallest(pieces: &[&[u64]], len: usize) -> Option<Self> {
+        let first: &[u64; 128] = pieces.iter().find_map(|piece| piece.first_chunk())?;
+        let (reach, mut hits, mut bits) = ((len as u64 / 8).min(MOST_SIZES - 1), 0, 0);
+        for &pile in first {
+            (hits, bits) = (hits + u64::from(pile <= reach), bits | if pile <= reach { pile } else { 0 });
+        }
+        let window =
+            if bits == 1 { Self { first: 1, len: 1 } } else { Self { first: 0, len: (bits + 1).next_power_of_two() } };
+        (hits >= if len < FILTER_FROM { 12 } else { 4 }).then_some(window)
+    }
+
+    /// From `least` to `most`, and some way beyond for piles that the sample missed.
+    #[inline(always)]
+    fn covering(least: u64, most: u64) -> Self {
+        let margin = (most - least).div_ceil(4);
+        // A sample of small sizes tends to miss the smallest.
+        let first = if least <= most / 2 { 0 } else { least.saturating_sub(margin) };
+        Self { first, len: (most - first).saturating_add(margin + 1).min(MOST_SIZES) }
+    }
+}
+
+/// Looks for windows, with less effort where a case is too short to repay it.
+#[derive(Debug, Default)]
+pub struct WindowSearch {
+    /// Neighbouring cases tend to be alike, so what one sample found also serves the next short ones.
+    found: Option<Window>,
+    /// For how many more piles.
+    serves: usize,
+}
+
+impl WindowSearch {
+    /// `pieces` hold `len` piles.
+    #[inline(always)]
+    pub fn find(&mut self, pieces: &[&[u64]], len: usize) -> Option<Window> {
+        if len < SAMPLE_FROM {
+            return None;
+        }
+        let still_suits = |window: Window| {
+            window.len <= 8 * len as u64
+                && pieces[0].iter().take(4).fold(false, |any, &pile| any | window.place(pile).is_some())
+        };
+        if len < self.serves.min(SHORT) && self.found.is_none_or(still_suits) {
+            self.serves -= len;
+        } else if len < self.serves.min(SHORT) && self.found.is_some_and(|window| window.len == 1 && window.first > 1) {
+            // Where each case has common sizes of its own, the first pile is likely to have one.
+            self.serves -= len;
+            self.found = pieces[0].first().map(|&first| Window { first, len: 1 });
+        } else {
+            (self.found, self.serves) =
+                (PileSample::of(pieces, len).window(len).or_else(|| Window::of_smallest(pieces, len)), 2 * SHORT);
+        }
+        self.found
+    }
+}
+
+/// Piles from evenly spaced places.
+pub struct PileSample([u64; SAMPLE]);
+
+impl PileSample {
+    /// `pieces` hold `len` piles, and at least one.
+    #[inline(always)]
+    pub fn of(pieces: &[&[u64]], len: usize) -> Self {
+        let (mut sample, step) = ([0; SAMPLE], len / SAMPLE);
+        if let [piles] = pieces {
+            for (index, pile) in sample.iter_mut().enumerate() {
+                *pile = piles[index * len / SAMPLE];
+            }
+            return Self(sample);
+        }
+        let (mut piece, mut at) = (0, 0);
+        for pile in &mut sample {
+            while at >= pieces[piece].len() {
+                (at, piece) = (at - pieces[piece].len(), piece + 1);
+            }
+            (*pile, at) = (pieces[piece][at], at + step);
+        }
+        Self(sample)
+    }
+
+    /// A window that seems worth its counters, for `len` piles like these.
+    #[inline(always)]
+    pub fn window(&self, len: usize) -> Option<Window> {
+        let least = self.0.into_iter().fold(u64::MAX, u64::min);
+        // Partitioning costs so much more than plain hashing that even a sparse window pays, if it leaves nothing.
+        if len >= PARTITION_FROM
+            && self.0.iter().filter(|&&pile| pile == least).count() == 1
+            && let most = self.0.into_iter().fold(0, u64::max)
+            && (len as u64..MOST_SIZES.min(14 * len as u64)).contains(&(most - least))
+        {
+            return Some(Window::covering(least, most));
+        }
+        // Small sizes are the likeliest to be common. Any other common size is likely to be the first.
+        match self.window_near(least, len as u64) {
+            None => self.window_near(self.0[0], len as u64),
+            window => window,
+        }
+    }
+
+    #[inline(always)]
+    fn window_near(&self, pivot: u64, len: u64) -> Option<Window> {
+        let reach = (4 * len).min(MOST_SIZES);
+        let (mut hits, mut below, mut above) = (0, 0, 0);
+        for pile in self.0 {
+            let near = pile.wrapping_sub(pivot).wrapping_add(reach) <= 2 * reach;
+            let distance = if near { pile.wrapping_sub(pivot) as i32 } else { 0 };
+            (hits, below, above) = (hits + u64::from(near), below.max(-distance), above.max(distance));
+        }
+        let window = Window::covering(pivot.saturating_sub(below as u64), pivot.saturating_add(above as u64));
+        // Sieving a pile costs a quarter of what hashing it does, and clearing a counter a fifth.
+        (hits * len / SAMPLE as u64 >= len / 4 + window.len / 5).then_some(window)
+    }
+
+    /// If the sample's `len` piles seem to be part of a sorted case, with `before` and `after` others
+    /// around them: a window for the whole case, if it is worth its counters.
+    pub fn window_if_sorted(&self, len: usize, before: u64, after: u64) -> Option<Window> {
+        let [first, .., last] = self.0;
+        let ascending = first < last;
+        let (least, most) = (first.min(last), first.max(last));
+        let (lower, higher) = if ascending { (before, after) } else { (after, before) };
+        let sorted = self.0.is_sorted_by(|a, b| if ascending { a <= b } else { a >= b });
+        let stride = |piles: u64| (most - least) * piles / len as u64;
+        (sorted && (1..=4 * len as u64).contains(&(most - least))).then(|| {
+            Window::covering(
+                least.saturating_sub(stride(lower).min(MOST_SIZES / 2)),
+                most.saturating_add(stride(higher)),
+            )
+        })
+    }
+}

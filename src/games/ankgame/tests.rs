@@ -1,0 +1,156 @@
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use super::*;
+use crate::engine::SplitMix64;
+use crate::games::tests::search::{GameSearch, sequences, solve_all, take_from_first};
+
+#[test]
+fn counts_agree_with_game_search() {
+    let mut search = GameSearch::new(take_from_first);
+    let mut wins: BTreeMap<Vec<u64>, u32> = BTreeMap::new();
+    let orders: Vec<Vec<u64>> = sequences(6, 6).chain(sequences(9, 3).filter(|order| order.len() > 6)).collect();
+    let sorted = |order: &Vec<u64>| {
+        let mut piles = order.clone();
+        piles.sort_unstable();
+        piles
+    };
+    for order in &orders {
+        *wins.entry(sorted(order)).or_default() += u32::from(search.wins(order));
+    }
+    for (order, answer) in orders.iter().zip(solve_all(&Ankgame, &orders)) {
+        assert_eq!(answer, wins[&sorted(order)].to_string(), "{order:?}");
+    }
+    for (piles, &expected) in &wins {
+        assert_eq!(count(piles), Some(expected), "{piles:?}");
+    }
+}
+
+#[test]
+fn winners_and_moves_agree_with_game_search() {
+    let mut search = GameSearch::new(take_from_first);
+    for order in sequences(6, 4) {
+        assert_eq!(winner(&order) == Player::First, search.wins(&order), "{order:?}");
+        assert_eq!(winning_move(&order).is_some(), search.wins(&order), "{order:?}");
+        if let Some(stones) = winning_move(&order) {
+            assert!(!search.wins(&take_from_first(&order)[(order[0] - stones) as usize]), "{order:?}");
+        }
+    }
+}
+
+/// Exact multinomials: for each even run of leading ones, and each size that can end the run.
+fn exact_count(piles: &[u64]) -> String {
+    let mut sizes: BTreeMap<u64, u64> = BTreeMap::new();
+    piles.iter().for_each(|&pile| *sizes.entry(pile).or_default() += 1);
+    let ones = sizes.remove(&1).unwrap_or(0);
+    if sizes.is_empty() {
+        return (ones % 2).to_string();
+    }
+    let factorial = |n: u64| (1..=n).map(BigUint::from).product::<BigUint>();
+    let others = piles.len() as u64 - ones;
+    let orders_of_others = factorial(others) / sizes.values().map(|&count| factorial(count)).product::<BigUint>();
+    // The ones that remain go anywhere after the first other pile: C(left + others - 1, left) ways.
+    let (mut ways, mut total) = (BigUint::from(1u8), BigUint::ZERO);
+    for left in 0..=ones {
+        if (ones - left).is_multiple_of(2) {
+            total += &ways;
+        }
+        ways = ways * (left + others) / (left + 1);
+    }
+    (total * orders_of_others % 1_000_000_007u32).to_string()
+}
+
+#[test]
+fn large_counts_agree_with_big_integers() {
+    let mut random = SplitMix64(1);
+    let mut cases = Vec::new();
+    for len in (1..70).chain([255, 256, 1000, 4095, 4096, 9000]) {
+        for largest in [2, 5, len, 100 * len, u64::MAX] {
+            let ones = random.up_to(4);
+            cases.push(
+                (0..len).map(|_| if random.up_to(4) < ones { 1 } else { random.up_to(largest) }).collect::<Vec<u64>>(),
+            );
+        }
+    }
+    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+        assert_eq!(answer, exact_count(piles), "{} piles from {}", piles.len(), piles[0]);
+    }
+}
+
+/// Neighbouring cases choose the lanes together, so each shape gets a file of its own.
+#[test]
+fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
+    let mut random = SplitMix64(6);
+    for (shortest, longest) in
+        [(1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 60), (33, 48), (48, 48), (49, 49), (60, 70)]
+    {
+        for largest in [3, 127, 247, 248, 255, 256 + 3, (1 << 16) + 3, (1 << 31) + 3, (1 << 32) + 3, u64::MAX] {
+            let mut case = |_| {
+                let len = shortest - 1 + random.up_to(longest - shortest + 1);
+                // Large piles come late, so that a look at the first few misses them.
+                let mut pile = |place| random.pick(&[1, 2, 3, largest - 1, largest][..if place < 7 { 3 } else { 5 }]);
+                (0..len).map(&mut pile).collect::<Vec<u64>>()
+            };
+            let cases: Vec<Vec<u64>> = (0..300).map(&mut case).collect();
+            for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+                assert_eq!(answer, exact_count(piles), "{piles:?}");
+            }
+        }
+    }
+}
+
+/// With all piles alike but two, every order can still be played out.
+#[test]
+fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {
+    let mut search = GameSearch::new(take_from_first);
+    for len in [8, 9, 12, 13, 32, 33, 48, 49] {
+        for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 247]), (1, [2, 248])] {
+            let order = |places: usize| {
+                let mut piles = vec![most; len];
+                (piles[places / len], piles[places % len]) = two.into();
+                (places / len != places % len).then_some(piles)
+            };
+            let orders: std::collections::BTreeSet<Vec<u64>> = (0..len * len).filter_map(order).collect();
+            let wins = orders.iter().filter(|order| search.wins(order)).count().to_string();
+            let answers = solve_all(&Ankgame, &Vec::from_iter(orders));
+            assert!(answers.iter().all(|answer| *answer == wins), "{len} piles of {most} but for {two:?}");
+        }
+    }
+}
+
+#[test]
+fn one_case_gives_the_same_count_on_both_sides_of_the_giant_threshold() {
+    let giant = crate::engine::Tuning::default().giant;
+    for len in [giant - 1, giant] {
+        // The two 7s take any two places. The first player wins unless the only 1 is first.
+        let mut piles = vec![1 << 40; len as usize];
+        (piles[5], piles[len as usize - 1], piles[99_999]) = (7, 7, 1);
+        let expected = (len - 1) * ((len - 1) * (len - 2) / 2 % 1_000_000_007) % 1_000_000_007;
+        assert_eq!(count(&piles), Some(expected as u32));
+    }
+}
+
+/// The table of small answers relies on four counts telling all these apart.
+#[test]
+fn every_pattern_of_up_to_nine_piles_is_told_apart() {
+    let mut cases = vec![vec![1u64], vec![2]];
+    let mut start = 0;
+    while cases[start].len() < 9 {
+        let (shorter, last) = (cases[start].clone(), *cases[start].last().unwrap());
+        cases.extend([last, last + (1 << 32)].map(|next| [&shorter[..], &[next]].concat()));
+        start += 1;
+    }
+    let mut random = SplitMix64(2);
+    cases.iter_mut().for_each(|piles| random.shuffle(piles));
+    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+        assert_eq!(answer, exact_count(piles), "{piles:?}");
+    }
+}
+
+#[cfg(feature = "judge")]
+#[test]
+fn the_explanation_counts_orders_by_their_leading_ones() {
+    let by_lead: Vec<u32> = explain::orders_by_lead(&[1, 1, 1, 2, 3], 3).collect();
+    assert_eq!(by_lead, [8, 6, 4, 2]);
+}

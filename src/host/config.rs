@@ -1,0 +1,46 @@
+//! Reading the small text files that describe a problem.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::DeserializeOwned;
+
+use super::failure::{Failure, Outcome};
+
+/// The file with no byte-order mark, and with line feeds for line ends. `title` is what messages call it.
+pub fn read_text(path: &Path, title: &str, most: usize) -> Outcome<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path).map_err(|error| Failure::reading(title, error))?, Vec::new());
+    let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file);
+    decoded.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|error| Failure::reading(title, error))?;
+    if bytes.len() > most {
+        return Err(Failure::unable(format!("{title}: it is longer than the limit of {} KiB", most >> 10)));
+    }
+    let is_crlf = |at: usize| bytes[at..].starts_with(b"\r\n");
+    Ok((0..bytes.len())
+        .filter(|&at| !is_crlf(at))
+        .map(|at| if bytes[at] == b'\r' { b'\n' } else { bytes[at] })
+        .collect())
+}
+
+/// Parses YAML within bounds that no real file comes near, so that deep nesting or many aliases are refused quickly.
+pub fn parse_yaml<T: DeserializeOwned>(text: &[u8]) -> Result<T, serde_saphyr::Error> {
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: 32,
+            max_nodes: 50_000,
+            max_recorded_anchor_events: 50_000,
+            max_recorded_anchor_bytes: 4 << 20,
+            max_total_scalar_bytes: 4 << 20,
+            enforce_alias_anchor_ratio: false,
+        },
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 50_000 },
+        // `no` is Norwegian, and `y` may be a constant's name.
+        strict_booleans: true,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+        with_snippet: false,
+    };
+    // Old packages have authors' names in Latin-1, and nothing here uses those.
+    serde_saphyr::from_str_with_options(&String::from_utf8_lossy(text), options)
+}

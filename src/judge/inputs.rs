@@ -1,0 +1,213 @@
+//! Opening inputs, for every command.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::engine::input::{Decoding, SNIFFED, ZipEntry, plain_text_start, require_unchanged};
+use crate::engine::{Error, Input};
+use crate::host::cleanup::MappedFile;
+use crate::host::files::{Identity, unbuffered};
+use crate::host::pipe::PatientReader;
+use crate::host::stamp::Stamp;
+use crate::host::text::printable;
+use crate::host::{Failure, Outcome};
+
+/// How a regular file is brought in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Io {
+    /// Map a file of 64 KiB or more, and read the rest
+    #[default]
+    Auto,
+    /// Map every file that can be mapped
+    Mmap,
+    /// Never map: copy each chunk out of the file
+    Read,
+}
+
+/// Mapping a smaller file takes longer than reading it.
+const WORTH_MAPPING: u64 = 64 << 10;
+
+/// A file, an entry of a zip, or standard input.
+#[derive(Debug, Clone)]
+pub struct InputFile {
+    /// What the user knows it as. An entry's goes through its zip.
+    path: PathBuf,
+    origin: Origin,
+}
+
+#[derive(Debug, Clone)]
+enum Origin {
+    Stdin,
+    Disk,
+    /// A temporary file stands in for it.
+    Copy(PathBuf),
+    Zip(Arc<ZipEntry>),
+    /// A search came upon it, and must not or cannot read it.
+    Refused(Arc<Failure>),
+}
+
+impl InputFile {
+    pub fn stdin() -> Self {
+        Self { path: "<stdin>".into(), origin: Origin::Stdin }
+    }
+
+    /// `-` is standard input.
+    pub fn new(path: &Path) -> Self {
+        if path == Path::new("-") { Self::stdin() } else { Self { path: path.to_owned(), origin: Origin::Disk } }
+    }
+
+    pub(super) fn zipped(path: PathBuf, entry: ZipEntry) -> Self {
+        Self { path, origin: Origin::Zip(Arc::new(entry)) }
+    }
+
+    pub(super) fn refused(path: &Path, failure: Failure) -> Self {
+        Self { path: path.to_owned(), origin: Origin::Refused(Arc::new(failure)) }
+    }
+
+    /// The same in messages, but read from `copy`.
+    pub fn copied_to(&self, copy: PathBuf) -> Self {
+        Self { path: self.path.clone(), origin: Origin::Copy(copy) }
+    }
+
+    pub fn is_stdin(&self) -> bool {
+        matches!(self.origin, Origin::Stdin)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn name(&self) -> String {
+        printable(&self.path)
+    }
+
+    pub fn refusal(&self) -> Option<&Failure> {
+        if let Origin::Refused(failure) = &self.origin { Some(failure) } else { None }
+    }
+
+    /// The path at which another program can open it.
+    pub fn on_disk(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::Disk => Some(&self.path),
+            Origin::Copy(copy) => Some(copy),
+            _ => None,
+        }
+    }
+
+    /// That of the file which holds it.
+    pub(super) fn identity(&self) -> Option<Identity> {
+        match &self.origin {
+            Origin::Stdin => Identity::of_file(&self.file().ok()?),
+            Origin::Zip(entry) => Identity::of_path(&entry.zip),
+            _ => Identity::of_path(self.on_disk()?),
+        }
+    }
+
+    /// Equal for all names of the same text.
+    pub(super) fn place(&self) -> Option<(Identity, u64)> {
+        Some((self.identity()?, if let Origin::Zip(entry) = &self.origin { entry.listed.header_start() } else { 0 }))
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.place().is_some_and(|place| Some(place) == other.place())
+    }
+
+    /// That of the regular file which holds it.
+    fn metadata(&self) -> Option<Metadata> {
+        let metadata = match &self.origin {
+            Origin::Zip(entry) => entry.zip.metadata(),
+            Origin::Stdin => self.file().ok()?.metadata(),
+            _ => self.on_disk()?.metadata(),
+        };
+        metadata.ok().filter(Metadata::is_file)
+    }
+
+    /// The bytes that it takes, if it is a regular file or in one.
+    pub fn size(&self) -> Option<u64> {
+        match &self.origin {
+            Origin::Zip(entry) => Some(entry.listed.compressed_size()),
+            _ => self.metadata().map(|metadata| metadata.len()),
+        }
+    }
+
+    /// The first bytes of a regular file on disk, as they are stored.
+    pub fn head(&self) -> Option<Vec<u8>> {
+        let (path, mut head) = (self.on_disk().filter(|path| path.is_file())?, Vec::with_capacity(SNIFFED));
+        File::open(path).and_then(|file| file.take(SNIFFED as u64).read_to_end(&mut head)).ok().map(|_| head)
+    }
+
+    /// Whether it is a regular file on disk, and compressed.
+    pub fn is_compressed(&self) -> bool {
+        self.head().is_some_and(|head| plain_text_start(&head, Decoding::UNPACKED).is_none())
+    }
+
+    fn file(&self) -> io::Result<File> {
+        match (&self.origin, self.on_disk()) {
+            (_, Some(path)) => File::open(path),
+            (Origin::Stdin, _) => unbuffered(io::stdin()),
+            (Origin::Refused(failure), _) => Err(io::Error::other(failure.message.clone())),
+            _ => Err(io::Error::other("this needs a file of its own: unpack the zip first")),
+        }
+    }
+
+    /// Its bytes as they are stored.
+    pub fn raw_reader(&self) -> Result<PatientReader, Error> {
+        self.file().map(PatientReader::new).map_err(Error::Read)
+    }
+
+    /// Whether it can be read before its turn, and again after it. A pipe cannot: its writer may be
+    /// waiting for the results of an earlier input.
+    pub fn can_be_read_at_will(&self) -> bool {
+        !self.is_stdin() && self.size().is_some()
+    }
+
+    pub fn open(&self, io: Io) -> Outcome<Input<'static>> {
+        self.try_open(io).map_err(|error| self.failure(error, ""))
+    }
+
+    /// The message and exit code for a run that read this and wrote `target`.
+    pub fn failure(&self, error: Error, target: &str) -> Failure {
+        self.refusal().cloned().unwrap_or_else(|| error.into_failure(&self.name(), target))
+    }
+
+    pub fn try_open(&self, io: Io) -> Result<Input<'static>, Error> {
+        if let Origin::Zip(entry) = &self.origin {
+            return Input::zipped(Arc::clone(entry));
+        }
+        let file = self.file().map_err(Error::Read)?;
+        let metadata = file.metadata().map_err(Error::Read)?;
+        if io == Io::Read || !metadata.is_file() || io == Io::Auto && metadata.len() < WORTH_MAPPING {
+            return Input::file(file);
+        }
+        let before = Snapshot::of([self]);
+        let watched =
+            MappedFile::new(self.name(), move || before.vouch_for(Ok(())).is_err()).map_err(Error::Threads)?;
+        // SAFETY: another process may change the file, but no index or length in the scanner is trusted from
+        // the text without a check, and a run on a file that has changed gives no result. If the file shrinks,
+        // `watched` turns the signal into a message.
+        Ok(unsafe { Input::mapped(file) }?.guarded_by(watched))
+    }
+}
+
+/// The state of some files at one time. The engine watches a file for as long as it reads it. This is for work that
+/// opens a file several times, or has another program read it.
+#[derive(Debug, Clone, Default)]
+pub struct Snapshot(Vec<(InputFile, Stamp)>);
+
+impl Snapshot {
+    pub fn of<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> Self {
+        Self(files.into_iter().filter_map(|file| Some((file.clone(), Stamp::of(&file.metadata()?)))).collect())
+    }
+
+    /// `outcome`, unless one of the files has changed or gone since.
+    pub fn vouch_for<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
+        for (file, stamp) in &self.0 {
+            let now = file.metadata().ok_or(Error::Changed);
+            now.and_then(|now| require_unchanged(stamp, &now)).map_err(|error| file.failure(error, ""))?;
+        }
+        outcome
+    }
+}

@@ -1,0 +1,33 @@
+//! Problems, their tests and programs, and the verdicts on them.
+mod build;
+pub mod check;
+mod clashes;
+mod consult;
+mod hints;
+mod input_format;
+mod inputs;
+mod library;
+mod limits;
+pub mod package;
+mod problem;
+mod report;
+mod run;
+mod scratch;
+pub mod sets;
+mod table;
+mod verdict;
+
+pub use self::build::{Executable, Language, Toolchain, entry_point};
+pub use self::clashes::{check_report_and_chart, files_of, refuse_clashes};
+pub use self::consult::{ACCEPTED, REJECTED, consult};
+pub use self::hints::{Hint, compare_words, words};
+pub use self::input_format::{InputFormat, Recipe};
+pub use self::inputs::{InputFile, Io, Snapshot};
+pub use self::library::{Judge, Supervision, compare};
+pub use self::limits::{GivenLimits, RunLimits, StatedLimits};
+pub use self::problem::Problem;
+pub use self::report::{Policy, Remarks, Report};
+pub use self::run::{Judgement, Limits, NamedFiles, OutputLimit, Solution, TestCase, judge};
+pub use self::scratch::{ScratchFolder, SpareFolders, read_whole};
+pub use self::table::{Table, aligned};
+pub use self::verdict::Verdict;

@@ -1,0 +1,230 @@
+//! What a package holds that is not understood or not read. A command that it bears on is incomplete.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::Package;
+use super::format::{
+    DOMJUDGE_SETTINGS, GROUP_FILES, GroupSettings, METADATA, ProblemSettings, SUBMISSION_SETTINGS, from_map, words,
+};
+use super::rules::Activity::{self, CheckingOutputs, RunningSolution, RunningSubmissions, Stressing, Validating};
+use super::rules::{OwnTests, matches_within};
+use super::submissions::patterns;
+use crate::host::Outcome;
+use crate::host::text::printable;
+
+const INI_KEYS: &str = "name timelimit color points externalid short-name probid allow_submit allow_judge";
+const SUBMISSION_KEYS: &str = "permitted required authors model_solution";
+const FOLDERS: &str = "data submissions input_validators input_format_validators output_validator output_validators \
+    answer_validators static_validator graders include generators probes statement problem_statement problem_slide \
+    solution attachments input_visualizer output_visualizer visualizers";
+
+const JUDGING: &[Activity] = &[CheckingOutputs, RunningSolution, RunningSubmissions, Stressing];
+const RUNNING: &[Activity] = &[RunningSolution, RunningSubmissions, Stressing];
+const ALL: &[Activity] = &[Validating, CheckingOutputs, RunningSolution, RunningSubmissions, Stressing];
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
+}
+
+fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    map.as_object().into_iter().flatten()
+}
+
+fn keys(map: &Value) -> impl Iterator<Item = &String> {
+    entries(map).map(|(key, _)| key)
+}
+
+/// The gaps that bear on one activity.
+struct Gaps<'a> {
+    package: &'a Package,
+    activity: Activity,
+    found: Vec<String>,
+}
+
+impl Package {
+    /// The keys, folders and programs that bear on `activity`, and are not understood or not read. There is a line for each.
+    pub fn gaps(&self, activity: Activity) -> Outcome<Vec<String>> {
+        let mut gaps = Gaps { package: self, activity, found: Vec::new() };
+        gaps.in_metadata()?;
+        gaps.in_folders()?;
+        gaps.in_groups()?;
+        if activity == RunningSubmissions {
+            gaps.in_submissions()?;
+        }
+        Ok(gaps.found)
+    }
+}
+
+impl Gaps<'_> {
+    fn add(&mut self, activities: &[Activity], file: &str, what: impl AsRef<str>) {
+        if activities.contains(&self.activity) {
+            self.found.push(format!("{}: {}", self.package.tree.title(file), printable(what.as_ref())));
+        }
+    }
+
+    /// `parent` is the path of the `keys` within `file`.
+    fn unknown_keys<'k>(&mut self, file: &str, parent: &str, keys: impl Iterator<Item = &'k String>, known: &str) {
+        for key in keys.filter(|key| !is_among(known, key)) {
+            self.add(ALL, file, format!("the key {parent}{key} is not known"));
+        }
+    }
+
+    fn in_metadata(&mut self) -> Outcome {
+        let Package { metadata, tree, .. } = self.package;
+        let (yaml, limits) = (&metadata.yaml, &metadata.yaml.limits);
+        self.unknown_keys(METADATA, "", yaml.others.keys(), ProblemSettings::OTHER_KEYS);
+        let own = if metadata.is_legacy { "time_multiplier time_safety_margin" } else { "time_multipliers" };
+        self.unknown_keys(METADATA, "limits.", keys(limits), &format!("{} {own}", ProblemSettings::LIMIT_KEYS));
+        let multipliers = &limits["time_multipliers"];
+        self.unknown_keys(
+            METADATA,
+            "limits.time_multipliers.",
+            keys(multipliers),
+            "ac_to_time_limit time_limit_to_tle",
+        );
+
+        if !limits["time_safety_margin"].is_null() || !multipliers["time_limit_to_tle"].is_null() {
+            self.add(&[RunningSubmissions], METADATA, "the margin of the submissions that are too slow is not checked");
+        }
+        if words(&yaml.kind).iter().any(|kind| kind == "scoring") {
+            self.add(&[RunningSubmissions], METADATA, "the problem is scored, and scores are not checked");
+        }
+        if words(&yaml.languages).iter().any(|language| language != "all") {
+            self.add(RUNNING, METADATA, "only some languages are allowed, and that is not checked");
+        }
+        for file in &metadata.overruled {
+            self.add(RUNNING, file, "its time limit is not used, since the package states another as well");
+        }
+
+        let settings = if tree.path(DOMJUDGE_SETTINGS).exists() { tree.read(DOMJUDGE_SETTINGS)? } else { Vec::new() };
+        for line in String::from_utf8_lossy(&settings).lines().map(str::trim) {
+            let key = line.split_once('=').map(|(key, _)| key.trim());
+            if !line.is_empty() && !line.starts_with([';', '#', '[']) && !key.is_some_and(|key| is_among(INI_KEYS, key))
+            {
+                self.add(JUDGING, DOMJUDGE_SETTINGS, format!("the setting {} is not known", key.unwrap_or(line)));
+            }
+        }
+        Ok(())
+    }
+
+    fn in_folders(&mut self) -> Outcome {
+        let Package { metadata, tree, unknown, .. } = self.package;
+        for folder in tree.list("")?.iter().filter(|name| tree.path(name).is_dir() && !is_among(FOLDERS, name)) {
+            self.add(ALL, folder, "the format has no such folder, so it is not read");
+        }
+        for validator in unknown {
+            self.add(&[Validating, Stressing], validator, "not run: it is no .ctd script, nor in a known language");
+        }
+        let unread: [(&[Activity], &str, &str); 5] = [
+            (&[Validating], "answer_validators", "answer validators are not run"),
+            (RUNNING, "static_validator", "a static validator is not run"),
+            (JUDGING, "graders", "graders are not run"),
+            (&[RunningSolution, Stressing], "include", "its files are added only to the package's own submissions"),
+            (ALL, "generators/generators.yaml", "it is not read, so tests that it makes may be missing"),
+        ];
+        for (activities, name, what) in unread.into_iter().filter(|(_, name, _)| tree.path(name).exists()) {
+            self.add(activities, name, what);
+        }
+        let used = self.package.output_sources().unwrap_or_default();
+        for source in [tree.list("output_validators")?, tree.list("output_validator")?].concat() {
+            if metadata.is_legacy && !metadata.is_custom {
+                self.add(JUDGING, &source, "not run: problem.yaml does not say `validation: custom`");
+            } else if !used.iter().any(|used| Path::new(&source).starts_with(used)) {
+                self.add(JUDGING, &source, "not run: it is in no known language, or another validator takes its place");
+            }
+        }
+        for folder in tree.list("data")?.iter().filter(|name| tree.path(name).is_dir()) {
+            if OwnTests::is_for_validators(&folder["data/".len()..]) {
+                self.add(&[Validating], folder, "the tests of the validators are not run");
+            }
+        }
+        Ok(())
+    }
+
+    fn in_groups(&mut self) -> Outcome {
+        let Package { metadata, tree, input_sources, .. } = self.package;
+        let validators = tree.input_validators()?;
+        let is_validator =
+            |name: &str| validators.iter().any(|own| Path::new(own).file_stem() == Path::new(name).file_stem());
+        for path in tree.descriptions("data").filter(|path| path.extension().is_some_and(|end| end != "ini")) {
+            let file = &*path.to_string_lossy();
+            let is_groups = GROUP_FILES.iter().any(|name| path.ends_with(name));
+            // A zip's tests are not unpacked, so there any such file is taken to be that of a test.
+            let is_beside_test = !tree.origin.is_dir() || tree.path(file).with_extension("in").exists();
+            if !is_groups && (metadata.is_legacy || !file.ends_with(".yaml") || !is_beside_test) {
+                self.add(ALL, file, "it is not read: it is named after no group's settings and no test's");
+                continue;
+            }
+            let settings: GroupSettings = from_map(tree.yaml(file, |text| metadata.substitute(text))?);
+            self.unknown_keys(file, "", settings.others.keys(), GroupSettings::OTHER_KEYS);
+            let flags = [
+                ("input_validator_args", settings.input_validator_args),
+                ("input_validator_flags", settings.input_validator_flags),
+            ];
+            for (key, value) in flags.into_iter().filter_map(|(key, value)| Some((key, value?))) {
+                if input_sources.is_empty() && !words(&value).is_empty() {
+                    self.add(
+                        &[Validating, Stressing],
+                        file,
+                        format!("{key} reaches no validator: a script takes no flags"),
+                    );
+                }
+                let names = entries(&value).filter_map(|(name, value)| match name.as_str() {
+                    "name" => value.as_str(),
+                    "flags" => None,
+                    name => Some(name),
+                });
+                for name in names.filter(|name| !is_validator(name)) {
+                    self.add(
+                        &[Validating, Stressing],
+                        file,
+                        format!("{key} names {name}, which is no input validator"),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn in_submissions(&mut self) -> Outcome {
+        let (tree, submissions) = (&self.package.tree, self.package.submissions()?);
+        for file in
+            tree.list("submissions")?.iter().filter(|name| !tree.path(name).is_dir() && *name != SUBMISSION_SETTINGS)
+        {
+            let is_prose = Path::new(file).extension().is_some_and(|end| end == "md" || end == "txt");
+            if !is_prose {
+                self.add(ALL, file, "not run: it is in no folder such as accepted");
+            }
+        }
+        if !submissions.iter().any(|submission| submission.must_be_accepted()) {
+            self.add(ALL, "submissions", "none is filed as accepted, so nothing shows that the tests can be passed");
+        }
+        for (key, rules) in entries(&tree.yaml(SUBMISSION_SETTINGS, <[u8]>::to_vec)?) {
+            let patterns = patterns(key).unwrap_or_default();
+            if !submissions.iter().any(|submission| matches_within(&patterns, &submission.name)) {
+                self.add(ALL, SUBMISSION_SETTINGS, format!("{key} matches no submission"));
+            }
+            self.in_rules(key, rules, true);
+        }
+        Ok(())
+    }
+
+    /// At the top, a key whose value is a map is a pattern of tests.
+    fn in_rules(&mut self, place: &str, rules: &Value, is_top: bool) {
+        if !rules.is_object() && !rules.is_null() {
+            self.add(ALL, SUBMISSION_SETTINGS, format!("{place} must be lines of `key: value`"));
+        }
+        for (key, value) in entries(rules).filter(|(key, _)| !is_among(SUBMISSION_KEYS, key)) {
+            match key.as_str() {
+                "use_for_time_limit" if value.is_boolean() && is_top => {}
+                "use_for_time_limit" | "score" | "message" | "language" | "entrypoint" => {
+                    self.add(ALL, SUBMISSION_SETTINGS, format!("{key} of {place} is not heeded"));
+                }
+                _ if is_top && value.is_object() => self.in_rules(&format!("{place} on {key}"), value, false),
+                _ => self.add(ALL, SUBMISSION_SETTINGS, format!("the key {key} of {place} is not known")),
+            }
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What a command's PROBLEM argument stands for.
+
+use std::path::{Path, PathBuf};
+
+use super::build::Toolchain;
+use super::input_format::{Cutter, InputFormat};
+use super::limits::{GivenLimits, RunLimits};
+use super::package::{Activity, GameContents, Package, Specimens, Subtask, subtasks};
+use crate::games::game::Game;
+use crate::games::games;
+use crate::host::process::Rights;
+use crate::host::text::printable;
+use crate::host::{Failure, Outcome};
+use crate::script::{SCRIPT_EXTENSION, Script};
+
+/// The problem of no known format. Its tests can only be run and compared.
+const ANY: &str = "any";
+const NEEDS_FORMAT: &str = "a built-in game, a .ctd script or a package as PROBLEM";
+
+/// All that the tools know of a problem. A tool asks for the parts that it needs, and a missing part ends the
+/// command with exit code 2.
+#[derive(Debug)]
+pub struct Problem {
+    /// What messages and reports call the problem.
+    pub name: String,
+    pub limits: RunLimits,
+    /// A built-in game, which has a solver.
+    pub game: Option<Game>,
+    /// The script that was named, or those among a package's input validators.
+    scripts: Vec<Script>,
+    script_file: Option<PathBuf>,
+    package: Option<Package>,
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|end| own.eq_ignore_ascii_case(end)))
+}
+
+impl Problem {
+    /// Each name that PROBLEM can be, and what it stands for.
+    pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+        games().map(|game| (game.name, game.source)).chain([(ANY, "No known format: only run and check")])
+    }
+
+    /// False for a word that is neither a name nor a path, and so is most likely a misspelt name.
+    pub fn may_be_named(word: &Path) -> bool {
+        Self::built_in().any(|(name, _)| word.as_os_str().eq_ignore_ascii_case(name))
+            || word.exists()
+            || word.components().count() > 1
+            || has_extension(word, &["zip", "kpp", SCRIPT_EXTENSION])
+    }
+
+    /// A problem of no known format.
+    pub fn any() -> Self {
+        Self {
+            name: ANY.to_owned(),
+            limits: RunLimits::DEFAULT,
+            game: None,
+            scripts: Vec::new(),
+            script_file: None,
+            package: None,
+        }
+    }
+
+    pub fn of_script(script: Script) -> Self {
+        Self { name: script.syntax.title.clone(), scripts: vec![script], ..Self::any() }
+    }
+
+    /// A built-in name wins over a path. A package's programs get `rights`.
+    pub fn open(path: &Path, rights: &Rights) -> Outcome<Self> {
+        if let Some(game) = games().find(|game| path.as_os_str().eq_ignore_ascii_case(game.name)) {
+            Ok(Self { name: game.name.to_owned(), limits: RunLimits::of_game(&game), game: Some(game), ..Self::any() })
+        } else if path.as_os_str().eq_ignore_ascii_case(ANY) {
+            Ok(Self::any())
+        } else if path.is_dir() || has_extension(path, &["zip", "kpp"]) {
+            let (package, scripts) = Package::open(path, rights)?;
+            Ok(Self {
+                name: package.tree.name.clone(),
+                limits: package.run_limits()?,
+                scripts,
+                package: Some(package),
+                ..Self::any()
+            })
+        } else if has_extension(path, &[SCRIPT_EXTENSION]) {
+            Ok(Self { script_file: Some(path.to_owned()), ..Self::of_script(Script::open(path)?) })
+        } else {
+            let cause = if path.exists() { "it is not a PROBLEM" } else { "there is no such folder" };
+            let choices = "a game, a .ctd script, a package's folder or zip, or `any`";
+            Err(Failure::unable(format!("{}: {cause}: expected {choices}", printable(path))))
+        }
+    }
+
+    /// What a judge calls the problem, unless told otherwise.
+    pub fn short_name(&self) -> String {
+        self.package.as_ref().map_or_else(|| self.name.clone(), |package| package.tree.short_name())
+    }
+
+    /// The files that describe the problem, apart from its tests. No command may write over these.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.package.iter().flat_map(|package| package.tree.files()).chain(self.script_file.clone()).collect()
+    }
+
+    /// The package, if it is in the Kattis format. Of other formats, only the programs and limits are read.
+    pub fn package(&self) -> Option<&Package> {
+        self.package.as_ref().filter(|package| package.is_kattis)
+    }
+
+    /// The error for a command that needs a `part` which the problem does not have.
+    pub fn lacks(&self, part: &str, remedy: &str) -> Failure {
+        Failure::unable(format!("{} has no {part}: that needs {remedy}", self.name))
+    }
+
+    pub fn solver(&self) -> Outcome<&Game> {
+        let remedy = "a built-in game as PROBLEM (`run -o DIR -- COMMAND` makes answers with a solution)";
+        self.game.as_ref().ok_or_else(|| self.lacks("solver", remedy))
+    }
+
+    /// The game, or else each script.
+    pub fn formats(&self) -> impl Iterator<Item = InputFormat<'_>> {
+        self.game.iter().map(InputFormat::Game).chain(self.scripts.iter().map(InputFormat::Script))
+    }
+
+    fn lacks_format(&self, part: &str) -> Failure {
+        match self.package() {
+            Some(_) => Failure::unable(format!("{} has no .ctd script among its input validators", self.name)),
+            None => self.lacks(part, NEEDS_FORMAT),
+        }
+    }
+
+    /// A test must pass all of these, and the package's validators that are programs.
+    pub fn validators(&self) -> Outcome<Vec<InputFormat<'_>>> {
+        match (Vec::from_iter(self.formats()), self.package()) {
+            (formats, _) if !formats.is_empty() => Ok(formats),
+            (formats, Some(package)) if package.has_input_programs() => Ok(formats),
+            (_, Some(_)) => Err(Failure::unable(format!("{} has no input validator in a known language", self.name))),
+            (_, None) => Err(self.lacks("validator", NEEDS_FORMAT)),
+        }
+    }
+
+    pub fn generator(&self) -> Outcome<InputFormat<'_>> {
+        self.formats().next().ok_or_else(|| self.lacks_format("generator"))
+    }
+
+    pub fn cutter(&self) -> Outcome<Cutter<'_>> {
+        self.formats()
+            .map(InputFormat::cutter)
+            .reduce(Outcome::or)
+            .unwrap_or_else(|| Err(self.lacks_format("known cases")))
+    }
+
+    /// In rising order. A problem that is only passed or failed has none.
+    pub fn subtasks(&self) -> Vec<Subtask> {
+        self.game.as_ref().map(|game| subtasks(&game.limits)).unwrap_or_default()
+    }
+
+    /// What the package holds that bears on `activity`, and is not understood or not read. There is a line for each.
+    pub fn gaps(&self, activity: Activity) -> Outcome<Vec<String>> {
+        self.package().map_or(Ok(Vec::new()), |package| package.gaps(activity))
+    }
+
+    /// How a solution is built. For a package, that is how its own submissions are.
+    pub fn toolchain(&self, rights: &Rights) -> Toolchain {
+        self.package().map_or_else(|| Toolchain::new(rights.clone()), |package| package.toolchain_for(true))
+    }
+
+    /// The arguments that a solution gets on `test`.
+    pub fn arguments(&self, test: &Path) -> Outcome<Vec<String>> {
+        self.package().map_or(Ok(Vec::new()), |package| package.arguments(test))
+    }
+
+    /// The programs to try a judge with, when it has the `given` limits in place of the problem's.
+    pub fn expected_submissions(&self, given: GivenLimits) -> Outcome<Specimens> {
+        match (&self.game, &self.package) {
+            (Some(game), _) => GameContents::default_specimens(game, given),
+            (_, Some(package)) => package.read_specimens(given.over(self.limits)),
+            _ => Err(self.lacks("submissions", "a built-in game or a package as PROBLEM")),
+        }
+    }
+}

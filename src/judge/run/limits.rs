@@ -1,0 +1,101 @@
+//! What a solution may use on one test, and the verdict on a run that used more.
+
+use std::time::Duration;
+
+use crate::host::process::{Bounds, Clock, End, Finished};
+use crate::host::text::size;
+use crate::judge::problem::Problem;
+use crate::judge::verdict::Verdict;
+
+/// A right output may be so many times as long as the answer, with more digits or more spaces.
+const WORDINESS: u64 = 4;
+/// The least limit on an output, where there is no answer to go by.
+const UNKNOWN_OUTPUT: u64 = 1 << 30;
+/// What a solution may write to files, beyond its output limit.
+const SCRATCH: u64 = 64 << 20;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub time: Duration,
+    pub clock: Clock,
+    /// With none, the program is not looked at while it runs.
+    pub memory: Option<u64>,
+    pub output: OutputLimit,
+    pub counts_stderr: bool,
+    /// Whether a time-out stands only if it repeats with no other run beside it.
+    pub repeats_time_out: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OutputLimit {
+    Exactly(u64),
+    /// So many bytes, and several times the answer's.
+    BeyondAnswer(u64),
+}
+
+impl Limits {
+    /// The problem's own. For a package that states no time limit, see [`crate::tools::run::submissions`].
+    pub fn of(problem: &Problem) -> Self {
+        let (own, rules) =
+            (problem.limits, problem.package().map(|package| package.metadata.output_rules).unwrap_or_default());
+        let output = own.output_mib << 20;
+        Self {
+            time: own.time,
+            clock: if problem.package().is_some() { Clock::Cpu } else { Clock::Wall },
+            memory: Some(own.memory_mib << 20),
+            output: if rules.is_stated { OutputLimit::Exactly(output) } else { OutputLimit::BeyondAnswer(output) },
+            counts_stderr: rules.counts_stderr,
+            repeats_time_out: true,
+        }
+    }
+
+    /// For a test whose input and answer have these sizes.
+    pub(super) fn bounds(&self, input: u64, answer: Option<u64>) -> Bounds {
+        let output = match (self.output, answer) {
+            (OutputLimit::Exactly(limit), _) => limit,
+            (OutputLimit::BeyondAnswer(slack), Some(answer)) => answer.saturating_mul(WORDINESS).saturating_add(slack),
+            (OutputLimit::BeyondAnswer(_), None) => input.saturating_mul(WORDINESS).max(UNKNOWN_OUTPUT),
+        };
+        Bounds {
+            // The grace shows how slow a near miss is. It is a time-out all the same.
+            kill_after: self.time.saturating_add((self.time / 4).min(Duration::from_secs(1))),
+            clock: self.clock,
+            memory: self.memory,
+            // Judges let the stack take all of the memory.
+            stack: self.memory.unwrap_or(Bounds::HELPER.stack),
+            output,
+            counts_stderr: self.counts_stderr,
+            files: output.saturating_add(SCRATCH),
+        }
+    }
+
+    /// The verdict and its reason, if the run itself failed.
+    pub(super) fn verdict_on(&self, finished: &Finished, bounds: &Bounds) -> Option<(Verdict, String)> {
+        let too_slow = |what: &str| {
+            let [wall, cpu] = [Clock::Wall, Clock::Cpu].map(|clock| finished.time(clock).as_secs_f64());
+            let (limit, unit) = (self.time.as_secs_f64(), if self.clock == Clock::Cpu { " of CPU" } else { "" });
+            (Verdict::TimeLimit, format!("it {what} {wall:.2} s ({cpu:.2} s of CPU), and the limit is {limit} s{unit}"))
+        };
+        Some(match (&finished.end, self.memory.map(size)) {
+            (End::KilledForMemory, Some(limit)) => {
+                (Verdict::MemoryLimit, format!("it used {}, and the limit is {limit}", size(finished.peak_memory)))
+            }
+            // The JVM was told the limit, and keeps to it by itself.
+            (End::Exit(1..), Some(limit)) if finished.last_words().contains("java.lang.OutOfMemoryError") => {
+                (Verdict::MemoryLimit, format!("the JVM ran out of heap under the limit of {limit}"))
+            }
+            (End::KilledForOutput, _) => {
+                let streams = if self.counts_stderr { ", with its standard error" } else { "" };
+                (Verdict::OutputLimit, format!("it printed more than {}{streams}", size(bounds.output)))
+            }
+            (End::KilledForFiles, _) => {
+                (Verdict::OutputLimit, format!("it wrote more than {} to files", size(bounds.files)))
+            }
+            (End::KilledForTime, _) => too_slow("was still running after"),
+            _ if finished.time(self.clock) > self.time => too_slow("took"),
+            (End::Exit(0), _) => return None,
+            (End::KilledForProcesses, _) => (Verdict::RuntimeError, format!("it was {}", finished.end)),
+            (end, _) => (Verdict::RuntimeError, format!("it ended with {end}{}", finished.last_words())),
+        })
+    }
+}

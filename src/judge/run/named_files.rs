@@ -1,0 +1,69 @@
+//! Solutions that read and write files with fixed names, as on USACO, in place of the standard streams.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::host::process::{End, Finished, Run};
+use crate::host::text::printable;
+use crate::host::{Failure, Outcome};
+
+#[derive(Debug, Clone, Default)]
+pub struct NamedFiles {
+    pub input: Option<OsString>,
+    pub output: Option<OsString>,
+    /// Whether the standard streams will do as well. A reference may be written either way.
+    pub are_optional: bool,
+}
+
+impl NamedFiles {
+    pub fn any(&self) -> bool {
+        self.input.is_some() || self.output.is_some()
+    }
+
+    pub fn optional(&self) -> Self {
+        Self { are_optional: true, ..self.clone() }
+    }
+
+    /// Readies `run`, whose own `folder` is empty.
+    pub(super) fn prepare(&self, run: &mut Run, folder: &Path) -> Outcome {
+        // The command was written for the current folder, as `python3 a.py` is.
+        let is_named = |word: &OsString| [&self.input, &self.output].iter().any(|name| name.as_ref() == Some(word));
+        for (place, word) in run.command.iter_mut().enumerate().filter(|_| self.any()) {
+            let path = Path::new(word);
+            let is_on_the_path = place == 0 && path.components().count() == 1;
+            if !is_on_the_path && !is_named(word) && path.exists() {
+                *word = std::path::absolute(path).map_err(|error| Failure::reading(printable(path), error))?.into();
+            }
+        }
+        if let Some(copy) = self.input.as_ref().map(|name| folder.join(name)) {
+            // A link would not do, since C++'s `fstream` opens a file for writing too.
+            let copied = File::open(&run.input).and_then(|mut test| io::copy(&mut test, &mut File::create_new(&copy)?));
+            let len = copied.map_err(|error| Failure::writing(printable(&copy), error))?;
+            run.bounds.files = run.bounds.files.saturating_add(len);
+            if !self.are_optional {
+                run.input = "/dev/null".into();
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the file that the program wrote in place of what it printed. Gives its name, if it is missing.
+    pub(super) fn collect(&self, run: &Run, folder: &Path, finished: &mut Finished) -> Outcome<Option<String>> {
+        let (Some(name), Some(output)) = (&self.output, &run.output) else { return Ok(None) };
+        let (written, failed) = (folder.join(name), |error| Failure::writing(printable(output), error));
+        // A link could lead to the answer.
+        if !written.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+            let emptied = (!self.are_optional).then(|| fs::write(output, b"").map(|()| printable(name)));
+            return emptied.transpose().map_err(failed);
+        }
+        let mut written = File::open(&written).map_err(|error| Failure::reading(printable(name), error))?;
+        let copied =
+            File::create(output).and_then(|mut copy| io::copy(&mut (&mut written).take(run.bounds.output), &mut copy));
+        if copied.and_then(|_| written.read(&mut [0])).map_err(failed)? > 0 && finished.end != End::KilledForMemory {
+            finished.end = End::KilledForOutput;
+        }
+        Ok(None)
+    }
+}

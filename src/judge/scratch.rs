@@ -1,0 +1,94 @@
+//! Files for another program: it needs plain text, at a path of its own.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::inputs::{InputFile, Io};
+use crate::engine::Error;
+use crate::engine::input::{ChunkBuffer, Chunks, Decoding, plain_text_start};
+use crate::host::cleanup::Guard;
+use crate::host::files::scratch_folder;
+use crate::host::text::printable;
+use crate::host::{Failure, Outcome, Pool, lock};
+
+const COPIED_AT_ONCE: usize = 256 << 10;
+
+/// A private temporary folder, removed when this is dropped.
+#[derive(Debug)]
+pub struct ScratchFolder {
+    folder: PathBuf,
+    _guard: Guard,
+}
+
+/// Empty folders that wait for their next use. Making and removing one takes longer than comparing a small output.
+#[derive(Debug, Default)]
+pub struct SpareFolders(Mutex<Vec<ScratchFolder>>);
+
+impl SpareFolders {
+    /// Lends `work` an empty folder.
+    pub fn lend<T>(&self, work: impl FnOnce(&ScratchFolder) -> Outcome<T>) -> Outcome<T> {
+        let spare = lock(&self.0).pop();
+        let scratch = spare.map_or_else(ScratchFolder::new, Ok)?;
+        let outcome = work(&scratch);
+        let entries = scratch.root().read_dir();
+        if entries.and_then(|mut entries| entries.try_for_each(|entry| std::fs::remove_file(entry?.path()))).is_ok() {
+            lock(&self.0).push(scratch);
+        }
+        outcome
+    }
+}
+
+impl ScratchFolder {
+    pub fn new() -> Outcome<Self> {
+        Self::within(&std::env::temp_dir())
+    }
+
+    pub fn within(parent: &Path) -> Outcome<Self> {
+        let (folder, _guard) = scratch_folder(parent).map_err(|error| Failure::writing(printable(parent), error))?;
+        Ok(Self { folder, _guard })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Has `fill` write the file `name`. Its failures to read are put down to `source`.
+    pub fn create(
+        &self,
+        name: &str,
+        source: &InputFile,
+        fill: impl FnOnce(&mut File) -> Result<(), Error>,
+    ) -> Outcome<PathBuf> {
+        let path = self.path(name);
+        let filled = File::create_new(&path).map_err(Error::Write).and_then(|mut file| fill(&mut file));
+        filled.map_err(|error| source.failure(error, &printable(&path))).map(|()| path)
+    }
+
+    /// `file` itself, if it is a regular one and not compressed. Or else its text, copied to `name`.
+    pub fn plain(&self, file: &InputFile, name: &str, pool: &Pool) -> Outcome<InputFile> {
+        if file.head().is_some_and(|head| plain_text_start(&head, Decoding::UNPACKED).is_some()) {
+            return Ok(file.clone());
+        }
+        let copy = self.create(name, file, |copy| {
+            let chunks = Chunks::new(file.try_open(Io::Read)?, Decoding::UNPACKED, COPIED_AT_ONCE, pool)?;
+            let mut buffer = ChunkBuffer::default();
+            while let Some(mut chunk) = chunks.next(&mut buffer) {
+                copy.write_all(chunk.text).map_err(Error::Write)?;
+                chunk.interruption(None).map_or(Ok(()), Err)?;
+            }
+            chunks.verify(Ok(()))
+        })?;
+        Ok(file.copied_to(copy))
+    }
+}
+
+/// All of a file that is known to be small.
+pub fn read_whole(path: &Path) -> Outcome<Vec<u8>> {
+    fs::read(path).map_err(|error| Failure::reading(printable(path), error))
+}

@@ -1,0 +1,125 @@
+//! The files of a folder or a zip, but for hidden ones.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, BufReader};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+use zip::result::ZipError;
+use zip::unstable::read::ZipIterable;
+
+use crate::engine::input::{ZipEntry, is_zip};
+use crate::host::stamp::Stamp;
+use crate::host::text::printable;
+use crate::host::{Failure, Outcome};
+use crate::judge::inputs::InputFile;
+
+/// The list of a zip's entries is held in memory.
+const MOST_ENTRIES: usize = 200_000;
+
+#[derive(Debug)]
+pub struct Listed {
+    /// From the folder or zip. It never leads out of that.
+    pub relative: PathBuf,
+    pub file: InputFile,
+    /// Whether it may be a folder that could not be searched, so that tests may be lost whatever its name.
+    pub may_hide_tests: bool,
+}
+
+/// Whether `path` is a folder or a zip.
+pub fn is_tree(path: &Path) -> bool {
+    let file = InputFile::new(path);
+    !file.is_stdin() && path.is_dir() || file.head().is_some_and(|head| is_zip(&head))
+}
+
+/// In order of name.
+pub fn list(tree: &Path) -> Outcome<Vec<Listed>> {
+    if tree.is_dir() { Ok(list_folder(tree, usize::MAX)) } else { list_zip(tree) }
+}
+
+/// macOS puts a `._1.in` beside `1.in`, and in a zip gathers those in `__MACOSX`.
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name.eq_ignore_ascii_case("__MACOSX")
+}
+
+/// Down to `depth` folders below.
+pub fn list_folder(folder: &Path, depth: usize) -> Vec<Listed> {
+    let walk = WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name().into_iter();
+    let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()));
+    let listed = entries.filter_map(|entry| {
+        let (file, may_hide_tests) = match entry {
+            Ok(entry) if entry.file_type().is_dir() => return None,
+            Ok(entry) if entry.file_type().is_file() => (InputFile::new(entry.path()), false),
+            // Nobody may ever write to a FIFO that was only found.
+            Ok(entry) => {
+                let cause = "this is a FIFO, socket or device, and those are read only when they are named";
+                let failure = Failure::unable(format!("{}: {cause}", printable(entry.path())));
+                (InputFile::refused(entry.path(), failure), false)
+            }
+            Err(error) => {
+                // With no cause, it is a link to a folder above, whose files are found anyway.
+                let (path, cause) = (error.path().unwrap_or(folder), error.io_error()?);
+                if error.depth() > 0 && path.file_name().is_some_and(is_hidden) {
+                    return None;
+                }
+                let link = path.read_link().ok().filter(|_| cause.kind() != io::ErrorKind::PermissionDenied);
+                let through = link.as_ref().map(|link| format!("it links to {}: ", printable(link)));
+                let failure = Failure::reading(printable(path), format!("{}{cause}", through.unwrap_or_default()));
+                (InputFile::refused(path, failure), link.is_none() || path.exists())
+            }
+        };
+        Some(Listed { relative: file.path().strip_prefix(folder).ok()?.to_owned(), file, may_hide_tests })
+    });
+    listed.collect()
+}
+
+fn list_zip(path: &Path) -> Outcome<Vec<Listed>> {
+    let refuse = |cause: String| Failure::at_fault(format!("{}: {cause}", printable(path)));
+    let damaged = |error: ZipError| match error {
+        ZipError::Io(error) if error.raw_os_error().is_some() => Failure::reading(printable(path), error),
+        _ => refuse(format!("the zip is damaged or cut short ({error})")),
+    };
+    let file = File::open(path).map_err(|error| damaged(error.into()))?;
+    let stamp = Stamp::of(&file.metadata().map_err(|error| damaged(error.into()))?);
+    let mut room = stamp.len;
+    // The crate seeks before each entry, which empties the buffer.
+    let mut zip = ZipIterable::try_new(BufReader::with_capacity(512, file), Default::default()).map_err(damaged)?;
+    if zip.len() > MOST_ENTRIES {
+        return Err(refuse(format!(
+            "the zip has {} entries, and the limit is {MOST_ENTRIES}: unpack it first",
+            zip.len()
+        )));
+    }
+    let (shared, mut files) = (Arc::<Path>::from(path), Vec::new());
+    for listed in zip.files().map_err(damaged)? {
+        let listed = listed.map_err(damaged)?;
+        let overlap = || refuse("the zip is damaged: its entries hold more than it has room for".to_owned());
+        room = room.checked_sub(listed.compressed_size()).ok_or_else(overlap)?;
+        // Some of Windows's tools write backslashes.
+        let name = listed.name().map_err(damaged)?.replace('\\', "/");
+        if !name.ends_with('/') {
+            files.extend(list_entry(name.as_ref(), ZipEntry { zip: Arc::clone(&shared), stamp, listed }));
+        }
+    }
+    files.sort_by(|a: &Listed, b| a.relative.cmp(&b.relative));
+    Ok(files)
+}
+
+fn list_entry(name: &Path, entry: ZipEntry) -> Option<Listed> {
+    let parts = name.components().filter(|part| *part != Component::CurDir);
+    let relative: PathBuf = parts.clone().filter(|part| matches!(part, Component::Normal(_))).collect();
+    let leads_outside = !parts.eq(relative.components());
+    if !leads_outside && relative.iter().any(is_hidden) {
+        return None;
+    }
+    let path = entry.zip.join(&relative);
+    let cause = match entry.obstacle() {
+        _ if leads_outside => format!("its name, {}, leads outside the zip", printable(name)),
+        Some(obstacle) => format!("{obstacle}: unpack the zip first"),
+        None => return Some(Listed { relative, file: InputFile::zipped(path, entry), may_hide_tests: false }),
+    };
+    let failure = Failure::at_fault(format!("{}: {cause}", printable(&path)));
+    Some(Listed { relative, file: InputFile::refused(&path, failure), may_hide_tests: false })
+}

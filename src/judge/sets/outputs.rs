@@ -1,0 +1,138 @@
+//! A folder with a file for each test: one that is to be written, or one that a program has filled.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::TestSet;
+use super::catalog::Catalog;
+use super::conventions::TestName;
+use super::entry::{Skipped, TestEntry, either};
+use super::listing::list;
+use super::search::Semblance;
+use crate::host::text::printable;
+use crate::host::{Failure, Outcome};
+use crate::judge::inputs::InputFile;
+
+/// For each test of a set: its output, or why it has none.
+pub type Outputs = Vec<Result<InputFile, Failure>>;
+
+impl TestEntry {
+    /// The names that its answer could have under `folder`.
+    fn answers_under(&self, folder: &Path) -> Vec<PathBuf> {
+        let names = std::iter::once(self.result.clone()).chain(self.relative.answers(self.convention));
+        names.map(|name| folder.join(name)).collect()
+    }
+
+    /// An output may also have its input's name, and need not be in an `out` folder.
+    fn outputs_under(&self, folder: &Path) -> Vec<PathBuf> {
+        let (mut names, own) = (self.answers_under(folder), self.relative.path());
+        names.extend([own.to_owned(), self.relative.with_suffix(".txt")].map(|name| folder.join(name)));
+        if let Some(above) = own.parent().filter(|_| self.relative.is_in_inputs_folder()).and_then(Path::parent) {
+            let lifted =
+                Vec::from_iter(names.iter().filter_map(|name| Some(folder.join(above).join(name.file_name()?))));
+            names.extend(lifted);
+        }
+        names
+    }
+}
+
+impl TestSet {
+    /// The files that `-o folder` writes, as [`refuse_clashes`](crate::judge::clashes::refuse_clashes) takes them.
+    /// Those of other shards count, since they go to the same folder.
+    pub fn results_under(&self, folder: &Path) -> Vec<(String, Option<PathBuf>)> {
+        let tests = self.tests.iter().chain(&self.elsewhere).filter(|test| test.input.refusal().is_none());
+        tests.map(|test| (test.input.name(), Some(folder.join(&test.result)))).collect()
+    }
+
+    /// Names the files in `folder` that a judge could take in place of the results.
+    pub fn doubt_stale_answers(&mut self, folder: &Path) {
+        let mut catalog = Catalog::default();
+        for test in self.tests.iter().filter(|test| test.input.refusal().is_none()) {
+            let result = folder.join(&test.result);
+            let is_known = |file: &InputFile| {
+                [&InputFile::new(&result), &test.input].iter().any(|own| own.place() == file.place())
+            };
+            for stale in catalog.find(&test.answers_under(folder)).iter().filter(|file| !is_known(file)) {
+                let (stale, result) = (stale.name(), printable(&result));
+                self.omissions
+                    .remarks
+                    .warnings
+                    .push(format!("{stale}: this may be a stale answer, beside the new {result}"));
+            }
+        }
+    }
+
+    /// Finds each test's output in a folder or zip. That may be the tests' own.
+    pub fn find_outputs(&mut self, tree: &Path) -> Outcome<Outputs> {
+        let listed = list(tree).map_err(|failure| Failure::unable(failure.message))?;
+        if let Some(failure) =
+            listed.iter().filter(|listed| listed.may_hide_tests).find_map(|listed| listed.file.refusal())
+        {
+            return Err(failure.clone());
+        }
+        let (mut catalog, mut used) = (Catalog::of(&listed), HashSet::new());
+        let own_files: HashSet<_> =
+            self.files().chain(self.elsewhere.iter().flat_map(TestEntry::files)).filter_map(InputFile::place).collect();
+        let mut outputs = Vec::new();
+        for test in self.tests.iter_mut().chain(&mut self.elsewhere) {
+            let mut found = catalog.find(&test.outputs_under(tree));
+            found.retain(|file| file.place() != test.input.place());
+            used.extend(found.iter().filter_map(InputFile::place));
+            outputs.push(test.take_output(found, tree));
+        }
+        outputs.truncate(self.tests.len());
+
+        let is_used = |file: &InputFile| file.place().is_some_and(|place| used.contains(&place));
+        self.omissions.skipped.retain(|skipped| !is_used(&skipped.file));
+        let named: HashSet<_> =
+            self.omissions.skipped.iter().filter_map(|skipped| skipped.file.place()).chain(own_files).collect();
+        if self.is_whole {
+            let is_left =
+                |file: &InputFile| !is_used(file) && !file.place().is_some_and(|place| named.contains(&place));
+            for listed in listed.into_iter().filter(|listed| is_left(&listed.file)) {
+                match Semblance::of(&listed) {
+                    Semblance::Other => {}
+                    Semblance::Backup => self.omissions.skipped.push(Skipped::backup(listed.file)),
+                    _ => self
+                        .omissions
+                        .skipped
+                        .push(Skipped::gap(listed.file, "it looks like an output, but no test has it")),
+                }
+            }
+        }
+        Ok(outputs)
+    }
+}
+
+impl TestEntry {
+    /// Stops taking `file` for its answer.
+    pub fn disown(&mut self, file: &InputFile) {
+        self.answers.retain(|answer| answer.place() != file.place());
+    }
+
+    /// Where `X.out` lies beside `X.ans`, it is the output, and so no longer an answer.
+    fn take_output(&mut self, mut found: Vec<InputFile>, tree: &Path) -> Result<InputFile, Failure> {
+        let is_answer = |file: &InputFile| self.answers.iter().any(|answer| answer.place() == file.place());
+        let is_out = |file: &InputFile| {
+            TestName::new(file.path()).path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("out"))
+        };
+        if found.len() > 1 && found.iter().any(|file| !is_answer(file) || is_out(file)) {
+            found.retain(|file| !is_answer(file) || is_out(file));
+        }
+        match &found[..] {
+            [] => {
+                let wanted = printable(tree.join(self.relative.with_suffix(".out")));
+                Err(Failure::at_fault(format!(
+                    "its output is missing: there is no {wanted}, nor one named as answers are"
+                )))
+            }
+            [output] => {
+                if self.answers.len() > 1 {
+                    self.disown(output);
+                }
+                Ok(output.clone())
+            }
+            all => Err(Failure::unable(format!("{}: its output is ambiguous: {}", self.input.name(), either(all)))),
+        }
+    }
+}

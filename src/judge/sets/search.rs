@@ -1,0 +1,132 @@
+//! Deciding which files of a folder or a zip are tests, which are their answers, and which are left over.
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::catalog::Catalog;
+use super::conventions::{Convention, TestName};
+use super::entry::{Omissions, Skipped, TestEntry};
+use super::listing::{Listed, list};
+use super::selection::Selection;
+use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
+use crate::host::text::printable;
+use crate::host::{Failure, Pool};
+use crate::judge::inputs::{InputFile, Io};
+
+/// What a file seems to be, on its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Semblance {
+    Input(Convention),
+    Answer,
+    /// A test in no known convention.
+    Stray,
+    /// An editor's copy of a test or an answer.
+    Backup,
+    Other,
+}
+
+/// Whether its text starts with a number, however it is compressed or encoded.
+fn starts_with_number(file: &InputFile) -> bool {
+    let chunks = file.try_open(Io::Read).and_then(|input| Chunks::new(input, Decoding::ALL, 4096, &Pool::alone()));
+    let Ok(chunks) = chunks else { return false };
+    let mut buffer = ChunkBuffer::default();
+    let text = chunks.next(&mut buffer).map_or(&[][..], |chunk| chunk.text);
+    matches!(text.trim_ascii_start(), [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', b'0'..=b'9', ..])
+}
+
+impl Semblance {
+    pub fn of(Listed { relative, file, .. }: &Listed) -> Self {
+        // The searched folder may itself be the `in` of a convention, but an `out` may be any folder.
+        let (convention, name) = (TestName::new(file.path()).convention(), TestName::new(relative));
+        match convention {
+            Some(Convention::Kattis) => Self::Input(Convention::Kattis),
+            _ if name.is_backup() => Self::Backup,
+            _ if name.is_answer() => Self::Answer,
+            Some(convention) => Self::Input(convention),
+            None if name.resembles_test().unwrap_or_else(|| starts_with_number(file)) => Self::Stray,
+            None => Self::Other,
+        }
+    }
+}
+
+/// `2` comes before `10`, and a folder's tests stay together.
+fn natural_order(a: &Path, b: &Path) -> Ordering {
+    let parts = a.iter().zip(b).filter(|(a, b)| a != b);
+    let mut orders =
+        parts.map(|(a, b)| alphanumeric_sort::compare_str(a.to_string_lossy(), b.to_string_lossy()).then(a.cmp(b)));
+    orders.next().unwrap_or_else(|| a.cmp(b))
+}
+
+/// The tests of `tree`. What cannot be searched is among them, as a test that cannot be read.
+pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> Vec<TestEntry> {
+    let refused = |failure: Failure| vec![TestEntry::new(InputFile::refused(tree, failure), "".into())];
+    let listed = match list(tree) {
+        Ok(listed) => Vec::from_iter(listed.into_iter().filter_map(|listed| selection.narrow(listed))),
+        Err(failure) => return refused(failure),
+    };
+    let mut catalog = Catalog::of(&listed);
+    let picked = listed.into_iter().filter(|listed| listed.may_hide_tests || selection.picks(&listed.relative));
+    let picked: Vec<(Semblance, Listed)> = picked.map(|listed| (Semblance::of(&listed), listed)).collect();
+
+    // A pattern that picks nothing that looks like a test is taken at its word.
+    let picks_blindly = !picked.iter().any(|(seems, _)| matches!(seems, Semblance::Input(_) | Semblance::Stray));
+    let is_test = |seems: Semblance, listed: &Listed| match seems {
+        _ if selection.own.is_some() => {
+            seems == Semblance::Input(Convention::Kattis) && selection.is_in_a_group(&listed.relative)
+        }
+        Semblance::Input(_) => true,
+        Semblance::Stray => !selection.globs.is_empty(),
+        Semblance::Other | Semblance::Backup => !selection.globs.is_empty() && picks_blindly,
+        Semblance::Answer => false,
+    };
+    let (tests, rest): (Vec<_>, Vec<_>) =
+        picked.into_iter().partition(|(seems, listed)| is_test(*seems, listed) || listed.may_hide_tests);
+    let mut tests = Vec::from_iter(tests.into_iter().map(|(_, listed)| TestEntry::new(listed.file, listed.relative)));
+    match selection.own {
+        // The package format orders tests by their names without `.in`, byte by byte.
+        Some(_) => tests.sort_by_cached_key(|test| test.relative.path().with_extension("")),
+        None => tests.sort_by(|a, b| natural_order(a.input.path(), b.input.path())),
+    }
+    tests.iter_mut().for_each(|test| test.find_answers(&mut catalog, selection));
+
+    let mut claims = HashMap::<_, usize>::new();
+    for answer in tests.iter().flat_map(|test| &test.answers) {
+        *claims.entry(answer.path().to_owned()).or_default() += 1;
+    }
+    // With `--suffix`, an answer can look like a test.
+    tests.retain(|test| test.convention == Some(Convention::Kattis) || !claims.contains_key(test.input.path()));
+    for test in &mut tests {
+        test.shares_answer = test.answers.iter().any(|answer| claims[answer.path()] > 1);
+    }
+    for (seems, Listed { file, .. }) in rest.into_iter().filter(|(_, listed)| !claims.contains_key(listed.file.path()))
+    {
+        match seems {
+            Semblance::Other => omissions.ignored.push(file.name()),
+            // Its test may be one that the pattern leaves out.
+            Semblance::Answer if !selection.globs.is_empty() => {}
+            Semblance::Answer => {
+                omissions.skipped.push(Skipped::gap(file, "it looks like an answer, but no test has it"))
+            }
+            Semblance::Backup => omissions.skipped.push(Skipped::backup(file)),
+            _ if selection.own.is_some() => {
+                let reason = "it looks like a test, but is no *.in file in data/sample or data/secret";
+                omissions.skipped.push(Skipped::gap(file, reason));
+            }
+            _ => {
+                let reason = "it looks like a test, but is named in no known convention (--glob picks it)";
+                omissions.skipped.push(Skipped::gap(file, reason));
+            }
+        }
+    }
+
+    if tests.is_empty() && selection.globs.is_empty() {
+        let kind = if tree.is_dir() { "folder" } else { "zip" };
+        let cause = match &selection.own {
+            Some(own) => format!("holds no *.in file in data/{}", printable(own.groups.join(" or data/"))),
+            None => "holds no *.in file, nor a test in another convention (--glob picks inputs by name)".to_owned(),
+        };
+        return refused(Failure::unable(format!("{}: the {kind} {cause}", printable(tree))));
+    }
+    tests
+}

@@ -1,0 +1,32 @@
+//! Why an attempt at a test failed, and whether trying again can help.
+
+use std::borrow::Cow;
+
+use crate::script::language::Extract;
+
+/// How often a round is tried, and how much more often for each tuple that a new one must differ from.
+pub const ROUND_TRIES: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    /// Other values may do. The round is worth so many tries.
+    Unmet(usize),
+    /// Only a fresh attempt can help.
+    Stuck,
+    TooLarge,
+    Hopeless,
+}
+
+/// Why a command could not be met.
+#[derive(Debug)]
+pub struct Setback {
+    pub at: Option<Extract>,
+    pub cause: Cow<'static, str>,
+    pub severity: Severity,
+}
+
+impl<T: Into<Cow<'static, str>>> From<T> for Setback {
+    fn from(cause: T) -> Self {
+        Self { at: None, cause: cause.into(), severity: Severity::Unmet(ROUND_TRIES) }
+    }
+}

@@ -1,0 +1,120 @@
+//! Making a test of some size, by a search for its counts: first the outer ones, and then those within loops.
+
+use super::aim::Aim;
+use super::draft::{MOST_HELD, TestDraft};
+use super::setback::{Setback, Severity};
+use super::spec::DraftSpec;
+use crate::host::text::size;
+use crate::host::{Failure, Outcome};
+
+/// Where the bounds allow more and no size is asked for, a test is about this large.
+const USUAL_BYTES: u64 = 32_000_000;
+const LARGEST_BYTES: u64 = 256_000_000;
+const STEPS: usize = 30;
+
+/// A knob's setting, and the size that it gave. One that gave no test has none.
+type Sizing = (i64, Option<u64>);
+
+/// The next setting to try between one that fell short and one that overshot, if one has.
+fn next_setting(short: &[Sizing], over: Option<Sizing>, wanted: u64) -> i64 {
+    let &(setting, Some(bytes)) = short.last().unwrap_or(&(0, None)) else { return 0 };
+    let ratio = wanted as f64 / bytes.max(1) as f64;
+    // A grid grows with the square of its counts.
+    let is_steep = matches!(short, [.., (before, Some(was)), _] if bytes as f64 / *was as f64 > 1.5 * setting as f64 / *before as f64);
+    let guess = match over {
+        Some((high, Some(more))) => {
+            setting as f64 + (high - setting) as f64 * (wanted - bytes) as f64 / (more - bytes) as f64
+        }
+        Some((high, None)) => (setting.max(1) as f64 * high as f64).sqrt(),
+        None => {
+            setting.max(1) as f64
+                * if ratio > 64.0 || setting < 16 {
+                    ratio.min(8.0)
+                } else if is_steep {
+                    ratio.sqrt()
+                } else {
+                    ratio
+                }
+        }
+    };
+    (guess.round() as i64).min(over.map_or(u32::MAX.into(), |(high, _)| high - 1)).max(setting + 1)
+}
+
+impl DraftSpec<'_> {
+    pub(super) fn sized_draft(&self, wanted: Option<u64>) -> Outcome<TestDraft> {
+        let usual = if self.aim == Aim::Most { LARGEST_BYTES } else { USUAL_BYTES };
+        if wanted.is_none() {
+            match self.draft([None; 2], usual) {
+                Err(Setback { severity: Severity::TooLarge, .. }) => {}
+                natural => return natural.map_err(|setback| self.refusal(&setback)),
+            }
+        }
+        let mut draft = self.search(wanted.unwrap_or(usual)).map_err(|setback| self.refusal(&setback))?;
+        let (title, bytes) = (&self.syntax.title, draft.estimated_bytes());
+        draft.remark = match wanted {
+            None if bytes <= 2 * usual => Some(format!(
+                "{title} allows larger tests: this one is kept to {} (--size or --set asks for more)",
+                size(bytes)
+            )),
+            Some(wanted) if bytes < wanted / 2 => {
+                let held = if draft.text.len() as u64 > MOST_HELD / 4 {
+                    "what is not a plain loop is held in memory, and "
+                } else {
+                    ""
+                };
+                return Err(Failure::unable(format!(
+                    "--size is too large for {title}: {held}the largest test found has {}",
+                    size(bytes)
+                )));
+            }
+            Some(wanted) if bytes.abs_diff(wanted) > wanted / 20 => {
+                Some(format!("the nearest size that {title} allows is {}", size(bytes)))
+            }
+            _ => None,
+        };
+        Ok(draft)
+    }
+
+    pub(super) fn search(&self, wanted: u64) -> Result<TestDraft, Setback> {
+        let (mut knobs, mut best, mut refusal) = ([None; 2], None::<TestDraft>, None);
+        let miss = |draft: &TestDraft| draft.estimated_bytes().abs_diff(wanted);
+        for knob in 0..2 {
+            let (mut short, mut over) = (Vec::new(), None);
+            for _ in 0..STEPS {
+                let setting = next_setting(&short, over, wanted);
+                knobs[knob] = Some(setting);
+                // The least test is taken whatever its size.
+                let most = if knobs == [Some(0); 2] { u64::MAX } else { wanted.saturating_mul(2).max(1 << 16) };
+                let (bytes, can_grow) = match self.draft(knobs, most) {
+                    Ok(draft) if miss(&draft) <= wanted / 100 => return Ok(draft),
+                    Ok(draft) => {
+                        let found = (Some(draft.estimated_bytes()), draft.can_grow[knob]);
+                        best = best.filter(|best| miss(best) <= miss(&draft)).or(Some(draft));
+                        found
+                    }
+                    Err(setback) if setback.severity != Severity::TooLarge && best.is_none() => return Err(setback),
+                    Err(setback) => (refusal.insert(setback), (None, true)).1,
+                };
+                if bytes.is_some_and(|bytes| bytes < wanted) {
+                    short.push((setting, bytes))
+                } else {
+                    over = Some((setting, bytes))
+                }
+                let is_closed = over.is_some_and(|(high, _)| short.last().is_none_or(|&(low, _)| low + 1 >= high));
+                if is_closed || over.is_none() && (!can_grow || setting >= u32::MAX.into()) {
+                    break;
+                }
+            }
+            knobs[knob] = over.or(short.pop()).map(|(setting, _)| setting);
+        }
+        best.ok_or_else(|| refusal.expect("each step gives a test or a setback"))
+    }
+
+    fn refusal(&self, Setback { at, cause, .. }: &Setback) -> Failure {
+        let at = at.unwrap_or_default();
+        let command = Some(self.syntax.quote(at))
+            .filter(|command| !command.is_empty())
+            .unwrap_or("the end of the script".to_owned());
+        Failure::unable(self.syntax.describe(&at.error(format!("no test was found that meets {command}: {cause}"))))
+    }
+}

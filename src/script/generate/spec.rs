@@ -1,0 +1,38 @@
+//! What is asked of one generated test.
+
+use super::aim::{Aim, SiteAims};
+use super::conditions::ScriptAnalysis;
+use crate::script::language::{Datum, Syntax};
+use crate::script::machine::{Program, compile};
+
+/// All that stays the same while drafts are made of one test.
+pub struct DraftSpec<'a> {
+    pub syntax: &'a Syntax,
+    pub program: Program,
+    pub analysis: ScriptAnalysis,
+
+    pub aim: Aim,
+    pub seed: u64,
+    /// For each variable, the value that `--set` gave it.
+    pub presets: Vec<Option<Datum>>,
+    /// For each read, and last for the rounds of a `WHILE`.
+    pub site_aims: Vec<SiteAims>,
+    /// After so many commands in attempts that failed, counts stay small. After twice as many, the search ends.
+    pub patience: u64,
+}
+
+impl<'a> DraftSpec<'a> {
+    pub fn new(syntax: &'a Syntax, seed: u64) -> Self {
+        Self {
+            syntax,
+            program: compile(syntax, None),
+            analysis: ScriptAnalysis::of(syntax),
+
+            aim: Aim::Uniform,
+            seed,
+            presets: vec![None; syntax.names.len()],
+            site_aims: vec![SiteAims::default(); syntax.read_count + 1],
+            patience: 10_000_000,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Making strings that match a regular expression.
+
+use regex_syntax::hir::{Hir, HirKind};
+
+use super::aim::{Aim, OPEN, between};
+use crate::engine::SplitMix64;
+use crate::script::language::members;
+
+/// A regular expression, with the lengths that each part of it can have.
+pub struct Template {
+    shape: TemplateShape,
+    pub least: usize,
+    pub most: usize,
+}
+
+enum TemplateShape {
+    Literal(Vec<u8>),
+    Class(Vec<u8>),
+    Repeat(Box<Template>, [usize; 2]),
+    Sequence(Vec<Template>),
+    Either(Vec<Template>),
+}
+
+impl Template {
+    pub fn new(hir: &Hir) -> Self {
+        let shape = match hir.kind() {
+            HirKind::Empty | HirKind::Look(_) => TemplateShape::Literal(Vec::new()),
+            HirKind::Literal(literal) => TemplateShape::Literal(literal.0.to_vec()),
+            HirKind::Class(class) => {
+                // Of `.` and `[^\n]`, only what a solution can read as a word.
+                let all = members(class);
+                let visible = Vec::from_iter(all.iter().copied().filter(u8::is_ascii_graphic));
+                TemplateShape::Class(if all.len() > 128 && !visible.is_empty() { visible } else { all })
+            }
+            HirKind::Capture(capture) => return Self::new(&capture.sub),
+            HirKind::Repetition(repeat) => TemplateShape::Repeat(
+                Box::new(Self::new(&repeat.sub)),
+                [repeat.min, repeat.max.unwrap_or(u32::MAX)].map(|count| count as usize),
+            ),
+            HirKind::Concat(parts) => TemplateShape::Sequence(parts.iter().map(Self::new).collect()),
+            HirKind::Alternation(parts) => TemplateShape::Either(parts.iter().map(Self::new).collect()),
+        };
+        let clip = |len: usize| len.min(OPEN as usize);
+        let least = clip(hir.properties().minimum_len().unwrap_or(0));
+        Self { shape, least, most: clip(hir.properties().maximum_len().unwrap_or(usize::MAX)).max(least) }
+    }
+
+    /// Appends a match, of `len` bytes if that comes easily.
+    pub fn spell(&self, len: usize, aim: Aim, random: &mut SplitMix64, text: &mut Vec<u8>) {
+        let len = len.clamp(self.least, self.most);
+        let any = |random: &mut SplitMix64, low: usize, high: usize| {
+            between(random, low.min(high) as i128, high as i128) as usize
+        };
+        match &self.shape {
+            TemplateShape::Literal(bytes) => text.extend(bytes),
+            TemplateShape::Class(bytes) if bytes.is_empty() => {}
+            TemplateShape::Class(bytes) => {
+                let last = if aim == Aim::Small { bytes.len().min(3) } else { bytes.len() } - 1;
+                text.push(bytes[aim.draw(random, [0, last as i128], 0, 1) as usize]);
+            }
+            TemplateShape::Repeat(part, [least, most]) => {
+                let count = any(random, len.div_ceil(part.most.max(1)), len / part.least.max(1)).clamp(*least, *most);
+                let end = text.len() + len;
+                for left in (1..=count).rev() {
+                    let room = end.saturating_sub(text.len());
+                    let low = room.saturating_sub((left - 1).saturating_mul(part.most));
+                    let high =
+                        room.saturating_sub((left - 1) * part.least).min((2 * room / left).max(low)).min(part.most);
+                    part.spell(any(random, low.max(part.least), high), aim, random, text);
+                }
+            }
+            TemplateShape::Sequence(parts) => {
+                let end = text.len() + len;
+                let mut rest = parts.iter().fold([0; 2], |[least, most], part| [least + part.least, most + part.most]);
+                for part in parts {
+                    rest = [rest[0] - part.least, rest[1] - part.most];
+                    let [high, low] = rest.map(|rest| end.saturating_sub(text.len() + rest));
+                    part.spell(any(random, low.max(part.least), high.min(part.most)), aim, random, text);
+                }
+            }
+            TemplateShape::Either(parts) => {
+                let fitting = Vec::from_iter(parts.iter().filter(|part| (part.least..=part.most).contains(&len)));
+                let part =
+                    if fitting.is_empty() { &parts[any(random, 0, parts.len() - 1)] } else { random.pick(&fitting) };
+                part.spell(len, aim, random, text);
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! A compiled script.
+
+use std::ops::Range;
+
+use super::ops::{Address, Op, Register};
+use super::rows::RowLoop;
+use super::skim::Skim;
+use super::stencil::CaseShape;
+use crate::script::language::{Cells, Extract, ReadKind, Syntax};
+
+/// A read, in the order of [`ReadSite::id`](crate::script::language::ReadSite::id).
+#[derive(Debug, Clone)]
+pub struct SiteCode {
+    pub kind: ReadKind,
+    pub arguments: Vec<Register>,
+    pub is_fixed: bool,
+    /// With none, nothing uses the value.
+    pub to: Option<Register>,
+    /// As it is written.
+    pub target: Option<Extract>,
+}
+
+#[derive(Debug)]
+pub struct Shortcut {
+    pub counter: Register,
+    pub index: Register,
+    pub exit: Address,
+    pub rows: Option<RowLoop>,
+    pub skim: Option<Skim>,
+    pub cases: Option<CaseShape>,
+    pub words: Option<WordLoop>,
+}
+
+/// A loop whose round is a match, and perhaps a blank.
+#[derive(Debug, Clone, Copy)]
+pub struct WordLoop {
+    pub site: u32,
+    pub blank: Option<u8>,
+    /// The array that gets the match, and what its subscript adds to the loop's index. With none, nothing looks at it.
+    pub kept: Option<(u32, i64)>,
+}
+
+/// Where a loop is in the program.
+#[derive(Debug, Clone, Default)]
+pub struct LoopCode {
+    pub counter: Register,
+    pub addresses: Range<usize>,
+}
+
+/// A command, for messages.
+#[derive(Debug, Default)]
+pub struct Provenance {
+    pub at: Extract,
+    /// The variables that it looks at, as they are written.
+    pub witnesses: Vec<(Extract, Register)>,
+}
+
+#[derive(Debug)]
+pub struct Program {
+    pub syntax: Syntax,
+    pub ops: Vec<Op>,
+    /// For each operation: its command, as one of `commands`, and the part of that which it does.
+    pub origins: Vec<(usize, Extract)>,
+    pub commands: Vec<Provenance>,
+    /// As they are at the start, with the constants in place.
+    pub registers: Cells,
+    pub sites: Vec<Option<SiteCode>>,
+    pub loops: Vec<LoopCode>,
+    pub shortcuts: Vec<Shortcut>,
+    pub lists: Vec<Vec<u32>>,
+    /// Whether each byte is in the set.
+    pub byte_sets: Vec<[bool; 256]>,
+    /// Whether a loop reads integers, so that scanning for them may pay.
+    pub wants_scan: bool,
+}

@@ -1,0 +1,371 @@
+//! From a tree to a [`Program`].
+
+use super::code::{LoopCode, Program, Provenance, Shortcut, SiteCode, WordLoop};
+use super::ops::{Address, Indices, IntegerRead, Op, Query, Register};
+use super::rows::RowLoop;
+use super::skim::Skim;
+use super::stencil::CaseShape;
+use crate::script::language::{
+    Action, Cells, Datum, Expr, Extract, Form, Instruction, Loop, Name, ReadKind, ReadSite, Syntax, visit,
+};
+
+/// `boundaries` names a loop whose rounds are cases.
+pub fn compile(syntax: &Syntax, boundaries: Option<usize>) -> Program {
+    let mut registers = Cells::default();
+    syntax.names.iter().for_each(|_| _ = registers.push(None));
+    let program = Program {
+        syntax: syntax.clone(),
+        ops: Vec::new(),
+        origins: Vec::new(),
+        commands: Vec::new(),
+        registers,
+        sites: vec![None; syntax.read_count],
+        loops: vec![LoopCode::default(); syntax.loop_count],
+        shortcuts: Vec::new(),
+        lists: Vec::new(),
+        byte_sets: Vec::new(),
+        wants_scan: false,
+    };
+    let mut compiler =
+        Compiler { program, is_read: syntax.read_names(), indices: Vec::new(), boundaries, command: 0, is_sure: true };
+    compiler.block(&syntax.commands);
+    compiler.emit(Op::Done, Extract::default());
+    compiler.program
+}
+
+struct Compiler {
+    program: Program,
+    is_read: Vec<bool>,
+    /// The index of each loop around the current command, if it has one.
+    indices: Vec<Option<Name>>,
+    boundaries: Option<usize>,
+    command: usize,
+    /// Whether the current expression has surely been evaluated when its command fails.
+    is_sure: bool,
+}
+
+/// Whether each run of `block` reads something.
+fn always_reads(block: &[Instruction]) -> bool {
+    block.iter().any(|command| match &command.action {
+        Action::Read(ReadSite { kind: ReadKind::Regex(regex), .. }) => {
+            regex.as_ref().is_some_and(|regex| regex.lengths().0 > 0)
+        }
+        Action::Read(_) | Action::Blank(_) => true,
+        _ => false,
+    })
+}
+
+impl Compiler {
+    fn here(&self) -> Address {
+        self.program.ops.len() as Address
+    }
+
+    fn emit(&mut self, op: Op, at: Extract) -> Address {
+        self.program.ops.push(op);
+        self.program.origins.push((self.command, at));
+        self.here() - 1
+    }
+
+    fn register(&mut self, value: Option<Datum>) -> Register {
+        self.program.registers.push(value) as Register
+    }
+
+    fn list(&mut self, items: Vec<u32>) -> u32 {
+        self.program.lists.push(items);
+        self.program.lists.len() as u32 - 1
+    }
+
+    /// Makes `jumps` go to the next operation.
+    fn land(&mut self, jumps: impl IntoIterator<Item = Address>) {
+        let here = self.here();
+        for jump in jumps {
+            match &mut self.program.ops[jump as usize] {
+                Op::Jump(to) | Op::JumpIf { to, .. } | Op::Ask { to, .. } | Op::Enter { exit: to, .. } => *to = here,
+                other => unreachable!("{other:?} does not jump"),
+            }
+        }
+    }
+
+    fn block(&mut self, block: &[Instruction]) {
+        let mut after_read = false;
+        for command in block {
+            self.command = self.program.commands.len();
+            self.program.commands.push(Provenance { at: command.at, witnesses: Vec::new() });
+            // A read takes the blank after it along. That keeps its own operation, for when it is missing.
+            if let (
+                true,
+                Action::Blank(byte),
+                Some(Op::Integer(_, then) | Op::Float { then, .. } | Op::Regex { then, .. }),
+            ) = (after_read, &command.action, self.program.ops.last_mut())
+            {
+                *then = *byte;
+            }
+            after_read = matches!(command.action, Action::Read(_));
+            self.command(command);
+        }
+    }
+
+    fn command(&mut self, Instruction { action, at }: &Instruction) {
+        let op = match action {
+            Action::Blank(byte) => Op::Blank(*byte),
+            Action::Eof => Op::Eof,
+            Action::Literal(text) => Op::Literal(self.value(text)),
+            Action::Read(read) => return self.read(read, *at),
+            Action::Assert(test) => {
+                for part in test.joined_by(&Form::And) {
+                    self.command = self.program.commands.len();
+                    self.program.commands.push(Provenance { at: *at, witnesses: Vec::new() });
+                    let passed = self.jump_if(part, true);
+                    self.emit(Op::Fail, part.at);
+                    self.land(passed);
+                }
+                return;
+            }
+            Action::Set(target, value) => {
+                let from = self.value_in(value, target.scalar().map(|name| name as Register));
+                let is_done = target.scalar() == Some(from as Name) && value.scalar().is_none();
+                return if !is_done {
+                    self.assign(target, from)
+                };
+            }
+            Action::Unset(names) => return names.iter().for_each(|&name| _ = self.emit(Op::Unset(name as u32), *at)),
+            Action::Loop(repeat) => return self.repeat(repeat, *at),
+            Action::If(test, [then, otherwise]) => {
+                let failed = self.jump_if(test, false);
+                self.block(then);
+                let done = (!otherwise.is_empty()).then(|| self.emit(Op::Jump(0), *at));
+                self.land(failed);
+                self.block(otherwise);
+                return self.land(done);
+            }
+        };
+        self.emit(op, *at);
+    }
+
+    /// Whether setting `target` cannot fail, and nothing would ever look at it.
+    fn is_unused(&self, target: &Expr) -> bool {
+        let is_safe =
+            |index: &Expr| index.shifted().is_some_and(|(name, _)| name.is_none() || self.indices.contains(&name));
+        target.name().is_some_and(|name| !self.is_read[name]) && target.operands.iter().all(is_safe)
+    }
+
+    fn assign(&mut self, target: &Expr, from: Register) {
+        let name = target.name().expect("a target is a variable") as u32;
+        let op = match target.operands[..] {
+            [] => Op::Copy { to: name, from },
+            _ => Op::Store { from, array: name, indices: self.subscript(target) },
+        };
+        self.emit(op, target.at);
+    }
+
+    fn subscript(&mut self, variable: &Expr) -> Indices {
+        match Vec::from_iter(variable.operands.iter().map(|index| self.value(index)))[..] {
+            [a] => Indices::One(a),
+            [a, b] => Indices::Two(a, b),
+            ref all => Indices::Listed(self.list(all.to_vec())),
+        }
+    }
+
+    /// Evaluates a read's arguments. Also gives its target, if that takes another step.
+    fn site<'r>(&mut self, read: &'r ReadSite) -> (SiteCode, Option<&'r Expr>) {
+        let target = read.target.as_ref().filter(|target| !self.is_unused(target));
+        let site = SiteCode {
+            kind: read.kind.clone(),
+            arguments: read.arguments.iter().map(|argument| self.value(argument)).collect(),
+            is_fixed: read.arguments.iter().all(|argument| argument.constant().is_some()),
+            to: target.map(|target| target.scalar().map_or_else(|| self.register(None), |name| name as Register)),
+            target: read.target.as_ref().map(|target| target.at),
+        };
+        (site, target.filter(|target| target.scalar().is_none()))
+    }
+
+    fn integer(&mut self, id: usize, site: &SiteCode) -> IntegerRead {
+        let (bounds, to) = ([site.arguments[0], site.arguments[1]], site.to.unwrap_or_else(|| self.register(None)));
+        IntegerRead { site: id as u32, bounds, to, is_fixed: site.is_fixed }
+    }
+
+    fn read(&mut self, read: &ReadSite, at: Extract) {
+        let subscript = read.target.iter().flat_map(|target| &target.operands).flat_map(Expr::nodes);
+        let witnesses = subscript.filter_map(|node| Some((node.at, node.scalar()? as Register)));
+        self.program.commands[self.command].witnesses.extend(witnesses);
+        let (site, element) = self.site(read);
+        let op = match read.kind {
+            ReadKind::Integer => Op::Integer(self.integer(read.id, &site), 0),
+            ReadKind::Float(_) => Op::Float { site: read.id as u32, then: 0 },
+            ReadKind::Regex(_) => Op::Regex { site: read.id as u32, then: 0 },
+        };
+        self.program.wants_scan |= matches!(op, Op::Integer(..)) && !self.indices.is_empty();
+        self.emit(op, at);
+        element.zip(site.to).into_iter().for_each(|(element, from)| self.assign(element, from));
+        self.program.sites[read.id] = Some(site);
+    }
+
+    fn repeat(&mut self, repeat: &Loop, at: Extract) {
+        let (command, start, has_boundaries) = (self.command, self.here(), self.boundaries == Some(repeat.id));
+        let count = (!repeat.limit.is_test()).then(|| self.value(&repeat.limit));
+        let (counter, _) = (self.register(None), self.register(None));
+        let name = repeat.index.as_ref().and_then(Expr::scalar);
+        let index = name.map_or_else(|| self.register(None), |name| name as Register);
+        let element = repeat.index.as_ref().filter(|_| name.is_none());
+        let begin_round = |compiler: &mut Self| {
+            element.into_iter().for_each(|element| compiler.assign(element, index));
+            if count.is_none() { compiler.jump_if(&repeat.limit, false) } else { Vec::new() }
+        };
+        let boundary = |compiler: &mut Self| has_boundaries.then(|| compiler.emit(Op::Boundary, at));
+
+        boundary(self);
+        let enter = self.emit(Op::Jump(0), at);
+        let mut exits = begin_round(self);
+        let past_separator = (self.here() > enter + 1).then(|| self.emit(Op::Jump(0), at));
+        let again = self.here();
+        exits.extend(begin_round(self));
+        let changes = Vec::from_iter(repeat.body.iter().chain(&repeat.separator).flat_map(Instruction::changes));
+        self.indices.push(name.filter(|name| !changes.contains(name)));
+        self.block(&repeat.separator);
+        self.land(past_separator);
+        self.command = command;
+        let first = if past_separator.is_some() { enter + 1 } else { self.here() };
+        let shortcut = self.shortcut(repeat, &changes, [counter, index]).filter(|_| !has_boundaries);
+        let shortcut = shortcut.map(|shortcut| {
+            self.emit(Op::Shortcut(self.program.shortcuts.len() as u32), at);
+            self.program.shortcuts.push(shortcut);
+            self.program.shortcuts.len() - 1
+        });
+        self.block(&repeat.body);
+        self.indices.pop();
+        self.command = command;
+        if !always_reads(&repeat.body) && !always_reads(&repeat.separator) {
+            // A regular expression may match nothing, and is slow to find that out.
+            let least = |command: &Instruction| if matches!(command.action, Action::Read(_)) { 32 } else { 1 };
+            let own = |command: &Instruction| least(command) + command.inputs().flat_map(Expr::nodes).count();
+            let size: usize = visit(&repeat.body).chain(&repeat.separator).map(own).sum();
+            self.emit(Op::Spend(1 + (size + repeat.limit.nodes().count()) as u32 / 8), at);
+        }
+        boundary(self);
+        self.emit(Op::Repeat { counter, index, again }, at);
+
+        let exit = self.here();
+        self.program.ops[enter as usize] = Op::Enter { count, counter, index, first, exit };
+        shortcut.into_iter().for_each(|shortcut| self.program.shortcuts[shortcut].exit = exit);
+        element.filter(|_| count.is_some()).into_iter().for_each(|element| self.assign(element, index));
+        self.land(exits);
+        self.program.loops[repeat.id] = LoopCode { counter, addresses: start as usize..exit as usize };
+    }
+
+    /// For a loop that nothing within it can end early.
+    fn shortcut(&mut self, repeat: &Loop, changes: &[Name], [counter, index]: [Register; 2]) -> Option<Shortcut> {
+        let own = repeat.index.as_ref().map_or(Some(None), |index| index.scalar().map(Some))?;
+        if repeat.limit.is_test() && !repeat.runs_to_the_end() || own.is_some_and(|own| changes.contains(&own)) {
+            return None;
+        }
+        let mut changing = Vec::from_iter(changes.iter().copied().chain(own));
+        changing.sort_unstable();
+        let is_steady = |bound: &Expr| bound.names().all(|name| changing.binary_search(&name).is_err());
+        let is_column = |read: &ReadSite| {
+            read.arguments.iter().all(is_steady)
+                && read.target.as_ref().is_none_or(|target| target.scalar().is_some() || self.is_unused(target))
+        };
+        let rows = repeat
+            .row()
+            .filter(|row| row.reads.len() <= RowLoop::WIDEST && row.reads.iter().all(|read| is_column(read)));
+        let rows = rows.map(|row| {
+            let columns = row.reads.iter().map(|read| {
+                let site = self.site(read).0;
+                self.integer(read.id, &site)
+            });
+            RowLoop::new(columns.collect(), &row)
+        });
+        let skim = Skim::of(repeat, &self.is_read, &self.indices);
+        let outermost = skim.as_ref().filter(|_| self.indices.len() == 1);
+        let cases = outermost.and_then(|skim| CaseShape::of(repeat, skim, &changing));
+        let words = self.words(repeat, own);
+        let is_worthwhile = rows.is_some() || skim.is_some() || words.is_some();
+        is_worthwhile.then_some(Shortcut { counter, index, exit: 0, rows, skim, cases, words })
+    }
+
+    fn words(&self, repeat: &Loop, index: Option<Name>) -> Option<WordLoop> {
+        let (read, blank) =
+            match Vec::from_iter(repeat.body.iter().chain(&repeat.separator).map(|command| &command.action))[..] {
+                [Action::Read(read)] => (read, None),
+                [Action::Read(read), &Action::Blank(byte)] => (read, Some(byte)),
+                _ => return None,
+            };
+        let kept = match read.target.as_ref().filter(|target| !self.is_unused(target)) {
+            None => None,
+            Some(target) => {
+                let [subscript] = &target.operands[..] else { return None };
+                let (_, shift) = subscript.shifted().filter(|&(name, _)| name.is_some() && name == index)?;
+                Some((target.name()? as u32, shift))
+            }
+        };
+        (matches!(read.kind, ReadKind::Regex(Some(_))) && always_reads(&repeat.body)).then_some(WordLoop {
+            site: read.id as u32,
+            blank,
+            kept,
+        })
+    }
+
+    fn value(&mut self, expr: &Expr) -> Register {
+        self.value_in(expr, None)
+    }
+
+    /// What has to be computed goes to `wanted`, or else to a new register.
+    fn value_in(&mut self, expr: &Expr, wanted: Option<Register>) -> Register {
+        if let Some(value) = expr.constant() {
+            return self.register(Some(value.clone()));
+        }
+        let to = expr.scalar().map(|name| name as Register).or(wanted).unwrap_or_else(|| self.register(None));
+        let op = match (&expr.form, &expr.operands[..]) {
+            (Form::Variable(_), []) => None,
+            (&Form::Variable(array), _) => Some(Op::Load { to, array: array as u32, indices: self.subscript(expr) }),
+            (&Form::Arithmetic(operator), [a, b]) => {
+                Some(Op::Arithmetic { operator, to, a: self.value(a), b: self.value(b) })
+            }
+            (Form::Length, [text]) => Some(Op::Length { to, of: self.value(text) }),
+            _ => unreachable!("the parser lets no test stand for a value"),
+        };
+        op.into_iter().for_each(|op| _ = self.emit(op, expr.at));
+        if expr.scalar().is_some() || self.is_sure && !matches!(expr.form, Form::Arithmetic(_)) {
+            self.program.commands[self.command].witnesses.push((expr.at, to));
+        }
+        to
+    }
+
+    /// Jumps if `test` comes out as `wanted`, and else goes on. Gives the jumps, which are still to be aimed.
+    fn jump_if(&mut self, test: &Expr, wanted: bool) -> Vec<Address> {
+        let ask = |query: Query| Op::Ask { query, jumps_if: wanted, to: 0 };
+        let op = match (&test.form, &test.operands[..]) {
+            (Form::Not, [inner]) => return self.jump_if(inner, !wanted),
+            (Form::And | Form::Or, [a, b]) => {
+                let deciding = test.form == Form::Or;
+                let mut decided = self.jump_if(a, deciding);
+                let was_sure = self.is_sure;
+                self.is_sure &= deciding == wanted;
+                let mut jumps = self.jump_if(b, wanted);
+                self.is_sure = was_sure;
+                if deciding == wanted {
+                    jumps.append(&mut decided)
+                } else {
+                    self.land(decided)
+                }
+                return jumps;
+            }
+            (&Form::Compare(relation), [a, b]) => {
+                let relation = if wanted { relation } else { relation.negated() };
+                Op::JumpIf { relation, a: self.value(a), b: self.value(b), to: 0 }
+            }
+            (Form::IsEof, _) => ask(Query::IsEof),
+            (Form::Match, [set]) => match set.constant().and_then(Datum::bytes) {
+                Some(bytes) => {
+                    self.program.byte_sets.push(std::array::from_fn(|byte| bytes.contains(&(byte as u8))));
+                    ask(Query::MatchFixed(self.program.byte_sets.len() as u32 - 1))
+                }
+                None => ask(Query::Match(self.value(set))),
+            },
+            (Form::Unique(names), _) => ask(Query::Unique(self.list(names.iter().map(|&name| name as u32).collect()))),
+            (&Form::InArray(array), [value]) => ask(Query::InArray { value: self.value(value), array: array as u32 }),
+            _ => unreachable!("the parser lets no value stand for a test"),
+        };
+        vec![self.emit(op, test.at)]
+    }
+}

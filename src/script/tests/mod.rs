@@ -1,0 +1,13 @@
+//! Scripts against a plain interpreter, and what the fuzzer does with one.
+
+#[cfg(test)]
+mod examples;
+pub mod fuzz;
+#[cfg(test)]
+mod model;
+#[cfg(test)]
+mod plain;
+#[cfg(test)]
+mod properties;
+#[cfg(test)]
+mod random;

@@ -1,0 +1,112 @@
+//! A package's container: a folder or a zip, which appears whole or not at all.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+use super::latch::Latch;
+use crate::host::files::{StagedFile, StagedFolder, publish_files, publish_folder, resolve};
+use crate::host::text::printable;
+use crate::host::{Failure, Outcome};
+
+pub struct Archive {
+    name: String,
+    container: Container,
+    /// The length of all files so far.
+    text_bytes: u64,
+}
+
+enum Container {
+    Folder(StagedFolder),
+    /// Each name in it starts with `prefix`.
+    Zip {
+        writer: Box<ZipWriter<Latch<io::BufWriter<fs::File>>>>,
+        prefix: String,
+        staged: StagedFile,
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Wrapper<'a> {
+    Folder,
+    /// With all its files under `root`, if there is one.
+    Zip {
+        root: Option<&'a str>,
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Sizes {
+    pub text_bytes: u64,
+    /// 0 for a folder.
+    pub zip_bytes: u64,
+}
+
+impl Archive {
+    pub fn create(path: &Path, wrapper: Wrapper<'_>) -> Outcome<Self> {
+        let name = printable(path);
+        let Wrapper::Zip { root } = wrapper else {
+            return Ok(Self { name, container: Container::Folder(StagedFolder::at(path)?), text_bytes: 0 });
+        };
+        let refuse = |reason: &str| Err(Failure::unable(format!("{name}: {reason}")));
+        let failed = |error: io::Error| Failure::writing(&name, error);
+        let target = resolve(path).map_err(failed)?;
+        if target.is_dir() {
+            return refuse("this is a folder, but the package is a zip: name a file");
+        } else if target.symlink_metadata().is_ok() && !target.is_file() {
+            return refuse("something of that name exists already");
+        }
+        target.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
+        let (staged, file) = StagedFile::new(&target).map_err(failed)?;
+        let writer = Box::new(ZipWriter::new(Latch::new(io::BufWriter::new(file))));
+        let prefix = root.map(|root| format!("{root}/")).unwrap_or_default();
+        Ok(Self { name, container: Container::Zip { writer, prefix, staged }, text_bytes: 0 })
+    }
+
+    pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Outcome {
+        self.text_bytes += bytes.as_ref().len() as u64;
+        self.container.add(path, bytes.as_ref()).map_err(|error| Failure::writing(&self.name, error))
+    }
+
+    pub fn finish(self) -> Outcome<Sizes> {
+        let zip_bytes = self.container.publish().map_err(|error| Failure::writing(&self.name, error))?;
+        Ok(Sizes { text_bytes: self.text_bytes, zip_bytes })
+    }
+}
+
+impl Container {
+    fn add(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::Folder(staged) => {
+                // One folder at a time, so that nothing comes back after a signal has removed the root.
+                let folders: Vec<&Path> = Path::new(path).ancestors().skip(1).collect();
+                let folders = folders.iter().rev().skip(1).map(|folder| staged.path.join(folder));
+                folders.filter(|folder| !folder.is_dir()).try_for_each(fs::create_dir)?;
+                fs::write(staged.path.join(path), bytes)
+            }
+            Self::Zip { writer, prefix, .. } => {
+                // A fixed date and mode, so that the same seed gives the same zip.
+                let options =
+                    SimpleFileOptions::default().last_modified_time(zip::DateTime::default()).unix_permissions(0o644);
+                writer.start_file(format!("{prefix}{path}"), options.compression_level(Some(2)))?;
+                writer.write_all(bytes)?;
+                writer.get_ref().map_or(Ok(()), Latch::check)
+            }
+        }
+    }
+
+    /// Gives the length of a zip.
+    fn publish(self) -> io::Result<u64> {
+        match self {
+            Self::Folder(staged) => publish_folder(&staged).map(|()| 0),
+            Self::Zip { writer, staged, .. } => {
+                let file = writer.finish()?.into_inner()?.into_inner()?;
+                let len = file.metadata()?.len();
+                crate::host::files::close(file)?;
+                publish_files(&[staged]).map(|()| len).map_err(|(_, error)| error)
+            }
+        }
+    }
+}

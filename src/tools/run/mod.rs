@@ -1,0 +1,160 @@
+//! Running a solution over a test set.
+
+mod submissions;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+pub use self::submissions::SubmissionsRun;
+use crate::engine::Engine;
+use crate::host::files::Sink;
+use crate::host::process::Finished;
+use crate::host::text::printable;
+use crate::host::{AT_FAULT, Failure, Outcome};
+use crate::judge::check::{Check, blame_jury, invisible_mark};
+use crate::judge::sets::report::{TestExtra, TestResult};
+use crate::judge::sets::{TestEntry, TestSet};
+use crate::judge::{
+    Hint, InputFile, Judgement, Limits, ScratchFolder, Solution, SpareFolders, TestCase, Verdict, compare_words, judge,
+};
+
+/// A longer output gets no hint.
+const HINTED: u64 = 8 << 20;
+
+pub struct SetRun<'a> {
+    pub solution: Solution,
+    pub limits: Limits,
+    pub check: &'a Check<'a>,
+    pub jobs: NonZeroUsize,
+    /// The folder for the outputs.
+    pub keep: Option<&'a Path>,
+    pub folders: SpareFolders,
+}
+
+/// What came of one test.
+pub struct TestRun {
+    pub result: TestResult,
+    /// `None` if the solution was not run.
+    pub finished: Option<Finished>,
+    /// Whether it passed by printing nothing. If all tests do, nothing has been shown.
+    pub is_vacuous: bool,
+}
+
+/// A test as the solution and the comparison get it: in plain files.
+struct Prepared {
+    input: InputFile,
+    answer: Option<InputFile>,
+    arguments: Vec<String>,
+}
+
+impl SetRun<'_> {
+    /// Gives `each` the results, in the order of the tests. A solution that cannot be started ends it all.
+    pub fn run(&self, engine: &Engine, set: &TestSet, each: impl FnMut(TestRun) -> Outcome + Send) -> Outcome {
+        engine.in_order(self.jobs.get(), set.tests.iter(), |engine, test| self.run_test(engine, set, test), each)
+    }
+
+    pub(super) fn run_test(&self, engine: &mut Engine, set: &TestSet, test: &TestEntry) -> Outcome<TestRun> {
+        self.folders.lend(|scratch| self.run_test_in(scratch, engine, set, test))
+    }
+
+    fn run_test_in(
+        &self,
+        scratch: &ScratchFolder,
+        engine: &mut Engine,
+        set: &TestSet,
+        test: &TestEntry,
+    ) -> Outcome<TestRun> {
+        let name = test.input.name();
+        let Prepared { input, answer, arguments } = match self.prepare(engine, set, test, scratch) {
+            Ok(prepared) => prepared,
+            Err(failure) => {
+                let result = self.measured(TestResult::judged(name, Err(failure)), None);
+                return Ok(TestRun { result, finished: None, is_vacuous: false });
+            }
+        };
+        let (output, check) = (scratch.path("output"), answer.as_ref().map(|_| self.check));
+        let case =
+            TestCase { input: &input, answer: answer.as_ref(), arguments: &arguments, output: Some(&output), check };
+        let Judgement { verdict, mut detail, finished, has_ended_well, .. } =
+            judge(&self.solution, &case, &self.limits, engine)?;
+
+        if verdict == Verdict::Ran {
+            detail.insert_str(0, "it has no answer; the output is kept");
+        }
+        if let Some(hint) =
+            answer.as_ref().filter(|_| verdict == Verdict::WrongAnswer).and_then(|answer| hint(answer, &output))
+        {
+            detail += &format!("; {}", hint.advice);
+        }
+        let is_fair = if has_ended_well { Ok(()) } else { self.check.verify_input(engine, &input) };
+        let mut is_fair = test.before.vouch_for(is_fair);
+        if let Some(target) = self.keep.map(|folder| folder.join(&test.result)) {
+            if has_ended_well {
+                is_fair = is_fair.and_then(|()| keep(&output, &target, engine));
+            } else if target.exists() {
+                detail += &format!("; {} is left from an earlier run", printable(target));
+            }
+        }
+        let mut result = TestResult::judged(name, is_fair.map(|()| (verdict, detail)));
+        if let Some(oddity) = (result.code == AT_FAULT).then(|| oddity(&input)).flatten() {
+            result.detail += &format!("; the input holds {oddity}, which the solution got as it is");
+        }
+        let is_vacuous =
+            result.code == 0 && is_blank(&output) && (verdict == Verdict::Ran || !self.check.has_checker());
+        Ok(TestRun { result: self.measured(result, Some(&finished)), finished: Some(finished), is_vacuous })
+    }
+
+    fn prepare(
+        &self,
+        engine: &mut Engine,
+        set: &TestSet,
+        test: &TestEntry,
+        scratch: &ScratchFolder,
+    ) -> Outcome<Prepared> {
+        let answer = self.check.answer_to(set, test)?;
+        let input = scratch.plain(&test.input, "input", engine.pool()).map_err(blame_jury)?;
+        let answer = self.check.plain_answer(engine, &input, answer.as_ref(), scratch)?;
+        if answer.is_none() && self.keep.is_none() {
+            return Err(Failure::unable(format!("{} (with -o DIR, the solution makes the answers)", test.no_answer())));
+        }
+        let arguments = self.check.problem.arguments(input.path())?;
+        Ok(Prepared { input, answer, arguments })
+    }
+
+    /// The fields are null for a test that was not run.
+    fn measured(&self, result: TestResult, finished: Option<&Finished>) -> TestResult {
+        let extra = Some(TestExtra::Run {
+            cpu_seconds: finished.map(|finished| finished.cpu.total().as_secs_f64()),
+            wall_seconds: finished.map(|finished| finished.wall.as_secs_f64()),
+            waited_seconds: finished.map(|finished| finished.waited.as_secs_f64()),
+            peak_memory_bytes: finished.map(|finished| finished.peak_memory),
+        });
+        TestResult { time: finished.map(|finished| finished.time(self.limits.clock)), extra, ..result }
+    }
+}
+
+fn keep(output: &Path, target: &Path, engine: &Engine) -> Outcome {
+    let mut sink = Sink::open_with_folders(target, engine.pool())?;
+    let output = File::open(output).map_err(|error| Failure::reading(printable(output), error))?;
+    let copied = io::copy(&mut io::BufReader::with_capacity(256 << 10, output), &mut sink);
+    copied.map_err(|error| Failure::writing(&sink.name, error)).and_then(|_| sink.commit())
+}
+
+fn is_blank(output: &Path) -> bool {
+    let bytes = File::open(output).map(|file| io::BufReader::with_capacity(256, file).bytes());
+    bytes.is_ok_and(|mut bytes| bytes.all(|byte| byte.is_ok_and(|byte| byte.is_ascii_whitespace())))
+}
+
+fn hint(answer: &InputFile, output: &Path) -> Option<Hint> {
+    let read =
+        |file: &InputFile| file.size().filter(|&size| size <= HINTED).and_then(|_| fs::read(file.on_disk()?).ok());
+    compare_words(&read(answer)?, &read(&InputFile::new(output))?)
+}
+
+/// What an editor may have put at the start of `input`, and a solution does not expect.
+fn oddity(input: &InputFile) -> Option<&'static str> {
+    let head = input.head()?;
+    invisible_mark(&head).or(head.contains(&b'\r').then_some("carriage returns"))
+}
