@@ -64,7 +64,8 @@ impl<const TABLE: bool> Problem for FirstPile<TABLE> {
 
 /// A stage takes the difference between a problem `with` it, and one that only reads the same cases.
 fn stage(criterion: &mut Criterion, name: &str, (piles, largest): (usize, u64), with: impl Problem) {
-    let (mut random, cases) = (fastrand::Rng::with_seed(1), 1_000_000usize.div_ceil(piles));
+    let mut random = fastrand::Rng::with_seed(1);
+    let cases = 1_000_000usize.div_ceil(piles);
     let text: String = (0..cases).map(|_| format!("{piles} {}", numbers(&mut random, piles, largest))).collect();
     let text = format!("{cases} {text}");
     let mut group = criterion.benchmark_group(name);

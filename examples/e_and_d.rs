@@ -46,7 +46,8 @@ fn agrees_with_game_search() {
     let positions: Vec<[u64; 4]> =
         (0..10_000).map(|code| [1, 10, 100, 1000].map(|unit| 1 + code / unit % 10)).collect();
     let cases: String = positions.iter().map(|[a, b, c, d]| format!("4\n{a} {b} {c} {d}\n")).collect();
-    let (mut answers, mut known) = (Vec::new(), Default::default());
+    let mut answers = Vec::new();
+    let mut known = Default::default();
     Engine::new().solve(&EAndD, Input::bytes(format!("10000\n{cases}").as_bytes()), &mut answers).unwrap();
     let expected: String =
         positions.iter().map(|&piles| if wins(piles, &mut known) { "YES\n" } else { "NO\n" }).collect();

@@ -33,24 +33,25 @@
 // Without the tool, the lower floors keep some parts that only the tool calls.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-// The floors, from the top. Each uses only those below it: see `docs/architecture.md`.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
+// The floors, from the bottom. Each uses only those before it: see `docs/architecture.md`.
+#[macro_use]
+mod host;
 
-#[cfg(feature = "cli")]
-mod tools;
-
-#[cfg(feature = "judge")]
-mod judge;
+mod engine;
 
 mod games;
 #[cfg(feature = "judge")]
 mod script;
 
-mod engine;
+#[cfg(feature = "judge")]
+mod judge;
 
-mod host;
+#[cfg(feature = "cli")]
+mod tools;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 
 #[cfg(feature = "judge")]
 pub use self::engine::format::{GeneratorOptions, Summary, Variable};

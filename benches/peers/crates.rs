@@ -43,7 +43,9 @@ fn cut_after(mut text: &[u8], separator: u8) -> Vec<&[u8]> {
 fn cut_into_cases(mut text: &[u8]) -> Vec<&[u8]> {
     let measure = |chunk: &&[u8]| (chunk.len(), memchr::memchr_iter(b'\n', chunk).count());
     let measured: Vec<(usize, usize)> = cut_after(text, b'\n').par_iter().map(measure).collect();
-    let (mut chunks, mut lines, mut rest) = (Vec::new(), 0, text.len());
+    let mut chunks = Vec::new();
+    let mut lines = 0;
+    let mut rest = text.len();
     for (len, more_lines) in measured {
         (lines, rest) = (lines + more_lines, rest - len);
         let after = &text[text.len().saturating_sub(rest)..];
@@ -60,7 +62,8 @@ struct Tables {
 
 impl Tables {
     fn new(largest: usize) -> Self {
-        let (mut fact, mut inv_fact) = (vec![1u32; largest + 1], vec![1u32; largest + 1]);
+        let mut fact = vec![1u32; largest + 1];
+        let mut inv_fact = vec![1u32; largest + 1];
         (1..=largest).for_each(|n| fact[n] = (u64::from(fact[n - 1]) * n as u64 % P) as u32);
         let step = |power: u64, bit: u32| {
             power * power % P * if (P - 2) >> bit & 1 == 1 { fact[largest].into() } else { 1 } % P
@@ -71,7 +74,8 @@ impl Tables {
     }
 
     fn answer(&self, n: usize, counts: impl Iterator<Item = (u64, usize)>) -> u64 {
-        let (mut ones, mut weight) = (0, 1);
+        let mut ones = 0;
+        let mut weight = 1;
         for (size, count) in counts {
             if size == 1 {
                 ones = count;

@@ -11,7 +11,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use crate::engine::format::CaseRange;
 use crate::engine::{Engine, Kernel};
 use crate::host::process::Rights;
-use crate::host::{Failure, Outcome, Pool};
+use crate::host::{Outcome, Pool};
 use crate::judge::{GivenLimits, Io, Problem};
 
 /// More would only exhaust the system.
@@ -96,7 +96,7 @@ impl Reading {
         let kernel = if self.kernel == "auto" { Some(Kernel::best()) } else { Kernel::named(&self.kernel) };
         let kernel = kernel.ok_or_else(|| {
             let names: Vec<&str> = Kernel::available().into_iter().map(Kernel::name).collect();
-            Failure::unable(format!("this processor cannot run the {} kernel: use {}", self.kernel, names.join(" or ")))
+            unable!("this processor cannot run the {} kernel: use {}", self.kernel, names.join(" or "))
         })?;
         let engine = Engine::new().with_kernel(kernel);
         Ok(match self.threads.threads {

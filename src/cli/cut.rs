@@ -37,7 +37,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let problem = &self.problem.open()?;
-        let (input, output) = (InputFile::new(&self.input), self.output.as_deref());
+        let input = InputFile::new(&self.input);
+        let output = self.output.as_deref();
         let progress = Progress::bytes(input.size(), self.quiet);
         let cut = Cut { problem, input, wanted: self.case, output, io: self.reading.io };
         cut.run(&mut self.reading.engine()?, &progress).map(|()| 0)

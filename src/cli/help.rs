@@ -15,7 +15,8 @@ const JOBS: [(&str, &[&str]); 6] = [
 
 /// `tool`, with its commands listed by job.
 pub fn grouped(tool: Command) -> Command {
-    let (heading, name) = (*tool.get_styles().get_header(), *tool.get_styles().get_literal());
+    let heading = *tool.get_styles().get_header();
+    let name = *tool.get_styles().get_literal();
     let mut groups = String::new();
     for (job, commands) in JOBS {
         let _ = writeln!(groups, "{heading}{job}:{heading:#}");

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use crate::host::files::Sink;
-use crate::host::text::printable;
-use crate::host::{Failure, Outcome, allow_closed_pipe};
+use crate::host::{Failure, Outcome, allow_closed_pipe, writing};
 
 /// Print a shell's completion script
 #[derive(Debug, clap::Args)]
@@ -42,13 +41,14 @@ impl Man {
         let mut tool = tool.disable_help_subcommand(true);
         tool.build();
         let render = |command: &clap::Command| {
-            let (page, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+            let page = clap_mangen::Man::new(command.clone());
+            let mut text = Vec::new();
             page.render(&mut text).map(|()| (page.get_filename(), text)).map_err(Failure::unable)
         };
         let Some(folder) = &self.output else {
             return allow_closed_pipe(Sink::put(None, &render(&tool)?.1)).map(|()| 0);
         };
-        std::fs::create_dir_all(folder).map_err(|error| Failure::writing(printable(folder), error))?;
+        std::fs::create_dir_all(folder).map_err(writing(folder))?;
         let nested = tool.get_subcommands().flat_map(clap::Command::get_subcommands);
         let pages = std::iter::once(&tool).chain(tool.get_subcommands()).chain(nested).map(|command| {
             let (name, text) = render(command)?;

@@ -11,7 +11,7 @@ use super::arguments::{duration, size};
 use crate::engine::Engine;
 use crate::host::process::{Clock, Rights};
 use crate::host::text::printable;
-use crate::host::{Failure, Monitor, Outcome};
+use crate::host::{Monitor, Outcome};
 use crate::judge::check::{Check, Checker, CheckerProtocol, Dialect, Tolerance};
 use crate::judge::package::Package;
 use crate::judge::{Executable, Io, Limits, NamedFiles, Problem, Solution};
@@ -33,7 +33,7 @@ impl RightsArguments {
     pub fn rights(&self) -> Outcome<Rights> {
         let resolve = |path: &PathBuf| match path.canonicalize() {
             Ok(real) => Ok(real.into()),
-            Err(error) => Err(Failure::unable(format!("--writable {}: {error}", printable(path)))),
+            Err(error) => Err(unable!("--writable {}: {error}", printable(path))),
         };
         let writable = self.writable.iter().map(resolve).collect::<Outcome<_>>()?;
         Ok(if self.unconfined { Rights::Unconfined } else { Rights::Confined { writable } })
@@ -81,7 +81,8 @@ impl SolutionArguments {
     /// The problem's limits, with those that were given in their place.
     pub fn limits(&self, problem: &Problem) -> Limits {
         let own = Limits::of(problem);
-        let (time, clock) = (self.time_limit.unwrap_or(own.time), self.clock.unwrap_or(own.clock));
+        let time = self.time_limit.unwrap_or(own.time);
+        let clock = self.clock.unwrap_or(own.clock);
         Limits { time, clock, memory: self.memory_limit.or(own.memory), ..own }
     }
 
@@ -115,7 +116,8 @@ impl SolutionArguments {
         } else {
             "since no accepted submission passes here"
         };
-        let (name, seconds) = (&check.problem.name, limits.time.as_secs_f64());
+        let name = &check.problem.name;
+        let seconds = limits.time.as_secs_f64();
         Ok(Some(format!("{name} states no time limit, so it is {seconds} s, {reason} (--time-limit sets it)")))
     }
 }

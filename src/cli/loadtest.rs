@@ -12,7 +12,7 @@ use crate::host::files::{Sink, print};
 use crate::host::interruption::Interruption;
 use crate::host::process::Rights;
 use crate::host::{Outcome, allow_closed_pipe};
-use crate::judge::package::Specimens;
+use crate::judge::package::ExpectedSubmissions;
 use crate::judge::{Executable, InputFile, Policy, check_report_and_chart, files_of};
 use crate::tools::loadtest::plan::{Load, MOST_IN_FLIGHT, MOST_SUBMISSIONS, Pacing, pick};
 use crate::tools::loadtest::{
@@ -110,19 +110,19 @@ impl Arguments {
     fn connect(
         &self,
         submit: Option<Executable>,
-        specimens: &Specimens,
+        expected: &ExpectedSubmissions,
         setup: JudgeSetup,
         progress: &Progress,
     ) -> Outcome<Box<dyn LiveJudge>> {
         Ok(match (&self.clics, &self.dmoj, submit) {
-            (Some(url), ..) => Box::new(ClicsJudge::open(url, &specimens.programs, setup)?),
+            (Some(url), ..) => Box::new(ClicsJudge::open(url, &expected.programs, setup)?),
             (_, Some(address), _) => {
                 let judges = self.judges.unwrap_or(self.judge_config.len().max(1));
                 Box::new(Bridge::open(address, JudgeKeys::read(&self.judge_config)?, judges, setup, progress)?)
             }
             (.., command) => {
                 let command = command.expect("clap requires one of the three");
-                Box::new(CommandJudge::new(command.into(), &specimens.programs, setup.reporter)?)
+                Box::new(CommandJudge::new(command.into(), &expected.programs, setup.reporter)?)
             }
         })
     }
@@ -132,14 +132,15 @@ impl Arguments {
         let pace = self.rate.map(Pacing::Rate).or(self.concurrency.map(Pacing::Concurrency));
         let load = Load { submissions, pace, idle, timeout, max_time };
         load.check()?;
-        let (problem, (reporter, events)) = (&self.problem.open()?, Reporter::new());
+        let problem = &self.problem.open()?;
+        let (reporter, events) = Reporter::new();
         let submit =
             self.submit.as_ref().map(|command| Executable::of_option("--submit", command, &Rights::Own)).transpose()?;
         let settings = self.judge_config.iter().cloned().chain(self.clics.as_ref().and_then(|_| netrc_file()));
         let inputs = Vec::from_iter(settings.map(|path| InputFile::new(&path)).chain(files_of(problem, &submit)));
         check_report_and_chart(&inputs, self.svg.as_deref())?;
-        let (specimens, limits) =
-            (pick(problem, self.limits.given(), &self.only)?, self.limits.given().over(problem.limits));
+        let expected = pick(problem, self.limits.given(), &self.only)?;
+        let limits = self.limits.given().over(problem.limits);
         let setup = JudgeSetup {
             problem_id: self.problem_id.clone().unwrap_or_else(|| problem.short_name()),
             limits,
@@ -148,9 +149,9 @@ impl Arguments {
             reporter,
         };
         let progress = Progress::spinner(false);
-        let judge = self.connect(submit, &specimens, setup, &progress)?;
+        let judge = self.connect(submit, &expected, setup, &progress)?;
         let interruption = Interruption::defer();
-        let test = Loadtest { problem: &problem.name, limits, specimens, load, policy: self.policy, judge, events };
+        let test = Loadtest { problem: &problem.name, limits, expected, load, policy: self.policy, judge, events };
         let records = test.run(&progress, &|| interruption.has_come())?;
         drop(progress);
 

@@ -41,7 +41,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { format, seed, load, test_size, .. } = self;
-        let (problem, given) = (&self.problem.open()?, self.limits.given());
+        let problem = &self.problem.open()?;
+        let given = self.limits.given();
         let request = Request { problem, format, seed, load: load.or(test_size), test_size, given };
         let progress = Progress::spinner(false);
         let Exported { tests, warning } = request.write(&self.output, &progress)?;

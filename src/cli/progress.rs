@@ -60,8 +60,10 @@ impl Progress {
         }
         let style = ProgressStyle::with_template(template).expect("the templates are valid");
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden()).with_style(style);
-        let (counters, (stop, stopped)) = (ByteCounts::default(), mpsc::channel());
-        let (ticking, counted) = (bar.clone(), Arc::clone(&counters));
+        let counters = ByteCounts::default();
+        let (stop, stopped) = mpsc::channel();
+        let ticking = bar.clone();
+        let counted = Arc::clone(&counters);
         let ticker = std::thread::Builder::new().spawn(move || {
             while stopped.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
                 if ticking.is_hidden() && ticking.elapsed() >= PATIENCE {

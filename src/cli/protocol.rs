@@ -102,7 +102,9 @@ pub fn tidy_judge_arguments(mut words: Vec<OsString>) -> (Vec<OsString>, Option<
 
 /// Makes a flag of every word from the first unknown option on, except the `known` options.
 fn mark_flags(words: Vec<OsString>, known: &[&str]) -> Vec<OsString> {
-    let (mut words, mut tidy, mut are_flags) = (words.into_iter(), Vec::new(), false);
+    let mut words = words.into_iter();
+    let mut tidy = Vec::new();
+    let mut are_flags = false;
     let joined = |option: &str, value: OsString| [option.into(), value].join("=".as_ref());
     while let Some(word) = words.next() {
         let text = word.to_string_lossy().into_owned();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glob::Pattern;
 
 use crate::host::files::{Sink, print};
-use crate::host::{Failure, Outcome, Pool, allow_closed_pipe, note};
+use crate::host::{Failure, Outcome, Pool, allow_closed_pipe, note, writing};
 use crate::judge::sets::report::{SetReport, TestResult};
 use crate::judge::sets::{Selection, Shard, TestSet};
 use crate::judge::{InputFile, Policy, Problem, Remarks, Verdict, refuse_clashes};
@@ -106,8 +106,7 @@ impl Reports {
     pub fn finish(self, report: &SetReport) -> Outcome<u8> {
         show_remarks(&report.remarks, report.policy);
         if let Some(mut sink) = self.junit {
-            let written =
-                sink.write_all(report.junit()?.as_bytes()).map_err(|error| Failure::writing(&sink.name, error));
+            let written = sink.write_all(report.junit()?.as_bytes()).map_err(writing(&sink.name));
             allow_closed_pipe(written.and_then(|()| sink.commit()))?;
         }
         if self.json {

@@ -41,7 +41,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
-        let (problem, output) = (&self.problem.open()?, self.output.as_deref());
+        let problem = &self.problem.open()?;
+        let output = self.output.as_deref();
         let job = SolveJob::new(problem, &self.inputs, self.set.selection(), output, self.reading.io)?;
         let mut engine = self.reading.engine()?;
         let progress = Progress::bytes(job.set.total_size(), self.quiet);
@@ -65,7 +66,7 @@ fn describe(solved: &Solved, engine: &Engine) -> String {
         counted(cases, "case"),
         engine.largest_factorial(),
         engine.kernel().name(),
-        counted(engine.threads() as u64, "thread"),
+        counted(engine.threads(), "thread"),
         ways.join(" and "),
         elapsed.as_secs_f64(),
         bytes as f64 / elapsed.as_secs_f64() / 1e9

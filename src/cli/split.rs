@@ -53,7 +53,8 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let by_size = self.size.map(|bytes| PartLimits { bytes, ..PartLimits::NONE });
         let limits = by_size.or(self.cases.map(|cases| PartLimits { cases, ..PartLimits::NONE }));
-        let (problem, input) = (&self.problem.open_with(&self.rights.rights()?)?, InputFile::new(&self.input));
+        let problem = &self.problem.open_with(&self.rights.rights()?)?;
+        let input = InputFile::new(&self.input);
         // A game is split by size to get tests that are past the contest's limits.
         let is_past_limits = limits.is_some() && problem.game.is_some();
         let validates = self.limits.map_or(!is_past_limits, |choice| choice == LimitsChoice::Contest);
@@ -73,7 +74,8 @@ impl Arguments {
         if oversized > 0 {
             warn(format!("{} over --size: a case cannot be split", counted(oversized, "test")));
         }
-        let (folder, names) = (printable(&self.output), names[..if tests == 1 { 1 } else { 2 }].join(" to "));
+        let folder = printable(&self.output);
+        let names = names[..if tests == 1 { 1 } else { 2 }].join(" to ");
         let answers = if self.answers { ", with answers" } else { "" };
         print(format!("{folder}: {} in {}, {names}{answers}", counted(cases, "case"), counted(tests, "test")))
             .map(|()| 0)

@@ -72,9 +72,10 @@ impl Arguments {
         let program = |option: &str, command: &Option<String>| {
             command.as_ref().map(|command| Executable::of_option(option, command, &rights).map(Arc::new)).transpose()
         };
-        let (reference, generator) =
-            (program("--reference", &self.reference)?, program("--generator", &self.generator)?);
-        let (solution, mut limits) = (self.solution.build(problem, &rights)?, self.solution.limits(problem));
+        let reference = program("--reference", &self.reference)?;
+        let generator = program("--generator", &self.generator)?;
+        let solution = self.solution.build(problem, &rights)?;
+        let mut limits = self.solution.limits(problem);
         let progress = Progress::spinner(false);
         let limit_note = self.solution.settle_time_limit(&check, &mut limits, jobs, &progress)?;
         let stress = Stress {

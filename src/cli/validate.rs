@@ -11,7 +11,7 @@ use super::sets::{ReportArguments, SetArguments};
 use crate::engine::format::Strictness;
 use crate::games::game::validate::max_pile_flag;
 use crate::host::text::printable;
-use crate::host::{AT_FAULT, Failure, Outcome, note};
+use crate::host::{AT_FAULT, Outcome, note};
 use crate::judge::package::Activity;
 use crate::judge::sets::report::{SetExtra, SetReport};
 use crate::judge::{Problem, Verdict, files_of};
@@ -71,7 +71,8 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(mut self) -> Outcome<u8> {
-        let (mut flags, testlib) = (self.take_judges_flags(), self.testlib_reports());
+        let mut flags = self.take_judges_flags();
+        let testlib = self.testlib_reports();
         let problem = &self.problem.open_with(&self.rights.rights()?)?;
         let (within, subtask_flags) = self.subtask(problem)?;
         flags.extend(subtask_flags);
@@ -83,16 +84,19 @@ impl Arguments {
             max_pile: problem.game.as_ref().map_or(Ok(None), |_| max_pile_flag(&flags))?,
         };
         // A program cannot be told to leave its limits out.
-        let (validators, package) = (&problem.validators()?, problem.package().filter(|_| strictness.limits));
+        let validators = &problem.validators()?;
+        let package = problem.package().filter(|_| strictness.limits);
         if validators.is_empty() && package.is_none() {
-            return Err(Failure::unable(format!("--limits none needs a .ctd script, and {} has none", problem.name)));
+            return Err(unable!("--limits none needs a .ctd script, and {} has none", problem.name));
         }
         let group = self.group.as_ref().map(|group| group.to_string_lossy()).filter(|group| !group.is_empty());
-        let (group, stdin) = (group.as_deref(), [PathBuf::from("-")]);
+        let group = group.as_deref();
+        let stdin = [PathBuf::from("-")];
         let validation = Validation { validators, package, group, strictness, io: self.reading.io, reports: &testlib };
         let inputs = if self.protocol.is_some() && self.inputs.is_empty() { &stdin[..] } else { &self.inputs };
-        let (mut set, mut engine) = (self.set.find(problem, inputs, group)?, self.reading.engine()?);
-        set.doubt_pairings();
+        let mut set = self.set.find(problem, inputs, group)?;
+        let mut engine = self.reading.engine()?;
+        set.warn_of_unpaired();
         set.omissions
             .remarks
             .unchecked
@@ -100,7 +104,9 @@ impl Arguments {
         let mut reports = self.reports.open(set.files().chain(&files_of(problem, [])), validation.outputs())?;
         reports.prints_text &= testlib.iter().all(|(_, target)| *target != ReportTarget::Stdout);
 
-        let (progress, mut tests, mut printed) = (Progress::bytes(set.total_size(), false), Vec::new(), Ok(()));
+        let progress = Progress::bytes(set.total_size(), false);
+        let mut tests = Vec::new();
+        let mut printed = Ok(());
         let coverage = validation.run(&mut engine, &set, &progress, |test| {
             progress.aside(|| match test.code {
                 0 if printed.is_ok() => {
@@ -165,13 +171,14 @@ impl Arguments {
         let digits = ["subtask", "group"].iter().find_map(|prefix| lower.strip_prefix(prefix));
         let wanted = digits.map_or(&*lower, |rest| rest.trim_start_matches(['-', '_', ' '])).parse::<usize>();
         let subtasks = problem.subtasks();
-        let (count, unknown) = (subtasks.len(), format!("{} has no subtask \"{}\"", &problem.name, printable(group)));
+        let count = subtasks.len();
+        let unknown = format!("{} has no subtask \"{}\"", &problem.name, printable(group));
         match (1..).zip(subtasks).find(|(number, _)| wanted == Ok(*number)) {
             Some((number, subtask)) => Ok((format!("; within subtask {number}"), subtask.validator_flags)),
             // Judges have other groups too, such as 0 for the samples.
             None if self.protocol.is_some() => Ok((format!("; {unknown}"), Vec::new())),
-            None if count == 0 => Err(Failure::unable(format!("{} has no subtasks", problem.name))),
-            None => Err(Failure::unable(format!("{unknown}: choose from 1 to {count}"))),
+            None if count == 0 => Err(unable!("{} has no subtasks", problem.name)),
+            None => Err(unable!("{unknown}: choose from 1 to {count}")),
         }
     }
 }

@@ -58,13 +58,13 @@ impl Error {
     /// The message and exit code for a run that read `source` and wrote `target`.
     pub(crate) fn into_failure(self, source: &str, target: &str) -> Failure {
         match self {
-            Self::Malformed(fault) => Failure::at_fault(format!("{source}:{fault}")),
+            Self::Malformed(fault) => at_fault!("{source}:{fault}"),
             Self::Write(error) => Failure::writing(target, error),
             Self::Script { mistake, position } => {
-                Failure::unable(format!("{mistake} (while reading {source}:{position})"))
+                unable!("{mistake} (while reading {source}:{position})")
             }
-            Self::Threads(_) => Failure::unable(format!("{self} (try fewer, with --threads)")),
-            _ => Failure::unable(format!("{source}: {self}")),
+            Self::Threads(_) => unable!("{self} (try fewer, with --threads)"),
+            _ => unable!("{source}: {self}"),
         }
     }
 }
@@ -176,8 +176,9 @@ pub enum Cause {
 pub const MOST_COUNTED: u64 = 1_000_000;
 
 /// `1 case`, `2 cases`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+pub fn counted(count: impl fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
 
 impl Cause {

@@ -117,12 +117,14 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
     }
 
     fn open(&self, lane: usize) -> Result<(Self::Source, Option<usize>), Error> {
-        let (start, input) = (Instant::now(), (self.inputs.open)(lane)?);
+        let start = Instant::now();
+        let input = (self.inputs.open)(lane)?;
         let mut chunks = Chunks::new(input, self.decoding, self.engine.tuning.chunk, &self.engine.pool)?;
         if !self.job.keeps_values() {
             chunks.lengthen_slices(4);
         }
-        let (count, joined) = (chunks.count(), Mutex::new((self.job.start(), Extent::default())));
+        let count = chunks.count();
+        let joined = Mutex::new((self.job.start(), Extent::default()));
         Ok((OpenInput { chunks, joined, stats: Mutex::default(), start }, count))
     }
 
@@ -136,7 +138,8 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
     }
 
     fn join(&self, input: &Self::Source, slot: &mut Self::Slot) -> Joined {
-        let (chunk, mut joined) = (&mut input.chunks.chunk(&mut slot.text), Joined::default());
+        let chunk = &mut input.chunks.chunk(&mut slot.text);
+        let mut joined = Joined::default();
         slot.stats.bytes = chunk.text.len() as u64;
         slot.fault = timed_serial(&mut slot.stats.serial, || {
             let (state, extent) = &mut *lock(&input.joined);

@@ -63,7 +63,7 @@ pub trait Problem: Sync {
 
     /// Answers the whole cases in `range`, given only which piles are odd.
     fn solve_parities(&self, odd: &Bits, range: Range<usize>, work: &mut Workspace<'_, Self::Scratch>) {
-        for piles in stand_ins(odd, range).chunks(Self::LAYOUT.group()) {
+        for piles in piles_with_parities(odd, range).chunks(Self::LAYOUT.group()) {
             self.solve(piles, work);
         }
     }
@@ -80,7 +80,7 @@ pub trait Problem: Sync {
 }
 
 /// Piles with the parities in `range`.
-pub(super) fn stand_ins(odd: &Bits, range: Range<usize>) -> Vec<u64> {
+pub(super) fn piles_with_parities(odd: &Bits, range: Range<usize>) -> Vec<u64> {
     range.map(|index| 2 - u64::from(odd.get(index))).collect()
 }
 

@@ -7,15 +7,16 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 
-use super::failure::{Failure, Outcome};
+use super::failure::{Outcome, reading};
 
 /// The file with no byte-order mark, and with line feeds for line ends. `title` is what messages call it.
 pub fn read_text(path: &Path, title: &str, most: usize) -> Outcome<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path).map_err(|error| Failure::reading(title, error))?, Vec::new());
+    let file = File::open(path).map_err(reading(title))?;
+    let mut bytes = Vec::new();
     let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file);
-    decoded.take(most as u64 + 1).read_to_end(&mut bytes).map_err(|error| Failure::reading(title, error))?;
+    decoded.take(most as u64 + 1).read_to_end(&mut bytes).map_err(reading(title))?;
     if bytes.len() > most {
-        return Err(Failure::unable(format!("{title}: it is longer than the limit of {} KiB", most >> 10)));
+        return Err(unable!("{title}: it is longer than the limit of {} KiB", most >> 10));
     }
     let is_crlf = |at: usize| bytes[at..].starts_with(b"\r\n");
     Ok((0..bytes.len())

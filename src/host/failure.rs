@@ -1,14 +1,26 @@
 //! How a command fails: a message, and who is to blame.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::pipe::Blocking;
+use super::text::printable;
 
 /// Exit code: what was examined is at fault.
 pub const AT_FAULT: u8 = 1;
 /// Exit code: the job could not be done.
 pub const UNABLE: u8 = 2;
+
+/// A [`Failure`] with exit code 2, from the arguments of `format!`.
+macro_rules! unable {
+    ($($message:tt)+) => { $crate::host::Failure::unable(format!($($message)+)) };
+}
+
+/// The same with exit code 1.
+macro_rules! at_fault {
+    ($($message:tt)+) => { $crate::host::Failure::at_fault(format!($($message)+)) };
+}
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -51,6 +63,16 @@ impl Failure {
         note(&self.message);
         self.code
     }
+}
+
+/// For `map_err`: the error came from reading the file of this name.
+pub fn reading<E: Display>(name: impl AsRef<OsStr>) -> impl Fn(E) -> Failure {
+    move |error| Failure::reading(printable(&name), error)
+}
+
+/// For `map_err`: the error came from writing the file of this name.
+pub fn writing(name: impl AsRef<OsStr>) -> impl Fn(io::Error) -> Failure {
+    move |error| Failure::writing(printable(&name), error)
 }
 
 /// For a write on which no other result depends. Its reader may leave, as `head` does.

@@ -3,6 +3,10 @@
 //! Where systems differ, each has a file of its own, and `other.rs` serves those that have none.
 
 #[cfg(feature = "judge")]
+#[macro_use]
+mod failure;
+
+#[cfg(feature = "judge")]
 pub mod cleanup;
 #[cfg(feature = "judge")]
 mod config;
@@ -10,8 +14,6 @@ mod config;
 pub mod disk;
 #[cfg(feature = "judge")]
 pub mod exit;
-#[cfg(feature = "judge")]
-mod failure;
 #[cfg(feature = "judge")]
 pub mod files;
 #[cfg(feature = "judge")]
@@ -41,7 +43,9 @@ pub mod threads;
 #[cfg(feature = "judge")]
 pub use self::config::{parse_yaml, read_text};
 #[cfg(feature = "judge")]
-pub use self::failure::{AT_FAULT, Failure, Outcome, UNABLE, allow_closed_pipe, note, write_to_stderr};
+pub use self::failure::{
+    AT_FAULT, Failure, Outcome, UNABLE, allow_closed_pipe, note, reading, write_to_stderr, writing,
+};
 #[cfg(feature = "judge")]
 pub use self::monitor::{Monitor, Monitored};
 pub use self::sync::lock;

@@ -87,7 +87,8 @@ fn literal(bytes: &[u8]) -> String {
 /// hexadecimal or base64.
 fn spellings(secret: &str) -> String {
     let escaped = secret.chars().map(|letter| {
-        let (code, bytes) = (u32::from(letter), letter.to_string().into_bytes());
+        let code = u32::from(letter);
+        let bytes = letter.to_string().into_bytes();
         let each_byte = String::from_iter(bytes.iter().map(|byte| format!(r"(?:%(?:25)?|\\+x){byte:02x}")));
         let each_unit =
             String::from_iter(letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")));

@@ -9,7 +9,7 @@ use super::inputs::InputFile;
 use super::problem::Problem;
 use crate::host::files::Sink;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome, Pool};
+use crate::host::{Outcome, Pool};
 
 /// The files that a command reads beside its tests: those of the problem, and those of the programs that it starts.
 pub fn files_of<'a>(problem: &Problem, programs: impl IntoIterator<Item = &'a Executable>) -> Vec<InputFile> {
@@ -31,10 +31,10 @@ pub fn refuse_clashes<'a>(
         let Some(identity) = Sink::identity(path.as_deref()) else { continue };
         let name = path.as_ref().map_or("standard output".to_owned(), printable);
         if let Some(input) = (*inputs).get(&identity) {
-            return Err(Failure::unable(format!("{name}: this output is also the input {}", input.name())));
+            return Err(unable!("{name}: this output is also the input {}", input.name()));
         }
         if let Some(other) = taken.insert(identity, holds) {
-            return Err(Failure::unable(format!("{name}: {other} and {holds} would both write this file")));
+            return Err(unable!("{name}: {other} and {holds} would both write this file"));
         }
     }
     Ok(())

@@ -44,7 +44,8 @@ fn are_close(pair: [&[u8]; 2]) -> bool {
 
 /// The first word that is left over, if the right ones are all there in order. Extra numbers alone could be chance.
 fn extra_word<'a>(expected: &[u8], output: &'a [u8]) -> Option<&'a [u8]> {
-    let (mut right, mut extra) = (words(expected).peekable(), None);
+    let mut right = words(expected).peekable();
+    let mut extra = None;
     for word in words(output) {
         // A prompt or a label may run into the answer.
         let before = right.peek().and_then(|right| word.strip_suffix(*right));

@@ -135,7 +135,8 @@ impl InputFile {
 
     /// The first bytes of a regular file on disk, as they are stored.
     pub fn head(&self) -> Option<Vec<u8>> {
-        let (path, mut head) = (self.on_disk().filter(|path| path.is_file())?, Vec::with_capacity(SNIFFED));
+        let path = self.on_disk().filter(|path| path.is_file())?;
+        let mut head = Vec::with_capacity(SNIFFED);
         File::open(path).and_then(|file| file.take(SNIFFED as u64).read_to_end(&mut head)).ok().map(|_| head)
     }
 
@@ -184,7 +185,7 @@ impl InputFile {
         }
         let before = Snapshot::of([self]);
         let watched =
-            MappedFile::new(self.name(), move || before.vouch_for(Ok(())).is_err()).map_err(Error::Threads)?;
+            MappedFile::new(self.name(), move || before.unless_changed(Ok(())).is_err()).map_err(Error::Threads)?;
         // SAFETY: another process may change the file, but no index or length in the scanner is trusted from
         // the text without a check, and a run on a file that has changed gives no result. If the file shrinks,
         // `watched` turns the signal into a message.
@@ -203,7 +204,7 @@ impl Snapshot {
     }
 
     /// `outcome`, unless one of the files has changed or gone since.
-    pub fn vouch_for<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
+    pub fn unless_changed<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
         for (file, stamp) in &self.0 {
             let now = file.metadata().ok_or(Error::Changed);
             now.and_then(|now| require_unchanged(stamp, &now)).map_err(|error| file.failure(error, ""))?;

@@ -134,15 +134,13 @@ impl Judge {
     pub fn run(&mut self, input: &Path, answer: Option<&Path>) -> Result<Judgement, Failure> {
         let Self { problem, solution, limits, engine, .. } = self;
         if !self.has_time_limit {
-            return Err(Failure::unable(format!(
-                "{} states no time limit: give one with `with_time_limit`",
-                problem.name
-            )));
+            return Err(unable!("{} states no time limit: give one with `with_time_limit`", problem.name));
         }
         // Mapping a file would need a signal handler, which a library must not install.
         let check =
             Check { io: Io::Read, ..Check::new(problem, Dialect { tolerance: self.tolerance, ..Dialect::PRINTED }) };
-        let (input, answer) = (InputFile::new(input), answer.map(InputFile::new));
+        let input = InputFile::new(input);
+        let answer = answer.map(InputFile::new);
         let before = Snapshot::of([&input].into_iter().chain(&answer));
         let scratch = ScratchFolder::new()?;
         let input = scratch.plain(&input, "input", engine.pool()).map_err(blame_jury)?;
@@ -155,6 +153,6 @@ impl Judge {
         let judgement = judge(solution, &test, limits, engine)?;
         // A program is not to blame for failing on a malformed input.
         let is_fair = if judgement.has_ended_well { Ok(()) } else { check.verify_input(engine, &input) };
-        before.vouch_for(is_fair.map(|()| judgement))
+        before.unless_changed(is_fair.map(|()| judgement))
     }
 }

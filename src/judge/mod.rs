@@ -2,7 +2,7 @@
 mod build;
 pub mod check;
 mod clashes;
-mod consult;
+mod helpers;
 mod hints;
 mod input_format;
 mod inputs;
@@ -19,7 +19,7 @@ mod verdict;
 
 pub use self::build::{Executable, Language, Toolchain, entry_point};
 pub use self::clashes::{check_report_and_chart, files_of, refuse_clashes};
-pub use self::consult::{ACCEPTED, REJECTED, consult};
+pub use self::helpers::{ACCEPTED, REJECTED, run_helper};
 pub use self::hints::{Hint, compare_words, words};
 pub use self::input_format::{InputFormat, Recipe};
 pub use self::inputs::{InputFile, Io, Snapshot};

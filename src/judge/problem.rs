@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::build::Toolchain;
 use super::input_format::{Cutter, InputFormat};
 use super::limits::{GivenLimits, RunLimits};
-use super::package::{Activity, GameContents, Package, Specimens, Subtask, subtasks};
+use super::package::{Activity, ExpectedSubmissions, GameContents, Package, Subtask, subtasks};
 use crate::games::game::Game;
 use crate::games::games;
 use crate::host::process::Rights;
@@ -86,7 +86,7 @@ impl Problem {
         } else {
             let cause = if path.exists() { "it is not a PROBLEM" } else { "there is no such folder" };
             let choices = "a game, a .ctd script, a package's folder or zip, or `any`";
-            Err(Failure::unable(format!("{}: {cause}: expected {choices}", printable(path))))
+            Err(unable!("{}: {cause}: expected {choices}", printable(path)))
         }
     }
 
@@ -107,7 +107,7 @@ impl Problem {
 
     /// The error for a command that needs a `part` which the problem does not have.
     pub fn lacks(&self, part: &str, remedy: &str) -> Failure {
-        Failure::unable(format!("{} has no {part}: that needs {remedy}", self.name))
+        unable!("{} has no {part}: that needs {remedy}", self.name)
     }
 
     pub fn solver(&self) -> Outcome<&Game> {
@@ -122,7 +122,7 @@ impl Problem {
 
     fn lacks_format(&self, part: &str) -> Failure {
         match self.package() {
-            Some(_) => Failure::unable(format!("{} has no .ctd script among its input validators", self.name)),
+            Some(_) => unable!("{} has no .ctd script among its input validators", self.name),
             None => self.lacks(part, NEEDS_FORMAT),
         }
     }
@@ -132,7 +132,7 @@ impl Problem {
         match (Vec::from_iter(self.formats()), self.package()) {
             (formats, _) if !formats.is_empty() => Ok(formats),
             (formats, Some(package)) if package.has_input_programs() => Ok(formats),
-            (_, Some(_)) => Err(Failure::unable(format!("{} has no input validator in a known language", self.name))),
+            (_, Some(_)) => Err(unable!("{} has no input validator in a known language", self.name)),
             (_, None) => Err(self.lacks("validator", NEEDS_FORMAT)),
         }
     }
@@ -169,10 +169,10 @@ impl Problem {
     }
 
     /// The programs to try a judge with, when it has the `given` limits in place of the problem's.
-    pub fn expected_submissions(&self, given: GivenLimits) -> Outcome<Specimens> {
+    pub fn expected_submissions(&self, given: GivenLimits) -> Outcome<ExpectedSubmissions> {
         match (&self.game, &self.package) {
-            (Some(game), _) => GameContents::default_specimens(game, given),
-            (_, Some(package)) => package.read_specimens(given.over(self.limits)),
+            (Some(game), _) => GameContents::expected_by_default(game, given),
+            (_, Some(package)) => package.expected_submissions(given.over(self.limits)),
             _ => Err(self.lacks("submissions", "a built-in game or a package as PROBLEM")),
         }
     }

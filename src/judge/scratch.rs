@@ -11,7 +11,7 @@ use crate::engine::input::{ChunkBuffer, Chunks, Decoding, plain_text_start};
 use crate::host::cleanup::Guard;
 use crate::host::files::scratch_folder;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome, Pool, lock};
+use crate::host::{Outcome, Pool, lock, reading, writing};
 
 const COPIED_AT_ONCE: usize = 256 << 10;
 
@@ -46,7 +46,7 @@ impl ScratchFolder {
     }
 
     pub fn within(parent: &Path) -> Outcome<Self> {
-        let (folder, _guard) = scratch_folder(parent).map_err(|error| Failure::writing(printable(parent), error))?;
+        let (folder, _guard) = scratch_folder(parent).map_err(writing(parent))?;
         Ok(Self { folder, _guard })
     }
 
@@ -90,5 +90,5 @@ impl ScratchFolder {
 
 /// All of a file that is known to be small.
 pub fn read_whole(path: &Path) -> Outcome<Vec<u8>> {
-    fs::read(path).map_err(|error| Failure::reading(printable(path), error))
+    fs::read(path).map_err(reading(path))
 }

@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 
 use super::language::{Array, Computed, Datum, Expr, Form, Meter, Name, Subscript, first_repeat};
 
-enum Reversal {
+enum UndoStep {
     Scalar(Name, Option<Datum>),
     Element(Name, Subscript, Option<Datum>),
     Array(Name, Box<Array>),
@@ -22,7 +22,7 @@ pub struct Bindings<'a> {
     /// The arrays of each `UNIQUE` that is asserted, and the hashes of the tuples that they make so far.
     groups: &'a [Vec<Name>],
     tuples: Vec<HashSet<u64>>,
-    trail: Vec<Reversal>,
+    undo_log: Vec<UndoStep>,
     pub meter: Meter,
     /// What the meter takes for progress.
     pub place: u64,
@@ -37,7 +37,7 @@ impl<'a> Bindings<'a> {
             arrays: vec![Array::default(); names],
             groups,
             tuples: vec![HashSet::default(); groups.len()],
-            trail: Vec::new(),
+            undo_log: Vec::new(),
             meter: Meter::default(),
             place: 0,
             has_looked_ahead: false,
@@ -60,7 +60,8 @@ impl<'a> Bindings<'a> {
                 self.arrays[name].find(&subscript).and_then(|place| self.arrays[name].elements().get(place))
             }
             (&Form::Arithmetic(operator), [a, b]) => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
+                let a = self.value(a)?;
+                let b = self.value(b)?;
                 Some(self.meter.apply(&a, operator, &b, self.place)?)
             }
             (_, operands) => Some(Datum::Integer(self.value(&operands[0])?.string()?.len() as i128)),
@@ -117,20 +118,21 @@ impl<'a> Bindings<'a> {
     pub fn assign(&mut self, target: &Expr, value: Datum) -> Computed<Option<(usize, usize)>> {
         let name = target.name().expect("a target is a variable");
         if target.operands.is_empty() {
-            self.trail.push(Reversal::Scalar(name, self.scalars[name].replace(value)));
+            self.undo_log.push(UndoStep::Scalar(name, self.scalars[name].replace(value)));
             return Ok(None);
         }
-        let (subscript, all) = (self.subscript(target)?, self.groups);
+        let subscript = self.subscript(target)?;
+        let all = self.groups;
         let groups = (0..all.len()).filter(|&group| all[group].contains(&name));
         for group in groups.clone() {
             let old = self.tuple(group, &subscript).filter(|old| self.tuples[group].remove(old));
-            self.trail.extend(old.map(|old| Reversal::Tuple(group, old, false)));
+            self.undo_log.extend(old.map(|old| UndoStep::Tuple(group, old, false)));
         }
         let old = self.change(name, |array| array.set(&subscript, &value));
-        self.trail.push(Reversal::Element(name, subscript.clone(), old));
+        self.undo_log.push(UndoStep::Element(name, subscript.clone(), old));
         for group in groups {
             match self.tuple(group, &subscript) {
-                Some(new) if self.tuples[group].insert(new) => self.trail.push(Reversal::Tuple(group, new, true)),
+                Some(new) if self.tuples[group].insert(new) => self.undo_log.push(UndoStep::Tuple(group, new, true)),
                 Some(_) => return Ok(Some((group, self.tuples[group].len()))),
                 None => {}
             }
@@ -140,34 +142,34 @@ impl<'a> Bindings<'a> {
 
     pub fn unset(&mut self, name: Name) {
         let array = Box::new(self.change(name, std::mem::take));
-        self.trail.extend([Reversal::Scalar(name, self.scalars[name].take()), Reversal::Array(name, array)]);
+        self.undo_log.extend([UndoStep::Scalar(name, self.scalars[name].take()), UndoStep::Array(name, array)]);
         for (group, _) in self.groups.iter().enumerate().filter(|(_, names)| names.contains(&name)) {
-            self.trail.push(Reversal::Group(group, std::mem::take(&mut self.tuples[group])));
+            self.undo_log.push(UndoStep::Group(group, std::mem::take(&mut self.tuples[group])));
         }
     }
 
     /// A point to go back to.
     pub fn mark(&self) -> usize {
-        self.trail.len()
+        self.undo_log.len()
     }
 
     /// Makes all changes final.
     pub fn commit(&mut self) {
-        self.trail.clear();
+        self.undo_log.clear();
     }
 
     pub fn undo(&mut self, mark: usize) {
-        while let Some(reversal) = (self.trail.len() > mark).then(|| self.trail.pop()).flatten() {
-            match reversal {
-                Reversal::Scalar(name, old) => self.scalars[name] = old,
-                Reversal::Element(name, subscript, Some(old)) => {
+        while let Some(step) = (self.undo_log.len() > mark).then(|| self.undo_log.pop()).flatten() {
+            match step {
+                UndoStep::Scalar(name, old) => self.scalars[name] = old,
+                UndoStep::Element(name, subscript, Some(old)) => {
                     drop(self.change(name, |array| array.set(&subscript, &old)))
                 }
-                Reversal::Element(name, _, None) => self.change(name, Array::pop),
-                Reversal::Array(name, old) => self.change(name, |array| *array = *old),
-                Reversal::Tuple(group, tuple, true) => drop(self.tuples[group].remove(&tuple)),
-                Reversal::Tuple(group, tuple, false) => drop(self.tuples[group].insert(tuple)),
-                Reversal::Group(group, old) => self.tuples[group] = old,
+                UndoStep::Element(name, _, None) => self.change(name, Array::pop),
+                UndoStep::Array(name, old) => self.change(name, |array| *array = *old),
+                UndoStep::Tuple(group, tuple, true) => drop(self.tuples[group].remove(&tuple)),
+                UndoStep::Tuple(group, tuple, false) => drop(self.tuples[group].insert(tuple)),
+                UndoStep::Group(group, old) => self.tuples[group] = old,
             }
         }
     }

@@ -91,7 +91,8 @@ pub struct ScriptCutter {
 
 impl ScriptCutter {
     pub fn new(syntax: &Syntax) -> Result<Self, &'static str> {
-        let (cases, layout) = (CaseLoop::of(syntax)?, without_limits(syntax));
+        let cases = CaseLoop::of(syntax)?;
+        let layout = without_limits(syntax);
         if cases.depends_on_its_place(&layout) {
             return Err("a case's layout depends on its number, or on the number of cases");
         }
@@ -118,10 +119,13 @@ impl ScriptCutter {
         writer: &mut dyn CaseWriter,
     ) -> Result<u64, Error> {
         let chunks = Chunks::new(input, Decoding::UNPACKED, CHUNK, engine.pool())?;
-        let (mut feed, mut buffer) = (Feed::new(&self.program), ChunkBuffer::default());
+        let mut feed = Feed::new(&self.program);
+        let mut buffer = ChunkBuffer::default();
         // The first line is case 0.
-        let (mut case, mut total) = (0, 0);
-        let (mut sums, mut added) = (vec![0; self.sums.len()], vec![0; self.sums.len()]);
+        let mut case = 0;
+        let mut total = 0;
+        let mut sums = vec![0; self.sums.len()];
+        let mut added = vec![0; self.sums.len()];
         let mut each = |machine: &Interpreter<'_>, text: &[u8], is_boundary: bool| {
             let is_wanted = case >= wanted.first;
             if is_wanted {

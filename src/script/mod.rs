@@ -65,7 +65,7 @@ impl Script {
     /// Parses a script. `title` is what messages call it.
     pub fn new(title: &str, source: &[u8]) -> Outcome<Self> {
         if source.len() > LONGEST_SCRIPT {
-            return Err(Failure::unable(format!("{title}: a script may have at most {} KiB", LONGEST_SCRIPT >> 10)));
+            return Err(unable!("{title}: a script may have at most {} KiB", LONGEST_SCRIPT >> 10));
         }
         Ok(Self { syntax: language::parse(title, source).map_err(Failure::unable)?, cutter: OnceLock::new() })
     }
@@ -90,9 +90,10 @@ impl Script {
     }
 
     pub(crate) fn cutter(&self) -> Outcome<&ScriptCutter> {
-        self.cutter.get_or_init(|| ScriptCutter::new(&self.syntax)).as_ref().map_err(|cause| {
-            Failure::unable(format!("{} is not a count and then that many cases: {cause}", self.syntax.title))
-        })
+        self.cutter
+            .get_or_init(|| ScriptCutter::new(&self.syntax))
+            .as_ref()
+            .map_err(|cause| unable!("{} is not a count and then that many cases: {cause}", self.syntax.title))
     }
 
     /// Marks the counts, lists and values of a test. `None` if `text` does not follow the script.

@@ -119,7 +119,8 @@ impl Outline {
 
     /// The dimension that the integer `item` is the count of.
     pub fn counted_by(&mut self, item: usize) -> usize {
-        let (len, next) = (self.items[item].value().unwrap_or(0).max(0) as usize, self.dimensions.len() as u32);
+        let len = self.items[item].value().unwrap_or(0).max(0) as usize;
+        let next = self.dimensions.len() as u32;
         let dimension = *self.items[item].counts.get_or_insert(next);
         if dimension == next {
             self.dimensions.push(Dimension { count: Some(item as u32), len, lists: Vec::new() });
@@ -149,7 +150,8 @@ impl Outline {
     pub fn columns(&self, list: &List) -> Vec<Vec<&Item>> {
         let Rounds::Spans { spans, is_flat: true } = &list.rounds else { return Vec::new() };
         let Some((first, last)) = spans.first().zip(spans.last()) else { return Vec::new() };
-        let (items, width) = (&self.items[self.within(&(first.start..last.end))], self.within(first).len());
+        let items = &self.items[self.within(&(first.start..last.end))];
+        let width = self.within(first).len();
         let is_even =
             items.len() == width * spans.len() && items.iter().zip(&items[width..]).all(|(a, b)| a.site == b.site);
         (0..width).filter(|_| is_even).map(|column| items[column..].iter().step_by(width).collect()).collect()

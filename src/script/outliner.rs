@@ -2,7 +2,7 @@
 
 use super::bindings::Bindings;
 use super::language::{
-    Action, Datum, Expr, Form, Instruction, Loop, Name, Numeral, Reach, ReadKind, ReadSite, Regex, RegexCache,
+    Action, Datum, Expr, Form, Instruction, Loop, Name, Numeral, Prefix, ReadKind, ReadSite, Regex, RegexCache,
     Relation, Syntax, visit,
 };
 use super::outline::{ItemKind, List, ListExtent, Outline, Rounds};
@@ -31,7 +31,8 @@ struct Outliner<'a> {
 }
 
 pub fn outline(syntax: &Syntax, text: &[u8]) -> Option<Outline> {
-    let (names, mut is_needed) = (syntax.names.len(), vec![false; syntax.names.len()]);
+    let names = syntax.names.len();
+    let mut is_needed = vec![false; syntax.names.len()];
     let deciding = visit(&syntax.commands).filter(|command| !matches!(command.action, Action::Assert(_)));
     deciding.flat_map(Instruction::inputs).flat_map(Expr::names).for_each(|name| is_needed[name] = true);
     let mut outliner = Outliner {
@@ -112,8 +113,9 @@ impl Outliner<'_> {
 
     fn number(&mut self, read: &ReadSite) -> Option<()> {
         let notation = if let ReadKind::Float(notation) = read.kind { Some(notation) } else { None };
-        let Reach::Found(numeral) = Numeral::find(&self.text[self.at..], notation, true) else { return None };
-        let (start, point) = (self.at, self.at + usize::from(numeral.is_negative) + numeral.whole.len());
+        let Prefix::Found(numeral) = Numeral::find(&self.text[self.at..], notation, true) else { return None };
+        let start = self.at;
+        let point = self.at + usize::from(numeral.is_negative) + numeral.whole.len();
         self.at += numeral.len;
         let [least, most] = [0, 1].map(|end| rounded(&self.bindings.value(&read.arguments[end]).ok()?));
         let whole = str::from_utf8(&self.text[start..point]).ok()?.parse();
@@ -150,10 +152,11 @@ impl Outliner<'_> {
                 &varying
             }
         };
-        let Reach::Found(len) = regex.find(&self.text[self.at..], true, &mut self.regexes[read.id]) else {
+        let Prefix::Found(len) = regex.find(&self.text[self.at..], true, &mut self.regexes[read.id]) else {
             return None;
         };
-        let (span, (least, most)) = (self.at..self.at + len, regex.lengths());
+        let span = self.at..self.at + len;
+        let (least, most) = regex.lengths();
         self.at = span.end;
         self.outline.add_item(span.clone(), 2 * read.id, ItemKind::Word);
         let letters = Rounds::Letters(span.start as u32..span.end as u32);
@@ -181,7 +184,8 @@ impl Outliner<'_> {
     /// What `expr` rises with.
     fn sources(&mut self, expr: &Expr) -> Vec<Dependence> {
         const MOST: usize = 4;
-        let (mut sources, mut names) = (Vec::new(), Vec::from_iter(expr.names()));
+        let mut sources = Vec::new();
+        let mut names = Vec::from_iter(expr.names());
         names.sort_unstable();
         names.dedup();
         for name in names {
@@ -247,7 +251,8 @@ impl Outliner<'_> {
             spans.push(start..self.at as u32);
         }
         // A loop that reads nothing only computes.
-        let (len, reads) = (spans.len(), spans.is_empty() || spans.iter().any(|span| !span.is_empty()));
+        let len = spans.len();
+        let reads = spans.is_empty() || spans.iter().any(|span| !span.is_empty());
         let is_flat = visit(&repeat.body).all(|command| !matches!(command.action, Action::Loop(_)));
         let list = List::whole(Rounds::Spans { spans, is_flat });
         for (dimension, step, extent) in ties.into_iter().filter(|_| reads) {

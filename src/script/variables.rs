@@ -63,7 +63,8 @@ impl Quantities {
     }
 
     pub fn summarise(&self, extremes: &[Extremes], bytes: u64) -> Summary {
-        let (mut variables, mut shown) = (Vec::new(), vec![size(bytes)]);
+        let mut variables = Vec::new();
+        let mut shown = vec![size(bytes)];
         for Quantity { name, sites, bounds } in &self.all {
             let mut joined = Extremes::NONE;
             sites.iter().for_each(|&site| joined.join(&extremes[site]));

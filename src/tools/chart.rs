@@ -3,8 +3,8 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
+use crate::host::Outcome;
 use crate::host::text::shortened;
-use crate::host::{Failure, Outcome};
 
 pub const FONT: (&str, u32) = ("sans-serif", 15);
 pub const GREY: RGBColor = RGBColor(90, 90, 90);
@@ -27,5 +27,5 @@ pub fn svg(height: u32, heading: &[String], draw: impl FnOnce(&Page<'_>) -> Draw
         }
         draw(&page).and_then(|()| page.present())
     })();
-    drawn.map(|()| text).map_err(|error| Failure::unable(format!("cannot draw the chart: {error}")))
+    drawn.map(|()| text).map_err(|error| unable!("cannot draw the chart: {error}"))
 }

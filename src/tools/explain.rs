@@ -23,7 +23,8 @@ pub fn explain_saved(
     wanted: Option<CaseRange>,
     most: u64,
 ) -> Outcome<(Vec<String>, u64)> {
-    let (solver, mut explained) = (problem.solver()?, Vec::new());
+    let solver = problem.solver()?;
+    let mut explained = Vec::new();
     let range = wanted.map_or(1..=most, |wanted| wanted.first..=wanted.last.unwrap_or(u64::MAX));
     let total = read_whole_cases(solver.limits.layout, input.open(Io::Auto)?, range.clone(), |case| {
         explained.push(solver.explain(&case))
@@ -35,7 +36,8 @@ pub fn explain_saved(
 }
 
 fn read_numbers(text: &[u8]) -> Result<Vec<u64>, Error> {
-    let (mut scanner, mut numbers) = (Scanner::decoding(Input::bytes(text), Decoding::TEXT)?, Vec::new());
+    let mut scanner = Scanner::decoding(Input::bytes(text), Decoding::TEXT)?;
+    let mut numbers = Vec::new();
     while let Some(batch) = scanner.next_batch()? {
         numbers.extend_from_slice(batch);
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::engine::{Engine, Input};
 use crate::games::game::Game;
 use crate::host::files::Sink;
-use crate::host::{Failure, Monitor, Monitored, Outcome, Pool};
+use crate::host::{Failure, Monitor, Monitored, Outcome, Pool, writing};
 use crate::judge::{Problem, Recipe, files_of, refuse_clashes};
 
 /// The open outputs of one test. Both files appear, or neither.
@@ -31,7 +31,8 @@ impl<'a> Generation<'a> {
     }
 
     pub fn write(mut self, recipe: &Recipe, monitor: &dyn Monitor) -> Outcome {
-        let (name, pool) = (self.test.name.clone(), self.pool);
+        let name = self.test.name.clone();
+        let pool = self.pool;
         let mut test = Monitored::new(&mut self.test, None);
         monitor.follow(test.written.clone());
         match &mut self.answers {
@@ -50,7 +51,7 @@ fn write_and_solve(
     solver: &Game,
     answers: &mut Sink,
 ) -> Outcome {
-    let (reader, feed) = io::pipe().map_err(|error| Failure::writing(&answers.name, error))?;
+    let (reader, feed) = io::pipe().map_err(writing(&answers.name))?;
     let mut both = Tee { test, feed, feed_failed: false };
     let (written, solved) = std::thread::scope(|scope| {
         let solving = scope

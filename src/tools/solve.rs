@@ -46,17 +46,19 @@ impl<'a> SolveJob<'a> {
         output: Option<&'a Path>,
         io: Io,
     ) -> Outcome<Self> {
-        let (solver, folder) = (problem.solver()?, output_folder(paths, output, selection.suffix.is_some())?);
+        let solver = problem.solver()?;
+        let folder = output_folder(paths, output, selection.suffix.is_some())?;
         let mut set = TestSet::find(paths, selection)?;
         let one_file = || vec![("the answers".to_owned(), output.map(Path::to_owned))];
         refuse_clashes(set.inputs(), &folder.map_or_else(one_file, |folder| set.results_under(folder)))?;
-        folder.inspect(|folder| set.doubt_stale_answers(folder));
+        folder.inspect(|folder| set.warn_of_stale_answers(folder));
         Ok(Self { solver, set, output, folder, io })
     }
 
     /// A bad input is reported, and the rest go on.
     pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<Solved> {
-        let (start, pool) = (Instant::now(), engine.pool().clone());
+        let start = Instant::now();
+        let pool = engine.pool().clone();
         let shared = self.folder.is_none().then(|| Sink::open(self.output, &pool)).transpose()?;
         let mut results = SolveResults {
             waiting: &[],
@@ -66,7 +68,8 @@ impl<'a> SolveJob<'a> {
             monitor,
             solved: Solved::default(),
         };
-        let (any_mapped, any_read) = (AtomicBool::new(false), AtomicBool::new(false));
+        let any_mapped = AtomicBool::new(false);
+        let any_read = AtomicBool::new(false);
         for batch in self.set.batches() {
             if let Some(refusal) = batch[0].input.refusal() {
                 results.report(refusal);
@@ -151,8 +154,9 @@ fn output_folder<'a>(inputs: &[PathBuf], output: Option<&'a Path>, has_suffix: b
     };
     let several = inputs.len() > 1 || inputs.iter().any(|input| is_tree(input));
     if (several || has_suffix) && output.is_file() {
-        let (name, reason) = (printable(output), if several { "several inputs" } else { "--suffix" });
-        return Err(Failure::unable(format!("{name}: with {reason}, -o must name a folder, and this is a file")));
+        let name = printable(output);
+        let reason = if several { "several inputs" } else { "--suffix" };
+        return Err(unable!("{name}: with {reason}, -o must name a folder, and this is a file"));
     }
     let named_as_folder = output.as_os_str().to_string_lossy().ends_with(std::path::is_separator);
     Ok((output.is_dir() || named_as_folder || (several || has_suffix) && !output.exists()).then_some(output))

@@ -27,7 +27,8 @@ fn whitespace_and_encodings_do_not_matter() {
 
 #[test]
 fn each_kind_of_wrong_output_gets_a_short_message() {
-    let (sandbox, long) = (with_test(), "Vanka\n".to_owned() + &"z".repeat(1_000_000) + "\nTuzik\n");
+    let sandbox = with_test();
+    let long = "Vanka\n".to_owned() + &"z".repeat(1_000_000) + "\nTuzik\n";
     for (output, phrases) in [
         ("Vanka\nVanka\nVanka\n", &["case 2 (1 2): expected \"Tuzik\", found \"Vanka\"", "2 of 3 cases differ"][..]),
         ("vanka\nTuzik\nTuzik\n", &["case 1 (1 1)", "1 of 3"]),

@@ -18,7 +18,8 @@ fn generate(sandbox: &Sandbox, name: &str) -> (Vec<u8>, String) {
 #[test]
 fn gzip_is_written_as_bgzf() {
     let (bytes, text) = generate(&Sandbox::new(), "a.in.gz");
-    let (mut rest, mut found) = (&bytes[..], String::new());
+    let mut rest = &bytes[..];
+    let mut found = String::new();
     while !rest.is_empty() {
         assert_eq!(&rest[12..16], b"BC\x02\0");
         let mut member = rest.split_off(..usize::from(u16::from_le_bytes([rest[16], rest[17]])) + 1).unwrap();
@@ -51,7 +52,8 @@ fn no_answers_are_still_a_compressed_file() {
 #[test]
 fn a_window_too_large_for_memory_is_not_damage() {
     // A frame with the window of `zstd --long=31`: 400 blocks of 128 KiB of spaces, and then the test.
-    let (header, spaces) = (b"\x28\xb5\x2f\xfd\x00\xa8", b"\x02\x00\x10 ".repeat(400));
+    let header = b"\x28\xb5\x2f\xfd\x00\xa8";
+    let spaces = b"\x02\x00\x10 ".repeat(400);
     let sandbox = Sandbox::new();
     sandbox.write("a.zst", [&header[..], &spaces, b"\x29\x00\x001 1 2"].concat());
     assert_eq!(sandbox.run("solve puppygm a.zst").ok(), "Tuzik\n");

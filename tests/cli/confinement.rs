@@ -75,7 +75,8 @@ fn a_solution_changes_nothing_unless_it_is_allowed_to() {
 fn every_kind_of_program_is_confined() {
     let sandbox = package(&[]);
     keep_files(&sandbox);
-    let (before, vandal) = (state_of_kept(&sandbox), vandal(&sandbox));
+    let before = state_of_kept(&sandbox);
+    let vandal = vandal(&sandbox);
     for (name, rest) in [
         ("checker.sh", "exit 0"),
         ("generator.sh", "echo $(($1 % 100 + 1))"),
@@ -145,7 +146,8 @@ fn a_refused_write_names_the_remedy() {
 
 #[test]
 fn a_solution_can_have_files_with_fixed_names() {
-    let (sandbox, named) = (with_test(), "--input-file sum.in --output-file sum.out");
+    let sandbox = with_test();
+    let named = "--input-file sum.in --output-file sum.out";
     sandbox.write("sum.out", "mine");
     run(&sandbox, named, "read a b < sum.in; echo chatter; echo $((a + b)) > sum.out").expect(0, &["AC"]);
     run(&sandbox, named, "echo 4 > sum.out").expect(1, &["WA", "found \"4\""]);
@@ -161,7 +163,8 @@ fn a_solution_can_have_files_with_fixed_names() {
 #[test]
 fn a_program_reaches_no_server() {
     let sandbox = with_test();
-    let (tcp, unix) = (TcpListener::bind("127.0.0.1:0").unwrap(), UnixListener::bind(sandbox.path("socket")).unwrap());
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    let unix = UnixListener::bind(sandbox.path("socket")).unwrap();
     tcp.set_nonblocking(true).and(unix.set_nonblocking(true)).unwrap();
     let source = r#"fn main() {
         let address = std::env::args().nth(1).unwrap();
@@ -183,7 +186,8 @@ fn a_program_signals_only_its_own_processes() {
     let sandbox = with_test();
     let mut other = sandbox.command("sleep").arg("600").spawn().unwrap();
     let script = format!("kill {} || kill -0 $PPID || {{ sleep 600 & kill $! && echo 3; }}", other.id());
-    let (ran, has_ended) = (run(&sandbox, "", &script), other.try_wait().unwrap().is_some());
+    let ran = run(&sandbox, "", &script);
+    let has_ended = other.try_wait().unwrap().is_some();
     other.kill().and(other.wait()).unwrap();
     ran.expect(0, &["AC"]);
     assert!(!has_ended);
@@ -215,7 +219,8 @@ fn a_kernel_that_cannot_confine_is_an_error_that_names_the_way_out() {
     let sandbox = with_test();
     for (options, code, phrase) in [("", 2, "--unconfined"), ("--unconfined", 0, "AC")] {
         // This is what a kernel without Landlock answers.
-        let (rules, missing) = ([(libc::SYS_landlock_create_ruleset, Vec::new())], libc::ENOSYS.cast_unsigned());
+        let rules = [(libc::SYS_landlock_create_ruleset, Vec::new())];
+        let missing = libc::ENOSYS.cast_unsigned();
         let processor = std::env::consts::ARCH.try_into().unwrap();
         let filter = SeccompFilter::new(rules.into(), SeccompAction::Allow, SeccompAction::Errno(missing), processor);
         let filter = BpfProgram::try_from(filter.unwrap()).unwrap();

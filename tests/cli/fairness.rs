@@ -46,7 +46,8 @@ fn a_time_out_stands_only_if_it_repeats() {
 
 #[test]
 fn the_cpu_clock_counts_work_and_still_ends_a_sleeper() {
-    let (sandbox, options) = (with_tests(1), "--clock cpu --time-limit 200ms");
+    let sandbox = with_tests(1);
+    let options = "--clock cpu --time-limit 200ms";
     run(&sandbox, options, "sleep 0.5; cat").expect(0, &["AC"]);
     run(&sandbox, options, &format!("{BURN}; cat")).expect(1, &["TLE", "the limit is 0.2 s of CPU"]);
     run(&sandbox, options, "sh -c 'while :; do :; done' & wait").expect(1, &["TLE"]);
@@ -55,7 +56,8 @@ fn the_cpu_clock_counts_work_and_still_ends_a_sleeper() {
 
 #[test]
 fn shared_pages_count_once_and_private_ones_add_up() {
-    let (sandbox, options) = (with_tests(1), "--memory-limit 150M --time-limit 60");
+    let sandbox = with_tests(1);
+    let options = "--memory-limit 150M --time-limit 60";
     let hold = "kept=$(head -c 20000000 /dev/zero | tr '\\0' x)";
     let in_twelve = |work: &str| format!("for child in 1 2 3 4 5 6 7 8 9 10 11 12; do ({work}; :) & done; wait; cat");
     run(&sandbox, options, &format!("{hold}; {}", in_twelve("sleep 0.5"))).expect(0, &["AC"]);

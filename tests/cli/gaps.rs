@@ -24,7 +24,8 @@ fn assert_gap(sandbox: &Sandbox, command: &str, gap: &str) {
 
 #[test]
 fn a_part_of_a_package_that_is_not_understood_or_not_read_is_a_gap() {
-    let (solution, new_limit) = (&format!("run p -- {RIGHT}")[..], format!("{NEW}limits: {{memory_limit: 16}}"));
+    let solution = &format!("run p -- {RIGHT}")[..];
+    let new_limit = format!("{NEW}limits: {{memory_limit: 16}}");
     for (file, text, command, gap) in [
         ("problem.yaml", "time_limit: 5", "run p", "the key time_limit is not known"),
         ("problem.yaml", &new_limit, solution, "limits.memory_limit is not known"),

@@ -21,7 +21,8 @@ fn cases(text: &str) -> Vec<Vec<u64>> {
 /// Users rely on these bytes. A line of the list may be added, and never changed.
 #[test]
 fn the_bytes_are_pinned() {
-    let (sandbox, pinned) = (Sandbox::new(), include_str!("gen-checksums.txt"));
+    let sandbox = Sandbox::new();
+    let pinned = include_str!("gen-checksums.txt");
     sandbox.shell(&format!("cp '{}'/tests/scripts/*.ctd .", env!("CARGO_MANIFEST_DIR"))).ok();
     for (line, threads) in pinned.lines().zip([1, 2, 5].into_iter().cycle()) {
         let (checksum, options) = line.split_once(' ').unwrap();
@@ -91,7 +92,9 @@ fn profiles_do_what_they_say() {
 fn quicksort_steps(mut piles: &mut [u64], pivot_of: fn(&[u64]) -> u64) -> usize {
     let mut steps = 0;
     while piles.len() > 1 {
-        let (pivot, mut left, mut right) = (pivot_of(piles), 0, piles.len() as isize - 1);
+        let pivot = pivot_of(piles);
+        let mut left = 0;
+        let mut right = piles.len() as isize - 1;
         steps += piles.len();
         while left as isize <= right {
             left += piles[left..].iter().position(|&pile| pile >= pivot).unwrap();

@@ -26,8 +26,8 @@ fn an_input_that_is_rewritten_meanwhile_is_an_error() {
 fn no_command_crashes_or_leaves_a_file_while_its_input_keeps_changing() {
     let sandbox = Sandbox::new();
     sandbox.run("gen ankgame --profile mixed --size 20M -o a.in --answers a.ans").ok();
-    let (file, is_over) =
-        (std::fs::File::options().write(true).open(sandbox.path("a.in")).unwrap(), AtomicBool::new(false));
+    let file = std::fs::File::options().write(true).open(sandbox.path("a.in")).unwrap();
+    let is_over = AtomicBool::new(false);
     let commands = [
         "solve ankgame a.in -o out --io mmap",
         "solve ankgame a.in -o out --io mmap --kernel portable",
@@ -72,7 +72,8 @@ fn a_test_that_changes_while_it_is_judged_gives_no_verdict() {
 
 #[test]
 fn damage_is_named_before_any_result_from_compressed_data() {
-    let (sandbox, text) = (Sandbox::new(), format!("100000\n{}", "11 11\n".repeat(100_000)));
+    let sandbox = Sandbox::new();
+    let text = format!("100000\n{}", "11 11\n".repeat(100_000));
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::none());
     std::io::Write::write_all(&mut gzip, text.as_bytes()).unwrap();
     for (name, packed) in [("a.in.gz", gzip.finish().unwrap()), ("a.zip", stored_zip("1.in", &text))] {

@@ -39,7 +39,8 @@ fn stress_holds_a_solution_to_the_time_limit_that_run_infers() {
 #[test]
 fn an_accepted_submission_is_never_blamed() {
     // Both are right on the package's tests. The script allows 100, where they part ways.
-    let (right, partly) = (rust("2 * n"), rust("2 * n % 200"));
+    let right = rust("2 * n");
+    let partly = rust("2 * n % 200");
     let sandbox = package(&[("submissions/accepted/a.rs", &right), ("submissions/accepted/b.rs", &partly)]);
     sandbox.write("copy.rs", &partly);
     for solution in ["p/submissions/accepted/b.rs", "copy.rs", "sh -c 'read n; echo $((2 * n % 200))'"] {
@@ -53,7 +54,8 @@ fn an_accepted_submission_is_never_blamed() {
 
 #[test]
 fn a_packages_output_limit_is_exact() {
-    let (limit, padded) = (1 << 20, |spaces: usize| format!("printf '2%{spaces}s' ''"));
+    let limit = 1 << 20;
+    let padded = |spaces: usize| format!("printf '2%{spaces}s' ''");
     let sandbox = package(&[("problem.yaml", "limits: {output: 1}")]);
     for (script, code, verdict) in [(padded(limit - 1), 0, "AC"), (padded(limit), 1, "OLE")] {
         sandbox.write("a.sh", script);

@@ -25,7 +25,8 @@ pub const NEW: &str = "problem_format_version: 2025-09\n";
 
 /// The package `p`, with `changes`, and the same in `p.zip`.
 pub fn package(changes: &[(&str, &str)]) -> Sandbox {
-    let (sandbox, files) = (Sandbox::new(), DOUBLE.iter().chain(changes));
+    let sandbox = Sandbox::new();
+    let files = DOUBLE.iter().chain(changes);
     let files = std::collections::BTreeMap::from_iter(files.map(|(name, text)| (format!("p/{name}"), text)));
     files.iter().for_each(|(name, text)| sandbox.write(name, text));
     sandbox.write("p.zip", zip(&Vec::from_iter(files)));
@@ -146,7 +147,8 @@ fn its_time_limit_holds_wherever_it_is_stated() {
         (".timelimit", "0.05\n"),
         ("domjudge-problem.ini", "name = x\r\ntimelimit = '0.05'\r\n"),
     ] {
-        let (sandbox, slow) = (package(&[limit]), format!("sh -c '{BURN}; echo 2'"));
+        let sandbox = package(&[limit]);
+        let slow = format!("sh -c '{BURN}; echo 2'");
         sandbox.run(&format!("run p p/data/sample -- {slow}")).expect(1, &["TLE"]);
         sandbox.run(&format!("run p p/data/sample --time-limit 30 -- {slow}")).expect(0, &[]);
         // A package's limit is on CPU time.
@@ -156,7 +158,8 @@ fn its_time_limit_holds_wherever_it_is_stated() {
 
 #[test]
 fn each_submission_must_get_the_verdict_that_it_is_filed_under() {
-    let (right, wrong) = (rust("2 * n"), rust("2 * n % 100"));
+    let right = rust("2 * n");
+    let wrong = rust("2 * n % 100");
     let sandbox = package(&[
         ("submissions/accepted/right.rs", &right),
         ("submissions/wrong_answer/wrong.rs", &wrong),

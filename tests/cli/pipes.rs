@@ -62,7 +62,8 @@ fn non_blocking_streams_are_waited_for() {
     let sandbox = Sandbox::new();
     let missing: Vec<String> = (0..5000).map(|number| format!("{number:0100}")).collect();
     for (arguments, lines) in [(vec![], 1_000_000), (missing, 5000)] {
-        let ((mut feed, stdin), (mut results, stdout)) = (UnixStream::pair().unwrap(), UnixStream::pair().unwrap());
+        let (mut feed, stdin) = UnixStream::pair().unwrap();
+        let (mut results, stdout) = UnixStream::pair().unwrap();
         [&stdin, &stdout].iter().for_each(|end| end.set_nonblocking(true).unwrap());
         let mut command = sandbox.command(BINARY);
         command.args(["solve", "puppygm"]).args(&arguments).stderr(OwnedFd::from(stdout.try_clone().unwrap()));

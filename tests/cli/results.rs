@@ -163,7 +163,8 @@ fn a_case_too_large_for_memory_gives_the_amount() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_small_allocation_that_fails_leaves_no_folder() {
-    let (sandbox, mut failed) = (Sandbox::new(), 0);
+    let sandbox = Sandbox::new();
+    let mut failed = 0;
     for limit in (40_000..200_000).step_by(10_000) {
         let ran = sandbox.shell(&format!("ulimit -v {limit}; stonemill package ankgame --format oj -o p && rm -r p"));
         if ran.code != Some(0) {

@@ -101,7 +101,8 @@ impl Sandbox {
     }
 
     pub fn pipe(&self, arguments: &str, input: impl AsRef<[u8]>) -> Ran {
-        let (mut child, input) = (self.spawn(arguments), input.as_ref().to_vec());
+        let mut child = self.spawn(arguments);
+        let input = input.as_ref().to_vec();
         let mut stdin = child.stdin.take().unwrap();
         // It may rightly stop reading.
         std::thread::spawn(move || stdin.write_all(&input));

@@ -62,7 +62,8 @@ fn a_mistake_in_the_script_is_never_the_tests_fault() {
 
 #[test]
 fn a_script_may_be_saved_in_any_usual_way() {
-    let (sandbox, crlf) = (Sandbox::new(), LIST.replace('\n', "\r\n"));
+    let sandbox = Sandbox::new();
+    let crlf = LIST.replace('\n', "\r\n");
     for script in [crlf.clone().into(), format!("\u{feff}{LIST}").into(), utf16(&crlf, u16::to_le_bytes)] {
         sandbox.write("a b.ctd", script);
         sandbox.pipe("validate 'a b.ctd'", "1 1\n5\n").ok();
@@ -169,7 +170,8 @@ fn gen_writes_nothing_that_it_cannot_meet() {
 
 #[test]
 fn cases_are_cut_out_and_dealt_into_legal_tests() {
-    let (sandbox, text) = (with_script(CASES), "6\n1\na\n4\nb\nc\nd\ne\n1\nf\n1\ng\n1\nh\n2\ni\nj\n");
+    let sandbox = with_script(CASES);
+    let text = "6\n1\na\n4\nb\nc\nd\ne\n1\nf\n1\ng\n1\nh\n2\ni\nj\n";
     assert_eq!(sandbox.pipe("cut a.ctd --case 3-4", text).ok(), "2\n1\nf\n1\ng\n");
     sandbox.pipe("cut a.ctd --case 7", text).expect(2, &["6 cases"]);
     sandbox.pipe("split a.ctd -o tests", text).ok();

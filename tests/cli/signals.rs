@@ -18,7 +18,8 @@ fn ending_signals() -> Vec<i32> {
 
 /// Starts `command` with `ignored` ignored, and no other signal, whatever started the tests.
 fn start(sandbox: &Sandbox, command: &str, ignored: &[i32]) -> std::process::Child {
-    let (mut shell, ignored) = (sandbox.command("sh"), ignored.to_vec());
+    let mut shell = sandbox.command("sh");
+    let ignored = ignored.to_vec();
     let all = ending_signals();
     let set_up = move || {
         let actions = all.iter().map(|&signal| (signal, libc::SIG_DFL));

@@ -48,9 +48,12 @@ fn a_bad_file_is_reported_and_the_rest_go_on() {
 
 #[test]
 fn many_files_keep_their_order_on_many_threads_and_few_descriptors() {
-    let (sandbox, mut answers, mut faults) = (Sandbox::new(), String::new(), String::new());
+    let sandbox = Sandbox::new();
+    let mut answers = String::new();
+    let mut faults = String::new();
     for number in 0..300 {
-        let (name, cases) = (format!("t/{number:03}.in"), if number % 50 == 0 { 90_000 } else { number + 1 });
+        let name = format!("t/{number:03}.in");
+        let cases = if number % 50 == 0 { 90_000 } else { number + 1 };
         let text = format!("{}\n{}", cases + usize::from(number % 7 == 0), format!("1 {}\n", number + 1).repeat(cases));
         sandbox.write(&name, if number % 3 == 0 { gzip(&text) } else { text.into() });
         answers += &["Vanka\n", "Tuzik\n"][number % 2].repeat(cases);

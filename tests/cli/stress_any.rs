@@ -58,8 +58,8 @@ fn a_failure_is_shrunk_by_the_script_and_each_hint_has_its_evidence() {
 
 #[test]
 fn with_no_budget_the_plan_ends_and_every_input_is_legal() {
-    let (sandbox, script) =
-        (with_list(), format!("stonemill validate list.ctd /dev/stdin >&2 && {} /dev/stdin", sum("", "")));
+    let sandbox = with_list();
+    let script = format!("stonemill validate list.ctd /dev/stdin >&2 && {} /dev/stdin", sum("", ""));
     let report = stress(&sandbox, &format!("{BY_SCRIPT} --json"), &script).expect(0, &[]).json();
     assert!(report["planned_tests_done"] == true && report["unchecked_tests"] == 0, "{report}");
 }
@@ -100,7 +100,8 @@ const GENERATOR: &str = r#"exec awk -v seed="$1" 'BEGIN { srand(seed); n = 20 + 
 
 #[test]
 fn a_generators_failure_keeps_its_structure_or_is_the_smallest_found() {
-    let (sandbox, wrong) = (with_list(), sum("if (i == 3) v++", ""));
+    let sandbox = with_list();
+    let wrong = sum("if (i == 3) v++", "");
     sandbox.write("gen.sh", GENERATOR);
     stress(&sandbox, &format!("{BY_SCRIPT} --generator 'sh gen.sh'"), &wrong)
         .expect(1, &["seed", "failure/failure.unshrunk"]);
@@ -119,7 +120,8 @@ fn a_generators_failure_keeps_its_structure_or_is_the_smallest_found() {
 
 #[test]
 fn a_checker_or_a_tolerance_decides() {
-    let (sandbox, near) = (with_list(), sum("", "printf \"%.0f.001\\n\", s; exit"));
+    let sandbox = with_list();
+    let near = sum("", "printf \"%.0f.001\\n\", s; exit");
     stress(&sandbox, &format!("{BY_SCRIPT} --budget 1 --tolerance 0.01"), &near).expect(0, &["AC"]);
     stress(&sandbox, &format!("{BY_SCRIPT} --budget 1 --checker true"), "echo no").expect(0, &["AC"]);
     stress(&sandbox, &format!("{BY_SCRIPT} --checker false"), &near).expect(1, &["the checker rejects it"]);

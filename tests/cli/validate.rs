@@ -115,7 +115,8 @@ fn subtasks_are_checked_however_they_are_asked_for() {
 
 #[test]
 fn testlib_gets_a_markup_and_a_case() {
-    let (sandbox, test) = (Sandbox::new(), "3\n1\n5\n2\n6 7\n1\n8\n");
+    let sandbox = Sandbox::new();
+    let test = "3\n1\n5\n2\n6 7\n1\n8\n";
     let validate =
         |arguments: &str, input: &str| sandbox.pipe(&format!("validate ankgame --protocol testlib {arguments}"), input);
     let all = "--testMarkupFileName -m --testCase 2 --testCaseFileName c --testOverviewLogFileName o";

@@ -74,7 +74,8 @@ fn solve(problem: &impl Problem, input: Input<'_>) -> Result<String, Error> {
 #[test]
 fn the_engine_and_its_kernels() {
     let available: fn() -> Vec<Kernel> = Kernel::available;
-    let (best, named): (fn() -> Kernel, fn(&str) -> Option<Kernel>) = (Kernel::best, Kernel::named);
+    let best: fn() -> Kernel = Kernel::best;
+    let named: fn(&str) -> Option<Kernel> = Kernel::named;
     let name: fn(Kernel) -> &'static str = Kernel::name;
     assert_eq!((available()[0], Kernel::default()), (best(), best()));
     let portable = named("portable").unwrap();
@@ -144,7 +145,8 @@ impl Problem for Orders {
 
     fn solve(&self, piles: &[u64], work: &mut Workspace<'_, Self::Scratch>) {
         let Workspace { answers, scratch, factorials, .. } = work;
-        let (answers, table): (&mut Answers, &Factorials) = (answers, factorials);
+        let answers: &mut Answers = answers;
+        let table: &Factorials = factorials;
         let [factorials, inverses]: [&[u32]; 2] = [table.factorials(), table.inverses()];
         scratch.set(factorials[piles.len()]);
         Answers::number(answers, scratch.get().into());

@@ -6,7 +6,8 @@ use crate::sandbox::Sandbox;
 
 /// A sandbox in which `old` holds the files of `release`.
 fn with_files_of(release: &str) -> Sandbox {
-    let (sandbox, folder) = (Sandbox::new(), format!("{}/tests/released/{release}", env!("CARGO_MANIFEST_DIR")));
+    let sandbox = Sandbox::new();
+    let folder = format!("{}/tests/released/{release}", env!("CARGO_MANIFEST_DIR"));
     std::os::unix::fs::symlink(folder, sandbox.path("old")).unwrap();
     sandbox
 }

@@ -12,12 +12,13 @@ const OF_SIZE: [(&str, usize); 3] = [("product-overflow", 21), ("negative-result
 
 /// Stress-tests each submission filed under `verdict`, and gives `check` its name, report and input.
 fn for_each(verdict: &str, options: &str, check: impl Fn(&str, &Value, &str, Duration)) {
-    let (sandbox, mut tried) = (Sandbox::new(), 0);
+    let sandbox = Sandbox::new();
+    let mut tried = 0;
     for problem in PROBLEMS {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("data/{problem}/submissions/{verdict}"));
         for source in folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()) {
-            let (name, path) =
-                (source.file_stem().unwrap().to_str().unwrap(), shlex::try_quote(source.to_str().unwrap()).unwrap());
+            let name = source.file_stem().unwrap().to_str().unwrap();
+            let path = shlex::try_quote(source.to_str().unwrap()).unwrap();
             let command = if path.contains(".py") {
                 format!("python3 {path}")
             } else {
@@ -26,7 +27,8 @@ fn for_each(verdict: &str, options: &str, check: impl Fn(&str, &Value, &str, Dur
             };
             let start = Instant::now();
             let ran = sandbox.run(&format!("stress {problem} --json --save failure {options} -- {command}"));
-            let (took, report) = (start.elapsed(), ran.expect((verdict != "accepted").into(), &[]).json());
+            let took = start.elapsed();
+            let report = ran.expect((verdict != "accepted").into(), &[]).json();
             let input = report["input_path"].as_str().map(|path| sandbox.read(path)).unwrap_or_default();
             println!("{problem}/{name}: {} in {took:.1?}", report["verdict"]);
             check(name, &report, &input, took);
@@ -65,7 +67,8 @@ fn wrong_ones_are_shrunk_and_named() {
 
 #[test]
 fn a_later_case_that_goes_wrong_is_not_always_leftover_state() {
-    let (sandbox, right) = (Sandbox::new(), sandbox::data("ankgame/submissions/accepted/plain.cpp"));
+    let sandbox = Sandbox::new();
+    let right = sandbox::data("ankgame/submissions/accepted/plain.cpp");
     for (old, new, diagnosis) in [
         (
             "scanf(\"%lld\", &pile);",
@@ -114,7 +117,8 @@ fn an_exported_packages_submissions_are_as_filed() {
 
 #[test]
 fn slowness_is_put_down_only_to_what_was_measured() {
-    let (sandbox, right) = (Sandbox::new(), sandbox::data("ankgame/submissions/accepted/plain.cpp"));
+    let sandbox = Sandbox::new();
+    let right = sandbox::data("ankgame/submissions/accepted/plain.cpp");
     for (each_pile, diagnosis) in [
         (
             "static std::map<long long, int> seen; seen[pile]++; for (volatile int idle = 0; idle < 20000; idle += 1) {}",

@@ -20,7 +20,8 @@ fn folder(problem: &str) -> PathBuf {
 }
 
 fn prove(problem: &str, options: &str) {
-    let (sandbox, mut wrong) = (Sandbox::new(), Vec::new());
+    let sandbox = Sandbox::new();
+    let mut wrong = Vec::new();
     for path in folder(problem).read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let name = path.file_name().unwrap().to_str().unwrap().to_owned();
         std::fs::copy(&path, sandbox.path(&name)).unwrap();
@@ -34,7 +35,8 @@ fn prove(problem: &str, options: &str) {
     };
     assert_eq!(stress("right", 0)["planned_tests_done"], true);
     for name in wrong {
-        let (report, input) = (stress(&name, 1), sandbox.read("f/failure.in"));
+        let report = stress(&name, 1);
+        let input = sandbox.read("f/failure.in");
         let of = |table: &[(&str, &'static str)]| table.iter().find(|(own, _)| *own == name).map(|&(_, value)| value);
         // How many random tests follow depends on the machine.
         assert_eq!(report["planned_tests_done"], false, "{report}");
@@ -72,7 +74,8 @@ problems! {
 
 /// With one sample and one secret test, and with `accepted` as its submissions.
 fn subarray_package(accepted: &[(&str, &str)]) -> Sandbox {
-    let (sandbox, read) = (Sandbox::new(), |name: &str| std::fs::read(folder("subarray").join(name)).unwrap());
+    let sandbox = Sandbox::new();
+    let read = |name: &str| std::fs::read(folder("subarray").join(name)).unwrap();
     sandbox.write("p/problem.yaml", "name: Subarray\n");
     sandbox.write("p/input_validators/input.ctd", read("input.ctd"));
     for group in ["sample", "secret"] {
@@ -99,7 +102,8 @@ fn a_packages_accepted_submissions_are_the_reference_and_must_agree() {
 /// The script allows a list of one value, and these programs were written for a statement that does not.
 #[test]
 fn a_test_that_the_jury_did_not_foresee_is_held_against_nobody() {
-    let (sandbox, right) = (subarray_package(&[("a.cpp", "right.cpp"), ("b.cpp", "right.cpp")]), folder("subarray"));
+    let sandbox = subarray_package(&[("a.cpp", "right.cpp"), ("b.cpp", "right.cpp")]);
+    let right = folder("subarray");
     let right = std::fs::read_to_string(right.join("right.cpp")).unwrap();
     let needs_two = right.replacen("&n);", "&n); if (n < 2) return 1;", 1);
     sandbox.write("p/submissions/accepted/c.cpp", &needs_two);

@@ -64,7 +64,8 @@ impl Arguments {
         let counts = |counts: Vec<NonZeroUsize>| Vec::from_iter(counts.into_iter().map(usize::from));
         let threads = if threads.is_empty() { vec![1, Pool::new(None).threads()] } else { counts(threads) };
         let usual = BUDGET_A_RUN * u32::try_from(options.runs.get().max(5)).unwrap_or(u32::MAX);
-        let (budget, folder) = (budget.or(size.is_none().then_some(usual)), options.folder());
+        let budget = budget.or(size.is_none().then_some(usual));
+        let folder = options.folder();
         let bench = DiskBench { file, size, folder, methods, blocks, threads, depths: counts(depths), aligned, budget };
         options.run(None, bench.file.as_deref(), |settings, monitor| bench.run(settings, monitor))
     }

@@ -10,7 +10,7 @@ use self::options::BenchOptions;
 use super::arguments::{ProblemArgument, size, thread_count};
 use crate::engine::format::GeneratorOptions;
 use crate::host::{Outcome, Pool};
-use crate::tools::bench::{Ladder, Rung, Workload};
+use crate::tools::bench::{RowChoice, SolveBench, Workload};
 
 /// Measure how fast a file is solved, and what limits that
 #[derive(Debug, clap::Args)]
@@ -41,7 +41,7 @@ pub struct Arguments {
     profile: Option<String>,
     /// The rows to time
     #[arg(long, value_name = "ROW,...", value_delimiter = ',', default_value = "mmap,read,pipe,scan,solve,write")]
-    rows: Vec<Rung>,
+    rows: Vec<RowChoice>,
     /// Time 1, 2, 4 … up to N threads, or just the counts of a list [default: one for each core]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = thread_count())]
     threads: Vec<NonZeroUsize>,
@@ -79,8 +79,10 @@ impl Arguments {
                     Workload::made(format!("the profile {profile}"), &folder, |file| recipe.write(&pool, file))?
                 }
             };
-            let (rungs, threads, checks_rivals) = (self.rows, self.threads, !self.no_check);
-            Ladder { problem, workload, rungs, threads, checks_rivals }.run(settings, monitor)
+            let choices = self.rows;
+            let threads = self.threads;
+            let checks_rivals = !self.no_check;
+            SolveBench { problem, workload, choices, threads, checks_rivals }.run(settings, monitor)
         })
     }
 }

@@ -71,7 +71,7 @@ impl BenchOptions {
         let Self { runs, cold, time_limit: rival_time_limit, .. } = self;
         let before = Snapshot::of(&input.map(InputFile::new));
         let settings = BenchSettings { runs, cold, rivals, rival_time_limit };
-        let mut measured = before.vouch_for(measure(&settings, &Progress::spinner(false)))?;
+        let mut measured = before.unless_changed(measure(&settings, &Progress::spinner(false)))?;
         measured.baseline = baseline;
 
         print(match (self.json, self.markdown) {

@@ -92,7 +92,7 @@ impl Arguments {
                 self.run_on_set(&check, tests, outputs)
             }
             [tests, .., outputs] if is_tree(tests) => {
-                Err(Failure::unable(format!("{}: expected a folder or a zip of outputs", printable(outputs))))
+                Err(unable!("{}: expected a folder or a zip of outputs", printable(outputs)))
             }
             _ => self.run_on_test(&Check { most_listed: self.list.unwrap_or(0) as usize, ..check }),
         }
@@ -109,10 +109,11 @@ impl Arguments {
         let mut set = self.set.find(check.problem, tests, None)?;
         set.pair_named_files();
         let outputs = set.find_outputs(outputs)?;
-        check.doubt_answers(&mut set);
+        check.warn_of_unpaired_answers(&mut set);
         let reports =
             self.reports.open(set.files().chain(outputs.iter().flatten()).chain(&check.files_with([])), Vec::new())?;
-        let (progress, mut tests) = (Progress::tests(set.tests.len(), false), Vec::new());
+        let progress = Progress::tests(set.tests.len(), false);
+        let mut tests = Vec::new();
         check.run_set(&self.reading.engine()?, &set, &outputs, |test| {
             progress.advance();
             let printed =
@@ -128,7 +129,8 @@ impl Arguments {
     }
 
     fn run_on_test(&self, check: &Check<'_>) -> Outcome<u8> {
-        let (mut files, mut engine) = (test_files(&self.files)?, self.reading.engine()?);
+        let mut files = test_files(&self.files)?;
+        let mut engine = self.reading.engine()?;
         files.refuse_shared_stdin()?;
         if files.answer.is_none() && check.needs_answer() {
             files.answer = check.answer_beside(&self.files[0], &files.output, self.set.selection())?;
@@ -157,7 +159,8 @@ impl Arguments {
             files.input = scratch.plain(&files.input, "input", engine.pool()).map_err(blame_jury)?;
         }
 
-        let (result, mut listed) = (check.run(&mut engine, &files), Vec::new());
+        let result = check.run(&mut engine, &files);
+        let mut listed = Vec::new();
         match &result {
             Ok(CheckResult::Right(reason)) => {
                 let verdict =

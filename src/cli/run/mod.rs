@@ -67,9 +67,10 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let rights = self.rights.rights()?;
-        let (problem, keep) = (&self.problem.open_with(&rights)?, self.output.as_deref());
+        let problem = &self.problem.open_with(&rights)?;
+        let keep = self.output.as_deref();
         if let Some(file) = keep.filter(|keep| keep.as_os_str() == "-" || keep.exists() && !keep.is_dir()) {
-            return Err(Failure::unable(format!("{}: -o must name a folder", printable(file))));
+            return Err(unable!("{}: -o must name a folder", printable(file)));
         }
         if problem.package().is_none() && (self.tests.is_empty() || self.solution.command.is_empty()) {
             return Err(Failure::unable(
@@ -83,8 +84,8 @@ impl Arguments {
         let mut set = self.set.find(problem, &self.tests, None)?;
         set.pair_named_files();
         set.take_snapshots();
-        check.doubt_answers(&mut set);
-        keep.inspect(|folder| set.doubt_stale_answers(folder));
+        check.warn_of_unpaired_answers(&mut set);
+        keep.inspect(|folder| set.warn_of_stale_answers(folder));
         let solution =
             (!self.solution.command.is_empty()).then(|| self.solution.build(problem, &rights)).transpose()?;
         let activity = if solution.is_some() { Activity::RunningSolution } else { Activity::RunningSubmissions };
@@ -113,15 +114,19 @@ impl Arguments {
             &["test", "verdict", "CPU", "wall", "memory"],
             set.tests.iter().map(|test| test.input.name()),
         );
-        let (progress, mut tests, mut slowest, mut peak) =
-            (Progress::tests(set.tests.len(), self.quiet), Vec::new(), 0.0, 0);
-        let mut is_all_vacuous = !set.tests.is_empty();
-        run.run(&self.reading.engine()?, &set, |TestRun { result: test, finished, is_vacuous }| {
-            is_all_vacuous &= is_vacuous;
+        let progress = Progress::tests(set.tests.len(), self.quiet);
+        let mut tests = Vec::new();
+        let mut slowest = 0.0;
+        let mut peak = 0;
+        let mut never_printed = !set.tests.is_empty();
+        run.run(&self.reading.engine()?, &set, |TestRun { result: test, finished, printed_nothing }| {
+            never_printed &= printed_nothing;
             let [cpu, wall, memory] = columns(finished.as_ref());
             let start = table.row(&[&test.name, test.verdict.name(), &cpu, &wall, &memory]);
             progress.aside(|| match finished.as_ref().filter(|finished| finished.wall > run.limits.time) {
-                _ if test.code != 0 || is_vacuous && finished.as_ref().is_some_and(|own| own.refusal.is_some()) => {
+                _ if test.code != 0
+                    || printed_nothing && finished.as_ref().is_some_and(|own| own.refusal.is_some()) =>
+                {
                     reports.print_test(start, "  ", &test)
                 }
                 Some(late) if run.limits.clock == Clock::Wall => {
@@ -138,7 +143,7 @@ impl Arguments {
         })?;
         drop(progress);
 
-        if is_all_vacuous && set.is_unfiltered() {
+        if never_printed && set.is_unfiltered() {
             let gap = "the solution printed nothing on any test, and no answer has a word to compare";
             set.omissions.remarks.unchecked.push(format!("{gap} (if it answers in a file, give --output-file)"));
         }

@@ -38,7 +38,8 @@ impl Chain {
         if self.headers.len() < numbers.len() {
             self.headers = vec![0; numbers.len().next_power_of_two()];
         }
-        let (headers, mut len) = (&mut self.headers[..], 0);
+        let headers = &mut self.headers[..];
+        let mut len = 0;
         // A division would take longer than all the rest.
         let is_whole = |at: usize, piles: u64| {
             (1..(numbers.len() - at) as u64).contains(&piles) && (group == 1 || piles.is_multiple_of(group as u64))
@@ -83,7 +84,8 @@ impl Headers {
     #[inline]
     pub fn settle(&mut self, numbers: &[u64], start: usize, group: usize, most: u64) -> usize {
         let guessed = &self.guess.headers[..self.guess.len];
-        let (mut next, mut met) = (0, false);
+        let mut next = 0;
+        let mut met = false;
         self.last_header = numbers.get(start).copied().unwrap_or(0);
         self.lead.walk(numbers, start, group, |at, len| {
             while guessed.get(next).is_some_and(|&header| (header as usize) < at) {

@@ -31,7 +31,8 @@ impl CaseReader {
         let (count, numbers, cases) = scanned.for_joining();
         let taken = self.cursor.take_chunk(count, numbers, cases);
 
-        let (text, end) = (&chunk.text[start..], cases.end);
+        let text = &chunk.text[start..];
+        let end = cases.end;
         let first_unused = || start + token::words(text).nth(end).map_or(text.len(), |word| word.start);
         taken.map_err(|cause| chunk.fault(first_unused(), self.cursor.case(), cause))?;
         match (self.cursor.expects(), scanned.stop) {

@@ -22,7 +22,8 @@ pub struct ScannedChunk {
 
 impl ScannedChunk {
     pub fn new(kernel: Kernel, layout: Layout, parities_only: bool, spare: &SpareNumbers) -> Self {
-        let (numbers, cases) = (Arc::new(spare.take()), ChunkCases::new(layout));
+        let numbers = Arc::new(spare.take());
+        let cases = ChunkCases::new(layout);
         Self { kernel, parities_only, numbers, odd: Bits::default(), stop: None, cases }
     }
 

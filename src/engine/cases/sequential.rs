@@ -23,8 +23,8 @@ pub fn read_cases(
 ) -> Result<u64, Error> {
     let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk, &Pool::alone())?;
     let mut buffer = ChunkBuffer::default();
-    let (mut reader, mut scanned) =
-        (CaseReader::new(layout), ScannedChunk::new(Kernel::best(), layout, false, &SpareNumbers::default()));
+    let mut reader = CaseReader::new(layout);
+    let mut scanned = ScannedChunk::new(Kernel::best(), layout, false, &SpareNumbers::default());
     let mut outcome = Ok(());
     while outcome.is_ok()
         && reader.cursor.done() < *wanted.end()

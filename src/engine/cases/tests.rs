@@ -7,7 +7,8 @@ const LAYOUTS: [Layout; 4] = [Layout::Counted, Layout::CountedInGroups(2), Layou
 
 /// Cases of small piles, which look like headers, and their numbers after `T`.
 fn random_cases(random: &mut SplitMix64, layout: Layout, count: u64) -> (Vec<Vec<u64>>, Vec<u64>) {
-    let (mut cases, mut numbers) = (Vec::new(), Vec::new());
+    let mut cases = Vec::new();
+    let mut numbers = Vec::new();
     for _ in 0..count {
         let len = match layout {
             Layout::Counted => random.up_to(6),
@@ -38,9 +39,12 @@ fn chunks_of_any_size_give_back_the_cases_and_agree_with_single_steps() {
         let (cases, mut numbers) = random_cases(&mut random, layout, 2000);
         let used = numbers.len();
         numbers.extend([2, 1, 1]);
-        let (mut by_chunk, mut divided) = (CaseCursor::new(layout), ChunkCases::new(layout));
+        let mut by_chunk = CaseCursor::new(layout);
+        let mut divided = ChunkCases::new(layout);
         by_chunk.take(2000).unwrap();
-        let (mut by_step, mut found, mut taken) = (by_chunk, Vec::new(), 0);
+        let mut by_step = by_chunk;
+        let mut found = Vec::new();
+        let mut taken = 0;
         for chunk in numbers.chunks(size) {
             divided.prepare(chunk);
             by_chunk.take_chunk(chunk.len(), chunk, &mut divided).unwrap();
@@ -57,7 +61,8 @@ fn chunks_of_any_size_give_back_the_cases_and_agree_with_single_steps() {
 
 #[test]
 fn a_bad_header_stops_the_cursor_before_it() {
-    let (mut cursor, mut divided) = (CaseCursor::new(LAYOUTS[1]), ChunkCases::new(LAYOUTS[1]));
+    let mut cursor = CaseCursor::new(LAYOUTS[1]);
+    let mut divided = ChunkCases::new(LAYOUTS[1]);
     cursor.take(5).unwrap();
     assert!(cursor.take_chunk(7, &[2, 9, 9, 3, 9, 9, 9], &mut divided).is_err());
     assert_eq!((divided.end, cursor.case(), cursor.expects()), (3, Some(2), Some(Field::PileCount)));

@@ -1,7 +1,7 @@
 //! Making tests. The bytes depend on the options and the seed, and on nothing else.
 
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 
 /// The options of `stonemill gen`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -51,6 +51,6 @@ pub fn find_profile(owner: &str, profiles: &[(&str, &str)], wanted: Option<&str>
     let Some(wanted) = wanted else { return Ok(0) };
     profiles.iter().position(|(name, _)| name.eq_ignore_ascii_case(wanted)).ok_or_else(|| {
         let names = Vec::from_iter(profiles.iter().map(|(name, _)| *name)).join(", ");
-        Failure::unable(format!("{owner} has no profile \"{}\": choose from {names}", printable(wanted)))
+        unable!("{owner} has no profile \"{}\": choose from {names}", printable(wanted))
     })
 }

@@ -116,8 +116,8 @@ impl Chunk<'_> {
             (Bookmark::After(extent), _) => extent,
             (Bookmark::Offset(offset), origin) => {
                 (0..offset).step_by(1 << 18).fold(Extent::default(), |extent, start| {
-                    let (memory, stretch) =
-                        (origin.expect("only memory has offsets").0, start..offset.min(start + (1 << 18)));
+                    let memory = origin.expect("only memory has offsets").0;
+                    let stretch = start..offset.min(start + (1 << 18));
                     let own = Extent::of(&memory.text()[stretch.clone()]);
                     memory.finished(stretch);
                     extent.then(own)

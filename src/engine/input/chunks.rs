@@ -64,7 +64,9 @@ impl<'a> Chunks<'a> {
     /// Cuts `input` into chunks of about `size` bytes, after taking off whatever wraps its text.
     /// `pool` helps to decompress.
     pub fn new(input: Input<'a>, decoding: Decoding, size: usize, pool: &Pool) -> Result<Self, Error> {
-        let (Input { source, file, progress, .. }, size, drops_ctrl_z) = (input, size.max(1), decoding.drops_ctrl_z());
+        let Input { source, file, progress, .. } = input;
+        let size = size.max(1);
+        let drops_ctrl_z = decoding.drops_ctrl_z();
         // The text of a pipe may never end, so it is not read to its end for the sake of a better message.
         let is_finite = file.is_some() || matches!(source, Source::Memory(_));
         let decoded = |bytes: Reader<'a>, has_checksum: bool| {
@@ -225,11 +227,13 @@ fn without_ctrl_z(text: &[u8], drops_ctrl_z: bool) -> usize {
 /// Where the rest of `file` has its text, if that needs no decoding and is more than one chunk.
 /// Smaller files are read to their end, since those in `/proc` and `/sys` lie about their size.
 fn plain_text_range(mut file: &File, decoding: Decoding, chunk: usize) -> io::Result<Option<Range<u64>>> {
-    let (start, end) = (file.stream_position()?, file.metadata()?.len());
+    let start = file.stream_position()?;
+    let end = file.metadata()?.len();
     if end.saturating_sub(start) <= chunk.max(SNIFFED) as u64 {
         return Ok(None);
     }
-    let (mut head, mut last) = ([0; SNIFFED], [0]);
+    let mut head = [0; SNIFFED];
+    let mut last = [0];
     let sniffed = read_exact_at(file, &mut head, start).and_then(|()| read_exact_at(file, &mut last, end - 1));
     let skipped = sniffed.ok().and_then(|()| decode::plain_text_start(&head, decoding));
     // Whoever shares the descriptor sees the file consumed.

@@ -36,7 +36,8 @@ impl<'a> Stream<'a> {
             return Ending::End;
         }
         let Some(mut reader) = self.reader.take() else { return self.bad_ending.take().unwrap_or(Ending::End) };
-        let (mut buffer, mut searched) = (vec![0; 256 << 10], 0);
+        let mut buffer = vec![0; 256 << 10];
+        let mut searched = 0;
         loop {
             let (len, ending) = fill(&mut reader, &mut buffer);
             searched += if self.is_finite { 0 } else { len };

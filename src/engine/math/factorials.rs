@@ -74,9 +74,10 @@ impl FactorialTable {
 fn fill(first: usize, mut running: u32, factorials: &mut [u32], inverses: &mut [u32], pool: &Pool) {
     let alone = (factorials.len() < PARALLEL_FROM).then(Pool::alone);
     let pool = alone.as_ref().unwrap_or(pool);
-    let ((factorials, last_factorials), (inverses, last_inverses)) =
-        (factorials.as_chunks_mut(), inverses.as_chunks_mut());
-    let (blocks, first_of) = (factorials.len(), |block: usize| first + block * BLOCK);
+    let (factorials, last_factorials) = factorials.as_chunks_mut();
+    let (inverses, last_inverses) = inverses.as_chunks_mut();
+    let blocks = factorials.len();
+    let first_of = |block: usize| first + block * BLOCK;
 
     let mut before = pool.map(0..blocks, |block| run_products(first_of(block)));
     for product in before.as_flattened_mut() {
@@ -162,7 +163,8 @@ impl SharedFactorials {
         {
             return table.reserve(capacity);
         }
-        let (old, mut new) = (self.view(), FactorialTable::default());
+        let old = self.view();
+        let mut new = FactorialTable::default();
         new.reserve(capacity)?;
         new.factorials.append(old.len, |room| room.copy_from_slice(old.factorials()));
         new.inverses.append(old.len, |room| room.copy_from_slice(old.inverses()));
@@ -188,7 +190,8 @@ mod tests {
 
     #[test]
     fn grows_while_it_is_read() {
-        let (shared, pool) = (SharedFactorials::default(), Pool::alone());
+        let shared = SharedFactorials::default();
+        let pool = Pool::alone();
         // The second fits the room that there is, and the third does not.
         let held = [5, 100_000, 200_000].map(|largest| shared.covering(largest, &pool).unwrap());
         assert_eq!(held[0].factorials(), [1, 1, 2, 6, 24, 120]);

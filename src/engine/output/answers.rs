@@ -31,7 +31,8 @@ impl Answers {
     #[inline]
     pub(crate) fn spaced_numbers<const N: usize>(&mut self, values: [u64; N]) {
         // All are formatted before any is copied, because reading digits that were just written stalls.
-        let (mut buffers, mut texts) = ([itoa::Buffer::new(); N], [""; N]);
+        let mut buffers = [itoa::Buffer::new(); N];
+        let mut texts = [""; N];
         for ((buffer, text), value) in buffers.iter_mut().zip(&mut texts).zip(values) {
             *text = buffer.format(value);
         }
@@ -44,7 +45,8 @@ impl Answers {
     #[inline]
     pub(crate) fn signed(&mut self, value: i64) {
         // Signs come at random, so there is no branch on them.
-        let (room, sign) = (self.room(22), usize::from(value < 0));
+        let room = self.room(22);
+        let sign = usize::from(value < 0);
         room[0] = b'-';
         let len = put(itoa::Buffer::new().format(value.unsigned_abs()).as_bytes(), 0, &mut room[sign..]);
         self.advance(sign + len - 1);

@@ -75,7 +75,8 @@ pub fn with_one_input<'a, T: Send>(
     writer: &mut (dyn Write + Send),
     run: impl FnOnce(Inputs<'_, 'a>, &mut dyn Destination<T>),
 ) -> Result<T, Error> {
-    let (input, mut destination) = (std::sync::Mutex::new(Some(input)), OneWriter { writer, outcome: None });
+    let input = std::sync::Mutex::new(Some(input));
+    let mut destination = OneWriter { writer, outcome: None };
     run(Inputs { count: 1, open: &|_| Ok(lock(&input).take().expect("it is opened once")) }, &mut destination);
     destination.outcome.expect("every input is ended")
 }

@@ -18,7 +18,9 @@ pub fn write_pieces<P: Send>(
     pieces: impl Iterator<Item = P> + Send,
     format: impl Fn(P, &mut Answers) + Sync,
 ) -> Result<(), Error> {
-    let (pieces, writer, outcome) = (Mutex::new(pieces.peekable()), Mutex::new(writer), Mutex::new(Ok(())));
+    let pieces = Mutex::new(pieces.peekable());
+    let writer = Mutex::new(writer);
+    let outcome = Mutex::new(Ok(()));
     let writing = Writing { pieces, format, writer, outcome };
     schedule::run(&writing, 1, pool);
     std::mem::replace(&mut *lock(&writing.outcome), Ok(()))

@@ -112,10 +112,12 @@ impl Lanes for Avx2 {
     #[inline(always)]
     fn inspect(self, spelling: Spelling, allowed: &mut __m256i, block: &Block, before: &Block) -> u64 {
         let blanks = twice(if spelling == Spelling::Exact { EXACT_BLANKS } else { BLANKS });
-        let (block, before) = (halves(block), halves(before));
+        let block = halves(block);
+        let before = halves(before);
         let mut digits = block;
         for half in 0..2 {
-            let (bytes, before) = (block[half], before[half]);
+            let bytes = block[half];
+            let before = before[half];
             // SAFETY: `self` proves that the instructions exist.
             unsafe {
                 let mut separator = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(blanks, bytes), bytes);
@@ -123,7 +125,8 @@ impl Lanes for Avx2 {
                 // Adding 70 takes '0' to 118 and '9' to 127, and wraps ':' and above round to negative.
                 // So one signed comparison with 117 finds the digits. At the start of a word, where
                 // `starts_word` is -1, a threshold of 118 turns '0' away.
-                let (lifted, mut threshold) = (_mm256_add_epi8(bytes, each_byte(127 - b'9')), each_byte(117));
+                let lifted = _mm256_add_epi8(bytes, each_byte(127 - b'9'));
+                let mut threshold = each_byte(117);
                 if spelling == Spelling::Loose {
                     let sign = _mm256_and_si256(_mm256_cmpeq_epi8(bytes, each_byte(b'+')), starts_word);
                     let after_sign = _mm256_cmpeq_epi8(before, each_byte(b'+'));
@@ -164,7 +167,8 @@ impl Lanes for Avx2 {
     /// `pext` would do it in one step, but takes hundreds of cycles on AMD's processors before Zen 3.
     #[inline(always)]
     fn extract(self, marks: [u64; 4], ends: [u64; 4]) -> [u64; 4] {
-        let (marks, ends): (__m256i, __m256i) = (cast(marks), cast(ends));
+        let marks: __m256i = cast(marks);
+        let ends: __m256i = cast(ends);
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
             // Two bits hold one end at most. They become 0 for none, 3 for a marked one, and else 1 or 2.

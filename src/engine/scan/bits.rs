@@ -59,7 +59,8 @@ impl Appender<'_> {
     /// Appends the `count` low bits of `bits`, 32 at most. Its other bits must be clear.
     #[inline(always)]
     pub fn push(&mut self, bits: u64, count: u32) {
-        let (byte, used) = (self.len / 8, self.len % 8);
+        let byte = self.len / 8;
+        let used = self.len % 8;
         let joined = self.partial | bits << used;
         self.bits.bytes[byte..][..8].copy_from_slice(&joined.to_le_bytes());
         self.partial = joined >> ((used + count as usize) & !7);

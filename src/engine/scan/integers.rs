@@ -54,7 +54,8 @@ pub fn scan_integers(kernel: Kernel, text: &[u8], integers: &mut Integers) -> bo
     integers.kernel = kernel;
     integers.numbers.clear(text.len());
     integers.ends_line.reset((text.len() + STRIP) / 2);
-    let (survey, negative) = (Survey::new(Spelling::Exact, true), Bits::default());
+    let survey = Survey::new(Spelling::Exact, true);
+    let negative = Bits::default();
     let collector = &mut SignedValues { integers, survey, places: Places::EMPTY, negative, taken: 0 };
     kernel.run(Scan { text, collector }).is_none() && collector.taken == text.len()
 }
@@ -71,7 +72,8 @@ struct SignedValues<'a> {
 
 /// For each mask of four numbers, all ones in those that are in it.
 const SIGNS: [[u64; 4]; 16] = {
-    let (mut table, mut entry) = ([[0; 4]; 16], 0);
+    let mut table = [[0; 4]; 16];
+    let mut entry = 0;
     while entry < 64 {
         table[entry / 4][entry % 4] = ((entry / 4) as u64 >> (entry % 4) & 1).wrapping_neg();
         entry += 1;
@@ -84,18 +86,22 @@ impl Collector for SignedValues<'_> {
     fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
         // Each list starts with the mask of a block that ends in a blank.
         let [mut digits, mut minus, mut zeros] = [[0; 1 + BLOCKS]; 3];
-        let (mut blanks, mut breaks) = ([1 << 63; 1 + BLOCKS], [0; BLOCKS]);
+        let mut blanks = [1 << 63; 1 + BLOCKS];
+        let mut breaks = [0; BLOCKS];
         for index in 0..strip.blocks.min(BLOCKS) {
             strip.prefetch(index);
             let block = strip.ending_at(64 * index + 64);
-            let (low, high) = (strip.ending_at(64 * index + 32), strip.ending_at(64 * index + 64));
-            let (low, high) = (lanes.within(low, &[b'0'; 32], 9), lanes.within(high, &[b'0'; 32], 9));
+            let low = strip.ending_at(64 * index + 32);
+            let high = strip.ending_at(64 * index + 64);
+            let low = lanes.within(low, &[b'0'; 32], 9);
+            let high = lanes.within(high, &[b'0'; 32], 9);
             digits[1 + index] = u64::from(high) << 32 | u64::from(low);
             (minus[1 + index], zeros[1 + index]) = (lanes.equal(block, b'-'), lanes.equal(block, b'0'));
             breaks[index] = lanes.equal(block, b'\n');
             blanks[1 + index] = breaks[index] | lanes.equal(block, b' ');
         }
-        let (mut wrong, mut any_minus) = ([0; BLOCKS], 0);
+        let mut wrong = [0; BLOCKS];
+        let mut any_minus = 0;
         for index in 0..BLOCKS {
             let now = |masks: &[u64; 1 + BLOCKS]| masks[1 + index];
             let back = |masks: &[u64; 1 + BLOCKS], by: u32| masks[1 + index] << by | masks[index] >> (64 - by);
@@ -105,7 +111,8 @@ impl Collector for SignedValues<'_> {
             any_minus |= now(&minus);
         }
         // What follows the strip's last blank is padding, or the next strip's.
-        let (whole, rest) = (strip.len / 64, strip.len % 64);
+        let whole = strip.len / 64;
+        let rest = strip.len % 64;
         let last = wrong.get(whole).map_or(0, |last| last & ((1 << rest) - 1));
         // A strip is cut before a sign, even one in the middle of a word.
         let ends_in_blank = blanks[strip.len.div_ceil(64)] >> ((strip.len + 63) % 64) & 1 == 1;
@@ -124,7 +131,8 @@ impl Collector for SignedValues<'_> {
         }
         append(lanes, breaks, &self.survey.ends, &mut self.integers.ends_line);
         if any_minus != 0 {
-            let (mut marked, mut carry) = ([0; BLOCKS], false);
+            let mut marked = [0; BLOCKS];
+            let mut carry = false;
             for index in 0..BLOCKS {
                 (marked[index], carry) =
                     digits[1 + index].carrying_add(minus[1 + index] << 1 | minus[index] >> 63, carry);

@@ -47,7 +47,8 @@ pub trait Lanes: Copy {
     #[inline(always)]
     fn extract(self, marks: [u64; 4], ends: [u64; 4]) -> [u64; 4] {
         std::array::from_fn(|block| {
-            let (mut packed, mut rest) = (0, ends[block]);
+            let mut packed = 0;
+            let mut rest = ends[block];
             for index in 0..rest.count_ones() {
                 packed |= (marks[block] >> rest.trailing_zeros() & 1) << index;
                 rest &= rest - 1;
@@ -101,7 +102,8 @@ pub static END_PLACES: [u64; 256] = {
     let mut table = [0; 256];
     let mut ends = 0;
     while ends < 256 {
-        let (mut rest, mut lane) = (ends, 0);
+        let mut rest = ends;
+        let mut lane = 0;
         while rest != 0 && lane < 4 {
             table[ends] |= (usize::trailing_zeros(rest) as u64) << (16 * lane);
             rest &= rest - 1;
@@ -118,7 +120,8 @@ pub static BYTE_PLACES: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut entry = 0;
     while entry < 256 * 8 {
-        let (mask, place) = (entry / 8, entry % 8);
+        let mask = entry / 8;
+        let place = entry % 8;
         // A clear bit's place is overwritten by that of the next set one.
         table[mask][usize::count_ones(mask & ((1 << place) - 1)) as usize] = place as u8;
         entry += 1;
@@ -138,9 +141,12 @@ pub struct ShortShuffles(pub [[u8; 32]; SHORT_ENDS]);
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub static SHORT_SHUFFLES: ShortShuffles = {
-    let (mut table, mut entry) = ([[0x80; 32]; SHORT_ENDS], 0);
+    let mut table = [[0x80; 32]; SHORT_ENDS];
+    let mut entry = 0;
     while entry < SHORT_ENDS * 16 {
-        let (ends, lane, digit) = (entry / 16, entry / 4 % 4, entry % 4);
+        let ends = entry / 16;
+        let lane = entry / 4 % 4;
+        let digit = entry % 4;
         let bit = 3 + (END_PLACES[ends >> 4] >> (16 * lane)) as u8 as usize - digit;
         if ends >> bit & ((2 << digit) - 1) == 0 {
             table[ends][8 * lane + digit] = 4 + bit as u8;

@@ -87,7 +87,8 @@ impl Lanes for Neon {
                 let within =
                     |first: u8, last: u8| vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(first)), vdupq_n_u8(last - first));
                 let control = if spelling == Spelling::Exact { within(b'\n', b'\n') } else { within(b'\t', b'\r') };
-                let (blank, in_word) = (vorrq_u8(within(b' ', b' '), control), vcgtq_u8(before, vdupq_n_u8(b' ')));
+                let blank = vorrq_u8(within(b' ', b' '), control);
+                let in_word = vcgtq_u8(before, vdupq_n_u8(b' '));
                 let (separator, digit) = if spelling == Spelling::Loose {
                     let blank = vbicq_u8(blank, vceqq_u8(before, vdupq_n_u8(b'+')));
                     (vorrq_u8(blank, vbicq_u8(within(b'+', b'+'), in_word)), within(b'0', b'9'))

@@ -48,7 +48,8 @@ impl<F: FnMut([&[u8]; 2]) -> bool> Task for PairScan<'_, F> {
 
     #[inline(always)]
     fn run<L: Lanes>(mut self, lanes: L) -> Self::Output {
-        let ([mut expected, mut found], mut pairs) = (self.texts, 0);
+        let [mut expected, mut found] = self.texts;
+        let mut pairs = 0;
         while pairs < self.most
             && let (Some(a), Some(b)) = (expected.first_chunk::<WINDOW>(), found.first_chunk::<WINDOW>())
         {
@@ -73,7 +74,8 @@ impl<F: FnMut([&[u8]; 2]) -> bool> Task for PairScan<'_, F> {
 fn point<L: Lanes>(lanes: L, text: &[u8; WINDOW], len: usize) -> Option<usize> {
     let sign = u32::from(text[0] == b'-');
     let others = !lanes.within(text, &[b'0'; WINDOW], 9) ^ sign;
-    let (point, next) = (others.trailing_zeros() as usize, (others & others.wrapping_sub(1)).trailing_zeros() as usize);
+    let point = others.trailing_zeros() as usize;
+    let next = (others & others.wrapping_sub(1)).trailing_zeros() as usize;
     (point > sign as usize && (point == len || next == len && text[point % WINDOW] == b'.')).then_some(point)
 }
 
@@ -95,6 +97,7 @@ fn are_close<L: Lanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2], c
 /// The first 16 bytes of a word of `len`.
 #[inline(always)]
 fn head(text: &[u8; WINDOW], len: usize) -> Tail<'_> {
-    let (text, floor) = (text.first_chunk(), FLOORS.as_flattened()[WINDOW - len..].first_chunk());
+    let text = text.first_chunk();
+    let floor = FLOORS.as_flattened()[WINDOW - len..].first_chunk();
     Tail { text: text.expect("a window is longer"), floor: floor.expect("the last row is whole") }
 }

@@ -36,11 +36,13 @@ impl Places {
     /// A block of up to `FEW` ends gets that many places, whether it has them or not.
     #[inline(always)]
     fn list_sparse<const FEW: usize>(&mut self, strip: &Strip, ends: &[[u8; 8]]) {
-        let (mut len, mut densest) = (0, 0);
+        let mut len = 0;
+        let mut densest = 0;
         for (block, bytes) in ends[..ends.len().min(BLOCKS)].iter().enumerate() {
             strip.prefetch(block);
             let room = self.places[len % STRIP..].first_chunk_mut().expect("there is room for a block");
-            let (start, ends) = (64 * block as u16, u64::from_le_bytes(*bytes));
+            let start = 64 * block as u16;
+            let ends = u64::from_le_bytes(*bytes);
             debug_assert_eq!(ends & ends >> 1, 0, "a digit lies between any two ends");
             let count = if FEW > 0 && ends.count_ones() as usize <= FEW {
                 list_bit_by_bit::<FEW>(ends, start, room)
@@ -69,7 +71,8 @@ impl Places {
         const { assert!(BACK + 16 <= BEHIND) };
         let text = strip.bytes.as_ptr();
         let tail = move |previous: u16, place: u16| {
-            let (previous, place) = (usize::from(previous), usize::from(place));
+            let previous = usize::from(previous);
+            let place = usize::from(place);
             debug_assert!(previous <= STRIP && place <= STRIP);
             debug_assert!(BEHIND - BACK + place <= strip.bytes.len());
             debug_assert!(NO_DIGITS + place - previous - BACK + 16 <= FLOORS.len());
@@ -80,7 +83,8 @@ impl Places {
                 Tail { text: &*text.add(BEHIND - BACK - 16 + place).cast(), floor }
             }
         };
-        let (fours, mut last) = (self.places[..self.len.next_multiple_of(4)].as_chunks::<4>().0, 0);
+        let fours = self.places[..self.len.next_multiple_of(4)].as_chunks::<4>().0;
+        let mut last = 0;
         fours
             .iter()
             .map(move |&[a, b, c, d]| [tail(std::mem::replace(&mut last, d), a), tail(a, b), tail(b, c), tail(c, d)])
@@ -92,7 +96,8 @@ const NO_DIGITS: usize = STRIP + BEHIND;
 /// The 16 bytes from `NO_DIGITS + n` on let the last `n` bytes of a tail through. A distance can
 /// index this with no clamping, even the negative one to an unused place.
 static FLOORS: [u8; NO_DIGITS + 16 + STRIP] = {
-    let (mut floors, mut at) = ([b'0'; NO_DIGITS + 16 + STRIP], 0);
+    let mut floors = [b'0'; NO_DIGITS + 16 + STRIP];
+    let mut at = 0;
     while at < NO_DIGITS + 16 {
         floors[at] = u8::MAX;
         at += 1;
@@ -116,7 +121,8 @@ const EACH_LANE: u64 = 0x0001_0001_0001_0001;
 
 /// [`END_PLACES`] for each of a block's eight bytes of mask.
 static PLACES_IN_BLOCK: [[u64; 256]; 8] = {
-    let (mut table, mut entry) = ([END_PLACES; 8], 0);
+    let mut table = [END_PLACES; 8];
+    let mut entry = 0;
     while entry < 8 * 256 {
         table[entry / 256][entry % 256] += (entry / 256 * 8) as u64 * EACH_LANE;
         entry += 1;
@@ -126,7 +132,8 @@ static PLACES_IN_BLOCK: [[u64; 256]; 8] = {
 
 #[inline(always)]
 fn list_byte_by_byte(ends: &[u8; 8], start: u16, room: &mut [u16; 128]) -> usize {
-    let (mut len, start) = (0, u64::from(start) * EACH_LANE);
+    let mut len = 0;
+    let start = u64::from(start) * EACH_LANE;
     for (places, &ends) in PLACES_IN_BLOCK.iter().zip(ends) {
         let mut four: [u16; 4] = bytemuck::cast(places[usize::from(ends)] + start);
         if cfg!(target_endian = "big") {

@@ -61,10 +61,12 @@ impl Lanes for Portable {
     #[inline(always)]
     fn inspect(self, spelling: Spelling, findings: &mut u64, block: &Block, before: &Block) -> u64 {
         for index in 0..8 {
-            let (bytes, before) = (word(block, index), word(before, index));
+            let bytes = word(block, index);
+            let before = word(before, index);
             let is = |word: u64, byte: u8| within(word, byte, byte);
             let control = if spelling == Spelling::Exact { is(bytes, b'\n') } else { within(bytes, b'\t', b'\r') };
-            let (blank, after_digit) = (is(bytes, b' ') | control, before << 3);
+            let blank = is(bytes, b' ') | control;
+            let after_digit = before << 3;
             let allowed = if spelling == Spelling::Loose {
                 within(bytes, b'0', b'9') | (blank | is(bytes, b'+') & !after_digit) & !is(before, b'+')
             } else {

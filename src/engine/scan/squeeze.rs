@@ -39,7 +39,9 @@ pub fn one_word_a_line(kernel: Kernel, separators: Separators, text: &[u8], line
     if let Some(len) = kernel.run(Squeeze { separators, text, lines }) {
         return len;
     }
-    let (mut at, mut len, mut within_word) = (0, 0, true);
+    let mut at = 0;
+    let mut len = 0;
+    let mut within_word = true;
     while at < text.len() {
         let separator = token::separator_len(&text[at..]);
         lines[len] = if separator > 0 { b'\n' } else { text[at] };
@@ -62,8 +64,10 @@ impl Task for Squeeze<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
-        let (mut len, mut within_word) = (0, 1);
-        let ((blocks, rest), mut padded) = (self.text.as_chunks::<64>(), [0; 64]);
+        let mut len = 0;
+        let mut within_word = 1;
+        let (blocks, rest) = self.text.as_chunks::<64>();
+        let mut padded = [0; 64];
         padded[..rest.len()].copy_from_slice(rest);
         for start in (0..self.text.len()).step_by(64) {
             let (block, last) = blocks.get(start / 64).map_or_else(|| (&padded, rest.len() - 1), |block| (block, 63));
@@ -71,7 +75,8 @@ impl Task for Squeeze<'_> {
                 return None;
             }
             prefetch(block.as_ptr().wrapping_add(1024));
-            let (mut lines, mut blanks) = ([0; 64], [0; 64]);
+            let mut lines = [0; 64];
+            let mut blanks = [0; 64];
             for ((line, blank), &byte) in lines.iter_mut().zip(&mut blanks).zip(block) {
                 (*line, *blank) = if self.separators.is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
             }
@@ -110,7 +115,8 @@ mod tests {
                 (Separators::Testlib, b"1\xa0\x0b\x0c", "\t\r"),
             ]);
             let mixed = [" ", other];
-            let (longest, separators) = (random.pick(&[1, 6, 100]), random.pick(&[&["\n"][..], &["\r\n"], &mixed]));
+            let longest = random.pick(&[1, 6, 100]);
+            let separators = random.pick(&[&["\n"][..], &["\r\n"], &mixed]);
             let word = |_| Vec::from_iter((0..random.up_to(longest)).map(|_| random.pick(letters)));
             let words: Vec<Vec<u8>> = (0..900).map(word).collect();
             let gaps = std::iter::repeat_with(|| random.pick(separators).repeat(random.pick(&[1, 1, 1, 1, 1, 40])));

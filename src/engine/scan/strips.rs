@@ -58,7 +58,8 @@ impl<C: Collector> Task for Scan<'_, C> {
     fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
         let text = self.text;
         let mut padded = [b' '; BEHIND + STRIP];
-        let (mut at, mut checked_behind) = (0, false);
+        let mut at = 0;
+        let mut checked_behind = false;
         while at < text.len() {
             let rest = &text[at..];
             let in_place = checked_behind.then(|| text[at - BEHIND..].first_chunk()).flatten();

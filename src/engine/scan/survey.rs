@@ -54,7 +54,8 @@ impl Survey {
     ) -> bool {
         let mut findings = lanes.no_findings();
         for index in 0..strip.blocks.min(BLOCKS) {
-            let (block, before) = (strip.ending_at(64 * index + 64), strip.ending_at(64 * index + 63));
+            let block = strip.ending_at(64 * index + 64);
+            let before = strip.ending_at(64 * index + 63);
             self.digits[1 + index] = lanes.inspect(spelling, &mut findings, block, before);
             if spelling == Spelling::Loose {
                 self.zeros[index] = lanes.equal(block, b'0');
@@ -84,7 +85,9 @@ impl Survey {
     /// Leaves only the significant digits, so that zeros make no number too long. False if a number is 0.
     #[inline(always)]
     fn drop_leading_zeros(&mut self) -> bool {
-        let (mut starts, mut carry, mut reached_ends) = ([0; BLOCKS], false, 0);
+        let mut starts = [0; BLOCKS];
+        let mut carry = false;
+        let mut reached_ends = 0;
         for (index, starts) in starts.iter_mut().enumerate() {
             *starts = self.digits[1 + index] & !(self.digits[1 + index] << 1 | self.digits[index] >> 63);
         }

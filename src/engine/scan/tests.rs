@@ -3,7 +3,8 @@ use crate::engine::math::SplitMix64;
 
 /// The numbers of at least `least` at the start of ASCII `text`, each with the byte after it, by the standard library.
 fn plainly(text: &[u8], least: u64) -> (Vec<(u64, Option<u8>)>, Option<usize>) {
-    let (mut numbers, mut at) = (Vec::new(), 0);
+    let mut numbers = Vec::new();
+    let mut at = 0;
     for word in text.split(|byte| b" \t\n\x0b\x0c\r".contains(byte)) {
         match std::str::from_utf8(word).ok().and_then(|word| word.parse::<u64>().ok()) {
             Some(value) if value >= least => numbers.push((value, text.get(at + word.len()).copied())),
@@ -21,7 +22,8 @@ struct Buffers(Numbers, Bits);
 impl Buffers {
     fn check(&mut self, text: &[u8]) {
         let Self(numbers, bits) = self;
-        let ((expected, stop), with_zeros) = (plainly(text, 1), plainly(text, 0));
+        let (expected, stop) = plainly(text, 1);
+        let with_zeros = plainly(text, 0);
         let rewritten: Vec<u8> = expected
             .iter()
             .flat_map(|(value, after)| {
@@ -81,7 +83,8 @@ fn the_worked_examples() {
 
 #[test]
 fn every_width_at_every_length() {
-    let (mut random, mut buffers) = (SplitMix64(4), Buffers::default());
+    let mut random = SplitMix64(4);
+    let mut buffers = Buffers::default();
     for widest in 1..=20 {
         for separators in [
             &[" ", "\n"][..],
@@ -98,7 +101,8 @@ fn every_width_at_every_length() {
 
 #[test]
 fn every_byte_is_checked() {
-    let (mut random, mut buffers) = (SplitMix64(5), Buffers::default());
+    let mut random = SplitMix64(5);
+    let mut buffers = Buffers::default();
     for byte in (0..=u8::MAX).filter(|&byte| byte != 0xa0) {
         for (widest, other) in [(4, "\n"), (12, "\n"), (4, " +0"), (12, " +")] {
             let mut text = numbers(&mut random, 9000, widest, &[" ", other]);
@@ -111,7 +115,8 @@ fn every_byte_is_checked() {
 #[test]
 fn awkward_words_at_every_place_around_blocks_and_strips() {
     let mut buffers = Buffers::default();
-    let (long, padded) = ("1".repeat(70), "0".repeat(70) + "5");
+    let long = "1".repeat(70);
+    let padded = "0".repeat(70) + "5";
     let words = [
         "0",
         "007",
@@ -150,7 +155,9 @@ fn awkward_words_at_every_place_around_blocks_and_strips() {
 
 #[test]
 fn signed_integers_are_taken_exactly_when_each_is_in_its_shortest_form() {
-    let (mut random, mut integers, mut taken) = (SplitMix64(8), Integers::default(), 0);
+    let mut random = SplitMix64(8);
+    let mut integers = Integers::default();
+    let mut taken = 0;
     let awkward = ["-0", "00", "-07", "-", "--7", "7-7", "+7", "", "x", "0", "-1", "9223372036854775807"];
     let extreme = ["-9223372036854775807", "9223372036854775808", "-9223372036854775808", "18446744073709551617"];
     let places = (0..70).chain(4070..4100).chain(8170..8195).filter(|&place| place != 1);
@@ -183,7 +190,8 @@ fn signed_integers_are_taken_exactly_when_each_is_in_its_shortest_form() {
 /// How many places a block lists goes by the previous strip, which may be sparser or denser.
 #[test]
 fn strips_of_every_density_follow_each_other() {
-    let (mut random, mut buffers) = (SplitMix64(7), Buffers::default());
+    let mut random = SplitMix64(7);
+    let mut buffers = Buffers::default();
     for _ in 0..60 {
         let mut run = |_| {
             let width = random.up_to(19) as u32;
@@ -221,9 +229,9 @@ fn signs_and_zeros_stay_on_the_vector_path() {
 
 #[test]
 fn every_kernel_extracts_bits_as_a_loop_does() {
-    struct Extract(SplitMix64);
+    struct SourceSpan(SplitMix64);
 
-    impl kernel::Task for Extract {
+    impl kernel::Task for SourceSpan {
         type Output = ();
 
         fn run<L: lanes::Lanes>(mut self, lanes: L) {
@@ -239,7 +247,7 @@ fn every_kernel_extracts_bits_as_a_loop_does() {
         }
     }
 
-    Kernel::available().into_iter().for_each(|kernel| kernel.run(Extract(SplitMix64(8))));
+    Kernel::available().into_iter().for_each(|kernel| kernel.run(SourceSpan(SplitMix64(8))));
 }
 
 #[test]

@@ -135,7 +135,8 @@ pub(super) fn convert<L: Lanes>(
 #[inline(always)]
 fn convert_short<L: Lanes>(lanes: L, strip: &Strip, ends: &[u64; BLOCKS], out: &mut [u64; ROOM]) -> usize {
     // The strip starts after a separator, where a number may have ended.
-    let (mut masks, mut count) = ([[0x80; 8]; 1 + BLOCKS], 0);
+    let mut masks = [[0x80; 8]; 1 + BLOCKS];
+    let mut count = 0;
     masks[1..].copy_from_slice(&ends.map(u64::to_le_bytes));
     let masks = std::hint::black_box(&masks).as_flattened();
     for block in 0..strip.blocks.min(BLOCKS) {

@@ -58,15 +58,19 @@ impl Kernel {
         #[cfg(target_arch = "x86_64")]
         if self.is_avx2() {
             // AVX2 has the least and the greatest of 32 bits but not of 64, so each half goes by itself.
-            let (mut least, mut most): (__m256i, __m256i) = (cast(*last), cast(*last));
+            let mut least: __m256i = cast(*last);
+            let mut most: __m256i = cast(*last);
             // SAFETY: the kernel proves that the instructions exist.
             return unsafe {
                 for &four in values.as_chunks::<4>().0 {
                     (least, most) = (_mm256_min_epu32(least, cast(four)), _mm256_max_epu32(most, cast(four)));
                 }
-                let ([a, b], [c, d]): ([__m128i; 2], [__m128i; 2]) = (cast(least), cast(most));
-                let (least, most) = (_mm_min_epu32(a, b), _mm_max_epu32(c, d));
-                let (low, high) = (_mm_unpacklo_epi64(least, most), _mm_unpackhi_epi64(least, most));
+                let [a, b]: [__m128i; 2] = cast(least);
+                let [c, d]: [__m128i; 2] = cast(most);
+                let least = _mm_min_epu32(a, b);
+                let most = _mm_max_epu32(c, d);
+                let low = _mm_unpacklo_epi64(least, most);
+                let high = _mm_unpackhi_epi64(least, most);
                 Some(cast(_mm_blend_epi32::<0b1100>(_mm_min_epu32(low, high), _mm_max_epu32(low, high))))
             };
         }
@@ -144,7 +148,8 @@ impl Kernel {
 /// With no branch on which values are `wanted`. The lanes after them hold anything.
 #[inline(always)]
 fn select<T: Copy, const N: usize>(values: [T; N], wanted: impl Fn(T) -> bool) -> ([T; N], usize) {
-    let (mut packed, mut count) = (values, 0);
+    let mut packed = values;
+    let mut count = 0;
     for value in values {
         packed[count % N] = value;
         count += usize::from(wanted(value));
@@ -155,9 +160,12 @@ fn select<T: Copy, const N: usize>(values: [T; N], wanted: impl Fn(T) -> bool) -
 /// For each mask of four 64-bit lanes: the places of the halves of those in it, and of the others.
 #[cfg(target_arch = "x86_64")]
 const SPLITS: &[[[u32; 8]; 2]; 16] = &{
-    let (mut table, mut entry) = ([[[0; 8]; 2]; 16], 0);
+    let mut table = [[[0; 8]; 2]; 16];
+    let mut entry = 0;
     while entry < 16 * 2 * 8 {
-        let (mask, side, half) = (entry / 16, entry / 8 % 2, entry % 8);
+        let mask = entry / 16;
+        let side = entry / 8 % 2;
+        let half = entry % 8;
         table[mask][side][half] = 2 * BYTE_PLACES[mask ^ (15 * side)][half / 2] as u32 % 8 + half as u32 % 2;
         entry += 1;
     }

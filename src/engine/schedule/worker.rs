@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::board::{Board, Done, Step};
 use super::{Capacity, Stages};
 use crate::host::Pool;
-use crate::host::threads::Recruiter;
+use crate::host::threads::Spawner;
 
 /// Takes so many `lanes` through `stages`.
 pub fn run<S: Stages>(stages: &S, lanes: usize, pool: &Pool) {
@@ -17,19 +17,19 @@ pub fn run<S: Stages>(stages: &S, lanes: usize, pool: &Pool) {
     let mut worker = Worker::arrive(stages, &crew);
     let Some(step) = worker.work_until_call(None) else { return };
     let mut handed = Some((worker, step));
-    pool.scope(|recruiter| {
+    pool.scope(|spawner| {
         let (worker, step) = handed.take().expect("this is called once");
-        recruiter.recruit(|recruiter| worker.work(Some(step), &|| call(stages, &crew, recruiter)));
+        spawner.recruit(|spawner| worker.work(Some(step), &|| call(stages, &crew, spawner)));
     });
     if let Some((worker, step)) = handed {
         worker.work(Some(step), &|| ());
     }
 }
 
-fn call<'a, S: Stages>(stages: &'a S, crew: &'a Mutex<Crew<S>>, recruiter: Recruiter<'_, 'a>) {
-    recruiter.recruit(move |recruiter| match recruiter.is_nested() {
+fn call<'a, S: Stages>(stages: &'a S, crew: &'a Mutex<Crew<S>>, spawner: Spawner<'_, 'a>) {
+    spawner.recruit(move |spawner| match spawner.is_nested() {
         true => CrewLock::lock(crew).decline(),
-        false => Worker::arrive(stages, crew).work(None, &|| call(stages, crew, recruiter)),
+        false => Worker::arrive(stages, crew).work(None, &|| call(stages, crew, spawner)),
     });
 }
 
@@ -62,7 +62,8 @@ impl<S: Stages> Crew<S> {
     /// worker has probably lost its core, and another would make it worse. A late finish may only be
     /// a large case, so it counts once there are as many workers as the machine shows cores.
     fn wants_another(&self, stages: &S) -> bool {
-        let (size, half) = (self.present + self.called, self.present.div_ceil(2));
+        let size = self.present + self.called;
+        let half = self.present.div_ceil(2);
         let held_up =
             || self.board.behind_scans() + if size < self.capacity.cores { 0 } else { self.board.behind_finish() };
         size < self.capacity.workers && self.called < half && held_up() < half && self.board.has_step(stages)
@@ -92,7 +93,8 @@ impl<'a, S: Stages, L: CrewLock<S>> Worker<'a, S, L> {
         let mut crew = shared.lock();
         crew.called -= 1;
         crew.present += 1;
-        let (left_behind, number) = (crew.scratches.pop(), crew.peak);
+        let left_behind = crew.scratches.pop();
+        let number = crew.peak;
         crew.peak = crew.peak.max(crew.present);
         let peak = crew.peak;
         crew.board.make_room_for(peak);

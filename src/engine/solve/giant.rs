@@ -38,7 +38,8 @@ impl GiantCase {
             _ if self.starved.load(Ordering::Relaxed) => Err(OutOfMemory),
             Some(giant) => giant.take(worker, first, piles),
             None => {
-                let (mut gathered, first) = (lock(&self.gathered), first as usize);
+                let mut gathered = lock(&self.gathered);
+                let first = first as usize;
                 let grown = gathered.grow(first + piles.len(), &self.budget);
                 grown.map(|()| gathered[first..][..piles.len()].copy_from_slice(piles))
             }

@@ -137,7 +137,8 @@ impl<'a, P: Problem> Solving<'a, P> {
         closed: Option<OpenCase>,
         JobContext { answers, scratch, serial, .. }: JobContext<'_, P::Scratch>,
     ) -> Result<(), Error> {
-        let (Engine { kernel, pool, factorials, .. }, numbers) = (self.engine, scanned.numbers());
+        let Engine { kernel, pool, factorials, .. } = self.engine;
+        let numbers = scanned.numbers();
         let largest = kernel.enable(
             #[inline(always)]
             |_| if P::NEEDS_FACTORIALS { scanned.cases.largest(numbers) } else { 0 },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::giant::GiantCase;
 use crate::engine::cases::{CasePart, PooledNumbers, ScannedChunk};
-use crate::engine::problem::stand_ins;
+use crate::engine::problem::piles_with_parities;
 
 /// A piece shorter than this is copied, so that it doesn't hold on to a whole buffer.
 const WORTH_SHARING: usize = 2048;
@@ -53,7 +53,7 @@ impl OpenCase {
             return Some(GiantShare { case: Arc::clone(case), first: part.before, range });
         }
         if let Some(odd) = scanned.parities() {
-            self.copy(&stand_ins(odd, range));
+            self.copy(&piles_with_parities(odd, range));
         } else if range.len() < WORTH_SHARING {
             self.copy(&scanned.numbers()[range]);
         } else {

@@ -56,10 +56,12 @@ impl BloomFilter {
         marks[..1 << TAG_BITS].fill(0);
         marks[usize::from(probe(kernel, &[1; 8], seed, 1).1[0])] = 1;
         let word_bits = (len * 3 / 4).ilog2();
-        let (seen, tags) = (room(&mut self.seen, 1 << word_bits), room(&mut self.tags, len + 8));
+        let seen = room(&mut self.seen, 1 << word_bits);
+        let tags = room(&mut self.tags, len + 8);
         seen.fill(0);
 
-        let (mut passed, mut suspects) = (0, 0);
+        let mut passed = 0;
+        let mut suspects = 0;
         let pays = kernel.enable(
             #[inline(always)]
             |kernel| {
@@ -85,7 +87,8 @@ impl BloomFilter {
 /// Also gives the tags. A hash has only 32 bits, so that a vector holds eight.
 #[inline(always)]
 fn probe(kernel: Kernel, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
-    let (halves, [a, b]): (&[[u32; 2]; 8], [u32; 2]) = (bytemuck::cast_ref(piles), cast(seed | 1 << 32 | 1));
+    let halves: &[[u32; 2]; 8] = bytemuck::cast_ref(piles);
+    let [a, b]: [u32; 2] = cast(seed | 1 << 32 | 1);
     let sums: [u32; 8] = from_fn(|at| halves[at][0].wrapping_mul(a).wrapping_add(halves[at][1].wrapping_mul(b)));
     let hashes = sums.map(|sum| (sum ^ sum >> 16).wrapping_mul(0x9e37_79b1));
     let patterns = cast(kernel.one_bit_each(cast(hashes.map(|hash| hash.wrapping_mul(0x85eb_ca6b)))));
@@ -109,7 +112,8 @@ fn probe_block(kernel: Kernel, block: &[u64], (seed, bits): (u64, u32), probes: 
 /// Sets each pattern in its word of `seen`, and marks the tags of those that were set already. Gives their number.
 #[inline(always)]
 fn mark_suspects(block: &[u64], probes: &[Probes], tags: &[[u16; 8]], seen: &mut [u32], marks: &mut TagMarks) -> usize {
-    let (mut suspects, whole) = (0, block.len() / 8);
+    let mut suspects = 0;
+    let whole = block.len() / 8;
     let mut see = |probes: &Probes, tags: &[u16; 8], lane: usize| {
         let word = &mut seen[probes.words[lane] as usize];
         let with_pile = *word | probes.patterns[lane];
@@ -136,7 +140,8 @@ fn mark(marks: &mut TagMarks, tag: u16) -> usize {
 }
 
 fn collect_marked<'a>(pieces: &[&[u64]], mut tags: &[u16], marks: &TagMarks, candidates: &'a mut [u64]) -> &'a [u64] {
-    let (mut count, mark) = (0, |tag: &u16| marks[usize::from(*tag)]);
+    let mut count = 0;
+    let mark = |tag: &u16| marks[usize::from(*tag)];
     let mut collect = |piles: &[u64], tags: &[u16]| {
         for (&pile, tag) in piles.iter().zip(tags) {
             candidates[count] = pile;

@@ -36,10 +36,12 @@ impl Dictionary {
         repeats: &mut Repeats,
     ) -> (usize, usize) {
         let bits = (sizes.max(1).ilog2() + 4).clamp(11, 15);
-        let (slots, sizes) = (room(&mut self.slots, 1 << bits), room(&mut self.sizes, ENTRIES));
+        let slots = room(&mut self.slots, 1 << bits);
+        let sizes = room(&mut self.sizes, ENTRIES);
         let counts = room(&mut self.counts, ENTRIES);
         let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize;
-        let (mut left, mut found) = (0, 0);
+        let mut left = 0;
+        let mut found = 0;
         for piece in pieces {
             for &pile in *piece {
                 let entry = usize::from(slots[slot_of(pile)]);

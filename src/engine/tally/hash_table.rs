@@ -48,7 +48,8 @@ impl HashTable {
         let mut left = piles;
         let mut repeated = 0;
         while left.len() > 1 {
-            let (piles, next) = ((left, random.draw() | 1), &mut self.next);
+            let piles = (left, random.draw() | 1);
+            let next = &mut self.next;
             let outcome = kernel.enable(
                 #[inline(always)]
                 |kernel| match left.len().ilog2() + 2 {
@@ -94,7 +95,8 @@ impl Round {
         let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize & last_slot;
 
         let losers = room(&mut self.losers, piles.len() + 8);
-        let ((eights, rest), (displaced, _)) = (piles.as_chunks::<8>(), losers.as_chunks_mut::<8>());
+        let (eights, rest) = piles.as_chunks::<8>();
+        let (displaced, _) = losers.as_chunks_mut::<8>();
         let mut write = |piles: &[u64], place: u32, displaced: &mut [u32; 8]| {
             for (lane, (&pile, displaced)) in piles.iter().zip(displaced).enumerate() {
                 *displaced = replace(&mut slots[slot_of(pile)], place + lane as u32);
@@ -112,7 +114,8 @@ impl Round {
 
         let owner_of = |pile: u64| slots[slot_of(pile)].wrapping_sub(first) as usize;
         let equals = room(&mut self.equals, piles.len().next_multiple_of(8));
-        let (next, mut left) = (room(next, lost), 0);
+        let next = room(next, lost);
+        let mut left = 0;
         let unequals = room(&mut self.unequal, BLOCK);
         for block in losers[..lost].chunks_mut(BLOCK) {
             for (loser, unequal) in block.iter_mut().zip(&mut *unequals) {
@@ -163,7 +166,9 @@ mod tests {
 
     #[test]
     fn stamps_start_again_before_they_run_out() {
-        let (mut table, mut random, mut repeats) = (HashTable::default(), SplitMix64(1), Repeats::default());
+        let mut table = HashTable::default();
+        let mut random = SplitMix64(1);
+        let mut repeats = Repeats::default();
         let piles: Vec<u64> = (0..1000).map(|place| 1 + place / 2).collect();
         table.round.stamp = i32::MAX as u32 - 2500;
         for _ in 0..4 {

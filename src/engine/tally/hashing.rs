@@ -34,7 +34,8 @@ impl Hashing {
     #[inline(always)]
     pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, spare: &mut [u64], repeats: &mut Repeats) {
         let Self { dictionary, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
-        let (mut left, mut sizes) = (None, len);
+        let mut left = None;
+        let mut sizes = len;
         if 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES {
             let (others, found) = dictionary.sift(kernel, pieces, (*last_sizes, random.draw() | 1), spare, repeats);
             (left, sizes) = (Some(&spare[..others]), found + others);

@@ -38,7 +38,8 @@ impl Tally {
     #[inline(always)]
     pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]]) -> &Repeats {
         let Self { searches, sieve, outside: [current, next], hashing, repeats } = self;
-        let (mut len, mut sifted): (usize, _) = (pieces.iter().map(|piece| piece.len()).sum(), false);
+        let mut len: usize = pieces.iter().map(|piece| piece.len()).sum();
+        let mut sifted = false;
         repeats.reset(len);
         if let [piles] = pieces
             && let Some(window) = Window::holding(kernel, piles)

@@ -109,7 +109,8 @@ impl Partitioner {
     /// The windows for the whole case, going by one piece of it.
     fn plan(&self, first: u64, piece: &[u64]) -> Vec<Window> {
         let piece = &piece[..piece.len().min(4 * PLAN_FROM)];
-        let (mut windows, mut left) = (Vec::new(), piece.to_vec());
+        let mut windows = Vec::new();
+        let mut left = piece.to_vec();
         while windows.len() < MOST_WINDOWS && left.len() >= SAMPLE_FROM {
             // Each worker has counters of its own to clear.
             let like_these = self.piles * left.len() as u64 / piece.len() as u64 / self.stores.len() as u64;
@@ -157,7 +158,8 @@ impl Partitioner {
     /// go through `summarise`.
     pub fn count<T: Send>(&self, pool: &Pool, summarise: impl Fn(&Repeats) -> T + Sync) -> Vec<T> {
         let mut stores: Vec<WorkerStore> = self.stores.iter().filter_map(|store| lock(store).take()).collect();
-        let (mut summaries, mut tally) = (Vec::new(), self.spare_tally());
+        let mut summaries = Vec::new();
+        let mut tally = self.spare_tally();
         for (index, window) in self.windows.get().into_iter().flatten().enumerate() {
             let (first, others) = stores.split_first_mut().expect("a worker chose the windows");
             tally.repeats.reset(self.piles.min(3 * window.len) as usize);
@@ -209,7 +211,8 @@ impl Bundles {
     #[inline(always)]
     fn add(&mut self, piles: &[u64], multiplier: u64, budget: &Budget) -> Result<(), OutOfMemory> {
         let Self { filling, filled, slabs, stored, places } = self;
-        let (shift, filled) = (64 - filled.len().ilog2(), &mut filled[..]);
+        let shift = 64 - filled.len().ilog2();
+        let filled = &mut filled[..];
         let filling = &mut filling[..filled.len()];
         for &pile in piles {
             let partition = (pile.wrapping_mul(multiplier) >> shift) as usize;

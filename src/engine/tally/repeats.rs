@@ -31,7 +31,9 @@ impl Repeats {
     /// Notes the sizes of `counters`, and clears them. Each size occurs `UNCOUNTED` times more than its counter says.
     #[inline(always)]
     pub(super) fn drain<const UNCOUNTED: u32>(&mut self, kernel: Kernel, counters: &mut [[u32; 8]]) {
-        let (mut pairs, mut listed, list) = ([0; 8], self.listed, &mut self.counts[..]);
+        let mut pairs = [0; 8];
+        let mut listed = self.listed;
+        let list = &mut self.counts[..];
         for eight in counters {
             let counts = std::mem::take(eight).map(|counter| counter + UNCOUNTED);
             for (pairs, count) in pairs.iter_mut().zip(counts) {

@@ -51,7 +51,9 @@ impl Sieve {
     #[inline(always)]
     pub fn sift(&mut self, kernel: Kernel, piles: &[u64], outside: &mut [u64]) -> usize {
         // Where one block lies within the window, the next is likely to.
-        let (window, mut left, mut all_inside) = (self.window, 0, self.window.len > 1);
+        let window = self.window;
+        let mut left = 0;
+        let mut all_inside = self.window.len > 1;
         for block in piles.chunks(BLOCK) {
             if all_inside && window.holds(kernel, block) {
                 self.count_inside(block);
@@ -86,7 +88,8 @@ impl Sieve {
     /// One counter for each size, in whole vectors. They must be cleared.
     #[inline(always)]
     fn totals(&mut self) -> &mut [[u32; 8]] {
-        let (counters, len) = (self.counters.as_chunks_mut::<8>().0, (self.window.len as usize).div_ceil(8));
+        let counters = self.counters.as_chunks_mut::<8>().0;
+        let len = (self.window.len as usize).div_ceil(8);
         if self.has_ways {
             for at in 0..len {
                 for way in 1..WAYS {
@@ -109,7 +112,8 @@ impl Sieve {
     /// Moves what was counted to `repeats`.
     #[inline(always)]
     pub fn drain(&mut self, kernel: Kernel, repeats: &mut Repeats) {
-        let (place_of_ones, totals) = (self.window.place(1), self.totals());
+        let place_of_ones = self.window.place(1);
+        let totals = self.totals();
         if let Some(place) = place_of_ones {
             // The whole vector is stored, since loading one that was partly stored stalls.
             let eight = &mut totals[place / 8];
@@ -130,7 +134,8 @@ fn split<const LIST: bool>(
     list: &mut [u64; BLOCK + 4],
     outside: &mut [u64],
 ) -> usize {
-    let ((fours, rest), mut listed) = (block.as_chunks::<4>(), 0);
+    let (fours, rest) = block.as_chunks::<4>();
+    let mut listed = 0;
     let outside: &mut [u64; BLOCK + 4] = outside.first_chunk_mut().expect("there is spare room");
     for (index, &four) in fours.iter().enumerate() {
         let ([inside, others], count) = kernel.split(four, window.first, window.len);
@@ -150,7 +155,8 @@ fn split<const LIST: bool>(
 /// The counters start with that of the size `first`. Meanwhile, the `next` block is brought into the cache.
 #[inline(always)]
 fn count_piles(piles: &[u64], first: u64, has_ways: bool, counters: &mut [u32], next: *const u64) {
-    let ((eights, rest), place) = (piles.as_chunks::<8>(), |pile: u64| pile.wrapping_sub(first) as usize);
+    let (eights, rest) = piles.as_chunks::<8>();
+    let place = |pile: u64| pile.wrapping_sub(first) as usize;
     if has_ways {
         // With room for any 16 bits, a place needs no check.
         let counters = &mut counters[..WAYS * WAY + (1 << 16)];

@@ -91,7 +91,8 @@ fn a_tally_agrees_with_a_map() {
 
 #[test]
 fn a_partitioner_agrees_with_a_map_on_tables_that_others_left() {
-    let (spare, mut random) = (Arc::new(SpareTables::default()), SplitMix64(8));
+    let spare = Arc::new(SpareTables::default());
+    let mut random = SplitMix64(8);
     for piles in cases() {
         let kernel = random.pick(&Kernel::available());
         let partitioner = Partitioner::new(piles.len() as u64, 3, kernel, Arc::clone(&spare));

@@ -34,7 +34,8 @@ impl Window {
     /// For a short case whose piles lie close together: a window that surely holds them all.
     #[inline(always)]
     pub fn holding(kernel: Kernel, piles: &[u64]) -> Option<Self> {
-        let (reach, first) = (8 * piles.len() as u64, *piles.first()?);
+        let reach = 8 * piles.len() as u64;
+        let first = *piles.first()?;
         let spread = first.abs_diff(piles[piles.len() / 2]).max(first.abs_diff(piles[piles.len() - 1]));
         if piles.len() >= SHORT || spread >= reach {
             return None;
@@ -48,7 +49,9 @@ impl Window {
     #[inline(always)]
     pub fn of_smallest(pieces: &[&[u64]], len: usize) -> Option<Self> {
         let first: &[u64; 128] = pieces.iter().find_map(|piece| piece.first_chunk())?;
-        let (reach, mut hits, mut bits) = ((len as u64 / 8).min(MOST_SIZES - 1), 0, 0);
+        let reach = (len as u64 / 8).min(MOST_SIZES - 1);
+        let mut hits = 0;
+        let mut bits = 0;
         for &pile in first {
             (hits, bits) = (hits + u64::from(pile <= reach), bits | if pile <= reach { pile } else { 0 });
         }
@@ -108,14 +111,16 @@ impl PileSample {
     /// `pieces` hold `len` piles, and at least one.
     #[inline(always)]
     pub fn of(pieces: &[&[u64]], len: usize) -> Self {
-        let (mut sample, step) = ([0; SAMPLE], len / SAMPLE);
+        let mut sample = [0; SAMPLE];
+        let step = len / SAMPLE;
         if let [piles] = pieces {
             for (index, pile) in sample.iter_mut().enumerate() {
                 *pile = piles[index * len / SAMPLE];
             }
             return Self(sample);
         }
-        let (mut piece, mut at) = (0, 0);
+        let mut piece = 0;
+        let mut at = 0;
         for pile in &mut sample {
             while at >= pieces[piece].len() {
                 (at, piece) = (at - pieces[piece].len(), piece + 1);
@@ -147,7 +152,9 @@ impl PileSample {
     #[inline(always)]
     fn window_near(&self, pivot: u64, len: u64) -> Option<Window> {
         let reach = (4 * len).min(MOST_SIZES);
-        let (mut hits, mut below, mut above) = (0, 0, 0);
+        let mut hits = 0;
+        let mut below = 0;
+        let mut above = 0;
         for pile in self.0 {
             let near = pile.wrapping_sub(pivot).wrapping_add(reach) <= 2 * reach;
             let distance = if near { pile.wrapping_sub(pivot) as i32 } else { 0 };
@@ -163,7 +170,8 @@ impl PileSample {
     pub fn window_if_sorted(&self, len: usize, before: u64, after: u64) -> Option<Window> {
         let [first, .., last] = self.0;
         let ascending = first < last;
-        let (least, most) = (first.min(last), first.max(last));
+        let least = first.min(last);
+        let most = first.max(last);
         let (lower, higher) = if ascending { (before, after) } else { (after, before) };
         let sorted = self.0.is_sorted_by(|a, b| if ascending { a <= b } else { a >= b });
         let stride = |piles: u64| (most - least) * piles / len as u64;

@@ -14,8 +14,7 @@ const MOST_ROWS: usize = 16;
 
 pub fn explain(piles: &[u64]) -> String {
     let ones = piles.iter().filter(|&&pile| pile == 1).count();
-    let mut lines =
-        vec![format!("piles: {} (N = {}, with {})", list_piles(piles), piles.len(), counted(ones as u64, "one"))];
+    let mut lines = vec![format!("piles: {} (N = {}, with {})", list_piles(piles), piles.len(), counted(ones, "one"))];
     lines.push(format!("in this order: {}", outcome(piles)));
     lines.push(if ones == piles.len() {
         "every pile is 1: there is one order, and the first player wins it when N is odd".to_owned()
@@ -27,7 +26,8 @@ pub fn explain(piles: &[u64]) -> String {
     let rows = if ones == piles.len() { ones..=ones } else { 0..=ones };
     for (lead, orders_with_lead) in rows.zip(orders_by_lead(piles, ones)).take(MOST_ROWS) {
         let wins = super::winner_by_lead(lead as u64, lead == piles.len()) == Player::First;
-        let (lead_text, orders_text) = (counted(lead as u64, "leading one"), counted(orders_with_lead.into(), "order"));
+        let lead_text = counted(lead, "leading one");
+        let orders_text = counted(orders_with_lead, "order");
         lines.push(format!("  {lead_text}: {orders_text}, {}", if wins { "won" } else { "lost" }));
         let listed = orders.iter().filter(|order| order.iter().take_while(|&&pile| pile == 1).count() == lead);
         lines.extend(listed.map(|order| format!("      {}", list_piles(order))));
@@ -59,7 +59,8 @@ pub(super) fn rearrangements(piles: &[u64], included: impl Fn(u64) -> bool) -> u
 
 /// How many orders start with exactly 0, 1, 2 … ones. If all piles are 1, the single order.
 pub(super) fn orders_by_lead(piles: &[u64], ones: usize) -> impl Iterator<Item = u32> {
-    let (all, ones) = (piles.len() as u32, ones as u32);
+    let all = piles.len() as u32;
+    let ones = ones as u32;
     let orders = mul((1..=all).fold(1, mul), modular::inverse(rearrangements(piles, |_| true)));
     (0..=ones).scan(orders, move |at_least, lead| {
         // Of the orders with at least so many leading ones, this share has another.

@@ -71,7 +71,8 @@ static PROFILES: &[Profile] = &[
         purpose: "sizes that differ, but are equal in their low 32 bits",
         needs_value: (1 << 32) + 1,
         pile: |case, place| {
-            let (mut random, most) = (case.for_pile(place), case.bounds.max_value);
+            let mut random = case.for_pile(place);
+            let most = case.bounds.max_value;
             let low = random.up_to(case.piles.div_ceil(4).min(most - (1 << 32)));
             low + ((random.up_to(((most - low) >> 32) + 1) - 1) << 32)
         },

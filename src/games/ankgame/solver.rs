@@ -31,7 +31,8 @@ impl Problem for Ankgame {
     }
 
     fn solve_batch(&self, batch: Batch<'_>, work: &mut Workspace<'_, Scratch>) {
-        let (Scratch { tally, small }, kernel) = (&mut *work.scratch, work.kernel);
+        let Scratch { tally, small } = &mut *work.scratch;
+        let kernel = work.kernel;
         small.solve(kernel, batch, work.answers, |piles| count(&[piles], tally, work.factorials, kernel));
     }
 
@@ -79,7 +80,8 @@ fn count(pieces: &[&[u64]], tally: &mut Tally, table: &Factorials, kernel: Kerne
 
 /// 1 / 2^k at index k.
 static HALVES: [u32; 256] = {
-    let (mut halves, mut k) = ([1; _], 1);
+    let mut halves = [1; _];
+    let mut k = 1;
     while k < halves.len() {
         halves[k] = modular::mul(halves[k - 1], MODULUS.div_ceil(2));
         k += 1;
@@ -101,10 +103,11 @@ fn even_lead_sum(table: &Factorials, piles: usize, ones: usize, leads: std::ops:
     // From the last lead to the first, so that one index serves both tables.
     let last = (leads.end - 1) & !1;
     let len = last - leads.start + 1;
-    let (factorials, inverses) =
-        (&table.factorials()[piles - last - 1..][..len], &table.inverses()[ones - last..][..len]);
+    let factorials = &table.factorials()[piles - last - 1..][..len];
+    let inverses = &table.inverses()[ones - last..][..len];
     // The halves of up to 2^30 terms add up without overflow, so there is one reduction in all.
-    let (mut high, mut low) = (0, u64::from(factorials[0]) * u64::from(inverses[0]));
+    let mut high = 0;
+    let mut low = u64::from(factorials[0]) * u64::from(inverses[0]);
     // Read as one word, two entries fill a lane of a vector, and need no shuffle.
     let second = |two: &[u32; 2]| {
         let word: u64 = bytemuck::pod_read_unaligned(bytemuck::bytes_of(two));

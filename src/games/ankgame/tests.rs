@@ -51,7 +51,8 @@ fn exact_count(piles: &[u64]) -> String {
     let others = piles.len() as u64 - ones;
     let orders_of_others = factorial(others) / sizes.values().map(|&count| factorial(count)).product::<BigUint>();
     // The ones that remain go anywhere after the first other pile: C(left + others - 1, left) ways.
-    let (mut ways, mut total) = (BigUint::from(1u8), BigUint::ZERO);
+    let mut ways = BigUint::from(1u8);
+    let mut total = BigUint::ZERO;
     for left in 0..=ones {
         if (ones - left).is_multiple_of(2) {
             total += &ways;
@@ -137,7 +138,8 @@ fn every_pattern_of_up_to_nine_piles_is_told_apart() {
     let mut cases = vec![vec![1u64], vec![2]];
     let mut start = 0;
     while cases[start].len() < 9 {
-        let (shorter, last) = (cases[start].clone(), *cases[start].last().unwrap());
+        let shorter = cases[start].clone();
+        let last = *cases[start].last().unwrap();
         cases.extend([last, last + (1 << 32)].map(|next| [&shorter[..], &[next]].concat()));
         start += 1;
     }

@@ -22,7 +22,8 @@ pub fn submissions(game: &Game) -> Vec<(String, &'static str)> {
     let mut found: Vec<_> = verdicts
         .flat_map(Dir::files)
         .filter_map(|file| {
-            let (verdict, name) = (file.path().parent()?.file_name()?, file.path().file_name()?);
+            let verdict = file.path().parent()?.file_name()?;
+            let name = file.path().file_name()?;
             Some((format!("{}/{}", verdict.display(), name.display()), file.contents_utf8()?))
         })
         .collect();

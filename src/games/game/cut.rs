@@ -94,7 +94,8 @@ impl Job for Cutting {
     }
 
     fn finish(&self, buffers: &mut CutBuffers, context: JobContext<'_, ()>) -> Poll<Result<(), Error>> {
-        let (text, numbers) = (context.answers, buffers.scanned.numbers());
+        let text = context.answers;
+        let numbers = buffers.scanned.numbers();
         buffers.count.into_iter().for_each(|count| text.number(count));
         let cases = &buffers.scanned.cases;
         for (place, part) in cases.parts(numbers).enumerate().skip(buffers.parts.start).take(buffers.parts.len()) {

@@ -70,7 +70,7 @@ impl Game {
         match self.limits.layout.fixed_len() {
             _ if piles.contains(&0) => Err(Failure::at_fault(Cause::Zero { field: Field::Pile })),
             Some(wanted) if wanted != piles.len() => {
-                Err(Failure::unable(format!("a case of {} is {wanted} numbers, found {}", self.name, piles.len())))
+                Err(unable!("a case of {} is {wanted} numbers, found {}", self.name, piles.len()))
             }
             _ if piles.is_empty() => Err(Failure::unable("expected at least one pile")),
             _ => Ok((self.explain)(piles)),

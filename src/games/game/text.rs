@@ -54,7 +54,8 @@ pub fn list_piles(piles: &[u64]) -> String {
 /// The start of each of `cases`, which count from 1 and rise, as far as they can be read.
 pub fn show_cases(layout: Layout, input: Input<'_>, cases: &[u64]) -> Vec<String> {
     let Some((&first, &last)) = cases.first().zip(cases.last()) else { return Vec::new() };
-    let (mut shown, mut start) = (Vec::new(), Vec::new());
+    let mut shown = Vec::new();
+    let mut start = Vec::new();
     let _ = read_cases(input, layout, first..=last, |case, part, piles| {
         if cases.get(shown.len()) == Some(&case) {
             // One more than is shown, so that the cut is marked.

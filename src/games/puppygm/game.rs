@@ -84,13 +84,15 @@ fn digit(case: &Draw<'_>, place: u64, base: u64) -> u64 {
 }
 
 fn edge(case: &Draw<'_>, place: u64) -> u64 {
-    let (choice, largest) = (digit(case, place, 8), case.bounds.max_value);
+    let choice = digit(case, place, 8);
+    let largest = case.bounds.max_value;
     let inward = (choice / 2).min(largest - 1);
     if choice.is_multiple_of(2) { 1 + inward } else { largest - inward }
 }
 
 fn explain(stacks: &[u64]) -> String {
-    let (a, b) = (stacks[0], stacks[1]);
+    let a = stacks[0];
+    let b = stacks[1];
     let reason = match winning_move(a, b) {
         Some(split) => format!(
             "the first player wins, by throwing away {} and splitting {} into {} and {}: two odd stacks",

@@ -19,7 +19,8 @@ static FOUR_LINES: FourLines = {
     let mut table = [[b'\n'; PADDED]; 256];
     let mut entry = 0;
     while entry < 256 * 4 {
-        let (odd, case) = (entry / 4, entry % 4);
+        let odd = entry / 4;
+        let case = entry % 4;
         let name = name(if odd >> (2 * case) & 3 == 3 { Player::Second } else { Player::First }).as_bytes();
         table[odd].split_at_mut(LINE * case).1.split_at_mut(LINE - 1).0.copy_from_slice(name);
         entry += 1;

@@ -95,7 +95,8 @@ fn explain(piles: &[u64]) -> String {
     } else {
         "whoever first faces a pile above 1 wins: the first player, after an even number of ones"
     };
-    let (ones, answer) = (counted(lead(piles), "leading one"), name(winner(piles)));
+    let ones = counted(lead(piles), "leading one");
+    let answer = name(winner(piles));
     format!(
         "piles: {} (N = {}, with {ones})\n{rule}\n{}\nanswer: {answer}",
         list_piles(piles),

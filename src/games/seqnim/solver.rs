@@ -15,7 +15,8 @@ const LINES: [([u8; 8], usize); 2] = [line(Player::First), line(Player::Second)]
 const WINDOW: usize = 8;
 
 const fn line(player: Player) -> ([u8; 8], usize) {
-    let (mut line, name) = ([b'\n'; 8], name(player).as_bytes());
+    let mut line = [b'\n'; 8];
+    let name = name(player).as_bytes();
     line.split_at_mut(name.len()).0.copy_from_slice(name);
     (line, name.len() + 1)
 }
@@ -45,7 +46,8 @@ impl Problem for Seqnim {
     }
 
     fn solve_batch(&self, batch: Batch<'_>, work: &mut Workspace<'_, ()>) {
-        let (room, mut written) = (work.answers.room(8 * batch.headers.len()), 0);
+        let room = work.answers.room(8 * batch.headers.len());
+        let mut written = 0;
         work.kernel.enable(
             #[inline(always)]
             |_| {

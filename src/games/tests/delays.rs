@@ -113,8 +113,8 @@ fn check(problem: &impl Problem, name: &str, threads: usize, random: &mut SplitM
     };
     let texts: Vec<_> = (0..6).map(text).collect();
     let tuning = Tuning { chunk: random.pick(&[500, 3000]), giant: random.pick(&[30, 1000]) };
-    let (engine, delays) =
-        (Engine::new().with_threads(threads).with_tuning(tuning), &Delays(SplitMix64(random.draw()).into()));
+    let engine = Engine::new().with_threads(threads).with_tuning(tuning);
+    let delays = &Delays(SplitMix64(random.draw()).into());
     let inputs = Inputs { count: texts.len(), open: &|index| Ok(texts[index].1.of(&texts[index].0)) };
     let mut collected = Collected { delays, answers: Vec::new(), ended: Vec::new() };
     engine.run(&Delayed(Solving::new(problem, &engine), delays), inputs, Decoding::ALL, &mut collected);

@@ -32,7 +32,8 @@ fn setups(random: &mut SplitMix64, len: usize) -> Vec<Setup> {
 fn for_random_files(seed: u64, mut each: impl FnMut(&mut SplitMix64, &str, Vec<Vec<u64>>)) {
     let mut random = SplitMix64(seed);
     for round in 0..240 {
-        let (problem, numbers) = (PROBLEMS[round % PROBLEMS.len()], random.pick(&[1, 5, 40, 600, 6000]));
+        let problem = PROBLEMS[round % PROBLEMS.len()];
+        let numbers = random.pick(&[1, 5, 40, 600, 6000]);
         let lines = lines(&mut random, problem, numbers);
         each(&mut random, problem, lines);
     }
@@ -94,7 +95,8 @@ fn is_exact(problem: &str, text: &[u8]) -> bool {
 fn validation_accepts_exactly_the_legal_files_in_every_setup() {
     for seed in [4, 5] {
         for_random_files(seed, |random, problem, lines| {
-            let (limits, mut text) = (oracle::game(problem).limits, exactly(&lines));
+            let limits = oracle::game(problem).limits;
+            let mut text = exactly(&lines);
             let blanks: Vec<usize> = (0..text.len()).filter(|&at| text[at] <= b' ').collect();
             match random.up_to(3) {
                 1 => damage(random, &mut text),
@@ -125,7 +127,8 @@ fn validation_accepts_exactly_the_legal_files_in_every_setup() {
 #[test]
 fn every_setup_cuts_out_the_same_lines() {
     for_random_files(6, |random, problem, lines| {
-        let (total, per_case) = (lines[0][0], if problem == "puppygm" { 1 } else { 2 });
+        let total = lines[0][0];
+        let per_case = if problem == "puppygm" { 1 } else { 2 };
         let first = random.up_to(total + 1);
         let last = first - 1 + random.up_to(total + 2 - first);
         let wanted = CaseRange { first, last: random.pick(&[None, Some(first), Some(last)]) };
@@ -286,7 +289,8 @@ impl Giant for Hungry {
 #[test]
 fn a_case_without_memory_gives_its_problems_amount_and_ends_the_answers() {
     let text = format!("4  1 5  1000 {}  1 6  1 7", "2 ".repeat(1000));
-    let (mut engine, mut answers) = (Engine::new().with_tuning(Tuning { chunk: 700, giant: 500 }), Vec::new());
+    let mut engine = Engine::new().with_tuning(Tuning { chunk: 700, giant: 500 });
+    let mut answers = Vec::new();
     let error = engine.solve(&Hungry, Input::bytes(text.as_bytes()), &mut answers).unwrap_err();
     assert!(matches!(error, Error::OutOfMemory { piles: 1000, bytes } if bytes == 108_000 + (128 << 20)), "{error:?}");
     assert_eq!(answers, b"5\n");
@@ -340,7 +344,8 @@ fn an_endless_word_or_surplus_is_refused() {
 #[test]
 fn the_scanner_alone_gives_every_number_before_a_fault() {
     let text = format!("{}x 5", "0 12 345678901234 ".repeat(20_000));
-    let (mut scanner, mut numbers) = (Scanner::new(Input::reader(text.as_bytes())).unwrap(), Vec::new());
+    let mut scanner = Scanner::new(Input::reader(text.as_bytes())).unwrap();
+    let mut numbers = Vec::new();
     let error = loop {
         match scanner.next_batch() {
             Ok(batch) => numbers.extend_from_slice(batch.unwrap()),

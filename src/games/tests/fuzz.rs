@@ -8,7 +8,8 @@ use crate::games::game::validate::validate;
 /// The whole engine against the naive solver. The first two bytes choose the problem and the setup.
 pub fn engine(data: &[u8]) {
     let [choice, chunk, text @ ..] = data else { return };
-    let (choice, kernels) = (usize::from(*choice), Kernel::available());
+    let choice = usize::from(*choice);
+    let kernels = Kernel::available();
     let games: Vec<_> = crate::games::games().collect();
     let game = &games[choice / 32 % games.len()];
     let odd = oracle::Setup {
@@ -47,14 +48,16 @@ pub fn engine(data: &[u8]) {
 pub fn kernels(data: &[u8]) {
     let [low, high, rest @ ..] = data else { return };
     let place = usize::from(u16::from_le_bytes([*low, *high]));
-    let (lead, word) = (place % 8300, [" 12", " 1234567890", " +007", " 123456789012345678"][place / 8300 % 4]);
+    let lead = place % 8300;
+    let word = [" 12", " 1234567890", " +007", " 123456789012345678"][place / 8300 % 4];
     // The spaces keep the naive reader from dropping a byte-order mark or a last Ctrl-Z.
     let before = word.repeat(lead / word.len()) + &" ".repeat(1 + lead % word.len());
     let text = [before.as_bytes(), rest, if rest.ends_with(b"\x1a") { b" " } else { b"" }].concat();
     let words = oracle::words(&text);
     let expected: Vec<u64> = words.iter().map_while(|word| word.value.ok().filter(|&value| value > 0)).collect();
     let stops = expected.len() + 1 < words.len();
-    let (mut numbers, mut odd) = (Numbers::default(), Bits::default());
+    let mut numbers = Numbers::default();
+    let mut odd = Bits::default();
     for kernel in Kernel::available() {
         scan_values(kernel, &text, 0, &mut numbers);
         assert!(numbers.iter().copied().eq(words.iter().map_while(|word| word.value.ok())));

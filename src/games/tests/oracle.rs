@@ -25,7 +25,9 @@ pub fn words(text: &[u8]) -> Vec<Word> {
     let separators: [&[u8]; 11] =
         [b"\r\n", b"\n", b"\r", b" ", b"\t", b"\x0b", b"\x0c", b"\xa0", b"\xc2\xa0", b"\xe2\x80\x87", b"\xe2\x80\xaf"];
     let separator = |text: &[u8]| separators.iter().position(|separator| text.starts_with(separator));
-    let (mut words, mut line, mut column) = (Vec::new(), 1, 1);
+    let mut words = Vec::new();
+    let mut line = 1;
+    let mut column = 1;
     while !rest.is_empty() {
         if let Some(kind) = separator(rest) {
             (line, column) = if kind < 3 { (line + 1, 1) } else { (line, column + 1) };
@@ -48,7 +50,9 @@ fn power(base: u128, exponent: u128) -> u128 {
 /// Orders with at least x leading ones, added and subtracted in turn.
 fn winning_orders(piles: &[u64]) -> u128 {
     let mut seen: BTreeMap<u64, u128> = BTreeMap::new();
-    let (mut orders, mut repeats, all) = (1, 1, piles.len() as u128);
+    let mut orders = 1;
+    let mut repeats = 1;
+    let all = piles.len() as u128;
     for (&pile, place) in piles.iter().zip(1..) {
         repeats = repeats * *seen.entry(pile).and_modify(|count| *count += 1).or_insert(1) % P;
         orders = orders * place % P;
@@ -58,7 +62,8 @@ fn winning_orders(piles: &[u64]) -> u128 {
         return all % 2;
     }
     // The sum is kept as a fraction, so that there is one division in all.
-    let (mut sum, mut denominator) = (0, repeats);
+    let mut sum = 0;
+    let mut denominator = repeats;
     for lead in 0..=ones {
         sum = (sum + if lead % 2 == 0 { orders } else { P - orders }) * (all - lead) % P;
         (orders, denominator) = (orders * (ones - lead) % P, denominator * (all - lead) % P);
@@ -78,7 +83,8 @@ fn answer(problem: &str, piles: &[u64]) -> String {
 }
 
 pub fn solve_naively(problem: &str, text: &[u8]) -> Expected {
-    let (words, mut answers) = (words(text), String::new());
+    let words = words(text);
+    let mut answers = String::new();
     let mut words = words.iter();
     let mut next = |case: Option<u64>, least: u64, most: u64| {
         let word = words.next().unwrap();
@@ -176,12 +182,14 @@ pub fn place_and_kind<T>(result: &Result<T, Error>) -> Option<(u64, u64, Option<
 
 /// Checks that every one of `setups` gives the oracle's verdict, and the same message.
 pub fn check(problem: &str, text: &[u8], setups: impl IntoIterator<Item = Setup>) {
-    let (game, expected) = (game(problem), solve_naively(problem, text));
+    let game = game(problem);
+    let expected = solve_naively(problem, text);
     let mut first_message = None;
     for setup in setups {
         let mut answers = Vec::new();
         let result = game.solve(&mut setup.engine(), setup.input(text), &mut answers);
-        let (place, fault) = (place_and_kind(&result), result.err().map(|error| error.to_string()));
+        let place = place_and_kind(&result);
+        let fault = result.err().map(|error| error.to_string());
         let context = || format!("{problem} with {setup:?} on {}", text[..text.len().min(400)].escape_ascii());
         assert_eq!(place, expected.1, "{}", context());
         assert!(answers == expected.0.as_bytes(), "the answers differ: {}", context());

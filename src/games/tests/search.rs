@@ -44,7 +44,8 @@ pub fn solve_all<P: crate::Problem>(problem: &P, cases: &[Vec<u64>]) -> Vec<Stri
         text.extend(header.iter().chain(piles).map(|number| format!("{number} ")));
     }
     let solve = |kernel, tuning| {
-        let (mut engine, mut answers) = (crate::Engine::new().with_kernel(kernel).with_tuning(tuning), Vec::new());
+        let mut engine = crate::Engine::new().with_kernel(kernel).with_tuning(tuning);
+        let mut answers = Vec::new();
         engine.solve(problem, crate::Input::bytes(text.as_bytes()), &mut answers).unwrap();
         String::from_utf8(answers).unwrap()
     };

@@ -4,9 +4,10 @@ use crate::engine::SplitMix64;
 
 /// A legal file's lines.
 pub fn lines(random: &mut SplitMix64, problem: &str, numbers: u64) -> Vec<Vec<u64>> {
-    let (longest, largest) =
-        (random.pick(&[1, 1, 2, 8, 40, 3000]), random.pick(&[1, 2, 4, 1000, 10_000_000_000, u64::MAX]));
-    let (mut lines, mut count) = (vec![vec![0]], 0);
+    let longest = random.pick(&[1, 1, 2, 8, 40, 3000]);
+    let largest = random.pick(&[1, 2, 4, 1000, 10_000_000_000, u64::MAX]);
+    let mut lines = vec![vec![0]];
+    let mut count = 0;
     while count < numbers {
         let len = if problem == "puppygm" { 2 } else { random.up_to(longest.min(numbers)) };
         lines.extend((problem != "puppygm").then(|| vec![len]));

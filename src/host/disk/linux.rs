@@ -36,11 +36,14 @@ pub fn read_queued(
     buffers: &mut BlockBuffer,
     mut each: impl FnMut(&[u8], Duration),
 ) -> io::Result<()> {
-    let (block, depth) = (requests.block, buffers.len() / requests.block);
+    let block = requests.block;
+    let depth = buffers.len() / requests.block;
     let mut ring = IoUring::new(depth as u32)?;
     let mut under_way: Vec<Option<(BlockRequest, Instant)>> = vec![None; depth];
-    let (mut free, mut outcome) = (VecDeque::from_iter(0..depth), Ok(()));
-    let (start, spare) = (buffers.as_mut_ptr(), BlockBuffer::new(0, true)?);
+    let mut free = VecDeque::from_iter(0..depth);
+    let mut outcome = Ok(());
+    let start = buffers.as_mut_ptr();
+    let spare = BlockBuffer::new(0, true)?;
     loop {
         // After an error nothing more is asked for, but what is under way must still arrive.
         if let Some(&slot) = free.front()

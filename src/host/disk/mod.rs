@@ -71,7 +71,8 @@ impl Iterator for Requests {
     type Item = BlockRequest;
 
     fn next(&mut self) -> Option<BlockRequest> {
-        let (offset, needed) = (self.range.start, (self.range.end - self.range.start).min(self.block as u64) as usize);
+        let offset = self.range.start;
+        let needed = (self.range.end - self.range.start).min(self.block as u64) as usize;
         self.range.start += needed as u64;
         let len = if needed < self.block { needed.next_multiple_of(self.alignment).min(self.block) } else { needed };
         (needed > 0).then_some(BlockRequest { offset, len, needed })

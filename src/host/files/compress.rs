@@ -54,7 +54,8 @@ impl Portion {
 
 fn bgzf_members(text: &[u8]) -> io::Result<Vec<u8>> {
     let mut compressor = Compressor::new(CompressionLvl::new(LEVEL).expect("the level exists"));
-    let (mut members, mut room) = (Vec::new(), vec![0; compressor.deflate_compress_bound(BGZF_TEXT)]);
+    let mut members = Vec::new();
+    let mut room = vec![0; compressor.deflate_compress_bound(BGZF_TEXT)];
     for text in text.chunks(BGZF_TEXT) {
         let len = compressor.deflate_compress(text, &mut room).map_err(io::Error::other)?;
         members.extend(bgzf_member(&room[..len], text));

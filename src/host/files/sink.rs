@@ -9,7 +9,7 @@ use super::identity::{Identity, follow_links};
 use super::publish::publish_files;
 use super::staging::StagedFile;
 use super::system::{close, unbuffered};
-use crate::host::failure::{Failure, Outcome, allow_closed_pipe};
+use crate::host::failure::{Failure, Outcome, allow_closed_pipe, writing};
 use crate::host::pipe::{Blocking, widen_pipe};
 use crate::host::text::printable;
 use crate::host::threads::Pool;
@@ -35,19 +35,19 @@ impl Sink {
     pub fn open(path: Option<&Path>, pool: &Pool) -> Outcome<Self> {
         let path = path.filter(|path| *path != Path::new("-"));
         let name = path.map_or(STDOUT.to_owned(), printable);
-        Self::try_open(path, name.clone(), pool).map_err(|error| Failure::writing(name, error))
+        Self::try_open(path, name.clone(), pool).map_err(writing(name))
     }
 
     /// The same, with the folders above `path` made first.
     pub fn open_with_folders(path: &Path, pool: &Pool) -> Outcome<Self> {
         let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        made.map_err(|error| Failure::writing(printable(path), error))?;
+        made.map_err(writing(path))?;
         Self::open(Some(path), pool)
     }
 
     pub fn stderr() -> Outcome<Self> {
         let name = "standard error".to_owned();
-        let file = unbuffered(io::stderr()).map_err(|error| Failure::writing(&name, error))?;
+        let file = unbuffered(io::stderr()).map_err(writing(&name))?;
         Ok(Self { name, is_terminal: file.is_terminal(), encoder: Encoder::Plain(Blocking(file)), staged: None })
     }
 
@@ -68,7 +68,8 @@ impl Sink {
             },
         };
         widen_pipe(&file);
-        let (is_terminal, file) = (file.is_terminal(), Blocking(file));
+        let is_terminal = file.is_terminal();
+        let file = Blocking(file);
         let extension = path.and_then(Path::extension).map(|extension| extension.to_ascii_lowercase());
         let encoder = match extension.as_ref().and_then(|extension| extension.to_str()) {
             Some("gz") => Encoder::Packed(Packer::new(Codec::Gzip, file, pool)),
@@ -89,13 +90,14 @@ impl Sink {
 
     /// Finishes all of `sinks` before any of them appears.
     pub fn commit_all(sinks: impl IntoIterator<Item = Self>) -> Outcome {
-        let (mut staged, mut names) = (Vec::new(), Vec::new());
+        let mut staged = Vec::new();
+        let mut names = Vec::new();
         for sink in sinks {
             let file = match sink.encoder {
                 Encoder::Plain(file) => Ok(file),
                 Encoder::Packed(packer) => packer.finish(),
             };
-            file.and_then(|file| close(file.0)).map_err(|error| Failure::writing(&sink.name, error))?;
+            file.and_then(|file| close(file.0)).map_err(writing(&sink.name))?;
             names.extend(sink.staged.is_some().then_some(sink.name));
             staged.extend(sink.staged);
         }
@@ -105,7 +107,7 @@ impl Sink {
     /// A sink that has been given `bytes`, and waits for its commit.
     pub fn holding(path: Option<&Path>, bytes: &[u8]) -> Outcome<Self> {
         let mut sink = Self::open(path, &Pool::alone())?;
-        sink.write_all(bytes).map_err(|error| Failure::writing(&sink.name, error))?;
+        sink.write_all(bytes).map_err(writing(&sink.name))?;
         Ok(sink)
     }
 

@@ -78,7 +78,7 @@ pub struct StagedFolder {
 impl StagedFolder {
     /// Refuses a `path` that holds anything, and makes the folders above it.
     pub fn at(path: &Path) -> Outcome<Self> {
-        let refuse = |reason: &str| Err(Failure::unable(format!("{}: {reason}", printable(path))));
+        let refuse = |reason: &str| Err(unable!("{}: {reason}", printable(path)));
         let failed = |error: io::Error| Failure::writing(printable(path), error);
         let target = resolve(path).map_err(failed)?;
         if target.is_dir() {

@@ -40,12 +40,14 @@ pub fn unlock_folders(path: &Path) -> bool {
 
 /// Gives `new` the owner, group, mode and extended attributes of `old`. Access lists are among those.
 pub fn copy_metadata(old: &File, new: &File) -> io::Result<()> {
-    let (wanted, given) = (old.metadata()?, new.metadata()?);
+    let wanted = old.metadata()?;
+    let given = new.metadata()?;
     // A change of owner clears the set-user-ID bit, so it comes first.
     if (wanted.uid(), wanted.gid()) != (given.uid(), given.gid()) {
         fchown(new, Some(wanted.uid()), Some(wanted.gid()))?;
     }
-    let (attributes, inherited) = (extended_attributes(old)?, extended_attributes(new)?);
+    let attributes = extended_attributes(old)?;
+    let inherited = extended_attributes(new)?;
     for name in inherited.keys().filter(|&name| !attributes.contains_key(name)) {
         new.remove_xattr(name)?;
     }

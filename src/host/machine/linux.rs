@@ -22,7 +22,8 @@ pub fn system_version() -> Option<String> {
 
 /// The type of the file system that holds `path`.
 pub fn file_system(path: &Path) -> Option<String> {
-    let (mounts, path) = (procfs::process::Process::myself().ok()?.mountinfo().ok()?, path.canonicalize().ok()?);
+    let mounts = procfs::process::Process::myself().ok()?.mountinfo().ok()?;
+    let path = path.canonicalize().ok()?;
     let holding = mounts.into_iter().filter(|mount| path.starts_with(&mount.mount_point));
     Some(holding.max_by_key(|mount| mount.mount_point.as_os_str().len())?.fs_type)
 }

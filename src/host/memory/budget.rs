@@ -53,7 +53,8 @@ mod tests {
     #[test]
     fn arrays_share_a_budget_and_a_refusal_changes_nothing() {
         let budget = Budget(OnceLock::from(AtomicU64::new(10 << 20)));
-        let (mut first, mut second) = (Pages::<u8>::default(), Pages::<u8>::default());
+        let mut first = Pages::<u8>::default();
+        let mut second = Pages::<u8>::default();
         first.grow(6 << 20, &budget).unwrap();
         second.grow(1000, &budget).unwrap();
         second[999] = 7;

@@ -32,7 +32,9 @@ mod tests {
 
     #[test]
     fn growing_in_small_steps_keeps_the_contents_and_copies_little() {
-        let (mut map, mut copied, step) = (None::<MmapMut>, 0, 4096);
+        let mut map = None::<MmapMut>;
+        let mut copied = 0;
+        let step = 4096;
         for steps in 1..=1000 {
             let held = map.as_ref().map_or(0, |map| map.len());
             if steps * step > held {

@@ -28,7 +28,8 @@ type Reapable = Mutex<(Child, bool)>;
 
 /// Calls `ended` from another thread. Dropping the guard before that kills the command and its children.
 pub fn start_client(words: &[OsString], ended: impl FnOnce(ClientEnd) + Send + 'static) -> io::Result<Guard> {
-    let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+    let (stdout, stdout_end) = io::pipe()?;
+    let (stderr, stderr_end) = io::pipe()?;
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).stdin(Stdio::null()).stdout(stdout_end).stderr(stderr_end);
     #[cfg(unix)]
@@ -41,10 +42,12 @@ pub fn start_client(words: &[OsString], ended: impl FnOnce(ClientEnd) + Send + '
             }
         }))
     })?;
-    let (small_thread, (said, heard)) = (|| thread::Builder::new().stack_size(128 << 10), mpsc::channel());
+    let small_thread = || thread::Builder::new().stack_size(128 << 10);
+    let (said, heard) = mpsc::channel();
     small_thread().spawn(move || said.send(tail(stderr)))?;
     small_thread().spawn(move || {
-        let (stdout, status) = (tail(stdout), reap(&child));
+        let stdout = tail(stdout);
+        let status = reap(&child);
         ended(ClientEnd { status, stdout, stderr: heard.recv_timeout(STDERR_PATIENCE).unwrap_or_default() });
     })?;
     Ok(guard)

@@ -18,19 +18,19 @@ use std::path::Path;
 
 pub use self::client::{ClientEnd, allow_many_clients, start_client};
 pub use self::cpu_time::CpuTime;
-use self::run::Obstacle;
+use self::run::SupervisorError;
 pub use self::run::{Bounds, Clock, End, Finished, Refusal, Rights, Run, SUPERVISE};
 use super::failure::{Failure, Outcome};
 use super::text::printable;
 pub use system::{dismiss_supervisors, supervise};
 
 pub fn cannot_start(program: &OsStr, cause: impl std::fmt::Display) -> String {
-    let remedy = local_namesake(program).map(|local| format!(" (did you mean {local}?)"));
+    let remedy = local_file_named(program).map(|local| format!(" (did you mean {local}?)"));
     format!("cannot start {}: {cause}{}", printable(program), remedy.unwrap_or_default())
 }
 
 /// `./NAME`, if that is a file. A bare `name` is looked for only on the PATH.
-pub fn local_namesake(name: &OsStr) -> Option<String> {
+pub fn local_file_named(name: &OsStr) -> Option<String> {
     let path = Path::new(name);
     (path.components().count() == 1 && path.is_file()).then(|| format!("./{}", printable(name)))
 }
@@ -39,15 +39,14 @@ impl Run {
     /// Runs the program to its end. When this returns, none of its descendants is left.
     pub fn run(&self) -> Outcome<Finished> {
         let program = || printable(&self.command[0]);
-        system::run(self).map_err(|obstacle| match obstacle {
-            Obstacle::Reading(cause) => Failure::reading(printable(&self.input), cause),
-            Obstacle::Writing(path, cause) => Failure::writing(path, io::Error::other(cause)),
-            Obstacle::Confining(cause) => Failure::unable(format!(
-                "cannot confine {}: {cause} (--unconfined runs it with your own rights)",
-                program()
-            )),
-            Obstacle::Starting(cause) => Failure::unable(cannot_start(&self.command[0], cause)),
-            Obstacle::Supervising(cause) => Failure::unable(format!("cannot supervise {}: {cause}", program())),
+        system::run(self).map_err(|error| match error {
+            SupervisorError::Reading(cause) => Failure::reading(printable(&self.input), cause),
+            SupervisorError::Writing(path, cause) => Failure::writing(path, io::Error::other(cause)),
+            SupervisorError::Confining(cause) => {
+                unable!("cannot confine {}: {cause} (--unconfined runs it with your own rights)", program())
+            }
+            SupervisorError::Starting(cause) => Failure::unable(cannot_start(&self.command[0], cause)),
+            SupervisorError::Supervising(cause) => unable!("cannot supervise {}: {cause}", program()),
         })
     }
 }

@@ -1,12 +1,12 @@
 //! Only Linux lets a supervisor confine, measure and end all of a program's descendants.
 
-use super::run::{Finished, Obstacle, Run};
+use super::run::{Finished, Run, SupervisorError};
 use crate::host::failure::{Failure, Outcome};
 
 const LACKING: &str = "running another program needs Linux";
 
-pub(super) fn run(_: &Run) -> Result<Finished, Obstacle> {
-    Err(Obstacle::Starting(LACKING.to_owned()))
+pub(super) fn run(_: &Run) -> Result<Finished, SupervisorError> {
+    Err(SupervisorError::Starting(LACKING.to_owned()))
 }
 
 pub fn supervise() -> Outcome {

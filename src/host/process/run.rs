@@ -134,7 +134,7 @@ impl Finished {
     }
 
     /// The end of a message about a crash: its exception, or else the last thing that it said.
-    pub fn last_words(&self) -> String {
+    pub fn crash_message(&self) -> String {
         last_line(self.exception.as_ref().unwrap_or(&self.stderr))
     }
 
@@ -158,7 +158,7 @@ impl std::fmt::Display for Refusal {
 
 /// What kept the supervisor from a result: the step, and the system's words.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Obstacle {
+pub enum SupervisorError {
     Reading(String),
     /// With the path first.
     Writing(String, String),
@@ -203,6 +203,6 @@ impl Run {
 }
 
 /// Puts an error down to `step`.
-pub fn at<E: ToString>(step: fn(String) -> Obstacle) -> impl Fn(E) -> Obstacle {
+pub fn at<E: ToString>(step: fn(String) -> SupervisorError) -> impl Fn(E) -> SupervisorError {
     move |error| step(error.to_string())
 }

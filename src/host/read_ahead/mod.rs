@@ -33,7 +33,8 @@ impl ReadAhead {
 
     /// Says that the workers have got to `offset`.
     pub fn reached(&self, offset: u64) {
-        let (current, end) = (offset / SPAN, (offset / SPAN + 1 + SPANS_AHEAD).min(self.len / SPAN));
+        let current = offset / SPAN;
+        let end = (offset / SPAN + 1 + SPANS_AHEAD).min(self.len / SPAN);
         if self.next.load(Ordering::Relaxed) >= end {
             return;
         }
@@ -65,7 +66,8 @@ mod tests {
 
     #[test]
     fn only_a_cold_file_is_read_ahead_and_only_so_far() {
-        let (file, len) = (tempfile::NamedTempFile::new().unwrap(), (SPANS_AHEAD + 4) * SPAN);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let len = (SPANS_AHEAD + 4) * SPAN;
         std::fs::write(&file, vec![1; len as usize]).unwrap();
         let read_ahead = || ReadAhead::new(Arc::new(file.reopen().unwrap()), len);
         let warm = read_ahead();
@@ -75,7 +77,8 @@ mod tests {
         // On tmpfs no file is ever cold.
         if crate::host::machine::evict(file.path()).is_ok() {
             let is_cached = |span: u64| !system::is_cold(file.as_file(), span * SPAN);
-            let (cold, start) = (read_ahead(), Instant::now());
+            let cold = read_ahead();
+            let start = Instant::now();
             assert!(!is_cached(1));
             cold.reached(0);
             while !(1..=SPANS_AHEAD).all(is_cached) {

@@ -6,6 +6,6 @@ mod reserved;
 mod serial;
 
 pub use self::ordered_tasks::OrderedTasks;
-pub use self::pool::{Pool, Recruiter};
+pub use self::pool::{Pool, Spawner};
 pub use self::reserved::Reserved;
 pub use self::serial::timed_serial;

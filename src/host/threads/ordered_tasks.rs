@@ -65,7 +65,8 @@ impl<T: Send + 'static> OrderedTasks<T> {
         let task = Arc::new(Mutex::new(Task { item: Some(item), done: false }));
         // The first is left to the taker, so that a small file starts no thread.
         if std::mem::replace(&mut self.has_begun, true) {
-            let (task, work) = (Arc::downgrade(&task), self.work);
+            let task = Arc::downgrade(&task);
+            let work = self.work;
             self.pool.offer(move || {
                 if let Some(task) = task.upgrade() {
                     Task::try_run(&task, work);

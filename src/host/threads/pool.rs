@@ -114,8 +114,8 @@ impl Pool {
 
     /// Calls `begin`, and waits for all the jobs that were recruited from it. False if there are no
     /// threads, and then it is not called.
-    pub(crate) fn scope<'a>(&'a self, begin: impl FnOnce(Recruiter<'_, 'a>)) -> bool {
-        self.parallel().map(|rayon| rayon.in_place_scope(|scope| begin(Recruiter { pool: self, scope }))).is_some()
+    pub(crate) fn scope<'a>(&'a self, begin: impl FnOnce(Spawner<'_, 'a>)) -> bool {
+        self.parallel().map(|rayon| rayon.in_place_scope(|scope| begin(Spawner { pool: self, scope }))).is_some()
     }
 
     /// Has `work` turn each of `items` into a result, and passes the results to `each` in the order of the items.
@@ -162,8 +162,8 @@ impl Pool {
     fn with_helpers(&self, helpers: usize, job: &(dyn Fn() + Sync)) {
         timed_shared(|| {
             let is_shared = helpers > 0
-                && self.scope(|recruiter| {
-                    (0..helpers).for_each(|_| recruiter.recruit(|_| job()));
+                && self.scope(|spawner| {
+                    (0..helpers).for_each(|_| spawner.recruit(|_| job()));
                     job();
                 });
             if !is_shared {
@@ -205,18 +205,19 @@ impl Drop for CountedJob {
 
 /// Starts jobs that may borrow for `'a`.
 #[derive(Clone, Copy)]
-pub struct Recruiter<'s, 'a> {
+pub struct Spawner<'s, 'a> {
     pool: &'a Pool,
     scope: &'s rayon::Scope<'a>,
 }
 
-impl<'a> Recruiter<'_, 'a> {
+impl<'a> Spawner<'_, 'a> {
     /// Runs `job` on a thread that is idle, or on the next that is.
-    pub fn recruit(self, job: impl FnOnce(Recruiter<'_, 'a>) + Send + 'a) {
-        let (pool, counted) = (self.pool, self.pool.count_job(usize::MAX));
+    pub fn recruit(self, job: impl FnOnce(Spawner<'_, 'a>) + Send + 'a) {
+        let pool = self.pool;
+        let counted = self.pool.count_job(usize::MAX);
         self.scope.spawn(move |scope| {
             let _held = (counted, Entered::new());
-            job(Recruiter { pool, scope });
+            job(Spawner { pool, scope });
         });
     }
 

@@ -10,14 +10,16 @@ thread_local! {
 
 /// Runs `work`, and adds its time to `serial`, but for the parts that it shared with a pool.
 pub fn timed_serial<T>(serial: &mut Duration, work: impl FnOnce() -> T) -> T {
-    let (start, shared) = (Instant::now(), SHARED.get());
+    let start = Instant::now();
+    let shared = SHARED.get();
     let result = work();
     *serial += start.elapsed().saturating_sub(SHARED.get() - shared);
     result
 }
 
 pub(super) fn timed_shared<T>(work: impl FnOnce() -> T) -> T {
-    let (start, shared) = (Instant::now(), SHARED.get());
+    let start = Instant::now();
+    let shared = SHARED.get();
     let result = work();
     SHARED.set(shared + start.elapsed());
     result

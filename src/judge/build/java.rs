@@ -72,7 +72,9 @@ struct Declared<'a> {
 }
 
 fn declared(text: &str) -> Vec<Declared<'_>> {
-    let (mut types, mut is_public, mut previous) = (Vec::<Declared<'_>>::new(), false, "");
+    let mut types = Vec::<Declared<'_>>::new();
+    let mut is_public = false;
+    let mut previous = "";
     for (word, depth) in words(text) {
         match (depth, previous, word, types.last_mut()) {
             (0, "class" | "interface" | "enum" | "record", name, _) => {

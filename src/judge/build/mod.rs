@@ -10,7 +10,7 @@ pub use self::languages::Language;
 use super::scratch::ScratchFolder;
 use crate::host::process::{Bounds, End, Finished, Rights, Run};
 use crate::host::text::{last_line, printable, split_words};
-use crate::host::{Failure, Outcome};
+use crate::host::{Failure, Outcome, reading};
 
 /// How sources are built, and with which rights they are built and run.
 #[derive(Debug, Clone)]
@@ -38,7 +38,7 @@ pub struct Executable {
 }
 
 /// The source is at fault if the code is 1. Whoever needs the program for a verdict is unable to go on.
-pub fn as_obstacle(failure: Failure) -> Failure {
+pub fn as_unable(failure: Failure) -> Failure {
     Failure::unable(failure.message)
 }
 
@@ -93,7 +93,7 @@ impl Executable {
         let Some(language) = Language::of(file).filter(|_| file.is_file() && !runs_itself()) else {
             return Ok(Self::ready(command, toolchain));
         };
-        let absolute = std::path::absolute(file).map_err(|error| Failure::reading(printable(file), error))?;
+        let absolute = std::path::absolute(file).map_err(reading(file))?;
         let mut built = Self::build(language, &[absolute], &printable(file), toolchain)?;
         built.command.extend_from_slice(&command[1..]);
         Ok(Self { source: Some(command), ..built })
@@ -104,7 +104,7 @@ impl Executable {
     pub fn of_option(option: &str, command: &str, rights: &Rights) -> Outcome<Self> {
         let words = split_words(command).map_err(Failure::unable);
         let built = words.and_then(|words| Self::of_command(words, &Toolchain::new(rights.clone())));
-        built.map_err(|failure| Failure::unable(format!("{option}: {}", failure.message)))
+        built.map_err(|failure| unable!("{option}: {}", failure.message))
     }
 
     /// The command as the user gave it.
@@ -128,37 +128,35 @@ impl Executable {
         let folder = scratch.root();
         let texts = Vec::from_iter(files.iter().map(|file| (file.as_path(), source(file))));
         let (main, text) = main_file(&texts);
-        let expand =
-            |word: &str| -> Outcome<Vec<OsString>> {
-                Ok(match word {
-                    "{sources}" => files.iter().map(OsString::from).collect(),
-                    "{main}" => words([&main]),
-                    "{folder}" => words([&folder]),
-                    "{binary}" => words([&folder.join("program")]),
-                    "{java-sources}" => {
-                        // A public class must be in a file of its own name, which judges do not ask of a submission.
-                        let name = java::public_class(text).map_or_else(|| stem(main), str::to_owned);
-                        let renamed = folder.join(format!("{name}.java"));
-                        std::fs::copy(main, &renamed).map_err(|error| Failure::reading(title, error))?;
-                        [&renamed]
-                            .into_iter()
-                            .chain(files.iter().filter(|file| *file != main))
-                            .map(OsString::from)
-                            .collect()
-                    }
-                    "{java-class}" => {
-                        let class = java::compiled_main_class(folder, &stem(main));
-                        words([&class
-                            .ok_or_else(|| Failure::at_fault(format!("{title} has no class with a main method")))?])
-                    }
-                    "{python}" => {
-                        let is_old =
-                            text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python2"));
-                        words([&toolchain.find_python(if is_old { "python2" } else { toolchain.python }, title)?])
-                    }
-                    _ => words([&word]),
-                })
-            };
+        let expand = |word: &str| -> Outcome<Vec<OsString>> {
+            Ok(match word {
+                "{sources}" => files.iter().map(OsString::from).collect(),
+                "{main}" => words([&main]),
+                "{folder}" => words([&folder]),
+                "{binary}" => words([&folder.join("program")]),
+                "{java-sources}" => {
+                    // A public class must be in a file of its own name, which judges do not ask of a submission.
+                    let name = java::public_class(text).map_or_else(|| stem(main), str::to_owned);
+                    let renamed = folder.join(format!("{name}.java"));
+                    std::fs::copy(main, &renamed).map_err(reading(title))?;
+                    [&renamed]
+                        .into_iter()
+                        .chain(files.iter().filter(|file| *file != main))
+                        .map(OsString::from)
+                        .collect()
+                }
+                "{java-class}" => {
+                    let class = java::compiled_main_class(folder, &stem(main));
+                    words([&class.ok_or_else(|| at_fault!("{title} has no class with a main method"))?])
+                }
+                "{python}" => {
+                    let is_old =
+                        text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("python2"));
+                    words([&toolchain.find_python(if is_old { "python2" } else { toolchain.python }, title)?])
+                }
+                _ => words([&word]),
+            })
+        };
         let command = |template: &str| Ok(template.split(' ').map(expand).collect::<Outcome<Vec<_>>>()?.concat());
         if let Some((template, version_flag)) = language.compile {
             toolchain.compile(command(template)?, version_flag, folder, title)?;
@@ -189,7 +187,7 @@ fn is_executable(_: &Path) -> bool {
 }
 
 fn run_tool(run: &Run, title: &str) -> Outcome<Finished> {
-    run.run().map_err(|failure| Failure::unable(format!("{title}: {}", failure.message)))
+    run.run().map_err(|failure| unable!("{title}: {}", failure.message))
 }
 
 impl Toolchain {
@@ -199,8 +197,9 @@ impl Toolchain {
         let tool = printable(&command[0]);
         let finished = run_tool(&Run::new(command, &self.rights), title)?;
         if finished.end != End::Exit(0) {
-            let (end, hint) = (&finished.end, finished.refusal_hint());
-            return Err(Failure::unable(format!("{title} needs {tool}, which does not work here ({end}){hint}")));
+            let end = &finished.end;
+            let hint = finished.refusal_hint();
+            return Err(unable!("{title} needs {tool}, which does not work here ({end}){hint}"));
         }
         Ok(finished.stderr)
     }
@@ -228,6 +227,6 @@ impl Toolchain {
             End::Exit(_) => last_line(error.unwrap_or(&finished.stderr)),
             end => format!(" ({end})"),
         };
-        Err(Failure::at_fault(format!("{title} does not compile{cause}{}", finished.refusal_hint())))
+        Err(at_fault!("{title} does not compile{cause}{}", finished.refusal_hint()))
     }
 }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use super::result::{CheckResult, TestFiles};
 use crate::host::process::{End, Run};
 use crate::host::text::{last_line, printable};
-use crate::host::{Failure, Outcome};
+use crate::host::{Failure, Outcome, reading};
 use crate::judge::build::Executable;
-use crate::judge::consult::{ACCEPTED, REJECTED, Reply, consult};
+use crate::judge::helpers::{ACCEPTED, REJECTED, Reply, run_helper};
 use crate::judge::inputs::InputFile;
 use crate::judge::package::Invocation;
 use crate::judge::scratch::ScratchFolder;
@@ -45,7 +45,7 @@ pub enum Checker {
 }
 
 /// One test, as a checker is asked about it. The paths are absolute, so that none can be taken for an option.
-struct Question<'a> {
+struct CheckerCall<'a> {
     test: String,
     input: OsString,
     output: OsString,
@@ -59,12 +59,12 @@ impl Checker {
     pub(super) fn run(&self, files: &TestFiles, scratch: &ScratchFolder) -> Outcome<CheckResult> {
         let absolute = |file: &InputFile| {
             let path = std::path::absolute(file.on_disk().expect("it was made plain"));
-            path.map(OsString::from).map_err(|error| Failure::reading(file.name(), error))
+            path.map(OsString::from).map_err(reading(file.name()))
         };
         let paths = files.all().map(absolute).collect::<Outcome<Vec<_>>>()?;
         let [input, output, answer] = paths.try_into().expect("there is an answer");
         let bytes = files.all().filter_map(InputFile::size).sum();
-        let question = Question { test: files.input.name(), input, output, answer, bytes, scratch };
+        let question = CheckerCall { test: files.input.name(), input, output, answer, bytes, scratch };
         match self {
             Self::Given(program, CheckerProtocol::Testlib) => question.ask_testlib(program),
             Self::Given(program, CheckerProtocol::Cms) => question.ask_cms(program),
@@ -109,23 +109,20 @@ fn says_wrong(text: &str) -> bool {
     REJECTIONS.iter().any(starts_so) || BARE_REJECTIONS.contains(&line.as_str())
 }
 
-impl Question<'_> {
+impl CheckerCall<'_> {
     fn failure(&self, name: &str, reply: &Reply, advice: &str) -> Failure {
-        Failure::unable(format!("{}: {name} {}{advice}", self.test, reply.failure()))
+        unable!("{}: {name} {}{advice}", self.test, reply.failure())
     }
 
     fn ask_testlib(&self, program: &Executable) -> Outcome<CheckResult> {
         let reply =
-            consult(program.with_arguments([&self.input, &self.output, &self.answer]), self.bytes, self.scratch)?;
+            run_helper(program.with_arguments([&self.input, &self.output, &self.answer]), self.bytes, self.scratch)?;
         let Reply { finished, printed } = &reply;
         let speaks_another = |sign: &str, remedy: &str| {
             let said = last_line(first_line(sign));
-            Err(Failure::unable(format!(
-                "{}: the checker exits with 0, but prints a verdict of its own{said}; {remedy}",
-                self.test
-            )))
+            Err(unable!("{}: the checker exits with 0, but prints a verdict of its own{said}; {remedy}", self.test))
         };
-        let is_broken = BROKEN_SCRIPT.iter().any(|sign| finished.last_words().contains(sign));
+        let is_broken = BROKEN_SCRIPT.iter().any(|sign| finished.crash_message().contains(sign));
         match finished.end {
             End::Exit(0) if starts_with_score(printed) => {
                 speaks_another(printed, "for a score, give --checker-protocol cms")
@@ -135,7 +132,7 @@ impl Question<'_> {
                 None => Ok(CheckResult::Right(format!("the checker accepts it{}", reply.said()))),
             },
             // 2 is testlib's presentation error.
-            End::Exit(1 | 2) if reply.is_unhindered() && !is_broken => {
+            End::Exit(1 | 2) if reply.ended_by_itself() && !is_broken => {
                 Ok(CheckResult::wrong(format!("the checker rejects it{}", reply.said())))
             }
             ACCEPTED | REJECTED => {
@@ -147,7 +144,7 @@ impl Question<'_> {
 
     fn ask_cms(&self, program: &Executable) -> Outcome<CheckResult> {
         let reply =
-            consult(program.with_arguments([&self.input, &self.answer, &self.output]), self.bytes, self.scratch)?;
+            run_helper(program.with_arguments([&self.input, &self.answer, &self.output]), self.bytes, self.scratch)?;
         let said = last_line(&reply.finished.stderr);
         match score(&reply.printed).filter(|_| reply.finished.end == End::Exit(0)) {
             Some(1.0) => Ok(CheckResult::Right(format!("the checker accepts it{said}"))),
@@ -167,17 +164,17 @@ impl Question<'_> {
         run.command.extend(flags.iter().map(Into::into));
         run.own_folders.push(feedback.root().into());
         run.input.clone_from(&self.output);
-        let reply = consult(run, self.bytes, self.scratch)?;
+        let reply = run_helper(run, self.bytes, self.scratch)?;
         let message = read_message(&feedback.path("judgemessage.txt")).filter(|message| !message.is_empty());
         let said = message.unwrap_or_else(|| reply.said());
         match &reply.finished.end {
             &ACCEPTED => Ok(CheckResult::Right(format!("{name} accepts it{said}"))),
             &REJECTED => Ok(CheckResult::wrong(format!("{name} rejects it{said}{}", reply.finished.refusal_hint()))),
-            end => Err(Failure::unable(format!(
+            end => Err(unable!(
                 "{}: {name} failed ({end}, where 42 accepts and 43 rejects){said}{}",
                 self.test,
                 reply.finished.refusal_hint()
-            ))),
+            )),
         }
     }
 }

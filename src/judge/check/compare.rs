@@ -25,7 +25,8 @@ pub struct Comparison {
 impl Comparison {
     pub fn new(output: Input<'static>, dialect: Dialect, engine: &Engine) -> Self {
         let (expected, found, differences) = Default::default();
-        let (words, closeness) = (Words::new(output, dialect, engine), dialect.tolerance.map(Tolerance::closeness));
+        let words = Words::new(output, dialect, engine);
+        let closeness = dialect.tolerance.map(Tolerance::closeness);
         Self { words, kernel: engine.kernel(), dialect, closeness, most_listed: 1, expected, found, differences }
     }
 
@@ -51,14 +52,16 @@ impl Comparison {
         while let expected @ [_, ..] = answers.peek() {
             let found = self.words.peek();
             if found.is_empty() && self.differences.listed.len() == self.most_listed {
-                let (len, lines) = (expected.len(), count_lines(expected));
+                let len = expected.len();
+                let lines = count_lines(expected);
                 self.differences.missing += lines;
                 self.differences.expected += lines;
                 answers.consume(len);
                 continue;
             }
             let (same, len) = equal_lines(expected, found, self.dialect.ignore_case);
-            let (must_be_listed, mut wrong) = (self.differences.listed.len() < self.most_listed, 0);
+            let must_be_listed = self.differences.listed.len() < self.most_listed;
+            let mut wrong = 0;
             let passes = |words: [&[u8]; 2]| {
                 let is_right = self.dialect.ignore_case && words[0].eq_ignore_ascii_case(words[1])
                     || self.dialect.tolerance.is_some_and(|tolerance| tolerance.admits(words));
@@ -82,7 +85,8 @@ impl Comparison {
         self.expected.clear();
         self.found.clear();
         let is_same = loop {
-            let (expected, found) = (answers.peek(), self.words.peek());
+            let expected = answers.peek();
+            let found = self.words.peek();
             let same = common_start(expected, found, self.dialect.ignore_case);
             let len = memchr::memchr(b'\n', &expected[..same]).unwrap_or(same);
             self.expected.extend(&expected[..len]);
@@ -112,7 +116,9 @@ impl Comparison {
         if differences.listed.len() < *most_listed {
             let line = (differences.listed.is_empty() && differences.unit == Unit::Word).then(|| words.line());
             let context = line.flatten().map(|line| format!("line {line} of the output"));
-            let (place, expected, found) = (differences.expected, expected.clone(), found.clone());
+            let place = differences.expected;
+            let expected = expected.clone();
+            let found = found.clone();
             differences.listed.push(Difference { place, context, expected, found });
         }
     }

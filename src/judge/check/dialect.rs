@@ -3,8 +3,8 @@
 use super::tolerance::Tolerance;
 use crate::engine::input::{Decoding, Transcoding};
 use crate::engine::scan::{Separators, token};
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
@@ -39,7 +39,8 @@ impl Dialect {
     /// Kattis's default output validator, with these flags. As there, an unknown one is the jury's fault.
     pub fn kattis(flags: &[String]) -> Outcome<Self> {
         let has = |wanted: &str| flags.iter().any(|flag| flag == wanted);
-        let (mut tolerance, mut rest) = (None::<Tolerance>, flags.iter());
+        let mut tolerance = None::<Tolerance>;
+        let mut rest = flags.iter();
         while let Some(flag) = rest.next() {
             let [absolute, relative] = match flag.as_str() {
                 "float_tolerance" => [true, true],
@@ -47,20 +48,21 @@ impl Dialect {
                 "float_relative_tolerance" => [false, true],
                 "case_sensitive" | "space_change_sensitive" => continue,
                 _ => {
-                    return Err(Failure::unable(format!(
+                    return Err(unable!(
                         "the default output validator has no flag \"{}\": it has case_sensitive, space_change_sensitive, \
                          float_tolerance, float_absolute_tolerance and float_relative_tolerance",
                         printable(flag)
-                    )));
+                    ));
                 }
             };
             let bound = Tolerance::parse_bound(rest.next().map_or("", String::as_str));
-            let bound = bound.map_err(|reason| Failure::unable(format!("{flag}: {reason}")))?;
+            let bound = bound.map_err(|reason| unable!("{flag}: {reason}"))?;
             let tolerance = tolerance.get_or_insert_default();
             let bounds = [(absolute, &mut tolerance.absolute), (relative, &mut tolerance.relative)];
             bounds.into_iter().filter(|(is_meant, _)| *is_meant).for_each(|(_, own)| *own = bound);
         }
-        let (ignore_case, minds_spacing) = (!has("case_sensitive"), has("space_change_sensitive"));
+        let ignore_case = !has("case_sensitive");
+        let minds_spacing = has("space_change_sensitive");
         Ok(Self { decoding: Decoding::NONE, separators: Separators::Ascii, ignore_case, tolerance, minds_spacing })
     }
 }

@@ -110,7 +110,8 @@ impl Differences {
 
     /// One line, with the first difference and how many there are.
     pub fn describe(&self) -> String {
-        let ((compared, answer), mut parts) = (self.nouns(), Vec::from_iter(self.list().next()));
+        let (compared, answer) = self.nouns();
+        let mut parts = Vec::from_iter(self.list().next());
         if let differing @ 1.. = self.wrong + self.missing {
             let verb = if differing == 1 { "differs" } else { "differ" };
             parts.push(format!("{differing} of {} {verb}", counted(self.expected, compared)));

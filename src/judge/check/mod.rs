@@ -49,7 +49,7 @@ pub struct Check<'a> {
 /// A test that is malformed is not the solution's fault.
 pub fn blame_jury(failure: Failure) -> Failure {
     match failure.code {
-        AT_FAULT => Failure::unable(format!("the jury's file is broken: {}", failure.message)),
+        AT_FAULT => unable!("the jury's file is broken: {}", failure.message),
         _ => failure,
     }
 }
@@ -84,13 +84,13 @@ impl<'a> Check<'a> {
     /// As the problem's jury judges `test`, unless a checker or a tolerance was given.
     fn for_test(&self, test: &InputFile) -> Outcome<Self> {
         let Some(package) = self.problem.package().filter(|_| self.checker.is_none()) else { return Ok(self.clone()) };
-        let (flags, Dialect { decoding, tolerance, .. }) = (package.output_flags(test.path())?, self.dialect);
+        let flags = package.output_flags(test.path())?;
+        let Dialect { decoding, tolerance, .. } = self.dialect;
         let programs = if tolerance.is_none() { package.output_programs()? } else { Vec::new() };
         if !programs.is_empty() {
             return Ok(Self { checker: Some(Checker::OfPackage(programs, flags)), ..self.clone() });
         }
-        let own = Dialect::kattis(&flags)
-            .map_err(|failure| Failure::unable(format!("{}: {}", self.problem.name, failure.message)))?;
+        let own = Dialect::kattis(&flags).map_err(|failure| unable!("{}: {}", self.problem.name, failure.message))?;
         // A saved output may be compressed, but its text is compared byte by byte, as the package's judge does it.
         let decoding = Decoding { decompress: decoding.decompress, ..own.decoding };
         Ok(Self { dialect: Dialect { decoding, tolerance: tolerance.or(own.tolerance), ..own }, ..self.clone() })
@@ -98,7 +98,7 @@ impl<'a> Check<'a> {
 
     pub fn run(&self, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
         if files.answer.is_none() && self.needs_answer() {
-            return Err(Failure::unable(format!("{} has no solver: give the ANSWER file too", self.problem.name)));
+            return Err(unable!("{} has no solver: give the ANSWER file too", self.problem.name));
         }
         let check = self.for_test(&files.input)?;
         match &check.checker {
@@ -116,7 +116,8 @@ impl<'a> Check<'a> {
     }
 
     fn compare(&self, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
-        let (open, solver) = (|file: &InputFile| file.open(self.io).map_err(blame_jury), self.problem.game.as_ref());
+        let open = |file: &InputFile| file.open(self.io).map_err(blame_jury);
+        let solver = self.problem.game.as_ref();
         let input = solver.map(|_| open(&files.input)).transpose()?;
         let answer = files.answer.as_ref().map(|file| open(file).map(|opened| (file, opened))).transpose()?;
         let output = match files.output.open(self.io) {
@@ -168,7 +169,7 @@ impl<'a> Check<'a> {
             let differences = answer.finish().map_err(|error| blame_jury(file.failure(error, "")))?;
             if !differences.is_right() {
                 let reason = self.with_cases(differences, source).describe();
-                return Err(Failure::unable(format!("the jury's answer file is broken: {}: {reason}", file.name())));
+                return Err(unable!("the jury's answer file is broken: {}: {reason}", file.name()));
             }
         }
         Ok(both.0)
@@ -213,7 +214,8 @@ impl<'a> Check<'a> {
         files: &TestFiles,
         judge: impl FnOnce(&mut Engine, &TestFiles, &ScratchFolder) -> Outcome<CheckResult>,
     ) -> Outcome<CheckResult> {
-        let (scratch, before) = (ScratchFolder::new()?, Snapshot::of(files.all()));
+        let scratch = ScratchFolder::new()?;
+        let before = Snapshot::of(files.all());
         let input = scratch.plain(&files.input, "input", engine.pool()).map_err(blame_jury)?;
         let answer = self.plain_answer(engine, &input, files.answer.as_ref(), &scratch)?;
         // What a program printed is never unpacked.
@@ -221,7 +223,7 @@ impl<'a> Check<'a> {
         let output =
             if is_plain { Ok(files.output.clone()) } else { scratch.plain(&files.output, "output", engine.pool()) };
         match output {
-            Ok(output) => before.vouch_for(judge(engine, &TestFiles { input, output, answer }, &scratch)),
+            Ok(output) => before.unless_changed(judge(engine, &TestFiles { input, output, answer }, &scratch)),
             Err(failure) if failure.code == AT_FAULT => Ok(CheckResult::wrong(failure.message)),
             Err(failure) => Ok(CheckResult::NoOutput(failure)),
         }

@@ -6,8 +6,8 @@ use super::Check;
 use super::differences::Differences;
 use crate::engine::Engine;
 use crate::engine::format::CaseRange;
+use crate::host::Outcome;
 use crate::host::files::Sink;
-use crate::host::{Failure, Outcome};
 use crate::judge::inputs::InputFile;
 use crate::judge::problem::Problem;
 
@@ -44,7 +44,7 @@ impl SavedCase {
         let mut test = Sink::open_with_folders(&self.input, engine.pool())?;
         let total = check.problem.cutter()?.cut(engine, input.open(check.io)?, CaseRange::only(case), &mut test);
         if total.map_err(|error| input.failure(error, &test.name))? < case {
-            return Err(Failure::unable(format!("{}: the file changed while it was being read", input.name())));
+            return Err(unable!("{}: the file changed while it was being read", input.name()));
         }
         Sink::commit_all([test, Sink::holding(Some(&self.answer), &[answer, b"\n"].concat())?]).map(|()| Some(case))
     }

@@ -13,9 +13,9 @@ use crate::judge::verdict::Verdict;
 
 impl Check<'_> {
     /// Where there is a solver, it stands in for a missing or ambiguous answer, so that is only a warning.
-    pub fn doubt_answers(&self, set: &mut TestSet) {
+    pub fn warn_of_unpaired_answers(&self, set: &mut TestSet) {
         if !self.needs_answer() {
-            set.doubt_pairings();
+            set.warn_of_unpaired();
         }
     }
 
@@ -49,7 +49,8 @@ impl Check<'_> {
         let sizes = Vec::from_iter(set.tests.iter().filter_map(|test| test.input.size()));
         let workers = sizes.iter().max().and_then(|&most| sizes.iter().sum::<u64>().checked_div(most)).unwrap_or(1);
         let work = |engine: &mut Engine, (test, output): (&TestEntry, &Outcome<InputFile>)| {
-            let (name, answer) = (test.input.name(), self.answer_to(set, test));
+            let name = test.input.name();
+            let answer = self.answer_to(set, test);
             Ok(match (answer, output) {
                 // Only a solver has answers of its own to compare that file with.
                 (Ok(Some(answer)), Ok(output))

@@ -26,7 +26,9 @@ fn outline(file: &InputFile) -> Outcome<impl Iterator<Item = Outcome<u8>>> {
 /// The line of the output on which the whitespace first differs from the answer's.
 pub fn first_difference(files: &TestFiles) -> Outcome<Option<u64>> {
     let answer = files.answer.as_ref().expect("there is an answer");
-    let (mut found, mut expected, mut line) = (outline(&files.output)?, outline(answer)?, 1);
+    let mut found = outline(&files.output)?;
+    let mut expected = outline(answer)?;
+    let mut line = 1;
     loop {
         match (found.next().transpose()?, expected.next().transpose()?) {
             (None, None) => return Ok(None),

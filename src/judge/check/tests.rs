@@ -28,7 +28,8 @@ fn compare(answers: &[&str], at_once: usize, output: &str, ignore_case: bool) ->
 
 #[test]
 fn agrees_with_splitting_both_into_words() {
-    let (mut random, mut rights) = (SplitMix64(1), 0);
+    let mut random = SplitMix64(1);
+    let mut rights = 0;
     let words = ["1", "11", "0", "Tuzik", "tuzik", "Tuzi", "@", "`"];
     for _ in 0..300 {
         let answers: Vec<&str> = (0..random.pick(&[1, 3, 50, 90_000])).map(|_| random.pick(&words)).collect();
@@ -40,7 +41,8 @@ fn agrees_with_splitting_both_into_words() {
         }
         let separators = random.pick(&[&["\n"][..], &["\r\n"], &[" ", "\n\n", "\t", "\u{a0}"]]);
         let output: String = printed.iter().flat_map(|&word| [word, random.pick(separators)]).collect();
-        let (output, ignore_case) = (random.pick(&[&output[..], output.trim_end()]), random.up_to(2) == 1);
+        let output = random.pick(&[&output[..], output.trim_end()]);
+        let ignore_case = random.up_to(2) == 1;
 
         let same = |case: usize| {
             printed
@@ -103,11 +105,13 @@ fn compare_texts(answer: &str, output: &str, tolerance: Option<Tolerance>) -> Di
 
 #[test]
 fn two_texts_are_compared_exactly_however_long_their_words() {
-    let (random, mut rights) = (&mut SplitMix64(2), 0);
+    let random = &mut SplitMix64(2);
+    let mut rights = 0;
     for _ in 0..150 {
         let (count, longest) = random.pick(&[(4, 600_000), (200, 9000), (100_000, 5)]);
         let answer = Vec::from_iter((0..count).map(|_| "w".repeat(random.up_to(longest) as usize)));
-        let (mut printed, wrong) = (answer.clone(), random.up_to(count) as usize - 1);
+        let mut printed = answer.clone();
+        let wrong = random.up_to(count) as usize - 1;
         let at = random.pick(&[1, answer[wrong].len() / 2 + 1, answer[wrong].len()]) - 1;
         printed[wrong].replace_range(at..=at, random.pick(&["w", "w", "x", "ww"]));
         let gaps = Vec::from_iter((0..count).map(|_| random.pick(&[" ", "\n", " \r\n\n"])));
@@ -131,7 +135,8 @@ fn two_texts_are_compared_exactly_however_long_their_words() {
 
 /// `units` of 10^-`scale`, in one of the ways that programs print numbers.
 fn printed(random: &mut SplitMix64, units: i128, scale: usize) -> String {
-    let (sign, digits) = (if units < 0 { "-" } else { "" }, format!("{:01$}", units.abs(), scale + 1));
+    let sign = if units < 0 { "-" } else { "" };
+    let digits = format!("{:01$}", units.abs(), scale + 1);
     let (whole, fraction) = digits.split_at(digits.len() - scale);
     match random.up_to(6) {
         1 => format!("{units}e-{scale}"),
@@ -146,13 +151,16 @@ fn a_tolerance_agrees_with_whole_numbers_on_both_sides_of_the_boundary() {
     let random = &mut SplitMix64(3);
     for _ in 0..200 {
         let scale = random.pick(&[1, 6, 9, 12, 18]);
-        let (one, digit) = (10_i128.pow(scale as u32), random.pick(&[1, 3, 25]));
+        let one = 10_i128.pow(scale as u32);
+        let digit = random.pick(&[1, 3, 25]);
         // Each bound is `digit` times 10^-exponent, or is 0.
         let [absolute, relative] = [0; 2].map(|_| random.pick(&[None, Some(1), Some(4), Some(6), Some(6), Some(9)]));
         let bound =
             |exponent: Option<u32>| exponent.map_or(0.0, |exponent| format!("{digit}e-{exponent}").parse().unwrap());
         let most = |exponent: Option<u32>, of: i128| exponent.map_or(0, |exponent| digit * of / 10_i128.pow(exponent));
-        let (mut answer, mut output, mut wrong) = (String::new(), String::new(), 0);
+        let mut answer = String::new();
+        let mut output = String::new();
+        let mut wrong = 0;
         for _ in 0..300 {
             let size = random.pick(&[10, 1000, 1_000_000_000, u64::MAX]);
             let expected = i128::from(random.up_to(size) - 1) * random.pick(&[1, -1]);

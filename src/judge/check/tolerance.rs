@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use bigdecimal::{BigDecimal, ToPrimitive};
 
 use crate::engine::scan::Closeness;
-use crate::host::{Failure, Outcome};
+use crate::host::Outcome;
 
 /// Near the boundary, a number whose last digit is further from the point than this is only a word.
 const MOST_DIGITS: i64 = 10_000;
@@ -32,8 +32,7 @@ fn exact(bound: f64) -> BigDecimal {
 impl Tolerance {
     /// The same `bound` on both errors.
     pub fn of(bound: f64) -> Outcome<Self> {
-        let bound = Self::parse_bound(&bound.to_string())
-            .map_err(|cause| Failure::unable(format!("the tolerance: {cause}")))?;
+        let bound = Self::parse_bound(&bound.to_string()).map_err(|cause| unable!("the tolerance: {cause}"))?;
         Ok(Self { absolute: bound, relative: bound })
     }
 
@@ -52,7 +51,8 @@ impl Tolerance {
     /// False unless the expected word and the found one are both numbers.
     pub fn admits(self, words: [&[u8]; 2]) -> bool {
         let [Ok(expected), Ok(found)] = words.map(fast_float2::parse::<f64, _>) else { return false };
-        let (error, allowed) = ((expected - found).abs(), self.absolute.max(self.relative * expected.abs()));
+        let error = (expected - found).abs();
+        let allowed = self.absolute.max(self.relative * expected.abs());
         let doubt = (expected.abs() + found.abs() + allowed) * ROUNDING + f64::MIN_POSITIVE * (1.0 + self.relative);
         // Neither comparison holds where a number is out of range, or is `inf` or `nan`.
         error + doubt < allowed

@@ -97,7 +97,8 @@ impl Words {
     pub fn new(input: Input<'static>, Dialect { decoding, separators, .. }: Dialect, engine: &Engine) -> Self {
         let (chunks, failure) = Chunks::new(input, decoding, CHUNK, engine.pool())
             .map_or_else(|error| (None, Some(error)), |chunks| (Some(Arc::new(chunks)), None));
-        let (kernel, ahead) = (engine.kernel(), OrderedTasks::new(engine.pool(), WordChunk::squeeze));
+        let kernel = engine.kernel();
+        let ahead = OrderedTasks::new(engine.pool(), WordChunk::squeeze);
         let (so_far, text, lines) = Default::default();
         Self {
             has_ended: chunks.is_none(),
@@ -138,9 +139,12 @@ impl Words {
         let Some(chunks) = self.chunks.clone() else { return };
         // A stream is read only as far as it is needed, since it may be a pipe.
         while self.ahead.is_empty() || !self.ahead.is_full() && chunks.count().is_some_and(|count| self.taken < count) {
-            let (mut text, lines) = (std::mem::take(&mut self.text), std::mem::take(&mut self.lines));
+            let mut text = std::mem::take(&mut self.text);
+            let lines = std::mem::take(&mut self.lines);
             chunks.read(&mut text);
-            let (chunks, kernel, index) = (Arc::clone(&chunks), self.kernel, self.taken);
+            let chunks = Arc::clone(&chunks);
+            let kernel = self.kernel;
+            let index = self.taken;
             self.ahead.push(WordChunk { chunks, kernel, separators: self.separators, index, text, lines, len: 0 });
             self.taken += 1;
         }

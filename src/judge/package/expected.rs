@@ -13,7 +13,7 @@ const AMOUNT: &str = "constexpr double AMOUNT = ";
 const SURE_MIB_A_SECOND: f64 = 350.0;
 
 #[derive(Debug, Clone)]
-pub struct Specimen {
+pub struct ExpectedSubmission {
     /// Within a package, such as `submissions/accepted/fast.cpp`.
     pub path: String,
     /// Each one's name within the program, and its bytes.
@@ -23,7 +23,7 @@ pub struct Specimen {
     pub probe: Option<Probe>,
 }
 
-impl Specimen {
+impl ExpectedSubmission {
     /// What reports call it.
     pub fn name(&self) -> &str {
         Self::name_at(&self.path)
@@ -37,8 +37,8 @@ impl Specimen {
 
 /// All the programs of a problem.
 #[derive(Debug)]
-pub struct Specimens {
-    pub programs: Vec<Specimen>,
+pub struct ExpectedSubmissions {
+    pub programs: Vec<ExpectedSubmission>,
     /// The path of each that was left out, and a line that says why.
     pub omissions: Vec<(String, String)>,
 }
@@ -64,7 +64,9 @@ pub enum Probe {
 impl Probe {
     /// In the unit that the first line of its source names.
     pub fn amount(self, limits: RunLimits) -> f64 {
-        let (seconds, memory, output) = (limits.time.as_secs_f64(), limits.memory_mib as f64, limits.output_mib as f64);
+        let seconds = limits.time.as_secs_f64();
+        let memory = limits.memory_mib as f64;
+        let output = limits.output_mib as f64;
         let amount = match self {
             Self::FixedWork => (20.0 * seconds).min(50.0),
             Self::TimeUnder => 0.75 * seconds,
@@ -85,7 +87,7 @@ impl Probe {
         (amount * 1e3).round() / 1e3
     }
 
-    /// As in [`Specimen::allowed`].
+    /// As in [`ExpectedSubmission::allowed`].
     pub fn allowed(self, limits: RunLimits) -> Vec<Verdict> {
         let verdicts: &[Verdict] = match self {
             Self::TimeOver => &[Verdict::TimeLimit],
@@ -137,8 +139,8 @@ pub struct ManifestEntry {
 impl Manifest {
     pub const VERSION: u32 = 1;
 
-    pub fn new(limits: RunLimits, programs: &[Specimen]) -> Self {
-        let entry = |program: &Specimen| ManifestEntry {
+    pub fn new(limits: RunLimits, programs: &[ExpectedSubmission]) -> Self {
+        let entry = |program: &ExpectedSubmission| ManifestEntry {
             path: program.path.clone(),
             expected: program.allowed[0].to_string(),
             allowed: program.allowed.iter().map(Verdict::to_string).collect(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::expected::{Specimen, Specimens};
+use super::expected::{ExpectedSubmission, ExpectedSubmissions};
 use super::game_programs;
 use crate::engine::format::GeneratorOptions;
 use crate::engine::math::modular::MODULUS;
@@ -42,14 +42,14 @@ impl<'a> GameContents<'a> {
     }
 
     /// The game's programs. The probes know the tests that a package of any format has with the default seed.
-    pub fn default_specimens(game: &'a Game, given: GivenLimits) -> Outcome<Specimens> {
+    pub fn expected_by_default(game: &'a Game, given: GivenLimits) -> Outcome<ExpectedSubmissions> {
         let mut contents = Self::new(game);
         let mut engine = Engine::new();
         for subtask in (0..game.limits.subtasks.len()).map(Some).chain([None]) {
             contents.secret_tests(&mut engine, subtask, 0)?;
         }
-        Ok(Specimens {
-            programs: contents.specimens(given, given.over(RunLimits::of_game(game))),
+        Ok(ExpectedSubmissions {
+            programs: contents.programs(given, given.over(RunLimits::of_game(game))),
             omissions: Vec::new(),
         })
     }
@@ -69,9 +69,9 @@ impl<'a> GameContents<'a> {
     /// Gives the test's cases and piles. An illegal one is a fault of this program, and not the user's.
     fn check(&self, engine: &mut Engine, test: &TestFile, limits: &Limits) -> Outcome<(u64, u64)> {
         let measured = validate(engine, limits.layout, Some(limits), Input::bytes(&test.input), false);
-        measured.map(|measured| (measured.cases, measured.total_piles)).map_err(|error| {
-            Failure::unable(format!("the test {} of {} failed validation: {error}", test.name, self.game.name))
-        })
+        measured
+            .map(|measured| (measured.cases, measured.total_piles))
+            .map_err(|error| unable!("the test {} of {} failed validation: {error}", test.name, self.game.name))
     }
 }
 
@@ -85,7 +85,8 @@ impl GameContents<'_> {
         let contest = self.game.limits;
         let limits =
             Limits { max_value: subtask.map_or(contest.max_value, |at| contest.subtasks[at].max_value), ..contest };
-        let (mut tests, corners) = (Vec::new(), assets::of(self.game, "corners.in"));
+        let mut tests = Vec::new();
+        let corners = assets::of(self.game, "corners.in");
         // They are written for the whole problem, so an easier subtask may have no place for them.
         if limits.max_value == contest.max_value || limits.allow(&read_test(limits.layout, corners.as_bytes())) {
             tests.push(TestFile { name: "corners".to_owned(), input: corners.into() });
@@ -158,7 +159,7 @@ impl GameContents<'_> {
         assets::text("validators/answer.cpp").replace(PLACE_FOR_LIMITS, &constants)
     }
 
-    pub fn specimens(&self, given: GivenLimits, limits: RunLimits) -> Vec<Specimen> {
+    pub fn programs(&self, given: GivenLimits, limits: RunLimits) -> Vec<ExpectedSubmission> {
         let submissions = game_programs::submissions(self.game, given, self.has_load);
         submissions.chain(game_programs::probes(self.game, limits, &self.spared)).collect()
     }
@@ -233,7 +234,8 @@ mod tests {
         static TOO_LARGE: [Profile; 1] =
             [Profile { name: "too-large", pile: |case, _| case.bounds.max_value + 1, ..Profile::UNIFORM }];
         let game = Game { profiles: &TOO_LARGE, ..games().nth(1).unwrap() };
-        let (mut export, engine) = (GameContents::new(&game), &mut Engine::new());
+        let mut export = GameContents::new(&game);
+        let engine = &mut Engine::new();
         for (outcome, name, most) in [
             (export.secret_tests(engine, None, 0).map(drop), "too-large", 10_000),
             (export.secret_tests(engine, Some(0), 0).map(drop), "too-large", 10),

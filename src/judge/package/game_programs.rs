@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::expected::{Probe, Specimen};
+use super::expected::{ExpectedSubmission, Probe};
 use super::rules::filed_under;
 use crate::games::game::{Game, assets};
 use crate::judge::limits::{GivenLimits, RunLimits};
@@ -36,14 +36,20 @@ pub fn checksum(input: &[u8]) -> u32 {
     digits.fold(0, |sum: u32, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
-fn specimen(path: String, source: String, allowed: Vec<Verdict>, probe: Option<Probe>) -> Specimen {
+fn expected_submission(
+    path: String,
+    source: String,
+    allowed: Vec<Verdict>,
+    probe: Option<Probe>,
+) -> ExpectedSubmission {
     let file = path.rsplit('/').next().unwrap_or_default().to_owned();
-    Specimen { path, files: vec![(file, source.into())], allowed, probe }
+    ExpectedSubmission { path, files: vec![(file, source.into())], allowed, probe }
 }
 
 /// Those whose verdicts still hold with the `given` limits, and with load tests if there are any.
-pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iterator<Item = Specimen> {
-    let (own, limits) = (RunLimits::of_game(game), given.over(RunLimits::of_game(game)));
+pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iterator<Item = ExpectedSubmission> {
+    let own = RunLimits::of_game(game);
+    let limits = given.over(RunLimits::of_game(game));
     let is_tight = has_load || limits.time < own.time || limits.memory_mib < own.memory_mib;
     assets::submissions(game).into_iter().filter_map(move |(name, source)| {
         let verdict = filed_under(name.split('/').next()?, true)?.required[0];
@@ -53,12 +59,12 @@ pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iter
             _ => name != MEMORY_HOG || limits.memory_mib < HOGGED_MIB,
         };
         let allowed = [verdict].into_iter().chain((name == MEMORY_HOG).then_some(Verdict::MemoryLimit)).collect();
-        holds.then(|| specimen(format!("submissions/{name}"), source.to_owned(), allowed, None))
+        holds.then(|| expected_submission(format!("submissions/{name}"), source.to_owned(), allowed, None))
     })
 }
 
 /// They act on every test but the `spared` ones, so on any that they have not heard of.
-pub fn probes(game: &Game, limits: RunLimits, spared: &BTreeSet<u32>) -> [Specimen; 12] {
+pub fn probes(game: &Game, limits: RunLimits, spared: &BTreeSet<u32>) -> [ExpectedSubmission; 12] {
     let spared = Vec::from_iter(spared.iter().map(u32::to_string));
     let spared: String = spared.chunks(8).map(|row| format!("    {},\n", row.join(", "))).collect();
     let solution = assets::of(game, &format!("submissions/{QUICKEST}"));
@@ -67,6 +73,6 @@ pub fn probes(game: &Game, limits: RunLimits, spared: &BTreeSet<u32>) -> [Specim
         let numbers = format!("{}\nconstexpr unsigned SPARED[] = {{\n{spared}}};", probe.amount_line(limits));
         let frame = assets::text("probes/frame.cpp").replace(PLACE_FOR_NUMBERS, &numbers);
         let source = format!("{purpose}\n{frame}\n{action}\n{solution}");
-        specimen(format!("probes/{name}.cpp"), source, probe.allowed(limits), Some(probe))
+        expected_submission(format!("probes/{name}.cpp"), source, probe.allowed(limits), Some(probe))
     })
 }

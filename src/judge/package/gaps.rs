@@ -73,7 +73,8 @@ impl Gaps<'_> {
 
     fn in_metadata(&mut self) -> Outcome {
         let Package { metadata, tree, .. } = self.package;
-        let (yaml, limits) = (&metadata.yaml, &metadata.yaml.limits);
+        let yaml = &metadata.yaml;
+        let limits = &metadata.yaml.limits;
         self.unknown_keys(METADATA, "", yaml.others.keys(), ProblemSettings::OTHER_KEYS);
         let own = if metadata.is_legacy { "time_multiplier time_safety_margin" } else { "time_multipliers" };
         self.unknown_keys(METADATA, "limits.", keys(limits), &format!("{} {own}", ProblemSettings::LIMIT_KEYS));
@@ -189,7 +190,8 @@ impl Gaps<'_> {
     }
 
     fn in_submissions(&mut self) -> Outcome {
-        let (tree, submissions) = (&self.package.tree, self.package.submissions()?);
+        let tree = &self.package.tree;
+        let submissions = self.package.submissions()?;
         for file in
             tree.list("submissions")?.iter().filter(|name| !tree.path(name).is_dir() && *name != SUBMISSION_SETTINGS)
         {

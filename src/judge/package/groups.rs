@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::Package;
 use super::format::{GROUP_FILES, GroupSettings, SAMPLE, SECRET, from_map, words};
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 
 impl Package {
     /// As a path from `data`. It may be named so, or by its last part, or by the number that ends that.
@@ -31,12 +31,12 @@ impl Package {
         let is_deeper =
             name.starts_with("secret/") && !name.contains("..") && self.tree.path(&format!("data/{name}")).is_dir();
         found.cloned().or(is_deeper.then(|| name.to_owned())).ok_or_else(|| {
-            Failure::unable(format!(
+            unable!(
                 "{} has no group \"{}\": choose from {}",
                 self.tree.name,
                 printable(name),
                 printable(groups.join(", "))
-            ))
+            )
         })
     }
 

@@ -45,9 +45,9 @@ impl PackageMetadata {
             kinds.iter().find(|kind| ["interactive", "multi-pass", "submit-answer"].contains(&kind.as_str()))
         {
             let scope = "only those whose solution reads one input and prints one output";
-            return Err(Failure::unable(format!("{}: {kind} problems are not supported: {scope}", tree.name)));
+            return Err(unable!("{}: {kind} problems are not supported: {scope}", tree.name));
         }
-        let refuse = |cause: String| Err(Failure::unable(format!("{}: {}", tree.title(METADATA), printable(cause))));
+        let refuse = |cause: String| Err(unable!("{}: {}", tree.title(METADATA), printable(cause)));
         let choices = [
             ("type", &yaml.kind, &["pass-fail", "scoring"][..]),
             ("validation", &yaml.validation, &["default", "custom", "score"]),
@@ -88,7 +88,8 @@ impl PackageMetadata {
             let value = yaml.limits.pointer(&format!("/{key}")).filter(|value| !value.is_null());
             value.map(|value| positive(METADATA, key, scalar(value))).transpose()
         };
-        let (mut seconds, mut overruled) = (limit("time_limit")?, Vec::new());
+        let mut seconds = limit("time_limit")?;
+        let mut overruled = Vec::new();
         for file in [TIME_LIMIT_FILE, DOMJUDGE_SETTINGS].into_iter().filter(|file| tree.path(file).exists()) {
             let text = String::from_utf8_lossy(&tree.read(file)?).into_owned();
             let setting =
@@ -138,7 +139,8 @@ impl PackageMetadata {
                 .map(|(variant, value)| (format!("{name}.{variant}"), scalar(value)));
             constants.extend(variants.chain([(name.clone(), value.clone()), (format!("{name}.value"), value)]));
         }
-        let (is_custom, validator_flags) = (kinds.iter().any(|kind| kind == "custom"), words(&yaml.validator_flags));
+        let is_custom = kinds.iter().any(|kind| kind == "custom");
+        let validator_flags = words(&yaml.validator_flags);
         Ok(Self {
             is_legacy,
             is_custom,
@@ -157,7 +159,8 @@ impl PackageMetadata {
 
     /// `text` with the value of each constant in place of its `{{name}}`.
     pub fn substitute(&self, text: &[u8]) -> Vec<u8> {
-        let (mut result, mut done) = (Vec::with_capacity(text.len()), 0);
+        let mut result = Vec::with_capacity(text.len());
+        let mut done = 0;
         for start in (0..text.len()).filter(|&at| text[at..].starts_with(b"{{")) {
             let rest = &text[start + 2..];
             let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte)).count();

@@ -1,6 +1,7 @@
 //! A problem that is a package in the Kattis format, legacy or 2025-09, as DOMjudge and BAPCtools also use it.
 
 mod expected;
+mod expected_reader;
 mod format;
 mod game_contents;
 mod game_programs;
@@ -9,7 +10,6 @@ mod groups;
 mod metadata;
 mod programs;
 mod rules;
-mod specimens;
 mod submissions;
 mod tree;
 
@@ -17,7 +17,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub use self::expected::{MANIFEST, Manifest, Probe, Specimen, Specimens};
+pub use self::expected::{ExpectedSubmission, ExpectedSubmissions, MANIFEST, Manifest, Probe};
 pub use self::format::{
     DOMJUDGE_SETTINGS, GroupSettings, METADATA, ProblemSettings, SAMPLE, SECRET, TIME_LIMIT_FILE, Version, to_yaml,
 };
@@ -26,7 +26,7 @@ use self::metadata::PackageMetadata;
 pub use self::rules::{Activity, Expectation, Invocation, OwnTests, Submission, matches_within};
 pub use self::tree::short_name;
 use self::tree::{PackageTree, is_program, program_files};
-use super::build::{Executable, Language, as_obstacle};
+use super::build::{Executable, Language, as_unable};
 use super::scratch::ScratchFolder;
 use crate::host::process::{Bounds, Rights, Run};
 use crate::host::{Failure, Outcome, lock};
@@ -61,7 +61,9 @@ impl Package {
     pub fn open(path: &Path, rights: &Rights) -> Outcome<(Self, Vec<Script>)> {
         let tree = PackageTree::open(path)?;
         let metadata = PackageMetadata::read(&tree)?;
-        let (mut scripts, mut input_sources, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+        let mut scripts = Vec::new();
+        let mut input_sources = Vec::new();
+        let mut unknown = Vec::new();
         let is_script = |name: &String| Path::new(name).extension().is_some_and(|end| end == SCRIPT_EXTENSION);
         for entry in tree.input_validators()? {
             let within = tree.list(&entry)?;
@@ -87,9 +89,8 @@ impl Package {
 
     fn build_all(&self, sources: &[String]) -> Outcome<Vec<BuiltProgram>> {
         let build = |source: &String| {
-            let unknown =
-                || Failure::unable(format!("{} is not in {}", self.tree.title(source), Language::all_names()));
-            self.build_program(source, false).map_err(as_obstacle)?.ok_or_else(unknown)
+            let unknown = || unable!("{} is not in {}", self.tree.title(source), Language::all_names());
+            self.build_program(source, false).map_err(as_unable)?.ok_or_else(unknown)
         };
         sources.iter().map(build).collect()
     }
@@ -128,7 +129,7 @@ impl Package {
     pub fn arguments(&self, test: &Path) -> Outcome<Vec<String>> {
         let name = self.test_name(test);
         if self.tree.path(&format!("data/{name}.files")).is_dir() {
-            return Err(Failure::unable(format!("{name}: a test that comes with files of its own is not supported")));
+            return Err(unable!("{name}: a test that comes with files of its own is not supported"));
         }
         self.setting(&name, |settings| settings.args, "")
     }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::tree::{has_scripts, is_program, language, program_files};
 use super::{BuiltProgram, Package};
-use crate::host::{Failure, Outcome, lock};
+use crate::host::{Outcome, lock};
 use crate::judge::build::{Executable, Language, Toolchain};
 use crate::judge::scratch::ScratchFolder;
 
@@ -40,8 +40,10 @@ impl Package {
 
     /// `None` if it is in no known language.
     pub(super) fn build_program(&self, name: &str, is_submission: bool) -> Outcome<Option<BuiltProgram>> {
-        let (source, title) = (self.tree.path(name), self.tree.title(name));
-        let (has_scripts, language) = (!is_submission && has_scripts(&source), language(&source));
+        let source = self.tree.path(name);
+        let title = self.tree.title(name);
+        let has_scripts = !is_submission && has_scripts(&source);
+        let language = language(&source);
         if !has_scripts && language.is_none() {
             return Ok(None);
         }
@@ -49,7 +51,7 @@ impl Package {
             let bytes: u64 =
                 program_files(&source).flatten().flat_map(|file| file.metadata()).map(|file| file.len()).sum();
             if bytes > most {
-                return Err(Failure::at_fault(format!("{title} has {bytes} bytes, and limits.code allows {most}")));
+                return Err(at_fault!("{title} has {bytes} bytes, and limits.code allows {most}"));
             }
         }
         let toolchain = self.toolchain_for(is_submission);
@@ -59,7 +61,7 @@ impl Package {
         let copied = std::iter::once(&source).chain(&included).try_for_each(|from| self.copy(from, scratch.root()));
         let folder = copied
             .and_then(|()| std::path::absolute(scratch.root()))
-            .map_err(|error| Failure::unable(format!("{title}: cannot copy it to the temporary folder: {error}")))?;
+            .map_err(|error| unable!("{title}: cannot copy it to the temporary folder: {error}"))?;
         lock(&self.built.folders).push(scratch);
         let executable = match language.filter(|_| !has_scripts) {
             None => Executable::of_scripts(&folder, &title, &toolchain)?,
@@ -86,11 +88,7 @@ impl Package {
             _ => sources = vec!["output_validator".to_owned()],
         }
         if sources.is_empty() && (self.metadata.is_custom || !self.tree.list("output_validators")?.is_empty()) {
-            return Err(Failure::unable(format!(
-                "{} has no output validator in {}",
-                self.tree.name,
-                Language::all_names()
-            )));
+            return Err(unable!("{} has no output validator in {}", self.tree.name, Language::all_names()));
         }
         Ok(sources)
     }

@@ -6,15 +6,16 @@ use serde_json::Value;
 use super::Package;
 use super::format::{SUBMISSION_SETTINGS, words};
 use super::rules::{ANY, Expectation, Submission, filed_under, matches_within};
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 use crate::judge::verdict::Verdict;
 
 const MOST_PATTERNS: usize = 1000;
 
 /// `{a,b}.py` is two patterns.
 pub fn patterns(key: &str) -> Option<Vec<Pattern>> {
-    let (mut waiting, mut done) = (vec![key.trim_end_matches('/').to_owned()], Vec::new());
+    let mut waiting = vec![key.trim_end_matches('/').to_owned()];
+    let mut done = Vec::new();
     while let Some(pattern) = waiting.pop() {
         match pattern.split_once('}').and_then(|(start, end)| Some((start.rsplit_once('{')?, end))) {
             Some(((start, choices), end)) => {
@@ -33,11 +34,9 @@ impl Package {
         let verdicts = |key: &str, default: Vec<Verdict>| {
             let parse = |name: &String| {
                 ANY.iter().copied().find(|verdict| verdict.package_name() == name).ok_or_else(|| {
-                    let (title, known) = (
-                        self.tree.title(SUBMISSION_SETTINGS),
-                        Verdict::OF_PACKAGES.map(Verdict::package_name).join(" "),
-                    );
-                    Failure::unable(format!("{title}: {key} has \"{}\", which is none of {known}", printable(name)))
+                    let title = self.tree.title(SUBMISSION_SETTINGS);
+                    let known = Verdict::OF_PACKAGES.map(Verdict::package_name).join(" ");
+                    unable!("{title}: {key} has \"{}\", which is none of {known}", printable(name))
                 })
             };
             rules.get(key).map_or(Ok(default), |names| words(names).iter().map(parse).collect())
@@ -50,15 +49,12 @@ impl Package {
     }
 
     fn submission(&self, name: &str, settings: &Value) -> Outcome<Submission> {
-        let (folder, is_legacy) = (name.split('/').next().unwrap_or_default(), self.metadata.is_legacy);
+        let folder = name.split('/').next().unwrap_or_default();
+        let is_legacy = self.metadata.is_legacy;
         let open = |tests: Vec<Pattern>| Expectation { tests, permitted: ANY.into(), required: ANY.into() };
         let parse = |key: &str| {
             patterns(key).ok_or_else(|| {
-                Failure::unable(format!(
-                    "{}: \"{}\" is no pattern",
-                    self.tree.title(SUBMISSION_SETTINGS),
-                    printable(key)
-                ))
+                unable!("{}: \"{}\" is no pattern", self.tree.title(SUBMISSION_SETTINGS), printable(key))
             })
         };
         let has_verdicts = |rules: &Value| rules.get("permitted").or(rules.get("required")).is_some();
@@ -66,8 +62,9 @@ impl Package {
         // The key that is a folder's name changes its defaults. Any other adds to them.
         let default =
             filed_under(folder, is_legacy).or_else(|| has_verdicts(&settings[folder]).then(|| open(Vec::new())));
-        let (mut expectations, mut is_timed) =
-            (Vec::from_iter(default.map(|default| self.amended(default, &settings[folder])).transpose()?), true);
+        let mut expectations =
+            Vec::from_iter(default.map(|default| self.amended(default, &settings[folder])).transpose()?);
+        let mut is_timed = true;
         for (key, rules) in settings.as_object().into_iter().flatten() {
             if !matches_within(&parse(key)?, name) {
                 continue;

@@ -11,7 +11,7 @@ use super::expected::MANIFEST;
 use super::format::{METADATA, TIME_LIMIT_FILE};
 use crate::host::files::resolve;
 use crate::host::text::{printable, size};
-use crate::host::{Failure, Outcome, parse_yaml, read_text};
+use crate::host::{Failure, Outcome, parse_yaml, read_text, reading};
 use crate::judge::build::Language;
 use crate::judge::scratch::ScratchFolder;
 
@@ -41,7 +41,8 @@ fn describes_problem(relative: &Path) -> bool {
 impl PackageTree {
     pub fn open(path: &Path) -> Outcome<Self> {
         let origin = PathBuf::from_iter(path.components());
-        let (name, folder) = (printable(&origin), origin.clone());
+        let name = printable(&origin);
+        let folder = origin.clone();
         let mut tree = Self { origin, name, top: PathBuf::new(), folder, _unpacked: None };
         if !path.is_dir() {
             tree.folder = tree._unpacked.insert(ScratchFolder::new()?).root().to_owned();
@@ -49,7 +50,7 @@ impl PackageTree {
         }
         if ![METADATA, MANIFEST].iter().any(|file| tree.path(file).exists()) {
             let remedy = "tests go after PROBLEM, which is a game, a .ctd script, a package or `any`";
-            return Err(Failure::unable(format!("{} is no package, since it has no {METADATA}: {remedy}", tree.name)));
+            return Err(unable!("{} is no package, since it has no {METADATA}: {remedy}", tree.name));
         }
         Ok(tree)
     }
@@ -149,7 +150,7 @@ impl PackageTree {
         }
         let names = fs::read_dir(path)
             .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>());
-        let mut names = names.map_err(|error| Failure::reading(self.title(folder), error))?;
+        let mut names = names.map_err(reading(self.title(folder)))?;
         names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && name != "__pycache__");
         names.sort();
         Ok(names.iter().map(|name| format!("{folder}/{}", name.display()).trim_start_matches('/').to_owned()).collect())
@@ -164,9 +165,7 @@ impl PackageTree {
         if !self.path(name).exists() {
             return Ok(Value::Null);
         }
-        let invalid = |cause: &dyn std::fmt::Display| {
-            Failure::unable(format!("{}: {}", self.title(name), printable(cause.to_string())))
-        };
+        let invalid = |cause: &dyn std::fmt::Display| unable!("{}: {}", self.title(name), printable(cause.to_string()));
         let value: Value = parse_yaml(&edit(&self.read(name)?)).map_err(|error| invalid(&error))?;
         if value.is_object() || value.is_null() { Ok(value) } else { Err(invalid(&"expected lines of `key: value`")) }
     }

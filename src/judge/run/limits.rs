@@ -36,8 +36,8 @@ pub enum OutputLimit {
 impl Limits {
     /// The problem's own. For a package that states no time limit, see [`crate::tools::run::submissions`].
     pub fn of(problem: &Problem) -> Self {
-        let (own, rules) =
-            (problem.limits, problem.package().map(|package| package.metadata.output_rules).unwrap_or_default());
+        let own = problem.limits;
+        let rules = problem.package().map(|package| package.metadata.output_rules).unwrap_or_default();
         let output = own.output_mib << 20;
         Self {
             time: own.time,
@@ -73,7 +73,8 @@ impl Limits {
     pub(super) fn verdict_on(&self, finished: &Finished, bounds: &Bounds) -> Option<(Verdict, String)> {
         let too_slow = |what: &str| {
             let [wall, cpu] = [Clock::Wall, Clock::Cpu].map(|clock| finished.time(clock).as_secs_f64());
-            let (limit, unit) = (self.time.as_secs_f64(), if self.clock == Clock::Cpu { " of CPU" } else { "" });
+            let limit = self.time.as_secs_f64();
+            let unit = if self.clock == Clock::Cpu { " of CPU" } else { "" };
             (Verdict::TimeLimit, format!("it {what} {wall:.2} s ({cpu:.2} s of CPU), and the limit is {limit} s{unit}"))
         };
         Some(match (&finished.end, self.memory.map(size)) {
@@ -81,7 +82,7 @@ impl Limits {
                 (Verdict::MemoryLimit, format!("it used {}, and the limit is {limit}", size(finished.peak_memory)))
             }
             // The JVM was told the limit, and keeps to it by itself.
-            (End::Exit(1..), Some(limit)) if finished.last_words().contains("java.lang.OutOfMemoryError") => {
+            (End::Exit(1..), Some(limit)) if finished.crash_message().contains("java.lang.OutOfMemoryError") => {
                 (Verdict::MemoryLimit, format!("the JVM ran out of heap under the limit of {limit}"))
             }
             (End::KilledForOutput, _) => {
@@ -95,7 +96,7 @@ impl Limits {
             _ if finished.time(self.clock) > self.time => too_slow("took"),
             (End::Exit(0), _) => return None,
             (End::KilledForProcesses, _) => (Verdict::RuntimeError, format!("it was {}", finished.end)),
-            (end, _) => (Verdict::RuntimeError, format!("it ended with {end}{}", finished.last_words())),
+            (end, _) => (Verdict::RuntimeError, format!("it ended with {end}{}", finished.crash_message())),
         })
     }
 }

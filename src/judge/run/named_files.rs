@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::host::process::{End, Finished, Run};
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Outcome, reading, writing};
 
 #[derive(Debug, Clone, Default)]
 pub struct NamedFiles {
@@ -34,13 +34,13 @@ impl NamedFiles {
             let path = Path::new(word);
             let is_on_the_path = place == 0 && path.components().count() == 1;
             if !is_on_the_path && !is_named(word) && path.exists() {
-                *word = std::path::absolute(path).map_err(|error| Failure::reading(printable(path), error))?.into();
+                *word = std::path::absolute(path).map_err(reading(path))?.into();
             }
         }
         if let Some(copy) = self.input.as_ref().map(|name| folder.join(name)) {
             // A link would not do, since C++'s `fstream` opens a file for writing too.
             let copied = File::open(&run.input).and_then(|mut test| io::copy(&mut test, &mut File::create_new(&copy)?));
-            let len = copied.map_err(|error| Failure::writing(printable(&copy), error))?;
+            let len = copied.map_err(writing(&copy))?;
             run.bounds.files = run.bounds.files.saturating_add(len);
             if !self.are_optional {
                 run.input = "/dev/null".into();
@@ -52,13 +52,14 @@ impl NamedFiles {
     /// Puts the file that the program wrote in place of what it printed. Gives its name, if it is missing.
     pub(super) fn collect(&self, run: &Run, folder: &Path, finished: &mut Finished) -> Outcome<Option<String>> {
         let (Some(name), Some(output)) = (&self.output, &run.output) else { return Ok(None) };
-        let (written, failed) = (folder.join(name), |error| Failure::writing(printable(output), error));
+        let written = folder.join(name);
+        let failed = writing(output);
         // A link could lead to the answer.
         if !written.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
             let emptied = (!self.are_optional).then(|| fs::write(output, b"").map(|()| printable(name)));
             return emptied.transpose().map_err(failed);
         }
-        let mut written = File::open(&written).map_err(|error| Failure::reading(printable(name), error))?;
+        let mut written = File::open(&written).map_err(reading(name))?;
         let copied =
             File::create(output).and_then(|mut copy| io::copy(&mut (&mut written).take(run.bounds.output), &mut copy));
         if copied.and_then(|_| written.read(&mut [0])).map_err(failed)? > 0 && finished.end != End::KilledForMemory {

@@ -36,7 +36,8 @@ impl Catalog {
 
     /// The files that go by any of `names`, each once.
     pub fn find(&mut self, names: &[PathBuf]) -> Vec<InputFile> {
-        let (mut found, mut asked) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut asked = Vec::new();
         for name in names {
             name.parent().into_iter().for_each(|folder| self.read(folder));
             let key = key(name);

@@ -38,7 +38,8 @@ fn starts_with_digit(word: &OsStr) -> bool {
 
 /// `word` in lower case, with a capital, and in capitals.
 pub fn letter_cases(word: &str) -> [String; 3] {
-    let (lower, upper) = (word.to_ascii_lowercase(), word.to_ascii_uppercase());
+    let lower = word.to_ascii_lowercase();
+    let upper = word.to_ascii_uppercase();
     let capitalised = upper.chars().take(1).chain(lower.chars().skip(1)).collect();
     [lower, capitalised, upper]
 }

@@ -51,7 +51,8 @@ pub fn either(files: &[InputFile]) -> String {
 
 impl TestEntry {
     pub fn new(input: InputFile, relative: PathBuf) -> Self {
-        let (convention, relative) = (TestName::new(input.path()).convention(), TestName::new(&relative));
+        let convention = TestName::new(input.path()).convention();
+        let relative = TestName::new(&relative);
         let result = relative.answers(convention).swap_remove(0);
         Self {
             input,
@@ -83,7 +84,8 @@ impl TestEntry {
             let name = TestName::new(answer.path()).path().to_string_lossy().to_ascii_lowercase();
             suffix.is_some_and(|suffix| name.ends_with(&suffix.to_ascii_lowercase()))
         };
-        let (name, preferred) = (self.input.name(), Vec::from_iter(self.answers.iter().filter(has_suffix)));
+        let name = self.input.name();
+        let preferred = Vec::from_iter(self.answers.iter().filter(has_suffix));
         match (&self.answers[..], &preferred[..]) {
             _ if self.shares_answer => {
                 Err(format!("{name}: its answer is ambiguous: {} fits another input too", either(&self.answers)))

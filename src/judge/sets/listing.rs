@@ -55,12 +55,13 @@ pub fn list_folder(folder: &Path, depth: usize) -> Vec<Listed> {
             // Nobody may ever write to a FIFO that was only found.
             Ok(entry) => {
                 let cause = "this is a FIFO, socket or device, and those are read only when they are named";
-                let failure = Failure::unable(format!("{}: {cause}", printable(entry.path())));
+                let failure = unable!("{}: {cause}", printable(entry.path()));
                 (InputFile::refused(entry.path(), failure), false)
             }
             Err(error) => {
                 // With no cause, it is a link to a folder above, whose files are found anyway.
-                let (path, cause) = (error.path().unwrap_or(folder), error.io_error()?);
+                let path = error.path().unwrap_or(folder);
+                let cause = error.io_error()?;
                 if error.depth() > 0 && path.file_name().is_some_and(is_hidden) {
                     return None;
                 }
@@ -76,7 +77,7 @@ pub fn list_folder(folder: &Path, depth: usize) -> Vec<Listed> {
 }
 
 fn list_zip(path: &Path) -> Outcome<Vec<Listed>> {
-    let refuse = |cause: String| Failure::at_fault(format!("{}: {cause}", printable(path)));
+    let refuse = |cause: String| at_fault!("{}: {cause}", printable(path));
     let damaged = |error: ZipError| match error {
         ZipError::Io(error) if error.raw_os_error().is_some() => Failure::reading(printable(path), error),
         _ => refuse(format!("the zip is damaged or cut short ({error})")),
@@ -92,7 +93,8 @@ fn list_zip(path: &Path) -> Outcome<Vec<Listed>> {
             zip.len()
         )));
     }
-    let (shared, mut files) = (Arc::<Path>::from(path), Vec::new());
+    let shared = Arc::<Path>::from(path);
+    let mut files = Vec::new();
     for listed in zip.files().map_err(damaged)? {
         let listed = listed.map_err(damaged)?;
         let overlap = || refuse("the zip is damaged: its entries hold more than it has room for".to_owned());
@@ -120,6 +122,6 @@ fn list_entry(name: &Path, entry: ZipEntry) -> Option<Listed> {
         Some(obstacle) => format!("{obstacle}: unpack the zip first"),
         None => return Some(Listed { relative, file: InputFile::zipped(path, entry), may_hide_tests: false }),
     };
-    let failure = Failure::at_fault(format!("{}: {cause}", printable(&path)));
+    let failure = at_fault!("{}: {cause}", printable(&path));
     Some(Listed { relative, file: InputFile::refused(&path, failure), may_hide_tests: false })
 }

@@ -36,7 +36,8 @@ pub struct TestSet {
 impl TestSet {
     /// The tests that `paths` name, in order. None at all is standard input.
     pub fn find(paths: &[PathBuf], selection: Selection) -> Outcome<Self> {
-        let (mut tests, mut omissions) = (Vec::new(), Omissions::default());
+        let mut tests = Vec::new();
+        let mut omissions = Omissions::default();
         for path in paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("-"))) {
             let input = InputFile::new(path);
             if is_tree(path) {
@@ -102,7 +103,7 @@ impl TestSet {
     }
 
     /// Names the ambiguous answers, and those missing from a folder or zip unless the set has none at all.
-    pub fn doubt_pairings(&mut self) {
+    pub fn warn_of_unpaired(&mut self) {
         let has_answers = self.tests.iter().chain(&self.elsewhere).any(|test| !test.answers.is_empty());
         let doubt = |test: &TestEntry| match self.answer(test) {
             Ok(answer) => (has_answers && answer.is_none() && !test.is_named && test.input.refusal().is_none())

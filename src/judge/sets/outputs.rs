@@ -8,7 +8,7 @@ use super::catalog::Catalog;
 use super::conventions::TestName;
 use super::entry::{Skipped, TestEntry, either};
 use super::listing::list;
-use super::search::Semblance;
+use super::search::FileKind;
 use crate::host::text::printable;
 use crate::host::{Failure, Outcome};
 use crate::judge::inputs::InputFile;
@@ -25,7 +25,8 @@ impl TestEntry {
 
     /// An output may also have its input's name, and need not be in an `out` folder.
     fn outputs_under(&self, folder: &Path) -> Vec<PathBuf> {
-        let (mut names, own) = (self.answers_under(folder), self.relative.path());
+        let mut names = self.answers_under(folder);
+        let own = self.relative.path();
         names.extend([own.to_owned(), self.relative.with_suffix(".txt")].map(|name| folder.join(name)));
         if let Some(above) = own.parent().filter(|_| self.relative.is_in_inputs_folder()).and_then(Path::parent) {
             let lifted =
@@ -45,7 +46,7 @@ impl TestSet {
     }
 
     /// Names the files in `folder` that a judge could take in place of the results.
-    pub fn doubt_stale_answers(&mut self, folder: &Path) {
+    pub fn warn_of_stale_answers(&mut self, folder: &Path) {
         let mut catalog = Catalog::default();
         for test in self.tests.iter().filter(|test| test.input.refusal().is_none()) {
             let result = folder.join(&test.result);
@@ -53,7 +54,8 @@ impl TestSet {
                 [&InputFile::new(&result), &test.input].iter().any(|own| own.place() == file.place())
             };
             for stale in catalog.find(&test.answers_under(folder)).iter().filter(|file| !is_known(file)) {
-                let (stale, result) = (stale.name(), printable(&result));
+                let stale = stale.name();
+                let result = printable(&result);
                 self.omissions
                     .remarks
                     .warnings
@@ -70,7 +72,8 @@ impl TestSet {
         {
             return Err(failure.clone());
         }
-        let (mut catalog, mut used) = (Catalog::of(&listed), HashSet::new());
+        let mut catalog = Catalog::of(&listed);
+        let mut used = HashSet::new();
         let own_files: HashSet<_> =
             self.files().chain(self.elsewhere.iter().flat_map(TestEntry::files)).filter_map(InputFile::place).collect();
         let mut outputs = Vec::new();
@@ -90,9 +93,9 @@ impl TestSet {
             let is_left =
                 |file: &InputFile| !is_used(file) && !file.place().is_some_and(|place| named.contains(&place));
             for listed in listed.into_iter().filter(|listed| is_left(&listed.file)) {
-                match Semblance::of(&listed) {
-                    Semblance::Other => {}
-                    Semblance::Backup => self.omissions.skipped.push(Skipped::backup(listed.file)),
+                match FileKind::of(&listed) {
+                    FileKind::Other => {}
+                    FileKind::Backup => self.omissions.skipped.push(Skipped::backup(listed.file)),
                     _ => self
                         .omissions
                         .skipped
@@ -122,9 +125,7 @@ impl TestEntry {
         match &found[..] {
             [] => {
                 let wanted = printable(tree.join(self.relative.with_suffix(".out")));
-                Err(Failure::at_fault(format!(
-                    "its output is missing: there is no {wanted}, nor one named as answers are"
-                )))
+                Err(at_fault!("its output is missing: there is no {wanted}, nor one named as answers are"))
             }
             [output] => {
                 if self.answers.len() > 1 {
@@ -132,7 +133,7 @@ impl TestEntry {
                 }
                 Ok(output.clone())
             }
-            all => Err(Failure::unable(format!("{}: its output is ambiguous: {}", self.input.name(), either(all)))),
+            all => Err(unable!("{}: its output is ambiguous: {}", self.input.name(), either(all))),
         }
     }
 }

@@ -139,7 +139,7 @@ impl SetReport {
         let mut counts = BTreeMap::<_, u64>::new();
         self.details.tests.iter().for_each(|test| *counts.entry((test.code, test.verdict.name())).or_default() += 1);
         let counts = counts.iter().map(|((_, verdict), count)| format!(", {count} {verdict}"));
-        format!("{}: {}{}", self.verdict, counted(self.details.tests.len() as u64, "test"), String::from_iter(counts))
+        format!("{}: {}{}", self.verdict, counted(self.details.tests.len(), "test"), String::from_iter(counts))
     }
 
     /// Each remark is a test of its own: failed if it fails the set, and otherwise skipped.

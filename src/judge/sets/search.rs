@@ -16,7 +16,7 @@ use crate::judge::inputs::{InputFile, Io};
 
 /// What a file seems to be, on its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Semblance {
+pub enum FileKind {
     Input(Convention),
     Answer,
     /// A test in no known convention.
@@ -35,10 +35,11 @@ fn starts_with_number(file: &InputFile) -> bool {
     matches!(text.trim_ascii_start(), [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', b'0'..=b'9', ..])
 }
 
-impl Semblance {
+impl FileKind {
     pub fn of(Listed { relative, file, .. }: &Listed) -> Self {
         // The searched folder may itself be the `in` of a convention, but an `out` may be any folder.
-        let (convention, name) = (TestName::new(file.path()).convention(), TestName::new(relative));
+        let convention = TestName::new(file.path()).convention();
+        let name = TestName::new(relative);
         match convention {
             Some(Convention::Kattis) => Self::Input(Convention::Kattis),
             _ if name.is_backup() => Self::Backup,
@@ -67,21 +68,21 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
     };
     let mut catalog = Catalog::of(&listed);
     let picked = listed.into_iter().filter(|listed| listed.may_hide_tests || selection.picks(&listed.relative));
-    let picked: Vec<(Semblance, Listed)> = picked.map(|listed| (Semblance::of(&listed), listed)).collect();
+    let picked: Vec<(FileKind, Listed)> = picked.map(|listed| (FileKind::of(&listed), listed)).collect();
 
     // A pattern that picks nothing that looks like a test is taken at its word.
-    let picks_blindly = !picked.iter().any(|(seems, _)| matches!(seems, Semblance::Input(_) | Semblance::Stray));
-    let is_test = |seems: Semblance, listed: &Listed| match seems {
+    let picks_blindly = !picked.iter().any(|(kind, _)| matches!(kind, FileKind::Input(_) | FileKind::Stray));
+    let is_test = |kind: FileKind, listed: &Listed| match kind {
         _ if selection.own.is_some() => {
-            seems == Semblance::Input(Convention::Kattis) && selection.is_in_a_group(&listed.relative)
+            kind == FileKind::Input(Convention::Kattis) && selection.is_in_a_group(&listed.relative)
         }
-        Semblance::Input(_) => true,
-        Semblance::Stray => !selection.globs.is_empty(),
-        Semblance::Other | Semblance::Backup => !selection.globs.is_empty() && picks_blindly,
-        Semblance::Answer => false,
+        FileKind::Input(_) => true,
+        FileKind::Stray => !selection.globs.is_empty(),
+        FileKind::Other | FileKind::Backup => !selection.globs.is_empty() && picks_blindly,
+        FileKind::Answer => false,
     };
     let (tests, rest): (Vec<_>, Vec<_>) =
-        picked.into_iter().partition(|(seems, listed)| is_test(*seems, listed) || listed.may_hide_tests);
+        picked.into_iter().partition(|(kind, listed)| is_test(*kind, listed) || listed.may_hide_tests);
     let mut tests = Vec::from_iter(tests.into_iter().map(|(_, listed)| TestEntry::new(listed.file, listed.relative)));
     match selection.own {
         // The package format orders tests by their names without `.in`, byte by byte.
@@ -99,16 +100,15 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
     for test in &mut tests {
         test.shares_answer = test.answers.iter().any(|answer| claims[answer.path()] > 1);
     }
-    for (seems, Listed { file, .. }) in rest.into_iter().filter(|(_, listed)| !claims.contains_key(listed.file.path()))
-    {
-        match seems {
-            Semblance::Other => omissions.ignored.push(file.name()),
+    for (kind, Listed { file, .. }) in rest.into_iter().filter(|(_, listed)| !claims.contains_key(listed.file.path())) {
+        match kind {
+            FileKind::Other => omissions.ignored.push(file.name()),
             // Its test may be one that the pattern leaves out.
-            Semblance::Answer if !selection.globs.is_empty() => {}
-            Semblance::Answer => {
+            FileKind::Answer if !selection.globs.is_empty() => {}
+            FileKind::Answer => {
                 omissions.skipped.push(Skipped::gap(file, "it looks like an answer, but no test has it"))
             }
-            Semblance::Backup => omissions.skipped.push(Skipped::backup(file)),
+            FileKind::Backup => omissions.skipped.push(Skipped::backup(file)),
             _ if selection.own.is_some() => {
                 let reason = "it looks like a test, but is no *.in file in data/sample or data/secret";
                 omissions.skipped.push(Skipped::gap(file, reason));
@@ -126,7 +126,7 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
             Some(own) => format!("holds no *.in file in data/{}", printable(own.groups.join(" or data/"))),
             None => "holds no *.in file, nor a test in another convention (--glob picks inputs by name)".to_owned(),
         };
-        return refused(Failure::unable(format!("{}: the {kind} {cause}", printable(tree))));
+        return refused(unable!("{}: the {kind} {cause}", printable(tree)));
     }
     tests
 }

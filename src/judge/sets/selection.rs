@@ -26,7 +26,8 @@ impl Selection {
         let Some(own) = &self.own else { return Some(listed) };
         let relative = listed.relative.strip_prefix(&own.data).ok()?.to_owned();
         let ends_in = |path: &Path, end: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
-        let (name, folder) = (TestName::new(&relative), relative.iter().next()?.to_string_lossy());
+        let name = TestName::new(&relative);
+        let folder = relative.iter().next()?.to_string_lossy();
         let is_left = match self.is_in_a_group(&relative) {
             true => !COMPANIONS.iter().any(|end| ends_in(name.path(), end)),
             // A test in a folder with a misspelt name must not be lost in silence.

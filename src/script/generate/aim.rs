@@ -39,7 +39,8 @@ impl SiteAims {
 /// From `low` to `high`, which are less than 2^126 apart.
 #[inline(always)]
 pub fn between(random: &mut SplitMix64, low: i128, high: i128) -> i128 {
-    let (span, drawn) = ((high - low) as u128 + 1, u128::from(random.draw()));
+    let span = (high - low) as u128 + 1;
+    let drawn = u128::from(random.draw());
     low + if span <= 1 << 64 { (drawn * span) >> 64 } else { (drawn << 64 | u128::from(random.draw())) % span } as i128
 }
 

@@ -1,7 +1,7 @@
 //! Making attempts at a test until the validator accepts one.
 
-use super::draft::{Knobs, TestDraft};
-use super::setback::{Setback, Severity};
+use super::draft::{CountTargets, TestDraft};
+use super::failure::{AttemptFailure, Severity};
 use super::spec::DraftSpec;
 use super::walker::Walker;
 use crate::script::machine::{Halt, Interpreter};
@@ -10,23 +10,24 @@ const ATTEMPTS: u32 = 3000;
 
 impl DraftSpec<'_> {
     /// A legal test of up to `most_bytes`. The error is the setback that came latest in the script.
-    pub(super) fn draft(&self, knobs: Knobs, most_bytes: u64) -> Result<TestDraft, Setback> {
-        let (mut work, mut furthest) = (0, None::<Setback>);
+    pub(super) fn draft(&self, count_targets: CountTargets, most_bytes: u64) -> Result<TestDraft, AttemptFailure> {
+        let mut work = 0;
+        let mut furthest = None::<AttemptFailure>;
         for attempt in 0..ATTEMPTS {
             let widest_count =
-                if work > self.patience { 8 } else { 1 << 40u32.saturating_sub(attempt).max(1 + attempt % 5) };
-            let mut walker = Walker::new(self, knobs, most_bytes, attempt, widest_count);
-            let setback = match walker.block(&self.syntax.commands).and_then(|()| self.verify(&walker.draft)) {
+                if work > self.work_limit { 8 } else { 1 << 40u32.saturating_sub(attempt).max(1 + attempt % 5) };
+            let mut walker = Walker::new(self, count_targets, most_bytes, attempt, widest_count);
+            let failure = match walker.block(&self.syntax.commands).and_then(|()| self.verify(&walker.draft)) {
                 Ok(()) => return Ok(walker.draft),
-                Err(setback @ Setback { severity: Severity::TooLarge | Severity::Hopeless, .. }) => {
-                    return Err(setback);
+                Err(failure @ AttemptFailure { severity: Severity::TooLarge | Severity::Impossible, .. }) => {
+                    return Err(failure);
                 }
-                Err(setback) => setback,
+                Err(failure) => failure,
             };
-            let place = |setback: &Setback| setback.at.map(|at| at.start);
-            furthest = furthest.filter(|known| place(known) >= place(&setback)).or(Some(setback));
+            let place = |failure: &AttemptFailure| failure.at.map(|at| at.start);
+            furthest = furthest.filter(|known| place(known) >= place(&failure)).or(Some(failure));
             work += walker.work + walker.bindings.meter.total / 16;
-            if work > 2 * self.patience {
+            if work > 2 * self.work_limit {
                 break;
             }
         }
@@ -34,19 +35,20 @@ impl DraftSpec<'_> {
     }
 
     /// Two reads can run together, and an expression can match more than was meant. Only the validator sees that.
-    fn verify(&self, draft: &TestDraft) -> Result<(), Setback> {
-        let (mut machine, mut at) = (Interpreter::new(&self.program), 0);
+    fn verify(&self, draft: &TestDraft) -> Result<(), AttemptFailure> {
+        let mut machine = Interpreter::new(&self.program);
+        let mut at = 0;
         let halt =
             draft.bulks.iter().find_map(|(place, bulk)| match machine.read(&draft.text[..*place], &mut at, false) {
-                Halt::Starved if machine.pass_over(bulk.loop_id, bulk.rounds) => None,
+                Halt::NeedsText if machine.pass_over(bulk.loop_id, bulk.rounds) => None,
                 halt => Some(halt),
             });
         let cause = match halt.unwrap_or_else(|| machine.read(&draft.text, &mut at, true)) {
             Halt::Done => return Ok(()),
             Halt::Rejected(rule) => format!("what was written reads back otherwise: {rule}").into(),
-            Halt::Mistaken(cause) => cause,
-            Halt::Starved | Halt::Boundary => "it would also match what follows it".into(),
+            Halt::ScriptFailed(cause) => cause,
+            Halt::NeedsText | Halt::Boundary => "it would also match what follows it".into(),
         };
-        Err(Setback { at: Some(machine.command()), ..Setback::from(cause) })
+        Err(AttemptFailure { at: Some(machine.command()), ..AttemptFailure::from(cause) })
     }
 }

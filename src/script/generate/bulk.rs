@@ -50,7 +50,8 @@ impl Bulk {
                     step.make(&mut slots, random, text);
                     continue;
                 };
-                let (count, start) = (count.value(&slots), text.text().len());
+                let count = count.value(&slots);
+                let start = text.text().len();
                 let made = if SAMPLES { count.min(SAMPLED_ROUNDS) } else { count };
                 for inner in 1..=made {
                     body.iter().for_each(|step| step.make(&mut slots, random, text));

@@ -32,19 +32,20 @@ impl BulkPlanner<'_, '_> {
     }
 
     fn number(&mut self, read: &ReadSite, is_inner: bool) -> Option<BulkStep> {
-        let ((low, [least, highest_low]), (high, [lowest_high, most])) =
-            (self.term(&read.arguments[0])?, self.term(&read.arguments[1])?);
+        let (low, [least, highest_low]) = self.term(&read.arguments[0])?;
+        let (high, [lowest_high, most]) = self.term(&read.arguments[1])?;
         (highest_low <= lowest_high && !std::mem::replace(&mut self.ends_in_digit, true)).then_some(())?;
-        let (spec, name) = (self.walker.spec, read.target.as_ref().and_then(Expr::name));
-        let knob = self.walker.knob().filter(|_| spec.analysis.reads[read.id].is_count);
+        let spec = self.walker.spec;
+        let name = read.target.as_ref().and_then(Expr::name);
+        let count_target = self.walker.count_target().filter(|_| spec.analysis.reads[read.id].is_count);
         let aim = match name.and_then(|name| spec.presets[name].as_ref()) {
             Some(&Datum::Integer(preset)) => {
                 Aim::At(preset.try_into().ok().filter(|preset| (highest_low..=lowest_high).contains(preset))?)
             }
             Some(_) => return None,
-            None => spec.site_aims[read.id]
-                .amount
-                .unwrap_or_else(|| knob.inspect(|_| self.walker.note_count(most.into())).map_or(spec.aim, Aim::At)),
+            None => spec.site_aims[read.id].amount.unwrap_or_else(|| {
+                count_target.inspect(|_| self.walker.note_count(most.into())).map_or(spec.aim, Aim::At)
+            }),
         };
         let range = match aim {
             Aim::At(mark) => [mark.max(least).min(lowest_high), mark.max(highest_low).min(most)],
@@ -66,7 +67,8 @@ impl BulkPlanner<'_, '_> {
         block: impl Iterator<Item = &'c Instruction>,
         is_inner: bool,
     ) -> Option<(Vec<BulkStep>, u64)> {
-        let (mut steps, mut len) = (Vec::new(), 0u64);
+        let mut steps = Vec::new();
+        let mut len = 0u64;
         for command in block {
             len = len.checked_add(1)?;
             steps.push(match &command.action {
@@ -78,7 +80,8 @@ impl BulkPlanner<'_, '_> {
                 Action::Loop(inner) if !inner.limit.is_test() => {
                     let is_hidden = |index: &Expr| self.slots.iter().all(|(name, _)| *name != index.name());
                     inner.index.as_ref().is_none_or(is_hidden).then_some(())?;
-                    let ((count, [least, most]), before) = (self.term(&inner.limit)?, self.ends_in_digit);
+                    let (count, [least, most]) = self.term(&inner.limit)?;
+                    let before = self.ends_in_digit;
                     let separator = match inner.separator[..] {
                         [] => None,
                         [Instruction { action: Action::Blank(byte), .. }] => Some(byte),
@@ -119,7 +122,9 @@ impl Bulk {
         let (steps, _) = planner.block(round(), false).filter(|&(_, len)| len > 0 && len <= 2 * LONGEST_ROUND)?;
 
         let mut bulk = Self { loop_id: repeat.id, rounds, bytes: 0, steps, random: SplitMix64(walker.random.draw()) };
-        let (sampled, mut text, mut skipped) = ((rounds / 32).clamp(4, 1 << 15).min(rounds), Answers::default(), 0);
+        let sampled = (rounds / 32).clamp(4, 1 << 15).min(rounds);
+        let mut text = Answers::default();
+        let mut skipped = 0;
         bulk.make::<true>(0..sampled, &mut text, &mut skipped);
         bulk.bytes = (u128::from(text.text().len() as u64 + skipped) * u128::from(rounds) / u128::from(sampled)) as u64;
         Some(bulk)

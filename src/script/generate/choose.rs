@@ -50,15 +50,21 @@ pub fn in_units(bound: &Datum, decimals: u8, is_lower: bool) -> Computed<Datum> 
 
 impl<'a> Walker<'a> {
     /// The aim for this draw. The more often its round has failed, the further it strays.
-    fn waver(&mut self, constraints: &ReadConstraints, tries: u32) -> (Aim, i128) {
-        let heat = self.heat + tries;
-        let knob = self.knob().filter(|_| constraints.is_count).map(Aim::At);
-        let aim =
-            self.overtime.filter(|_| constraints.steers).or(self.site_aims.amount).or(knob).unwrap_or(self.spec.aim);
-        match if heat == 0 { 1 } else { self.random.up_to(8) } {
-            1..=3 if heat < 8 || !constraints.is_count && heat < 64 => (aim, 0),
-            4 if (3..64).contains(&heat) => (self.random.pick(&[Aim::Small, Aim::Edges, Aim::Least, Aim::Most]), 0),
-            _ => (aim, 1 << heat.min(90)),
+    fn relax_target(&mut self, constraints: &ReadConstraints, tries: u32) -> (Aim, i128) {
+        let retry_level = self.retry_level + tries;
+        let count_target = self.count_target().filter(|_| constraints.is_count).map(Aim::At);
+        let aim = self
+            .ending_aim
+            .filter(|_| constraints.ends_while)
+            .or(self.site_aims.amount)
+            .or(count_target)
+            .unwrap_or(self.spec.aim);
+        match if retry_level == 0 { 1 } else { self.random.up_to(8) } {
+            1..=3 if retry_level < 8 || !constraints.is_count && retry_level < 64 => (aim, 0),
+            4 if (3..64).contains(&retry_level) => {
+                (self.random.pick(&[Aim::Small, Aim::Edges, Aim::Least, Aim::Most]), 0)
+            }
+            _ => (aim, 1 << retry_level.min(90)),
         }
     }
 
@@ -77,11 +83,11 @@ impl<'a> Walker<'a> {
             return Ok((scale, [low, high]));
         }
         let [[low, _], [high, _]] = [bounds[0].parts()?, bounds[1].parts()?];
-        let origin = match self.waver(constraints, 0).0 {
+        let origin = match self.relax_target(constraints, 0).0 {
             Aim::Edges if self.random.up_to(2) == 1 => low.clone(),
             Aim::Most | Aim::Edges if !constraints.is_count => high.clone(),
             Aim::Least => low.clone(),
-            Aim::Uniform if !constraints.is_count && self.heat.is_multiple_of(2) => {
+            Aim::Uniform if !constraints.is_count && self.retry_level.is_multiple_of(2) => {
                 let span: BigInt = &high - &low + 1;
                 let words = Vec::from_iter((0..span.bits() / 32 + 3).map(|_| self.random.draw() as u32));
                 &low + BigInt::from_slice(Sign::Plus, &words) % span
@@ -130,7 +136,9 @@ impl<'a> Walker<'a> {
 
     /// A value that a condition names outright, as `x == y` and `INARRAY(x, a)` do.
     pub(super) fn suggestion(&mut self, constraints: &'a ReadConstraints) -> Option<Datum> {
-        let (unknown, is_last, mut tests) = (self.spec.analysis.unknown, self.rounds_left <= 1, Vec::new());
+        let unknown = self.spec.analysis.unknown;
+        let is_last = self.rounds_left <= 1;
+        let mut tests = Vec::new();
         for condition in constraints.conditions.iter().filter(|condition| is_last || !condition.is_final) {
             self.commit_to(&condition.test, unknown, &mut tests);
         }
@@ -167,7 +175,8 @@ impl<'a> Walker<'a> {
             return range;
         };
         ends.map(|(end, (holds, far))| {
-            let (mut good, mut bad) = (if holds { end } else { inside }, end);
+            let mut good = if holds { end } else { inside };
+            let mut bad = end;
             // Most conditions are linear, so the first guesses are around where a straight line would cross.
             let crossing =
                 || inside.checked_sub(near?.checked_div(far?.checked_sub(near?)?.checked_div(end - inside)?)?);
@@ -199,7 +208,8 @@ impl<'a> Walker<'a> {
             range[1] = self.ration(range[0], range[1]);
         }
         for condition in &constraints.conditions {
-            let (is_early, first) = (condition.is_final && rounds > 1, tests.len());
+            let is_early = condition.is_final && rounds > 1;
+            let first = tests.len();
             if !is_early || condition.is_total || constraints.pace != Pace::Free {
                 self.commit_to(&condition.test, scale.unknown, tests);
             }
@@ -233,13 +243,13 @@ impl<'a> Walker<'a> {
     }
 
     fn draw(&mut self, constraints: &ReadConstraints, scale: &Scale, [low, mut high]: [i128; 2], tries: u32) -> i128 {
-        let (aim, slack) = self.waver(constraints, tries);
+        let (aim, slack) = self.relax_target(constraints, tries);
         if scale.is_open && high == OPEN && !matches!(aim, Aim::At(_) | Aim::Near(_)) {
             high = high.min(low + OPEN_SPAN);
         }
         if constraints.is_count {
             // What fails again and again is most often too large.
-            let halvings = if slack > 0 { between(&mut self.random, 0, self.heat.min(32).into()) } else { 0 };
+            let halvings = if slack > 0 { between(&mut self.random, 0, self.retry_level.min(32).into()) } else { 0 };
             let top = if let Aim::At(count) = aim { i128::from(count).clamp(low, high) } else { high };
             high = low + ((top - low) >> halvings).min(self.widest_count);
             if self.site_aims.amount.is_none() {

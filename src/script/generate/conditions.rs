@@ -4,7 +4,8 @@
 //! `SET(sum = sum + n) ASSERT(sum <= 500)` becomes the condition `sum + unknown <= 500`.
 
 use crate::script::language::{
-    Action, Datum, Expr, Extract, Form, Instruction, Loop, Name, Operator, ReadKind, ReadSite, Relation, Syntax, visit,
+    Action, Datum, Expr, Form, Instruction, Loop, Name, Operator, ReadKind, ReadSite, Relation, SourceSpan, Syntax,
+    visit,
 };
 
 /// How many commands are followed, and how large an expression may grow on the way.
@@ -39,7 +40,7 @@ pub struct ReadConstraints {
     /// Whether the test's size depends on it.
     pub is_count: bool,
     /// Whether the end of a `WHILE` does.
-    pub steers: bool,
+    pub ends_while: bool,
 }
 
 #[derive(Debug)]
@@ -51,7 +52,7 @@ pub struct ScriptAnalysis {
     pub length: Name,
     /// The arrays of each `UNIQUE` that is asserted, and where that is.
     pub groups: Vec<Vec<Name>>,
-    pub group_places: Vec<Extract>,
+    pub group_places: Vec<SourceSpan>,
     pub is_read: Vec<bool>,
 }
 
@@ -113,14 +114,18 @@ type Frame<'a> = (&'a [Instruction], Option<&'a Loop>);
 
 impl ScriptAnalysis {
     pub fn of(syntax: &Syntax) -> Self {
-        let (names, reads) = (syntax.names.len(), (0..syntax.read_count).map(|_| ReadConstraints::default()).collect());
-        let (groups, group_places, is_read) = (Vec::new(), Vec::new(), syntax.read_names());
+        let names = syntax.names.len();
+        let reads = (0..syntax.read_count).map(|_| ReadConstraints::default()).collect();
+        let groups = Vec::new();
+        let group_places = Vec::new();
+        let is_read = syntax.read_names();
         let mut analysis = Self { reads, unknown: names, length: names + 1, groups, group_places, is_read };
-        let (mut counts, mut steers) = (vec![false; names], vec![false; names]);
+        let mut counts = vec![false; names];
+        let mut ends_while = vec![false; names];
         for command in visit(&syntax.commands) {
             match &command.action {
                 Action::Loop(repeat) => {
-                    let marked = if repeat.limit.is_test() { &mut steers } else { &mut counts };
+                    let marked = if repeat.limit.is_test() { &mut ends_while } else { &mut counts };
                     repeat.limit.names().for_each(|name| marked[name] = true);
                 }
                 Action::Assert(test) => {
@@ -138,12 +143,13 @@ impl ScriptAnalysis {
             }
         }
         trace_back(syntax, &mut counts, false);
-        trace_back(syntax, &mut steers, true);
+        trace_back(syntax, &mut ends_while, true);
         analysis.survey(&syntax.commands, None, &mut Vec::new(), &mut Vec::new());
         for command in visit(&syntax.commands) {
             let Action::Read(read) = &command.action else { continue };
-            let (name, constraints) = (read.target.as_ref().and_then(Expr::name), &mut analysis.reads[read.id]);
-            constraints.steers = name.is_some_and(|name| steers[name]);
+            let name = read.target.as_ref().and_then(Expr::name);
+            let constraints = &mut analysis.reads[read.id];
+            constraints.ends_while = name.is_some_and(|name| ends_while[name]);
             constraints.is_count = match &read.kind {
                 ReadKind::Regex(regex) => {
                     regex.as_ref().is_some_and(|regex| regex.lengths().1.is_none_or(|most| most > 100))
@@ -193,7 +199,8 @@ impl ScriptAnalysis {
             early: Vec::new(),
             steps: 0,
         };
-        let (mut is_final, mut finals_from) = (false, usize::MAX);
+        let mut is_final = false;
+        let mut finals_from = usize::MAX;
         for (rest, body_of) in frames.iter().rev() {
             search.follow(rest, None);
             if let Some(repeat) = body_of {
@@ -240,7 +247,8 @@ impl ScriptAnalysis {
             for node in test.nodes().filter(|_| !is_final) {
                 let (&Form::Compare(relation), [a, b]) = (&node.form, &node.operands[..]) else { continue };
                 let rises = [Relation::GREATER, Relation::AT_LEAST].contains(&relation);
-                let (is_left, is_right) = (mentions(a, self.unknown), mentions(b, self.unknown));
+                let is_left = mentions(a, self.unknown);
+                let is_right = mentions(b, self.unknown);
                 let pace = if rises == is_left { Pace::Rising } else { Pace::Falling };
                 if is_left != is_right
                     && ![Relation::EQUAL, Relation::UNEQUAL].contains(&relation)
@@ -292,28 +300,28 @@ impl ConditionSearch<'_> {
         Some(Expr { form: expr.form.clone(), operands, at: expr.at }).filter(|expr| expr.nodes().count() <= LARGEST)
     }
 
-    /// Notes that `test` will be asked, unless `excuse` holds.
-    fn require(&mut self, test: &Expr, excuse: Option<&Expr>) {
+    /// Notes that `test` will be asked, unless `unless` holds.
+    fn require(&mut self, test: &Expr, unless: Option<&Expr>) {
         for part in normal(test, false).joined_by(&Form::And) {
             let part = self
                 .resolve(part)
-                .map(|part| excuse.map_or(part.clone(), |excuse| Expr::new(Form::Or, [excuse.clone(), part])));
+                .map(|part| unless.map_or(part.clone(), |unless| Expr::new(Form::Or, [unless.clone(), part])));
             self.found.extend(part.filter(|part| mentions(part, self.unknown)));
         }
     }
 
-    fn follow(&mut self, block: &[Instruction], excuse: Option<&Expr>) {
+    fn follow(&mut self, block: &[Instruction], unless: Option<&Expr>) {
         for command in block {
             self.steps += 1;
             if self.steps > HORIZON {
                 return;
             }
             match &command.action {
-                Action::Assert(test) => self.require(test, excuse),
+                Action::Assert(test) => self.require(test, unless),
                 Action::Set(target, value) => self.known.push((target.clone(), self.resolve(value))),
                 Action::Read(read) => {
                     if let [low, high, ..] = &read.arguments[..] {
-                        self.require(&compare(low.clone(), Relation::AT_MOST, high.clone()), excuse);
+                        self.require(&compare(low.clone(), Relation::AT_MOST, high.clone()), unless);
                     }
                     self.known.extend(read.target.clone().map(|target| (target, None)));
                 }
@@ -327,7 +335,7 @@ impl ConditionSearch<'_> {
                         self.follow(
                             block,
                             Some(
-                                &excuse.map_or(skipped.clone(), |outer| Expr::new(Form::Or, [outer.clone(), skipped])),
+                                &unless.map_or(skipped.clone(), |outer| Expr::new(Form::Or, [outer.clone(), skipped])),
                             ),
                         );
                         self.known.truncate(known);
@@ -337,7 +345,7 @@ impl ConditionSearch<'_> {
                 }
                 Action::Loop(repeat) => {
                     if !repeat.limit.is_test() {
-                        self.require(&compare(repeat.limit.clone(), Relation::AT_LEAST, integer(0)), excuse);
+                        self.require(&compare(repeat.limit.clone(), Relation::AT_LEAST, integer(0)), unless);
                     }
                     self.look_into(repeat);
                     self.lost.extend(command.changes());

@@ -14,7 +14,7 @@ pub const MOST_HELD: u64 = 4_000_000_000;
 const PIECE: u64 = 256 << 10;
 
 /// What the counts outside any loop are meant to be, and those within one.
-pub type Knobs = [Option<i64>; 2];
+pub type CountTargets = [Option<i64>; 2];
 
 #[derive(Debug)]
 pub struct TestDraft {
@@ -86,7 +86,8 @@ impl TestDraft {
     pub fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
         let mut parts = self.parts();
         let pieces = std::iter::from_fn(|| {
-            let (mut piece, mut bytes) = (Vec::new(), 0);
+            let mut piece = Vec::new();
+            let mut bytes = 0;
             while bytes < PIECE
                 && let Some((part, more)) = parts.next()
             {

@@ -12,7 +12,7 @@ mod bulk_planner;
 mod choose;
 mod conditions;
 mod draft;
-mod setback;
+mod failure;
 mod size;
 mod spec;
 mod spell;
@@ -51,14 +51,12 @@ impl Syntax {
         }
         let mut presets = vec![None; self.names.len()];
         for (name, value) in options.settings {
-            let (name, value) = self
-                .preset(name, value)
-                .map_err(|cause| Failure::unable(format!("--set {}: {cause}", printable(name))))?;
+            let (name, value) =
+                self.preset(name, value).map_err(|cause| unable!("--set {}: {cause}", printable(name)))?;
             presets[name] = Some(value);
         }
         if let Some(cases) = options.cases {
-            let refusal =
-                |cause| Failure::unable(format!("--cases does not fit {}, since {cause}: use --set", self.title));
+            let refusal = |cause| unable!("--cases does not fit {}, since {cause}: use --set", self.title);
             let name = CaseLoop::of(self).map_err(refusal)?.repeat.limit.scalar().expect("it is a variable");
             presets[name] = Some(Datum::Integer(cases.into()));
         }

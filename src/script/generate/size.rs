@@ -2,7 +2,7 @@
 
 use super::aim::Aim;
 use super::draft::{MOST_HELD, TestDraft};
-use super::setback::{Setback, Severity};
+use super::failure::{AttemptFailure, Severity};
 use super::spec::DraftSpec;
 use crate::host::text::size;
 use crate::host::{Failure, Outcome};
@@ -45,12 +45,13 @@ impl DraftSpec<'_> {
         let usual = if self.aim == Aim::Most { LARGEST_BYTES } else { USUAL_BYTES };
         if wanted.is_none() {
             match self.draft([None; 2], usual) {
-                Err(Setback { severity: Severity::TooLarge, .. }) => {}
-                natural => return natural.map_err(|setback| self.refusal(&setback)),
+                Err(AttemptFailure { severity: Severity::TooLarge, .. }) => {}
+                natural => return natural.map_err(|failure| self.refusal(&failure)),
             }
         }
-        let mut draft = self.search(wanted.unwrap_or(usual)).map_err(|setback| self.refusal(&setback))?;
-        let (title, bytes) = (&self.syntax.title, draft.estimated_bytes());
+        let mut draft = self.search(wanted.unwrap_or(usual)).map_err(|failure| self.refusal(&failure))?;
+        let title = &self.syntax.title;
+        let bytes = draft.estimated_bytes();
         draft.remark = match wanted {
             None if bytes <= 2 * usual => Some(format!(
                 "{title} allows larger tests: this one is kept to {} (--size or --set asks for more)",
@@ -62,10 +63,10 @@ impl DraftSpec<'_> {
                 } else {
                     ""
                 };
-                return Err(Failure::unable(format!(
+                return Err(unable!(
                     "--size is too large for {title}: {held}the largest test found has {}",
                     size(bytes)
-                )));
+                ));
             }
             Some(wanted) if bytes.abs_diff(wanted) > wanted / 20 => {
                 Some(format!("the nearest size that {title} allows is {}", size(bytes)))
@@ -75,25 +76,28 @@ impl DraftSpec<'_> {
         Ok(draft)
     }
 
-    pub(super) fn search(&self, wanted: u64) -> Result<TestDraft, Setback> {
-        let (mut knobs, mut best, mut refusal) = ([None; 2], None::<TestDraft>, None);
+    pub(super) fn search(&self, wanted: u64) -> Result<TestDraft, AttemptFailure> {
+        let mut count_targets = [None; 2];
+        let mut best = None::<TestDraft>;
+        let mut refusal = None;
         let miss = |draft: &TestDraft| draft.estimated_bytes().abs_diff(wanted);
-        for knob in 0..2 {
-            let (mut short, mut over) = (Vec::new(), None);
+        for count_target in 0..2 {
+            let mut short = Vec::new();
+            let mut over = None;
             for _ in 0..STEPS {
                 let setting = next_setting(&short, over, wanted);
-                knobs[knob] = Some(setting);
+                count_targets[count_target] = Some(setting);
                 // The least test is taken whatever its size.
-                let most = if knobs == [Some(0); 2] { u64::MAX } else { wanted.saturating_mul(2).max(1 << 16) };
-                let (bytes, can_grow) = match self.draft(knobs, most) {
+                let most = if count_targets == [Some(0); 2] { u64::MAX } else { wanted.saturating_mul(2).max(1 << 16) };
+                let (bytes, can_grow) = match self.draft(count_targets, most) {
                     Ok(draft) if miss(&draft) <= wanted / 100 => return Ok(draft),
                     Ok(draft) => {
-                        let found = (Some(draft.estimated_bytes()), draft.can_grow[knob]);
+                        let found = (Some(draft.estimated_bytes()), draft.can_grow[count_target]);
                         best = best.filter(|best| miss(best) <= miss(&draft)).or(Some(draft));
                         found
                     }
-                    Err(setback) if setback.severity != Severity::TooLarge && best.is_none() => return Err(setback),
-                    Err(setback) => (refusal.insert(setback), (None, true)).1,
+                    Err(failure) if failure.severity != Severity::TooLarge && best.is_none() => return Err(failure),
+                    Err(failure) => (refusal.insert(failure), (None, true)).1,
                 };
                 if bytes.is_some_and(|bytes| bytes < wanted) {
                     short.push((setting, bytes))
@@ -105,12 +109,12 @@ impl DraftSpec<'_> {
                     break;
                 }
             }
-            knobs[knob] = over.or(short.pop()).map(|(setting, _)| setting);
+            count_targets[count_target] = over.or(short.pop()).map(|(setting, _)| setting);
         }
         best.ok_or_else(|| refusal.expect("each step gives a test or a setback"))
     }
 
-    fn refusal(&self, Setback { at, cause, .. }: &Setback) -> Failure {
+    fn refusal(&self, AttemptFailure { at, cause, .. }: &AttemptFailure) -> Failure {
         let at = at.unwrap_or_default();
         let command = Some(self.syntax.quote(at))
             .filter(|command| !command.is_empty())

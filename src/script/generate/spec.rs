@@ -18,7 +18,7 @@ pub struct DraftSpec<'a> {
     /// For each read, and last for the rounds of a `WHILE`.
     pub site_aims: Vec<SiteAims>,
     /// After so many commands in attempts that failed, counts stay small. After twice as many, the search ends.
-    pub patience: u64,
+    pub work_limit: u64,
 }
 
 impl<'a> DraftSpec<'a> {
@@ -32,7 +32,7 @@ impl<'a> DraftSpec<'a> {
             seed,
             presets: vec![None; syntax.names.len()],
             site_aims: vec![SiteAims::default(); syntax.read_count + 1],
-            patience: 10_000_000,
+            work_limit: 10_000_000,
         }
     }
 }

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::aim::{Aim, OPEN};
 use super::choose::{Scale, in_units};
-use super::setback::Setback;
+use super::failure::AttemptFailure;
 use super::template::Template;
 use super::walker::Walker;
-use crate::script::language::{Computed, Datum, Notation, Numeral, Reach, ReadKind, ReadSite, Regex};
+use crate::script::language::{Computed, Datum, Notation, Numeral, Prefix, ReadKind, ReadSite, Regex};
 
 /// The decimals of a float whose script leaves them open, and the most that are ever drawn.
 const USUAL_DECIMALS: u32 = 6;
@@ -33,7 +33,7 @@ fn write_float(digits: &str, decimals: usize, notation: Notation, allowed: [u32;
 
 impl<'a> Walker<'a> {
     /// Writes what `read` asks for, and gives its value.
-    pub(super) fn spell(&mut self, read: &ReadSite) -> Result<Datum, Setback> {
+    pub(super) fn spell(&mut self, read: &ReadSite) -> Result<Datum, AttemptFailure> {
         let preset = read.target.as_ref().and_then(|target| self.spec.presets[target.name()?].as_ref());
         let first = self.bindings.value(&read.arguments[0])?;
         let notation = match &read.kind {
@@ -75,7 +75,7 @@ impl<'a> Walker<'a> {
         let (scale, range) = self.window(constraints, &units, Some(decimals))?;
         let digits = scale.digits(self.choose(constraints, &scale, range))?.in_full();
         let text = write_float(&digits, decimals.into(), notation, allowed);
-        let Reach::Found(numeral) = Numeral::find(text.as_bytes(), Some(notation), true) else {
+        let Prefix::Found(numeral) = Numeral::find(text.as_bytes(), Some(notation), true) else {
             return Err("it has no such float".into());
         };
         let value = numeral.value(true)?;
@@ -91,8 +91,8 @@ impl<'a> Walker<'a> {
         let own =
             bounds.iter().map(|bound| if let Datum::Decimal(_, decimals) = bound { u32::from(*decimals) } else { 0 });
         let usual = match self.site_aims.amount.unwrap_or(self.spec.aim) {
-            Aim::Near(..=2) => self.heat,
-            Aim::Small | Aim::Near(..=20) => 1 + self.heat,
+            Aim::Near(..=2) => self.retry_level,
+            Aim::Small | Aim::Near(..=20) => 1 + self.retry_level,
             _ if most <= MOST_DECIMALS => most,
             _ => USUAL_DECIMALS,
         };
@@ -112,14 +112,15 @@ impl<'a> Walker<'a> {
         regex: Option<&Regex>,
         pattern: &Datum,
         preset: Option<&Datum>,
-    ) -> Result<Datum, Setback> {
+    ) -> Result<Datum, AttemptFailure> {
         let varying = regex.is_none().then(|| Regex::new(pattern.string()?)).transpose()?;
-        let (regex, analysis) = (regex.or(varying.as_ref()).expect("it is one of the two"), &self.spec.analysis);
+        let regex = regex.or(varying.as_ref()).expect("it is one of the two");
+        let analysis = &self.spec.analysis;
         let template = self.templates[read.id].clone().filter(|_| varying.is_none());
         let template =
             self.templates[read.id].insert(template.unwrap_or_else(|| Rc::new(Template::new(&regex.hir)))).clone();
         let matches = |value: &Datum| {
-            value.bytes().is_some_and(|text| regex.find(text, true, &mut None) == Reach::Found(text.len()))
+            value.bytes().is_some_and(|text| regex.find(text, true, &mut None) == Prefix::Found(text.len()))
         };
         let constraints = &analysis.reads[read.id];
         let mut chosen = preset.cloned().or_else(|| self.suggestion(constraints).filter(matches));
@@ -134,12 +135,16 @@ impl<'a> Walker<'a> {
         };
         for tries in 0..if chosen.is_none() { STRING_TRIES } else { 0 } {
             self.bindings.scalars[analysis.unknown] = None;
-            let (len, mut text) =
-                (self.choose(constraints, &scale, [template.least as i128, template.most as i128]), Vec::new());
+            let len = self.choose(constraints, &scale, [template.least as i128, template.most as i128]);
+            let mut text = Vec::new();
             self.make_room(len as u64)?;
             template.spell(
                 len as usize,
-                if self.heat + tries == 0 { self.site_aims.letters.unwrap_or(self.spec.aim) } else { Aim::Uniform },
+                if self.retry_level + tries == 0 {
+                    self.site_aims.letters.unwrap_or(self.spec.aim)
+                } else {
+                    Aim::Uniform
+                },
                 &mut self.random,
                 &mut text,
             );

@@ -4,7 +4,7 @@ use std::iter::{once, once_with};
 
 use super::aim::{Aim, SiteAims, between};
 use super::draft::TestDraft;
-use super::setback::{Setback, Severity};
+use super::failure::{AttemptFailure, Severity};
 use super::spec::DraftSpec;
 use crate::engine::SplitMix64;
 use crate::engine::format::NamedTest;
@@ -25,7 +25,7 @@ const SHORT_SIZES: [u64; 6] = [4, 5, 6, 7, 8, 8];
 const LARGEST_BYTES: u64 = 32_000_000;
 const CAPPED_BYTES: u64 = 4_000_000;
 /// Another test is as good, so one that is hard to make is soon given up.
-const PATIENCE: u64 = 100_000;
+const WORK_LIMIT: u64 = 100_000;
 
 /// The part that a read plays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -136,9 +136,11 @@ impl<'a> Designer<'a> {
     }
 
     fn random_aims(&self, random: &mut SplitMix64, size: u64) -> Vec<SiteAims> {
-        let (shared, deviations) = (any_aim(random, size), random.pick(&[0, 1, 3]));
+        let shared = any_aim(random, size);
+        let deviations = random.pick(&[0, 1, 3]);
         let alphabet = random.pick(&[Aim::Near(1), Aim::Near(1), Aim::Near(2), Aim::Uniform]);
-        let (mut sizes, few) = ([size; 2], random.pick(&[1, 2, 3, 5, 10]));
+        let mut sizes = [size; 2];
+        let few = random.pick(&[1, 2, 3, 5, 10]);
         if self.is_nested() {
             sizes[usize::from(random.up_to(3) == 1)] = few;
         }
@@ -164,7 +166,7 @@ impl<'a> Designer<'a> {
     }
 
     fn spec(&self, seed: u64, site_aims: Vec<SiteAims>) -> DraftSpec<'a> {
-        DraftSpec { aim: Aim::Most, site_aims, patience: PATIENCE, ..DraftSpec::new(self.syntax, seed) }
+        DraftSpec { aim: Aim::Most, site_aims, work_limit: WORK_LIMIT, ..DraftSpec::new(self.syntax, seed) }
     }
 
     /// Counts multiply, as in a grid, so `size` is lowered until the test is not much longer than a list of it.
@@ -173,7 +175,7 @@ impl<'a> Designer<'a> {
         loop {
             let most = if tried == 1 { LARGEST_BYTES } else { (8192 + 64 * size).min(CAPPED_BYTES) };
             match self.spec(seed, aims(tried)).draft([None; 2], most) {
-                Err(Setback { severity: Severity::TooLarge, .. }) if tried > 1 => {
+                Err(AttemptFailure { severity: Severity::TooLarge, .. }) if tried > 1 => {
                     tried = (tried / 2).min(4 * tried.isqrt())
                 }
                 draft => return draft.ok().map(|draft| text(&draft)),
@@ -183,7 +185,8 @@ impl<'a> Designer<'a> {
 
     fn small(&self, name: String, seed: u64, size: u64, values: Aim, fixed: Option<(usize, Aim)>) -> Option<NamedTest> {
         let text = self.fitting(seed, size, |size| {
-            let (mut aims, mut random) = (self.aims(self.sizes(size, 1), values), SplitMix64(seed));
+            let mut aims = self.aims(self.sizes(size, 1), values);
+            let mut random = SplitMix64(seed);
             // Counts that are all alike would hide a mix-up of them.
             let mut is_first = true;
             for (site, aim) in self.sites.iter().zip(&mut aims) {
@@ -206,9 +209,10 @@ impl<'a> Designer<'a> {
     fn largest(&self, name: String, seed: u64, aims: Vec<SiteAims>, is_capped: &mut bool) -> Option<NamedTest> {
         let spec = self.spec(seed, aims);
         let natural = (!*is_capped).then(|| spec.draft([None; 2], LARGEST_BYTES));
-        *is_capped = matches!(natural, None | Some(Err(Setback { severity: Severity::TooLarge, .. })));
+        *is_capped = matches!(natural, None | Some(Err(AttemptFailure { severity: Severity::TooLarge, .. })));
         let draft = if *is_capped { spec.search(CAPPED_BYTES) } else { natural? }.ok()?;
-        let (title, [largest, capped]) = (&self.syntax.title, [LARGEST_BYTES, CAPPED_BYTES].map(size));
+        let title = &self.syntax.title;
+        let [largest, capped] = [LARGEST_BYTES, CAPPED_BYTES].map(size);
         let remark = format!("{title} allows tests of more than {largest}, which were kept to about {capped}");
         Some(NamedTest { remark: is_capped.then_some(remark), ..NamedTest::new(name, text(&draft)) })
     }
@@ -263,7 +267,8 @@ fn designs<'a>(designer: &Designer<'a>) -> Vec<Vec<Design<'a>>> {
         first.extend(kinds.map(|(kind, values)| small(format!("{kind} values, size {size}"), size, values, None)));
     }
     for (id, _) in designer.counts().filter(|_| designer.counts().count() > 1) {
-        let (name, long) = (&designer.sites[id].name, Some((id, Aim::At(LONG_COUNT))));
+        let name = &designer.sites[id].name;
+        let long = Some((id, Aim::At(LONG_COUNT)));
         first.extend(SHORT_SIZES.map(|size| small(format!("long {name}, size {size}"), size, Aim::Near(1), long)));
     }
     let largest = designer.largest_families().into_iter().enumerate().map(|(rank, family)| {
@@ -288,7 +293,8 @@ impl Syntax {
             let draft = DraftSpec { aim: Aim::Near(0), ..DraftSpec::new(self, seed) }.sized_draft(None)?;
             Ok(NamedTest::new("smallest".to_owned(), text(&draft)))
         });
-        let (designer, mut random) = (Designer::new(self), SplitMix64(seed).fork(0));
+        let designer = Designer::new(self);
+        let mut random = SplitMix64(seed).fork(0);
         let families = designs(&designer).into_iter();
         let numbered = families.flat_map(|family| family.into_iter().enumerate());
         let mut is_capped = false;

@@ -4,7 +4,7 @@ use super::aim::{Aim, OPEN};
 use super::bulk::Bulk;
 use super::choose::Scale;
 use super::conditions::ReadConstraints;
-use super::setback::{ROUND_TRIES, Setback, Severity};
+use super::failure::{AttemptFailure, ROUND_TRIES, Severity};
 use super::walker::{NextBytes, Walker};
 use crate::script::language::{Action, Datum, Expr, Form, Instruction, Loop};
 
@@ -13,21 +13,22 @@ const TRIES_A_TUPLE: usize = 40;
 const WASTE: u64 = 100_000;
 const WASTE_A_STEP: u64 = 100;
 /// How long a `WHILE` may go on after it was meant to end.
-const MOST_OVERTIME: u64 = 1 << 22;
+const MOST_EXTRA_ROUNDS: u64 = 1 << 22;
 
 static ROUNDS: ReadConstraints =
-    ReadConstraints { conditions: Vec::new(), pace: super::conditions::Pace::Free, is_count: true, steers: false };
+    ReadConstraints { conditions: Vec::new(), pace: super::conditions::Pace::Free, is_count: true, ends_while: false };
 
 impl<'a> Walker<'a> {
-    pub(super) fn block(&mut self, block: &'a [Instruction]) -> Result<(), Setback> {
+    pub(super) fn block(&mut self, block: &'a [Instruction]) -> Result<(), AttemptFailure> {
         for command in block {
             self.work += 1;
-            self.command(command).map_err(|setback| Setback { at: setback.at.or(Some(command.at)), ..setback })?;
+            self.command(command)
+                .map_err(|failure| AttemptFailure { at: failure.at.or(Some(command.at)), ..failure })?;
         }
         Ok(())
     }
 
-    fn command(&mut self, command: &'a Instruction) -> Result<(), Setback> {
+    fn command(&mut self, command: &'a Instruction) -> Result<(), AttemptFailure> {
         match &command.action {
             Action::Blank(byte) => self.emit(&[*byte]),
             Action::Eof if self.next_bytes.allows(None) => {
@@ -61,19 +62,19 @@ impl<'a> Walker<'a> {
                 self.block(&blocks[usize::from(!holds)])
             }
             Action::Loop(repeat) => {
-                let outer = (self.rounds_left, self.overtime, self.heat, self.depth);
+                let outer = (self.rounds_left, self.ending_aim, self.retry_level, self.depth);
                 let walked = self.repeat(repeat);
-                (self.rounds_left, self.overtime, self.heat, self.depth) = outer;
+                (self.rounds_left, self.ending_aim, self.retry_level, self.depth) = outer;
                 walked
             }
         }
     }
 
-    fn assign(&mut self, target: Option<&Expr>, value: Datum) -> Result<(), Setback> {
+    fn assign(&mut self, target: Option<&Expr>, value: Datum) -> Result<(), AttemptFailure> {
         let is_kept = |target: &&Expr| target.name().is_some_and(|name| self.spec.analysis.is_read[name]);
         let Some(target) = target.filter(is_kept) else { return Ok(()) };
         self.bindings.assign(target, value)?.map_or(Ok(()), |(group, tuples)| {
-            Err(Setback {
+            Err(AttemptFailure {
                 at: Some(self.spec.analysis.group_places[group]),
                 cause: "there are too few different values".into(),
                 severity: Severity::Unmet(2 * ROUND_TRIES + TRIES_A_TUPLE * tuples),
@@ -82,7 +83,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Whether `test` holds. If that depends on the text to come, it is `wanted` where it can be.
-    fn decide(&mut self, test: &Expr, wanted: bool) -> Result<bool, Setback> {
+    fn decide(&mut self, test: &Expr, wanted: bool) -> Result<bool, AttemptFailure> {
         self.bindings.has_looked_ahead = false;
         let at_the_end = self.bindings.holds(test, None);
         if !self.bindings.has_looked_ahead {
@@ -109,7 +110,7 @@ impl<'a> Walker<'a> {
         Ok(holds)
     }
 
-    fn repeat(&mut self, repeat: &'a Loop) -> Result<(), Setback> {
+    fn repeat(&mut self, repeat: &'a Loop) -> Result<(), AttemptFailure> {
         let is_while = repeat.limit.is_test();
         let count = match is_while {
             true => {
@@ -120,23 +121,25 @@ impl<'a> Walker<'a> {
                     is_open: true,
                 };
                 self.site_aims = self.spec.site_aims[self.spec.syntax.read_count];
-                self.choose(&ROUNDS, &scale, [i128::from(self.heat < 3), OPEN]) as u64
+                self.choose(&ROUNDS, &scale, [i128::from(self.retry_level < 3), OPEN]) as u64
             }
             false => self.bindings.value(&repeat.limit)?.count()?.into(),
         };
-        let (inherited, mut round) = (if self.heat < 3 { 0 } else { self.heat }, 0);
+        let inherited = if self.retry_level < 3 { 0 } else { self.retry_level };
+        let mut round = 0;
         self.depth += 1;
         loop {
             self.assign(repeat.index.as_ref(), Datum::Integer(round.into()))?;
             if !if is_while { self.decide(&repeat.limit, round < count)? } else { round < count } {
                 return Ok(());
             }
-            let hopeless = |cause| Setback { at: None, cause, severity: Severity::Hopeless };
-            self.bindings.meter.spend(8 + 4 * repeat.body.len() as u64, self.bindings.place).map_err(hopeless)?;
-            if round >= count + MOST_OVERTIME {
-                return Err(hopeless(format!("it has not ended after {round} rounds").into()));
+            let impossible = |cause| AttemptFailure { at: None, cause, severity: Severity::Impossible };
+            self.bindings.meter.spend(8 + 4 * repeat.body.len() as u64, self.bindings.place).map_err(impossible)?;
+            if round >= count + MOST_EXTRA_ROUNDS {
+                return Err(impossible(format!("it has not ended after {round} rounds").into()));
             } else if round + 1 >= count && is_while {
-                self.overtime = Some([Aim::Least, Aim::Edges, Aim::Most, Aim::Small][(round + 1 - count) as usize % 4]);
+                self.ending_aim =
+                    Some([Aim::Least, Aim::Edges, Aim::Most, Aim::Small][(round + 1 - count) as usize % 4]);
             }
             if round > 0 {
                 self.block(&repeat.separator)?;
@@ -156,23 +159,26 @@ impl<'a> Walker<'a> {
     }
 
     /// Tries a loop's body until it is met.
-    fn round(&mut self, body: &'a [Instruction], inherited: u32) -> Result<(), Setback> {
+    fn round(&mut self, body: &'a [Instruction], inherited: u32) -> Result<(), AttemptFailure> {
         if self.depth == 1 {
             self.bindings.commit();
         }
-        let (mark, place, next_bytes) = (self.bindings.mark(), self.draft.place(), self.next_bytes);
+        let mark = self.bindings.mark();
+        let place = self.draft.place();
+        let next_bytes = self.next_bytes;
         for tries in 0.. {
-            let (work, waste) = (self.work, self.waste);
-            self.heat = inherited + tries.min(1000) as u32;
-            let Err(setback) = self.block(body) else { break };
+            let work = self.work;
+            let waste = self.waste;
+            self.retry_level = inherited + tries.min(1000) as u32;
+            let Err(failure) = self.block(body) else { break };
             self.waste = waste + (self.work - work);
-            match setback.severity {
+            match failure.severity {
                 Severity::Unmet(_) if self.waste > WASTE + WASTE_A_STEP * (self.work - self.waste) => {
-                    return Err(Setback { severity: Severity::Stuck, ..setback });
+                    return Err(AttemptFailure { severity: Severity::Stuck, ..failure });
                 }
                 Severity::Unmet(most) if tries < most => {}
-                Severity::Unmet(_) => return Err(Setback { severity: Severity::Unmet(ROUND_TRIES), ..setback }),
-                _ => return Err(setback),
+                Severity::Unmet(_) => return Err(AttemptFailure { severity: Severity::Unmet(ROUND_TRIES), ..failure }),
+                _ => return Err(failure),
             }
             self.bindings.undo(mark);
             self.draft.truncate(place);

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::aim::{Aim, SiteAims};
-use super::draft::{Knobs, TestDraft};
-use super::setback::{Setback, Severity};
+use super::draft::{CountTargets, TestDraft};
+use super::failure::{AttemptFailure, Severity};
 use super::spec::DraftSpec;
 use super::template::Template;
 use crate::engine::SplitMix64;
@@ -18,7 +18,8 @@ impl NextBytes {
     pub const ANY: Self = Self([u64::MAX, u64::MAX, u64::MAX, u64::MAX, 1]);
 
     pub fn only(next: Option<u8>) -> Self {
-        let (bit, mut only) = (next.map_or(256, usize::from), Self([0; 5]));
+        let bit = next.map_or(256, usize::from);
+        let mut only = Self([0; 5]);
         only.0[bit / 64] = 1 << (bit % 64);
         only
     }
@@ -46,14 +47,14 @@ pub struct Walker<'a> {
     pub(super) next_bytes: NextBytes,
     pub(super) templates: Vec<Option<Rc<Template>>>,
     /// How often the current round has failed, with the failures of those around it if they are many.
-    pub(super) heat: u32,
+    pub(super) retry_level: u32,
     /// Of the innermost loop, this one included.
     pub(super) rounds_left: u64,
     /// The aim of whatever can end a `WHILE` that has gone on long enough.
-    pub(super) overtime: Option<Aim>,
+    pub(super) ending_aim: Option<Aim>,
     /// How far above its lower bound a count may be.
     pub(super) widest_count: i128,
-    pub(super) knobs: Knobs,
+    pub(super) count_targets: CountTargets,
     /// Those of the read that is being made.
     pub(super) site_aims: SiteAims,
     most_bytes: u64,
@@ -66,7 +67,7 @@ pub struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub(super) fn new(
         spec: &'a DraftSpec<'a>,
-        knobs: Knobs,
+        count_targets: CountTargets,
         most_bytes: u64,
         attempt: u32,
         widest_count: i128,
@@ -79,11 +80,11 @@ impl<'a> Walker<'a> {
             next_bytes: NextBytes::ANY,
             templates: vec![None; spec.syntax.read_count],
             // Heat comes round again, so that late attempts are not all alike.
-            heat: if attempt < 64 { attempt } else { 3 + attempt % 32 },
+            retry_level: if attempt < 64 { attempt } else { 3 + attempt % 32 },
             rounds_left: 1,
-            overtime: None,
+            ending_aim: None,
             widest_count,
-            knobs,
+            count_targets,
             site_aims: SiteAims::default(),
             most_bytes,
             depth: 0,
@@ -93,21 +94,26 @@ impl<'a> Walker<'a> {
     }
 
     /// What the counts at this depth are meant to be, if that is laid down.
-    pub(super) fn knob(&self) -> Option<i64> {
-        self.knobs[self.depth.min(1)]
+    pub(super) fn count_target(&self) -> Option<i64> {
+        self.count_targets[self.depth.min(1)]
     }
 
     /// Notes that a count at this depth could be as high as `most`.
     pub(super) fn note_count(&mut self, most: i128) {
-        self.draft.can_grow[self.depth.min(1)] |= self.knob().is_some_and(|knob| most >= knob.into());
+        self.draft.can_grow[self.depth.min(1)] |=
+            self.count_target().is_some_and(|count_target| most >= count_target.into());
     }
 
-    pub(super) fn make_room(&self, bytes: u64) -> Result<(), Setback> {
+    pub(super) fn make_room(&self, bytes: u64) -> Result<(), AttemptFailure> {
         let fits = self.draft.has_room(bytes, self.most_bytes);
-        if fits { Ok(()) } else { Err(Setback { severity: Severity::TooLarge, .."the test grows too large".into() }) }
+        if fits {
+            Ok(())
+        } else {
+            Err(AttemptFailure { severity: Severity::TooLarge, .."the test grows too large".into() })
+        }
     }
 
-    pub(super) fn emit(&mut self, text: &[u8]) -> Result<(), Setback> {
+    pub(super) fn emit(&mut self, text: &[u8]) -> Result<(), AttemptFailure> {
         let Some(&first) = text.first() else { return Ok(()) };
         if !std::mem::replace(&mut self.next_bytes, NextBytes::ANY).allows(Some(first)) {
             return Err("an earlier MATCH or ISEOF rules it out".into());

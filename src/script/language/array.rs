@@ -101,7 +101,8 @@ impl Array {
         let place = match (&self.subscripts, subscript) {
             (&Subscripts::List(first), &Subscript::One(index)) => past(index, first)?,
             (&Subscripts::Grid { top, left, width }, &Subscript::Two(row, column)) => {
-                let (width, column) = (width.unwrap_or(u64::MAX), past(column, left)?);
+                let width = width.unwrap_or(u64::MAX);
+                let column = past(column, left)?;
                 past(row, top)?.checked_mul(width)?.checked_add(column).filter(|_| column < width)?
             }
             (Subscripts::Scattered(all), _) => return all.get_index_of(subscript),
@@ -119,7 +120,8 @@ impl Array {
         match self.subscripts {
             Subscripts::List(first) => Subscript::One(first + place as i64),
             Subscripts::Grid { top, left, width } => {
-                let (place, width) = (place as u64, width.unwrap_or(u64::MAX));
+                let place = place as u64;
+                let width = width.unwrap_or(u64::MAX);
                 Subscript::Two(top + (place / width) as i64, left + (place % width) as i64)
             }
             Subscripts::Scattered(ref all) => all[place].clone(),

@@ -98,7 +98,8 @@ impl Elements {
     /// The string at `at` if it is packed: a text that starts with it, and its length.
     #[inline(always)]
     pub fn packed(&self, at: usize) -> Option<(&[u8], usize)> {
-        let (end, start) = (*self.ends.get(at)?, at.checked_sub(1).map_or(0, |before| self.ends[before]));
+        let end = *self.ends.get(at)?;
+        let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
         Some((&self.packed[start..], end - start))
     }
 
@@ -173,7 +174,8 @@ impl Elements {
 
     #[cold]
     fn move_to_cells(&mut self) {
-        let (packed, mut start) = (std::mem::take(&mut self.packed), 0);
+        let packed = std::mem::take(&mut self.packed);
+        let mut start = 0;
         for end in std::mem::take(&mut self.ends) {
             self.cells.push(Some(packed[std::mem::replace(&mut start, end)..end].into()));
         }

@@ -1,7 +1,7 @@
 //! A script as tokens.
 
 use super::numeral::Numeral;
-use super::syntax::{Extract, ScriptError};
+use super::syntax::{ScriptError, SourceSpan};
 use super::value::Datum;
 use crate::engine::scan::token::{quote, separator_len};
 
@@ -34,7 +34,7 @@ impl<'a> Lexer<'a> {
         &rest[..len]
     }
 
-    pub fn next(&mut self) -> Result<(Lexeme<'a>, Extract), ScriptError> {
+    pub fn next(&mut self) -> Result<(Lexeme<'a>, SourceSpan), ScriptError> {
         while let rest @ [first, ..] = &self.source[self.at..] {
             match separator_len(rest) {
                 0 if *first == b'#' => drop(self.take_while(|&byte| byte != b'\n')),
@@ -44,7 +44,7 @@ impl<'a> Lexer<'a> {
         }
         let start = self.at as u32;
         let lexeme = self.lexeme();
-        let at = Extract { start, end: self.at as u32 };
+        let at = SourceSpan { start, end: self.at as u32 };
         lexeme.map(|lexeme| (lexeme, at)).map_err(|cause| at.error(cause))
     }
 

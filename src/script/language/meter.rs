@@ -53,7 +53,8 @@ impl Meter {
     #[inline]
     pub fn apply(&mut self, a: &Datum, operator: Operator, b: &Datum, place: u64) -> Computed<Datum> {
         let result = a.apply(operator, b)?;
-        let (short, long) = (a.words().min(b.words()), a.words().max(b.words()).max(result.words()));
+        let short = a.words().min(b.words());
+        let long = a.words().max(b.words()).max(result.words());
         let steps = match operator {
             _ if long == 0 => 4,
             _ if !result.is_integer() => 400 * long + long * short / 8,

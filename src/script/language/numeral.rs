@@ -17,7 +17,7 @@ pub enum Notation {
 
 /// What a text starts with, when more of it may follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reach<T> {
+pub enum Prefix<T> {
     Found(T),
     /// With the rule that it breaks, if it comes close.
     Absent(Option<&'static str>),
@@ -71,7 +71,8 @@ pub fn small_integer(text: &[u8]) -> Option<(i64, usize)> {
     let text: &[u8; 25] = text.first_chunk()?;
     let sign = usize::from(text[0] == b'-');
     let (len, value) = small_digits(text, sign)?;
-    let (value, is_padded) = (i64::try_from(value).ok()?, (text[sign] == b'0') & (sign + len > 1));
+    let value = i64::try_from(value).ok()?;
+    let is_padded = (text[sign] == b'0') & (sign + len > 1);
     (len > 0 && !is_padded).then_some((if sign == 1 { -value } else { value }, sign + len))
 }
 
@@ -106,13 +107,13 @@ fn digits(text: &[u8]) -> &[u8] {
 impl<'a> Numeral<'a> {
     /// The integer that `text` starts with, or with a `notation` the float. `is_end` says that nothing follows.
     #[inline]
-    pub fn find(text: &'a [u8], notation: Option<Notation>, is_end: bool) -> Reach<Self> {
+    pub fn find(text: &'a [u8], notation: Option<Notation>, is_end: bool) -> Prefix<Self> {
         let mut numeral = Self::default();
         let broken = numeral.take(text, notation).err();
         match broken {
-            _ if numeral.len == text.len() && !is_end => Reach::Unknown,
-            Some(rule) => Reach::Absent(rule),
-            None => Reach::Found(numeral),
+            _ if numeral.len == text.len() && !is_end => Prefix::Unknown,
+            Some(rule) => Prefix::Absent(rule),
+            None => Prefix::Found(numeral),
         }
     }
 
@@ -171,7 +172,7 @@ impl<'a> Numeral<'a> {
 
     /// Whether it is further from 0 than both `bounds`, as its length alone shows.
     #[inline]
-    pub fn dwarfs(&self, bounds: [&Datum; 2]) -> bool {
+    pub fn is_far_beyond(&self, bounds: [&Datum; 2]) -> bool {
         let digits = |bound: &Datum| 60 + 20 * bound.words() as i64;
         (self.len > 40 || !self.exponent.is_empty())
             && self.whole != b"0"

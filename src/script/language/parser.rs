@@ -6,7 +6,7 @@ use super::lexer::{Lexeme, Lexer};
 use super::numeral::Notation;
 use super::simplify::simplify;
 use super::syntax::{
-    Action, Expr, Extract, Form, Instruction, Loop, Name, ReadKind, ReadSite, Relation, ScriptError, Syntax,
+    Action, Expr, Form, Instruction, Loop, Name, ReadKind, ReadSite, Relation, ScriptError, SourceSpan, Syntax,
 };
 use super::value::{Datum, Operator};
 use crate::engine::scan::token::quote;
@@ -30,7 +30,9 @@ pub fn parse(title: &str, source: &[u8]) -> Result<Syntax, String> {
         read_count: 0,
         loop_count: 0,
     };
-    let (lexer, next, names) = (Lexer::new(source), (Lexeme::End, Extract::default()), IndexSet::new());
+    let lexer = Lexer::new(source);
+    let next = (Lexeme::End, SourceSpan::default());
+    let names = IndexSet::new();
     let parsed = ScriptParser { lexer, next, end: 0, depth: 0, names, syntax: &mut syntax }.script();
     match parsed.and_then(|()| simplify(&mut syntax)) {
         Ok(()) => Ok(syntax),
@@ -40,7 +42,7 @@ pub fn parse(title: &str, source: &[u8]) -> Result<Syntax, String> {
 
 struct ScriptParser<'a> {
     lexer: Lexer<'a>,
-    next: (Lexeme<'a>, Extract),
+    next: (Lexeme<'a>, SourceSpan),
     /// Where the token before `next` ends.
     end: u32,
     depth: usize,
@@ -88,19 +90,19 @@ impl<'a> ScriptParser<'a> {
             )));
         }
         let end = self.end;
-        commands.push(Instruction { action: Action::Eof, at: Extract { start: end, end } });
+        commands.push(Instruction { action: Action::Eof, at: SourceSpan { start: end, end } });
         self.syntax.commands = commands;
         self.syntax.names = self.names.into_iter().map(str::to_owned).collect();
         Ok(())
     }
 
-    fn advance(&mut self) -> Parsed<(Lexeme<'a>, Extract)> {
+    fn advance(&mut self) -> Parsed<(Lexeme<'a>, SourceSpan)> {
         self.end = self.next.1.end;
         Ok(std::mem::replace(&mut self.next, self.lexer.next()?))
     }
 
-    fn since(&self, start: Extract) -> Extract {
-        Extract { end: self.end, ..start }
+    fn since(&self, start: SourceSpan) -> SourceSpan {
+        SourceSpan { end: self.end, ..start }
     }
 
     fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
@@ -172,12 +174,14 @@ impl<'a> ScriptParser<'a> {
             let limit = parser.expression(!word.starts_with("REP"))?;
             Ok((index, limit, if word == "IF" { None } else { parser.after_comma(Self::simple)? }))
         })?;
-        let (at, body) = (self.since(start), self.deeper(Self::block)?);
+        let at = self.since(start);
+        let body = self.deeper(Self::block)?;
         let action = if word == "IF" {
             Action::If(limit, [body, if self.accept("ELSE")? { self.deeper(Self::block)? } else { Vec::new() }])
         } else {
             self.syntax.loop_count += 1;
-            let (id, separator) = (self.syntax.loop_count - 1, separator.unwrap_or_default());
+            let id = self.syntax.loop_count - 1;
+            let separator = separator.unwrap_or_default();
             Action::Loop(Box::new(Loop { id, index, limit, separator, body }))
         };
         if self.next.0 == Lexeme::End {
@@ -265,7 +269,7 @@ impl<'a> ScriptParser<'a> {
         Ok(left)
     }
 
-    fn node(&self, form: Form, operands: Vec<(Expr, usize)>, start: Extract) -> Parsed<(Expr, usize)> {
+    fn node(&self, form: Form, operands: Vec<(Expr, usize)>, start: SourceSpan) -> Parsed<(Expr, usize)> {
         let height = operands.iter().map(|(_, height)| height + 1).max().unwrap_or(0);
         if height > TALLEST {
             return Err(start.error(format!("this expression is over {TALLEST} operators deep")));
@@ -281,7 +285,8 @@ impl<'a> ScriptParser<'a> {
             Lexeme::Symbol("(") => return self.in_brackets(|parser| parser.binding(0)),
             Lexeme::Constant(value) => self.advance().map(|_| (Form::Constant(value), Vec::new()))?,
             Lexeme::Name(_) => {
-                let (name, mut subscript) = (self.name()?, Vec::new());
+                let name = self.name()?;
+                let mut subscript = Vec::new();
                 if self.accept("[")? {
                     subscript = self.deeper(|parser| parser.list(|parser| parser.binding(0)))?;
                     self.expect("]")?;

@@ -10,7 +10,7 @@ use regex_automata::{Anchored, MatchKind};
 use regex_syntax::hir::{Class, Hir, HirKind};
 use wide::u8x16;
 
-use super::numeral::Reach;
+use super::numeral::Prefix;
 use super::value::Computed;
 
 const LARGEST_AUTOMATON: usize = 32 << 20;
@@ -106,7 +106,7 @@ impl Regex {
 
     /// The length of the longest match at the start of `text`. `is_end` says that nothing follows.
     #[inline]
-    pub fn find(&self, text: &[u8], is_end: bool, cache: &mut RegexCache) -> Reach<usize> {
+    pub fn find(&self, text: &[u8], is_end: bool, cache: &mut RegexCache) -> Prefix<usize> {
         let (longest, wants_more) = match &self.matcher {
             Matcher::Runs(alternatives) => {
                 let mut best = (None, false);
@@ -120,7 +120,7 @@ impl Regex {
                 run_automaton(dfa, cache.get_or_insert_with(|| Box::new(dfa.create_cache())), text, is_end)
             }
         };
-        if wants_more && !is_end { Reach::Unknown } else { longest.map_or(Reach::Absent(None), Reach::Found) }
+        if wants_more && !is_end { Prefix::Unknown } else { longest.map_or(Prefix::Absent(None), Prefix::Found) }
     }
 }
 
@@ -132,7 +132,7 @@ impl ClassRun {
 
     /// A bit for each byte that is not of its class, and for each place past the block. `N` is a multiple of [`LANES`], up to 64.
     #[inline(always)]
-    pub fn strangers<const N: usize>(&self, block: &[u8; N]) -> u64 {
+    pub fn non_matching_mask<const N: usize>(&self, block: &[u8; N]) -> u64 {
         // How far each byte is from the nearest range.
         let mut distances = [u8x16::splat(u8::MAX); 64 / LANES];
         for &[first, more] in &self.class {
@@ -153,15 +153,15 @@ impl ClassRun {
         // Most words are short, and the end of one costs no branch to mispredict.
         let mut len = 0;
         if let Some(block) = text.first_chunk::<32>() {
-            len = self.strangers(block).trailing_zeros() as usize;
+            len = self.non_matching_mask(block).trailing_zeros() as usize;
             if len < block.len() || len >= self.most {
                 return len.min(self.most);
             }
         }
         while let Some(block) = text[len..].first_chunk::<64>() {
-            let strangers = self.strangers(block);
-            if strangers != 0 || len + block.len() >= self.most {
-                return self.most.min(len + strangers.trailing_zeros() as usize);
+            let non_matching_mask = self.non_matching_mask(block);
+            if non_matching_mask != 0 || len + block.len() >= self.most {
+                return self.most.min(len + non_matching_mask.trailing_zeros() as usize);
             }
             len += block.len();
         }
@@ -172,7 +172,8 @@ impl ClassRun {
 /// The match, and whether more text might change it.
 #[inline(always)]
 fn match_runs(runs: &[ClassRun], text: &[u8]) -> (Option<usize>, bool) {
-    let (mut at, mut wants_more) = (0, false);
+    let mut at = 0;
+    let mut wants_more = false;
     for run in runs {
         let len = run.length(&text[at..]);
         at += len;
@@ -186,8 +187,8 @@ fn match_runs(runs: &[ClassRun], text: &[u8]) -> (Option<usize>, bool) {
 
 fn run_automaton(dfa: &DFA, cache: &mut Cache, text: &[u8], is_end: bool) -> (Option<usize>, bool) {
     const NEVER: &str = "it is not set to give up";
-    let (mut state, mut longest) =
-        (dfa.start_state(cache, &start::Config::new().anchored(Anchored::Yes)).expect(NEVER), None);
+    let mut state = dfa.start_state(cache, &start::Config::new().anchored(Anchored::Yes)).expect(NEVER);
+    let mut longest = None;
     for (at, &byte) in text.iter().enumerate() {
         state = dfa.next_state(cache, state, byte).expect(NEVER);
         // A match shows one byte late.
@@ -243,7 +244,8 @@ fn unfold(hir: &Hir) -> Option<Vec<Vec<ClassRun>>> {
         HirKind::Class(class) => vec![vec![once(&members(class))]],
         HirKind::Look(_) | HirKind::Capture(_) => return None,
         HirKind::Repetition(repetition) => {
-            let (least, most) = (repetition.min as usize, repetition.max.map_or(usize::MAX, |most| most as usize));
+            let least = repetition.min as usize;
+            let most = repetition.max.map_or(usize::MAX, |most| most as usize);
             let mut inner = unfold(&repetition.sub)?;
             match (&inner[..], &inner[0][..]) {
                 ([_], [once @ ClassRun { least: 1, most: 1, .. }]) => {
@@ -284,7 +286,8 @@ fn literal(byte: u8) -> String {
 
 /// `pattern` in the syntax of the `regex` crates, which gives other meanings to escapes and within brackets.
 fn translate(mut pattern: &[u8]) -> Result<String, &'static str> {
-    let (mut text, mut can_repeat) = (String::new(), false);
+    let mut text = String::new();
+    let mut can_repeat = false;
     while let Some(&byte) = pattern.split_off_first() {
         let is_repetition = b"*+?{".contains(&byte);
         if is_repetition && !can_repeat {

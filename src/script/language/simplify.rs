@@ -99,7 +99,8 @@ pub fn without_limits(syntax: &Syntax) -> Syntax {
             }
         }
     }
-    let (mut lifted, most) = (syntax.clone(), Datum::largest());
+    let mut lifted = syntax.clone();
+    let most = Datum::largest();
     let least = Datum::Integer(0).apply(Operator::Subtract, &most).expect("it is within the limit");
     lift(&mut lifted.commands, &[least, most]);
     lifted

@@ -14,7 +14,7 @@ pub type Name = usize;
 
 /// Some bytes of the script.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Extract {
+pub struct SourceSpan {
     pub start: u32,
     pub end: u32,
 }
@@ -22,11 +22,11 @@ pub struct Extract {
 /// A mistake in a script.
 #[derive(Debug)]
 pub struct ScriptError {
-    pub at: Extract,
+    pub at: SourceSpan,
     pub cause: String,
 }
 
-impl Extract {
+impl SourceSpan {
     pub fn error(self, cause: impl std::fmt::Display) -> ScriptError {
         ScriptError { at: self, cause: cause.to_string() }
     }
@@ -80,7 +80,7 @@ pub enum Form {
 pub struct Expr {
     pub form: Form,
     pub operands: Vec<Expr>,
-    pub at: Extract,
+    pub at: SourceSpan,
 }
 
 impl PartialEq for Expr {
@@ -200,7 +200,7 @@ pub enum Action {
 pub struct Instruction {
     pub action: Action,
     /// Of a loop or an `IF`, only the head.
-    pub at: Extract,
+    pub at: SourceSpan,
 }
 
 impl Instruction {
@@ -269,12 +269,12 @@ pub struct Syntax {
 
 impl Syntax {
     /// As it is written, on one short line.
-    pub fn quote(&self, at: Extract) -> String {
+    pub fn quote(&self, at: SourceSpan) -> String {
         let text = String::from_utf8_lossy(&self.source[at.start as usize..at.end as usize]);
         shortened(&printable(Vec::from_iter(text.lines().map(str::trim)).join(" ")), 100)
     }
 
-    pub fn line(&self, at: Extract) -> u64 {
+    pub fn line(&self, at: SourceSpan) -> u64 {
         at.position(&self.source).line
     }
 
@@ -309,7 +309,8 @@ impl Loop {
 
     pub fn row(&self) -> Option<RowShape<'_>> {
         let is_blank = |command: &Instruction| matches!(command.action, Action::Blank(_));
-        let (starts_with_blank, has_separator) = (is_blank(self.body.first()?), !self.separator.is_empty());
+        let starts_with_blank = is_blank(self.body.first()?);
+        let has_separator = !self.separator.is_empty();
         let mut row = RowShape { reads: Vec::new(), blanks: Vec::new(), starts_with_blank, has_separator };
         for (place, command) in self.body.iter().chain(&self.separator).enumerate() {
             match (&command.action, (place % 2 == 0) == starts_with_blank) {

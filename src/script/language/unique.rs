@@ -10,7 +10,8 @@ use super::value::{Datum, SHORT_TEXT, padded};
 
 /// `UNIQUE`, of variables with these elements and these values that have no subscript. Says why it does not hold.
 pub fn first_repeat(columns: &[(&Array, Option<Datum>)]) -> Option<String> {
-    let (first, bare) = (columns[0].0, columns[0].1.is_some());
+    let first = columns[0].0;
+    let bare = columns[0].1.is_some();
     let differ = || Some("they do not have the same subscripts".to_owned());
     // For each array, the places of the first one's subscripts, unless they are the same.
     let mut places: Vec<Option<Vec<usize>>> = Vec::with_capacity(columns.len());
@@ -32,7 +33,8 @@ pub fn first_repeat(columns: &[(&Array, Option<Datum>)]) -> Option<String> {
     };
     let tuple = |row: usize| (0..columns.len()).filter_map(move |column| cell(column, row)).map(Datum::canonical);
 
-    let (mut hashes, state) = (vec![0; first.len() + usize::from(bare)], RandomState::default());
+    let mut hashes = vec![0; first.len() + usize::from(bare)];
+    let state = RandomState::default();
     for (column, (array, _)) in columns.iter().enumerate() {
         if let Some(values) = array.elements().all_small().filter(|_| !bare && places[column].is_none()) {
             hashes.iter_mut().zip(values).for_each(|(hash, &value)| *hash = state.hash_one((*hash, value)));
@@ -86,7 +88,8 @@ fn suspects(hashes: &[u64]) -> Vec<usize> {
             let [once, twice] = &mut marks[word];
             (*once, *twice) = (*once | bit, *twice | *once & bit);
         }
-        let (mut kept, mut len) = (Vec::new(), 0);
+        let mut kept = Vec::new();
+        let mut len = 0;
         for place in places {
             if kept.len() == len {
                 kept.resize(2 * len + 8, 0);

@@ -21,7 +21,8 @@ const REDUCED_BITS: u64 = 1 << 12;
 type ShortBytes = [u64; 3];
 pub const SHORT_TEXT: usize = size_of::<ShortBytes>();
 pub const POWERS_OF_TEN: [i128; 39] = {
-    let (mut powers, mut at) = ([1; 39], 1);
+    let mut powers = [1; 39];
+    let mut at = 1;
     while at < powers.len() {
         powers[at] = powers[at - 1] * 10;
         at += 1;
@@ -187,7 +188,8 @@ impl Datum {
     /// Both numbers in units of their last decimal, and the count of decimals.
     #[inline]
     fn aligned(&self, other: &Self) -> Option<(i128, i128, u8)> {
-        let ((a, left), (b, right)) = (self.small()?, other.small()?);
+        let (a, left) = self.small()?;
+        let (b, right) = other.small()?;
         let lift = |digits: i128, by: u8| digits.checked_mul(POWERS_OF_TEN[usize::from(by)]);
         Some(match left.cmp(&right) {
             Ordering::Equal => (a, b, left),
@@ -210,7 +212,8 @@ impl Datum {
             (Self::BigInteger(a), Self::Integer(_) | Self::Decimal(..), ..) => by_sign(a),
             (Self::Integer(_) | Self::Decimal(..), Self::BigInteger(b), ..) => by_sign(b).reverse(),
             (_, _, None, None) => {
-                let ([a, b], [c, d]) = (self.parts()?, other.parts()?);
+                let [a, b] = self.parts()?;
+                let [c, d] = other.parts()?;
                 (a * d).cmp(&(c * b))
             }
             _ => return Err(format!("cannot compare {self} with {other}").into()),
@@ -253,7 +256,8 @@ impl Datum {
 
     #[inline]
     fn apply_quickly(&self, operator: Operator, other: &Self) -> Option<Self> {
-        let ((a, left), (b, right)) = (self.small()?, other.small()?);
+        let (a, left) = self.small()?;
+        let (b, right) = other.small()?;
         let is_whole = self.is_integer() && other.is_integer();
         let (digits, decimals) = match operator {
             Operator::Add => self.aligned(other).and_then(|(a, b, decimals)| Some((a.checked_add(b)?, decimals)))?,
@@ -274,7 +278,9 @@ impl Datum {
     }
 
     fn apply_slowly(&self, operator: Operator, other: &Self) -> Computed<Self> {
-        let ([a, b], [c, d], is_whole) = (self.parts()?, other.parts()?, self.is_integer() && other.is_integer());
+        let [a, b] = self.parts()?;
+        let [c, d] = other.parts()?;
+        let is_whole = self.is_integer() && other.is_integer();
         let (numerator, denominator) = match operator {
             Operator::Remainder if !is_whole => return Err("% needs two integers".into()),
             Operator::Divide | Operator::Remainder if c.is_zero() => return Err(DIVISION_BY_ZERO.into()),

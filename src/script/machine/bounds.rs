@@ -52,7 +52,8 @@ impl Interpreter<'_> {
             return Ok(true);
         }
         let [low, high] = [value.compare(&*self.value(bounds[0])?)?, value.compare(&*self.value(bounds[1])?)?];
-        let (is_within, seen) = (low.is_ge() && high.is_le(), &mut self.extremes[site]);
+        let is_within = low.is_ge() && high.is_le();
+        let seen = &mut self.extremes[site];
         if is_within {
             seen.add(value);
             seen.reached = [seen.reached[0] | low.is_eq(), seen.reached[1] | high.is_eq()];

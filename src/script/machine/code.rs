@@ -6,7 +6,7 @@ use super::ops::{Address, Op, Register};
 use super::rows::RowLoop;
 use super::skim::Skim;
 use super::stencil::CaseShape;
-use crate::script::language::{Cells, Extract, ReadKind, Syntax};
+use crate::script::language::{Cells, ReadKind, SourceSpan, Syntax};
 
 /// A read, in the order of [`ReadSite::id`](crate::script::language::ReadSite::id).
 #[derive(Debug, Clone)]
@@ -17,7 +17,7 @@ pub struct SiteCode {
     /// With none, nothing uses the value.
     pub to: Option<Register>,
     /// As it is written.
-    pub target: Option<Extract>,
+    pub target: Option<SourceSpan>,
 }
 
 #[derive(Debug)]
@@ -49,10 +49,10 @@ pub struct LoopCode {
 
 /// A command, for messages.
 #[derive(Debug, Default)]
-pub struct Provenance {
-    pub at: Extract,
+pub struct CommandInfo {
+    pub at: SourceSpan,
     /// The variables that it looks at, as they are written.
-    pub witnesses: Vec<(Extract, Register)>,
+    pub shown_variables: Vec<(SourceSpan, Register)>,
 }
 
 #[derive(Debug)]
@@ -60,8 +60,8 @@ pub struct Program {
     pub syntax: Syntax,
     pub ops: Vec<Op>,
     /// For each operation: its command, as one of `commands`, and the part of that which it does.
-    pub origins: Vec<(usize, Extract)>,
-    pub commands: Vec<Provenance>,
+    pub origins: Vec<(usize, SourceSpan)>,
+    pub commands: Vec<CommandInfo>,
     /// As they are at the start, with the constants in place.
     pub registers: Cells,
     pub sites: Vec<Option<SiteCode>>,

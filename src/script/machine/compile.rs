@@ -1,12 +1,12 @@
 //! From a tree to a [`Program`].
 
-use super::code::{LoopCode, Program, Provenance, Shortcut, SiteCode, WordLoop};
+use super::code::{CommandInfo, LoopCode, Program, Shortcut, SiteCode, WordLoop};
 use super::ops::{Address, Indices, IntegerRead, Op, Query, Register};
 use super::rows::RowLoop;
 use super::skim::Skim;
 use super::stencil::CaseShape;
 use crate::script::language::{
-    Action, Cells, Datum, Expr, Extract, Form, Instruction, Loop, Name, ReadKind, ReadSite, Syntax, visit,
+    Action, Cells, Datum, Expr, Form, Instruction, Loop, Name, ReadKind, ReadSite, SourceSpan, Syntax, visit,
 };
 
 /// `boundaries` names a loop whose rounds are cases.
@@ -29,7 +29,7 @@ pub fn compile(syntax: &Syntax, boundaries: Option<usize>) -> Program {
     let mut compiler =
         Compiler { program, is_read: syntax.read_names(), indices: Vec::new(), boundaries, command: 0, is_sure: true };
     compiler.block(&syntax.commands);
-    compiler.emit(Op::Done, Extract::default());
+    compiler.emit(Op::Done, SourceSpan::default());
     compiler.program
 }
 
@@ -60,7 +60,7 @@ impl Compiler {
         self.program.ops.len() as Address
     }
 
-    fn emit(&mut self, op: Op, at: Extract) -> Address {
+    fn emit(&mut self, op: Op, at: SourceSpan) -> Address {
         self.program.ops.push(op);
         self.program.origins.push((self.command, at));
         self.here() - 1
@@ -90,7 +90,7 @@ impl Compiler {
         let mut after_read = false;
         for command in block {
             self.command = self.program.commands.len();
-            self.program.commands.push(Provenance { at: command.at, witnesses: Vec::new() });
+            self.program.commands.push(CommandInfo { at: command.at, shown_variables: Vec::new() });
             // A read takes the blank after it along. That keeps its own operation, for when it is missing.
             if let (
                 true,
@@ -114,7 +114,7 @@ impl Compiler {
             Action::Assert(test) => {
                 for part in test.joined_by(&Form::And) {
                     self.command = self.program.commands.len();
-                    self.program.commands.push(Provenance { at: *at, witnesses: Vec::new() });
+                    self.program.commands.push(CommandInfo { at: *at, shown_variables: Vec::new() });
                     let passed = self.jump_if(part, true);
                     self.emit(Op::Fail, part.at);
                     self.land(passed);
@@ -180,14 +180,15 @@ impl Compiler {
     }
 
     fn integer(&mut self, id: usize, site: &SiteCode) -> IntegerRead {
-        let (bounds, to) = ([site.arguments[0], site.arguments[1]], site.to.unwrap_or_else(|| self.register(None)));
+        let bounds = [site.arguments[0], site.arguments[1]];
+        let to = site.to.unwrap_or_else(|| self.register(None));
         IntegerRead { site: id as u32, bounds, to, is_fixed: site.is_fixed }
     }
 
-    fn read(&mut self, read: &ReadSite, at: Extract) {
+    fn read(&mut self, read: &ReadSite, at: SourceSpan) {
         let subscript = read.target.iter().flat_map(|target| &target.operands).flat_map(Expr::nodes);
-        let witnesses = subscript.filter_map(|node| Some((node.at, node.scalar()? as Register)));
-        self.program.commands[self.command].witnesses.extend(witnesses);
+        let shown_variables = subscript.filter_map(|node| Some((node.at, node.scalar()? as Register)));
+        self.program.commands[self.command].shown_variables.extend(shown_variables);
         let (site, element) = self.site(read);
         let op = match read.kind {
             ReadKind::Integer => Op::Integer(self.integer(read.id, &site), 0),
@@ -200,10 +201,13 @@ impl Compiler {
         self.program.sites[read.id] = Some(site);
     }
 
-    fn repeat(&mut self, repeat: &Loop, at: Extract) {
-        let (command, start, has_boundaries) = (self.command, self.here(), self.boundaries == Some(repeat.id));
+    fn repeat(&mut self, repeat: &Loop, at: SourceSpan) {
+        let command = self.command;
+        let start = self.here();
+        let has_boundaries = self.boundaries == Some(repeat.id);
         let count = (!repeat.limit.is_test()).then(|| self.value(&repeat.limit));
-        let (counter, _) = (self.register(None), self.register(None));
+        let counter = self.register(None);
+        let _ = self.register(None);
         let name = repeat.index.as_ref().and_then(Expr::scalar);
         let index = name.map_or_else(|| self.register(None), |name| name as Register);
         let element = repeat.index.as_ref().filter(|_| name.is_none());
@@ -326,7 +330,7 @@ impl Compiler {
         };
         op.into_iter().for_each(|op| _ = self.emit(op, expr.at));
         if expr.scalar().is_some() || self.is_sure && !matches!(expr.form, Form::Arithmetic(_)) {
-            self.program.commands[self.command].witnesses.push((expr.at, to));
+            self.program.commands[self.command].shown_variables.push((expr.at, to));
         }
         to
     }

@@ -9,7 +9,7 @@ use super::stencil::Stencils;
 use crate::engine::input::{Bookmark, Chunk};
 use crate::engine::scan::Integers;
 use crate::engine::{Cause, Error, Fault, Position};
-use crate::script::language::Extract;
+use crate::script::language::SourceSpan;
 
 /// A machine, and the text that it has not yet been able to take.
 pub struct Feed<'p> {
@@ -42,7 +42,8 @@ impl<'p> Feed<'p> {
         if self.unfinished.is_some() {
             return 0;
         }
-        let (count, mut at) = (integers.values().len(), 0);
+        let count = integers.values().len();
+        let mut at = 0;
         self.machine.shares_from = if shares.is_some() { 0 } else { usize::MAX };
         // Whatever stops it here will stop it again in the bytes.
         self.machine.read_scanned(integers, count, &mut at);
@@ -67,7 +68,8 @@ impl<'p> Feed<'p> {
                 return Ok(true);
             }
         }
-        let (text, mut at) = (unfinished.as_ref().map_or(chunk.text, |(text, _)| text), start);
+        let text = unfinished.as_ref().map_or(chunk.text, |(text, _)| text);
+        let mut at = start;
         let bookmark =
             |at: usize| unfinished.as_ref().map_or_else(|| chunk.bookmark(at), |(_, mark)| mark.after(&text[..at]));
         let halt = loop {
@@ -89,11 +91,14 @@ impl<'p> Feed<'p> {
 impl Share {
     /// Runs these rounds in full, and gives what they hold.
     pub fn check(self, program: &Program, chunk: &Chunk<'_>, integers: &Integers) -> Result<Vec<Extremes>, Error> {
-        let (address, registers, shares_from) = (self.address, self.registers, usize::MAX);
+        let address = self.address;
+        let registers = self.registers;
+        let shares_from = usize::MAX;
         let stencils = Stencils::none_for(address);
         let mut machine = Interpreter { address, registers, shares_from, stencils, ..Interpreter::new(program) };
-        let (count, mut at) = (self.places.end.div_ceil(2), self.places.start);
-        if !matches!(machine.read_scanned(integers, count, &mut at), Halt::Starved)
+        let count = self.places.end.div_ceil(2);
+        let mut at = self.places.start;
+        if !matches!(machine.read_scanned(integers, count, &mut at), Halt::NeedsText)
             || at < 2 * count
             || machine.has_failed()
         {
@@ -111,15 +116,16 @@ impl Interpreter<'_> {
     }
 
     /// The command that it has got to.
-    pub fn command(&self) -> Extract {
+    pub fn command(&self) -> SourceSpan {
         self.program.commands[self.program.origins[self.address].0].at
     }
 
     /// `line 3 of a.ctd: INT(1, n, x[i]), with n = 5, i = 2`
     fn context(&self) -> String {
-        let (syntax, command) = (&self.program.syntax, &self.program.commands[self.program.origins[self.address].0]);
+        let syntax = &self.program.syntax;
+        let command = &self.program.commands[self.program.origins[self.address].0];
         let mut values = Vec::new();
-        for &(written, register) in command.witnesses.iter().take(8) {
+        for &(written, register) in command.shown_variables.iter().take(8) {
             let value =
                 self.registers.get(register as usize).map(|value| format!("{} = {value}", syntax.quote(written)));
             values.extend(value.filter(|value| !values.contains(value)));
@@ -138,11 +144,11 @@ impl Interpreter<'_> {
                 let cause = Cause::Illegal { rule: format!("{rule} ({})", self.context()) };
                 Err(Fault { position: position(), case: None, cause }.into())
             }
-            Halt::Mistaken(cause) => {
+            Halt::ScriptFailed(cause) => {
                 let mistake = self.program.syntax.describe(&self.program.origins[self.address].1.error(cause));
                 Err(Error::Script { mistake, position: position() })
             }
-            Halt::Starved | Halt::Boundary | Halt::Done => Ok(()),
+            Halt::NeedsText | Halt::Boundary | Halt::Done => Ok(()),
         }
     }
 }

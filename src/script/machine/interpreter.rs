@@ -14,18 +14,18 @@ use crate::script::language::{Array, Cells, Datum, Meter, Regex, RegexCache, sma
 #[derive(Debug)]
 pub enum Halt {
     /// It needs the text that follows, or the bytes of one that was scanned.
-    Starved,
+    NeedsText,
     Boundary,
     Done,
     /// The text breaks this rule.
     Rejected(String),
     /// The script cannot go on.
-    Mistaken(Cow<'static, str>),
+    ScriptFailed(Cow<'static, str>),
 }
 
 impl From<Cow<'static, str>> for Halt {
     fn from(cause: Cow<'static, str>) -> Self {
-        Self::Mistaken(cause)
+        Self::ScriptFailed(cause)
     }
 }
 

@@ -6,7 +6,7 @@ use super::code::SiteCode;
 use super::interpreter::{Halt, Interpreter};
 use super::ops::Register;
 use crate::engine::scan::token::{describe, quote};
-use crate::script::language::{Datum, Notation, Numeral, Reach, ReadKind, Regex, small_decimal};
+use crate::script::language::{Datum, Notation, Numeral, Prefix, ReadKind, Regex, small_decimal};
 
 /// A piece's bytes, and whether they end the text. A piece that was scanned has none at hand.
 type Bytes<'a> = Option<(&'a [u8], bool)>;
@@ -14,18 +14,18 @@ type Bytes<'a> = Option<(&'a [u8], bool)>;
 /// The text from `at` on, and whether it ends there.
 #[inline(always)]
 fn rest(bytes: Bytes<'_>, at: usize) -> Result<(&[u8], bool), Halt> {
-    bytes.map(|(text, is_end)| (&text[at..], is_end)).ok_or(Halt::Starved)
+    bytes.map(|(text, is_end)| (&text[at..], is_end)).ok_or(Halt::NeedsText)
 }
 
 /// Why the text at `at` is not known to be `wanted`, or with none to have ended.
 #[cold]
 pub fn miss(bytes: Bytes<'_>, at: usize, wanted: Option<&[u8]>) -> Halt {
-    let Ok((text, is_end)) = rest(bytes, at) else { return Halt::Starved };
+    let Ok((text, is_end)) = rest(bytes, at) else { return Halt::NeedsText };
     let wanted = wanted.unwrap_or_default();
     let same = wanted.iter().zip(text).take_while(|(wanted, found)| wanted == found).count();
     let name = if matches!(wanted, [] | b" " | b"\n") { describe(wanted) } else { quote(wanted) };
     Halt::Rejected(match same {
-        _ if same == text.len() && !is_end => return Halt::Starved,
+        _ if same == text.len() && !is_end => return Halt::NeedsText,
         0 => format!("expected {name}, found {}", describe(text)),
         _ => format!("expected {name}, found {} and then {}", quote(&text[..same]), describe(&text[same..])),
     })
@@ -39,7 +39,8 @@ impl<'p> Interpreter<'p> {
     /// Each read gives the place after it.
     #[inline(always)]
     pub(super) fn read_literal(&self, wanted: Register, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
-        let (text, wanted) = (rest(bytes, at)?.0, self.string(wanted)?);
+        let text = rest(bytes, at)?.0;
+        let wanted = self.string(wanted)?;
         // Most are a byte or two, which is too few for a call.
         if text.len() >= wanted.len() && wanted.iter().zip(text).all(|(wanted, found)| wanted == found) {
             Ok(at + wanted.len())
@@ -51,12 +52,14 @@ impl<'p> Interpreter<'p> {
     /// The quick way to take a float. Gives its length, or `None` at any doubt.
     #[inline(never)]
     pub(super) fn read_decimal(&mut self, id: u32, text: &[u8]) -> Option<usize> {
-        let (site, (digits, decimals, len)) = (self.site(id), small_decimal(text)?);
+        let site = self.site(id);
+        let (digits, decimals, len) = small_decimal(text)?;
         if let [_, _, least, most] = site.arguments[..] {
             let allowed = u32::try_from(self.small(least)).ok()?..=u32::try_from(self.small(most)).ok()?;
             allowed.contains(&decimals.into()).then_some(())?;
         }
-        let (value, bounds) = (Datum::Decimal(digits, decimals), [site.arguments[0], site.arguments[1]]);
+        let value = Datum::Decimal(digits, decimals);
+        let bounds = [site.arguments[0], site.arguments[1]];
         let is_legal = !matches!(site.kind, ReadKind::Float(Notation::Scientific))
             && self.admit_any(id as usize, site.is_fixed, bounds, &value).ok()?;
         if let Some(to) = site.to.filter(|_| is_legal) {
@@ -67,10 +70,12 @@ impl<'p> Interpreter<'p> {
 
     #[inline(never)]
     pub(super) fn read_number(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
-        let (site, (text, is_end)) = (self.site(id), rest(bytes, at)?);
+        let site = self.site(id);
+        let (text, is_end) = rest(bytes, at)?;
         let notation = if let ReadKind::Float(notation) = site.kind { Some(notation) } else { None };
         let bounds = [site.arguments[0], site.arguments[1]];
-        let (low, high) = (self.value(bounds[0])?, self.value(bounds[1])?);
+        let low = self.value(bounds[0])?;
+        let high = self.value(bounds[1])?;
         let limits = [low.expect_number(notation.is_none())?, high.expect_number(notation.is_none())?];
         let decimals = match site.arguments[2..] {
             [least, most] => Some(self.value(least)?.count()? as usize..=self.value(most)?.count()? as usize),
@@ -78,9 +83,9 @@ impl<'p> Interpreter<'p> {
         };
 
         let numeral = match Numeral::find(text, notation, is_end) {
-            Reach::Found(numeral) => numeral,
-            Reach::Unknown => return Err(Halt::Starved),
-            Reach::Absent(rule) => {
+            Prefix::Found(numeral) => numeral,
+            Prefix::Unknown => return Err(Halt::NeedsText),
+            Prefix::Absent(rule) => {
                 let wanted = if notation.is_some() { "a float" } else { "an integer" };
                 let rule = rule.map(|rule| format!(": {rule}")).unwrap_or_default();
                 return Err(
@@ -101,14 +106,15 @@ impl<'p> Interpreter<'p> {
                 );
             }
         }
-        let value = (!numeral.dwarfs(limits)).then(|| numeral.value(notation.is_some())).transpose()?;
+        let value = (!numeral.is_far_beyond(limits)).then(|| numeral.value(notation.is_some())).transpose()?;
         match value {
             Some(value) if self.admit_any(id as usize, site.is_fixed, bounds, &value)? => {
                 site.to.into_iter().zip([value]).for_each(|(to, value)| self.put(to, value));
                 Ok(at + numeral.len)
             }
             _ => {
-                let (low, high) = (self.value(bounds[0])?, self.value(bounds[1])?);
+                let low = self.value(bounds[0])?;
+                let high = self.value(bounds[1])?;
                 Err(self.reject(site, format!("be from {low} to {high}, found {}", quote(written).trim_matches('"'))))
             }
         }
@@ -116,7 +122,8 @@ impl<'p> Interpreter<'p> {
 
     #[inline(never)]
     pub(super) fn read_regex(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
-        let (site, (text, is_end)) = (self.site(id), rest(bytes, at)?);
+        let site = self.site(id);
+        let (text, is_end) = rest(bytes, at)?;
         let varying;
         let regex = match &site.kind {
             ReadKind::Regex(Some(regex)) => regex,
@@ -126,9 +133,9 @@ impl<'p> Interpreter<'p> {
             }
         };
         let len = match regex.find(text, is_end, &mut self.regexes[id as usize].1) {
-            Reach::Found(len) => len,
-            Reach::Unknown => return Err(Halt::Starved),
-            Reach::Absent(_) => return Err(self.mismatch(site, text)),
+            Prefix::Found(len) => len,
+            Prefix::Unknown => return Err(Halt::NeedsText),
+            Prefix::Absent(_) => return Err(self.mismatch(site, text)),
         };
         let (least, most) = regex.lengths();
         self.extremes[id as usize].add_small([len as i64; 2], [least as i64, most.map_or(-1, |most| most as i64)]);

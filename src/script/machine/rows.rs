@@ -62,7 +62,8 @@ pub fn tile_extremes(kernel: Kernel, values: &[i64], len: usize) -> [[i64; TILE]
     kernel.enable(
         #[inline(always)]
         |_| {
-            let (mut least, mut most) = ([i64::MAX; TILE], [i64::MIN; TILE]);
+            let mut least = [i64::MAX; TILE];
+            let mut most = [i64::MIN; TILE];
             for tile in values.chunks(len) {
                 for ((least, most), &value) in least.iter_mut().zip(&mut most).zip(tile) {
                     (*least, *most) = (value.min(*least), value.max(*most));

@@ -23,7 +23,9 @@ fn compute(a: i64, operator: Operator, b: i64) -> Option<i64> {
 impl Interpreter<'_> {
     #[inline(never)]
     pub fn run<const SCANNED: bool>(&mut self, view: View<'_>, place: &mut usize) -> Halt {
-        let (ops, mut address, mut at) = (&self.program.ops[..], self.address, *place);
+        let ops = &self.program.ops[..];
+        let mut address = self.address;
+        let mut at = *place;
         self.progress += 1 << 40;
         // Leaves the loop with the reason, and with `address` at the operation that could not be done.
         macro_rules! attempt {
@@ -104,14 +106,14 @@ impl Interpreter<'_> {
                         && !view.is_end
                         && matches!(query, Query::IsEof | Query::Match(_) | Query::MatchFixed(_))
                     {
-                        break Halt::Starved;
+                        break Halt::NeedsText;
                     }
                     if attempt!(self.ask(query, next, at)) == jumps_if {
                         address = to as usize;
                         continue;
                     }
                 }
-                Op::Fail if SCANNED => break Halt::Starved,
+                Op::Fail if SCANNED => break Halt::NeedsText,
                 Op::Fail => break Halt::Rejected(self.failed_assertion(address)),
                 Op::Enter { count, counter, index, first, exit } => {
                     let count = match count.map(|count| (count, self.small(count))) {

@@ -13,7 +13,9 @@ impl Interpreter<'_> {
     /// Takes the rounds that `view` holds, unless one may be wrong. True if they end the loop.
     #[inline(always)]
     pub(super) fn take_rows(&mut self, shortcut: &Shortcut, rows: &RowLoop, view: &View<'_>, at: &mut usize) -> bool {
-        let (width, room, left) = (rows.columns.len(), 2 * view.values.len() - *at, self.rounds_to_skim(shortcut) + 1);
+        let width = rows.columns.len();
+        let room = 2 * view.values.len() - *at;
+        let left = self.rounds_to_skim(shortcut) + 1;
         let is_last = left < room && 2 * width * left - rows.shortfall <= room;
         // Some text is left, so that a loop which runs to the end of the file has another round.
         let count = if is_last { left } else { room.saturating_sub(1) / (2 * width) };
@@ -141,7 +143,8 @@ impl StencilCutter<'_, '_> {
     /// `None` if numbers and blanks do not take turns, or if no value is known to be legal for one.
     fn add(&mut self, parts: &[RoundPart]) -> Option<()> {
         for part in parts {
-            let (lane, is_blank_next) = (self.places / 2 % LANES, self.places % 2 == 1);
+            let lane = self.places / 2 % LANES;
+            let is_blank_next = self.places % 2 == 1;
             match part {
                 RoundPart::Number { site, bounds } if !is_blank_next => {
                     let bounds =
@@ -188,7 +191,8 @@ impl Interpreter<'_> {
         if self.stencils.credit <= 0 || start % 2 == 1 {
             return (start, false);
         }
-        let (all, most) = (&self.stencils.all, self.rounds_to_skim(shortcut));
+        let all = &self.stencils.all;
+        let most = self.rounds_to_skim(shortcut);
         let place = |keys: [i64; KEYS]| keys[0].wrapping_add(keys[1].wrapping_mul(23)) as usize % STENCILS;
         let mut misfit = None;
         let (rounds, end, slots) = view.integers.kernel.enable(

@@ -114,8 +114,9 @@ impl Skim {
                     (_, Form::Arithmetic(Operator::Add), [a, b]) => (Some(a.scalar()?), Some(b.scalar()?), 0),
                     _ => return None,
                 };
-                let (slot, a, b) =
-                    (self.slot(Some(target.scalar()?), true)?, self.slot(a, false)?, self.slot(b, false)?);
+                let slot = self.slot(Some(target.scalar()?), true)?;
+                let a = self.slot(a, false)?;
+                let b = self.slot(b, false)?;
                 self.steps.push(SkimStep::Add { slot, a, b, shift });
             }
             Action::Loop(inner) if !is_inner => self.add_loop(inner, is_read, indices)?,
@@ -127,7 +128,9 @@ impl Skim {
     /// Only its last round sets anything that lasts.
     fn add_loop(&mut self, inner: &Loop, is_read: &[bool], indices: &[Option<Name>]) -> Option<()> {
         let (count, shift) = inner.limit.shifted()?;
-        let (slot, outer_width, first) = (self.slot(count, false)?, std::mem::take(&mut self.width), self.steps.len());
+        let slot = self.slot(count, false)?;
+        let outer_width = std::mem::take(&mut self.width);
+        let first = self.steps.len();
         let index = inner.index.as_ref().map_or(Some(None), |index| index.scalar().map(Some))?;
         let changes = Vec::from_iter(inner.body.iter().flat_map(Instruction::changes));
         let indices = [indices, &[index]].concat();
@@ -162,7 +165,8 @@ impl Skim {
                     slots[slot % SLOTS] = *values.get(at.wrapping_add_signed(place) / 2)?
                 }
                 SkimStep::Add { slot, a, b, shift } => {
-                    let (a, b) = (slots[a % SLOTS], slots[b % SLOTS]);
+                    let a = slots[a % SLOTS];
+                    let b = slots[b % SLOTS];
                     let sum = a.checked_add(b)?.checked_add(shift)?;
                     slots[slot % SLOTS] = (a != BOXED && b != BOXED && sum != BOXED).then_some(sum)?;
                 }
@@ -187,7 +191,8 @@ impl Skim {
         most: usize,
         mut accepts: impl FnMut(&Slots, usize, usize) -> bool,
     ) -> (usize, usize, Slots) {
-        let (mut rounds, mut kept) = (0, slots);
+        let mut rounds = 0;
+        let mut kept = slots;
         while rounds < most
             && let Some(end) = self.round(&mut slots, values, at)
             && accepts(&slots, at, end)

@@ -54,7 +54,8 @@ impl Interpreter<'_> {
         b: Register,
         at: usize,
     ) -> Computed<()> {
-        let (a, b) = (self.value(a)?.into_owned(), self.value(b)?.into_owned());
+        let a = self.value(a)?.into_owned();
+        let b = self.value(b)?.into_owned();
         let value = self.meter.apply(&a, operator, &b, self.progress + at as u64)?;
         self.put(to, value);
         Ok(())
@@ -62,8 +63,10 @@ impl Interpreter<'_> {
 
     #[inline(never)]
     pub(super) fn compare(&mut self, a: Register, b: Register, at: usize) -> Computed<Ordering> {
-        let (a, b) = (self.value(a)?, self.value(b)?);
-        let (ordering, words) = (a.compare(&b)?, a.words() + b.words());
+        let a = self.value(a)?;
+        let b = self.value(b)?;
+        let ordering = a.compare(&b)?;
+        let words = a.words() + b.words();
         if words > 0 {
             let is_linear = a.bytes().is_some() || a.is_integer() && b.is_integer();
             self.spend(if is_linear { words / 8 } else { words * words.isqrt() }, at)?;
@@ -102,7 +105,8 @@ impl Interpreter<'_> {
 
     #[inline(always)]
     pub(super) fn load(&mut self, to: Register, name: u32, indices: Indices) -> Computed<()> {
-        let (subscript, array) = (self.subscript(indices)?, &self.arrays[name as usize]);
+        let subscript = self.subscript(indices)?;
+        let array = &self.arrays[name as usize];
         let place = array.find(&subscript).ok_or_else(|| self.unassigned(name, &subscript))?;
         match array.elements().small(place) {
             BOXED => self.load_boxed(to, name, place),
@@ -122,7 +126,8 @@ impl Interpreter<'_> {
 
     #[inline(always)]
     pub(super) fn store(&mut self, from: Register, name: u32, indices: Indices, at: usize) -> Computed<()> {
-        let (subscript, small) = (self.subscript(indices)?, self.small(from));
+        let subscript = self.subscript(indices)?;
+        let small = self.small(from);
         if self.arrays[name as usize].append(&subscript, small) {
             self.meter.stored += 1;
             return Ok(());

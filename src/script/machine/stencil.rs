@@ -45,7 +45,8 @@ impl CaseShape {
     /// For a loop that is run once and holds another.
     pub fn of(repeat: &Loop, skim: &Skim, changing: &[Name]) -> Option<Self> {
         let round = || repeat.body.iter().chain(&repeat.separator);
-        let (mut shape, mut known) = (Self::default(), Vec::new());
+        let mut shape = Self::default();
+        let mut known = Vec::new();
         for (at, command) in round().enumerate() {
             if let Action::Assert(test) = &command.action {
                 let later = Vec::from_iter(round().skip(at).flat_map(Instruction::changes));
@@ -138,7 +139,8 @@ pub struct Stencil {
 impl Stencil {
     #[inline(always)]
     pub fn fits(&self, integers: &Integers, mut first: usize) -> bool {
-        let (mut wrong, mut signs) = (0, [0; 4]);
+        let mut wrong = 0;
+        let mut signs = [0; 4];
         for block in &self.blocks {
             let values: &[i64; LANES] = integers.padded()[first..].first_chunk().expect("the values are padded");
             // Negative outside the range. Signs are gathered in fewer instructions than comparisons are.

@@ -10,7 +10,8 @@ impl Interpreter<'_> {
     pub(super) fn read_word(&mut self, id: u32, text: &[u8]) -> Option<usize> {
         let site = self.site(id);
         let ReadKind::Regex(Some(regex)) = &site.kind else { return None };
-        let (len, [least, most]) = (regex.find_word(text)?, self.extremes[id as usize].known(None)?);
+        let len = regex.find_word(text)?;
+        let [least, most] = self.extremes[id as usize].known(None)?;
         (least..=most).contains(&(len as i64)).then_some(())?;
         if let Some(to) = site.to {
             self.registers.set_string(to as usize, text, len);
@@ -62,13 +63,14 @@ impl WordList<'_> {
     /// Gives `each` the text from each word on, and the word's length. Returns how many words and bytes it took.
     #[inline(always)]
     fn take(&self, text: &[u8], mut each: impl FnMut(&[u8], usize)) -> (usize, usize) {
-        let (fits, mut count, mut at) =
-            (|len: usize| (self.lengths[0]..=self.lengths[1]).contains(&(len as i64)), 0, 0);
+        let fits = |len: usize| (self.lengths[0]..=self.lengths[1]).contains(&(len as i64));
+        let mut count = 0;
+        let mut at = 0;
         if let Some((run, blank)) = self.regex.only_run().zip(self.blank) {
             // Finding the ends of many words at once, none has to wait for the one before it.
             let mut from = 0;
             'blocks: while let Some((block, [_, ..])) = text[from..].split_first_chunk::<64>() {
-                let mut ends = run.strangers(block);
+                let mut ends = run.non_matching_mask(block);
                 while ends != 0 {
                     let end = from + ends.trailing_zeros() as usize;
                     if count == self.most || text[end] != blank || !fits(end - at) {

@@ -82,7 +82,8 @@ fn a_word_amid_many_is_judged_as_the_first_is() {
         (r#"REGEX("[a-z]+", s) SPACE ASSERT(s != "ab")"#, &["abc ", &format!("{long} "), "abcd ", "a "], &["ab "]),
         (r#"FLOATP(-1, 2.5, 1, 3) SPACE"#, &["-1.0 ", "2.500 "], &["2.501 ", "1 ", "0.1234 ", "-0.0 ", "01.5 ", "1. "]),
     ] {
-        let (source, many) = (format!("REPI(i, 81) {round} END ASSERT(i == 81)"), legal.iter().cycle().take(40));
+        let source = format!("REPI(i, 81) {round} END ASSERT(i == 81)");
+        let many = legal.iter().cycle().take(40);
         let many = String::from_iter(many.copied());
         legal.iter().for_each(|word| assert_eq!(verdict(&source, &format!("{many}{word}{many}")), "", "{round}"));
         illegal.iter().for_each(|word| expect(&source, &format!("{many}{word}{many}"), "fault", ""));
@@ -162,9 +163,11 @@ fn each_games_script_has_the_games_limits() {
         };
         let sizes = edges.iter().filter(|&&size| size < 200_000);
         let tests = sizes.flat_map(|&size| [test(size, 1, 1), test(1, size, 1), test(2, size, 1), test(11, size, 1)]);
-        let (mut engine, mut legal) = (Engine::new().with_threads(1), [0; 2]);
+        let mut engine = Engine::new().with_threads(1);
+        let mut legal = [0; 2];
         for text in tests.chain(edges.map(|pile| test(1, 2, pile))) {
-            let (game, input) = (game(name), Input::bytes(text.as_bytes()));
+            let game = game(name);
+            let input = Input::bytes(text.as_bytes());
             let is_legal = crate::games::game::validate::validate(
                 &mut engine,
                 game.limits.layout,

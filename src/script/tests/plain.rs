@@ -54,7 +54,8 @@ impl Held {
         if let (Self::Text(a), Self::Text(b)) = (self, other) {
             return Ok(a.cmp(b));
         }
-        let ((a, b), (c, d)) = (self.fraction()?, other.fraction()?);
+        let (a, b) = self.fraction()?;
+        let (c, d) = other.fraction()?;
         Ok((a * d).cmp(&(c * b)))
     }
 
@@ -134,7 +135,8 @@ impl PlainInterpreter {
             }
             Formula::Length(name) => Held::Integer(self.value(&Formula::Variable(name, vec![]))?.text()?.len().into()),
             Formula::Binary(a, operator, b) => {
-                let (a, b) = (self.value(a)?, self.value(b)?);
+                let a = self.value(a)?;
+                let b = self.value(b)?;
                 let are_integers = matches!((&a, &b), (Held::Integer(_), Held::Integer(_)));
                 let ((a, b), (c, d)) = (a.fraction()?, b.fraction()?);
                 let (above, below) = match operator {
@@ -194,7 +196,8 @@ impl PlainInterpreter {
     }
 
     fn integer(&mut self, bounds: &[Formula; 2], to: Option<&Formula>) -> Result<(), Refusal> {
-        let (low, high) = (self.value(&bounds[0])?.integer()?, self.value(&bounds[1])?.integer()?);
+        let low = self.value(&bounds[0])?.integer()?;
+        let high = self.value(&bounds[1])?.integer()?;
         let rest = self.rest(|random| {
             let span = (&high - &low).max(BigInt::ZERO);
             let within = (0..4).fold(BigInt::ZERO, |value, _| (value << 60) + random.up_to(1 << 60)) % (&span + 1);
@@ -213,7 +216,8 @@ impl PlainInterpreter {
     }
 
     fn float(&mut self, bounds: &[Formula; 2], decimals: Option<[usize; 2]>, option: &str) -> Result<Held, Refusal> {
-        let (low, high) = (self.value(&bounds[0])?, self.value(&bounds[1])?);
+        let low = self.value(&bounds[0])?;
+        let high = self.value(&bounds[1])?;
         low.fraction().and(high.fraction())?;
         let mut parts = float_parts(self.rest(|random| {
             let [least, most] = decimals.unwrap_or([0, random.pick(&[3, 3, 45])]);

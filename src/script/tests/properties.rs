@@ -41,7 +41,8 @@ fn sightings(summary: &Summary, wanted: &Sightings) -> Sightings {
 
 /// Gives the verdict that all setups agree on.
 fn compare(random: &mut SplitMix64, model: &[ModelCommand], text: &[u8]) -> Result<(), Refusal> {
-    let ((source, script), (plain, verdict)) = (compiled(model), PlainInterpreter::read(model, text));
+    let (source, script) = compiled(model);
+    let (plain, verdict) = PlainInterpreter::read(model, text);
     let mut first_message = None;
     for setup in setups(random, text.len()).into_iter().filter(|_| !plain.is_overwhelmed) {
         let result = script.validate(&mut setup.engine(), setup.input(text));
@@ -64,7 +65,9 @@ fn compare(random: &mut SplitMix64, model: &[ModelCommand], text: &[u8]) -> Resu
 
 #[test]
 fn every_setup_gives_the_plain_verdict_place_and_extremes() {
-    let (mut legal, mut faulty, mut mistaken) = (0, 0, 0);
+    let mut legal = 0;
+    let mut faulty = 0;
+    let mut mistaken = 0;
     for seed in 0..500 {
         let random = &mut SplitMix64(seed);
         let model = ScriptWriter::any(random);
@@ -91,7 +94,8 @@ fn one_odd_number_among_many_small_cases_is_seen() {
         let whole = PlainInterpreter::make_up(&model, seed);
         for _ in 0..6 {
             // Late, when most cases are taken whole. One digit up or down crosses a bound, or only reaches it.
-            let (mut text, at) = (whole.clone(), whole.len() - random.up_to(1 + whole.len() as u64 / 2) as usize);
+            let mut text = whole.clone();
+            let at = whole.len() - random.up_to(1 + whole.len() as u64 / 2) as usize;
             text[at] = match text[at] {
                 b' ' => b'\n',
                 b'\n' => b' ',
@@ -120,14 +124,16 @@ fn stored_words_come_back_whole_and_their_repeats_are_seen() {
 
 #[test]
 fn what_is_generated_is_legal_and_the_same_on_any_threads() {
-    let (pools, mut served) = ([1, 3].map(|threads| Pool::new(NonZeroUsize::new(threads))), 0);
+    let pools = [1, 3].map(|threads| Pool::new(NonZeroUsize::new(threads)));
+    let mut served = 0;
     for seed in 0..150 {
         let model = ScriptWriter::any(&mut SplitMix64(!seed));
         let (source, script) = compiled(&model);
         let options = GeneratorOptions::seeded(seed);
         let profile = script.syntax.profiles()[seed as usize % 5].0;
         let [alone, shared] = pools.each_ref().map(|pool| {
-            let (recipe, mut text) = (script.syntax.plan(Some(profile), options).ok()?, Vec::new());
+            let recipe = script.syntax.plan(Some(profile), options).ok()?;
+            let mut text = Vec::new();
             recipe.write(pool, &mut text).unwrap();
             Some(text)
         });
@@ -149,7 +155,8 @@ fn cases_that_are_cut_out_are_those_that_were_put_in() {
         let cases = (0..random.up_to(40)).map(|case| PlainInterpreter::make_up(body, seed << 8 | case));
         let cases: Vec<_> = cases.filter(|case| PlainInterpreter::read(body, case).1.is_ok()).collect();
         let test = |cases: &[Vec<u8>]| [format!("{}\n", cases.len()).into_bytes(), cases.concat()].concat();
-        let ((source, script), text) = (compiled(&model), test(&cases));
+        let (source, script) = compiled(&model);
+        let text = test(&cases);
         if PlainInterpreter::read(&model, &text).1.is_err() {
             continue;
         }

@@ -32,7 +32,8 @@ pub struct ScriptWriter<'a> {
 
 impl<'a> ScriptWriter<'a> {
     fn new(random: &'a mut SplitMix64) -> Self {
-        let (only_integers, oddness) = (random.up_to(3) > 1, random.pick(&[0, 10, 40]));
+        let only_integers = random.up_to(3) > 1;
+        let oddness = random.pick(&[0, 10, 40]);
         Self { random, known: Vec::new(), indices: Vec::new(), depth: 0, only_integers, oddness }
     }
 
@@ -83,7 +84,8 @@ impl<'a> ScriptWriter<'a> {
         for name in ["x", random.pick(&["z", "z", "z", "y", "n"])].into_iter().take(random.up_to(2) as usize) {
             let mut field =
                 |name| read(number(random.pick(&[1, 1, -2])), random.pick(&Vec::from_iter(&highs)).clone(), name);
-            let (first, second) = (field(name), field("p"));
+            let first = field(name);
+            let second = field("p");
             let rounds = ModelRounds::Count(binary(variable("n"), '-', number(random.pick(&[0, 0, 0, 1]))));
             let index = random.pick(&[None, Some("i")]);
             body.extend(match random.up_to(2) {
@@ -100,7 +102,8 @@ impl<'a> ScriptWriter<'a> {
     /// Lists of words that are stored, perhaps changed, and then looked at.
     pub fn with_stored_words(random: &mut SplitMix64) -> Vec<ModelCommand> {
         use ModelCommand::{Assert, Integer, Literal, Loop, Newline, Set, Space, Unset, Word};
-        let (mut script, shift) = (Vec::new(), random.pick(&[0, 0, 1, -3]));
+        let mut script = Vec::new();
+        let shift = random.pick(&[0, 0, 1, -3]);
         let element = |name, index: Formula| Formula::Variable(name, vec![binary(index, '+', number(shift))]);
         let each = |separator: Option<ModelCommand>, body| Loop {
             index: Some("i"),
@@ -113,7 +116,8 @@ impl<'a> ScriptWriter<'a> {
             let names = random.pick(&[&["c"][..], &["c"], &["c", "d"]]);
             for &name in names {
                 let (least, most) = random.pick(&[(1, 4), (9, 14), (20, 25), (1, 70), (250, 258)]);
-                let (letters, keywords) = (Wording::Letters("ab#.", least, most), Wording::OneOf(&["a", "ab", "10"]));
+                let letters = Wording::Letters("ab#.", least, most);
+                let keywords = Wording::OneOf(&["a", "ab", "10"]);
                 let word = Word(if random.up_to(8) > 1 { letters } else { keywords }, element(name, variable("i")));
                 script.extend(match random.up_to(2) {
                     1 => vec![each(None, vec![word, Newline])],
@@ -209,7 +213,8 @@ impl<'a> ScriptWriter<'a> {
     fn field(&mut self) -> Vec<ModelCommand> {
         match self.random.up_to(if self.only_integers { 1 } else { 5 }) {
             1 | 2 => {
-                let (bounds, to) = (self.bounds(), self.target(&["x", "y", "z"], &["a", "b"]));
+                let bounds = self.bounds();
+                let to = self.target(&["x", "y", "z"], &["a", "b"]);
                 let to = Some(to).filter(|_| self.chance(75));
                 self.known.extend(to.clone());
                 vec![ModelCommand::Integer(bounds, to)]
@@ -286,8 +291,8 @@ impl<'a> ScriptWriter<'a> {
 
     /// A count, and the loop that it counts.
     fn counted(&mut self) -> Vec<ModelCommand> {
-        let (name, most) =
-            (["n", "m", "p", "q"][self.depth], [[9, 60, 300], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth]);
+        let name = ["n", "m", "p", "q"][self.depth];
+        let most = [[9, 60, 300], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth];
         let bounds = [number(self.random.pick(&[0, 1, 1])), number(self.random.pick(&most))];
         let mut part = vec![ModelCommand::Integer(bounds, Some(variable(name))), ModelCommand::Newline];
         self.known.push(variable(name));
@@ -318,7 +323,8 @@ impl<'a> ScriptWriter<'a> {
                 vec![ModelCommand::If(self.claim(), self.scoped(Self::block), self.scoped(Self::row))]
             }
             3 if self.is_odd() => {
-                let (name, value) = (self.random.pick(&["x", "w"]), binary(self.formula(), '%', number(u128::MAX)));
+                let name = self.random.pick(&["x", "w"]);
+                let value = binary(self.formula(), '%', number(u128::MAX));
                 self.known.push(variable(name));
                 [vec![ModelCommand::Set(variable(name), value)], self.row()].concat()
             }

@@ -29,7 +29,8 @@ impl Estimate {
     pub fn of(runs: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut sorted = Vec::from_iter(runs);
         sorted.sort_by(f64::total_cmp);
-        let (last, outside) = (sorted.len().checked_sub(1)?, outside(sorted.len()));
+        let last = sorted.len().checked_sub(1)?;
+        let outside = outside(sorted.len());
         let value = f64::midpoint(sorted[last / 2], sorted[last.div_ceil(2)]);
         Some(Self { value, low: sorted[outside], high: sorted[last - outside] })
     }

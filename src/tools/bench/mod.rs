@@ -3,18 +3,18 @@
 
 mod estimate;
 mod io;
-mod ladder;
 mod pipe;
 mod report;
 mod rival;
 mod rounds;
 mod row;
 mod sample;
+mod solving;
 mod workload;
 
 pub use self::io::{DiskBench, Method};
-pub use self::ladder::{Ladder, Rung};
 pub use self::report::{Baseline, Measurements};
 pub use self::rival::Rival;
 pub use self::rounds::BenchSettings;
+pub use self::solving::{RowChoice, SolveBench};
 pub use self::workload::Workload;

@@ -10,7 +10,8 @@ const COPIED_AT_ONCE: usize = 128 << 10;
 
 /// Has `read` take the far end of a pipe, which another thread fills from `source` as `cat` would.
 pub fn through_pipe<T>(mut source: impl Read + Send, read: impl FnOnce(File) -> T) -> io::Result<T> {
-    let ((reader, mut writer), mut buffer) = (io::pipe()?, memmap2::MmapMut::map_anon(COPIED_AT_ONCE)?);
+    let (reader, mut writer) = io::pipe()?;
+    let mut buffer = memmap2::MmapMut::map_anon(COPIED_AT_ONCE)?;
     let far_end = unbuffered(reader)?;
     // `io::copy` would splice, which spares the copy that most writers make.
     let feed = move || {

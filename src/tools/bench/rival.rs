@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use super::row::{Disqualified, Row, Stopwatch, Subject};
+use super::row::{Disqualified, Row, Subject, TimeOnce};
 use super::sample::Sample;
 use super::workload::Workload;
 use crate::engine::Engine;
@@ -23,7 +23,7 @@ pub struct Rival {
 
 /// The terms on which all programs run.
 #[derive(Debug, Clone, Copy)]
-pub struct Race<'a> {
+pub struct RivalTerms<'a> {
     pub workload: &'a Workload,
     /// What the input counts as.
     pub bytes: u64,
@@ -54,20 +54,21 @@ impl Rival {
     }
 }
 
-impl<'a> Race<'a> {
+impl<'a> RivalTerms<'a> {
     /// Runs `rival` once untimed, so that its own files are cached.
-    pub fn enter(self, rival: &'a Rival, monitor: &dyn Monitor) -> Outcome<(Row, Stopwatch<'a>)> {
+    pub fn enter(self, rival: &'a Rival, monitor: &dyn Monitor) -> Outcome<(Row, TimeOnce<'a>)> {
         monitor.status(format!("trying {}", printable(&rival.name)));
         let mut row = Row::new(rival.name.clone(), Subject::Program, self.bytes);
         self.run(rival, &mut row, "")?;
         row.samples.clear();
-        let stopwatch = move |row: &mut Row| self.run(rival, row, &format!("in timed run {}: ", row.samples.len() + 1));
-        Ok((row, Box::new(stopwatch)))
+        let time_once = move |row: &mut Row| self.run(rival, row, &format!("in timed run {}: ", row.samples.len() + 1));
+        Ok((row, Box::new(time_once)))
     }
 
     /// Adds a run to `row`. The reason for a disqualification starts with `when`.
     fn run(self, rival: &Rival, row: &mut Row, when: &str) -> Outcome {
-        let (input, answers) = (self.workload.source(), self.workload.scratch.path("answers"));
+        let input = self.workload.source();
+        let answers = self.workload.scratch.path("answers");
         let check =
             self.checked_by.filter(|_| row.disqualified.is_none()).map(|problem| Check::new(problem, Dialect::PRINTED));
         let output = self.checked_by.map(|_| answers.as_path());

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use super::rival::Rival;
-use super::row::{Row, Stopwatch};
+use super::row::{Row, TimeOnce};
 use super::workload::Workload;
 use crate::engine::SplitMix64;
 use crate::host::machine::evict;
@@ -23,7 +23,7 @@ impl BenchSettings {
     pub(super) fn measure(
         &self,
         workload: &Workload,
-        mut rows: Vec<(Row, Stopwatch<'_>)>,
+        mut rows: Vec<(Row, TimeOnce<'_>)>,
         monitor: &dyn Monitor,
     ) -> Outcome<(Vec<Row>, Cache)> {
         let mut cache = if self.cold { Cache::Cold } else { Cache::Warm };
@@ -31,12 +31,12 @@ impl BenchSettings {
             // A run is affected by the one before. In a fixed order that would be a bias, and no spread would show it.
             let mut order = Vec::from_iter(rows.iter_mut().filter(|(row, _)| row.is_timed()));
             SplitMix64(round as u64).shuffle(&mut order);
-            for (row, stopwatch) in order {
+            for (row, time_once) in order {
                 monitor.status(format!("run {round} of {}: {}", self.runs, row.title()));
                 if let Err(reason) = self.cool(workload) {
                     cache = Cache::NotDropped(reason);
                 }
-                stopwatch(row)?;
+                time_once(row)?;
             }
         }
         Ok((rows.into_iter().map(|(row, _)| row).collect(), cache))

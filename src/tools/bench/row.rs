@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::estimate::Estimate;
 use super::io::Transfer;
-use super::ladder::Stage;
 use super::sample::{Latencies, Sample};
+use super::solving::Stage;
 use crate::engine::counted;
 use crate::host::Outcome;
 use crate::host::text::printable;
@@ -73,7 +73,7 @@ impl Row {
 
     /// What a sentence calls it.
     pub fn title(&self) -> String {
-        let threads = self.threads().map(|threads| format!(" on {}", counted(threads as u64, "thread")));
+        let threads = self.threads().map(|threads| format!(" on {}", counted(threads, "thread")));
         printable(&self.name) + &threads.unwrap_or_default()
     }
 
@@ -118,4 +118,4 @@ pub fn fastest<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<(&'a Row, 
 }
 
 /// Adds one run to a row.
-pub type Stopwatch<'a> = Box<dyn Fn(&mut Row) -> Outcome + 'a>;
+pub type TimeOnce<'a> = Box<dyn Fn(&mut Row) -> Outcome + 'a>;

@@ -18,9 +18,13 @@ pub struct Sample {
 impl Sample {
     /// Times `work`, which runs in this process.
     pub fn of<E>(work: impl FnOnce() -> Result<Option<Stats>, E>) -> Result<Self, E> {
-        let (before, start) = (CpuTime::own(), Instant::now());
-        let (stats, wall, after) = (work()?, start.elapsed(), CpuTime::own());
-        let (user, system) = (after.user.saturating_sub(before.user), after.system.saturating_sub(before.system));
+        let before = CpuTime::own();
+        let start = Instant::now();
+        let stats = work()?;
+        let wall = start.elapsed();
+        let after = CpuTime::own();
+        let user = after.user.saturating_sub(before.user);
+        let system = after.system.saturating_sub(before.system);
         Ok(Self { wall, cpu: CpuTime { user, system }, stats })
     }
 }

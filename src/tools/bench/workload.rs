@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::Error;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Outcome, reading};
 use crate::judge::{InputFile, ScratchFolder};
 
 #[derive(Debug)]
@@ -22,13 +22,15 @@ pub struct Workload {
 impl Workload {
     /// A file of the user's. The scratch folder goes under `parent`.
     pub fn given(input: &Path, parent: &Path) -> Outcome<Self> {
-        let (name, source) = (printable(input), InputFile::new(input));
-        if source.is_stdin() || !input.metadata().map_err(|error| Failure::reading(&name, error))?.is_file() {
+        let name = printable(input);
+        let source = InputFile::new(input);
+        if source.is_stdin() || !input.metadata().map_err(reading(&name))?.is_file() {
             let name = source.name();
-            return Err(Failure::unable(format!("{name}: bench needs a regular file, which it can read many times")));
+            return Err(unable!("{name}: bench needs a regular file, which it can read many times"));
         }
         let opened = File::open(input).and_then(|file| file.metadata());
-        let (len, title) = (opened.map_err(|error| Failure::reading(&name, error))?.len(), input.to_string_lossy());
+        let len = opened.map_err(reading(&name))?.len();
+        let title = input.to_string_lossy();
         Ok(Self { input: input.to_owned(), title: title.into_owned(), len, scratch: ScratchFolder::within(parent)? })
     }
 

@@ -11,7 +11,7 @@ pub use self::split::{SplitSummary, Splitting};
 use crate::engine::format::{CaseRange, CaseWriter};
 use crate::engine::{Engine, Error, counted};
 use crate::host::files::Sink;
-use crate::host::{Failure, Monitor, Monitored, Outcome, allow_closed_pipe};
+use crate::host::{Monitor, Monitored, Outcome, allow_closed_pipe};
 use crate::judge::{InputFile, Io, Problem, files_of, refuse_clashes};
 
 /// So much is held back from a stream, which cannot be taken back after a fault.
@@ -67,7 +67,8 @@ impl<W: Write + Send> CaseWriter for Unflushed<W> {}
 
 /// Fails if some of the `wanted` cases are not among the `total` that `input` has.
 pub fn refuse_absent(input: &InputFile, wanted: CaseRange, total: u64) -> Outcome {
-    let (name, last) = (input.name(), wanted.last.unwrap_or(wanted.first));
-    let absent = || Failure::unable(format!("{name}: there is no case {last}: it has {}", counted(total, "case")));
+    let name = input.name();
+    let last = wanted.last.unwrap_or(wanted.first);
+    let absent = || unable!("{name}: there is no case {last}: it has {}", counted(total, "case"));
     wanted.len_within(total).map(drop).ok_or_else(absent)
 }

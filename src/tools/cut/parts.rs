@@ -125,7 +125,8 @@ impl<'a> Parts<'a> {
             return Ok(());
         }
         if let Some(((name, most), own)) = self.limits.sums.iter().zip(added).find(|((_, most), own)| *own > most) {
-            let (number, remedy) = (self.cases_done, "split by --size or --cases, with --limits none");
+            let number = self.cases_done;
+            let remedy = "split by --size or --cases, with --limits none";
             let cause =
                 format!("case {number} has {name} = {own}, and the contest allows {most} in a whole test: {remedy}");
             return self.refuse(Failure::at_fault(cause));
@@ -141,7 +142,7 @@ impl<'a> Parts<'a> {
 
     fn end_part(&mut self, unsaved: &mut &[u8]) -> io::Result<()> {
         if self.written == MOST_PARTS {
-            return self.refuse(Failure::unable(format!("that makes over {MOST_PARTS} tests: ask for larger ones")));
+            return self.refuse(unable!("that makes over {MOST_PARTS} tests: ask for larger ones"));
         }
         self.written += 1;
         let mut file = BufWriter::with_capacity(64 << 10, File::create_new(self.folder.join(self.name(self.written)))?);
@@ -159,7 +160,8 @@ impl<'a> Parts<'a> {
 
 impl Write for Parts<'_> {
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-        let (mut unsaved, mut start) = (text, 0);
+        let mut unsaved = text;
+        let mut start = 0;
         for end in memchr::memchr_iter(b'\n', text) {
             self.extend_line(&text[start..=end]);
             start = end + 1;

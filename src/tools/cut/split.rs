@@ -8,7 +8,7 @@ use crate::engine::{Engine, Error};
 use crate::games::game::Game;
 use crate::host::files::{Sink, StagedFolder, publish_folder};
 use crate::host::text::printable;
-use crate::host::{Failure, Monitor, Outcome};
+use crate::host::{Failure, Monitor, Outcome, writing};
 use crate::judge::{InputFile, Io, Problem};
 use crate::tools::validate::Validation;
 
@@ -37,7 +37,9 @@ pub struct SplitSummary {
 
 impl Splitting<'_> {
     pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome<SplitSummary> {
-        let (cutter, name, target) = (self.problem.cutter()?, self.input.name(), printable(self.folder));
+        let cutter = self.problem.cutter()?;
+        let name = self.input.name();
+        let target = printable(self.folder);
         let solver = self.with_answers.then(|| self.problem.solver()).transpose()?;
         let contest = cutter.test_limits();
         let limits =
@@ -54,13 +56,13 @@ impl Splitting<'_> {
         }
         let cases = cases.map_err(|error| self.input.failure(error, &target))?;
         if cases == 0 {
-            return Err(Failure::at_fault(format!("{name}: there is no case to make a test of")));
+            return Err(at_fault!("{name}: there is no case to make a test of"));
         }
         self.complete(solver, engine, &staged.path, &parts)?;
         let names = [1, parts.written].map(|part| parts.name(part));
         let summary = SplitSummary { cases, tests: parts.written, names, oversized: parts.oversized };
         drop(parts);
-        publish_folder(&staged).map(|()| summary).map_err(|error| Failure::writing(target, error))
+        publish_folder(&staged).map(|()| summary).map_err(writing(target))
     }
 
     /// Validates each test, and writes its answers.
@@ -69,7 +71,8 @@ impl Splitting<'_> {
         let validation = Validation::of_contest(self.problem, validators, self.io);
         let work = |engine: &mut Engine, place: usize| {
             let name = parts.name(place as u64 + 1);
-            let (path, shown) = (staged.join(&name), self.folder.join(&name));
+            let path = staged.join(&name);
+            let shown = self.folder.join(&name);
             let input = InputFile::new(&shown).copied_to(path.clone());
             if self.validates {
                 validation.ask_all(engine, &input, None).map_err(|failure| {

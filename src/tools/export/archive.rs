@@ -6,10 +6,10 @@ use std::path::Path;
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::latch::Latch;
+use super::first_error::FirstError;
 use crate::host::files::{StagedFile, StagedFolder, publish_files, publish_folder, resolve};
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Failure, Outcome, writing};
 
 pub struct Archive {
     name: String,
@@ -22,7 +22,7 @@ enum Container {
     Folder(StagedFolder),
     /// Each name in it starts with `prefix`.
     Zip {
-        writer: Box<ZipWriter<Latch<io::BufWriter<fs::File>>>>,
+        writer: Box<ZipWriter<FirstError<io::BufWriter<fs::File>>>>,
         prefix: String,
         staged: StagedFile,
     },
@@ -50,7 +50,7 @@ impl Archive {
         let Wrapper::Zip { root } = wrapper else {
             return Ok(Self { name, container: Container::Folder(StagedFolder::at(path)?), text_bytes: 0 });
         };
-        let refuse = |reason: &str| Err(Failure::unable(format!("{name}: {reason}")));
+        let refuse = |reason: &str| Err(unable!("{name}: {reason}"));
         let failed = |error: io::Error| Failure::writing(&name, error);
         let target = resolve(path).map_err(failed)?;
         if target.is_dir() {
@@ -60,18 +60,18 @@ impl Archive {
         }
         target.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
         let (staged, file) = StagedFile::new(&target).map_err(failed)?;
-        let writer = Box::new(ZipWriter::new(Latch::new(io::BufWriter::new(file))));
+        let writer = Box::new(ZipWriter::new(FirstError::new(io::BufWriter::new(file))));
         let prefix = root.map(|root| format!("{root}/")).unwrap_or_default();
         Ok(Self { name, container: Container::Zip { writer, prefix, staged }, text_bytes: 0 })
     }
 
     pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Outcome {
         self.text_bytes += bytes.as_ref().len() as u64;
-        self.container.add(path, bytes.as_ref()).map_err(|error| Failure::writing(&self.name, error))
+        self.container.add(path, bytes.as_ref()).map_err(writing(&self.name))
     }
 
     pub fn finish(self) -> Outcome<Sizes> {
-        let zip_bytes = self.container.publish().map_err(|error| Failure::writing(&self.name, error))?;
+        let zip_bytes = self.container.publish().map_err(writing(&self.name))?;
         Ok(Sizes { text_bytes: self.text_bytes, zip_bytes })
     }
 }
@@ -92,7 +92,7 @@ impl Container {
                     SimpleFileOptions::default().last_modified_time(zip::DateTime::default()).unix_permissions(0o644);
                 writer.start_file(format!("{prefix}{path}"), options.compression_level(Some(2)))?;
                 writer.write_all(bytes)?;
-                writer.get_ref().map_or(Ok(()), Latch::check)
+                writer.get_ref().map_or(Ok(()), FirstError::check)
             }
         }
     }

@@ -14,7 +14,7 @@ pub fn write(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
     if package.request.format == Format::Bapc {
         archive.add("answer_validators/validate.cpp", package.contents.answer_validator())?;
     }
-    let mut programs = package.contents.specimens(package.request.given, package.limits);
+    let mut programs = package.contents.programs(package.request.given, package.limits);
     for program in &mut programs {
         if !package.is_scored() {
             program.path = program.path.replace("partially_accepted/", "wrong_answer/");

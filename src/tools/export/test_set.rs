@@ -31,12 +31,13 @@ pub fn write(package: &mut Draft<'_>, archive: &mut Archive, monitor: &dyn Monit
     let Request { seed, load, test_size, .. } = package.request;
     let each = test_size.unwrap_or(LOAD_FILE);
     if !(1000..=LARGEST_TEST).contains(&each) {
-        return Err(Failure::unable(format!("--test-size must be from 1 kB to {}", size(LARGEST_TEST))));
+        return Err(unable!("--test-size must be from 1 kB to {}", size(LARGEST_TEST)));
     } else if load.is_some_and(|load| !(1000..=MOST_LOAD_FILES * each).contains(&load)) {
-        let (most, each) = (size(MOST_LOAD_FILES * each), size(each));
-        return Err(Failure::unable(format!(
+        let most = size(MOST_LOAD_FILES * each);
+        let each = size(each);
+        return Err(unable!(
             "--load must be from 1 kB to {most}: a package holds {MOST_LOAD_FILES} load tests of {each} at most"
-        )));
+        ));
     }
     let sample = TestFile { name: "sample".to_owned(), input: package.contents.sample().0.into() };
     let subtasks: Vec<Option<usize>> =
@@ -45,7 +46,8 @@ pub fn write(package: &mut Draft<'_>, archive: &mut Archive, monitor: &dyn Monit
     let mut writer = TestSetWriter { package, archive, monitor, load_files, engine: Engine::new() };
     writer.add(Group::Sample, &sample)?;
 
-    let (mut seen, mut group) = (HashSet::new(), Group::Secret);
+    let mut seen = HashSet::new();
+    let mut group = Group::Secret;
     for subtask in subtasks {
         group = subtask.map_or(Group::Secret, Group::Subtask);
         for test in writer.package.contents.secret_tests(&mut writer.engine, subtask, seed)? {
@@ -61,7 +63,8 @@ pub fn write(package: &mut Draft<'_>, archive: &mut Archive, monitor: &dyn Monit
 impl TestSetWriter<'_, '_> {
     fn add_load(&mut self, group: Group, load: u64) -> Outcome {
         let Request { problem, seed, .. } = self.package.request;
-        let (files, mut left) = (self.load_files, load);
+        let files = self.load_files;
+        let mut left = load;
         for file in 0..files {
             let test = self.package.contents.load_test(&mut self.engine, file, left / (files - file), seed)?;
             let bytes = test.input.len() as u64;
@@ -80,13 +83,14 @@ impl TestSetWriter<'_, '_> {
         problem.solver()?.solve(&mut self.engine, Input::bytes(input), &mut answers).map_err(Failure::unable)?;
         if let Some(mib) = given.output_mib.filter(|mib| answers.len() as u64 > mib << 20) {
             let needed = size(answers.len() as u64);
-            return Err(Failure::unable(format!("the answers of {name} take {needed}: --output-limit is {mib} MiB")));
+            return Err(unable!("the answers of {name} take {needed}: --output-limit is {mib} MiB"));
         }
         let limits = &mut self.package.limits;
         limits.output_mib = limits.output_mib.max((2 * answers.len() as u64).div_ceil(1 << 20));
 
         // Judges run tests in the order of their names.
-        let (number, digits) = (self.package.tests.len(), if self.load_files > 900 { 5 } else { 3 });
+        let number = self.package.tests.len();
+        let digits = if self.load_files > 900 { 5 } else { 3 };
         let stem = format!("{number:0digits$}-{name}");
         let (stem, extension) = match (format, group) {
             (Format::Flat, _) => ((number + 1).to_string(), "out"),

@@ -42,7 +42,8 @@ fn draw_latencies(records: &LoadRecords, area: &Page<'_>) -> Drawn {
     mesh.max_light_lines(0).label_style(FONT).y_labels(7).bold_line_style(BLACK.mix(0.1));
     mesh.x_desc("when the verdict came (s)").y_desc("time to a verdict (s)").draw()?;
 
-    let (end, mut last_label) = (chart.x_range().end, i32::MAX);
+    let end = chart.x_range().end;
+    let mut last_label = i32::MAX;
     for (name, value) in
         records.latency().into_iter().flat_map(|all| [("p50", all.p50), ("p95", all.p95), ("p99", all.p99)])
     {
@@ -73,7 +74,8 @@ fn draw_queue(records: &LoadRecords, area: &Page<'_>) -> Drawn {
     let queue = Vec::from_iter(records.queue_over_time().map(|(start, length)| (start, length as f64)));
     // With a lower top, the axis would count fractions of a submission.
     let mut chart = panel(records, area, queue.iter().map(|&(_, length)| length).fold(4.0, f64::max))?;
-    let (end, whole) = (chart.x_range().end, |length: &f64| format!("{length:.0}"));
+    let end = chart.x_range().end;
+    let whole = |length: &f64| format!("{length:.0}");
     let mut mesh = chart.configure_mesh();
     mesh.max_light_lines(0).label_style(FONT).y_labels(5).bold_line_style(BLACK.mix(0.1)).y_label_formatter(&whole);
     mesh.x_desc("time since the start (s)").y_desc("waiting for a verdict").draw()?;

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::judge::{Fate, JudgeEvent, LiveJudge, Reporter, Ruling, Serial, only_file, quoted};
+use super::judge::{JudgeEvent, JudgeVerdict, LiveJudge, Reporter, Serial, SubmissionResult, only_file, quoted};
 use crate::host::cleanup::Guard;
 use crate::host::process::{ClientEnd, allow_many_clients, cannot_start, start_client};
-use crate::host::text::{last_line, printable};
-use crate::host::{Failure, Outcome, secrets};
-use crate::judge::package::Specimen;
+use crate::host::text::last_line;
+use crate::host::{Outcome, secrets, writing};
+use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Executable, ScratchFolder, Verdict};
 
 pub struct CommandJudge {
@@ -24,7 +24,7 @@ pub struct CommandJudge {
 }
 
 impl CommandJudge {
-    pub fn new(command: Arc<Executable>, programs: &[Specimen], reporter: Reporter) -> Outcome<Self> {
+    pub fn new(command: Arc<Executable>, programs: &[ExpectedSubmission], reporter: Reporter) -> Outcome<Self> {
         allow_many_clients();
         secrets::hide_those_of(command.given());
         let judge =
@@ -33,35 +33,45 @@ impl CommandJudge {
             let path = judge.source(program);
             let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
             let written = folder.and_then(|()| std::fs::write(&path, &program.files[0].1));
-            written.map_err(|error| Failure::writing(printable(&path), error))?;
+            written.map_err(writing(&path))?;
         }
         Ok(judge)
     }
 
     /// Its path ends as in the package, where it may be the one file of a folder.
-    fn source(&self, program: &Specimen) -> PathBuf {
-        let (path, file) = (self.sources.path(&program.path), Path::new(&program.files[0].0));
+    fn source(&self, program: &ExpectedSubmission) -> PathBuf {
+        let path = self.sources.path(&program.path);
+        let file = Path::new(&program.files[0].0);
         let path = if path.ends_with(file) { path } else { path.join(file) };
         std::path::absolute(&path).unwrap_or(path)
     }
 }
 
 /// A verdict counts whatever the exit code, since many clients exit with 1 on a wrong answer.
-fn fate(ClientEnd { status, stdout, stderr }: ClientEnd) -> Fate {
+fn result(ClientEnd { status, stdout, stderr }: ClientEnd) -> SubmissionResult {
     let line = stdout.trim_start_matches('\u{feff}').lines().map(str::trim).rfind(|line| !line.is_empty());
     let object: Value = serde_json::from_str(line.unwrap_or_default()).unwrap_or_default();
     let said = object["verdict"].as_str().or(line).unwrap_or_default();
     if let Some(verdict) = Verdict::named_by_judge(said) {
         let figure = |key: &str| object[key].as_f64().filter(|&figure| figure >= 0.0);
-        let (seconds, memory_bytes) = (figure("seconds"), figure("memory_bytes").map(|bytes| bytes as u64));
-        return Fate::Judged(Ruling { verdict, said: quoted(said), seconds, memory_bytes, ..Ruling::default() });
+        let seconds = figure("seconds");
+        let memory_bytes = figure("memory_bytes").map(|bytes| bytes as u64);
+        return SubmissionResult::Judged(JudgeVerdict {
+            verdict,
+            said: quoted(said),
+            seconds,
+            memory_bytes,
+            ..JudgeVerdict::default()
+        });
     }
     let last_words = last_line(if stderr.trim().is_empty() { &stdout } else { &stderr });
     match status {
-        Err(error) => Fate::Lost(format!("cannot wait for the command: {error}")),
-        Ok(status) if !status.success() => Fate::Undelivered(format!("the command failed ({status}){last_words}")),
-        Ok(_) if line.is_none() => Fate::Lost(format!("the command printed no verdict{last_words}")),
-        Ok(_) => Fate::Lost(format!("the command printed \"{}\", which is no verdict", quoted(said))),
+        Err(error) => SubmissionResult::Lost(format!("cannot wait for the command: {error}")),
+        Ok(status) if !status.success() => {
+            SubmissionResult::Undelivered(format!("the command failed ({status}){last_words}"))
+        }
+        Ok(_) if line.is_none() => SubmissionResult::Lost(format!("the command printed no verdict{last_words}")),
+        Ok(_) => SubmissionResult::Lost(format!("the command printed \"{}\", which is no verdict", quoted(said))),
     }
 }
 
@@ -71,21 +81,21 @@ impl LiveJudge for CommandJudge {
         format!("the command {}", quoted(&self.command.given()[0].to_string_lossy()))
     }
 
-    fn refusal(&self, program: &Specimen) -> Option<String> {
+    fn refusal(&self, program: &ExpectedSubmission) -> Option<String> {
         only_file(program).err()
     }
 
-    fn submit(&mut self, serial: Serial, program: &Specimen) {
+    fn submit(&mut self, serial: Serial, program: &ExpectedSubmission) {
         let words = Vec::from_iter(self.command.command.iter().cloned().chain([OsString::from(self.source(program))]));
         let reporter = self.reporter.clone();
-        match start_client(&words, move |end| reporter.end(serial, fate(end))) {
+        match start_client(&words, move |end| reporter.end(serial, result(end))) {
             Ok(guard) => {
                 self.running.insert(serial, guard);
                 self.has_started = true;
             }
             Err(error) => {
                 let why = cannot_start(&words[0], error);
-                self.reporter.end(serial, Fate::Undelivered(why.clone()));
+                self.reporter.end(serial, SubmissionResult::Undelivered(why.clone()));
                 if !self.has_started {
                     self.reporter.tell(JudgeEvent::Gone(why));
                 }

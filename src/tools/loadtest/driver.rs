@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use humantime::format_duration;
 
-use super::judge::{Fate, JudgeEvent, LiveJudge, Serial};
+use super::judge::{JudgeEvent, LiveJudge, Serial, SubmissionResult};
 use super::plan::{Load, MOST_IN_FLIGHT, Pacing};
 use super::records::{Attempt, LoadRecords};
 use crate::engine::counted;
 use crate::host::text::printable;
-use crate::host::{Failure, Monitor, Outcome};
-use crate::judge::package::Specimens;
+use crate::host::{Monitor, Outcome};
+use crate::judge::package::ExpectedSubmissions;
 use crate::judge::{Policy, RunLimits};
 
 /// How soon Ctrl-C is noticed.
@@ -24,7 +24,7 @@ const MOST_REMARKS: usize = 100;
 pub struct Loadtest<'a> {
     pub problem: &'a str,
     pub limits: RunLimits,
-    pub specimens: Specimens,
+    pub expected: ExpectedSubmissions,
     pub load: Load,
     pub policy: Policy,
     pub judge: Box<dyn LiveJudge>,
@@ -46,7 +46,7 @@ struct Driver {
 impl Loadtest<'_> {
     /// Ends early once `is_interrupted`, with what is known by then.
     pub fn run(self, monitor: &dyn Monitor, is_interrupted: &dyn Fn() -> bool) -> Outcome<LoadRecords> {
-        let Self { specimens: Specimens { mut programs, omissions }, judge, load, events, .. } = self;
+        let Self { expected: ExpectedSubmissions { mut programs, omissions }, judge, load, events, .. } = self;
         let mut omissions = Vec::from_iter(omissions.into_iter().map(|(_, line)| line));
         programs.retain(|program| {
             let refusal = judge.refusal(program);
@@ -54,13 +54,13 @@ impl Loadtest<'_> {
             refusal.is_none()
         });
         if programs.is_empty() {
-            return Err(Failure::unable(format!("nothing can be sent. {}", omissions.pop().unwrap_or_default())));
+            return Err(unable!("nothing can be sent. {}", omissions.pop().unwrap_or_default()));
         }
         let records = LoadRecords {
             problem: self.problem.to_owned(),
             judge: judge.name(),
             limits: self.limits,
-            lineup: load.lineup(&programs),
+            schedule: load.schedule(&programs),
             programs,
             attempts: Vec::new(),
             elapsed: Duration::ZERO,
@@ -71,7 +71,8 @@ impl Loadtest<'_> {
             cut_short: None,
             is_interrupted: false,
         };
-        let (start, waiting) = (Instant::now(), BTreeSet::new());
+        let start = Instant::now();
+        let waiting = BTreeSet::new();
         let mut driver = Driver { records, load, judge, start, waiting, timeouts_in_a_row: 0, faults: 0 };
         loop {
             // Its stamp decides whether a verdict was in time, so all that have come are taken first.
@@ -94,26 +95,27 @@ impl Loadtest<'_> {
 
 impl Driver {
     fn is_over(&self) -> bool {
-        let LoadRecords { attempts, lineup, cut_short, .. } = &self.records;
-        self.waiting.is_empty() && (cut_short.is_some() || attempts.len() == lineup.order.len())
+        let LoadRecords { attempts, schedule, cut_short, .. } = &self.records;
+        self.waiting.is_empty() && (cut_short.is_some() || attempts.len() == schedule.order.len())
     }
 
     fn status(&self) -> String {
-        let (waiting, all) = (self.waiting.len(), self.records.lineup.order.len());
+        let waiting = self.waiting.len();
+        let all = self.records.schedule.order.len();
         let done = self.records.attempts.len() - waiting;
         format!("{done} of {all} done, {waiting} waiting, {} not as expected", self.faults)
     }
 
     /// When the next submission is due, unless it waits for a verdict.
     fn next_due(&self, now: Duration) -> Option<Duration> {
-        let LoadRecords { attempts, lineup, cut_short, .. } = &self.records;
+        let LoadRecords { attempts, schedule, cut_short, .. } = &self.records;
         let has_room = |most: usize| self.waiting.len() < most;
-        match lineup.pace {
-            _ if cut_short.is_some() || attempts.len() == lineup.order.len() => None,
-            _ if attempts.len() <= lineup.idle => has_room(1).then_some(now),
+        match schedule.pace {
+            _ if cut_short.is_some() || attempts.len() == schedule.order.len() => None,
+            _ if attempts.len() <= schedule.idle => has_room(1).then_some(now),
             Pacing::Concurrency(most) => has_room(most).then_some(now),
             Pacing::Rate(rate) => has_room(MOST_IN_FLIGHT as usize).then(|| {
-                attempts[lineup.idle].due + Duration::from_secs_f64((attempts.len() - lineup.idle) as f64 / rate)
+                attempts[schedule.idle].due + Duration::from_secs_f64((attempts.len() - schedule.idle) as f64 / rate)
             }),
         }
     }
@@ -122,9 +124,10 @@ impl Driver {
     fn send_due(&mut self) -> Duration {
         let now = self.start.elapsed();
         while let Some(due) = self.next_due(now).filter(|&due| due <= now) {
-            let (serial, attempts) = (self.records.attempts.len(), &mut self.records.attempts);
+            let serial = self.records.attempts.len();
+            let attempts = &mut self.records.attempts;
             self.waiting.last().into_iter().for_each(|&other| attempts[other].is_alone = false);
-            let program = self.records.lineup.order[serial];
+            let program = self.records.schedule.order[serial];
             attempts.push(Attempt { program, due, is_alone: self.waiting.is_empty(), end: None });
             self.waiting.insert(serial);
             self.judge.submit(serial, &self.records.programs[program]);
@@ -136,11 +139,11 @@ impl Driver {
     fn take(&mut self, (when, event): (Instant, JudgeEvent)) {
         let when = when.saturating_duration_since(self.start);
         let (remarks, text) = match event {
-            JudgeEvent::Ended(serial, fate) => {
+            JudgeEvent::Ended(serial, result) => {
                 self.time_out(when);
                 if self.waiting.contains(&serial) {
                     self.timeouts_in_a_row = 0;
-                    self.end(serial, when, fate);
+                    self.end(serial, when, result);
                 }
                 return;
             }
@@ -153,10 +156,10 @@ impl Driver {
         }
     }
 
-    fn end(&mut self, serial: Serial, when: Duration, fate: Fate) {
+    fn end(&mut self, serial: Serial, when: Duration, result: SubmissionResult) {
         self.waiting.remove(&serial);
         self.judge.forget(serial);
-        self.records.attempts[serial].end = Some((when, fate));
+        self.records.attempts[serial].end = Some((when, result));
         self.faults += usize::from(!self.records.is_as_expected(&self.records.attempts[serial]));
     }
 
@@ -166,21 +169,25 @@ impl Driver {
             && let deadline = self.records.attempts[oldest].due + timeout
             && deadline <= now
         {
-            self.end(oldest, deadline, Fate::Lost(format!("no verdict within {}", format_duration(timeout))));
+            self.end(
+                oldest,
+                deadline,
+                SubmissionResult::Lost(format!("no verdict within {}", format_duration(timeout))),
+            );
             self.timeouts_in_a_row += 1;
         }
         if now >= max_time && !self.is_over() {
             self.give_up(now, format!("the run reached --max-time, {}", format_duration(max_time)));
-        } else if matches!(self.records.lineup.pace, Pacing::Concurrency(most) if self.timeouts_in_a_row >= STALLS * most)
+        } else if matches!(self.records.schedule.pace, Pacing::Concurrency(most) if self.timeouts_in_a_row >= STALLS * most)
         {
-            let stalled = counted(self.timeouts_in_a_row as u64, "submission");
+            let stalled = counted(self.timeouts_in_a_row, "submission");
             self.records.cut_short.get_or_insert(format!("{stalled} in a row timed out"));
         }
     }
 
     fn give_up(&mut self, now: Duration, why: String) {
         while let Some(&oldest) = self.waiting.first() {
-            self.end(oldest, now, Fate::Lost(why.clone()));
+            self.end(oldest, now, SubmissionResult::Lost(why.clone()));
         }
         self.records.cut_short.get_or_insert(why);
     }

@@ -7,7 +7,7 @@ use crate::engine::counted;
 use crate::host::text::printable;
 use crate::judge::Remarks;
 use crate::judge::Verdict::{self, Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer};
-use crate::judge::package::{Probe, Specimen};
+use crate::judge::package::{ExpectedSubmission, Probe};
 
 /// Of the reasons for a loss. Each may hold a judge's own words, so there can be one for each submission.
 const MOST_REASONS: usize = 5;
@@ -26,16 +26,17 @@ fn with_counts(remarks: &IndexMap<String, usize>) -> impl Iterator<Item = String
 
 impl LoadRecords {
     /// The programs that got more than one verdict, and how often each.
-    pub fn flips(&self) -> impl Iterator<Item = (&Specimen, IndexMap<Verdict, usize>)> {
-        let verdicts = |program| self.of_program(program).filter_map(Attempt::ruling).map(|ruling| ruling.verdict);
+    pub fn flips(&self) -> impl Iterator<Item = (&ExpectedSubmission, IndexMap<Verdict, usize>)> {
+        let verdicts =
+            |program| self.of_program(program).filter_map(Attempt::judgement).map(|judgement| judgement.verdict);
         let all = self.programs.iter().enumerate().map(move |(index, program)| (program, occurrences(verdicts(index))));
         all.filter(|(_, verdicts)| verdicts.len() > 1)
     }
 
     /// Whether a probe, or with none a plain right program, wrongly got `verdict` each time that it was judged.
     fn always_failed(&self, probe: Option<Probe>, verdict: Option<Verdict>) -> bool {
-        let is_meant = |program: &Specimen| program.probe == probe && program.allowed[0] == Accepted;
-        let judged = self.attempts.iter().filter(|attempt| attempt.ruling().is_some());
+        let is_meant = |program: &ExpectedSubmission| program.probe == probe && program.allowed[0] == Accepted;
+        let judged = self.attempts.iter().filter(|attempt| attempt.judgement().is_some());
         let mut meant = judged.filter(|attempt| is_meant(&self.programs[attempt.program])).peekable();
         let failed =
             |attempt: &Attempt| self.is_mismatch(attempt) && verdict.is_none_or(|own| own == attempt.verdict());
@@ -48,8 +49,10 @@ impl LoadRecords {
         if [None, Some(Probe::FixedWork)].into_iter().any(|plain| self.always_failed(plain, Some(verdict))) {
             return None;
         }
-        let (amount, seconds) = (probe.amount(self.limits), self.limits.time.as_secs_f64());
-        let (memory, output) = (self.limits.memory_mib, self.limits.output_mib);
+        let amount = probe.amount(self.limits);
+        let seconds = self.limits.time.as_secs_f64();
+        let memory = self.limits.memory_mib;
+        let output = self.limits.output_mib;
         let (fault, deed) = match (probe, verdict) {
             (Probe::TimeOver, Accepted) => (format!("the time limit is not enforced at {seconds} s"), "used {} s"),
             (Probe::TimeUnder, TimeLimit | Rejected) => (format!("the time limit is below {seconds} s"), "used {} s"),
@@ -87,12 +90,13 @@ impl LoadRecords {
     }
 
     fn mismatch_findings(&self, index: usize) -> Vec<String> {
-        let (program, all) = (&self.programs[index], self.of_program(index).count());
+        let program = &self.programs[index];
+        let all = self.of_program(index).count();
         let wrong = || self.of_program(index).filter(|attempt| self.is_mismatch(attempt));
         let finding = |(verdict, count): (Verdict, usize)| {
             let detail = wrong()
                 .filter(|attempt| attempt.verdict() == verdict)
-                .find_map(|attempt| attempt.ruling()?.detail.clone());
+                .find_map(|attempt| attempt.judgement()?.detail.clone());
             let text = program.probe.and_then(|probe| self.diagnosis(probe, verdict)).unwrap_or_else(|| {
                 let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
                 format!("{} got {verdict}, not {}{detail}", printable(program.name()), program.allowed[0])
@@ -111,9 +115,8 @@ impl LoadRecords {
             format!("the verdict of {} flips: {}", printable(program.name()), verdict_counts(&verdicts))
         }));
         findings.extend(with_counts(&self.incidents));
-        let were = |count: usize| {
-            format!("{} {}", counted(count as u64, "submission"), if count == 1 { "was" } else { "were" })
-        };
+        let were =
+            |count: usize| format!("{} {}", counted(count, "submission"), if count == 1 { "was" } else { "were" });
         let mut losses = occurrences(self.attempts.iter().filter_map(Attempt::why_lost));
         losses.sort_by(|_, a, _, b| b.cmp(a));
         let others: usize = losses.values().skip(MOST_REASONS).sum();

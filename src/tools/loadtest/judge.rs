@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::host::secrets::redacted;
 use crate::host::text::{printable, shortened};
-use crate::judge::package::Specimen;
+use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Language, RunLimits, Verdict};
 
 /// Submissions are numbered from 0, as they become due.
@@ -18,9 +18,9 @@ pub trait LiveJudge {
     fn name(&self) -> String;
 
     /// Why it cannot be sent `program`, if so.
-    fn refusal(&self, program: &Specimen) -> Option<String>;
+    fn refusal(&self, program: &ExpectedSubmission) -> Option<String>;
 
-    fn submit(&mut self, serial: Serial, program: &Specimen);
+    fn submit(&mut self, serial: Serial, program: &ExpectedSubmission);
 
     /// The submission has ended, or is no longer waited for.
     fn forget(&mut self, serial: Serial);
@@ -54,7 +54,7 @@ pub fn extension(file: &str) -> &str {
 }
 
 /// For a judge that takes no program of several files.
-pub fn only_file(program: &Specimen) -> Result<&(String, Vec<u8>), String> {
+pub fn only_file(program: &ExpectedSubmission) -> Result<&(String, Vec<u8>), String> {
     match &program.files[..] {
         [file] => Ok(file),
         _ => Err("it has several files".to_owned()),
@@ -71,7 +71,7 @@ pub fn quoted(text: &str) -> String {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Ruling {
+pub struct JudgeVerdict {
     /// [`Verdict::Rejected`] suits any program that is not right.
     pub verdict: Verdict,
     /// The judge's own name for it.
@@ -86,8 +86,8 @@ pub struct Ruling {
 }
 
 #[derive(Debug, Clone)]
-pub enum Fate {
-    Judged(Ruling),
+pub enum SubmissionResult {
+    Judged(JudgeVerdict),
     /// No verdict came, and why.
     Lost(String),
     /// It never got to the judge, and why.
@@ -96,7 +96,7 @@ pub enum Fate {
 
 #[derive(Debug)]
 pub enum JudgeEvent {
-    Ended(Serial, Fate),
+    Ended(Serial, SubmissionResult),
     /// A fault that belongs to no one submission.
     Finding(String),
     /// Worth knowing, but no fault.
@@ -120,7 +120,7 @@ impl Reporter {
         let _ = self.0.send((Instant::now(), event));
     }
 
-    pub fn end(&self, serial: Serial, fate: Fate) {
-        self.tell(JudgeEvent::Ended(serial, fate));
+    pub fn end(&self, serial: Serial, result: SubmissionResult) {
+        self.tell(JudgeEvent::Ended(serial, result));
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
-use crate::judge::package::{Probe, Specimen, Specimens, matches_within};
+use crate::judge::package::{ExpectedSubmission, ExpectedSubmissions, Probe, matches_within};
 use crate::judge::{GivenLimits, Problem, Verdict};
 
 pub const MOST_SUBMISSIONS: u64 = 100_000;
@@ -36,7 +36,7 @@ pub struct Load {
 }
 
 #[derive(Debug)]
-pub struct Lineup {
+pub struct Schedule {
     /// The program of each submission.
     pub order: Vec<usize>,
     /// So many go first, each alone.
@@ -47,24 +47,23 @@ pub struct Lineup {
 }
 
 /// The problem's programs, or `only` those whose name, file or folder matches a pattern.
-pub fn pick(problem: &Problem, given: GivenLimits, only: &[glob::Pattern]) -> Outcome<Specimens> {
-    let mut specimens = problem.expected_submissions(given)?;
+pub fn pick(problem: &Problem, given: GivenLimits, only: &[glob::Pattern]) -> Outcome<ExpectedSubmissions> {
+    let mut expected = problem.expected_submissions(given)?;
     let is_picked = |only: &[glob::Pattern], path: &str| {
-        let name = Specimen::name_at(path);
+        let name = ExpectedSubmission::name_at(path);
         [name].into_iter().chain(name.rsplit('/').next()).any(|name| matches_within(only, name))
     };
-    if let Some(unmatched) = only.chunks(1).find(|one| !specimens.programs.iter().any(|own| is_picked(one, &own.path)))
-    {
+    if let Some(unmatched) = only.chunks(1).find(|one| !expected.programs.iter().any(|own| is_picked(one, &own.path))) {
         let pattern = printable(unmatched[0].as_str());
-        return Err(Failure::unable(format!("--only {pattern} matches no program of {}", problem.name)));
+        return Err(unable!("--only {pattern} matches no program of {}", problem.name));
     }
     // What the user leaves out on purpose is no gap.
-    specimens.omissions.retain(|(path, _)| only.is_empty() || is_picked(only, path));
-    specimens.programs.retain(|program| only.is_empty() || is_picked(only, &program.path));
-    if specimens.programs.is_empty() {
-        return Err(Failure::unable(format!("{} has no submissions with a known verdict", problem.name)));
+    expected.omissions.retain(|(path, _)| only.is_empty() || is_picked(only, path));
+    expected.programs.retain(|program| only.is_empty() || is_picked(only, &program.path));
+    if expected.programs.is_empty() {
+        return Err(unable!("{} has no submissions with a known verdict", problem.name));
     }
-    Ok(specimens)
+    Ok(expected)
 }
 
 impl Load {
@@ -74,16 +73,16 @@ impl Load {
         match self.pace {
             Some(Pacing::Rate(rate)) if (count - 1) as f64 / rate >= self.max_time.as_secs_f64() => {
                 let most = humantime::format_duration(self.max_time);
-                Err(Failure::unable(format!("{count} submissions at {rate} a second do not fit in --max-time, {most}")))
+                Err(unable!("{count} submissions at {rate} a second do not fit in --max-time, {most}"))
             }
             _ if self.idle.is_some_and(|idle| idle >= count) => {
-                Err(Failure::unable(format!("--idle must be below --submissions, {count}, which counts them too")))
+                Err(unable!("--idle must be below --submissions, {count}, which counts them too"))
             }
             _ => Ok(()),
         }
     }
 
-    pub fn lineup(&self, programs: &[Specimen]) -> Lineup {
+    pub fn schedule(&self, programs: &[ExpectedSubmission]) -> Schedule {
         let count = self.submissions.unwrap_or(if self.pace.is_some() { USUAL_SUBMISSIONS } else { programs.len() });
         let timed = programs.iter().position(|program| program.probe == Some(Probe::FixedWork));
         let timed = timed.or_else(|| programs.iter().position(|program| program.allowed[0] == Verdict::Accepted));
@@ -94,9 +93,10 @@ impl Load {
             Pacing::Rate(_) => count,
         };
         let usual = if count < LEAST_FOR_IDLE { 0 } else { spare.min(count / 10).min(5) };
-        let (idle, mut turns) = (timed.map_or(0, |_| self.idle.unwrap_or(usual)), (0..programs.len()).cycle());
+        let idle = timed.map_or(0, |_| self.idle.unwrap_or(usual));
+        let mut turns = (0..programs.len()).cycle();
         let is_timed = |place: usize| place < idle || idle > 0 && (place - idle + 1).is_multiple_of(TIMED_ONE_IN);
         let order = (0..count).filter_map(|place| if is_timed(place) { timed } else { turns.next() }).collect();
-        Lineup { order, idle, pace, timed }
+        Schedule { order, idle, pace, timed }
     }
 }

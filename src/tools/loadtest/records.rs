@@ -5,10 +5,10 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::judge::{Fate, Ruling};
-use super::plan::Lineup;
-use crate::host::{AT_FAULT, Failure, Outcome};
-use crate::judge::package::Specimen;
+use super::judge::{JudgeVerdict, SubmissionResult};
+use super::plan::Schedule;
+use crate::host::{AT_FAULT, Outcome};
+use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Policy, RunLimits, Verdict};
 
 const QUEUE_POINTS: usize = 200;
@@ -21,26 +21,26 @@ pub struct Attempt {
     /// Whether no other was waiting at any time that it was.
     pub is_alone: bool,
     /// None, if the run was interrupted first.
-    pub end: Option<(Duration, Fate)>,
+    pub end: Option<(Duration, SubmissionResult)>,
 }
 
 impl Attempt {
-    pub fn ruling(&self) -> Option<&Ruling> {
+    pub fn judgement(&self) -> Option<&JudgeVerdict> {
         match &self.end {
-            Some((_, Fate::Judged(ruling))) => Some(ruling),
+            Some((_, SubmissionResult::Judged(judgement))) => Some(judgement),
             _ => None,
         }
     }
 
     pub fn why_lost(&self) -> Option<&str> {
         match &self.end {
-            Some((_, Fate::Lost(why) | Fate::Undelivered(why))) => Some(why),
+            Some((_, SubmissionResult::Lost(why) | SubmissionResult::Undelivered(why))) => Some(why),
             _ => None,
         }
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.ruling().map_or(Verdict::Unanswered, |ruling| ruling.verdict)
+        self.judgement().map_or(Verdict::Unanswered, |judgement| judgement.verdict)
     }
 
     /// Seconds until its verdict or its loss.
@@ -49,7 +49,7 @@ impl Attempt {
     }
 
     pub fn latency(&self) -> Option<f64> {
-        self.ruling().and(self.waited())
+        self.judgement().and(self.waited())
     }
 }
 
@@ -58,8 +58,8 @@ pub struct LoadRecords {
     pub problem: String,
     pub judge: String,
     pub limits: RunLimits,
-    pub programs: Vec<Specimen>,
-    pub lineup: Lineup,
+    pub programs: Vec<ExpectedSubmission>,
+    pub schedule: Schedule,
     pub attempts: Vec<Attempt>,
     pub elapsed: Duration,
     /// The judge's own faults, and what is merely worth knowing. Each with how often it came up.
@@ -88,7 +88,8 @@ impl Percentiles {
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut sorted = Vec::from_iter(values);
         sorted.sort_by(f64::total_cmp);
-        let (count, min) = (sorted.len(), *sorted.first()?);
+        let count = sorted.len();
+        let min = *sorted.first()?;
         let [p50, p95, p99, max] = [50, 95, 99, 100].map(|percent| sorted[(count * percent).div_ceil(100) - 1]);
         Some(Self { count, min, p50, p95, p99, max })
     }
@@ -111,12 +112,13 @@ impl LoadRecords {
     }
 
     pub fn is_as_expected(&self, attempt: &Attempt) -> bool {
-        let (allowed, verdict) = (&self.programs[attempt.program].allowed, attempt.verdict());
+        let allowed = &self.programs[attempt.program].allowed;
+        let verdict = attempt.verdict();
         allowed.contains(&verdict) || verdict == Verdict::Rejected && allowed[..] != [Verdict::Accepted]
     }
 
     pub fn is_mismatch(&self, attempt: &Attempt) -> bool {
-        attempt.ruling().is_some() && !self.is_as_expected(attempt)
+        attempt.judgement().is_some() && !self.is_as_expected(attempt)
     }
 
     pub fn mismatches(&self) -> usize {
@@ -128,12 +130,12 @@ impl LoadRecords {
     }
 
     pub fn unsent(&self) -> usize {
-        self.lineup.order.len() - self.attempts.len()
+        self.schedule.order.len() - self.attempts.len()
     }
 
     /// Those after the idle ones.
     fn paced(&self) -> &[Attempt] {
-        self.attempts.get(self.lineup.idle..).unwrap_or_default()
+        self.attempts.get(self.schedule.idle..).unwrap_or_default()
     }
 
     pub fn latency(&self) -> Option<Percentiles> {
@@ -149,8 +151,8 @@ impl LoadRecords {
 
     /// The judge's own times for the timed program: when it was alone, or else when it was not.
     pub fn measured(&self, is_alone: bool) -> Option<Percentiles> {
-        let attempts = self.of_program(self.lineup.timed?).filter(|attempt| attempt.is_alone == is_alone);
-        Percentiles::of(attempts.filter_map(|attempt| attempt.ruling()?.seconds))
+        let attempts = self.of_program(self.schedule.timed?).filter(|attempt| attempt.is_alone == is_alone);
+        Percentiles::of(attempts.filter_map(|attempt| attempt.judgement()?.seconds))
     }
 
     /// The most submissions that were due and had not ended, in each of so many equal `parts` of the run.
@@ -158,9 +160,11 @@ impl LoadRecords {
         let ends = self.attempts.iter().filter_map(|attempt| Some((attempt.end.as_ref()?.0.max(attempt.due), -1)));
         let mut changes = Vec::from_iter(self.attempts.iter().map(|attempt| (attempt.due, 1)).chain(ends));
         changes.sort_unstable();
-        let (mut changes, mut length) = (changes.into_iter().peekable(), 0_isize);
+        let mut changes = changes.into_iter().peekable();
+        let mut length = 0_isize;
         let most_until = |part: usize| {
-            let (end, mut most) = (self.elapsed * part as u32 / parts as u32, length);
+            let end = self.elapsed * part as u32 / parts as u32;
+            let mut most = length;
             while let Some((_, change)) = changes.next_if(|&(when, _)| when <= end) {
                 length += change;
                 most = most.max(length);
@@ -178,7 +182,7 @@ impl LoadRecords {
 
     /// How many verdicts each of several judges gave.
     pub fn shares(&self) -> IndexMap<&str, usize> {
-        occurrences(self.attempts.iter().filter_map(|attempt| attempt.ruling()?.judge.as_deref()))
+        occurrences(self.attempts.iter().filter_map(|attempt| attempt.judgement()?.judge.as_deref()))
     }
 
     /// The verdict and the exit code on the submissions that were sent.
@@ -198,15 +202,13 @@ impl LoadRecords {
 
     /// The exit code. It is a failure if nothing at all got to the judge.
     pub fn code(&self) -> Outcome<u8> {
-        let is_undelivered = |attempt: &&Attempt| matches!(attempt.end, Some((_, Fate::Undelivered(_))));
+        let is_undelivered = |attempt: &&Attempt| matches!(attempt.end, Some((_, SubmissionResult::Undelivered(_))));
         // Those that were on their way when the run was given up say nothing more.
         let is_unheard = |attempt: &Attempt| {
             is_undelivered(&attempt) || self.cut_short.is_some() && attempt.why_lost() == self.cut_short.as_deref()
         };
         match self.attempts.iter().find(is_undelivered).and_then(Attempt::why_lost) {
-            Some(why) if self.attempts.iter().all(is_unheard) => {
-                Err(Failure::unable(format!("no submission reached the judge: {why}")))
-            }
+            Some(why) if self.attempts.iter().all(is_unheard) => Err(unable!("no submission reached the judge: {why}")),
             _ => Ok(self.remarks().conclude(self.checked(), self.policy).1),
         }
     }

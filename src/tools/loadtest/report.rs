@@ -51,14 +51,14 @@ impl LoadRecords {
     pub fn report(&self) -> Report<LoadDetails<'_>> {
         let ended = self.attempts.iter().enumerate().filter(|(_, attempt)| attempt.end.is_some());
         let no_latency = json!({ "count": 0, "min": null, "p50": null, "p95": null, "p99": null, "max": null });
-        let timed = self.lineup.timed.map(|timed| self.programs[timed].name());
+        let timed = self.schedule.timed.map(|timed| self.programs[timed].name());
         let remarks = self.remarks();
         let details = LoadDetails {
             command: "loadtest",
             judge: &self.judge,
             limits: self.limits.into(),
-            rate: if let Pacing::Rate(rate) = self.lineup.pace { Some(rate) } else { None },
-            concurrency: if let Pacing::Concurrency(most) = self.lineup.pace { Some(most) } else { None },
+            rate: if let Pacing::Rate(rate) = self.schedule.pace { Some(rate) } else { None },
+            concurrency: if let Pacing::Concurrency(most) = self.schedule.pace { Some(most) } else { None },
             submissions: ended.map(|(serial, attempt)| self.submission_details(serial, attempt)).collect(),
             mismatches: self.mismatches(),
             lost: self.lost(),
@@ -78,21 +78,21 @@ impl LoadRecords {
 
     fn submission_details<'a>(&'a self, serial: usize, attempt: &'a Attempt) -> SubmissionDetails<'a> {
         let program = &self.programs[attempt.program];
-        let ruling = attempt.ruling();
+        let judgement = attempt.judgement();
         SubmissionDetails {
             name: program.name(),
             expected: program.allowed[0],
             allowed: &program.allowed,
             verdict: attempt.verdict(),
             as_expected: self.is_as_expected(attempt),
-            judge_verdict: ruling.map(|ruling| &*ruling.said),
-            detail: ruling.map_or(attempt.why_lost(), |ruling| ruling.detail.as_deref()),
-            judge: ruling.and_then(|ruling| ruling.judge.as_deref()),
-            idle: serial < self.lineup.idle,
+            judge_verdict: judgement.map(|judgement| &*judgement.said),
+            detail: judgement.map_or(attempt.why_lost(), |judgement| judgement.detail.as_deref()),
+            judge: judgement.and_then(|judgement| judgement.judge.as_deref()),
+            idle: serial < self.schedule.idle,
             due_seconds: attempt.due.as_secs_f64(),
             latency_seconds: attempt.latency(),
-            seconds: ruling.and_then(|ruling| ruling.seconds),
-            memory_bytes: ruling.and_then(|ruling| ruling.memory_bytes),
+            seconds: judgement.and_then(|judgement| judgement.seconds),
+            memory_bytes: judgement.and_then(|judgement| judgement.memory_bytes),
         }
     }
 }

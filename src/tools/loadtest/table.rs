@@ -13,14 +13,18 @@ const SPARKLINE: usize = 40;
 impl LoadRecords {
     /// What was tried, and how.
     pub fn heading(&self) -> [String; 2] {
-        let pace = match self.lineup.pace {
+        let pace = match self.schedule.pace {
             Pacing::Concurrency(1) => "one at a time".to_owned(),
             Pacing::Concurrency(most) => format!("{most} at a time"),
             Pacing::Rate(rate) => format!("{rate} a second"),
         };
-        let idle = if self.lineup.idle > 0 { format!("{} alone and then ", self.lineup.idle) } else { String::new() };
-        let (count, limits) = (counted(self.lineup.order.len() as u64, "submission"), self.limits);
-        let (time, memory, output) = (limits.time.as_secs_f64(), limits.memory_mib, limits.output_mib);
+        let idle =
+            if self.schedule.idle > 0 { format!("{} alone and then ", self.schedule.idle) } else { String::new() };
+        let count = counted(self.schedule.order.len(), "submission");
+        let limits = self.limits;
+        let time = limits.time.as_secs_f64();
+        let memory = limits.memory_mib;
+        let output = limits.output_mib;
         [
             format!("{} on {}", self.problem, self.judge),
             format!("{count}, {idle}{pace}; limits of {time} s, {memory} MiB of memory and {output} MiB of output"),
@@ -28,9 +32,10 @@ impl LoadRecords {
     }
 
     pub fn summary(&self) -> String {
-        let (ended, mismatches, lost) = (self.ended().count(), self.mismatches(), self.lost());
-        let mut parts =
-            vec![format!("{} of {} as expected", ended - mismatches - lost, counted(ended as u64, "submission"))];
+        let ended = self.ended().count();
+        let mismatches = self.mismatches();
+        let lost = self.lost();
+        let mut parts = vec![format!("{} of {} as expected", ended - mismatches - lost, counted(ended, "submission"))];
         let others = [
             (mismatches, "with a wrong verdict"),
             (lost, "lost"),
@@ -45,7 +50,8 @@ impl LoadRecords {
 
 /// Each figure is the median of the program's submissions.
 fn row(records: &LoadRecords, index: usize) -> Option<[String; 7]> {
-    let (program, attempts) = (&records.programs[index], Vec::from_iter(records.of_program(index)));
+    let program = &records.programs[index];
+    let attempts = Vec::from_iter(records.of_program(index));
     let median = |figure: fn(&Attempt) -> Option<f64>, show: fn(f64) -> String| {
         Percentiles::of(attempts.iter().copied().filter_map(figure)).map_or("-".to_owned(), |all| show(all.p50))
     };
@@ -53,8 +59,8 @@ fn row(records: &LoadRecords, index: usize) -> Option<[String; 7]> {
         shortened(&printable(program.name()), 50),
         Vec::from_iter(program.allowed.iter().map(|verdict| verdict.name())).join("/"),
         verdict_counts(&occurrences(attempts.iter().map(|attempt| attempt.verdict()))),
-        median(|attempt| attempt.ruling()?.seconds, seconds),
-        median(|attempt| Some(attempt.ruling()?.memory_bytes? as f64), |bytes| size(bytes as u64)),
+        median(|attempt| attempt.judgement()?.seconds, seconds),
+        median(|attempt| Some(attempt.judgement()?.memory_bytes? as f64), |bytes| size(bytes as u64)),
         median(Attempt::latency, seconds),
         if attempts.iter().all(|attempt| records.is_as_expected(attempt)) { "" } else { "<--" }.to_owned(),
     ];
@@ -73,7 +79,7 @@ fn figures(records: &LoadRecords) -> Vec<String> {
         let [p50, p95, p99, max] = [p50, p95, p99, max].map(seconds);
         format!("time to a verdict: p50 {p50}, p95 {p95}, p99 {p99}, most {max}")
     }));
-    if records.lineup.pace != Pacing::Concurrency(1) {
+    if records.schedule.pace != Pacing::Concurrency(1) {
         lines.extend(records.throughput().map(|rate| format!("throughput: {rate:.2} verdicts a second")));
         let queue = records.queue(SPARKLINE);
         let most = queue.iter().copied().max().unwrap_or(0);
@@ -84,9 +90,11 @@ fn figures(records: &LoadRecords) -> Vec<String> {
     lines.extend((!shares.is_empty()).then(|| format!("verdicts by judge: {}", shares.join(", "))));
     if records.attempts.len() > occurrences(records.attempts.iter().map(|attempt| attempt.program)).len() {
         for (is_alone, state) in [(true, "idle"), (false, "under load")] {
-            lines.extend(records.measured(is_alone).zip(records.lineup.timed).map(|(times, timed)| {
-                let (name, runs) = (printable(records.programs[timed].name()), counted(times.count as u64, "run"));
-                let (median, most) = (seconds(times.p50), seconds(times.max));
+            lines.extend(records.measured(is_alone).zip(records.schedule.timed).map(|(times, timed)| {
+                let name = printable(records.programs[timed].name());
+                let runs = counted(times.count, "run");
+                let median = seconds(times.p50);
+                let most = seconds(times.max);
                 format!("time of {name}, {state}: median {median}, from {:.3} to {most}, in {runs}", times.min)
             }));
         }

@@ -4,11 +4,11 @@ use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
 use super::driver::Loadtest;
-use super::judge::{Fate, LiveJudge, Reporter, Ruling, Serial};
+use super::judge::{JudgeVerdict, LiveJudge, Reporter, Serial, SubmissionResult};
 use super::plan::{Load, Pacing};
 use super::records::{LoadRecords, Percentiles};
 use crate::host::Monitor;
-use crate::judge::package::{Specimen, Specimens};
+use crate::judge::package::{ExpectedSubmission, ExpectedSubmissions};
 use crate::judge::{RunLimits, Verdict};
 
 const SERVICE: Duration = Duration::from_millis(10);
@@ -21,13 +21,16 @@ impl LiveJudge for SerialJudge {
         "serial".into()
     }
 
-    fn refusal(&self, _: &Specimen) -> Option<String> {
+    fn refusal(&self, _: &ExpectedSubmission) -> Option<String> {
         None
     }
 
-    fn submit(&mut self, serial: Serial, _: &Specimen) {
+    fn submit(&mut self, serial: Serial, _: &ExpectedSubmission) {
         std::thread::sleep(SERVICE);
-        self.0.end(serial, Fate::Judged(Ruling { verdict: Verdict::Accepted, ..Ruling::default() }));
+        self.0.end(
+            serial,
+            SubmissionResult::Judged(JudgeVerdict { verdict: Verdict::Accepted, ..JudgeVerdict::default() }),
+        );
     }
 
     fn forget(&mut self, serial: Serial) {
@@ -35,8 +38,11 @@ impl LiveJudge for SerialJudge {
     }
 }
 
-fn programs(count: usize) -> Vec<Specimen> {
-    vec![Specimen { path: "a.cpp".into(), files: Vec::new(), allowed: vec![Verdict::Accepted], probe: None }; count]
+fn programs(count: usize) -> Vec<ExpectedSubmission> {
+    vec![
+        ExpectedSubmission { path: "a.cpp".into(), files: Vec::new(), allowed: vec![Verdict::Accepted], probe: None };
+        count
+    ]
 }
 
 fn load(submissions: Option<usize>, pace: Option<Pacing>, idle: Option<usize>) -> Load {
@@ -44,13 +50,14 @@ fn load(submissions: Option<usize>, pace: Option<Pacing>, idle: Option<usize>) -
 }
 
 fn run(load: Load, is_interrupted: &dyn Fn() -> bool) -> LoadRecords {
-    let ((reporter, events), (forgets, forgotten)) = (Reporter::new(), mpsc::channel());
-    let (specimens, judge) =
-        (Specimens { programs: programs(2), omissions: Vec::new() }, SerialJudge(reporter, forgets));
+    let (reporter, events) = Reporter::new();
+    let (forgets, forgotten) = mpsc::channel();
+    let expected = ExpectedSubmissions { programs: programs(2), omissions: Vec::new() };
+    let judge = SerialJudge(reporter, forgets);
     let test = Loadtest {
         problem: "p",
         limits: RunLimits::DEFAULT,
-        specimens,
+        expected,
         load,
         policy: Default::default(),
         judge: Box::new(judge),
@@ -125,9 +132,9 @@ fn idle_runs_are_within_the_count_and_never_thin_a_burst() {
         (Some(30), Some(Pacing::Concurrency(4)), 30, 3),
         (Some(100), Some(Pacing::Concurrency(100)), 100, 0),
     ] {
-        let lineup = load(submissions, pace, None).lineup(&programs(7));
-        assert_eq!((lineup.order.len(), lineup.idle), (count, idle));
-        assert!((0..7).all(|program| lineup.order[idle..].contains(&program)));
+        let schedule = load(submissions, pace, None).schedule(&programs(7));
+        assert_eq!((schedule.order.len(), schedule.idle), (count, idle));
+        assert!((0..7).all(|program| schedule.order[idle..].contains(&program)));
     }
 }
 

@@ -12,7 +12,7 @@ use crate::engine::Engine;
 use crate::host::files::Sink;
 use crate::host::process::Finished;
 use crate::host::text::printable;
-use crate::host::{AT_FAULT, Failure, Outcome};
+use crate::host::{AT_FAULT, Outcome, reading, writing};
 use crate::judge::check::{Check, blame_jury, invisible_mark};
 use crate::judge::sets::report::{TestExtra, TestResult};
 use crate::judge::sets::{TestEntry, TestSet};
@@ -39,7 +39,7 @@ pub struct TestRun {
     /// `None` if the solution was not run.
     pub finished: Option<Finished>,
     /// Whether it passed by printing nothing. If all tests do, nothing has been shown.
-    pub is_vacuous: bool,
+    pub printed_nothing: bool,
 }
 
 /// A test as the solution and the comparison get it: in plain files.
@@ -71,10 +71,11 @@ impl SetRun<'_> {
             Ok(prepared) => prepared,
             Err(failure) => {
                 let result = self.measured(TestResult::judged(name, Err(failure)), None);
-                return Ok(TestRun { result, finished: None, is_vacuous: false });
+                return Ok(TestRun { result, finished: None, printed_nothing: false });
             }
         };
-        let (output, check) = (scratch.path("output"), answer.as_ref().map(|_| self.check));
+        let output = scratch.path("output");
+        let check = answer.as_ref().map(|_| self.check);
         let case =
             TestCase { input: &input, answer: answer.as_ref(), arguments: &arguments, output: Some(&output), check };
         let Judgement { verdict, mut detail, finished, has_ended_well, .. } =
@@ -89,7 +90,7 @@ impl SetRun<'_> {
             detail += &format!("; {}", hint.advice);
         }
         let is_fair = if has_ended_well { Ok(()) } else { self.check.verify_input(engine, &input) };
-        let mut is_fair = test.before.vouch_for(is_fair);
+        let mut is_fair = test.before.unless_changed(is_fair);
         if let Some(target) = self.keep.map(|folder| folder.join(&test.result)) {
             if has_ended_well {
                 is_fair = is_fair.and_then(|()| keep(&output, &target, engine));
@@ -98,12 +99,12 @@ impl SetRun<'_> {
             }
         }
         let mut result = TestResult::judged(name, is_fair.map(|()| (verdict, detail)));
-        if let Some(oddity) = (result.code == AT_FAULT).then(|| oddity(&input)).flatten() {
-            result.detail += &format!("; the input holds {oddity}, which the solution got as it is");
+        if let Some(editor_mark) = (result.code == AT_FAULT).then(|| editor_mark(&input)).flatten() {
+            result.detail += &format!("; the input holds {editor_mark}, which the solution got as it is");
         }
-        let is_vacuous =
+        let printed_nothing =
             result.code == 0 && is_blank(&output) && (verdict == Verdict::Ran || !self.check.has_checker());
-        Ok(TestRun { result: self.measured(result, Some(&finished)), finished: Some(finished), is_vacuous })
+        Ok(TestRun { result: self.measured(result, Some(&finished)), finished: Some(finished), printed_nothing })
     }
 
     fn prepare(
@@ -117,7 +118,7 @@ impl SetRun<'_> {
         let input = scratch.plain(&test.input, "input", engine.pool()).map_err(blame_jury)?;
         let answer = self.check.plain_answer(engine, &input, answer.as_ref(), scratch)?;
         if answer.is_none() && self.keep.is_none() {
-            return Err(Failure::unable(format!("{} (with -o DIR, the solution makes the answers)", test.no_answer())));
+            return Err(unable!("{} (with -o DIR, the solution makes the answers)", test.no_answer()));
         }
         let arguments = self.check.problem.arguments(input.path())?;
         Ok(Prepared { input, answer, arguments })
@@ -137,9 +138,9 @@ impl SetRun<'_> {
 
 fn keep(output: &Path, target: &Path, engine: &Engine) -> Outcome {
     let mut sink = Sink::open_with_folders(target, engine.pool())?;
-    let output = File::open(output).map_err(|error| Failure::reading(printable(output), error))?;
+    let output = File::open(output).map_err(reading(output))?;
     let copied = io::copy(&mut io::BufReader::with_capacity(256 << 10, output), &mut sink);
-    copied.map_err(|error| Failure::writing(&sink.name, error)).and_then(|_| sink.commit())
+    copied.map_err(writing(&sink.name)).and_then(|_| sink.commit())
 }
 
 fn is_blank(output: &Path) -> bool {
@@ -154,7 +155,7 @@ fn hint(answer: &InputFile, output: &Path) -> Option<Hint> {
 }
 
 /// What an editor may have put at the start of `input`, and a solution does not expect.
-fn oddity(input: &InputFile) -> Option<&'static str> {
+fn editor_mark(input: &InputFile) -> Option<&'static str> {
     let head = input.head()?;
     invisible_mark(&head).or(head.contains(&b'\r').then_some("carriage returns"))
 }

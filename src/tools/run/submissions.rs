@@ -130,8 +130,8 @@ impl SubmissionsRun<'_> {
         submission: &Submission,
         time_limit: Duration,
     ) -> Outcome<TestResult> {
-        let (name, wanted) =
-            (printable(&submission.name), Vec::from_iter(submission.expectations.iter().map(expected)).join("; "));
+        let name = printable(&submission.name);
+        let wanted = Vec::from_iter(submission.expectations.iter().map(expected)).join("; ");
         let result = match self.package.build(submission) {
             Ok(None) => TestResult::skipped(name, format!("not run: it is not in {}", Language::all_names())),
             Err(failure) if failure.code == AT_FAULT => {
@@ -168,7 +168,8 @@ impl SubmissionsRun<'_> {
         set: &TestSet,
         submission: &Submission,
     ) -> Outcome<Vec<Judged>> {
-        let (is_decided, mut results) = (AtomicBool::new(false), Vec::new());
+        let is_decided = AtomicBool::new(false);
+        let mut results = Vec::new();
         let work = |engine: &mut Engine, test: &TestEntry| {
             let test = Some(test).filter(|_| !is_decided.load(Ordering::Relaxed));
             test.map(|test| Ok((self.package.test_name(test.input.path()), run.run_test(engine, set, test)?.result)))
@@ -176,8 +177,8 @@ impl SubmissionsRun<'_> {
         };
         engine.in_order(self.jobs.get(), set.tests.iter(), work, |judged: Option<Judged>| {
             if let Some(judged) = judged.filter(|_| !is_decided.load(Ordering::Relaxed)) {
-                let (is_wrong, has_failed) =
-                    (judged.1.code == UNABLE || forbidden(submission, &judged), judged.1.code != 0);
+                let is_wrong = judged.1.code == UNABLE || forbidden(submission, &judged);
+                let has_failed = judged.1.code != 0;
                 results.push(judged);
                 let is_enough = has_failed
                     && submission.is_judged_lazily

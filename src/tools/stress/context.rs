@@ -3,12 +3,12 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
+use super::accepted::AcceptedSubmissions;
 use super::edit::{Outlined, guess_outline};
-use super::peers::Peers;
 use super::reference::Reference;
 use super::settings::Stress;
 use crate::host::text::shell_words;
-use crate::host::{Failure, Outcome, Pool, lock};
+use crate::host::{Outcome, Pool, lock};
 use crate::judge::check::blame_jury;
 use crate::judge::package::Activity;
 use crate::judge::sets::{Selection, TestSet};
@@ -28,7 +28,7 @@ impl OwnTest {
     pub fn load(&self, file: &InputFile) -> Outcome<Vec<u8>> {
         let scratch = ScratchFolder::new()?;
         let plain = scratch.plain(file, "text", &Pool::alone()).map_err(blame_jury);
-        self.before.vouch_for(plain.and_then(|plain| read_whole(plain.on_disk().expect("it is plain"))))
+        self.before.unless_changed(plain.and_then(|plain| read_whole(plain.on_disk().expect("it is plain"))))
     }
 }
 
@@ -38,7 +38,7 @@ pub struct StressContext<'a> {
     /// `None` if nothing is known of the input.
     pub validators: Option<Vec<InputFormat<'a>>>,
     pub reference: Option<Reference>,
-    pub peers: Option<Peers<'a>>,
+    pub peers: Option<AcceptedSubmissions<'a>>,
     /// The shortest first.
     pub own_tests: Vec<OwnTest>,
     pub remarks: Mutex<Remarks>,
@@ -46,8 +46,9 @@ pub struct StressContext<'a> {
 
 impl<'a> StressContext<'a> {
     pub fn new(stress: &'a Stress<'a>) -> Outcome<Self> {
-        let (problem, limits) = (stress.check.problem, stress.limits);
-        let peers = problem.package().map(|package| Peers::new(package, &stress.solution)).transpose()?;
+        let problem = stress.check.problem;
+        let limits = stress.limits;
+        let peers = problem.package().map(|package| AcceptedSubmissions::new(package, &stress.solution)).transpose()?;
         let reference = match (&stress.reference, &peers) {
             (Some(program), _) => {
                 let name = format!("the reference {}", shell_words(program.given()));
@@ -59,7 +60,8 @@ impl<'a> StressContext<'a> {
             }),
             (None, None) => None,
         };
-        let (validators, remarks) = (problem.validators().ok(), Mutex::default());
+        let validators = problem.validators().ok();
+        let remarks = Mutex::default();
         let mut context = Self { stress, problem, validators, reference, peers, own_tests: Vec::new(), remarks };
         context.own_tests = context.find_own_tests()?;
         context.refuse_if_lacking().map(|()| context)
@@ -76,7 +78,9 @@ impl<'a> StressContext<'a> {
         self.problem.validators().err().into_iter().for_each(|failure| self.note_gap(failure.message));
         let mut tests = Vec::new();
         for test in &set.tests {
-            let (name, input, before) = (package.test_name(test.input.path()), test.input.clone(), test.before.clone());
+            let name = package.test_name(test.input.path());
+            let input = test.input.clone();
+            let before = test.before.clone();
             match self.stress.check.answer_to(&set, test) {
                 Ok(answer) => {
                     if answer.is_none() {
@@ -92,7 +96,8 @@ impl<'a> StressContext<'a> {
     }
 
     fn refuse_if_lacking(&self) -> Outcome {
-        let (name, has_tests) = (&self.problem.name, !self.own_tests.is_empty());
+        let name = &self.problem.name;
+        let has_tests = !self.own_tests.is_empty();
         let has_source = self.stress.generator.is_some() || self.problem.generator().is_ok();
         let lacks = match (self.has_answers(), has_source) {
             (false, _) if has_tests => {
@@ -105,7 +110,7 @@ impl<'a> StressContext<'a> {
             (false, true) => "solver: that needs --reference COMMAND, a solution that is known to be right",
             (false, false) => "tests and no solver: that needs --generator COMMAND and --reference COMMAND",
         };
-        Err(Failure::unable(format!("{name} has no {lacks}")))
+        Err(unable!("{name} has no {lacks}"))
     }
 
     /// Whether a new test can be given its answer.

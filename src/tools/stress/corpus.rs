@@ -10,7 +10,7 @@ const MOST: usize = 256;
 const MOST_ALIKE: usize = 16;
 const LONGEST: usize = 16 << 10;
 /// Among fewer tests, a common answer could be chance.
-const TELLING: usize = 24;
+const ENOUGH_EVIDENCE: usize = 24;
 
 #[derive(Debug, Default)]
 pub struct Corpus {
@@ -48,22 +48,23 @@ impl Corpus {
     }
 
     /// Whether most tests have one answer, such as `NO`. Mistakes then hide near the tests that have another.
-    pub fn is_lopsided(&self) -> bool {
+    pub fn has_dominant_answer(&self) -> bool {
         let has_majority = self.by_answer.values().any(|&(count, _)| 2 * count > self.answered);
-        has_majority && self.by_answer.len() > 1 && self.answered >= TELLING
+        has_majority && self.by_answer.len() > 1 && self.answered >= ENOUGH_EVIDENCE
     }
 
     /// A test to be changed.
     pub fn model(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         self.tests.first()?;
         let mut any = |among: usize| below(random, among);
-        if self.is_lopsided() && any(4) > 0 {
+        if self.has_dominant_answer() && any(4) > 0 {
             let rare = self.by_answer.values().filter(|&&(count, _)| 2 * count <= self.answered);
             let rare = Vec::from_iter(rare.flat_map(|(_, tests)| tests));
             return Some(rare[any(rare.len())].clone());
         }
         // The first are the samples. Changes add up in the latest, and the shorter of two keeps them from only growing.
-        let (all, few) = (self.tests.len(), self.tests.len().min(4));
+        let all = self.tests.len();
+        let few = self.tests.len().min(4);
         let places = match any(8) {
             0 => [any(few); 2],
             1..=3 => [self.latest.saturating_sub(any(few)); 2],
@@ -80,7 +81,8 @@ mod tests {
     #[test]
     fn a_test_with_a_rare_answer_is_changed_more_often() {
         let share = |answer_of: fn(u32) -> u32| {
-            let (mut corpus, mut random) = (Corpus::new(0), SplitMix64(1));
+            let mut corpus = Corpus::new(0);
+            let mut random = SplitMix64(1);
             (0..200u32).for_each(|test| corpus.add(&test.to_le_bytes(), Some(&answer_of(test).to_le_bytes())));
             (0..100).filter(|_| corpus.model(&mut random).unwrap() == 77u32.to_le_bytes()).count()
         };

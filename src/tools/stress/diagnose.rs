@@ -14,7 +14,7 @@ use crate::host::text::{printable, size};
 use crate::judge::{Hint, Verdict, compare_words, words};
 
 /// One wrong probe could be chance.
-const TELLING: usize = 2;
+const ENOUGH_EVIDENCE: usize = 2;
 /// The most cases that are tried alone.
 const MOST_CASES: usize = 8;
 
@@ -126,7 +126,8 @@ impl Evidence<'_> {
             Some(Slowness::Size { points, power: Some(power @ 2..) }) => (points, *power),
             Some(Slowness::Values(time)) => {
                 let purpose = self.origin.kills.map(|kills| format!(" ({kills})")).unwrap_or_default();
-                let (name, seconds) = (&self.origin.name, time.as_secs_f64());
+                let name = &self.origin.name;
+                let seconds = time.as_secs_f64();
                 let advice = format!(
                     "it is slow only on a killer input, {name}{purpose}: as many random values take {seconds:.2} s"
                 );
@@ -163,7 +164,7 @@ fn probes_agree(
             None => return Ok(false),
         }
     }
-    Ok(telling >= TELLING)
+    Ok(telling >= ENOUGH_EVIDENCE)
 }
 
 /// Whether the trial of `test` went wrong in the way of `symptom`. `None` if it contradicts the symptom.

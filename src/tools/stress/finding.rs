@@ -34,14 +34,14 @@ pub struct Finding {
     pub found_input: Vec<u8>,
     /// The smallest failure.
     pub trial: Trial,
-    pub smallness: Smallness,
+    pub shrink_outcome: ShrinkOutcome,
     pub deterministic: bool,
     pub hint: Option<Hint>,
     pub saved: Saved,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Smallness {
+pub enum ShrinkOutcome {
     Minimal,
     OutOfTime,
     /// No smaller test could be judged, so it is the smallest that was come upon.
@@ -55,10 +55,12 @@ impl Finding {
         mut found: Found,
         monitor: &dyn Monitor,
     ) -> Outcome<Self> {
-        let (mut judge, stress) = (ProgramJudge::new(context)?, context.stress);
+        let mut judge = ProgramJudge::new(context)?;
+        let stress = context.stress;
         let is_slow = found.trial.verdict == Verdict::TimeLimit;
         let usual = if is_slow { SHRINKING_A_TIME_OUT } else { USUAL_SHRINKING };
-        let (start, budget) = (Instant::now(), stress.shrink_budget.unwrap_or(usual));
+        let start = Instant::now();
+        let budget = stress.shrink_budget.unwrap_or(usual);
         let reward = if stress.shrink_budget.is_some() || is_slow { Duration::ZERO } else { usual };
         let status = |step: &str, found: &Found| {
             monitor.status(format!("{} on {}: {step}", found.trial.verdict, found.candidate.test.name))
@@ -71,7 +73,8 @@ impl Finding {
             found = judge.shorter_failure(&found.trial, sources, most, start + time)?.unwrap_or(found);
         }
         judge.origin = if let TestOrigin::Own(own) = &found.candidate.origin { Some(own.input.clone()) } else { None };
-        let (mut slowness, time_limit) = (None, context.stress.limits.time);
+        let mut slowness = None;
+        let time_limit = context.stress.limits.time;
         if found.trial.verdict == Verdict::TimeLimit {
             status("timing it on other tests", &found);
             (judge.wants_answers, judge.is_careful, judge.time_limit) = (false, false, Some(time_limit / 2));
@@ -81,10 +84,10 @@ impl Finding {
         // What is slow by its size would come down only to where it is barely too slow.
         let budget = if slowness.is_some() && stress.shrink_budget.is_none() { Duration::ZERO } else { budget };
         let end = if is_generated { start } else { Instant::now() } + budget;
-        let (mut smallest, mut smallness) = judge.shrunk(&found, sources, Deadline { end, reward })?;
+        let (mut smallest, mut shrink_outcome) = judge.shrunk(&found, sources, Deadline { end, reward })?;
 
         // A test that is minimal and still long may have a short cousin, which no step leads to.
-        if smallness == Smallness::Minimal
+        if shrink_outcome == ShrinkOutcome::Minimal
             && smallest.verdict == Verdict::WrongAnswer
             && smallest.input.len() > READABLE
             && !is_generated
@@ -96,7 +99,7 @@ impl Finding {
             match judge.shorter_failure(&smallest, sources, usize::MAX, until)? {
                 Some(other) => {
                     judge.origin = None;
-                    (smallest, smallness) = judge.shrunk(&other, sources, Deadline { end, reward })?;
+                    (smallest, shrink_outcome) = judge.shrunk(&other, sources, Deadline { end, reward })?;
                     found = other;
                 }
                 None => judge.origin = origin,
@@ -115,15 +118,18 @@ impl Finding {
         }
 
         status("looking for the mistake", &found);
-        let (game, has_cases) = (context.problem.game.as_ref(), context.problem.cutter().is_ok());
-        let (origin, slowness) = (&found.candidate.test, slowness.as_ref());
+        let game = context.problem.game.as_ref();
+        let has_cases = context.problem.cutter().is_ok();
+        let origin = &found.candidate.test;
+        let slowness = slowness.as_ref();
         let evidence = Evidence { game, has_cases, slowness, origin, found: &found.trial, smallest: &smallest };
         (judge.wants_answers, judge.is_careful) = (smallest.verdict != Verdict::TimeLimit, false);
         let hint = if deterministic { evidence.diagnose(&mut judge)? } else { None };
         let unshrunk = Some(&found.trial.input[..]).filter(|&input| is_generated && input != smallest.input);
         let saved = save(stress.save.as_deref(), &smallest, unshrunk)?;
-        let (origin, found_input) = (found.candidate.test.name, found.trial.input);
-        Ok(Self { origin, found_input, trial: smallest, smallness, deterministic, hint, saved })
+        let origin = found.candidate.test.name;
+        let found_input = found.trial.input;
+        Ok(Self { origin, found_input, trial: smallest, shrink_outcome, deterministic, hint, saved })
     }
 }
 
@@ -156,15 +162,16 @@ impl ProgramJudge<'_> {
         found: &Found,
         sources: &Mutex<Sources<'_>>,
         deadline: Deadline,
-    ) -> Outcome<(Trial, Smallness)> {
-        let (context, Found { candidate, trial: first }) = (self.context, found);
+    ) -> Outcome<(Trial, ShrinkOutcome)> {
+        let context = self.context;
+        let Found { candidate, trial: first } = found;
         self.time_limit = None;
         self.wants_answers = matches!(first.verdict, Verdict::WrongAnswer | Verdict::OutputLimit);
         if context.validators.is_none()
             || self.wants_answers && !context.has_answers()
             || self.outlined(first.input.clone()).is_none()
         {
-            return Ok((first.clone(), Smallness::AsFound));
+            return Ok((first.clone(), ShrinkOutcome::AsFound));
         }
         let is_endless = first.verdict == Verdict::TimeLimit && first.input.len() <= TINY_TEST;
         (self.is_careful, self.time_limit) = (false, is_endless.then(|| context.stress.limits.time / 8));
@@ -181,6 +188,6 @@ impl ProgramJudge<'_> {
                 None => shrink(self, invariants, first.clone(), deadline)?,
             };
         }
-        Ok((smallest, if is_minimal { Smallness::Minimal } else { Smallness::OutOfTime }))
+        Ok((smallest, if is_minimal { ShrinkOutcome::Minimal } else { ShrinkOutcome::OutOfTime }))
     }
 }

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use super::context::StressContext;
 use super::edit::Outlined;
-use super::effort::Effort;
 use super::reference::ReferenceRun;
+use super::test_size::TestSize;
 use crate::engine::format::Summary;
 use crate::engine::{Engine, Input};
 use crate::host::process::Finished;
-use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Failure, Outcome, writing};
 use crate::judge::{InputFile, Judgement, Limits, ScratchFolder, Solution, TestCase, Verdict, judge, read_whole};
 use crate::tools::validate::Validation;
 
@@ -70,7 +69,8 @@ pub struct ProgramJudge<'a> {
 
 impl<'a> ProgramJudge<'a> {
     pub fn new(context: &'a StressContext<'a>) -> Outcome<Self> {
-        let (engine, scratch) = (Engine::new().with_threads(1), ScratchFolder::new()?);
+        let engine = Engine::new().with_threads(1);
+        let scratch = ScratchFolder::new()?;
         Ok(Self { context, origin: None, wants_answers: true, is_careful: true, time_limit: None, engine, scratch })
     }
 
@@ -78,7 +78,7 @@ impl<'a> ProgramJudge<'a> {
         let path = self.scratch.path(name);
         // Some file systems write a file to disk when it is overwritten, which takes milliseconds.
         let _ = fs::remove_file(&path);
-        fs::write(&path, text).map_err(|error| Failure::writing(printable(&path), error)).map(|()| path)
+        fs::write(&path, text).map_err(writing(&path)).map(|()| path)
     }
 
     fn input(&self) -> InputFile {
@@ -101,7 +101,8 @@ impl<'a> ProgramJudge<'a> {
         run: impl FnOnce(&TestCase<'_>, &mut Engine) -> Outcome<T>,
     ) -> Outcome<(T, Vec<u8>)> {
         let StressContext { stress, problem, reference, .. } = self.context;
-        let (input, output) = (self.input(), self.scratch.path("output"));
+        let input = self.input();
+        let output = self.scratch.path("output");
         let arguments = problem.arguments(input.path())?;
         let name = reference.as_ref().map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
         let answer = answer.map(|text| self.write("answer", text)).transpose()?;
@@ -114,7 +115,7 @@ impl<'a> ProgramJudge<'a> {
     }
 
     /// `None` if the reference is too slow. The inner error says how it crashed.
-    pub fn answer(&mut self, text: &[u8], effort: Option<Effort>) -> Outcome<Result<Option<Vec<u8>>, String>> {
+    pub fn answer(&mut self, text: &[u8], effort: Option<TestSize>) -> Outcome<Result<Option<Vec<u8>>, String>> {
         let Some(reference) = &self.context.reference else {
             let (Ok(solver), mut answer) = (self.context.problem.solver(), Vec::new()) else { return Ok(Ok(None)) };
             solver.solve(&mut self.engine, Input::bytes(text), &mut answer).map_err(Failure::unable)?;

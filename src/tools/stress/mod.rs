@@ -1,13 +1,12 @@
 //! Stress-testing a solution: find an input that it fails, shrink that, and name the mistake.
 
+mod accepted;
 mod context;
 mod corpus;
 mod diagnose;
 mod edit;
-mod effort;
 mod finding;
 mod judge;
-mod peers;
 mod reference;
 mod report;
 mod review;
@@ -16,6 +15,7 @@ mod search;
 mod settings;
 mod shrink;
 mod sources;
+mod test_size;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -29,7 +29,7 @@ pub use self::report::StressResult;
 use self::search::Search;
 pub use self::settings::Stress;
 use self::sources::Sources;
-use crate::host::process::local_namesake;
+use crate::host::process::local_file_named;
 use crate::host::{Monitor, Outcome, lock};
 use crate::judge::refuse_clashes;
 
@@ -40,7 +40,7 @@ impl Stress<'_> {
         let sources = Mutex::new(Sources::new(&context));
         let mut search = Search::run(&context, &sources, monitor)?;
         let finding = search.failed.take().map(|found| Finding::new(&context, &sources, found, monitor)).transpose()?;
-        if let Some(local) = local_namesake(&self.solution.executable.command[0]).filter(|_| finding.is_some()) {
+        if let Some(local) = local_file_named(&self.solution.executable.command[0]).filter(|_| finding.is_some()) {
             context.warn(format!("the program that ran is the one on the PATH: for the file here, write {local}"));
         }
         let remarks = lock(&context.remarks).clone();

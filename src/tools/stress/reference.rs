@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::effort::Effort;
+use super::test_size::TestSize;
 use crate::engine::Engine;
 use crate::host::process::{Clock, End};
 use crate::host::{Failure, Outcome, lock};
@@ -19,16 +19,16 @@ const LEAST_MEMORY: u64 = 2 << 30;
 const EXHAUSTED: [&str; 4] = ["bad_alloc", "length_error", "MemoryError", "RecursionError"];
 
 #[derive(Debug, Default)]
-struct Experience {
+struct History {
     fastest: Option<Duration>,
     time_outs: u32,
     /// The tests that it finished, that it did not, and on which it took long.
-    answered: Vec<Effort>,
-    too_slow: Vec<Effort>,
-    costly: Vec<Effort>,
+    answered: Vec<TestSize>,
+    too_slow: Vec<TestSize>,
+    costly: Vec<TestSize>,
 }
 
-impl Experience {
+impl History {
     /// The time of a run that costs little more than starting does.
     fn brief(&self) -> Duration {
         self.fastest.map_or(FIRST_PATIENCE, |fastest| 3 * fastest + Duration::from_millis(50))
@@ -40,7 +40,7 @@ pub struct Reference {
     pub name: String,
     solution: Solution,
     limits: Limits,
-    experience: Mutex<Experience>,
+    history: Mutex<History>,
 }
 
 pub enum ReferenceRun {
@@ -59,27 +59,27 @@ impl Reference {
             repeats_time_out: false,
             ..limits
         };
-        Self { name, solution, limits, experience: Mutex::default() }
+        Self { name, solution, limits, history: Mutex::default() }
     }
 
     /// Whether it was slow on a test that asks no more of it.
-    pub fn is_costly(&self, effort: Effort) -> bool {
-        lock(&self.experience).costly.iter().any(|&costly| effort.is_about_or_above(costly))
+    pub fn is_costly(&self, size: TestSize) -> bool {
+        lock(&self.history).costly.iter().any(|&costly| size.is_about_or_above(costly))
     }
 
-    /// With no `effort`, it is always run, and a time-out is not recorded.
-    pub fn run(&self, test: &TestCase<'_>, effort: Option<Effort>, engine: &mut Engine) -> Outcome<ReferenceRun> {
-        let experience = lock(&self.experience);
-        let time_limit = match effort {
-            None => self.limits.time.max(experience.brief()),
-            Some(_) if experience.fastest.is_none() => FIRST_PATIENCE.max(self.limits.time),
+    /// With no `size`, it is always run, and a time-out is not recorded.
+    pub fn run(&self, test: &TestCase<'_>, size: Option<TestSize>, engine: &mut Engine) -> Outcome<ReferenceRun> {
+        let history = lock(&self.history);
+        let time_limit = match size {
+            None => self.limits.time.max(history.brief()),
+            Some(_) if history.fastest.is_none() => FIRST_PATIENCE.max(self.limits.time),
             // Past the size that it can do, a quick answer is likely to be wrong, as when `1 << n` wraps.
-            Some(own) if experience.too_slow.iter().any(|&slow| own.is_about_or_above(slow)) => {
+            Some(own) if history.too_slow.iter().any(|&slow| own.is_about_or_above(slow)) => {
                 return Ok(ReferenceRun::TooSlow);
             }
-            Some(_) => experience.brief().max(self.limits.time / (1 + experience.time_outs)),
+            Some(_) => history.brief().max(self.limits.time / (1 + history.time_outs)),
         };
-        drop(experience);
+        drop(history);
 
         let limits = Limits { time: time_limit, ..self.limits };
         let Judgement { verdict, detail, finished, .. } = judge(&self.solution, test, &limits, engine)?;
@@ -87,36 +87,37 @@ impl Reference {
         if verdict == Verdict::Ran && !detail.is_empty() {
             return Ok(ReferenceRun::Crashed(format!("it printed nothing{detail}")));
         }
-        let (mut experience, time) = (lock(&self.experience), finished.time(Clock::Wall));
-        let is_exhausted = EXHAUSTED.iter().any(|sign| finished.last_words().contains(sign));
+        let mut history = lock(&self.history);
+        let time = finished.time(Clock::Wall);
+        let is_exhausted = EXHAUSTED.iter().any(|sign| finished.crash_message().contains(sign));
         if finished.end == End::Exit(0) {
-            experience.fastest = Some(experience.fastest.map_or(time, |fastest| fastest.min(time)));
-            let is_costly = time > experience.brief();
-            experience.costly.extend(effort.filter(|effort| is_costly && !effort.is_trifling()));
-            experience.answered.retain(|&known| !effort.is_some_and(|own| own.covers(known)));
-            experience.answered.extend(effort);
+            history.fastest = Some(history.fastest.map_or(time, |fastest| fastest.min(time)));
+            let is_costly = time > history.brief();
+            history.costly.extend(size.filter(|size| is_costly && !size.is_trivial()));
+            history.answered.retain(|&known| !size.is_some_and(|own| own.covers(known)));
+            history.answered.extend(size);
             return Ok(ReferenceRun::Answered);
         }
-        match (verdict, effort) {
-            (Verdict::RuntimeError, _) if !is_exhausted || effort.is_some_and(Effort::is_trifling) => {
+        match (verdict, size) {
+            (Verdict::RuntimeError, _) if !is_exhausted || size.is_some_and(TestSize::is_trivial) => {
                 return Ok(ReferenceRun::Crashed(detail));
             }
             (_, None) => return Ok(ReferenceRun::TooSlow),
             // If it has done a larger test, then size was not the trouble.
-            (_, Some(own)) if own.is_trifling() || experience.answered.iter().any(|known| known.covers(own)) => {}
+            (_, Some(own)) if own.is_trivial() || history.answered.iter().any(|known| known.covers(own)) => {}
             (_, Some(own)) => {
-                experience.too_slow.push(own);
-                experience.costly.push(own);
+                history.too_slow.push(own);
+                history.costly.push(own);
             }
         }
-        experience.time_outs += 1;
-        match experience.fastest {
-            None if experience.time_outs >= FIRST_TRIES => Err(self.useless()),
+        history.time_outs += 1;
+        match history.fastest {
+            None if history.time_outs >= FIRST_TRIES => Err(self.useless()),
             _ => Ok(ReferenceRun::TooSlow),
         }
     }
 
     pub fn useless(&self) -> Failure {
-        Failure::unable(format!("{} was too slow on every test, so no answer could be checked", self.name))
+        unable!("{} was too slow on every test, so no answer could be checked", self.name)
     }
 }

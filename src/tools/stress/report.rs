@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::finding::{Finding, Smallness};
+use super::finding::{Finding, ShrinkOutcome};
 use super::search::Search;
 use super::settings::Stress;
 use crate::host::AT_FAULT;
@@ -84,7 +84,7 @@ impl StressResult<'_> {
             unshrunk_path: saved.unshrunk.as_deref().map(Path::to_string_lossy),
             diagnosis: hint.as_ref().map(|hint| &*hint.advice),
             diagnosis_id: hint.as_ref().map(|hint| hint.id),
-            minimal: finding.smallness == Smallness::Minimal,
+            minimal: finding.shrink_outcome == ShrinkOutcome::Minimal,
             deterministic: finding.deterministic,
             exit_code: if let End::Exit(code) = trial.finished.end { Some(code) } else { None },
             signal: if let End::Signal(name) = &trial.finished.end { Some(name) } else { None },

@@ -23,7 +23,7 @@ impl ProgramJudge<'_> {
         if self.context.stress.reference.is_some() && !verdict.is_over_limit() && !is_own {
             return Ok(Ok(trial));
         }
-        if let Some(name) = &peers.twin {
+        if let Some(name) = &peers.same_as {
             return Ok(Err(format!(
                 "the solution is {name}, which the package accepts, and it gets {verdict}: {}",
                 trial.detail
@@ -32,7 +32,8 @@ impl ProgramJudge<'_> {
             return Ok(Ok(trial));
         }
         // A validator may pass what the statement forbids, and then right programs part ways. So all are asked.
-        let (mut has_room, mut cramped) = (false, None);
+        let mut has_room = false;
+        let mut cramped = None;
         for (place, (name, peer)) in peers.all().enumerate() {
             if verdict == Verdict::WrongAnswer && place == 0 && !self.passes_a_known_test(&peer)? {
                 return Ok(Err(format!("{name}, the reference, fails a test of the package")));
@@ -54,7 +55,8 @@ impl ProgramJudge<'_> {
     /// One that fails the shortest does not work here, as when it is for another version of its language.
     fn passes_a_known_test(&self, peer: &Solution) -> Outcome<bool> {
         let Some(test) = self.context.own_tests.first() else { return Ok(true) };
-        let (mut judge, text) = (ProgramJudge::new(self.context)?, test.load(&test.input)?);
+        let mut judge = ProgramJudge::new(self.context)?;
+        let text = test.load(&test.input)?;
         judge.origin = Some(test.input.clone());
         if judge.admit(&text)?.is_err() {
             return Ok(true);

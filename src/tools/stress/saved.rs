@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::judge::Trial;
 use crate::host::files::Sink;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Outcome, writing};
 
 /// The input, the expected output, the actual one, a generator's own test, and a test that the jury is at fault on.
 pub const NAMES: [&str; 5] = ["failure.in", "failure.ans", "failure.out", "failure.unshrunk", "jury.in"];
@@ -27,7 +27,7 @@ fn folder(wanted: Option<&Path>) -> Outcome<PathBuf> {
         Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned()),
         None => tempfile::Builder::new().prefix("stonemill-failure-").tempdir().map(tempfile::TempDir::keep),
     };
-    folder.map_err(|error| Failure::writing(printable(wanted.map_or_else(std::env::temp_dir, Path::to_owned)), error))
+    folder.map_err(writing(wanted.map_or_else(std::env::temp_dir, Path::to_owned)))
 }
 
 pub fn save(wanted: Option<&Path>, trial: &Trial, unshrunk: Option<&[u8]>) -> Outcome<Saved> {
@@ -44,7 +44,7 @@ pub fn save(wanted: Option<&Path>, trial: &Trial, unshrunk: Option<&[u8]>) -> Ou
     Sink::commit_all(sinks.collect::<Outcome<Vec<_>>>()?)?;
     // One that is left from an earlier failure would be taken for part of this one.
     for (path, _) in files.iter().filter(|(path, text)| text.is_none() && path.is_file()) {
-        fs::remove_file(path).map_err(|error| Failure::writing(printable(path), error))?;
+        fs::remove_file(path).map_err(writing(path))?;
     }
     let [input, expected, actual, unshrunk] = files.map(|(path, text)| text.map(|_| path));
     Ok(Saved { input: input.unwrap_or_default(), expected, actual: actual.unwrap_or_default(), unshrunk })

@@ -4,10 +4,10 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::context::StressContext;
-use super::effort::Effort;
 use super::judge::{ProgramJudge, Trial, UNNAMED};
 use super::saved::save_for_jury;
 use super::sources::{Candidate, Sources, TestOrigin};
+use super::test_size::TestSize;
 use crate::host::{Failure, Monitor, Outcome, Pool, lock};
 use crate::judge::check::invisible_mark;
 use crate::judge::{Verdict, words};
@@ -64,7 +64,8 @@ pub enum Examined {
 
 impl ProgramJudge<'_> {
     pub fn examine(&mut self, mut candidate: Candidate, sources: &Mutex<Sources<'_>>) -> Outcome<Examined> {
-        let (context, name) = (self.context, candidate.test.name.clone());
+        let context = self.context;
+        let name = candidate.test.name.clone();
         let own = if let TestOrigin::Own(own) = &candidate.origin { Some(own.clone()) } else { None };
         self.origin = own.as_ref().map(|own| own.input.clone());
         let admitted = self.admit(&candidate.test.text)?;
@@ -86,7 +87,7 @@ impl ProgramJudge<'_> {
         };
         let expected = match own.as_ref().and_then(|own| Some((own, own.answer.as_ref()?))) {
             Some((own, answer)) => Ok(Some(own.load(answer)?)),
-            None => self.answer(&text, context.reference.as_ref().map(|_| Effort::of(context.problem, &text)))?,
+            None => self.answer(&text, context.reference.as_ref().map(|_| TestSize::of(context.problem, &text)))?,
         };
         let expected = match (expected, &context.reference) {
             (Err(crash), Some(reference)) => {
@@ -151,10 +152,10 @@ impl Search {
         let search = std::mem::take(&mut *lock(&search));
         match &context.reference {
             _ if search.failed.is_some() => Ok(search),
-            Some(reference) if search.tests > search.unchecked && !search.has_words => Err(Failure::unable(format!(
+            Some(reference) if search.tests > search.unchecked && !search.has_words => Err(unable!(
                 "{} printed nothing on any test, so no answer could be checked (if it answers in a file, give --output-file)",
                 reference.name
-            ))),
+            )),
             _ if search.tests > search.unchecked => {
                 search.gaps(context).into_iter().for_each(|gap| context.note_gap(gap));
                 Ok(search)
@@ -163,9 +164,7 @@ impl Search {
             _ => {
                 let remarks = String::from_iter(lock(&context.remarks).lines().take(3).map(|line| format!("; {line}")));
                 let problem = &context.problem.name;
-                Err(Failure::unable(format!(
-                    "no test was found that {problem} accepts: --generator COMMAND can make some{remarks}"
-                )))
+                Err(unable!("no test was found that {problem} accepts: --generator COMMAND can make some{remarks}"))
             }
         }
     }

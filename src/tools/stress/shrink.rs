@@ -35,7 +35,9 @@ pub fn shrink(
     deadline: Deadline,
 ) -> Outcome<(Trial, bool)> {
     let Some(test) = judge.outlined(found.input.clone()).map(Rc::new) else { return Ok((found, false)) };
-    let (passed, hasher, rewarded) = (HashSet::new(), RandomState::new(), found.input.len());
+    let passed = HashSet::new();
+    let hasher = RandomState::new();
+    let rewarded = found.input.len();
     let mut shrinker = Shrinker { judge, invariants, best: found, test, deadline, rewarded, passed, hasher };
     match shrinker.run() {
         Ok(()) => Ok((shrinker.best, true)),
@@ -169,7 +171,8 @@ impl Shrinker<'_> {
             let mut width = self.len(dimension).div_ceil(2);
             while width > 0 {
                 // A long list that resists is tried only at its ends: it is the count that matters.
-                let (mut end, mut refusals) = (self.len(dimension), 0);
+                let mut end = self.len(dimension);
+                let mut refusals = 0;
                 while end > 0 && refusals <= FEW {
                     let start = end.saturating_sub(width);
                     refusals += usize::from(!self.remove(dimension, start..end)?);
@@ -185,7 +188,8 @@ impl Shrinker<'_> {
     /// Fewer values that are as large as they can be may overflow just as well.
     fn concentrate(&mut self) -> Reduction {
         for dimension in 0..FEW {
-            let (test, len) = (Rc::clone(&self.test), self.len(dimension));
+            let test = Rc::clone(&self.test);
+            let len = self.len(dimension);
             let Some(splices) = (len > 3).then(|| test.removal(dimension, len / 2..len, Renumbering::Clamp)) else {
                 continue;
             };
@@ -278,7 +282,8 @@ impl Shrinker<'_> {
         for (letter, places) in
             Vec::from_iter(everywhere).into_iter().chain(singles.into_iter().map(|place| (None, vec![place])))
         {
-            let (from, used) = (letter.unwrap_or(self.test.text[places[0]]), letters(&self.test));
+            let from = letter.unwrap_or(self.test.text[places[0]]);
+            let used = letters(&self.test);
             let start = [b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9'].into_iter().find(|range| range.contains(&from));
             let unused = start.clone().and_then(|mut range| range.find(|letter| !used.contains(letter)));
             let lower =

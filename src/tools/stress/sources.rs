@@ -7,11 +7,11 @@ use std::iter::once;
 use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
 use super::edit::{Arrangement, Invariants};
-use super::effort::Effort;
+use super::test_size::TestSize;
 use crate::engine::SplitMix64;
 use crate::engine::format::NamedTest;
+use crate::host::Outcome;
 use crate::host::process::End;
-use crate::host::{Failure, Outcome};
 use crate::judge::{Executable, ScratchFolder, read_whole};
 
 /// The generator's tests that count as planned, and the most bytes of one.
@@ -94,8 +94,9 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
     // A package has tests to change, even if its script gives none.
     let is_needed = context.own_tests.is_empty();
     let made = made.filter(move |test| is_needed || test.is_ok());
-    let (mut made, mut secret, mut count) =
-        (made.map(|test| Ok((test?, TestOrigin::Made))).fuse(), secret.into_iter().map(own), 0);
+    let mut made = made.map(|test| Ok((test?, TestOrigin::Made))).fuse();
+    let mut secret = secret.into_iter().map(own);
+    let mut count = 0;
     Box::new(samples.into_iter().map(own).chain(std::iter::from_fn(move || {
         count += 1;
         (count <= SMALL_FIRST).then(|| made.next()).flatten().or_else(|| secret.next()).or_else(|| made.next())
@@ -104,8 +105,10 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
 
 impl<'a> Sources<'a> {
     pub fn new(context: &'a StressContext<'a>) -> Self {
-        let (corpus, (seen, hasher, invariants)) = (Corpus::new(context.own_tests.len()), Default::default());
-        let (planned, random) = (plan(context), SplitMix64(context.stress.seed).fork(2));
+        let corpus = Corpus::new(context.own_tests.len());
+        let (seen, hasher, invariants) = Default::default();
+        let planned = plan(context);
+        let random = SplitMix64(context.stress.seed).fork(2);
         Self {
             context,
             planned,
@@ -168,13 +171,16 @@ impl<'a> Sources<'a> {
     fn generate(&mut self, generator: &Executable) -> Outcome<NamedTest> {
         // Many generators read it into 32 bits.
         let seed = self.context.stress.seed.wrapping_mul(SEEDS_APART).wrapping_add(self.drawn) % (1 << 31);
-        let (mut run, scratch) = (generator.with_arguments([seed.to_string()]), ScratchFolder::new()?);
+        let mut run = generator.with_arguments([seed.to_string()]);
+        let scratch = ScratchFolder::new()?;
         (run.output, run.bounds.output) = (Some(scratch.path("test").into()), LONGEST_GENERATED);
         let finished = run.run()?;
-        let (end, said, hint) = (&finished.end, finished.last_words(), finished.refusal_hint());
+        let end = &finished.end;
+        let said = finished.crash_message();
+        let hint = finished.refusal_hint();
         let is_thwarted = !hint.is_empty() && scratch.path("test").metadata().is_ok_and(|test| test.len() == 0);
         if *end != End::Exit(0) || is_thwarted {
-            return Err(Failure::unable(format!("the generator failed with seed {seed} ({end}){said}{hint}")));
+            return Err(unable!("the generator failed with seed {seed} ({end}){said}{hint}"));
         }
         let text = read_whole(&scratch.path("test"))?;
         self.context.outlined(text.clone()).inspect(|test| self.invariants.learn(test));
@@ -183,8 +189,9 @@ impl<'a> Sources<'a> {
 
     /// The more of the suite's tests are refused, the more are made by changing legal ones.
     fn draw(&mut self) -> Option<NamedTest> {
-        let (mut random, number) = (self.random.fork(self.drawn), self.drawn);
-        let share = if self.corpus.is_lopsided() { 40 } else { 12 };
+        let mut random = self.random.fork(self.drawn);
+        let number = self.drawn;
+        let share = if self.corpus.has_dominant_answer() { 40 } else { 12 };
         let changes = random.up_to(80) <= share + u64::from(self.refusals[0].count_ones());
         let Some(suite) = self.context.problem.generator().ok().filter(|_| !changes) else {
             let text = self.mutant(&mut random).filter(|text| !self.is_spared(text, &mut random))?;
@@ -211,7 +218,7 @@ impl<'a> Sources<'a> {
         self.context
             .reference
             .as_ref()
-            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(Effort::of(self.context.problem, text)))
+            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(TestSize::of(self.context.problem, text)))
     }
 
     fn mutant(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {

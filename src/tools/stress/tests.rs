@@ -28,7 +28,8 @@ fn script(source: &str) -> Arc<Problem> {
 }
 
 fn is_legal(problem: &Problem, text: &[u8]) -> bool {
-    let (validators, strictness) = (problem.validators().unwrap(), Strictness::CONTEST);
+    let validators = problem.validators().unwrap();
+    let strictness = Strictness::CONTEST;
     let mut engine = Engine::new().with_threads(1);
     with_one_input(Input::bytes(text), &mut std::io::sink(), |inputs, to| {
         validators[0].validate_all(&mut engine, inputs, strictness, to)
@@ -57,7 +58,8 @@ impl<F: FnMut(&[u8]) -> Vec<Verdict>> Judge for Pretend<F> {
         let failed = verdicts.iter().position(|&verdict| verdict != Verdict::Accepted);
         let verdict = failed.map_or(Verdict::Accepted, |case| verdicts[case]);
         let lines = verdicts.iter().map(|&verdict| if verdict == Verdict::Accepted { "right\n" } else { "wrong\n" });
-        let (end, (wall, waited, cpu, peak_memory, stderr, exception, refusal)) = (End::Exit(0), Default::default());
+        let end = End::Exit(0);
+        let (wall, waited, cpu, peak_memory, stderr, exception, refusal) = Default::default();
         Ok(Some(Trial {
             verdict,
             detail: String::new(),
@@ -285,7 +287,8 @@ fn every_kind_of_list_and_value_shrinks() {
 
 /// By walking from vertex 1.
 fn is_tree(text: &[u8]) -> bool {
-    let (rows, mut reached) = (rows(text), vec![1.0]);
+    let rows = rows(text);
+    let mut reached = vec![1.0];
     while let Some(edge) = rows[1..].iter().find(|edge| reached.contains(&edge[0]) != reached.contains(&edge[1])) {
         reached.push(edge[usize::from(reached.contains(&edge[0]))]);
     }
@@ -299,8 +302,8 @@ fn a_generators_trees_stay_trees() {
         let ends = rows(text)[1..].concat();
         vec![wrong_if(ends.iter().any(|vertex| ends.iter().filter(|&end| end == vertex).count() > 3))]
     };
-    let (mut judge, mut invariants) =
-        (Pretend { problem: script(TREE), guesses: false, solution }, Invariants::default());
+    let mut judge = Pretend { problem: script(TREE), guesses: false, solution };
+    let mut invariants = Invariants::default();
     let model = judge.outlined(format!("100\n{}", "1 1\n".repeat(99)).into()).unwrap();
     let trees = Vec::from_iter((0..20).map(|seed| model.arranged(Arrangement::Tree, &mut SplitMix64(seed)).unwrap()));
     trees.iter().for_each(|tree| invariants.learn(&judge.outlined(tree.clone()).unwrap()));
@@ -314,7 +317,9 @@ fn a_generators_trees_stay_trees() {
 #[test]
 fn a_scripts_tests_are_legal_and_no_change_to_one_panics() {
     for path in glob::glob("tests/scripts/*.ctd").unwrap() {
-        let (problem, mut random, mut legal) = (open(path.unwrap().to_str().unwrap()), SplitMix64(1), 0);
+        let problem = open(path.unwrap().to_str().unwrap());
+        let mut random = SplitMix64(1);
+        let mut legal = 0;
         let suite = problem.generator().unwrap();
         let planned = suite.planned_tests(1).take(80).map(|test| test.unwrap().text);
         for text in planned.chain((0..60).filter_map(|seed| suite.random_test(SplitMix64(seed), 1 + seed))) {

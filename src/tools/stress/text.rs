@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::finding::{Finding, Smallness};
+use super::finding::{Finding, ShrinkOutcome};
 use super::report::StressResult;
 use super::search::Search;
 use super::settings::Stress;
@@ -104,11 +104,14 @@ impl StressResult<'_> {
 
     fn totals(&self) -> String {
         let Search { tests, cases, unchecked, refused, slowest, peak_memory, .. } = self.search;
-        let ([_, cpu, wall], seed) = (slowest.map(|time| time.as_secs_f64()), self.stress.seed);
+        let [_, cpu, wall] = slowest.map(|time| time.as_secs_f64());
+        let seed = self.stress.seed;
         // In a script, rows cannot be told from cases.
         let cases = cases.filter(|_| self.stress.check.problem.game.as_ref().is_some());
-        let (tests, cases) = (counted(tests, "test"), cases.map(|cases| format!(", {}", counted(cases, "case"))));
-        let (cases, memory) = (cases.unwrap_or_default(), size(peak_memory));
+        let tests = counted(tests, "test");
+        let cases = cases.map(|cases| format!(", {}", counted(cases, "case")));
+        let cases = cases.unwrap_or_default();
+        let memory = size(peak_memory);
         let mut text =
             format!("{tests}{cases}, seed {seed}; slowest {wall:.3} s ({cpu:.3} s of CPU), peak memory {memory}");
         if unchecked > 0 {
@@ -130,16 +133,19 @@ impl StressResult<'_> {
             Some((cases, noun)) => ((cases.len(), "case"), (cases.iter().map(Vec::len).sum(), noun)),
             None => ((input.split_inclusive(|&byte| byte == b'\n').count(), "line"), (words(input).count(), "word")),
         };
-        [parts, items].map(|(count, noun)| counted(count as u64, noun)).join(" with ")
+        [parts, items].map(|(count, noun)| counted(count, noun)).join(" with ")
     }
 
     fn failure(&self, finding: &Finding) -> String {
         let Finding { trial, saved, origin, .. } = finding;
-        let (found, left) = (self.measure(&finding.found_input), self.measure(&trial.input));
-        let shrinking = match finding.smallness {
-            Smallness::AsFound if self.stress.generator.is_some() => ", the smallest failure that it gave".to_owned(),
-            Smallness::Minimal => format!(", and shrunk to {left}"),
-            Smallness::OutOfTime if trial.input != finding.found_input => {
+        let found = self.measure(&finding.found_input);
+        let left = self.measure(&trial.input);
+        let shrinking = match finding.shrink_outcome {
+            ShrinkOutcome::AsFound if self.stress.generator.is_some() => {
+                ", the smallest failure that it gave".to_owned()
+            }
+            ShrinkOutcome::Minimal => format!(", and shrunk to {left}"),
+            ShrinkOutcome::OutOfTime if trial.input != finding.found_input => {
                 format!(", and shrunk to {left} when --shrink-budget ran out")
             }
             _ => ", and not shrunk".to_owned(),

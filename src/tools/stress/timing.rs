@@ -86,7 +86,9 @@ fn power(points: &[(Vec<u8>, Duration)], start: Duration) -> Option<u32> {
 
 /// Runs ever longer starts of `test`, until the time is clear of the noise at three of them, and they agree.
 fn growth(judge: &mut dyn Judge, test: &Outlined) -> Outcome<Option<Slowness>> {
-    let (mut start, mut points, mut slowness) = (Duration::MAX, Vec::new(), None);
+    let mut start = Duration::MAX;
+    let mut points = Vec::new();
+    let mut slowness = None;
     for halvings in (1..=(longest(test) / 4).ilog2().min(MOST_HALVINGS)).rev() {
         let mut ways = [Renumbering::Clamp, Renumbering::Contract].into_iter();
         let run = |way: Renumbering| judge.run(scaled(test, halvings, way)).transpose();
@@ -112,7 +114,8 @@ fn growth(judge: &mut dyn Judge, test: &Outlined) -> Outcome<Option<Slowness>> {
             }
         }
         if is_clear(&points) {
-            let (sizes, power) = (points.iter().map(|(text, time)| (text.len(), *time)), power(&points, start));
+            let sizes = points.iter().map(|(text, time)| (text.len(), *time));
+            let power = power(&points, start);
             slowness = Some(Slowness::Size { points: sizes.collect(), power });
             if power.is_some() {
                 break;

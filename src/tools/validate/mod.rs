@@ -1,9 +1,9 @@
 //! Validating inputs, and saying what they hold.
 
 mod coverage;
-mod panel;
 mod recording;
 mod testlib;
+mod validators;
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -87,12 +87,13 @@ impl<'a> Validation<'a> {
         if needs_text && set.tests.len() > 1 {
             return Err(Failure::unable("a markup or a case can be written of only one input"));
         }
-        let (copy, mut coverage) = (&Mutex::new(SpooledTempFile::new(COPY_IN_MEMORY)), Coverage::default());
+        let copy = &Mutex::new(SpooledTempFile::new(COPY_IN_MEMORY));
+        let mut coverage = Coverage::default();
         // An input that is copied as it is read is only a stream to the engine.
         let before = Snapshot::of(set.inputs().filter(|_| needs_text));
         let each: OnVerdict<'_> = &mut |source, verdict| {
             let verdict = before
-                .vouch_for(verdict)
+                .unless_changed(verdict)
                 .and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
             each(match verdict {
                 Ok(summary) => coverage.record(source.name(), &summary, self.strictness),

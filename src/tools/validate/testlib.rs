@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::format::Summary;
 use crate::host::files::Sink;
-use crate::host::{Failure, Outcome, Pool};
+use crate::host::{Outcome, Pool, writing};
 
 const MARKUP_HEADER: &[u8] = b"MU\xf3\x01";
 
@@ -62,7 +62,8 @@ impl TestlibReport {
 
     fn write(self, summary: &Summary, text: &mut (impl Read + Seek), to: &mut impl Write) -> io::Result<()> {
         text.rewind()?;
-        let (text, (cases, lines)) = (&mut BufReader::new(text), marked_cases(summary));
+        let text = &mut BufReader::new(text);
+        let (cases, lines) = marked_cases(summary);
         match self {
             Self::Overview => {
                 for variable in &summary.variables {
@@ -71,7 +72,8 @@ impl TestlibReport {
                         continue;
                     };
                     let max = max == Some(true);
-                    let (min, max) = (if min { " min-value-hit" } else { "" }, if max { " max-value-hit" } else { "" });
+                    let min = if min { " min-value-hit" } else { "" };
+                    let max = if max { " max-value-hit" } else { "" };
                     writeln!(to, "\"{}\":{min}{max}", variable.name)?;
                 }
                 Ok(())
@@ -116,7 +118,7 @@ pub fn write_reports(
         let mut buffered = BufWriter::new(&mut sink);
         let written = report.write(summary, text, &mut buffered).and_then(|()| buffered.flush());
         drop(buffered);
-        written.map_err(|error| Failure::writing(&sink.name, error))?;
+        written.map_err(writing(&sink.name))?;
         sinks.push(sink);
     }
     Sink::commit_all(sinks)

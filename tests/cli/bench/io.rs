@@ -15,7 +15,8 @@ fn every_method_has_its_figures_and_the_given_file_is_untouched() {
     let methods = json!(["mmap", "read", "direct", "uring", "pipe", "write", "write-sync", "write-direct"]);
     assert_eq!((column(&report, "method"), state()), (methods, before));
     for row in report["rows"].as_array().unwrap() {
-        let (method, figure) = (row["method"].as_str().unwrap(), |name: &str| row[name].as_f64().unwrap());
+        let method = row["method"].as_str().unwrap();
+        let figure = |name: &str| row[name].as_f64().unwrap();
         assert_eq!(json!([row["block"], row["threads"]]), json!([65536, 2]));
         if row["status"] == "refused" {
             assert!(method == "uring" || method.ends_with("direct"), "{row}");

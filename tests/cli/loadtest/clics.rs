@@ -28,7 +28,8 @@ fn spoiling(endpoint: &'static str, count: usize, reply: impl Fn() -> Reply + Se
 
 #[test]
 fn a_verdict_counts_once_its_judgement_has_ended() {
-    let (sandbox, server) = (with_package(), Server::start(|_| Reply::Usual));
+    let sandbox = with_package();
+    let server = Server::start(|_| Reply::Usual);
     sandbox.write("sum/submissions/wrong_answer/d/A.java", "RE\nclass Helper {}\n");
     sandbox
         .write("sum/submissions/wrong_answer/d/B.java", "package two;\npublic class B {\n static void main() {} }\n");
@@ -81,7 +82,9 @@ fn nothing_is_sent_that_would_wait_for_ever() {
 
 #[test]
 fn credentials_go_to_their_host_alone() {
-    let (sandbox, server, other) = (with_package(), Server::start(|_| Reply::Usual), Server::start(|_| Reply::Usual));
+    let sandbox = with_package();
+    let server = Server::start(|_| Reply::Usual);
+    let other = Server::start(|_| Reply::Usual);
     let with_netrc = |text: String, url: &str| {
         sandbox.write(".netrc", text);
         let proxy = other.url.trim_end_matches("/api");

@@ -55,8 +55,10 @@ pub struct Server {
 impl Server {
     /// It lasts until the tests end.
     pub fn start(mischief: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
-        let (listener, state) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<State>>::default());
-        let (url, shared) = (format!("http://{}/api", listener.local_addr().unwrap()), Arc::clone(&state));
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let state = Arc::<Mutex<State>>::default();
+        let url = format!("http://{}/api", listener.local_addr().unwrap());
+        let shared = Arc::clone(&state);
         std::thread::spawn(move || {
             std::thread::scope(|scope| {
                 for stream in listener.incoming() {
@@ -167,7 +169,8 @@ impl State {
 
     /// Each submission has a judgement that was replaced, and one whose verdict is wrong until it has ended.
     fn judgements(&mut self) -> Value {
-        let (is_held, mut all) = (self.submissions.len() < self.held_until, Vec::new());
+        let is_held = self.submissions.len() < self.held_until;
+        let mut all = Vec::new();
         for (number, (verdict, listed)) in self.submissions.iter_mut().enumerate() {
             *listed += usize::from(!is_held);
             for (id, verdict, has_ended) in

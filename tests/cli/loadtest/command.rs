@@ -143,7 +143,8 @@ fn times_are_compared_and_flips_are_found() {
     sandbox.write("judge", judge);
     let ran = sandbox.run("loadtest sum --submit 'sh judge' --submissions 30 --concurrency 27 --json");
     let report = ran.expect(1, &["the verdict of wrong_answer/c.cpp flips", "got AC, not WA (1 of 7 times)"]).json();
-    let (idle, loaded) = (&report["measured_seconds"]["idle"], &report["measured_seconds"]["under_load"]);
+    let idle = &report["measured_seconds"]["idle"];
+    let loaded = &report["measured_seconds"]["under_load"];
     assert_eq!(json!([idle["min"], idle["p50"], idle["max"], loaded["min"]]), json!([0.1, 0.2, 0.3, 0.9]));
     assert_eq!(json!([report["mismatches"], report["submissions"][29]["memory_bytes"]]), json!([1, 5_000_000]));
 }

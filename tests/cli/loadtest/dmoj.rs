@@ -16,7 +16,8 @@ struct Judge(TcpStream);
 fn start(sandbox: &Sandbox, options: &str) -> (Child, String) {
     let mut command = sandbox.command(BINARY);
     command.args(["loadtest", "sum", "--dmoj", "0", "--json"]).args(options.split_whitespace());
-    let (mut child, mut line) = (command.env("STONEMILL_DMOJ_KEY", "sesame").spawn().unwrap(), String::new());
+    let mut child = command.env("STONEMILL_DMOJ_KEY", "sesame").spawn().unwrap();
+    let mut line = String::new();
     BufReader::with_capacity(1, child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
     let address = line.strip_prefix("stonemill: listening on ").expect(&line).split(',').next().unwrap();
     assert!(address.starts_with("127.0.0.1:"));

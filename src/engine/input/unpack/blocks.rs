@@ -40,7 +40,8 @@ fn has_complete_precode(header: u128) -> bool {
 }
 
 fn gives_text(inflater: &mut Decompress, bytes: &[u8], bit: usize) -> bool {
-    let (mut stream, mut text) = (Vec::new(), [0; TRIAL_TEXT]);
+    let mut stream = Vec::new();
+    let mut text = [0; TRIAL_TEXT];
     append_from(&mut stream, &bytes[bit / 8..][..TRIAL_BYTES], bit % 8);
     inflater.reset(false);
     inflater.set_dictionary(&[b' '; WINDOW]).is_ok()

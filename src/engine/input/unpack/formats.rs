@@ -76,7 +76,8 @@ impl Compression {
         if self == Self::Zstd {
             return zstd::bulk::decompress_to_buffer(bytes, room).ok();
         }
-        let (mut inflater, len) = (libdeflater::Decompressor::new(), room.len());
+        let mut inflater = libdeflater::Decompressor::new();
+        let len = room.len();
         members.iter().try_for_each(|member| {
             inflate(&mut inflater, bytes.split_off(..member.len)?, room.split_off_mut(..member.text)?)
         })?;

@@ -27,7 +27,8 @@ enum GzipPart {
 
 impl<'a> GzipMember<'a> {
     pub fn new(source: Lookahead<'a>, pool: &Pool) -> Self {
-        let (inflater, segments) = (DeflateDecoder::new(source), Segments::new(pool));
+        let inflater = DeflateDecoder::new(source);
+        let segments = Segments::new(pool);
         Self { inflater, segments, part: GzipPart::Header, crc: flate2::Crc::new() }
     }
 
@@ -81,7 +82,8 @@ impl Read for GzipMember<'_> {
 /// Consumes a header only once it is whole, so that a pause within it loses nothing.
 fn skip_header(source: &mut Lookahead<'_>) -> io::Result<()> {
     loop {
-        let (mut parser, seen) = (GzDecoder::new(source.unread()), source.unread().len());
+        let mut parser = GzDecoder::new(source.unread());
+        let seen = source.unread().len();
         match parser.read(&mut []) {
             Ok(_) => {
                 let len = seen - parser.into_inner().len();

@@ -156,7 +156,9 @@ impl Splitter {
     }
 
     fn split_off(&mut self, source: &mut Lookahead<'_>, spare: Option<Reserved>) -> Option<Packet> {
-        let (mut members, mut len, mut text) = (Vec::new(), 0, 0);
+        let mut members = Vec::new();
+        let mut len = 0;
+        let mut text = 0;
         while len.max(text) < PACKET && !self.is_stuck {
             match self.find_member(source, len).filter(|member| member.text <= LONGEST_TEXT) {
                 Some(member) => {

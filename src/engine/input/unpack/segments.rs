@@ -110,8 +110,8 @@ pub struct Segments {
 
 impl Segments {
     pub fn new(pool: &Pool) -> Self {
-        let (ahead, linked) =
-            (OrderedTasks::new(pool, Segment::decode), OrderedTasks::new(pool, Segment::resolve_rest));
+        let ahead = OrderedTasks::new(pool, Segment::decode);
+        let linked = OrderedTasks::new(pool, Segment::resolve_rest);
         Self { ahead, linked, failed: None, current: None, window: Vec::new(), bit: 0, is_stuck: false }
     }
 
@@ -164,8 +164,8 @@ impl Segments {
 
     fn new_segment(&self) -> Option<Segment> {
         let copies = if self.ahead.pool().threads() >= AHEAD_FROM { 2 } else { 1 };
-        let (bytes, texts) =
-            (self.ahead.pool().reserve(2 * SHORTEST)?, self.ahead.pool().reserve(copies * LONGEST_TEXT)?);
+        let bytes = self.ahead.pool().reserve(2 * SHORTEST)?;
+        let texts = self.ahead.pool().reserve(copies * LONGEST_TEXT)?;
         Some(Segment {
             bytes,
             len: 0,
@@ -196,7 +196,8 @@ impl Segments {
     /// Makes `source` a stream of the blocks whose text was not read. Its text starts with so many
     /// bytes that were.
     pub fn hand_back(&mut self, source: &mut Lookahead<'_>) -> usize {
-        let (mut blocks, mut first_bit) = (Vec::new(), None);
+        let mut blocks = Vec::new();
+        let mut first_bit = None;
         for segment in self.failed.take().into_iter().chain(self.ahead.cancel()) {
             first_bit.get_or_insert(segment.first_bit);
             blocks.extend_from_slice(&segment.bytes[..segment.len - 1]);

@@ -41,7 +41,8 @@ fn pool(threads: usize) -> Pool {
 /// The text, and the error that ended it.
 fn unpack(bytes: impl Read + Send, threads: usize) -> (Vec<u8>, Option<String>) {
     let mut reader = decode(Box::new(bytes), Decoding::ALL, &pool(threads)).unwrap().0;
-    let (mut text, mut buffer) = (Vec::new(), vec![0; 100_000]);
+    let mut text = Vec::new();
+    let mut buffer = vec![0; 100_000];
     loop {
         // As a chunk is filled, so that the reads end at the same places however they began.
         match reader.read(&mut buffer[text.len() % 100_000..]) {
@@ -80,7 +81,8 @@ fn in_members(random: &mut SplitMix64, mut text: &[u8], pack: fn(&[u8]) -> Vec<u
 
 #[test]
 fn members_of_any_size() {
-    let (random, text) = (&mut SplitMix64(1), numbers(1, 2_000_000, 1 << 40));
+    let random = &mut SplitMix64(1);
+    let text = numbers(1, 2_000_000, 1 << 40);
     for pack in [gzip, zstd] {
         assert_unpacks(&in_members(random, &text, pack, &[0, 1, 300, 65_280, 400_000]), &text);
         // The second has too much text to be decoded whole.
@@ -91,7 +93,8 @@ fn members_of_any_size() {
 
 #[test]
 fn a_pause_anywhere_loses_nothing() {
-    let (random, text) = (&mut SplitMix64(2), numbers(2, 30_000, 1000));
+    let random = &mut SplitMix64(2);
+    let text = numbers(2, 30_000, 1000);
     let utf16: Vec<u8> = [0xff, 0xfe].into_iter().chain(text.iter().flat_map(|&byte| [byte, 0])).collect();
     let mut named = flate2::GzBuilder::new().filename("a.in").comment("a test").write(Vec::new(), Default::default());
     named.write_all(&text).unwrap();
@@ -112,7 +115,8 @@ fn a_pause_anywhere_loses_nothing() {
 
 #[test]
 fn zeros_may_follow_the_last_gzip_member_and_nothing_may_follow_them() {
-    let (random, text) = (&mut SplitMix64(7), numbers(7, 600_000, 1 << 20));
+    let random = &mut SplitMix64(7);
+    let text = numbers(7, 600_000, 1 << 20);
     let packed = [gzip(&text), in_members(random, &text, gzip, &[65_280]), [gzip(&text), gzip(b"")].concat()];
     for (bytes, zeros) in packed.iter().flat_map(|bytes| [1, 3, 4, 20, 10_240, 5_000_000].map(|zeros| (bytes, zeros))) {
         let padded = [bytes.clone(), vec![0; zeros]].concat();
@@ -145,7 +149,8 @@ fn assert_damage_is_the_same_on_any_threads(bytes: &[u8], text: &[u8]) {
 
 #[test]
 fn damage_is_found_at_the_same_place_on_any_number_of_threads() {
-    let (random, text) = (&mut SplitMix64(3), numbers(3, 1_500_000, 1 << 30));
+    let random = &mut SplitMix64(3);
+    let text = numbers(3, 1_500_000, 1 << 30);
     for pack in [gzip, zstd] {
         let bytes = in_members(random, &text, pack, &[20_000, 400_000]);
         assert!(unpack(&bytes[..bytes.len() - 1], 2).1.is_some() && unpack(bytes.chain(&b"x"[..]), 2).1.is_some());
@@ -160,8 +165,11 @@ fn damage_is_found_at_the_same_place_on_any_number_of_threads() {
 
 /// The text that comes from segments, and then that of the blocks which are handed back.
 fn by_segments(blocks: &[u8], threads: usize) -> [Vec<u8>; 2] {
-    let (mut source, mut segments) = (Lookahead::new(Box::new(blocks)), Segments::new(&pool(threads)));
-    let (mut text, mut rest, mut buffer) = (Vec::new(), Vec::new(), vec![0; 100_000]);
+    let mut source = Lookahead::new(Box::new(blocks));
+    let mut segments = Segments::new(&pool(threads));
+    let mut text = Vec::new();
+    let mut rest = Vec::new();
+    let mut buffer = vec![0; 100_000];
     while let len @ 1.. = segments.read(&mut source, &mut buffer) {
         text.extend_from_slice(&buffer[..len]);
     }

@@ -27,7 +27,8 @@ struct Scene {
 
 fn work(scene: &Arc<Scene>) {
     Worker::arrive(&scene.model, &scene.crew).work(None, &|| {
-        let (shared, comes) = (Arc::clone(scene), thread_rng().gen_ratio(7, 8));
+        let shared = Arc::clone(scene);
+        let comes = thread_rng().gen_ratio(7, 8);
         let thread =
             shuttle::thread::spawn(move || if comes { work(&shared) } else { CrewLock::lock(&shared.crew).decline() });
         scene.threads.lock().unwrap().push(thread);

@@ -73,7 +73,8 @@ fn later_inputs_are_answered_while_the_first_is_read() {
 
 #[test]
 fn all_64_threads_work_at_once() {
-    let (inside, start) = (AtomicUsize::new(0), Instant::now());
+    let inside = AtomicUsize::new(0);
+    let start = Instant::now();
     let model = Model::new(vec![plain(64)], |_, at| {
         inside.fetch_add(matches!(at, At::Scan(_)).into(), Ordering::SeqCst);
         while matches!(at, At::Scan(_)) && inside.load(Ordering::SeqCst) < 64 {
@@ -87,7 +88,8 @@ fn all_64_threads_work_at_once() {
 
 /// How many chunks are taken while no step that `is_held` ever ends.
 fn chunks_taken(script: Script, capacity: Capacity, is_held: impl Fn(At) -> bool) -> usize {
-    let (model, mut board) = (Model::new(vec![script], |_, _| ()), Board::new(1, capacity));
+    let model = Model::new(vec![script], |_, _| ());
+    let mut board = Board::new(1, capacity);
     board.make_room_for(capacity.workers);
     let mut taken = 0;
     while let Some(step) = board.take_step(&model) {

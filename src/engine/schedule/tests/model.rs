@@ -36,7 +36,9 @@ pub struct Script {
 
 impl Script {
     pub fn random(random: &mut SplitMix64, most_chunks: u64) -> Self {
-        let (chunks, mut giants, mut at) = (random.up_to(most_chunks) as usize, Vec::new(), 0);
+        let chunks = random.up_to(most_chunks) as usize;
+        let mut giants = Vec::new();
+        let mut at = 0;
         while let end = at + random.up_to(4) as usize
             && end < chunks
         {
@@ -120,7 +122,8 @@ impl<F: Fn(usize, At) + Sync> Stages for Model<F> {
 
     fn open(&self, lane: usize) -> Result<(ModelLane, Option<usize>), Error> {
         self.step(lane, At::Open)?;
-        let (script, (read, joined, written)) = (&self.scripts[lane], Default::default());
+        let script = &self.scripts[lane];
+        let (read, joined, written) = Default::default();
         let handed_over = Vec::from_iter((0..script.chunks).map(|_| AtomicBool::new(false))).into();
         Ok((ModelLane { lane, read, joined, written, handed_over }, (!script.is_stream).then_some(script.chunks)))
     }

@@ -11,7 +11,8 @@ pub const MOST: usize = 48;
 
 /// From place `MOST - n` on: all ones for `n` places, and then zeros.
 static WITHIN: [u64; 2 * MOST + 4] = {
-    let (mut masks, mut place) = ([0; _], 0);
+    let mut masks = [0; _];
+    let mut place = 0;
     while place < MOST {
         masks[place] = u64::MAX;
         place += 1;

@@ -22,8 +22,10 @@ impl Keys {
         if self.0.is_empty() {
             self.0 = bytemuck::zeroed_vec(1);
         }
-        let ((keys, bytes), headers) = (&mut self.0[0], batch.headers);
-        let (first, last) = (headers[0], headers[headers.len() - 1]);
+        let (keys, bytes) = &mut self.0[0];
+        let headers = batch.headers;
+        let first = headers[0];
+        let last = headers[headers.len() - 1];
         let len = (last - first) as usize + 1 + batch.piles(last).len();
         kernel.enable(
             #[inline(always)]
@@ -93,7 +95,8 @@ fn narrow(kernel: Kernel, numbers: &[u64], len: usize, bytes: &mut NumberBytes) 
     if numbers[..8].iter().any(|&number| number > 255) {
         return false;
     }
-    let (groups, mut bits) = (numbers.as_chunks::<32>().0, [0; 4]);
+    let groups = numbers.as_chunks::<32>().0;
+    let mut bits = [0; 4];
     for (bytes, group) in bytes.as_chunks_mut().0.iter_mut().zip(&groups[..len.div_ceil(32)]) {
         *bytes = kernel.to_bytes(*group);
         for four in group.as_chunks::<4>().0 {

@@ -17,11 +17,14 @@ const ONE: u8 = MOST as u8;
 /// What a pile adds to the key, by its count of earlier equals.
 static WEIGHTS: [u64; 256] = {
     let base = MOST as u64 + 1;
-    let (mut weights, mut unit, mut factor) = ([0; _], base * base, 2);
+    let mut weights = [0; _];
+    let mut unit = base * base;
+    let mut factor = 2;
     while factor <= MOST {
         let is_prime = weights[factor - 1] == 0;
         // The product divides MOST!, which bounds each exponent.
-        let (mut power, mut exponent) = (factor, 0);
+        let mut power = factor;
+        let mut exponent = 0;
         while is_prime && power <= MOST {
             let mut multiple = power;
             while multiple <= MOST {
@@ -49,7 +52,9 @@ pub struct Counts([[u64; 4]; MOST / 4]);
 /// The key of the case that starts with its `N`.
 #[inline(always)]
 pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST], Counts(counts): &mut Counts) -> u64 {
-    let (len, fours, mut any) = ((*len as usize).min(MOST), window.as_chunks().0, [0; 4]);
+    let len = (*len as usize).min(MOST);
+    let fours = window.as_chunks().0;
+    let mut any = [0; 4];
     for (index, counts) in counts.iter_mut().enumerate() {
         // Nine piles are always there.
         if index >= 3 && 4 * index >= len {
@@ -75,7 +80,8 @@ static AFTER: [[u8; 32]; 2] = [[0; 32], [1; 32]];
 /// The same key for a case whose numbers are bytes.
 #[inline(always)]
 pub fn key_of_bytes(kernel: Kernel, [len, window @ ..]: &[u8; 1 + 64]) -> u64 {
-    let (len, halves) = (usize::from(*len).clamp(9, MOST), black_box(window).as_chunks::<32>().0);
+    let len = usize::from(*len).clamp(9, MOST);
+    let halves = black_box(window).as_chunks::<32>().0;
     // Nine piles are always there, so their loops are unrolled.
     let mut key = len as u64 + weigh::<9>(kernel, &[], &halves[0], len.min(32));
     if len > 32 {
@@ -87,7 +93,8 @@ pub fn key_of_bytes(kernel: Kernel, [len, window @ ..]: &[u8; 1 + 64]) -> u64 {
 /// The weights of the first `len` of `piles`, which follow the `earlier` ones. There are `LEAST` or more.
 #[inline(always)]
 fn weigh<const LEAST: usize>(kernel: Kernel, earlier: &[u8], piles: &[u8; 32], len: usize) -> u64 {
-    let (lanes, after) = (*piles, |lane: usize| AFTER.as_flattened()[31 - lane..].first_chunk().expect("a lane"));
+    let lanes = *piles;
+    let after = |lane: usize| AFTER.as_flattened()[31 - lane..].first_chunk().expect("a lane");
     let mut counts = kernel.add_if_bytes_equal([0; 32], lanes, [1; 32], [ONE; 32]);
     for &pile in earlier {
         counts = kernel.add_if_bytes_equal(counts, lanes, [pile; 32], [1; 32]);

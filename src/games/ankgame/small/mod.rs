@@ -55,7 +55,8 @@ fn write_lines(
     room: &mut [u8; TEXT + 16],
     mut count: impl FnMut(usize) -> u32,
 ) -> usize {
-    let (known, mut written) = (&mut known[..SLOTS], 0);
+    let known = &mut known[..SLOTS];
+    let mut written = 0;
     for (index, &key) in keys.iter().enumerate() {
         let slot = &mut known[(key % SLOTS as u64) as usize];
         let room: &mut [u8; 16] = room[written % TEXT..].first_chunk_mut().expect("a line fits");

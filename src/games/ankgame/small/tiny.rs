@@ -39,7 +39,8 @@ const FILLERS: u64 = u64::from_le_bytes([248, 249, 250, 251, 252, 253, 254, 255]
 /// The same keys for cases whose numbers are bytes. `case` gives those from a header on.
 #[inline(always)]
 pub fn keys_of_bytes<'a>(kernel: Kernel, headers: &[u32], case: impl Fn(u32) -> &'a [u8], keys: &mut [u64]) {
-    let ((fours, rest), (keys, _)) = (headers.as_chunks::<4>(), keys.as_chunks_mut());
+    let (fours, rest) = headers.as_chunks::<4>();
+    let (keys, _) = keys.as_chunks_mut();
     for (four, keys) in fours.iter().zip(&mut *keys) {
         keep_loop_scalar();
         *keys = four_keys(kernel, four.map(&case));
@@ -53,10 +54,12 @@ pub fn keys_of_bytes<'a>(kernel: Kernel, headers: &[u32], case: impl Fn(u32) -> 
 #[inline(always)]
 fn four_keys(kernel: Kernel, cases: [&[u8]; 4]) -> [u64; 4] {
     let word = |case: &[u8]| u64::from_le_bytes(*case.first_chunk().expect("the bytes are padded"));
-    let (lens, words) = (cases.map(|case| word(case) % 256), cases.map(|case| word(&case[1..])));
+    let lens = cases.map(|case| word(case) % 256);
+    let words = cases.map(|case| word(&case[1..]));
     let missing = lens.map(|len| u64::MAX << 8 << ((8 * len - 8) % 64));
     let piles: [u64; 4] = from_fn(|case| words[case] & !missing[case] | FILLERS & missing[case]);
-    let (bytes, mut later_equals): ([u8; 32], _) = (cast(piles), [0u8; 32]);
+    let bytes: [u8; 32] = cast(piles);
+    let mut later_equals = [0u8; 32];
     for distance in 1..MOST {
         let later = cast(piles.map(|word| word >> (8 * distance)));
         later_equals = kernel.add_if_bytes_equal(later_equals, bytes, later, [1; 32]);

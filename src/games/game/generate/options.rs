@@ -17,8 +17,7 @@ impl Plan {
             return Err(Failure::unable("--set is for scripts: with a game, use --cases, --max-n and --max-value"));
         }
         let limits = &game.limits;
-        let refuse =
-            |reason: String| Err(Failure::unable(format!("{} --profile {}: {reason}", game.name, profile.name)));
+        let refuse = |reason: String| Err(unable!("{} --profile {}: {reason}", game.name, profile.name));
         let fixed = limits.layout.fixed_len().map(|piles| piles as u64);
         if let (Some(piles), Some(_)) = (fixed, options.max_n) {
             return refuse(format!("--max-n does not apply, since every case has {piles} numbers"));
@@ -66,7 +65,8 @@ impl Plan {
             (None, _) => {}
             (Some(0..4), _) => return refuse("--size is too small for even one case".to_owned()),
             (Some(size), Cases::One) => {
-                let (piles, most) = (size::piles_for(plan, size), options.max_n.unwrap_or(MAX_PILES));
+                let piles = size::piles_for(plan, size);
+                let most = options.max_n.unwrap_or(MAX_PILES);
                 if piles > most {
                     return refuse(format!("one case of that size needs about {piles} piles, but N stops at {most}"));
                 }

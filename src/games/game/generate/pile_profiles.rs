@@ -33,7 +33,8 @@ pub const MIXED: Profile = Profile {
     role: Role::Typical,
     max_n: Some(2000),
     pile: |case, place| {
-        let (mut random, most) = (case.for_pile(place), case.bounds.max_value);
+        let mut random = case.for_pile(place);
+        let most = case.bounds.max_value;
         let digits = random.up_to((most - 1).max(1).ilog10() as u64 + 1);
         random.up_to(10u64.saturating_pow(digits as u32).min(most))
     },
@@ -96,14 +97,16 @@ pub const MAX: Profile = Profile {
 
 /// As many cases of the largest `N` as fit, and the rest of the total shared among the others.
 fn length_that_spends_the_total(case: &Draw<'_>) -> u64 {
-    let (cases, max_n) = (case.bounds.cases, case.bounds.max_n);
+    let cases = case.bounds.cases;
+    let max_n = case.bounds.max_n;
     let Some(total) = case.bounds.max_sum_n.filter(|_| max_n > 1) else { return max_n };
     let spare = total.saturating_sub(cases);
     let full = spare / (max_n - 1);
     if case.index < full {
         return max_n;
     }
-    let (left, others) = (spare % (max_n - 1), cases - full);
+    let left = spare % (max_n - 1);
+    let others = cases - full;
     1 + left / others + u64::from(case.index - full < left % others)
 }
 

@@ -18,10 +18,12 @@ fn width(value: u64) -> u64 {
 
 /// The bytes of a case, from at most `sample` of its piles.
 fn case_bytes(plan: &Plan, case: &Draw<'_>, sample: u64) -> u64 {
-    let (sample, mut random) = (sample.min(case.piles), case.stream.fork(u64::MAX));
+    let sample = sample.min(case.piles);
+    let mut random = case.stream.fork(u64::MAX);
     // One pile from each stretch, so that neither a trend nor a period misleads.
     let widths = (0..sample).map(|stretch| {
-        let (start, end) = (stretch * case.piles / sample, (stretch + 1) * case.piles / sample);
+        let start = stretch * case.piles / sample;
+        let end = (stretch + 1) * case.piles / sample;
         width((plan.profile.pile)(case, start + random.up_to(end - start) - 1))
     });
     widths.sum::<u64>() * case.piles / sample + plan.layout.header(case.piles).map_or(0, width)
@@ -62,7 +64,8 @@ pub fn piles_for(mut plan: Plan, size: u64) -> u64 {
 
 /// Roughly how long the file is.
 pub fn estimate(plan: &Plan) -> u64 {
-    let (cases, mut random) = (plan.bounds.cases, plan.case(0).stream);
+    let cases = plan.bounds.cases;
+    let mut random = plan.case(0).stream;
     let sample = cases.min(1024);
     let index = |step: u64| if sample == cases { step } else { random.up_to(cases) - 1 };
     let bytes: u64 = (0..sample).map(index).map(|index| case_bytes(plan, &plan.case(index), 16_384 / sample)).sum();

@@ -19,7 +19,8 @@ fn text(plan: &Plan, threads: usize) -> Vec<u8> {
 
 #[test]
 fn options_come_to_the_bounds_that_the_manual_gives() {
-    let (ankgame, puppygm) = (ankgame::game(), puppygm::game());
+    let ankgame = ankgame::game();
+    let puppygm = puppygm::game();
     for (game, profile, (cases, max_n), expected) in [
         (&ankgame, "uniform", (None, None), (10, 100_000)),
         // N shrinks to keep its sum legal, but not below 10.

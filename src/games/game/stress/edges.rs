@@ -41,7 +41,8 @@ pub fn edge_tests(limits: &Limits, random: SplitMix64) -> Vec<(String, Test)> {
 
 /// Puts `cases` into as few legal tests as their order allows.
 pub fn into_tests(limits: &Limits, name: &str, cases: Vec<Vec<u64>>) -> Vec<(String, Test)> {
-    let (mut tests, mut total): (Vec<Test>, u64) = (Vec::new(), 0);
+    let mut tests: Vec<Test> = Vec::new();
+    let mut total: u64 = 0;
     for case in cases.into_iter().filter(|case| limits.allow(std::slice::from_ref(case))) {
         total += case.len() as u64;
         match tests.last_mut() {

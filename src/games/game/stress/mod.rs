@@ -60,7 +60,8 @@ pub fn random_test(game: &Game, mut random: SplitMix64) -> Test {
         let Ok(plan) = Plan::new(game, profile, options) else { continue };
         for mut case in plan.cases() {
             if random.up_to(8) == 1 {
-                let (old, new) = (random.pick(&case), random.pick(&edges));
+                let old = random.pick(&case);
+                let new = random.pick(&edges);
                 case.iter_mut().filter(|pile| **pile == old).for_each(|pile| *pile = new);
             }
             test.push(case);

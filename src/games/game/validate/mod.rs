@@ -14,8 +14,8 @@ use crate::engine::format::{Limit, Strictness, Summary, Variable};
 use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Engine, Error, Input, Layout, MAX_PILES, counted};
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 
 /// The flag with which a package asks for a subtask's limit.
 pub const MAX_PILE: &str = "--max-pile";
@@ -47,14 +47,14 @@ pub fn max_pile_flag(flags: &[String]) -> Outcome<Option<u64>> {
         *name != MAX_PILE && strsim::damerau_levenshtein(&letters, &MAX_PILE.replace('-', "")) <= 1
     };
     if let Some(name) = flags.iter().filter_map(|flag| flag.split('=').next()).find(is_misspelt) {
-        return Err(Failure::unable(format!("there is no flag {}: did you mean {MAX_PILE}?", printable(name))));
+        return Err(unable!("there is no flag {}: did you mean {MAX_PILE}?", printable(name)));
     }
     let given = flags.iter().enumerate().filter_map(|(place, flag)| match flag.strip_prefix(MAX_PILE)? {
         "" => Some(flags.get(place + 1).map_or("", String::as_str)),
         rest => rest.strip_prefix('='),
     });
     let parse = |text: &str| {
-        let refusal = || Failure::unable(format!("{MAX_PILE} needs a number from 1 on, found \"{}\"", printable(text)));
+        let refusal = || unable!("{MAX_PILE} needs a number from 1 on, found \"{}\"", printable(text));
         text.parse().ok().filter(|&most| most > 0).ok_or_else(refusal)
     };
     Ok(given.map(parse).collect::<Outcome<Vec<u64>>>()?.pop())
@@ -76,7 +76,8 @@ impl Game {
         let Measured { bytes, cases, total_piles, piles, sizes } = measured;
         let limits = enforced.unwrap_or(&self.limits);
         let exactly = |value: u64| Some(Span::EMPTY.with(value));
-        let (mut contents, mut spans) = (counted(cases, "case"), vec![("T", exactly(cases), limits.max_cases)]);
+        let mut contents = counted(cases, "case");
+        let mut spans = vec![("T", exactly(cases), limits.max_cases)];
         if let Some((max_n, max_sum_n)) = limits.on_n() {
             contents += &format!(", {}", counted(total_piles, self.noun));
             spans.extend([("N", piles, max_n), ("sum of N", exactly(total_piles), max_sum_n)]);

@@ -44,13 +44,15 @@ impl Rules<'_> {
         let case = cursor.case();
         let fault = |at: usize, cause: Cause| Error::from(chunk.fault(at, case, cause));
         let Some(field) = cursor.expects() else {
-            let (cases, found) = (counted(cursor.done(), "case"), describe(&chunk.text[at..]));
+            let cases = counted(cursor.done(), "case");
+            let found = describe(&chunk.text[at..]);
             return Err(fault(at, illegal(format!("expected the end of the file after {cases}, found {found}"))));
         };
         let (value, len) = read_number(&chunk.text[at..], field).map_err(|cause| fault(at, cause))?;
         self.take(field, value, cursor, seen).map_err(|cause| fault(at, cause))?;
 
-        let (end, (found, piles)) = (at + len, cursor.within_case());
+        let end = at + len;
+        let (found, piles) = cursor.within_case();
         let (wanted, name) =
             if field == Field::Pile && found < piles { (b' ', "a space") } else { (b'\n', "a line break") };
         if chunk.text.get(end) == Some(&wanted) {
@@ -76,7 +78,8 @@ impl Rules<'_> {
                 return Err(illegal(format!("{field} must be from 1 to {most}, found {value}")));
             }
             if field == Field::PileCount && cursor.total_piles() + value > limits.max_sum_n {
-                let (most, total) = (limits.max_sum_n, cursor.total_piles() + value);
+                let most = limits.max_sum_n;
+                let total = cursor.total_piles() + value;
                 return Err(illegal(format!("the sum of N must be at most {most}, and reaches {total} here")));
             }
         }

@@ -11,7 +11,7 @@ use nix::sys::signal::{SigSet, Signal};
 
 use super::confine::{Broker, Confinement};
 use super::tree::Tree;
-use crate::host::process::run::{Obstacle, Rights, Run};
+use crate::host::process::run::{Rights, Run, SupervisorError};
 use crate::host::secrets;
 
 const USUAL_STACK: u64 = 8 << 20;
@@ -21,7 +21,7 @@ pub fn launch(
     run: &Run,
     [stdin, stdout, stderr]: [Stdio; 3],
     confined: Option<(&Path, Confinement)>,
-) -> Result<(Tree, Option<Broker>), Obstacle> {
+) -> Result<(Tree, Option<Broker>), SupervisorError> {
     let (temporary, confinement) = confined.unzip();
     let mut command = Command::new(&run.command[0]);
     command.args(&run.command[1..]).stdin(stdin).stdout(stdout).stderr(stderr);
@@ -35,7 +35,8 @@ pub fn launch(
     set_environment(&mut command, run, temporary);
 
     let (entry, pending) = confinement.map(Confinement::into_halves).unzip();
-    let (mut entry, bounds) = (entry, run.bounds);
+    let mut entry = entry;
+    let bounds = run.bounds;
     let prepare = move || {
         SigSet::empty().thread_set_mask()?;
         let (_, hard) = getrlimit(Resource::RLIMIT_STACK)?;
@@ -57,9 +58,9 @@ pub fn launch(
     let broker = pending.map(|pending| pending.broker(temporary.unwrap_or(Path::new("")))).transpose();
     match (tree, broker) {
         (Ok(tree), Ok(broker)) => Ok((tree, broker)),
-        (_, Err(Some(cause))) => Err(Obstacle::Confining(cause)),
-        (Err(error), _) => Err(Obstacle::Starting(error.to_string())),
-        (Ok(_), Err(None)) => Err(Obstacle::Supervising("it was killed before it started".to_owned())),
+        (_, Err(Some(cause))) => Err(SupervisorError::Confining(cause)),
+        (Err(error), _) => Err(SupervisorError::Starting(error.to_string())),
+        (Ok(_), Err(None)) => Err(SupervisorError::Supervising("it was killed before it started".to_owned())),
     }
 }
 

@@ -1,13 +1,13 @@
 //! Supervisors on Linux, and the conversation with them: a line of JSON for each run, and a line for its report.
 
 mod confine;
-mod gauge;
 mod launch;
 mod scratch;
 mod stderr;
 mod streams;
 mod supervisor;
 mod tree;
+mod usage;
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
@@ -20,7 +20,7 @@ use std::sync::Mutex;
 use serde::Serialize;
 
 use self::supervisor::Supervisor;
-use super::run::{Finished, Obstacle, Run, SUPERVISE, at};
+use super::run::{Finished, Run, SUPERVISE, SupervisorError, at};
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
 use crate::host::sync::lock;
@@ -58,7 +58,7 @@ impl Connection {
         Ok(Self { socket: BufReader::new(ours), _guard })
     }
 
-    fn ask(&mut self, run: &Run) -> io::Result<Result<Finished, Obstacle>> {
+    fn ask(&mut self, run: &Run) -> io::Result<Result<Finished, SupervisorError>> {
         let mut line = String::new();
         let answered = send(self.socket.get_ref(), run).and_then(|()| self.socket.read_line(&mut line));
         answered
@@ -68,10 +68,10 @@ impl Connection {
     }
 }
 
-pub(super) fn run(run: &Run) -> Result<Finished, Obstacle> {
+pub(super) fn run(run: &Run) -> Result<Finished, SupervisorError> {
     let idle = lock(&IDLE).pop();
-    let mut connection = idle.map_or_else(Connection::open, Ok).map_err(at(Obstacle::Supervising))?;
-    let finished = connection.ask(run).map_err(at(Obstacle::Supervising))??;
+    let mut connection = idle.map_or_else(Connection::open, Ok).map_err(at(SupervisorError::Supervising))?;
+    let finished = connection.ask(run).map_err(at(SupervisorError::Supervising))??;
     lock(&IDLE).push(connection);
     Ok(finished)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::host::files::{private_folder, remove};
-use crate::host::process::run::Obstacle;
+use crate::host::process::run::SupervisorError;
 use crate::host::text::printable;
 
 /// What an empty file counts as, so that the number of files is bounded too.
@@ -17,8 +17,8 @@ const LEAST_SIZE: u64 = 4096;
 pub struct Scratch(Vec<PathBuf>);
 
 impl Scratch {
-    pub fn new(own_folders: &[OsString]) -> Result<Self, Obstacle> {
-        let failed = |path: &Path, error: io::Error| Obstacle::Writing(printable(path), error.to_string());
+    pub fn new(own_folders: &[OsString]) -> Result<Self, SupervisorError> {
+        let failed = |path: &Path, error: io::Error| SupervisorError::Writing(printable(path), error.to_string());
         let resolve = |path: &Path| path.canonicalize().map_err(|error| failed(path, error));
         let parent = resolve(&std::env::temp_dir())?;
         let mut scratch = Self(vec![private_folder(&parent).map_err(|error| failed(&parent, error))?]);

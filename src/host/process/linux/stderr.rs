@@ -14,7 +14,7 @@ const SIGNS: [&str; 8] = [
 ];
 
 /// Gives the last lines, and the one that names an exception if there is one.
-pub fn last_words(text: &str) -> (String, Option<String>) {
+pub fn tail_and_exception(text: &str) -> (String, Option<String>) {
     let is_ours =
         |line: &str| line.contains("Picked up JAVA_TOOL_OPTIONS") || line.contains("Picked up JDK_JAVA_OPTIONS");
     let lines = Vec::from_iter(text.lines().filter(|line| !is_ours(line)));
@@ -48,9 +48,9 @@ mod tests {
             ),
             ("thread 'main' panicked at a.rs:2:5:\nno way\nnote: run with".to_owned(), "a.rs:2:5: no way"),
         ] {
-            let (end, exception) = super::last_words(&printed);
+            let (end, exception) = super::tail_and_exception(&printed);
             assert!(end.len() <= super::KEPT && exception.as_ref().unwrap().ends_with(expected), "{exception:?}");
         }
-        assert_eq!(super::last_words("just talk\n"), ("just talk".to_owned(), None));
+        assert_eq!(super::tail_and_exception("just talk\n"), ("just talk".to_owned(), None));
     }
 }

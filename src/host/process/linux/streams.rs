@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::process::Stdio;
 
 use crate::host::pipe::widen_pipe;
-use crate::host::process::run::{Obstacle, Run, at};
+use crate::host::process::run::{Run, SupervisorError, at};
 use crate::host::process::tail::Tail;
 use crate::host::text::printable;
 
@@ -37,17 +37,17 @@ fn transfer(pipe: &mut Option<PipeReader>, to: &mut impl Write, most: u64) -> io
 
 impl Streams {
     /// Also gives the program's ends: its input, its output and its standard error.
-    pub fn new(run: &Run) -> Result<(Self, [Stdio; 3]), Obstacle> {
-        let input = File::open(&run.input).map_err(at(Obstacle::Reading))?;
+    pub fn new(run: &Run) -> Result<(Self, [Stdio; 3]), SupervisorError> {
+        let input = File::open(&run.input).map_err(at(SupervisorError::Reading))?;
         let output = run.output.as_ref().map(|path| match File::create(path) {
             Ok(file) => Ok((file, printable(path))),
-            Err(error) => Err(Obstacle::Writing(printable(path), error.to_string())),
+            Err(error) => Err(SupervisorError::Writing(printable(path), error.to_string())),
         });
         let output = output.transpose()?;
         let (stdout, stdout_end) =
-            output.as_ref().map(|_| io::pipe()).transpose().map_err(at(Obstacle::Supervising))?.unzip();
+            output.as_ref().map(|_| io::pipe()).transpose().map_err(at(SupervisorError::Supervising))?.unzip();
         stdout.iter().for_each(widen_pipe);
-        let (stderr, stderr_end) = io::pipe().map_err(at(Obstacle::Supervising))?;
+        let (stderr, stderr_end) = io::pipe().map_err(at(SupervisorError::Supervising))?;
         let streams = Self {
             stdout,
             stderr: Some(stderr),
@@ -69,20 +69,21 @@ impl Streams {
     }
 
     /// Takes from standard output and standard error, if each is readable. One that is readable and empty has ended.
-    pub fn take(&mut self, [stdout, stderr]: [bool; 2]) -> Result<(), Obstacle> {
+    pub fn take(&mut self, [stdout, stderr]: [bool; 2]) -> Result<(), SupervisorError> {
         if let Some((file, name)) = self.output.as_mut().filter(|_| stdout) {
             let held = transfer(&mut self.stdout, file, self.limit.saturating_sub(self.printed));
-            self.printed += held.map_err(|error| Obstacle::Writing(name.clone(), error.to_string()))?;
+            self.printed += held.map_err(|error| SupervisorError::Writing(name.clone(), error.to_string()))?;
         }
         if stderr {
-            let held = transfer(&mut self.stderr, &mut self.said, u64::MAX).map_err(at(Obstacle::Supervising))?;
+            let held =
+                transfer(&mut self.stderr, &mut self.said, u64::MAX).map_err(at(SupervisorError::Supervising))?;
             self.printed += if self.counts_stderr { held } else { 0 };
         }
         Ok(())
     }
 
     /// Takes the rest, once no process is left to write more.
-    pub fn drain(&mut self) -> Result<(), Obstacle> {
+    pub fn drain(&mut self) -> Result<(), SupervisorError> {
         self.take([true; 2])
     }
 

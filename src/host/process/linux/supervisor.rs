@@ -14,13 +14,13 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
 use super::confine::{Broker, Confinement};
-use super::gauge::Gauge;
 use super::launch::{JVM_STACK, launch};
 use super::scratch::Scratch;
-use super::stderr::last_words;
+use super::stderr::tail_and_exception;
 use super::streams::Streams;
 use super::tree::Tree;
-use crate::host::process::run::{Bounds, Clock, End, Finished, MOST_PROCESSES, Obstacle, Rights, Run, at};
+use super::usage::Usage;
+use crate::host::process::run::{Bounds, Clock, End, Finished, MOST_PROCESSES, Rights, Run, SupervisorError, at};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 /// The time of a child that nobody waits for is known only from looks, so such a program gets more of them.
@@ -41,7 +41,7 @@ struct Running<'a> {
     /// It comes first, so that the processes are ended before their folder is removed.
     tree: Tree,
     streams: Streams,
-    gauge: Gauge,
+    usage: Usage,
     broker: Option<Broker>,
     scratch: Option<&'a Scratch>,
 }
@@ -56,26 +56,28 @@ impl<'a> Supervisor<'a> {
         Ok(Self { tool, signals: SignalFd::with_flags(&heeded, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)? })
     }
 
-    pub fn run(&self, run: &Run) -> Result<Finished, Obstacle> {
+    pub fn run(&self, run: &Run) -> Result<Finished, SupervisorError> {
         let (scratch, confinement) = match &run.rights {
             Rights::Confined { writable } => {
                 let scratch = Scratch::new(&run.own_folders)?;
                 let roots = scratch.folders().iter().cloned().chain(writable.iter().map(Into::into)).collect();
-                (Some(scratch), Some(Confinement::new(roots).map_err(at(Obstacle::Confining))?))
+                (Some(scratch), Some(Confinement::new(roots).map_err(at(SupervisorError::Confining))?))
             }
             _ => (None, None),
         };
         let (streams, ends) = Streams::new(run)?;
         let start = Instant::now();
         let (tree, broker) = launch(run, ends, scratch.as_ref().map(Scratch::temporary).zip(confinement))?;
-        let (bounds, gauge, scratch) = (run.bounds, Gauge::default(), scratch.as_ref());
-        let mut running = Running { bounds, start, tree, streams, gauge, broker, scratch };
+        let bounds = run.bounds;
+        let usage = Usage::default();
+        let scratch = scratch.as_ref();
+        let mut running = Running { bounds, start, tree, streams, usage, broker, scratch };
         let (end, wall) = self.watch(&mut running)?;
         running.finish(end, wall)
     }
 
     /// Waits until the program ends or must be ended.
-    fn watch(&self, running: &mut Running<'_>) -> Result<(End, Duration), Obstacle> {
+    fn watch(&self, running: &mut Running<'_>) -> Result<(End, Duration), SupervisorError> {
         let mut next_look = running.start + LOOK_EVERY;
         loop {
             let sources = [
@@ -86,12 +88,12 @@ impl<'a> Supervisor<'a> {
                 running.streams.stderr(),
             ];
             let [tool, signals, broker, stdout, stderr] =
-                wait(sources, next_look).map_err(at(Obstacle::Supervising))?;
+                wait(sources, next_look).map_err(at(SupervisorError::Supervising))?;
             let wall = running.start.elapsed();
             if !tool.is_empty() || !signals.is_empty() && self.is_told_to_end() {
-                return Err(Obstacle::Supervising("its supervisor was told to end".to_owned()));
+                return Err(SupervisorError::Supervising("its supervisor was told to end".to_owned()));
             }
-            if let Some(status) = (!signals.is_empty()).then(|| running.tree.reap(&mut running.gauge)).flatten() {
+            if let Some(status) = (!signals.is_empty()).then(|| running.tree.reap(&mut running.usage)).flatten() {
                 return Ok((end_of(status), wall));
             }
             if let Some(broker) = running.broker.as_mut().filter(|_| broker.contains(PollFlags::POLLIN)) {
@@ -105,7 +107,7 @@ impl<'a> Supervisor<'a> {
                 if let Some(end) = running.look(wall) {
                     return Ok((end, wall));
                 }
-                next_look = Instant::now() + if running.gauge.ignores_children { CLOSE_LOOK_EVERY } else { LOOK_EVERY };
+                next_look = Instant::now() + if running.usage.ignores_children { CLOSE_LOOK_EVERY } else { LOOK_EVERY };
             }
         }
     }
@@ -134,26 +136,26 @@ impl Running<'_> {
     fn look(&mut self, wall: Duration) -> Option<End> {
         let Bounds { kill_after, clock, memory, .. } = self.bounds;
         if memory.is_some() {
-            self.gauge.look();
+            self.usage.look();
         }
-        let own = wall - self.gauge.waited(wall, self.gauge.cpu());
+        let own = wall - self.usage.waited(wall, self.usage.cpu());
         let is_late = match clock {
             Clock::Wall => own > kill_after,
             // A program that sleeps uses no processor time, and must end all the same.
-            Clock::Cpu => self.gauge.cpu() > kill_after || own > kill_after.saturating_mul(3) + Duration::from_secs(2),
+            Clock::Cpu => self.usage.cpu() > kill_after || own > kill_after.saturating_mul(3) + Duration::from_secs(2),
         };
         let ends = [
-            (self.gauge.processes > MOST_PROCESSES, End::KilledForProcesses),
+            (self.usage.processes > MOST_PROCESSES, End::KilledForProcesses),
             (self.is_over_memory(), End::KilledForMemory),
-            (self.is_over_files(self.gauge.unnamed_files), End::KilledForFiles),
-            (is_late && !self.gauge.is_starved, End::KilledForTime),
+            (self.is_over_files(self.usage.unnamed_files), End::KilledForFiles),
+            (is_late && !self.usage.is_starved, End::KilledForTime),
         ];
         ends.into_iter().find_map(|(applies, end)| applies.then_some(end))
     }
 
     fn is_over_memory(&self) -> bool {
-        let overhead = if self.gauge.has_jvm { JVM_OVERHEAD } else { 0 };
-        self.bounds.memory.is_some_and(|limit| self.gauge.peak_memory > limit.saturating_add(overhead))
+        let overhead = if self.usage.has_jvm { JVM_OVERHEAD } else { 0 };
+        self.bounds.memory.is_some_and(|limit| self.usage.peak_memory > limit.saturating_add(overhead))
     }
 
     /// `unnamed` is the size of the open files that are in no folder.
@@ -162,10 +164,10 @@ impl Running<'_> {
         self.scratch.is_some_and(|scratch| room.is_none_or(|room| !scratch.fits_in(room)))
     }
 
-    fn finish(mut self, mut end: End, wall: Duration) -> Result<Finished, Obstacle> {
+    fn finish(mut self, mut end: End, wall: Duration) -> Result<Finished, SupervisorError> {
         self.tree.end_all();
         self.streams.drain()?;
-        self.gauge.peak_memory = self.gauge.peak_memory.max(self.tree.peak_memory);
+        self.usage.peak_memory = self.usage.peak_memory.max(self.tree.peak_memory);
         // A limit holds however quickly it was passed, so the verdict does not depend on when the last look was.
         if self.is_over_memory() && end != End::KilledForProcesses {
             end = End::KilledForMemory;
@@ -176,14 +178,14 @@ impl Running<'_> {
         }
         // The kernel adds a child's time to its parent's only if the parent waits for it.
         let mut cpu = self.tree.cpu;
-        cpu.user += self.gauge.cpu().saturating_sub(cpu.total());
-        let (stderr, exception) = last_words(&self.streams.said());
+        cpu.user += self.usage.cpu().saturating_sub(cpu.total());
+        let (stderr, exception) = tail_and_exception(&self.streams.said());
         Ok(Finished {
             end,
             wall,
-            waited: self.gauge.waited(wall, cpu.total()),
+            waited: self.usage.waited(wall, cpu.total()),
             cpu,
-            peak_memory: self.gauge.peak_memory,
+            peak_memory: self.usage.peak_memory,
             stderr,
             exception,
             refusal: self.broker.and_then(|broker| broker.refusal),

@@ -10,7 +10,7 @@ use nix::sys::wait::{Id, WaitPidFlag, waitid};
 use nix::unistd::Pid;
 use procfs::process::Process;
 
-use super::gauge::{Gauge, for_each_descendant};
+use super::usage::{Usage, for_each_descendant};
 use crate::host::process::cpu_time::CpuTime;
 
 /// One program and all that it starts. Dropping this ends them.
@@ -53,13 +53,13 @@ impl Tree {
     }
 
     /// Reaps the children that have ended. Gives the program's status, if it is among them.
-    pub fn reap(&mut self, gauge: &mut Gauge) -> Option<ExitStatus> {
+    pub fn reap(&mut self, usage: &mut Usage) -> Option<ExitStatus> {
         let first = self.first?;
         // Its wait for a core can be read only until it is reaped. nix fails on a real-time signal.
         let ended = waitid(Id::Pid(first), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT | WaitPidFlag::WNOHANG);
         if ended.map_or(true, |status| status.pid().is_some()) {
             let record = Process::new(first.as_raw()).and_then(|process| process.schedstat());
-            gauge.record(record.map(|record| (first.as_raw(), record)));
+            usage.record(record.map(|record| (first.as_raw(), record)));
         }
         while let Reaped::Child(id, status) = self.reap_one() {
             if id == first {

@@ -16,9 +16,9 @@ use indexmap::IndexSet;
 use self::noise::Noise;
 pub use self::transfer::{Method, SECTOR, Transfer};
 use super::report::{BenchForm, Measurements};
-use super::rival::Race;
+use super::rival::RivalTerms;
 use super::rounds::BenchSettings;
-use super::row::{Disqualified, Row, Stopwatch, Subject};
+use super::row::{Disqualified, Row, Subject, TimeOnce};
 use super::sample::{Latencies, Sample};
 use super::workload::Workload;
 use crate::engine::Error;
@@ -26,7 +26,7 @@ use crate::host::cleanup::MappedFile;
 use crate::host::disk::free_room;
 use crate::host::machine::{file_system, percent_cached};
 use crate::host::text::{printable, size};
-use crate::host::{Failure, Monitor, Outcome};
+use crate::host::{Failure, Monitor, Outcome, reading};
 
 /// That of a new file, and the most that a run writes, unless a size is given.
 const USUAL_SIZE: u64 = 1 << 30;
@@ -70,15 +70,16 @@ impl DiskBench {
         let rows = run.plan(self.transfers(), time_left, monitor)?;
         let mut rows = Vec::from_iter(rows.into_iter().map(|(row, transfer)| {
             let run = &run;
-            let stopwatch = move |row: &mut Row| {
+            let time_once = move |row: &mut Row| {
                 let sample = run.once(transfer, row.bytes, &mut row.latencies);
                 sample.map(|sample| row.samples.push(sample)).map_err(|error| run.failure(transfer, error))
             };
-            (row, Box::new(stopwatch) as Stopwatch<'_>)
+            (row, Box::new(time_once) as TimeOnce<'_>)
         }));
-        let race = Race { workload, bytes: workload.len, time_limit: settings.rival_time_limit, checked_by: None };
+        let terms =
+            RivalTerms { workload, bytes: workload.len, time_limit: settings.rival_time_limit, checked_by: None };
         for rival in &settings.rivals {
-            rows.push(race.enter(rival, monitor)?);
+            rows.push(terms.enter(rival, monitor)?);
         }
 
         let (rows, cache) = settings.measure(workload, rows, monitor)?;
@@ -125,15 +126,16 @@ impl DiskBench {
                 Workload::made("a new file".to_owned(), &self.folder, fill)?
             }
         };
-        let (name, writable) = (printable(&workload.input), to_write(workload.len));
+        let name = printable(&workload.input);
+        let writable = to_write(workload.len);
         if workload.len == 0 {
-            return Err(Failure::unable(format!("{name}: it is empty, so there is nothing to measure")));
+            return Err(unable!("{name}: it is empty, so there is nothing to measure"));
         }
         self.check_room(0, writable)?;
         let mut readable = workload.len;
         if self.file.is_some() && !settings.cold {
             monitor.status("bringing the file into the page cache".to_owned());
-            readable = warm(&workload, has_time).map_err(|error| Failure::reading(&name, error))?;
+            readable = warm(&workload, has_time).map_err(reading(&name))?;
         }
         Ok(DiskRun { settings, workload, readable, writable })
     }
@@ -142,20 +144,21 @@ impl DiskBench {
     fn check_room(&self, new: u64, written: u64) -> Outcome {
         let needed = new.saturating_add(if self.methods.iter().any(|method| method.writes()) { written } else { 0 });
         match free_room(&self.folder) {
-            Some(free) if free < needed => Err(Failure::unable(format!(
+            Some(free) if free < needed => Err(unable!(
                 "{}: not enough room: the benchmark needs {} of space, and {} is free (use {}, or another --dir)",
                 printable(&self.folder),
                 size(needed),
                 size(free),
                 if self.file.is_some() { "only methods that read" } else { "a smaller --size" }
-            ))),
+            )),
             _ => Ok(()),
         }
     }
 }
 
 fn fill(file: &mut File, len: u64, may_go_on: impl Fn() -> bool) -> io::Result<()> {
-    let (mut noise, mut block) = (Noise::new(), vec![0; STEP as usize]);
+    let mut noise = Noise::new();
+    let mut block = vec![0; STEP as usize];
     for step in 0..len.div_ceil(STEP) {
         noise.fill(&mut block);
         file.write_all(&block[..STEP.min(len - step * STEP) as usize])?;
@@ -169,7 +172,9 @@ fn fill(file: &mut File, len: u64, may_go_on: impl Fn() -> bool) -> io::Result<(
 
 /// Gives the bytes that were read.
 fn warm(workload: &Workload, may_go_on: impl Fn() -> bool) -> io::Result<u64> {
-    let (mut file, mut block, mut done) = (File::open(&workload.input)?, vec![0; STEP as usize], 0);
+    let mut file = File::open(&workload.input)?;
+    let mut block = vec![0; STEP as usize];
+    let mut done = 0;
     while done == 0 || done < workload.len && may_go_on() {
         let len = STEP.min(workload.len - done);
         file.read_exact(&mut block[..len as usize])?;
@@ -205,10 +210,12 @@ impl DiskRun<'_> {
         budget: Option<Duration>,
         monitor: &dyn Monitor,
     ) -> Outcome<Vec<(Row, Transfer)>> {
-        let (start, runs) = (Instant::now(), self.settings.runs.get() as f64);
+        let start = Instant::now();
+        let runs = self.settings.runs.get() as f64;
         let budget = budget.map_or(f64::INFINITY, |budget| budget.as_secs_f64());
         let long_enough = budget / transfers.len() as f64 / runs.max(5.0) / 4.0;
-        let (mut rows, mut whole) = (Vec::new(), Vec::new());
+        let mut rows = Vec::new();
+        let mut whole = Vec::new();
         for transfer in transfers {
             let bytes = if transfer.method.writes() { self.writable } else { self.readable };
             let mut row = Row::new(transfer.name(), Subject::Transfer(transfer), bytes);

@@ -18,7 +18,8 @@ impl Noise {
 
     /// Makes a block that was filled unlike all that it has been, several times faster than filling it again.
     pub fn scramble(&mut self, bytes: &mut [u8]) {
-        let ((words, rest), key) = (bytes.as_chunks_mut(), self.0.draw());
+        let (words, rest) = bytes.as_chunks_mut();
+        let key = self.0.draw();
         words.iter_mut().for_each(|word| *word = (u64::from_ne_bytes(*word) ^ key).to_ne_bytes());
         self.fill(rest);
     }

@@ -13,7 +13,8 @@ const LEN: usize = 10 * SECTOR + 123;
 fn transfers(writing: bool) -> impl Iterator<Item = Transfer> {
     let methods = Method::value_variants().iter().filter(move |method| method.writes() == writing);
     methods.flat_map(|&method| {
-        let (odd, depth) = (if method.is_direct() { 3 * SECTOR } else { 1001 }, if method.is_queued() { 3 } else { 1 });
+        let odd = if method.is_direct() { 3 * SECTOR } else { 1001 };
+        let depth = if method.is_queued() { 3 } else { 1 };
         [(SECTOR, 1), (odd, 3), (1 << 16, 2)].map(|(block, threads)| Transfer {
             method,
             block,
@@ -37,16 +38,18 @@ fn is_allowed(transfer: Transfer, folder: &tempfile::TempDir) -> bool {
 #[test]
 fn every_method_reads_each_byte_once_and_notices_a_short_file() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut text) = (folder.path().join("a"), vec![0; LEN]);
+    let path = folder.path().join("a");
+    let mut text = vec![0; LEN];
     fastrand::Rng::with_seed(1).fill(&mut text);
     std::fs::write(&path, &text).unwrap();
     for transfer in transfers(false).filter(|&transfer| is_allowed(transfer, &folder)) {
         for len in [LEN, LEN - 5000] {
-            let (seen, mut latencies) = (Mutex::new(Vec::new()), Latencies::new());
+            let seen = Mutex::new(Vec::new());
+            let mut latencies = Latencies::new();
             let keep = |block: &[u8]| seen.lock().unwrap().push(block.to_vec());
             transfer.inspected(&path, len as u64, &mut latencies, &keep).unwrap();
-            let (mut seen, mut blocks) =
-                (seen.into_inner().unwrap(), Vec::from_iter(text[..len].chunks(transfer.block)));
+            let mut seen = seen.into_inner().unwrap();
+            let mut blocks = Vec::from_iter(text[..len].chunks(transfer.block));
             seen.sort();
             blocks.sort();
             assert!(seen == blocks && latencies.percentile(50.0).is_some(), "{transfer:?}");
@@ -67,7 +70,8 @@ fn assert_incompressible(bytes: &[u8]) {
 #[test]
 fn what_is_written_fills_a_new_file_and_cannot_be_compressed() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, mut all) = (folder.path().join("a"), Vec::new());
+    let path = folder.path().join("a");
+    let mut all = Vec::new();
     for transfer in transfers(true).filter(|&transfer| is_allowed(transfer, &folder)) {
         transfer.run(&path, LEN as u64, &mut Latencies::new()).unwrap();
         let written = std::fs::read(&path).unwrap();

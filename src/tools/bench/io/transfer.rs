@@ -139,7 +139,8 @@ impl Transfer {
 
     /// Gets all ready for thread `index`, outside the timing.
     fn stripe(self, path: &Path, bytes: u64, index: usize) -> io::Result<Stripe> {
-        let (blocks, threads) = (bytes.div_ceil(self.block as u64), self.threads as u64);
+        let blocks = bytes.div_ceil(self.block as u64);
+        let threads = self.threads as u64;
         let start = |index: u64| ((blocks * index).div_ceil(threads) * self.block as u64).min(bytes);
         let range = start(index as u64)..start(index as u64 + 1);
         let mut options = OpenOptions::new();
@@ -149,7 +150,8 @@ impl Transfer {
         let mut file = options.read(!self.method.writes()).write(self.method.writes()).open(path)?;
         advise_sequential(&file);
         file.seek(SeekFrom::Start(range.start))?;
-        let (mut buffer, mut noise) = (BlockBuffer::new(self.block * self.depth, self.is_aligned)?, Noise::new());
+        let mut buffer = BlockBuffer::new(self.block * self.depth, self.is_aligned)?;
+        let mut noise = Noise::new();
         noise.fill(&mut buffer);
         let alignment = if self.method.is_direct() { SECTOR } else { 1 };
         let requests = Requests { range, block: self.block, alignment };
@@ -160,7 +162,8 @@ impl Transfer {
 impl Stripe {
     fn work(&mut self, method: Method, inspect: &impl Fn(&[u8])) -> io::Result<()> {
         let Self { file, buffer, noise, latencies, .. } = self;
-        let (requests, range) = (self.requests.clone(), self.requests.range.clone());
+        let requests = self.requests.clone();
+        let range = self.requests.range.clone();
         let len = range.end - range.start;
         match method {
             Method::Mmap => {

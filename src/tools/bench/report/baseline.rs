@@ -7,9 +7,9 @@ use super::saved::{Baseline, BaselineRow};
 use crate::engine::counted;
 use crate::host::text::{printable, size};
 use crate::tools::bench::estimate::Estimate;
-use crate::tools::bench::ladder::Stage;
 use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, Subject};
+use crate::tools::bench::solving::Stage;
 
 /// A machine drifts between two benchmarks by more than it does within one. So a change must clear the noise by this factor.
 const DRIFT: f64 = 1.1;
@@ -77,8 +77,8 @@ impl Baseline {
             ("size", size(self.stored_bytes.unwrap_or(self.bytes)), size(report.stored_bytes)),
             ("cache", cache(self.cold), cache(report.cache == Cache::Cold)),
         ];
-        let (machine, text) =
-            (serde_json::json!(report.machine), |fact: &Value| fact.as_str().map_or(fact.to_string(), str::to_owned));
+        let machine = serde_json::json!(report.machine);
+        let text = |fact: &Value| fact.as_str().map_or(fact.to_string(), str::to_owned);
         pairs.extend(
             self.machine.iter().filter_map(|(fact, then)| Some((&**fact, text(then), text(machine.get(fact)?)))),
         );
@@ -104,7 +104,8 @@ impl Baseline {
             _ => None,
         }));
         let skipped = changes.iter().filter(|(_, change)| *change == RowChange::NotCompared).count();
-        let (changed, compared) = (listed.len(), counted((changes.len() - skipped) as u64, "row"));
+        let changed = listed.len();
+        let compared = counted(changes.len() - skipped, "row");
         let mut summary =
             format!("Against the baseline {}: {changed} of {compared} changed beyond the noise.", self.name);
         if skipped > 0 {

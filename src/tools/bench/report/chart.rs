@@ -9,8 +9,8 @@ use crate::engine::counted;
 use crate::host::Outcome;
 use crate::tools::bench::estimate::three_digits;
 use crate::tools::bench::io::Method;
-use crate::tools::bench::ladder::Stage;
 use crate::tools::bench::row::{Disqualified, Row, Subject};
+use crate::tools::bench::solving::Stage;
 use crate::tools::chart::{self, BLUE, Drawn, FONT, ORANGE, Page, RED};
 
 const ROW_HEIGHT: u32 = 22;
@@ -54,7 +54,8 @@ impl Measurements {
     }
 
     fn draw_legend(&self, page: &Page<'_>) -> Drawn {
-        let (mut kinds, mut left) = (Vec::new(), 14);
+        let mut kinds = Vec::new();
+        let mut left = 14;
         for (name, colour) in self.rows.iter().filter(|row| row.is_timed()).map(kind) {
             if !kinds.contains(&name) {
                 kinds.push(name);
@@ -86,7 +87,7 @@ impl Measurements {
         for (index, row) in self.rows.iter().enumerate() {
             let place = |speed: f64| chart.backend_coord(&(speed.min(most), (rows - index) as f64 - 0.5));
             let (start, height) = place(0.0);
-            let threads = row.threads().map(|threads| format!(", {}", counted(threads as u64, "thread")));
+            let threads = row.threads().map(|threads| format!(", {}", counted(threads, "thread")));
             let name = label(row, 30) + &threads.unwrap_or_default();
             page.draw(&Text::new(name, (start - 8, height), anchored(HPos::Right)))?;
             if let Some(speed) = row.speed() {

@@ -5,9 +5,9 @@ use crate::engine::counted;
 use crate::host::text::printable;
 use crate::tools::bench::estimate::{Estimate, three_digits};
 use crate::tools::bench::io::{Method, SECTOR};
-use crate::tools::bench::ladder::Stage;
 use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, WIDEST_SPREAD, fastest};
+use crate::tools::bench::solving::Stage;
 
 /// A quicker run, in seconds, is much affected by starting threads and opening files.
 const SHORTEST_RUN: f64 = 0.005;
@@ -50,7 +50,7 @@ impl Measurements {
     pub(super) fn ratios(&self) -> Vec<SpeedRatio<'_>> {
         let ranked = || self.programs().filter(|row| row.disqualified.is_none());
         let ours = match self.form {
-            BenchForm::Ladder { .. } => ranked().next(),
+            BenchForm::Solving { .. } => ranked().next(),
             BenchForm::Disk { .. } => self.read_limit().map(|(row, _)| row).or(ranked().next()),
         };
         let threads = self.rows_of(Stage::Solve).last().zip(self.rows_of(Stage::Solve).next());
@@ -98,13 +98,15 @@ impl Measurements {
             lines.push("One run shows no spread, so its noise is only assumed. Use --runs 5 or more.".to_owned());
         }
         if let noisy @ 1.. = count(Row::is_noisy) {
-            let (rows, widest) = (counted(noisy, "row"), 100.0 * WIDEST_SPREAD);
+            let rows = counted(noisy, "row");
+            let widest = 100.0 * WIDEST_SPREAD;
             lines.push(format!(
                 "Too noisy to trust: the spread of {rows}, marked !, is over ±{widest}%. Use a quieter machine, or more --runs."
             ));
         }
         if let short @ 1.. = count(|row| row.seconds().is_some_and(|seconds| seconds.value < SHORTEST_RUN)) {
-            let (rows, shortest) = (counted(short, "row"), 1e3 * SHORTEST_RUN);
+            let rows = counted(short, "row");
+            let shortest = 1e3 * SHORTEST_RUN;
             lines.push(format!(
                 "The runs of {rows} took under {shortest} ms, much of it in starting. Use a larger file."
             ));
@@ -114,13 +116,13 @@ impl Measurements {
 
     /// Rows that share a fate share a line.
     fn disqualifications(&self) -> Vec<String> {
-        let mut fates = indexmap::IndexMap::<_, indexmap::IndexSet<_>>::new();
+        let mut groups = indexmap::IndexMap::<_, indexmap::IndexSet<_>>::new();
         for row in &self.rows {
             if let (status, Some(reason)) = row.status() {
-                fates.entry((status, reason)).or_default().insert(printable(&row.name));
+                groups.entry((status, reason)).or_default().insert(printable(&row.name));
             }
         }
-        let lines = fates.into_iter().map(|((status, reason), names)| {
+        let lines = groups.into_iter().map(|((status, reason), names)| {
             format!("{}: {}: {reason}", status.to_uppercase(), Vec::from_iter(names).join(", "))
         });
         lines.collect()

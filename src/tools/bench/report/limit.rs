@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::{BenchForm, Measurements};
 use crate::engine::Stats;
 use crate::tools::bench::estimate::Estimate;
-use crate::tools::bench::ladder::Stage;
 use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, fastest};
 use crate::tools::bench::sample::Sample;
+use crate::tools::bench::solving::Stage;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,7 +52,7 @@ impl Measurements {
     /// The seconds of each step, the most first. None, if the rows that show them were not chosen.
     pub(super) fn steps(&self) -> Vec<(Bottleneck, Estimate)> {
         let steps = match &self.form {
-            BenchForm::Ladder { stored, .. } => self.steps_of_solving(stored.as_deref()),
+            BenchForm::Solving { stored, .. } => self.steps_of_solving(stored.as_deref()),
             BenchForm::Disk { .. } => self.steps_of_reading(),
         };
         let mut steps = steps.unwrap_or_default();
@@ -63,8 +63,8 @@ impl Measurements {
     /// Each rung does all that the one before does, so a step is what it adds.
     fn steps_of_solving(&self, stored: Option<&Row>) -> Option<Vec<(Bottleneck, Estimate)>> {
         let best = |stage: Stage| fastest(self.rows_of(stage))?.0.seconds();
-        let (reading, text) =
-            (if self.cache == Cache::Cold { Bottleneck::Disk } else { Bottleneck::Reading }, best(Stage::ReadMapped)?);
+        let reading = if self.cache == Cache::Cold { Bottleneck::Disk } else { Bottleneck::Reading };
+        let text = best(Stage::ReadMapped)?;
         let mut steps = match stored {
             Some(stored) => vec![(reading, stored.seconds()?), (Bottleneck::Decompression, text)],
             None => vec![(reading, text)],
@@ -73,8 +73,8 @@ impl Measurements {
         steps.extend(best(Stage::SolveToFile).map(|seconds| (Bottleneck::Writing, seconds)));
         let mut before = Estimate::exact(0.0);
         for (_, seconds) in &mut steps {
-            let rung = std::mem::replace(seconds, seconds.less(before));
-            before = if rung.value > before.value { rung } else { before };
+            let choice = std::mem::replace(seconds, seconds.less(before));
+            before = if choice.value > before.value { choice } else { before };
         }
         Some(steps)
     }

@@ -15,16 +15,16 @@ use self::machine::Machine;
 pub use self::saved::Baseline;
 use self::saved::NO_PROBLEM;
 use super::estimate::Estimate;
-use super::ladder::Stage;
 use super::rounds::{BenchSettings, Cache};
 use super::row::{Row, Subject, fastest};
+use super::solving::Stage;
 use super::workload::Workload;
 use crate::host::text::{printable, size};
 
 /// What only one of the two benchmarks has.
 #[derive(Debug)]
 pub enum BenchForm {
-    Ladder {
+    Solving {
         problem: String,
         is_compressed: bool,
         /// Reading a compressed file as it is. It yields no text, and so is no row of the table.
@@ -77,15 +77,15 @@ impl Measurements {
     }
 
     fn problem(&self) -> &str {
-        if let BenchForm::Ladder { problem, .. } = &self.form { problem } else { NO_PROBLEM }
+        if let BenchForm::Solving { problem, .. } = &self.form { problem } else { NO_PROBLEM }
     }
 
     fn is_compressed(&self) -> bool {
-        matches!(self.form, BenchForm::Ladder { is_compressed: true, .. })
+        matches!(self.form, BenchForm::Solving { is_compressed: true, .. })
     }
 
     fn is_checked(&self) -> bool {
-        matches!(self.form, BenchForm::Ladder { checked: true, .. })
+        matches!(self.form, BenchForm::Solving { checked: true, .. })
     }
 
     /// From the fewest threads to the most.
@@ -113,10 +113,13 @@ impl Measurements {
         let cache = if self.cache == Cache::Cold { "cold" } else { "warm" };
         let stored =
             if self.is_compressed() { format!(" of text in {}", size(self.stored_bytes)) } else { String::new() };
-        let (problem, input, bytes, runs) = (self.problem(), &self.input, size(self.bytes), self.runs);
+        let problem = self.problem();
+        let input = &self.input;
+        let bytes = size(self.bytes);
+        let runs = self.runs;
         let mut lines = vec![format!("{problem} on {input}: {bytes}{stored}, {cache} cache, median of {runs}")];
         lines.push(match &self.form {
-            BenchForm::Ladder { .. } => format!("{cpu}, {cores} cores, {kernel} kernel; {system}; {file_system}"),
+            BenchForm::Solving { .. } => format!("{cpu}, {cores} cores, {kernel} kernel; {system}; {file_system}"),
             BenchForm::Disk { folder, file_system: written, .. } => {
                 let writes = self.rows.iter().filter_map(Row::transfer).any(|transfer| transfer.method.writes());
                 let written = written.as_deref().unwrap_or("an unknown file system");

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome, read_text};
+use crate::host::{Outcome, read_text};
 use crate::judge::Problem;
 
 const LONGEST_REPORT: usize = 16 << 20;
@@ -45,15 +45,14 @@ pub const NO_PROBLEM: &str = "io";
 impl Baseline {
     /// It must be a report on `problem`, or with none one of `bench io`.
     pub fn read(path: &Path, problem: Option<&Problem>) -> Outcome<Self> {
-        let (name, wanted) = (printable(path), problem.map_or(NO_PROBLEM, |problem| &problem.name));
+        let name = printable(path);
+        let wanted = problem.map_or(NO_PROBLEM, |problem| &problem.name);
         let baseline: Self = serde_json::from_slice(&read_text(path, &name, LONGEST_REPORT)?).map_err(|error| {
-            Failure::unable(format!("{name}: this is no report of `bench --json`: {}", printable(error.to_string())))
+            unable!("{name}: this is no report of `bench --json`: {}", printable(error.to_string()))
         })?;
         if baseline.problem != wanted {
             let found = printable(&baseline.problem);
-            return Err(Failure::unable(format!(
-                "{name}: this is a report of `bench {found}`, and not of `bench {wanted}`"
-            )));
+            return Err(unable!("{name}: this is a report of `bench {found}`, and not of `bench {wanted}`"));
         }
         Ok(Self { name, ..baseline })
     }

@@ -69,7 +69,7 @@ impl Measurements {
         add("spread ", &|row| {
             Some(format!("±{:.0}%{}", 100.0 * row.spread()?, if row.is_noisy() { '!' } else { ' ' }))
         });
-        if let BenchForm::Ladder { .. } = self.form {
+        if let BenchForm::Solving { .. } = self.form {
             add("median s", &|row| seconds(row.seconds()));
             add("user s", &|row| seconds(row.median(|sample| Some(sample.cpu.user))));
             add("system s", &|row| seconds(row.median(|sample| Some(sample.cpu.system))));
@@ -101,7 +101,9 @@ impl Measurements {
 
     /// A narrow terminal first loses the bars, then the ends of long names, then columns, and then more of the names.
     fn table(&self, width: usize) -> Vec<String> {
-        let (mut columns, mut spared, mut name) = (self.columns(), SPARED.iter(), LONGEST_NAME);
+        let mut columns = self.columns();
+        let mut spared = SPARED.iter();
+        let mut name = LONGEST_NAME;
         loop {
             let lines = aligned(&self.cells(&columns, |row| label(row, name)), 1..usize::MAX);
             let used = lines.iter().map(|line| display_width(line)).max().unwrap_or(0);

@@ -48,9 +48,10 @@ fn transfer(method: Method, block: usize, seconds: &[f64]) -> Row {
 }
 
 fn report(rows: Vec<Row>, stored: Option<Row>) -> Measurements {
-    let (problem, is_compressed) = ("puppygm".to_owned(), stored.is_some());
+    let problem = "puppygm".to_owned();
+    let is_compressed = stored.is_some();
     Measurements {
-        form: BenchForm::Ladder { problem, is_compressed, stored: stored.map(Box::new), checked: true },
+        form: BenchForm::Solving { problem, is_compressed, stored: stored.map(Box::new), checked: true },
         input: "i".to_owned(),
         bytes: BYTES,
         stored_bytes: if is_compressed { BYTES / 4 } else { BYTES },

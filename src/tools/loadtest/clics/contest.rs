@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
-use super::http::{Api, ApiError, Trouble};
+use super::http::{Api, ApiError, ApiErrorKind};
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, quoted};
 
 const TRIES: usize = 3;
@@ -47,7 +47,8 @@ fn ids(objects: &[Value]) -> String {
 impl Contest {
     /// `url` is a contest's, or that of an API with one contest.
     pub fn inspect(url: &str, api: &Api, setup: &JudgeSetup) -> Outcome<Self> {
-        let (inspector, url) = (Inspector { api, setup }, url.trim_end_matches('/'));
+        let inspector = Inspector { api, setup };
+        let url = url.trim_end_matches('/');
         let (base, id) = match url.rsplit_once("/contests/") {
             Some((base, id)) => (base, id.to_owned()),
             None => {
@@ -71,7 +72,7 @@ impl Contest {
             }
             _ => inspector.domjudge_obstacle(base)?,
         };
-        obstacle.map_or(Ok(()), |obstacle| Err(Failure::unable(format!("{}: {obstacle}", printable(&url)))))?;
+        obstacle.map_or(Ok(()), |obstacle| Err(unable!("{}: {obstacle}", printable(&url))))?;
         let problem_id = inspector.problem(&url)?;
         inspector.need::<Vec<IgnoredAny>>(&format!("{url}/judgements"))?;
         Ok(Self { languages: inspector.need(&format!("{url}/languages"))?, url, problem_id })
@@ -91,14 +92,14 @@ impl Inspector<'_> {
     }
 
     fn need<T: DeserializeOwned>(&self, url: &str) -> Outcome<T> {
-        self.ask(url).map(|(reply, _)| reply).map_err(|error| Failure::unable(format!("{}: {error}", printable(url))))
+        self.ask(url).map(|(reply, _)| reply).map_err(|error| unable!("{}: {error}", printable(url)))
     }
 
     /// For what not every server has, or shows to every account.
     fn optional<T: DeserializeOwned>(&self, url: &str) -> Outcome<Option<(T, SystemTime)>> {
         match self.ask(url) {
-            Err(error) if matches!(error.trouble, Trouble::Unreachable | Trouble::Busy(_)) => {
-                Err(Failure::unable(format!("{}: {error}", printable(url))))
+            Err(error) if matches!(error.kind, ApiErrorKind::Unreachable | ApiErrorKind::Busy(_)) => {
+                Err(unable!("{}: {error}", printable(url)))
             }
             reply => Ok(reply.ok()),
         }
@@ -112,11 +113,7 @@ impl Inspector<'_> {
         let contests: Vec<Value> = self.need(&format!("{base}/contests"))?;
         let only = contests.first().filter(|_| contests.len() == 1).and_then(|contest| contest["id"].as_str());
         only.map(str::to_owned).ok_or_else(|| {
-            Failure::unable(format!(
-                "{}: add /contests/ID to the URL, with one of [{}]",
-                printable(base),
-                ids(&contests)
-            ))
+            unable!("{}: add /contests/ID to the URL, with one of [{}]", printable(base), ids(&contests))
         })
     }
 
@@ -150,13 +147,12 @@ impl Inspector<'_> {
     }
 
     fn problem(&self, contest: &str) -> Outcome<String> {
-        let (problems, wanted): (Vec<Value>, _) = (self.need(&format!("{contest}/problems"))?, &self.setup.problem_id);
+        let problems: Vec<Value> = self.need(&format!("{contest}/problems"))?;
+        let wanted = &self.setup.problem_id;
         let problem = ["id", "label", "short_name", "name"].iter().find_map(|key| {
             problems.iter().find(|problem| problem[key].as_str().is_some_and(|own| own.eq_ignore_ascii_case(wanted)))
         });
-        let refuse = |why: String| {
-            Failure::unable(format!("{}: the problem \"{}\" {why}", printable(contest), printable(wanted)))
-        };
+        let refuse = |why: String| unable!("{}: the problem \"{}\" {why}", printable(contest), printable(wanted));
         let (problem, id) = problem.and_then(|problem| Some((problem, problem["id"].as_str()?))).ok_or_else(|| {
             refuse(format!("is not there: import the package, or name one of [{}] with --problem-id", ids(&problems)))
         })?;

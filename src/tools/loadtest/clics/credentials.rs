@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use netrc::Netrc;
 
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome, read_text, secrets};
+use crate::host::{Outcome, read_text, secrets};
 
 const USER: &str = "STONEMILL_CLICS_USER";
 const PASSWORD: &str = "STONEMILL_CLICS_PASSWORD";
@@ -38,7 +38,7 @@ impl Credentials {
         match (std::env::var(USER), std::env::var(PASSWORD)) {
             (Ok(user), Ok(password)) => return Ok(Some(Self::new(user, password))),
             (Err(_), Err(_)) => {}
-            _ => return Err(Failure::unable(format!("set both {USER} and {PASSWORD}, or neither"))),
+            _ => return Err(unable!("set both {USER} and {PASSWORD}, or neither")),
         }
         let Some(path) = netrc_file() else { return Ok(None) };
         let text = read_text(&path, &printable(&path), 1 << 20)?;
@@ -46,7 +46,7 @@ impl Credentials {
             // All but the end of the parser's message could quote a password.
             let line =
                 error.to_string().rsplit_once(" (").map(|(_, line)| format!(" (near {line}")).unwrap_or_default();
-            Failure::unable(format!("{}: expected `machine HOST login USER password WORD`{line}", printable(&path)))
+            unable!("{}: expected `machine HOST login USER password WORD`{line}", printable(&path))
         })?;
         let entry = netrc.hosts.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(host) && name != "default");
         Ok(entry.map(|(_, entry)| Self::new(entry.login, entry.password)))

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 
 use super::Session;
-use super::http::{ApiError, Trouble};
+use super::http::{ApiError, ApiErrorKind};
 use crate::host::lock;
 use crate::judge::Verdict;
-use crate::tools::loadtest::judge::{Fate, JudgeEvent, Ruling};
+use crate::tools::loadtest::judge::{JudgeEvent, JudgeVerdict, SubmissionResult};
 
 const LEAST_PAUSE: Duration = Duration::from_millis(200);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
@@ -58,23 +58,25 @@ impl Session {
         for ClicsJudgement { id, submission_id, judgement_type_id, max_run_time, .. } in judgements {
             let Some(said) = judgement_type_id else { continue };
             // In this API, RE stands for "rejected".
-            let (verdict, said) = (
-                if said == "RE" { Some(Verdict::Rejected) } else { Verdict::named_by_judge(&said) },
-                self.api.quote(&said),
-            );
+            let verdict = if said == "RE" { Some(Verdict::Rejected) } else { Verdict::named_by_judge(&said) };
+            let said = self.api.quote(&said);
             let seconds = max_run_time.or(slowest.get(&id).copied());
-            let fate = match verdict {
-                Some(verdict) => Fate::Judged(Ruling { verdict, said, seconds, ..Ruling::default() }),
-                None => Fate::Lost(format!("the judge ended it with \"{said}\", which is no verdict")),
+            let result = match verdict {
+                Some(verdict) => {
+                    SubmissionResult::Judged(JudgeVerdict { verdict, said, seconds, ..JudgeVerdict::default() })
+                }
+                None => SubmissionResult::Lost(format!("the judge ended it with \"{said}\", which is no verdict")),
             };
-            self.setup.reporter.end(awaited[&submission_id], fate);
+            self.setup.reporter.end(awaited[&submission_id], result);
         }
         Ok(())
     }
 
     /// Returns when no more verdicts can come.
     pub(super) fn follow(&self) {
-        let (mut has_runs, mut failing_since, mut pause) = (true, None, LEAST_PAUSE);
+        let mut has_runs = true;
+        let mut failing_since = None;
+        let mut pause = LEAST_PAUSE;
         loop {
             thread::sleep(pause);
             let start = Instant::now();
@@ -87,7 +89,7 @@ impl Session {
             let why = format!("the judgements could not be read: {error}");
             pause = error.pause().unwrap_or(PAUSE_AFTER_FAILURE);
             let failing = failing_since.get_or_insert(start).elapsed();
-            if error.trouble == Trouble::Unauthorized || failing + pause > self.setup.patience {
+            if error.kind == ApiErrorKind::Unauthorized || failing + pause > self.setup.patience {
                 return self.setup.reporter.tell(JudgeEvent::Gone(why));
             }
             self.setup.reporter.tell(JudgeEvent::Finding(why));

@@ -13,7 +13,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Error, Timeout};
 
 use super::credentials::{Credentials, remedy};
-use crate::host::{Failure, Outcome, note};
+use crate::host::{Outcome, note};
 use crate::tools::loadtest::judge::quoted;
 
 /// The judgements of a hundred thousand submissions fit.
@@ -28,7 +28,7 @@ pub struct Api {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Trouble {
+pub enum ApiErrorKind {
     /// No request was sent.
     Unreachable,
     /// 429: the request was not taken, and may be sent again after this long.
@@ -45,7 +45,7 @@ pub enum Trouble {
 
 #[derive(Debug)]
 pub struct ApiError {
-    pub trouble: Trouble,
+    pub kind: ApiErrorKind,
     message: String,
 }
 
@@ -58,9 +58,9 @@ impl Display for ApiError {
 impl ApiError {
     /// How long to wait before a `GET` is repeated, if that could help.
     pub fn pause(&self) -> Option<Duration> {
-        match self.trouble {
-            Trouble::Busy(pause) => Some(pause),
-            Trouble::Unsure => Some(USUAL_PAUSE),
+        match self.kind {
+            ApiErrorKind::Busy(pause) => Some(pause),
+            ApiErrorKind::Unsure => Some(USUAL_PAUSE),
             _ => None,
         }
     }
@@ -71,7 +71,7 @@ impl Api {
     pub fn new(url: &str, patience: Duration) -> Outcome<Self> {
         // The URL is not shown, since it may hold a password.
         let uri = url.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
-        let refuse = |why: &str| Err(Failure::unable(format!("--clics: {why}")));
+        let refuse = |why: &str| Err(unable!("--clics: {why}"));
         let host = match uri.as_ref().and_then(Uri::host) {
             _ if url.contains('@') => return refuse(&format!("the URL must hold no credentials: {}", remedy())),
             Some(host) if !url.contains(['?', '#']) => host.trim_matches(['[', ']']),
@@ -127,55 +127,58 @@ impl Api {
         let field = |name| Some(reply.headers().get(name)?.to_str().ok()?.to_owned());
         let [date, retry, location] = [header::DATE, header::RETRY_AFTER, header::LOCATION].map(field);
         let date = date.and_then(|date| httpdate::parse_http_date(&date).ok()).unwrap_or_else(SystemTime::now);
-        let (status, text) = (reply.status(), reply.body_mut().with_config().limit(LONGEST_REPLY).read_to_vec());
+        let status = reply.status();
+        let text = reply.body_mut().with_config().limit(LONGEST_REPLY).read_to_vec();
         if status.is_success() {
             let parsed = serde_json::from_slice(&text.map_err(|error| self.failed(error))?);
             return parsed.map(|reply| (reply, date)).map_err(|error| ApiError {
-                trouble: Trouble::Unreadable,
+                kind: ApiErrorKind::Unreadable,
                 message: format!("the reply is not the Contest API's: {}", self.quote(&error.to_string())),
             });
         }
         let said = serde_json::from_slice::<Value>(&text.unwrap_or_default()).unwrap_or_default();
         let said = said["message"].as_str().map(|message| format!(": {}", self.quote(message))).unwrap_or_default();
-        let (trouble, advice) = match status.as_u16() {
+        let (kind, advice) = match status.as_u16() {
             401 if self.credentials.is_none() => {
-                (Trouble::Unauthorized, format!(": no credentials were given: {}", remedy()))
+                (ApiErrorKind::Unauthorized, format!(": no credentials were given: {}", remedy()))
             }
-            401 => (Trouble::Unauthorized, ": the credentials were refused".to_owned()),
+            401 => (ApiErrorKind::Unauthorized, ": the credentials were refused".to_owned()),
             429 => {
                 let pause = retry.and_then(|retry| {
                     let until = || httpdate::parse_http_date(&retry).ok()?.duration_since(date).ok();
                     retry.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into())).or_else(until)
                 });
-                (Trouble::Busy(pause.unwrap_or(USUAL_PAUSE).max(USUAL_PAUSE / 10)), String::new())
+                (ApiErrorKind::Busy(pause.unwrap_or(USUAL_PAUSE).max(USUAL_PAUSE / 10)), String::new())
             }
             300..400 => {
                 let target = self.quote(&location.unwrap_or_default());
-                (Trouble::Refused, format!(": the redirect to \"{target}\" is not followed"))
+                (ApiErrorKind::Refused, format!(": the redirect to \"{target}\" is not followed"))
             }
-            400..500 => (Trouble::Refused, said),
-            _ => (Trouble::Unsure, said),
+            400..500 => (ApiErrorKind::Refused, said),
+            _ => (ApiErrorKind::Unsure, said),
         };
-        Err(ApiError { trouble, message: format!("HTTP {status}{advice}") })
+        Err(ApiError { kind, message: format!("HTTP {status}{advice}") })
     }
 
     fn failed(&self, error: Error) -> ApiError {
-        let (trouble, message) = match error {
-            Error::BodyExceedsLimit(_) => (Trouble::Unreadable, "the reply is over the limit of 32 MiB".to_owned()),
+        let (kind, message) = match error {
+            Error::BodyExceedsLimit(_) => {
+                (ApiErrorKind::Unreadable, "the reply is over the limit of 32 MiB".to_owned())
+            }
             Error::Timeout(Timeout::Resolve | Timeout::Connect) | Error::HostNotFound | Error::ConnectionFailed => {
-                (Trouble::Unreachable, error.to_string())
+                (ApiErrorKind::Unreachable, error.to_string())
             }
             Error::Timeout(_) => {
-                (Trouble::Unsure, format!("no reply within {}", humantime::format_duration(self.timeout)))
+                (ApiErrorKind::Unsure, format!("no reply within {}", humantime::format_duration(self.timeout)))
             }
             Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
-                (Trouble::Unreachable, format!("{error} (SSL_CERT_FILE names a certificate authority to trust)"))
+                (ApiErrorKind::Unreachable, format!("{error} (SSL_CERT_FILE names a certificate authority to trust)"))
             }
             Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => {
-                (Trouble::Unreachable, error.to_string())
+                (ApiErrorKind::Unreachable, error.to_string())
             }
-            _ => (Trouble::Unsure, error.to_string()),
+            _ => (ApiErrorKind::Unsure, error.to_string()),
         };
-        ApiError { trouble, message: self.quote(&message) }
+        ApiError { kind, message: self.quote(&message) }
     }
 }

@@ -18,11 +18,11 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 use self::contest::{Contest, ContestLanguage};
 pub use self::credentials::netrc_file;
-use self::http::{Api, Trouble};
-use super::judge::{Fate, JudgeEvent, JudgeSetup, LiveJudge, Serial, extension, no_language};
+use self::http::{Api, ApiErrorKind};
+use super::judge::{JudgeEvent, JudgeSetup, LiveJudge, Serial, SubmissionResult, extension, no_language};
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome, lock};
-use crate::judge::package::Specimen;
+use crate::host::{Outcome, lock};
+use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Language, entry_point};
 
 /// So many submissions are uploaded at once. Others wait their turn, which counts as latency.
@@ -60,7 +60,7 @@ struct Receipt {
 }
 
 impl ClicsJudge {
-    pub fn open(url: &str, programs: &[Specimen], setup: JudgeSetup) -> Outcome<Self> {
+    pub fn open(url: &str, programs: &[ExpectedSubmission], setup: JudgeSetup) -> Outcome<Self> {
         let api = Api::new(url, setup.patience)?;
         let contest = Contest::inspect(url, &api, &setup)?;
         let (outbox, has_mail, awaited) = Default::default();
@@ -68,7 +68,7 @@ impl ClicsJudge {
         for work in std::iter::repeat_n(Session::upload as fn(&Session), UPLOADERS).chain([Session::follow as _]) {
             let session = Arc::clone(&session);
             let started = thread::Builder::new().spawn(move || work(&session));
-            started.map_err(|error| Failure::unable(format!("cannot start a thread: {error}")))?;
+            started.map_err(|error| unable!("cannot start a thread: {error}"))?;
         }
         let bodies = programs.iter().map(|program| (program.path.clone(), session.body(program))).collect();
         Ok(Self { session, bodies })
@@ -86,14 +86,15 @@ fn zipped(files: &[(String, Vec<u8>)]) -> std::io::Result<Vec<u8>> {
 
 impl Session {
     fn language(&self, file: &str) -> Option<&ContestLanguage> {
-        let (all, ids) = (&self.contest.languages, self.setup.language_ids(file, |language| language.code));
+        let all = &self.contest.languages;
+        let ids = self.setup.language_ids(file, |language| language.code);
         let is_chosen = self.setup.languages.iter().any(|(own, _)| own == extension(file));
         let by_extension = || all.iter().find(|language| language.extensions.iter().any(|own| own == extension(file)));
         all.iter().find(|language| ids.contains(&&*language.id)).or_else(|| by_extension().filter(|_| !is_chosen))
     }
 
     /// A failure is why the program cannot be sent.
-    fn body(&self, program: &Specimen) -> Result<Arc<str>, String> {
+    fn body(&self, program: &ExpectedSubmission) -> Result<Arc<str>, String> {
         let mut files = Vec::from_iter(program.files.iter().map(|(name, _)| name));
         // A file in no language that is known here, such as a header, comes last.
         files.sort_by_key(|file| Language::of(file.as_ref()).ok_or(()));
@@ -127,34 +128,42 @@ impl Session {
 
     /// A submission is sent again only after a 429, which says that it was not taken.
     fn upload(&self) {
-        let (url, reporter) = (format!("{}/submissions", self.contest.url), &self.setup.reporter);
+        let url = format!("{}/submissions", self.contest.url);
+        let reporter = &self.setup.reporter;
         loop {
             let (serial, body) = self.next_unsent();
-            let (reply, mut outbox) = (self.api.request::<Receipt>(&url, Some(&body)), lock(&self.outbox));
+            let reply = self.api.request::<Receipt>(&url, Some(&body));
+            let mut outbox = lock(&self.outbox);
             let Some(own_id) = outbox.sent.get_mut(&serial) else { continue };
             let error = match reply {
                 Ok((Receipt { id }, _)) => {
                     if let Some(earlier) = lock(&self.awaited).insert(own_id.insert(id).clone(), serial) {
-                        reporter.end(earlier, Fate::Lost("the server gave its id to another submission".to_owned()));
+                        reporter.end(
+                            earlier,
+                            SubmissionResult::Lost("the server gave its id to another submission".to_owned()),
+                        );
                     }
                     continue;
                 }
                 Err(error) => error,
             };
-            match error.trouble {
-                Trouble::Busy(pause) => {
+            match error.kind {
+                ApiErrorKind::Busy(pause) => {
                     outbox.resumes = outbox.resumes.max(Some(Instant::now() + pause));
                     outbox.unsent.insert(serial, body);
                     self.has_mail.notify_all();
                     reporter.tell(JudgeEvent::Note(format!("the server put off a submission: {error}")));
                 }
-                Trouble::Unsure | Trouble::Unreadable => {
-                    reporter.end(serial, Fate::Lost(format!("{error}; it may have arrived, so it is not sent again")));
+                ApiErrorKind::Unsure | ApiErrorKind::Unreadable => {
+                    reporter.end(
+                        serial,
+                        SubmissionResult::Lost(format!("{error}; it may have arrived, so it is not sent again")),
+                    );
                 }
-                trouble => {
-                    reporter.end(serial, Fate::Undelivered(error.to_string()));
+                kind => {
+                    reporter.end(serial, SubmissionResult::Undelivered(error.to_string()));
                     // More of these could lock the account.
-                    if trouble == Trouble::Unauthorized {
+                    if kind == ApiErrorKind::Unauthorized {
                         reporter.tell(JudgeEvent::Gone(error.to_string()));
                     }
                 }
@@ -168,11 +177,11 @@ impl LiveJudge for ClicsJudge {
         printable(&self.session.contest.url)
     }
 
-    fn refusal(&self, program: &Specimen) -> Option<String> {
+    fn refusal(&self, program: &ExpectedSubmission) -> Option<String> {
         self.bodies[&program.path].clone().err()
     }
 
-    fn submit(&mut self, serial: Serial, program: &Specimen) {
+    fn submit(&mut self, serial: Serial, program: &ExpectedSubmission) {
         lock(&self.session.outbox).unsent.extend(self.bodies[&program.path].clone().map(|body| (serial, body)));
         self.session.has_mail.notify_one();
     }

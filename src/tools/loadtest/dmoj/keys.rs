@@ -6,7 +6,7 @@ use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome, parse_yaml, read_text, secrets};
+use crate::host::{Outcome, parse_yaml, read_text, secrets};
 
 const VARIABLE: &str = "STONEMILL_DMOJ_KEY";
 
@@ -28,7 +28,7 @@ impl JudgeKeys {
             // The parser's own message could quote the key.
             parse_yaml(&text).map_err(|error| {
                 let line = error.location().map(|place| format!(":{}", place.line())).unwrap_or_default();
-                Failure::unable(format!("{}{line}: expected a judge's YAML, with its `id` and `key`", printable(path)))
+                unable!("{}{line}: expected a judge's YAML, with its `id` and `key`", printable(path))
             })
         };
         let mut known = configurations.iter().map(read).collect::<Outcome<Vec<JudgeIdentity>>>()?;
@@ -37,7 +37,7 @@ impl JudgeKeys {
         known.iter().for_each(|identity| secrets::hide(&identity.key));
         if known.is_empty() {
             let remedy = format!("give each judge's judge.yml with --judge-config, or set {VARIABLE} for them all");
-            return Err(Failure::unable(format!("--dmoj needs the judges' keys: {remedy}")));
+            return Err(unable!("--dmoj needs the judges' keys: {remedy}"));
         }
         Ok(Self(known))
     }

@@ -1,8 +1,8 @@
 //! DMOJ's judges connect out to a site's bridge. This stands in for that.
 
+mod judge_pool;
 mod keys;
 mod packet;
-mod roster;
 
 use std::io::{self, BufReader};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -14,14 +14,14 @@ use std::time::{Duration, Instant, SystemTime};
 use humantime::format_duration;
 use serde_json::json;
 
+use self::judge_pool::{JudgePool, Peer, Queued};
 pub use self::keys::JudgeKeys;
 use self::packet::{JudgePacket, cause};
-use self::roster::{Peer, Queued, Roster};
 use super::judge::{JudgeEvent, JudgeSetup, LiveJudge, Serial, no_language, only_file, quoted};
 use crate::engine::counted;
 use crate::host::text::printable;
-use crate::host::{Failure, Monitor, Outcome, lock, note};
-use crate::judge::package::Specimen;
+use crate::host::{Monitor, Outcome, lock, note};
+use crate::judge::package::ExpectedSubmission;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 const PING_EVERY: Duration = Duration::from_secs(5);
@@ -34,7 +34,7 @@ const MOST_CONNECTIONS: usize = 256;
 
 pub struct Bridge {
     address: SocketAddr,
-    roster: Arc<Mutex<Roster>>,
+    pool: Arc<Mutex<JudgePool>>,
 }
 
 impl Bridge {
@@ -47,41 +47,46 @@ impl Bridge {
         monitor: &dyn Monitor,
     ) -> Outcome<Self> {
         let port = address.strip_prefix(':').unwrap_or(address).parse::<u16>();
-        let failed = |error| Failure::unable(format!("cannot listen on {}: {error}", printable(address)));
+        let failed = |error| unable!("cannot listen on {}: {error}", printable(address));
         let listener = port.map_or_else(|_| TcpListener::bind(address), |port| TcpListener::bind(("127.0.0.1", port)));
         let (address, listener) =
             listener.and_then(|listener| Ok((listener.local_addr()?, listener))).map_err(failed)?;
 
         let (peers, queue) = Default::default();
-        let roster = Arc::new(Mutex::new(Roster { setup, peers, queue, deserted: None, refusal: None }));
-        let (accepted, pinged) = (Arc::clone(&roster), Arc::clone(&roster));
+        let pool = Arc::new(Mutex::new(JudgePool { setup, peers, queue, empty_since: None, refusal: None }));
+        let accepted = Arc::clone(&pool);
+        let pinged = Arc::clone(&pool);
         thread::Builder::new().spawn(move || accept(&listener, &keys, &accepted)).map_err(failed)?;
         thread::Builder::new().spawn(move || keep_watch(&pinged)).map_err(failed)?;
-        let bridge = Self { address, roster };
+        let bridge = Self { address, pool };
         bridge.wait_for(judges, monitor).map(|()| bridge)
     }
 
     fn wait_for(&self, judges: usize, monitor: &dyn Monitor) -> Outcome {
-        let (start, wanted, mut shown) = (Instant::now(), counted(judges as u64, "judge"), None);
+        let start = Instant::now();
+        let wanted = counted(judges, "judge");
+        let mut shown = None;
         monitor.suspend(&mut || note(format_args!("listening on {}, for {wanted}", self.address)));
         loop {
             thread::sleep(LOOK_EVERY);
-            let roster = lock(&self.roster);
-            let (JudgeSetup { problem_id, patience, .. }, connected) = (&roster.setup, roster.peers.len());
-            if let Some(Peer { id, problems, .. }) = roster.peers.values().find(|peer| !peer.has_problem(problem_id)) {
+            let pool = lock(&self.pool);
+            let JudgeSetup { problem_id, patience, .. } = &pool.setup;
+            let connected = pool.peers.len();
+            if let Some(Peer { id, problems, .. }) = pool.peers.values().find(|peer| !peer.has_problem(problem_id)) {
                 let known = quoted(&Vec::from_iter(problems.iter().map(|(name, _)| &name[..])).join(" "));
-                return Err(Failure::unable(format!(
+                return Err(unable!(
                     "the judge {id} has no problem \"{}\": give it the package, or name one of [{known}] with --problem-id",
                     printable(problem_id)
-                )));
+                ));
             } else if connected >= judges {
                 return Ok(());
             } else if start.elapsed() >= *patience {
-                let (waited, address) = (format_duration(*patience), self.address);
-                return Err(Failure::unable(format!("{connected} of {wanted} connected to {address} within {waited}")));
+                let waited = format_duration(*patience);
+                let address = self.address;
+                return Err(unable!("{connected} of {wanted} connected to {address} within {waited}"));
             }
-            let refusal = roster.refusal.clone();
-            drop(roster);
+            let refusal = pool.refusal.clone();
+            drop(pool);
             if refusal != shown {
                 monitor.suspend(&mut || refusal.iter().for_each(note));
                 shown = refusal;
@@ -90,19 +95,16 @@ impl Bridge {
         }
     }
 
-    fn queued(&self, program: &Specimen) -> Result<Queued, String> {
-        let ((file, source), roster) = (only_file(program)?, lock(&self.roster));
-        let executors = roster
-            .setup
-            .language_ids(file, |language| language.dmoj_executors)
-            .into_iter()
-            .map(str::to_owned)
-            .collect();
+    fn queued(&self, program: &ExpectedSubmission) -> Result<Queued, String> {
+        let (file, source) = only_file(program)?;
+        let pool = lock(&self.pool);
+        let executors =
+            pool.setup.language_ids(file, |language| language.dmoj_executors).into_iter().map(str::to_owned).collect();
         Ok(Queued { executors, source: String::from_utf8_lossy(source).into_owned() })
     }
 }
 
-fn accept(listener: &TcpListener, keys: &JudgeKeys, roster: &Mutex<Roster>) {
+fn accept(listener: &TcpListener, keys: &JudgeKeys, pool: &Mutex<JudgePool>) {
     let open = &AtomicUsize::new(0);
     thread::scope(|scope| {
         for (connection, stream) in listener.incoming().enumerate() {
@@ -111,7 +113,7 @@ fn accept(listener: &TcpListener, keys: &JudgeKeys, roster: &Mutex<Roster>) {
                 continue;
             };
             let served = thread::Builder::new().spawn_scoped(scope, move || {
-                serve(connection, &stream, keys, roster);
+                serve(connection, &stream, keys, pool);
                 open.fetch_sub(1, Ordering::Relaxed);
             });
             open.fetch_add(served.is_ok().into(), Ordering::Relaxed);
@@ -134,41 +136,42 @@ fn shake_hands(stream: &TcpStream, keys: &JudgeKeys) -> io::Result<Peer> {
     }
     stream.set_read_timeout(Some(LONGEST_SILENCE))?;
     packet::write(stream, &json!({ "name": "handshake-success" }))?;
-    let (stream, executors) = (stream.try_clone()?, executors.into_keys().collect());
+    let stream = stream.try_clone()?;
+    let executors = executors.into_keys().collect();
     Ok(Peer { id: quoted(&id), stream, problems, executors, work: None })
 }
 
 /// Hears one judge until it goes.
-fn serve(connection: usize, stream: &TcpStream, keys: &JudgeKeys, roster: &Mutex<Roster>) {
+fn serve(connection: usize, stream: &TcpStream, keys: &JudgeKeys, pool: &Mutex<JudgePool>) {
     let peer = stream.peer_addr().map(|peer| peer.ip().to_string()).unwrap_or_default();
-    match (shake_hands(stream, keys), &mut *lock(roster)) {
-        (Ok(peer), roster) => {
-            roster.peers.insert(connection, peer);
-            roster.deserted = None;
-            roster.dispatch();
+    match (shake_hands(stream, keys), &mut *lock(pool)) {
+        (Ok(peer), pool) => {
+            pool.peers.insert(connection, peer);
+            pool.empty_since = None;
+            pool.dispatch();
         }
-        (Err(error), roster) => {
+        (Err(error), pool) => {
             let refusal = format!("a connection from {peer} was refused: {}", cause(&error));
-            roster.refusal = Some(refusal.clone());
-            return roster.setup.reporter.tell(JudgeEvent::Note(refusal));
+            pool.refusal = Some(refusal.clone());
+            return pool.setup.reporter.tell(JudgeEvent::Note(refusal));
         }
     }
     let mut reader = BufReader::new(stream);
     loop {
         match packet::read(&mut reader) {
-            Ok(envelope) => lock(roster).take(connection, envelope),
-            Err(error) => return lock(roster).remove(connection, &error),
+            Ok(envelope) => lock(pool).take(connection, envelope),
+            Err(error) => return lock(pool).remove(connection, &error),
         }
     }
 }
 
 /// Pings the judges, and ends the run if all have gone and none comes back.
-fn keep_watch(roster: &Mutex<Roster>) {
+fn keep_watch(pool: &Mutex<JudgePool>) {
     let mut pinged = Instant::now();
     loop {
         thread::sleep(4 * LOOK_EVERY);
-        let Roster { setup, peers, deserted, .. } = &*lock(roster);
-        if deserted.is_some_and(|since| since.elapsed() >= setup.patience) {
+        let JudgePool { setup, peers, empty_since, .. } = &*lock(pool);
+        if empty_since.is_some_and(|since| since.elapsed() >= setup.patience) {
             let waited = format_duration(setup.patience);
             setup.reporter.tell(JudgeEvent::Gone(format!("no judge was connected for {waited}")));
         } else if pinged.elapsed() >= PING_EVERY {
@@ -184,33 +187,35 @@ impl LiveJudge for Bridge {
         format!("DMOJ at {}", self.address)
     }
 
-    fn refusal(&self, program: &Specimen) -> Option<String> {
+    fn refusal(&self, program: &ExpectedSubmission) -> Option<String> {
         let executors = match self.queued(program) {
             Ok(queued) => queued.executors,
             Err(why) => return Some(why),
         };
         let can_run = |peer: &Peer| executors.iter().any(|executor| peer.executors.contains(executor));
-        (!lock(&self.roster).peers.values().any(can_run)).then(|| no_language(&program.files[0].0))
+        (!lock(&self.pool).peers.values().any(can_run)).then(|| no_language(&program.files[0].0))
     }
 
-    fn submit(&mut self, serial: Serial, program: &Specimen) {
-        let (queued, mut roster) = (self.queued(program), lock(&self.roster));
-        roster.queue.extend(queued.map(|queued| (serial, queued)));
-        roster.dispatch();
+    fn submit(&mut self, serial: Serial, program: &ExpectedSubmission) {
+        let queued = self.queued(program);
+        let mut pool = lock(&self.pool);
+        pool.queue.extend(queued.map(|queued| (serial, queued)));
+        pool.dispatch();
     }
 
     fn forget(&mut self, serial: Serial) {
-        let mut roster = lock(&self.roster);
-        roster.queue.remove(&serial);
-        roster.withdraw(|own| own == serial);
+        let mut pool = lock(&self.pool);
+        pool.queue.remove(&serial);
+        pool.withdraw(|own| own == serial);
     }
 }
 
 impl Drop for Bridge {
     fn drop(&mut self) {
-        lock(&self.roster).queue.clear();
-        lock(&self.roster).withdraw(|_| true);
-        let (start, is_busy) = (Instant::now(), || lock(&self.roster).peers.values().any(|peer| peer.work.is_some()));
+        lock(&self.pool).queue.clear();
+        lock(&self.pool).withdraw(|_| true);
+        let start = Instant::now();
+        let is_busy = || lock(&self.pool).peers.values().any(|peer| peer.work.is_some());
         while is_busy() && start.elapsed() < STOPPING_TIME {
             thread::sleep(LOOK_EVERY);
         }

@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::judge::Verdict;
-use crate::tools::loadtest::judge::{Fate, Ruling, quoted};
+use crate::tools::loadtest::judge::{JudgeVerdict, SubmissionResult, quoted};
 
 /// Packed or not.
 const LONGEST: u64 = 8 << 20;
@@ -89,12 +89,12 @@ impl Grading {
         }
     }
 
-    pub fn fate(self, judge: &str) -> Fate {
+    pub fn result(self, judge: &str) -> SubmissionResult {
         let (said, detail) = self.failure.unwrap_or(("AC", None));
         match Verdict::named_by_judge(said) {
-            _ if self.cases == 0 => Fate::Lost(format!("the judge {judge} ran no test")),
-            None => Fate::Lost(format!("the judge {judge} had an internal error")),
-            Some(verdict) => Fate::Judged(Ruling {
+            _ if self.cases == 0 => SubmissionResult::Lost(format!("the judge {judge} ran no test")),
+            None => SubmissionResult::Lost(format!("the judge {judge} had an internal error")),
+            Some(verdict) => SubmissionResult::Judged(JudgeVerdict {
                 verdict,
                 said: said.to_owned(),
                 seconds: Some(self.seconds),
@@ -108,7 +108,9 @@ impl Grading {
 
 pub fn read(stream: &mut impl Read) -> io::Result<Envelope> {
     let too_long = || io::Error::other("it sent a packet over the limit of 8 MiB");
-    let (mut header, mut packed, mut text) = ([0; 4], Vec::new(), Vec::new());
+    let mut header = [0; 4];
+    let mut packed = Vec::new();
+    let mut text = Vec::new();
     stream.read_exact(&mut header)?;
     let len = Some(u32::from_be_bytes(header).into()).filter(|&len| len <= LONGEST).ok_or_else(too_long)?;
     if (stream.take(len).read_to_end(&mut packed)? as u64) < len {

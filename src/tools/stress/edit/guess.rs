@@ -58,9 +58,12 @@ impl ListForm {
 
 impl<'a> Guesser<'a> {
     fn new(text: &'a [u8]) -> Self {
-        let (mut outline, mut lines, mut at) = (Outline::default(), Vec::new(), 0);
+        let mut outline = Outline::default();
+        let mut lines = Vec::new();
+        let mut at = 0;
         for line in text.split_inclusive(|&byte| byte == b'\n') {
-            let (start, first) = (at as u32, outline.items.len());
+            let start = at as u32;
+            let first = outline.items.len();
             for word in line.split_inclusive(u8::is_ascii_whitespace) {
                 let bare = word.trim_ascii_end();
                 let number = str::from_utf8(bare).ok().and_then(|bare| bare.parse::<i64>().ok());
@@ -139,9 +142,10 @@ impl<'a> Guesser<'a> {
 
     /// The lines of each case, if the text is a count and then so many headers with their lists.
     fn cases(&self) -> Option<Vec<Range<usize>>> {
-        let (count, end) =
-            (self.lines.first().filter(|line| line.items == (0..1)).map(|_| self.count(0))?, self.lines.len());
-        let (mut cases, mut line) = (Vec::new(), 1);
+        let count = self.lines.first().filter(|line| line.items == (0..1)).map(|_| self.count(0))?;
+        let end = self.lines.len();
+        let mut cases = Vec::new();
+        let mut line = 1;
         while line < end && cases.len() < count {
             let next = self.interpretations(&self.counts(line), line + 1..end, &[]).1;
             cases.push(std::mem::replace(&mut line, next)..next);
@@ -175,7 +179,8 @@ impl<'a> Guesser<'a> {
     }
 
     fn tie(&mut self, count: usize, line: usize, form: ListForm) {
-        let (list, dimension) = (List::whole(self.list_in(line, form)), self.outline.counted_by(count));
+        let list = List::whole(self.list_in(line, form));
+        let dimension = self.outline.counted_by(count);
         self.outline.dimensions[dimension].lists.push(list);
     }
 
@@ -189,7 +194,10 @@ impl<'a> Guesser<'a> {
     }
 
     fn mark_blocks(&mut self, lines: Range<usize>) {
-        let (mut line, mut part, mut counts, mut loose) = (lines.start, 0, Vec::new(), Vec::new());
+        let mut line = lines.start;
+        let mut part = 0;
+        let mut counts = Vec::new();
+        let mut loose = Vec::new();
         while line < lines.end {
             // A header may take a line for each count.
             counts.extend(self.counts(line));
@@ -299,7 +307,8 @@ impl<'a> Guesser<'a> {
         }));
         for place in 0..self.outline.items.len() {
             let item = &mut self.outline.items[place];
-            let (span, is_long) = (item.span.clone(), item.text(self.text).len() > 3);
+            let span = item.span.clone();
+            let is_long = item.text(self.text).len() > 3;
             if let (Some(value), None, Some(&[least, most])) = (item.value(), item.indexes, ranges.get(&item.site)) {
                 item.kind = ItemKind::Integer { value, least, most };
             }

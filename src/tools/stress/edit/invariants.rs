@@ -75,7 +75,8 @@ fn of_column(column: &[&Item], text: &[u8]) -> [(&'static str, bool); 4] {
 }
 
 fn of_graph(edges: &[(i64, i64)], vertices: usize) -> [(&'static str, bool); 10] {
-    let (mut components, mut sides) = (UnionFind::default(), UnionFind::default());
+    let mut components = UnionFind::default();
+    let mut sides = UnionFind::default();
     let joins = edges.iter().filter(|&&(from, to)| components.join(from, to)).count();
     // Each vertex stands for its two possible sides.
     let side = |vertex: i64, side: i64| vertex.wrapping_mul(2).wrapping_add(side);
@@ -102,7 +103,8 @@ fn of_graph(edges: &[(i64, i64)], vertices: usize) -> [(&'static str, bool); 10]
 
 /// Kahn's algorithm.
 fn is_acyclic(edges: &[(i64, i64)]) -> bool {
-    let (mut sorted, mut arriving) = (edges.to_vec(), foldhash::HashMap::<i64, usize>::default());
+    let mut sorted = edges.to_vec();
+    let mut arriving = foldhash::HashMap::<i64, usize>::default();
     sorted.sort_unstable();
     edges.iter().for_each(|&(_, to)| *arriving.entry(to).or_default() += 1);
     let mut ready = Vec::from_iter(sorted.iter().map(|&(from, _)| from).filter(|from| !arriving.contains_key(from)));

@@ -33,7 +33,9 @@ impl Outlined {
 
     /// A splice that starts within another is left out.
     pub fn spliced(&self, splices: impl IntoIterator<Item = Splice>) -> Vec<u8> {
-        let (mut splices, mut text, mut done) = (Vec::from_iter(splices), Vec::new(), 0);
+        let mut splices = Vec::from_iter(splices);
+        let mut text = Vec::new();
+        let mut done = 0;
         splices.sort_by_key(|(span, new)| (span.start, std::cmp::Reverse(span.end), new.len()));
         for (span, new) in splices {
             if span.start >= done {
@@ -78,7 +80,8 @@ impl UnionFind {
 
     /// False if they were in one set already.
     fn join(&mut self, a: i64, b: i64) -> bool {
-        let (a, b) = (self.find(a), self.find(b));
+        let a = self.find(a);
+        let b = self.find(b);
         a != b && self.0.insert(a.max(b), a.min(b)).is_none()
     }
 }

@@ -83,7 +83,8 @@ impl Outlined {
 
     /// With new values for all items of one site.
     fn redrawn(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
-        let (model, way) = (self.any_item(random)?, random.up_to(5));
+        let model = self.any_item(random)?;
+        let way = random.up_to(5);
         let peers = Vec::from_iter(self.peers(model));
         let letters = Vec::from_iter(peers.iter().flat_map(|peer| peer.text(&self.text)).take(1 << 10).copied());
         Some(self.spliced(peers.iter().map(|item| match item.bounds() {
@@ -97,10 +98,10 @@ impl Outlined {
 
     fn with_item_changed(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         let item = self.any_item(random)?;
-        let stranger = self.any_item(random).filter(|other| other.value().is_some() == item.value().is_some());
+        let other_item = self.any_item(random).filter(|other| other.value().is_some() == item.value().is_some());
         let own = random.pick(&Vec::from_iter(self.peers(item)));
-        let (peer, mut new) =
-            (stranger.filter(|_| random.up_to(3) == 1).unwrap_or(own), item.text(&self.text).to_vec());
+        let peer = other_item.filter(|_| random.up_to(3) == 1).unwrap_or(own);
+        let mut new = item.text(&self.text).to_vec();
         let place = below(random, new.len());
         match (item.kind, random.up_to(8)) {
             (_, 1) | (ItemKind::Word, 2 | 3) => new = peer.text(&self.text).to_vec(),

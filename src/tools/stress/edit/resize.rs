@@ -24,7 +24,8 @@ impl Renumbering {
 fn rounds_of(list: &List, dimension: &Dimension, units: &Range<usize>) -> Range<usize> {
     let at = |unit: usize| unit as i128 * list.step as i128;
     let missing = if list.extent == ListExtent::First { 0 } else { at(dimension.len) - list.len() as i128 };
-    let (start, end) = (at(units.start) - missing, at(units.end) - missing);
+    let start = at(units.start) - missing;
+    let end = at(units.end) - missing;
     // A list of `n - 1` has no round for the first unit, and gives another.
     let shift = if list.extent == ListExtent::All { (-start).max(0) } else { 0 };
     let [start, end] = [start, end].map(|round| (round + shift).clamp(0, list.len() as i128) as usize);
@@ -59,10 +60,12 @@ impl Outlined {
 
     /// The splices that remove `units`. `None` if there is nothing to renumber in that way.
     pub fn removal(&self, place: usize, units: Range<usize>, renumbering: Renumbering) -> Option<Vec<Splice>> {
-        let (dimension, removed) = (&self.outline.dimensions[place], units.len() as i64);
+        let dimension = &self.outline.dimensions[place];
+        let removed = units.len() as i64;
         let cuts = dimension.lists.iter().filter_map(|list| span_of(list, rounds_of(list, dimension, &units)));
         let mut splices = Vec::from_iter(cuts.map(|span| (span, Vec::new())));
-        let (len, [start, end]) = (dimension.len - units.len(), [units.start, units.end].map(|unit| unit as i64));
+        let len = dimension.len - units.len();
+        let [start, end] = [units.start, units.end].map(|unit| unit as i64);
         let moved = |(item, old): (&Item, i64)| {
             let unit = old.saturating_sub(base(item));
             let (least, most) = item.bounds()?.into_inner();
@@ -84,7 +87,8 @@ impl Outlined {
     }
 
     fn contraction(&self, place: usize, units: &Range<usize>, cuts: &[Splice]) -> Option<Vec<Splice>> {
-        let (dimensions, items) = (&self.outline.dimensions, &self.outline.items);
+        let dimensions = &self.outline.dimensions;
+        let items = &self.outline.items;
         let is_flat = |list: &&List| matches!(list.rounds, Rounds::Spans { is_flat: true, .. });
         let rows = dimensions[place].lists.iter().filter(is_flat).flat_map(|list| {
             rounds_of(list, &dimensions[place], units).map(|round| &items[self.outline.within(&list.round(round))])

@@ -50,10 +50,12 @@ impl Outlined {
 
     /// Each round becomes a copy of some round.
     fn reordered(&self, list: &List, arrangement: Arrangement, random: &mut SplitMix64) -> Option<Vec<Splice>> {
-        let (len, is_word) = (list.len(), matches!(list.rounds, Rounds::Letters(_)));
+        let len = list.len();
+        let is_word = matches!(list.rounds, Rounds::Letters(_));
         let keys = if is_word { None } else { Some(self.outline.columns(list).into_iter().next()?) };
         let key = |&round: &usize| (keys.as_ref().and_then(|keys| keys[round].value()), self.bytes(&list.round(round)));
-        let (mut order, period) = (Vec::from_iter(0..len), 1 + random.up_to(3) as usize);
+        let mut order = Vec::from_iter(0..len);
+        let period = 1 + random.up_to(3) as usize;
         match arrangement {
             Palindrome => order.iter_mut().for_each(|round| *round = (len - 1 - *round).min(*round)),
             Periodic => order.iter_mut().for_each(|round| *round %= period),
@@ -72,7 +74,8 @@ impl Outlined {
         let Rounds::Letters(span) = &list.rounds else { return None };
         let is_used = |pair: &&[u8; 2]| self.bytes(span).iter().any(|letter| pair.contains(letter));
         let pairs = Vec::from_iter([b"()", b"[]", b"{}", b"<>"].into_iter().filter(is_used));
-        let (len, mut open) = (Some(span.len() & !1).filter(|_| !pairs.is_empty())?, Vec::new());
+        let len = Some(span.len() & !1).filter(|_| !pairs.is_empty())?;
+        let mut open = Vec::new();
         let letters = (0..len).map(|place| {
             let must_close = open.len() == len - place;
             open.pop_if(|_| must_close || random.up_to(2) == 1).unwrap_or_else(|| {

@@ -165,7 +165,8 @@ pub fn filter(has_signals: bool) -> Result<BpfProgram, BackendError> {
         .into_iter()
         .map(|(number, _, rules)| Ok((number, rules.into_iter().map(rule).collect::<Result<_, _>>()?)));
     // seccompiler has no action that notifies a listener, so `Trace` stands in for it.
-    let (rules, stand_in) = (rules.collect::<Result<_, _>>()?, SeccompAction::Trace(0));
+    let rules = rules.collect::<Result<_, _>>()?;
+    let stand_in = SeccompAction::Trace(0);
     let listed = SeccompFilter::new(rules, SeccompAction::Allow, stand_in, std::env::consts::ARCH.try_into()?)?;
     let mut program = BpfProgram::try_from(listed)?;
 

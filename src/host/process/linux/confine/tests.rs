@@ -13,7 +13,8 @@ fn without_landlocks_help_a_program_signals_only_its_own_processes() {
     let (entry, pending) = Confinement::with_signals_scoped(Vec::new(), false).unwrap().into_halves();
     // Signal 0 is checked as any other is, and does nothing.
     let script = "kill -0 $$ && echo itself; kill -0 0 && echo group; kill -0 $PPID || echo not the parent";
-    let (mut command, mut entry) = (Command::new("sh"), Some(entry));
+    let mut command = Command::new("sh");
+    let mut entry = Some(entry);
     command.args(["-c", script]).stdout(Stdio::piped()).stderr(Stdio::null());
     // SAFETY: the hook takes no lock but the allocator's, which the C library hands over in a fork.
     unsafe { command.pre_exec(move || entry.take().unwrap().enter()) };

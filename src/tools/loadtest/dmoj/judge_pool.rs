@@ -11,7 +11,7 @@ use strip_ansi_escapes::strip_str;
 use super::packet::{self, Envelope, Grading, JudgePacket, ProblemList};
 use crate::host::text::last_line;
 use crate::judge::Verdict;
-use crate::tools::loadtest::judge::{Fate, JudgeEvent, JudgeSetup, Ruling, Serial, quoted};
+use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, JudgeVerdict, Serial, SubmissionResult, quoted};
 
 pub struct Peer {
     pub id: String,
@@ -27,13 +27,13 @@ pub struct Queued {
     pub source: String,
 }
 
-pub struct Roster {
+pub struct JudgePool {
     pub setup: JudgeSetup,
     /// By the order of their connections.
     pub peers: BTreeMap<usize, Peer>,
     pub queue: BTreeMap<Serial, Queued>,
     /// When the last judge left, if none has come since.
-    pub deserted: Option<Instant>,
+    pub empty_since: Option<Instant>,
     /// What was last turned away, and why.
     pub refusal: Option<String>,
 }
@@ -51,7 +51,7 @@ impl Peer {
     }
 }
 
-impl Roster {
+impl JudgePool {
     /// Gives each idle judge the oldest submission that it can run.
     pub fn dispatch(&mut self) {
         let JudgeSetup { problem_id, limits, .. } = &self.setup;
@@ -84,7 +84,7 @@ impl Roster {
         if submission.is_some() && submission != work.as_ref().map(|(serial, _)| serial + 1) {
             return;
         }
-        let fate = match (packet, work.as_mut()) {
+        let result = match (packet, work.as_mut()) {
             (JudgePacket::SupportedProblems { problems: new }, _) => {
                 *problems = new;
                 None
@@ -93,25 +93,33 @@ impl Roster {
                 cases.into_iter().for_each(|case| grading.add(case));
                 None
             }
-            (JudgePacket::GradingEnd, Some((_, grading))) => Some(std::mem::take(grading).fate(id)),
+            (JudgePacket::GradingEnd, Some((_, grading))) => Some(std::mem::take(grading).result(id)),
             (JudgePacket::CompileError { log }, _) => {
                 // DMOJ has its compilers write for a terminal.
                 let detail = log.lines().find(|line| line.contains("error")).map(|line| quoted(&strip_str(line)));
-                let (said, judge) = (Verdict::CompileError.to_string(), Some(id.clone()));
-                Some(Fate::Judged(Ruling { verdict: Verdict::CompileError, said, judge, detail, ..Ruling::default() }))
+                let said = Verdict::CompileError.to_string();
+                let judge = Some(id.clone());
+                Some(SubmissionResult::Judged(JudgeVerdict {
+                    verdict: Verdict::CompileError,
+                    said,
+                    judge,
+                    detail,
+                    ..JudgeVerdict::default()
+                }))
             }
-            (JudgePacket::InternalError { message }, _) => {
-                Some(Fate::Lost(format!("the judge {id} had an internal error{}", last_line(&strip_str(message)))))
-            }
+            (JudgePacket::InternalError { message }, _) => Some(SubmissionResult::Lost(format!(
+                "the judge {id} had an internal error{}",
+                last_line(&strip_str(message))
+            ))),
             (JudgePacket::SubmissionTerminated, _) => {
-                Some(Fate::Lost(format!("the judge {id} ended it with no verdict")))
+                Some(SubmissionResult::Lost(format!("the judge {id} ended it with no verdict")))
             }
             _ => return,
         };
-        if let Some(fate) = fate
+        if let Some(result) = result
             && let Some((serial, _)) = work.take()
         {
-            self.setup.reporter.end(serial, fate);
+            self.setup.reporter.end(serial, result);
         }
         self.dispatch();
     }
@@ -120,9 +128,11 @@ impl Roster {
         let Some(Peer { id, work, .. }) = self.peers.remove(&connection) else { return };
         self.setup.reporter.tell(JudgeEvent::Finding(format!("the judge {id} dropped: {}", packet::cause(error))));
         if let Some((serial, _)) = work {
-            self.setup.reporter.end(serial, Fate::Lost(format!("the judge {id} dropped while it was judging")));
+            self.setup
+                .reporter
+                .end(serial, SubmissionResult::Lost(format!("the judge {id} dropped while it was judging")));
         }
-        self.deserted = self.peers.is_empty().then(Instant::now);
+        self.empty_since = self.peers.is_empty().then(Instant::now);
     }
 
     pub fn withdraw(&mut self, is_unwanted: impl Fn(Serial) -> bool) {

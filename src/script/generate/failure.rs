@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::script::language::Extract;
+use crate::script::language::SourceSpan;
 
 /// How often a round is tried, and how much more often for each tuple that a new one must differ from.
 pub const ROUND_TRIES: usize = 40;
@@ -14,18 +14,18 @@ pub enum Severity {
     /// Only a fresh attempt can help.
     Stuck,
     TooLarge,
-    Hopeless,
+    Impossible,
 }
 
 /// Why a command could not be met.
 #[derive(Debug)]
-pub struct Setback {
-    pub at: Option<Extract>,
+pub struct AttemptFailure {
+    pub at: Option<SourceSpan>,
     pub cause: Cow<'static, str>,
     pub severity: Severity,
 }
 
-impl<T: Into<Cow<'static, str>>> From<T> for Setback {
+impl<T: Into<Cow<'static, str>>> From<T> for AttemptFailure {
     fn from(cause: T) -> Self {
         Self { at: None, cause: cause.into(), severity: Severity::Unmet(ROUND_TRIES) }
     }

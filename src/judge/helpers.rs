@@ -27,7 +27,7 @@ impl Reply {
     }
 
     /// Whether it came to a verdict of its own. One that was killed or was refused something did not.
-    pub fn is_unhindered(&self) -> bool {
+    pub fn ended_by_itself(&self) -> bool {
         matches!(self.finished.end, End::Exit(_) | End::Signal(_)) && self.finished.refusal.is_none()
     }
 
@@ -38,7 +38,7 @@ impl Reply {
 }
 
 /// `bytes` is the size of all that it may read.
-pub fn consult(mut run: Run, bytes: u64, scratch: &ScratchFolder) -> Outcome<Reply> {
+pub fn run_helper(mut run: Run, bytes: u64, scratch: &ScratchFolder) -> Outcome<Reply> {
     let path = scratch.path("printed");
     run.output = Some(path.clone().into());
     run.bounds.kill_after += Duration::from_secs(bytes / BYTES_A_SECOND);

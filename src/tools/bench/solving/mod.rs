@@ -6,9 +6,9 @@ use std::num::NonZeroUsize;
 
 pub use self::stages::Stage;
 use super::report::{BenchForm, Measurements};
-use super::rival::{Race, Rival};
+use super::rival::{Rival, RivalTerms};
 use super::rounds::BenchSettings;
-use super::row::{Row, Stopwatch, Subject};
+use super::row::{Row, Subject, TimeOnce};
 use super::workload::Workload;
 use crate::engine::Kernel;
 use crate::host::{Monitor, Outcome, Pool};
@@ -16,7 +16,7 @@ use crate::judge::Problem;
 
 /// A row, as `--rows` names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Rung {
+pub enum RowChoice {
     /// Bring in the text by mapping, as `solve` does
     Mmap,
     /// The same, as `solve --io read` does
@@ -36,10 +36,10 @@ pub enum Rung {
 }
 
 #[derive(Debug)]
-pub struct Ladder<'a> {
+pub struct SolveBench<'a> {
     pub problem: &'a Problem,
     pub workload: Workload,
-    pub rungs: Vec<Rung>,
+    pub choices: Vec<RowChoice>,
     /// Several are taken as they are. One, or by default the count of cores, is the top of 1, 2, 4 ….
     pub threads: Vec<NonZeroUsize>,
     pub checks_rivals: bool,
@@ -58,9 +58,10 @@ fn thread_counts(given: &[NonZeroUsize]) -> Vec<usize> {
     counts
 }
 
-impl Ladder<'_> {
+impl SolveBench<'_> {
     pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<Measurements> {
-        let (threads, is_compressed) = (thread_counts(&self.threads), self.workload.source().is_compressed());
+        let threads = thread_counts(&self.threads);
+        let is_compressed = self.workload.source().is_compressed();
         let most = threads[threads.len() - 1];
         let solver = self.problem.solver()?;
         // This also brings it into the page cache.
@@ -78,37 +79,39 @@ impl Ladder<'_> {
         let times_stored = is_compressed && stages.contains(&(Stage::ReadMapped, most));
         stages.extend(times_stored.then_some((Stage::ReadStored, most)));
         let mut rows = Vec::from_iter(stages.into_iter().map(|(stage, threads)| {
-            let stopwatch = move |row: &mut Row| {
+            let time_once = move |row: &mut Row| {
                 stage.measure(solver, &self.workload, threads).map(|sample| row.samples.push(sample))
             };
-            (Row::new(stage.name(), Subject::Stage(stage, threads), bytes), Box::new(stopwatch) as Stopwatch<'_>)
+            (Row::new(stage.name(), Subject::Stage(stage, threads), bytes), Box::new(time_once) as TimeOnce<'_>)
         }));
 
         let checked_by = self.checks_rivals.then_some(self.problem);
-        let race = Race { workload: &self.workload, bytes, time_limit: settings.rival_time_limit, checked_by };
+        let terms = RivalTerms { workload: &self.workload, bytes, time_limit: settings.rival_time_limit, checked_by };
         for rival in own.iter().chain(&settings.rivals) {
-            rows.push(race.enter(rival, monitor)?);
+            rows.push(terms.enter(rival, monitor)?);
         }
 
         let (mut rows, cache) = settings.measure(&self.workload, rows, monitor)?;
         let stored = rows.extract_if(.., |row| row.subject == Subject::Stage(Stage::ReadStored, most)).last();
-        let (problem, checked) = (self.problem.name.clone(), self.checks_rivals);
-        let form = BenchForm::Ladder { problem, is_compressed, stored: stored.map(Box::new), checked };
+        let problem = self.problem.name.clone();
+        let checked = self.checks_rivals;
+        let form = BenchForm::Solving { problem, is_compressed, stored: stored.map(Box::new), checked };
         Ok(Measurements { bytes, ..Measurements::new(form, &self.workload, settings, cache, rows) })
     }
 
     fn stages(&self) -> Vec<Stage> {
         let all = [
-            (Rung::Mmap, Stage::ReadMapped),
-            (Rung::Read, Stage::Read),
-            (Rung::Pipe, Stage::ReadPipe),
-            (Rung::Scan, Stage::Scan(Kernel::best())),
-            (Rung::Portable, Stage::Scan(Kernel::PORTABLE)),
-            (Rung::Solve, Stage::Solve),
-            (Rung::Write, Stage::SolveToFile),
+            (RowChoice::Mmap, Stage::ReadMapped),
+            (RowChoice::Read, Stage::Read),
+            (RowChoice::Pipe, Stage::ReadPipe),
+            (RowChoice::Scan, Stage::Scan(Kernel::best())),
+            (RowChoice::Portable, Stage::Scan(Kernel::PORTABLE)),
+            (RowChoice::Solve, Stage::Solve),
+            (RowChoice::Write, Stage::SolveToFile),
         ];
-        let is_wanted = |rung: Rung| self.rungs.contains(&rung) || self.rungs.contains(&Rung::All);
-        let mut stages = Vec::from_iter(all.into_iter().filter_map(|(rung, stage)| is_wanted(rung).then_some(stage)));
+        let is_wanted = |choice: RowChoice| self.choices.contains(&choice) || self.choices.contains(&RowChoice::All);
+        let mut stages =
+            Vec::from_iter(all.into_iter().filter_map(|(choice, stage)| is_wanted(choice).then_some(stage)));
         stages.dedup();
         stages
     }

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use super::Package;
-use super::expected::{MANIFEST, Manifest, Specimen, Specimens};
+use super::expected::{ExpectedSubmission, ExpectedSubmissions, MANIFEST, Manifest};
 use super::metadata::LIMIT_RANGE;
 use super::rules::Submission;
 use super::tree::{PackageTree, program_files};
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Outcome, reading};
 use crate::judge::limits::{RunLimits, StatedLimits};
 use crate::judge::verdict::Verdict;
 
@@ -22,7 +22,7 @@ fn manifest(tree: &PackageTree) -> Outcome<Option<(Manifest, RunLimits)>> {
     if !tree.path(MANIFEST).exists() {
         return Ok(None);
     }
-    let invalid = |cause: String| Failure::unable(format!("{}: {}", tree.title(MANIFEST), printable(cause)));
+    let invalid = |cause: String| unable!("{}: {}", tree.title(MANIFEST), printable(cause));
     let manifest: Manifest =
         serde_json::from_slice(&tree.read(MANIFEST)?).map_err(|error| invalid(error.to_string()))?;
     let Manifest { version, limits: StatedLimits { time_seconds, memory_mib, output_mib }, .. } = manifest;
@@ -77,7 +77,8 @@ impl Package {
     }
 
     fn read_program(&self, path: &str) -> Outcome<Vec<(String, Vec<u8>)>> {
-        let (program, mut bytes) = (self.tree.path(path), 0);
+        let program = self.tree.path(path);
+        let mut bytes = 0;
         let read = |entry: Result<walkdir::DirEntry, walkdir::Error>| -> std::io::Result<_> {
             let entry = entry?;
             bytes += entry.metadata()?.len();
@@ -88,13 +89,10 @@ impl Package {
             let name = parts[parts.len() - entry.depth().max(1)..].join("/");
             Ok((name, self.metadata.substitute(&std::fs::read(entry.path())?)))
         };
-        program_files(&program)
-            .map(read)
-            .collect::<Result<_, _>>()
-            .map_err(|error| Failure::reading(self.tree.title(path), error))
+        program_files(&program).map(read).collect::<Result<_, _>>().map_err(reading(self.tree.title(path)))
     }
 
-    pub fn read_specimens(&self, limits: RunLimits) -> Outcome<Specimens> {
+    pub fn expected_submissions(&self, limits: RunLimits) -> Outcome<ExpectedSubmissions> {
         let (mut entries, written_for) =
             manifest(&self.tree)?.map_or((Vec::new(), limits), |(manifest, limits)| (manifest.programs, limits));
         let filed = self.submissions()?.into_iter().map(|submission| {
@@ -102,7 +100,8 @@ impl Package {
             let allowed = if is_filed { filed_verdicts(&submission, self.metadata.is_legacy) } else { Vec::new() };
             (format!("submissions/{}", submission.name), allowed)
         });
-        let (mut programs, mut omissions) = (Vec::new(), Vec::new());
+        let mut programs = Vec::new();
+        let mut omissions = Vec::new();
         let mut omit = |path: &str, why: &str| omissions.push((path.to_owned(), format!("{} {why}", printable(path))));
         for (path, filed) in filed.chain(self.tree.list("probes")?.into_iter().map(|path| (path, Vec::new()))) {
             let mut files = self.read_program(&path)?;
@@ -123,12 +122,12 @@ impl Package {
             match (allowed.is_empty(), files.is_empty()) {
                 (true, _) => omit(&path, "is not sent: no verdict is expected of it"),
                 (_, true) => omit(&path, "is not sent: it has no files"),
-                _ => programs.push(Specimen { path, files, allowed, probe }),
+                _ => programs.push(ExpectedSubmission { path, files, allowed, probe }),
             }
         }
         for entry in entries {
             omit(&entry.path, &format!("is in {MANIFEST}, but not among the submissions or probes"));
         }
-        Ok(Specimens { programs, omissions })
+        Ok(ExpectedSubmissions { programs, omissions })
     }
 }

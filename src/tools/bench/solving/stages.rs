@@ -53,7 +53,8 @@ impl Stage {
             |writer: &mut (dyn Write + Send)| solver.solve(&mut engine(), source.try_open(Io::Mmap)?, writer).map(Some);
         let take_in = |input: Result<Input<'_>, Error>, decoding: Decoding, kernel: Option<Kernel>| {
             let job = TextIntake { kernel, parities_only: solver.parities_only };
-            let (engine, nowhere) = (engine(), &mut io::sink());
+            let engine = engine();
+            let nowhere = &mut io::sink();
             with_one_input(input?, nowhere, |inputs, ends| engine.run(&job, inputs, decoding, ends)).map(|()| None)
         };
         let sample = Sample::of(|| match self {

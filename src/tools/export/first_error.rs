@@ -5,13 +5,13 @@
 use std::io::{self, Seek, SeekFrom, Write};
 
 /// After an error it writes nothing more, but moves as if it had.
-pub struct Latch<W> {
+pub struct FirstError<W> {
     writer: io::Result<W>,
     position: u64,
     len: u64,
 }
 
-impl<W> Latch<W> {
+impl<W> FirstError<W> {
     /// `writer` must be empty.
     pub fn new(writer: W) -> Self {
         Self { writer: Ok(writer), position: 0, len: 0 }
@@ -32,7 +32,7 @@ impl<W> Latch<W> {
     }
 }
 
-impl<W: Write> Write for Latch<W> {
+impl<W: Write> Write for FirstError<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.attempt(|writer| writer.write_all(bytes));
         self.position += bytes.len() as u64;
@@ -46,7 +46,7 @@ impl<W: Write> Write for Latch<W> {
     }
 }
 
-impl<W: Seek> Seek for Latch<W> {
+impl<W: Seek> Seek for FirstError<W> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.position = match to {
             SeekFrom::Start(offset) => offset,

@@ -11,7 +11,7 @@ use nix::unistd::Pid;
 use procfs::process::{Process, Schedstat, Stat, all_processes};
 
 #[derive(Debug, Default)]
-pub struct Gauge {
+pub struct Usage {
     /// For each thread, the nanoseconds that it has run, and that it has waited for a core.
     threads: HashMap<i32, [u64; 2]>,
     waited: Duration,
@@ -46,9 +46,11 @@ fn find_unnamed_files(process: &Process, found: &mut UnnamedFiles) {
     }
 }
 
-impl Gauge {
+impl Usage {
     pub fn look(&mut self) {
-        let (mut processes, mut threads, mut unnamed) = (Vec::new(), Vec::new(), UnnamedFiles::new());
+        let mut processes = Vec::new();
+        let mut threads = Vec::new();
+        let mut unnamed = UnnamedFiles::new();
         for_each_descendant(|process| {
             processes.extend(process.stat());
             let own_threads = process.tasks().into_iter().flatten().flatten();
@@ -147,7 +149,8 @@ fn children(parent: &Process) -> Vec<i32> {
 /// Calls `each` on every descendant, a parent before its children.
 pub fn for_each_descendant(mut each: impl FnMut(&Process)) {
     // Only ids wait here, since an open `Process` takes a descriptor.
-    let (own, mut waiting) = (std::process::id() as i32, vec![std::process::id() as i32]);
+    let own = std::process::id() as i32;
+    let mut waiting = vec![std::process::id() as i32];
     while let Some(id) = waiting.pop() {
         let Ok(process) = Process::new(id) else { continue };
         waiting.extend(children(&process));

@@ -8,7 +8,7 @@ use crate::script::{Item, ItemKind};
 const OUTLINED: usize = 64 << 10;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Effort {
+pub struct TestSize {
     /// The largest count.
     size: usize,
     /// Those of the largest number that is no count and no index.
@@ -16,7 +16,7 @@ pub struct Effort {
     bytes: usize,
 }
 
-impl Effort {
+impl TestSize {
     pub fn of(problem: &Problem, text: &[u8]) -> Self {
         let outline = Some(text)
             .filter(|text| text.len() <= OUTLINED)
@@ -40,7 +40,7 @@ impl Effort {
     }
 
     /// No brute force is slow on such a test because of its size.
-    pub fn is_trifling(self) -> bool {
+    pub fn is_trivial(self) -> bool {
         self.size <= 3 && self.digits <= 1
     }
 }

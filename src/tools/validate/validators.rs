@@ -13,9 +13,9 @@ use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Engine, Error};
 use crate::host::process::Run;
 use crate::host::text::{printable, size};
-use crate::host::{Failure, Outcome};
+use crate::host::{Outcome, reading};
 use crate::judge::package::Invocation;
-use crate::judge::{ACCEPTED, InputFile, REJECTED, ScratchFolder, Snapshot, consult};
+use crate::judge::{ACCEPTED, InputFile, REJECTED, ScratchFolder, Snapshot, run_helper};
 
 impl Validation<'_> {
     /// Has each validator read `source` in turn, the scripts first. `copy` gets its text.
@@ -25,7 +25,7 @@ impl Validation<'_> {
         source: &InputFile,
         copy: Option<&Mutex<SpooledTempFile>>,
     ) -> Outcome<Summary> {
-        Snapshot::of([source]).vouch_for(self.ask_each(engine, source, copy))
+        Snapshot::of([source]).unless_changed(self.ask_each(engine, source, copy))
     }
 
     fn ask_each(
@@ -41,13 +41,14 @@ impl Validation<'_> {
                 io::copy(&mut source.raw_reader()?, file).map(drop).map_err(Error::Write)
             })?),
         };
-        let (path, bytes) = (plain.on_disk().expect("it is plain"), plain.size().unwrap_or(0));
+        let path = plain.on_disk().expect("it is plain");
+        let bytes = plain.size().unwrap_or(0);
         if let Some(copy) = copy {
             io::copy(
                 &mut Recording { reader: plain.raw_reader().map_err(|error| source.failure(error, ""))?, copy },
                 &mut io::sink(),
             )
-            .map_err(|error| Failure::reading(source.name(), error))?;
+            .map_err(reading(source.name()))?;
         }
         let mut summaries = Vec::new();
         for validator in self.validators {
@@ -69,19 +70,17 @@ impl Validation<'_> {
         for Invocation { name, run } in
             self.package.map_or(Ok(Vec::new()), |package| package.input_programs(source.path(), self.group))?
         {
-            let (test, name) = (source.name(), printable(name));
-            let reply = consult(Run { input: path.into(), ..run }, bytes, &scratch)?;
+            let test = source.name();
+            let name = printable(name);
+            let reply = run_helper(Run { input: path.into(), ..run }, bytes, &scratch)?;
             match &reply.finished.end {
                 &ACCEPTED => summary.contents += &format!("; {name} accepts it"),
-                &REJECTED => return Err(Failure::at_fault(format!("{test}: {name} rejects it{}", reply.said()))),
+                &REJECTED => return Err(at_fault!("{test}: {name} rejects it{}", reply.said())),
                 // Many validators reject by failing an assertion.
-                end if reply.is_unhindered() => {
-                    return Err(Failure::at_fault(format!(
-                        "{test}: {name} rejects it ({end}, and 42 accepts){}",
-                        reply.said()
-                    )));
+                end if reply.ended_by_itself() => {
+                    return Err(at_fault!("{test}: {name} rejects it ({end}, and 42 accepts){}", reply.said()));
                 }
-                _ => return Err(Failure::unable(format!("{test}: {name} {}", reply.failure()))),
+                _ => return Err(unable!("{test}: {name} {}", reply.failure())),
             }
         }
         Ok(summary)

@@ -5,15 +5,15 @@ use crate::host::text::printable;
 use crate::judge::package::{Package, Submission};
 use crate::judge::{Language, NamedFiles, Solution};
 
-pub struct Peers<'a> {
+pub struct AcceptedSubmissions<'a> {
     package: &'a Package,
     accepted: Vec<Submission>,
     files: NamedFiles,
     /// The name of the one that the solution under test is, if it has the same text as one.
-    pub twin: Option<String>,
+    pub same_as: Option<String>,
 }
 
-impl<'a> Peers<'a> {
+impl<'a> AcceptedSubmissions<'a> {
     pub fn new(package: &'a Package, solution: &Solution) -> Outcome<Self> {
         let mut accepted = package.submissions()?;
         accepted.retain(Submission::must_be_accepted);
@@ -21,10 +21,10 @@ impl<'a> Peers<'a> {
         accepted.sort_by_key(|submission| {
             Language::of(submission.name.as_ref()).map_or(1, |language| language.startup_cost)
         });
-        let is_twin =
+        let is_same =
             |submission: &&Submission| solution.executable.files().any(|file| package.is_source_of(submission, file));
-        let twin = accepted.iter().find(is_twin).map(|submission| printable(&submission.name));
-        Ok(Self { package, accepted, files: solution.files.optional(), twin })
+        let same_as = accepted.iter().find(is_same).map(|submission| printable(&submission.name));
+        Ok(Self { package, accepted, files: solution.files.optional(), same_as })
     }
 
     /// Those that can be built, with their names. Each is built when it is first needed.
