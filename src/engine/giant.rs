@@ -10,7 +10,7 @@ use crate::host::memory::OutOfMemory;
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct GiantSetup {
-    /// What the header claims. It may be a lie, so allocate as piles arrive.
+    /// The case's `N`. The input may have fewer piles than it claims, so allocate memory as they arrive.
     pub piles: u64,
     /// The number of threads.
     pub threads: usize,

@@ -81,11 +81,11 @@ pub struct Stats {
     pub elapsed: Duration,
     /// Time spent joining chunks in order and handing them out, which more threads would not shorten.
     pub serial: Duration,
-    /// The same for reading: a stream, or such decompression as could not be shared.
+    /// Time spent reading a stream, or on decompression that only one thread could do.
     pub serial_read: Duration,
-    /// The same for writing.
+    /// Time spent writing the answers, which one thread does at a time.
     pub serial_write: Duration,
-    /// The same for the parts of very large cases, and of growing the table, that are not shared.
+    /// Time that one thread spent alone on very large cases, and on growing the factorial table.
     pub serial_giants: Duration,
 }
 
@@ -113,7 +113,7 @@ impl Engine {
         }
     }
 
-    /// Uses so many threads, or one for each core if it is 0. Under `ulimit -v` there may be fewer.
+    /// Uses this many threads, or one for each core if `threads` is 0. Under `ulimit -v` there may be fewer.
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
         Self { pool: Pool::new(NonZeroUsize::new(threads)), ..self }
@@ -135,7 +135,7 @@ impl Engine {
         self.pool.threads()
     }
 
-    /// Its threads, for other work between two runs.
+    /// The engine's threads, for other work between two runs.
     pub(crate) fn pool(&self) -> &Pool {
         &self.pool
     }

@@ -1,4 +1,4 @@
-//! Inputs through a [`Job`]: what the scheduler's steps mean for text.
+//! Runs a [`Job`] on the chunks of text inputs, by giving its steps to the scheduler.
 
 use std::sync::{Mutex, PoisonError};
 use std::task::Poll;
@@ -32,10 +32,11 @@ pub trait Job: Sync {
     /// Whether a scan keeps numbers. Without them, much more text fits the cache.
     fn keeps_values(&self) -> bool;
 
-    /// It gets no text for the first chunk, which `join` must scan from after `T`.
+    /// Scans a chunk on any thread. The first chunk comes with no text, since `join` must scan it from after `T`.
     fn scan(&self, buffers: &mut Self::Buffers, text: &[u8]);
 
-    /// After an error, or if it sets [`Joined::is_last`], no later chunk is joined. This one is still finished.
+    /// Joins a chunk to those before it, in order. After an error, or after setting [`Joined::is_last`], no later chunk
+    /// is joined, but this one is still finished.
     fn join(
         &self,
         buffers: &mut Self::Buffers,
@@ -50,7 +51,7 @@ pub trait Job: Sync {
         true
     }
 
-    /// From the state after the last chunk.
+    /// Makes the input's outcome from the state after its last chunk.
     fn outcome(&self, state: Self::State, stats: Stats) -> Self::Outcome;
 }
 
@@ -85,7 +86,7 @@ struct ChunkSlot<B> {
     text: ChunkBuffer,
     buffers: B,
     fault: Option<Error>,
-    /// What this chunk adds to its input's.
+    /// What this chunk adds to the statistics of its input.
     stats: Stats,
 }
 
@@ -186,7 +187,7 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
                 let mut stats = *lock(&stats);
                 timed_serial(&mut stats.serial_read, || drop(chunks));
                 stats.elapsed = start.elapsed();
-                // The board's time is that of all open inputs together.
+                // The scheduler's time covers all open inputs together, so it may exceed this input's own.
                 stats.serial = stats.elapsed.min(stats.serial + scheduling);
                 self.job.outcome(joined.into_inner().unwrap_or_else(PoisonError::into_inner).0, stats)
             }),

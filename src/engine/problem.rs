@@ -73,13 +73,14 @@ pub trait Problem: Sync {
         self.solve(&pieces.concat(), work);
     }
 
-    /// A way to share each very large case of one run among the threads. Without one, it is gathered for `solve`.
+    /// A way to share each very large case among the threads. With `None`, its piles are gathered and passed to
+    /// `solve`.
     fn giants(&self) -> Option<GiantMaker> {
         None
     }
 }
 
-/// Piles with the parities in `range`.
+/// Makes piles of 1 and 2 that have the parities in `range`.
 pub(super) fn piles_with_parities(odd: &Bits, range: Range<usize>) -> Vec<u64> {
     range.map(|index| 2 - u64::from(odd.get(index))).collect()
 }

@@ -46,7 +46,7 @@ fn with_registry<T>(work: impl FnOnce(&mut Registry) -> T) -> T {
 }
 
 impl Registry {
-    /// Gets ready for an early end, the first time that there would be something to do about one.
+    /// Prepares for a signal or for running out of memory, the first time that there is something to clean up.
     fn arm(&mut self) -> io::Result<()> {
         if self.reserve.is_none() {
             let reserve = MmapMut::map_anon(2 << 20)?;
@@ -57,7 +57,7 @@ impl Registry {
     }
 }
 
-/// Undoes all unfinished work, and then calls `end` with a way to name the mapped files under suspicion.
+/// Undoes all unfinished work, and then calls `end`. Its argument lists the mapped files that may have raised `SIGBUS`.
 pub(super) fn undo_all_and(end: impl FnOnce(&dyn Fn() -> Vec<String>) -> std::convert::Infallible) -> ! {
     match with_registry(|registry| {
         registry.reserve = None;
@@ -127,7 +127,7 @@ pub fn blame_panics_on_changed_files() {
     }));
 }
 
-/// While this lives, `SIGBUS` and panics are put down to the named file changing.
+/// While this lives, `SIGBUS` and panics are reported as a change of the named file.
 #[derive(Debug)]
 pub struct MappedFile(u64);
 

@@ -75,7 +75,7 @@ pub fn writing(name: impl AsRef<OsStr>) -> impl Fn(io::Error) -> Failure {
     move |error| Failure::writing(printable(&name), error)
 }
 
-/// For a write on which no other result depends. Its reader may leave, as `head` does.
+/// Ignores a closed pipe, as when the reader is `head`. Use this only if no other result depends on the write.
 pub fn allow_closed_pipe(outcome: Outcome) -> Outcome {
     outcome.or_else(|failure| if failure.is_closed_pipe() { Ok(()) } else { Err(failure) })
 }
@@ -85,7 +85,7 @@ pub fn note(message: impl Display) {
     write_to_stderr(&format!("stonemill: {message}\n"));
 }
 
-/// If this fails there is nowhere left to say so.
+/// Errors are ignored, since there is nowhere left to report them.
 pub fn write_to_stderr(text: &str) {
     let _ = Blocking(io::stderr()).write_all(text.as_bytes());
 }

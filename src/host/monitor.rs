@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::files::Sink;
 
-/// Whoever shows the progress.
+/// The display of progress.
 pub trait Monitor: Sync {
     /// Adds `counter` to the bytes done.
     fn follow(&self, counter: Arc<AtomicU64>);
@@ -20,7 +20,7 @@ pub trait Monitor: Sync {
 
 /// A writer that counts its bytes, and keeps the display out of its way.
 pub struct Monitored<'a, W> {
-    /// Set if both are on the terminal.
+    /// Set if the writer and the progress display share a terminal.
     monitor: Option<&'a dyn Monitor>,
     pub writer: W,
     pub written: Arc<AtomicU64>,
@@ -33,7 +33,7 @@ impl<'a, W> Monitored<'a, W> {
 }
 
 impl<'a> Monitored<'a, Sink> {
-    /// The display is in the way only of a sink that is a terminal.
+    /// The progress display is suspended only for a sink that is a terminal.
     pub fn sink(sink: Sink, monitor: &'a dyn Monitor) -> Self {
         let in_the_way = sink.is_terminal.then_some(monitor);
         Self::new(sink, in_the_way)

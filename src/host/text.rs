@@ -45,8 +45,7 @@ pub fn size(bytes: u64) -> String {
     unit.map_or(format!("{bytes} B"), |(unit, name)| format!("{:.1} {name}", bytes as f64 / unit))
 }
 
-/// The end of a message about a program: `: ` and the last line that it `printed`, if there is one. It holds
-/// no known secret.
+/// Returns `: ` and the last line that a program `printed`, to end a message with. Known secrets are taken out.
 pub fn last_line(printed: &str) -> String {
     let printed = secrets::redacted(printed);
     let line = printed.lines().map(str::trim).rfind(|line| !line.is_empty());

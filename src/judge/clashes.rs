@@ -17,12 +17,14 @@ pub fn files_of<'a>(problem: &Problem, programs: impl IntoIterator<Item = &'a Ex
     problem.files().iter().map(|path| InputFile::new(path)).chain(named).collect()
 }
 
-/// Each of `outputs` is what it holds, for a message, and its path or none for standard output.
+/// Fails if an output is one of the `inputs`, or if two outputs are the same file. Each of `outputs` is a description
+/// for the message, and a path or `None` for standard output.
 pub fn refuse_clashes<'a>(
     inputs: impl IntoIterator<Item = &'a InputFile>,
     outputs: &[(String, Option<PathBuf>)],
 ) -> Outcome {
-    // Each input costs a system call, and a pipe or a terminal clashes with none.
+    // The inputs are looked at lazily: each costs a system call, and an output that is a pipe or a terminal cannot
+    // clash with any.
     let inputs = LazyCell::new(|| -> HashMap<_, _> {
         inputs.into_iter().filter_map(|source| Some((source.identity()?, source))).collect()
     });

@@ -11,7 +11,8 @@ use crate::host::text::last_line;
 pub const ACCEPTED: End = End::Exit(42);
 pub const REJECTED: End = End::Exit(43);
 
-/// Beyond its usual bounds, it has a second for each megabyte of its files, and memory for several copies of them.
+/// Beyond its usual bounds, a helper gets a second for each megabyte of its files, and memory for several copies of
+/// them.
 const BYTES_A_SECOND: u64 = 1_000_000;
 const COPIES: u64 = 16;
 
@@ -21,23 +22,23 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// Its last words, as the end of a message.
+    /// The last line that the helper printed, to end a message with.
     pub fn said(&self) -> String {
         last_line(&format!("{}\n{}", self.printed, self.finished.stderr))
     }
 
-    /// Whether it came to a verdict of its own. One that was killed or was refused something did not.
+    /// Whether the helper reached a verdict by itself. One that was killed, or was refused something, did not.
     pub fn ended_by_itself(&self) -> bool {
         matches!(self.finished.end, End::Exit(_) | End::Signal(_)) && self.finished.refusal.is_none()
     }
 
-    /// How it failed, as the end of a message.
+    /// How the helper failed, to end a message with.
     pub fn failure(&self) -> String {
         format!("failed ({}){}{}", self.finished.end, self.said(), self.finished.refusal_hint())
     }
 }
 
-/// `bytes` is the size of all that it may read.
+/// Runs a validator or a checker. `bytes` is the size of all the files that it may read.
 pub fn run_helper(mut run: Run, bytes: u64, scratch: &ScratchFolder) -> Outcome<Reply> {
     let path = scratch.path("printed");
     run.output = Some(path.clone().into());

@@ -5,10 +5,10 @@ use bigdecimal::num_bigint::BigInt;
 use super::check::Tolerance;
 use crate::engine::scan::token::quote;
 
-/// Longer numbers are only words.
+/// A number with more digits is treated as a plain word.
 const MOST_DIGITS: usize = 2000;
 const UNREDUCED: &str = "a reduction is missing, or leaves a negative remainder";
-/// Each with its name, and the name and the cause of the mistake.
+/// Each modulus with its name, the id of the hint, and the cause of the mistake.
 const MODULI: [(u128, &str, &str, &str); 4] = [
     (1_000_000_007, "10^9 + 7", "right-modulo-prime", UNREDUCED),
     (998_244_353, "998244353", "right-modulo-prime", UNREDUCED),

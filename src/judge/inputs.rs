@@ -33,7 +33,7 @@ const WORTH_MAPPING: u64 = 64 << 10;
 /// A file, an entry of a zip, or standard input.
 #[derive(Debug, Clone)]
 pub struct InputFile {
-    /// What the user knows it as. An entry's goes through its zip.
+    /// The path that messages show. For an entry of a zip, it starts with the zip's path.
     path: PathBuf,
     origin: Origin,
 }
@@ -42,10 +42,10 @@ pub struct InputFile {
 enum Origin {
     Stdin,
     Disk,
-    /// A temporary file stands in for it.
+    /// The text is read from this temporary copy.
     Copy(PathBuf),
     Zip(Arc<ZipEntry>),
-    /// A search came upon it, and must not or cannot read it.
+    /// The file was found in a folder or zip, but must not or cannot be read.
     Refused(Arc<Failure>),
 }
 
@@ -67,7 +67,7 @@ impl InputFile {
         Self { path: path.to_owned(), origin: Origin::Refused(Arc::new(failure)) }
     }
 
-    /// The same in messages, but read from `copy`.
+    /// A file with the same name in messages, whose text is read from `copy`.
     pub fn copied_to(&self, copy: PathBuf) -> Self {
         Self { path: self.path.clone(), origin: Origin::Copy(copy) }
     }
@@ -97,7 +97,7 @@ impl InputFile {
         }
     }
 
-    /// That of the file which holds it.
+    /// The identity of the file on disk that holds the text.
     pub(super) fn identity(&self) -> Option<Identity> {
         match &self.origin {
             Origin::Stdin => Identity::of_file(&self.file().ok()?),
@@ -106,7 +106,7 @@ impl InputFile {
         }
     }
 
-    /// Equal for all names of the same text.
+    /// A key that is equal for all names of the same file, or of the same entry of a zip.
     pub(super) fn place(&self) -> Option<(Identity, u64)> {
         Some((self.identity()?, if let Origin::Zip(entry) = &self.origin { entry.listed.header_start() } else { 0 }))
     }
@@ -115,7 +115,7 @@ impl InputFile {
         self.place().is_some_and(|place| Some(place) == other.place())
     }
 
-    /// That of the regular file which holds it.
+    /// The metadata of the regular file that holds the text.
     fn metadata(&self) -> Option<Metadata> {
         let metadata = match &self.origin {
             Origin::Zip(entry) => entry.zip.metadata(),
@@ -159,8 +159,8 @@ impl InputFile {
         self.file().map(PatientReader::new).map_err(Error::Read)
     }
 
-    /// Whether it can be read before its turn, and again after it. A pipe cannot: its writer may be
-    /// waiting for the results of an earlier input.
+    /// Whether the file can be read early, and more than once. A pipe cannot: its writer may be waiting for the results
+    /// of an earlier input.
     pub fn can_be_read_at_will(&self) -> bool {
         !self.is_stdin() && self.size().is_some()
     }
@@ -203,7 +203,7 @@ impl Snapshot {
         Self(files.into_iter().filter_map(|file| Some((file.clone(), Stamp::of(&file.metadata()?)))).collect())
     }
 
-    /// `outcome`, unless one of the files has changed or gone since.
+    /// Returns `outcome`, or an error if one of the files has changed or gone since the snapshot.
     pub fn unless_changed<T>(&self, outcome: Outcome<T>) -> Outcome<T> {
         for (file, stamp) in &self.0 {
             let now = file.metadata().ok_or(Error::Changed);

@@ -26,7 +26,7 @@ pub struct Policy {
 }
 
 impl Remarks {
-    /// The verdict and the exit code of a run, from those of what it did check.
+    /// Takes the verdict and exit code on what a run did check, and adjusts them for its gaps and warnings.
     pub fn conclude(&self, (verdict, code): (Verdict, u8), policy: Policy) -> (Verdict, u8) {
         if code != 0 {
             return (verdict, code);
@@ -36,7 +36,7 @@ impl Remarks {
         (if is_incomplete { Verdict::Incomplete } else { verdict }, if fails { AT_FAULT } else { 0 })
     }
 
-    /// Each remark after its kind.
+    /// A line for each warning and each gap, starting with its kind.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
         warnings.chain(self.unchecked.iter().map(|gap| format!("not checked: {gap}")))

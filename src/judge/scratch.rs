@@ -58,7 +58,7 @@ impl ScratchFolder {
         self.folder.join(name)
     }
 
-    /// Has `fill` write the file `name`. Its failures to read are put down to `source`.
+    /// Creates the file `name`, and has `fill` write it. A failure to read is reported as one of `source`.
     pub fn create(
         &self,
         name: &str,
@@ -70,7 +70,7 @@ impl ScratchFolder {
         filled.map_err(|error| source.failure(error, &printable(&path))).map(|()| path)
     }
 
-    /// `file` itself, if it is a regular one and not compressed. Or else its text, copied to `name`.
+    /// Returns `file` itself if it is a regular file and not compressed. Otherwise its text is copied to `name`.
     pub fn plain(&self, file: &InputFile, name: &str, pool: &Pool) -> Outcome<InputFile> {
         if file.head().is_some_and(|head| plain_text_start(&head, Decoding::UNPACKED).is_some()) {
             return Ok(file.clone());

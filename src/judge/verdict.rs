@@ -15,29 +15,29 @@ pub enum Verdict {
     RuntimeError,
     OutputLimit,
     CompileError,
-    /// It ended well, and there was no answer to compare its output with.
+    /// The program exited with 0 within the limits, and there was no answer to compare its output with.
     Ran,
     /// The test could not be judged, through no fault of the program.
     JuryFault,
-    /// A live judge did not accept it, and gave no reason.
+    /// A live judge did not accept the submission, and gave no reason.
     Rejected,
-    /// A live judge gave it no verdict.
+    /// A live judge gave the submission no verdict.
     Unanswered,
     #[default]
     Skipped,
 
-    // Of an input.
+    // Verdicts on an input.
     Valid,
     Invalid,
     Unreadable,
 
-    // Of a run that expects a verdict of each of several programs.
+    // Verdicts on a run that expects a certain verdict for each of several programs.
     AsExpected,
     Mismatch,
     Lost,
     Interrupted,
 
-    /// Of any run: nothing that was checked is wrong, but something was not checked.
+    /// Nothing that the run checked is wrong, but something was not checked.
     Incomplete,
 }
 
@@ -57,10 +57,10 @@ const JUDGES_NAMES: [(Verdict, &str); 7] = [
 ];
 
 impl Verdict {
-    /// All that the package format knows.
+    /// The four verdicts that the package format knows.
     pub(crate) const OF_PACKAGES: [Self; 4] = [Self::Accepted, Self::WrongAnswer, Self::TimeLimit, Self::RuntimeError];
 
-    /// As reports have it.
+    /// The name that reports use.
     pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::Accepted => "AC",
@@ -97,7 +97,7 @@ impl Verdict {
         JUDGES_NAMES.map(|(verdict, _)| verdict)
     }
 
-    /// As the package format counts it, where too much memory or output is a run-time error.
+    /// The verdict in the package format's terms, where too much memory or output is a run-time error.
     pub(crate) fn in_package(self) -> Self {
         if Self::OF_PACKAGES.contains(&self) { self } else { Self::RuntimeError }
     }
@@ -107,7 +107,7 @@ impl Verdict {
         if self == Self::RuntimeError { "RTE" } else { self.name() }
     }
 
-    /// Whether it says that a program passed a limit.
+    /// Whether the verdict says that a program exceeded a limit.
     pub(crate) fn is_over_limit(self) -> bool {
         matches!(self, Self::TimeLimit | Self::MemoryLimit | Self::OutputLimit)
     }

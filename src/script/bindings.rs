@@ -1,4 +1,4 @@
-//! The variables of a script that is walked as a tree. Every change can be taken back.
+//! The variables of a script that is run directly on its syntax tree. Every change can be undone.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -11,7 +11,7 @@ enum UndoStep {
     Scalar(Name, Option<Datum>),
     Element(Name, Subscript, Option<Datum>),
     Array(Name, Box<Array>),
-    /// A tuple that came into a group, or with false one that left it.
+    /// A tuple's hash was added to a `UNIQUE` group, or removed from it if the flag is false.
     Tuple(usize, u64, bool),
     Group(usize, HashSet<u64>),
 }
@@ -24,7 +24,7 @@ pub struct Bindings<'a> {
     tuples: Vec<HashSet<u64>>,
     undo_log: Vec<UndoStep>,
     pub meter: Meter,
-    /// What the meter takes for progress.
+    /// A number that changes whenever text is read or written. The meter uses it to see progress.
     pub place: u64,
     /// Set by `MATCH` and `ISEOF`.
     pub has_looked_ahead: bool,
@@ -69,7 +69,7 @@ impl<'a> Bindings<'a> {
         found.ok_or("a variable has no value here".into())
     }
 
-    /// `next` is the byte that is to come next, if one is.
+    /// Evaluates a test. `next` is the next byte of the text, or `None` at its end.
     pub fn holds(&mut self, test: &Expr, next: Option<u8>) -> Computed<bool> {
         Ok(match (&test.form, &test.operands[..]) {
             (Form::Compare(relation), [a, b]) => relation.holds(self.value(a)?.compare(&self.value(b)?)?),
@@ -114,7 +114,8 @@ impl<'a> Bindings<'a> {
         result
     }
 
-    /// If that makes a tuple twice, gives its group and how many tuples that has.
+    /// Assigns to a variable. If that repeats a tuple of a `UNIQUE`, returns its group and how many tuples the group
+    /// has.
     pub fn assign(&mut self, target: &Expr, value: Datum) -> Computed<Option<(usize, usize)>> {
         let name = target.name().expect("a target is a variable");
         if target.operands.is_empty() {
@@ -148,7 +149,7 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    /// A point to go back to.
+    /// Returns a mark that later changes can be undone to.
     pub fn mark(&self) -> usize {
         self.undo_log.len()
     }

@@ -18,7 +18,7 @@ pub struct CaseLoop<'a> {
 }
 
 impl<'a> CaseLoop<'a> {
-    /// The error says what is in the way.
+    /// Recognises the shape in a script. The error says why the script does not have it.
     pub fn of(syntax: &'a Syntax) -> Result<Self, &'static str> {
         const SHAPE: &str = "it is not INT(..., t) NEWLINE REP(t) ... END";
         let reads = |command: &&Instruction| {
@@ -80,7 +80,8 @@ fn natural(value: Option<&Datum>) -> Option<u64> {
     if let Datum::Integer(value) = value? { u64::try_from(*value).ok() } else { None }
 }
 
-/// As for the games, the limits are not checked: an input is often split because it is past them.
+/// Cuts tests by a script. As for the games, limits are not checked, since an input is often split because it exceeds
+/// them.
 #[derive(Debug)]
 pub struct ScriptCutter {
     program: Program,

@@ -1,4 +1,7 @@
-//! The structure of one test, marked on its text: enough to change the test and keep its counts right.
+//! The structure of one test, marked on its text. That is enough to edit the test and keep its counts right.
+//!
+//! In `3` and then `5 1 4`, each number is an [`Item`]. The `3` is the count of a [`Dimension`], which has one [`List`]
+//! of three rounds.
 
 use std::ops::{Range, RangeInclusive};
 
@@ -9,7 +12,7 @@ pub type TextSpan = Range<u32>;
 pub struct Outline {
     /// In the order of the text.
     pub items: Vec<Item>,
-    /// An outer one comes before those within it.
+    /// An outer dimension comes before those within it.
     pub dimensions: Vec<Dimension>,
 }
 
@@ -17,10 +20,10 @@ pub struct Outline {
 #[derive(Debug, Clone)]
 pub struct Item {
     pub span: TextSpan,
-    /// The same for all items that play one part, such as the weights of edges.
+    /// An id that all items read by the same command share, such as the weights of edges.
     pub site: u32,
     pub kind: ItemKind,
-    /// The dimension that it is the count of.
+    /// The dimension that the item is the count of.
     pub counts: Option<u32>,
     /// The dimension whose count is its upper bound, as `n` is that of a vertex.
     pub indexes: Option<u32>,
@@ -28,11 +31,11 @@ pub struct Item {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ItemKind {
-    /// Also the whole part of a float.
+    /// An integer, or the whole part of a float.
     Integer { value: i64, least: i64, most: i64 },
     /// The rest of a float, from its point on.
     Decimals,
-    /// Also an integer of more than 64 bits.
+    /// A word, or an integer of more than 64 bits.
     Word,
 }
 
@@ -55,7 +58,8 @@ pub struct List {
 
 #[derive(Debug, Clone)]
 pub enum Rounds {
-    /// Without the separators between them. Flat ones hold no list of their own, apart from letters.
+    /// The text of each round, without the separators. A flat list has no list within its rounds, apart from the
+    /// letters of words.
     Spans {
         spans: Vec<TextSpan>,
         is_flat: bool,
@@ -110,7 +114,7 @@ impl Outline {
     /// An outline takes many times the memory of its text.
     pub const LONGEST_TEXT: usize = 64 << 20;
 
-    /// Gives its place.
+    /// Adds an item, and returns its index.
     pub fn add_item(&mut self, span: Range<usize>, site: usize, kind: ItemKind) -> usize {
         let span = span.start as u32..span.end as u32;
         self.items.push(Item { span, site: site as u32, kind, counts: None, indexes: None });

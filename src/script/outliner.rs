@@ -10,11 +10,11 @@ use super::outline::{ItemKind, List, ListExtent, Outline, Rounds};
 /// Where the value of a variable comes from.
 #[derive(Debug, Clone, Copy)]
 enum Dependence {
-    /// It rises by `slope` when the item rises by 1.
+    /// The variable rises by `slope` when the item rises by 1.
     Read { item: usize, slope: i128 },
-    /// It counts the rounds of a loop, whose own count is the item.
+    /// The variable is the index of a loop whose count is the item.
     Index { item: usize },
-    /// It is a word, and these are its letters.
+    /// The variable is a word, and this dimension is its letters.
     Letters { dimension: usize },
 }
 
@@ -23,7 +23,7 @@ struct Outliner<'a> {
     at: usize,
     outline: Outline,
     bindings: Bindings<'a>,
-    /// For each variable. An array has that of the element which was set last.
+    /// What each variable depends on. For an array, it is what the element that was set last depends on.
     provenance: Vec<Vec<Dependence>>,
     /// Whether an array decides anything. Most are only there for an `ASSERT`.
     is_needed: Vec<bool>,
@@ -48,7 +48,7 @@ pub fn outline(syntax: &Syntax, text: &[u8]) -> Option<Outline> {
     (outliner.at == text.len()).then_some(outliner.outline)
 }
 
-/// Towards zero, and within 64 bits.
+/// Rounds `bound` towards zero, and clamps it to 64 bits.
 fn rounded(bound: &Datum) -> Option<i64> {
     if let Datum::Integer(small) = bound {
         return Some((*small).clamp(i64::MIN.into(), i64::MAX.into()) as i64);
@@ -80,10 +80,11 @@ impl Outliner<'_> {
             Action::Read(read) => self.number(read)?,
             Action::Assert(test) => test.joined_by(&Form::And).into_iter().for_each(|part| self.tie_length(part)),
             Action::Set(target, value) => {
-                // A running total is the count of nothing.
+                // A running total is never the length of a list.
                 let is_total = value.names().any(|name| Some(name) == target.name());
                 let sources = if is_total { Vec::new() } else { self.sources(value) };
-                // One that is only asserted may need an array that was not kept.
+                // A variable that is only used in assertions may need an array that was not kept, so a failure is
+                // ignored.
                 if let Ok(value) = self.bindings.value(value) {
                     self.assign(Some(target), value, sources)?;
                 }
@@ -181,7 +182,7 @@ impl Outliner<'_> {
         if let Ok(Datum::Integer(before)) = before { now.checked_sub(before) } else { None }
     }
 
-    /// What `expr` rises with.
+    /// The items that `expr` rises with.
     fn sources(&mut self, expr: &Expr) -> Vec<Dependence> {
         const MOST: usize = 4;
         let mut sources = Vec::new();

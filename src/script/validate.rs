@@ -58,7 +58,7 @@ fn join_all(known: &mut [Extremes], more: &[Extremes]) {
 impl<'a> Job for ScriptJob<'a> {
     type Buffers = ScriptBuffers;
     type Scratch = ();
-    /// Also whether the first chunk has been joined.
+    /// The machine, the extremes that other threads found, and whether the first chunk has been joined.
     type State = (Feed<'a>, SharedExtremes, bool);
     type Outcome = Summary;
 

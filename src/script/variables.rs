@@ -15,7 +15,7 @@ const MOST_SHOWN: usize = 12;
 struct Quantity {
     name: String,
     sites: Vec<usize>,
-    /// As they are shown. The length of a match may have no upper one.
+    /// The bounds as they are shown. The length of a match may have no upper bound.
     bounds: [Option<String>; 2],
 }
 

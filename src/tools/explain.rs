@@ -16,7 +16,7 @@ pub fn explain(problem: &Problem, case: &[u8]) -> Outcome<String> {
     })?)
 }
 
-/// The explanations of the `wanted` cases of `input`, or else of as many as `most`. Also gives its count of cases.
+/// Explains the `wanted` cases of `input`, or else the first `most`. Also returns the input's number of cases.
 pub fn explain_saved(
     problem: &Problem,
     input: &InputFile,

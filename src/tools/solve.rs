@@ -21,7 +21,7 @@ pub struct SolveJob<'a> {
     solver: &'a Game,
     pub set: TestSet,
     output: Option<&'a Path>,
-    /// The same, if it is a folder that gets a file for each input.
+    /// `output`, if it is a folder that gets a file for each input.
     folder: Option<&'a Path>,
     io: Io,
 }
@@ -100,7 +100,7 @@ struct SolveResults<'a> {
     /// The current input, and those after it in its batch.
     waiting: &'a [TestEntry],
     folder: Option<&'a Path>,
-    /// That of all inputs. With a folder it is the current input's, once that is needed.
+    /// The one sink for all inputs. With a folder, it is the current input's, and is opened on first use.
     sink: Option<Outcome<Monitored<'a, Sink>>>,
     pool: Pool,
     monitor: &'a dyn Monitor,

@@ -1,11 +1,11 @@
-//! Taking cases out of a test that is a count and then so many cases.
+//! The terms of cutting: taking cases out of a test that is a count and then that many cases.
 
 use std::io::{self, Write};
 
 use crate::host::files::Sink;
 
 pub trait CaseWriter: Write + Send {
-    /// Says that a case has been written, and what it adds to each of [`TestLimits::sums`].
+    /// Called after each case, with what the case adds to each of [`TestLimits::sums`].
     fn end_case(&mut self, _added: &[u64]) -> io::Result<()> {
         Ok(())
     }
@@ -18,7 +18,7 @@ impl CaseWriter for Sink {}
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct CaseRange {
     pub first: u64,
-    /// With none, it goes to the end of the input.
+    /// With `None`, the range goes to the end of the input.
     pub last: Option<u64>,
 }
 
@@ -29,7 +29,7 @@ impl CaseRange {
         Self { first: case, last: Some(case) }
     }
 
-    /// How many it has of an input of `total`, or `None` if it reaches past those.
+    /// The number of cases in the range, for an input of `total` cases. `None` if the range reaches past the last case.
     pub fn len_within(self, total: u64) -> Option<u64> {
         let fits = self == Self::ALL || self.last.unwrap_or(self.first) <= total;
         fits.then(|| self.last.unwrap_or(total) - (self.first - 1))

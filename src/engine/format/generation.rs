@@ -30,13 +30,13 @@ impl GeneratorOptions<'_> {
 pub struct NamedTest {
     pub name: String,
     pub text: Vec<u8>,
-    /// What it is made to slow down, if anything.
+    /// What the test is made to slow down, if anything.
     pub kills: Option<&'static str>,
     /// Whether it is worth trying again with its lists in other shapes, such as sorted or a tree.
     pub invites_shapes: bool,
     /// Whether it is as large as the problem allows. A search that tries none of these is incomplete.
     pub is_large: bool,
-    /// How it falls short of its purpose.
+    /// A warning, if the test is not what it was meant to be, as when it had to be kept small.
     pub remark: Option<String>,
 }
 

@@ -43,7 +43,7 @@ pub struct Variable {
     pub name: String,
     /// The least and the greatest in the test, in decimal, if it has any.
     pub seen: Option<RangeInclusive<String>>,
-    /// The lower and the upper one, if they were enforced.
+    /// The lower and the upper limit, if they were enforced.
     pub(crate) limits: [Option<Limit>; 2],
 }
 

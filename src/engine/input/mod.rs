@@ -33,14 +33,14 @@ use crate::host::memory::Mapping;
 use crate::host::pipe::PatientReader;
 use crate::host::stamp::Stamp;
 
-/// A row of inputs, which are opened by their place in it, on any thread and ahead of their turn.
+/// A list of inputs. Any thread may open one by its index, before its turn has come.
 #[derive(Clone, Copy)]
 pub struct Inputs<'s, 'a> {
     pub count: usize,
     pub open: &'s (dyn Fn(usize) -> Result<Input<'a>, Error> + Sync),
 }
 
-/// Says how a file differs `now` from its `stamp`, if it does.
+/// Fails if a file's metadata `now` shows that it has changed since `stamp`.
 pub(crate) fn require_unchanged(stamp: &Stamp, now: &Metadata) -> Result<(), Error> {
     if now.len() < stamp.len {
         Err(Error::Shrank)

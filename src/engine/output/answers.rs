@@ -27,7 +27,7 @@ impl Answers {
         self.append(itoa::Buffer::new().format(value).as_bytes(), separator);
     }
 
-    /// Appends `N` values in decimal, with a space after each. It pays for long ones.
+    /// Appends `N` values in decimal, with a space after each. For long numbers this is faster than one at a time.
     #[inline]
     pub(crate) fn spaced_numbers<const N: usize>(&mut self, values: [u64; N]) {
         // All are formatted before any is copied, because reading digits that were just written stalls.
@@ -89,7 +89,7 @@ impl Answers {
         self.len += len;
     }
 
-    /// The memory that it takes.
+    /// The bytes of memory that the buffer takes.
     pub(crate) fn footprint(&self) -> usize {
         self.bytes.len() + size_of::<Self>()
     }

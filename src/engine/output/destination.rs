@@ -7,7 +7,7 @@ use crate::engine::error::Error;
 use crate::engine::input::{Input, Inputs};
 use crate::host::lock;
 
-/// Less text than this waits for more before it is written.
+/// Text is buffered until there is this much.
 const BUFFERED: usize = 32 << 10;
 
 /// Takes each input's answers and then its outcome, in the order of the inputs.
@@ -69,7 +69,7 @@ impl<T: Send> Destination<T> for OneWriter<'_, T> {
     }
 }
 
-/// Lets `run`, which takes many inputs, take one.
+/// Calls `run`, which is written for many inputs, on a single one.
 pub fn with_one_input<'a, T: Send>(
     input: Input<'a>,
     writer: &mut (dyn Write + Send),

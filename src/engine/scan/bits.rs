@@ -7,7 +7,7 @@ pub struct Bits {
     len: usize,
 }
 
-/// Appends to [`Bits`] from registers. Nothing counts until it is kept.
+/// Appends to [`Bits`], with the state in registers. The new bits count only after [`Appender::keep`].
 pub(super) struct Appender<'a> {
     bits: &'a mut Bits,
     len: usize,

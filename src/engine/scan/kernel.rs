@@ -64,9 +64,11 @@ impl Kernel {
         }
     }
 
-    /// Lets the compiler use this kernel's instructions in `work`, as far as it is inlined. So write
-    /// its hot loops with `for`: an iterator's `for_each` may be left out of line, and then goes without.
-    /// `work` gets the kernel as a constant, which makes the choice in its vector operations free.
+    /// Lets the compiler use this kernel's vector instructions in `work`.
+    ///
+    /// That holds only for code that is inlined, so mark the closure `#[inline(always)]` and write hot loops with
+    /// `for`: an iterator's `for_each` may be left out of line. `work` gets the kernel as a constant, so testing it
+    /// costs nothing.
     #[inline(always)]
     pub fn enable<R>(self, work: impl FnOnce(Self) -> R) -> R {
         match self.0 {
@@ -79,7 +81,7 @@ impl Kernel {
         }
     }
 
-    /// If so, the processor has its instructions.
+    /// True only if the processor has AVX2.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(super) fn is_avx2(self) -> bool {

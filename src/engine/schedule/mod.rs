@@ -31,25 +31,25 @@ pub trait Stages: Sync {
 
     fn slot(&self) -> Self::Slot;
 
-    /// `worker` is below the number of threads.
+    /// Makes a worker's memory. `worker` is below the number of threads.
     fn scratch(&self, worker: usize) -> Self::Scratch;
 
-    /// In parallel. Gives the number of chunks too, if they can be had in any order.
+    /// Opens a lane, on any thread. Also returns its number of chunks, if they can be read in any order.
     fn open(&self, lane: usize) -> Result<(Self::Source, Option<usize>), Error>;
 
-    /// In order, and only if the chunks are not counted. Says whether another follows.
+    /// Reads the next chunk of a lane whose chunks are not counted, such as a pipe. Returns whether another follows.
     fn read(&self, source: &Self::Source, slot: &mut Self::Slot) -> bool;
 
-    /// In parallel, knowing nothing of what came before.
+    /// Scans a chunk, on any thread and knowing nothing of the earlier chunks.
     fn scan(&self, _source: &Self::Source, _index: usize, _slot: &mut Self::Slot) {}
 
-    /// In order within the lane, so it must be quick.
+    /// Joins a chunk to the earlier ones. Only one thread does this at a time in a lane, so it must be quick.
     fn join(&self, _source: &Self::Source, _slot: &mut Self::Slot) -> Joined {
         Joined::default()
     }
 
-    /// In parallel. It may be pending on the `finish` of earlier chunks, and is then called again
-    /// once [`Stages::is_ready`]. After an error, `answers` are the lane's last.
+    /// Finishes a chunk, on any thread. If it must wait for earlier chunks, it returns `Pending`, and is called again
+    /// once [`Stages::is_ready`] is true. After an error, `answers` are the lane's last.
     fn finish(
         &self,
         source: &Self::Source,
@@ -63,11 +63,11 @@ pub trait Stages: Sync {
         true
     }
 
-    /// In the order of all lanes and their chunks.
+    /// Writes a chunk's text, in the order of the lanes and their chunks.
     fn write(&self, source: &Self::Source, text: &[u8]) -> Result<(), Error>;
 
-    /// In that same order, with the lane's first error and the time that the board was locked
-    /// since the last call. Says whether to go on to the next lane.
+    /// Closes a lane, in the same order. `outcome` is its first error, and `scheduling` is how long the board was
+    /// locked since the last call. Returns whether to go on to the next lane.
     fn close(&self, source: Option<Self::Source>, outcome: Result<(), Error>, scheduling: Duration) -> bool;
 }
 
@@ -76,9 +76,9 @@ pub trait Stages: Sync {
 pub struct Joined {
     /// No later chunk is to be joined.
     pub is_last: bool,
-    /// The memory of a giant that begins in this chunk.
+    /// The memory of a giant case that begins in this chunk.
     pub begins_giant: Option<u64>,
-    /// That of one that this chunk's `finish` answers and frees.
+    /// The memory of a giant case that this chunk's `finish` answers and frees.
     pub ends_giant: Option<u64>,
 }
 
@@ -86,15 +86,15 @@ pub struct Joined {
 #[derive(Debug, Clone, Copy)]
 struct Capacity {
     workers: usize,
-    /// How many of them seem to have a core.
+    /// How many of the workers seem to have a core.
     cores: usize,
-    /// With one, a worker could not leave its chunk and go on.
+    /// With only one slot each, a worker could not leave a waiting chunk and take another.
     slots_a_worker: usize,
     /// Inputs that are open, each with a file descriptor.
     lanes: usize,
     /// Bytes of answers that wait to be written.
     backlog: usize,
-    /// Bytes that giants take together. One alone may take more.
+    /// The bytes that giant cases may take together. A single one may take more.
     giants: u64,
 }
 

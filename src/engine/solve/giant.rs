@@ -12,11 +12,11 @@ use crate::host::{Pool, lock};
 pub(super) struct GiantCase {
     setup: GiantSetup,
     own_way: Option<Box<dyn Giant>>,
-    /// Without a way of its own, the problem gets the piles in one slice.
+    /// The piles in one slice, for a problem that has no [`Giant`].
     gathered: Mutex<Pages<u64>>,
     budget: Budget,
     taken: AtomicU64,
-    /// Reading goes on without memory, because a fault in the case is the better message.
+    /// Set when memory ran out. Reading goes on, because a fault in the case would be the more useful message.
     starved: AtomicBool,
 }
 

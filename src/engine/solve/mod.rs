@@ -40,7 +40,7 @@ pub struct SolveState {
 
 pub struct SolveBuffers {
     scanned: ScannedChunk,
-    /// The chunk's piles of giants: its head, its tail, or both.
+    /// The chunk's piles that belong to giant cases: its head, its tail, or both.
     giant_shares: Vec<GiantShare>,
     /// The case that the chunk's head completes.
     closed: Option<OpenCase>,
@@ -159,7 +159,7 @@ impl<'a, P: Problem> Solving<'a, P> {
         match (scanned.cases.whole(), scanned.parities()) {
             (WholeCases::Fixed { places, .. }, Some(odd)) => self.problem.solve_parities(odd, places, work),
             (WholeCases::Fixed { places, .. }, None) => {
-                // The constant, so that the compiler knows the length of each case.
+                // Using the constant tells the compiler the length of each case.
                 numbers[places].chunks_exact(P::LAYOUT.group()).for_each(|piles| self.problem.solve(piles, work));
             }
             (WholeCases::Counted(lists), _) => {

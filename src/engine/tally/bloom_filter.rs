@@ -27,7 +27,7 @@ pub struct BloomFilter {
     marks: Vec<TagMarks>,
 }
 
-/// What the hashes of eight piles say.
+/// For eight piles: the word of the bitmap that each goes to, and the bits that it sets there.
 #[derive(Clone, Copy, Default)]
 struct Probes {
     words: [u32; 8],
@@ -35,14 +35,14 @@ struct Probes {
 }
 
 impl BloomFilter {
-    /// The filter pays if no more than so many of `len` piles repeat another.
+    /// The filter saves time if no more than this many of `len` piles repeat another.
     pub fn most_repeats(len: usize) -> usize {
-        // It has more to save where the piles would be partitioned.
+        // The filter saves more where the piles would otherwise be partitioned.
         (len / if len < PARTITION_FROM { 64 } else { 16 }).min(1 << TAG_BITS >> 1)
     }
 
-    /// Some of the `len` piles, among them every 1 and all that have an equal. `None` if too many repeat.
-    /// They are put in `spare`.
+    /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal. Returns
+    /// `None` if too many repeat.
     #[inline(never)]
     pub fn candidates<'a>(
         &mut self,
@@ -84,7 +84,7 @@ impl BloomFilter {
     }
 }
 
-/// Also gives the tags. A hash has only 32 bits, so that a vector holds eight.
+/// Hashes eight piles, and also returns their tags. A hash has only 32 bits, so that a vector holds eight.
 #[inline(always)]
 fn probe(kernel: Kernel, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
     let halves: &[[u32; 2]; 8] = bytemuck::cast_ref(piles);

@@ -21,11 +21,11 @@ pub struct Dictionary {
 }
 
 impl Dictionary {
-    /// Of more sizes than this, too many would fall through.
+    /// With more distinct sizes than this, too many piles would find their slot taken.
     pub const MOST_SIZES: usize = 1 << 13;
 
-    /// Counts piles of about `sizes` sizes into `repeats`. Those that fall through go to `outside`, which
-    /// must have room for all. Gives their number, and that of the sizes that were counted.
+    /// Counts piles that have about `sizes` distinct sizes into `repeats`. Piles whose slot is taken go to `outside`,
+    /// which must have room for all. Returns how many those are, and how many sizes were counted.
     #[inline(always)]
     pub fn sift(
         &mut self,

@@ -17,7 +17,8 @@ use crate::engine::scan::Kernel;
 
 /// A table has two to four slots a pile, and at least as many as the fastest cache holds.
 const LEAST_BITS: u32 = 13;
-/// Losers that are looked up before any is counted. A look-up that follows a count would wait for its address.
+/// This many losers are looked up before any is counted, since a look-up that follows a count would wait for its
+/// address.
 const BLOCK: usize = 64;
 
 #[derive(Debug, Default)]
@@ -30,7 +31,7 @@ pub struct HashTable {
 #[derive(Debug, Default)]
 struct Round {
     slots: Vec<u32>,
-    /// No slot holds more. Places are stored on top of this, so the table need not be cleared between rounds.
+    /// An upper bound on the values in `slots`. Each round stores indices above it, so the table need not be cleared.
     stamp: u32,
     /// The places of the piles that lost their slot, and later those of their owners.
     losers: Vec<u32>,
@@ -104,7 +105,7 @@ impl Round {
         };
         let mut place = first;
         for (eight, displaced) in eights.iter().zip(&mut *displaced) {
-            // Hidden from the compiler, which would make each lane's place in two steps.
+            // Without `black_box`, the compiler would compute each lane's index in two steps.
             write(eight, black_box(place), displaced);
             place += 8;
         }

@@ -17,7 +17,8 @@ pub struct Hashing {
     partitions: Vec<Vec<u64>>,
     table: HashTable,
     random: SplitMix64,
-    /// Neighbouring cases tend to be alike: how many piles were hashed last, and how many sizes they had.
+    /// How many piles were hashed for the previous case, and how many sizes they had. Neighbouring cases tend to be
+    /// alike.
     last: (usize, usize),
 }
 
@@ -62,7 +63,7 @@ fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a
     partitions.resize(partitions.len().max(1 << bits), Vec::new());
     for (index, partition) in partitions.iter_mut().enumerate() {
         partition.clear();
-        // A common size swells another partition each time.
+        // A common size lands in another partition each time, so each gives its excess memory back.
         partition.shrink_to(if index == 0 { PARTITION_FROM } else { PARTITION_FROM / 2 });
     }
     let partitions = &mut partitions[..1 << bits];
@@ -73,7 +74,7 @@ fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a
         }
         for &pile in *piece {
             let partition = &mut partitions[(pile.wrapping_mul(multiplier) >> (64 - bits)) as usize];
-            // There are more partitions than the processor can follow by itself.
+            // There are more partitions than the hardware prefetcher can follow.
             prefetch(partition.as_ptr().wrapping_add(partition.len() + 16));
             partition.push(pile);
         }

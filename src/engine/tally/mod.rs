@@ -24,7 +24,7 @@ use super::scan::Kernel;
 /// A worker's tables, kept from case to case.
 #[derive(Debug, Default)]
 pub struct Tally {
-    /// For the first sieve, and for the others.
+    /// One search for the first sieve's window, and one for the later sieves'.
     searches: [WindowSearch; 2],
     sieve: Sieve,
     /// What fell through the latest sieve, and room for what falls through the next.
@@ -49,7 +49,7 @@ impl Tally {
             sieve.drain(kernel, repeats);
             return repeats;
         }
-        // Sieves that catch little would take quadratic time.
+        // Sieving stops once a sieve catches little, or it would take quadratic time.
         let mut catching = true;
         while len > 0 {
             let left = if sifted { &[&current[..len]] } else { pieces };

@@ -23,7 +23,7 @@ const MOST_PARTITIONS: usize = 1024;
 const MOST_WINDOWS: usize = 4;
 /// Piles pass through the sieves this many at a time, which the fastest cache holds.
 const BATCH: usize = 1024;
-/// Fewer piles tell too little about their case.
+/// The windows are chosen once this many piles have arrived. Fewer would be too small a sample.
 const PLAN_FROM: usize = 2048;
 
 type Bundle = [u64; BUNDLE];
@@ -71,7 +71,7 @@ struct Bundles {
 }
 
 impl Partitioner {
-    /// A pile itself, and a little for the lists of bundles and the counting.
+    /// 8 bytes for the pile itself, and one for the lists of bundles and the counting.
     pub const BYTES_A_PILE: u64 = 9;
 
     /// Prepares for a case that claims to have `piles` piles. Memory is taken as they arrive.

@@ -8,7 +8,7 @@ use crate::engine::scan::Kernel;
 pub struct Repeats {
     /// How many piles are 1.
     pub ones: u32,
-    /// How many other sizes occur twice. They are the most of all repeats, so they are not listed.
+    /// How many other sizes occur exactly twice. Most repeats are pairs, so they are counted and not listed.
     pub pairs: u32,
     /// Longer than the list, so that whole vectors can be stored past its end.
     counts: Vec<u32>,

@@ -9,9 +9,10 @@ use super::repeats::Repeats;
 use super::window::Window;
 use crate::engine::scan::{Kernel, prefetch};
 
-/// Piles are parted and then counted this many at a time, which the fastest cache holds.
+/// Piles are split and then counted in blocks of this many, which the L1 cache holds.
 const BLOCK: usize = 256;
-/// Where sizes are few, neighbouring piles use separate counters, so that a size doesn't wait on itself.
+/// Where sizes are few, neighbouring piles use separate sets of counters, so that an increment need not wait for the
+/// previous one.
 const WAYS: usize = 4;
 const MOST_SIZES_IN_WAY: usize = 1 << 12;
 /// The padding keeps the ways in different cache sets.
@@ -36,7 +37,7 @@ impl Default for Sieve {
 }
 
 impl Sieve {
-    /// What falls through needs room for all the piles, and this many more.
+    /// The buffer for piles outside the window needs room for all the piles, and this many more.
     pub const SPARE_ROOM: usize = BLOCK + 4;
 
     /// Prepares for about `piles` piles.
@@ -79,13 +80,13 @@ impl Sieve {
         let next = piles.as_ptr_range().end;
         match self.window {
             Window { len: 1, .. } => self.counters[0] += piles.len() as u32,
-            // Small piles are their own places, which spares each a subtraction.
+            // In a window that starts at 0 a pile is its own index, which saves a subtraction.
             Window { first: 0, .. } => count_piles(piles, 0, self.has_ways, &mut self.counters, next),
             Window { first, .. } => count_piles(piles, first, self.has_ways, &mut self.counters, next),
         }
     }
 
-    /// One counter for each size, in whole vectors. They must be cleared.
+    /// Adds up the ways, and returns one counter for each size, in whole vectors. The caller must clear them.
     #[inline(always)]
     fn totals(&mut self) -> &mut [[u32; 8]] {
         let counters = self.counters.as_chunks_mut::<8>().0;

@@ -8,7 +8,7 @@ const MOST_SIZES: u64 = 1 << 20;
 const SAMPLE: usize = 16;
 /// For fewer piles, sampling takes as long as hashing them.
 pub const SAMPLE_FROM: usize = 24;
-/// For fewer piles, it is still a good part of the work.
+/// For fewer piles than this, sampling is still a large part of the work, so a sample is reused.
 pub const SHORT: usize = 256;
 
 /// The `len` sizes from `first` on. It may wrap round past the largest number.
@@ -44,8 +44,8 @@ impl Window {
         (most - least < reach).then(|| Self { first: least, len: most - least + 1 })
     }
 
-    /// A window of sizes so small that, among `len` piles, they must repeat. Those are slow to hash and upset a
-    /// Bloom filter, so it pays for fewer piles than a sample would notice.
+    /// A window of sizes so small that, among `len` piles, they must repeat. Such piles are slow to hash and overload a
+    /// Bloom filter, so the window helps even where a sample would miss them.
     #[inline(always)]
     pub fn of_smallest(pieces: &[&[u64]], len: usize) -> Option<Self> {
         let first: &[u64; 128] = pieces.iter().find_map(|piece| piece.first_chunk())?;
@@ -75,7 +75,7 @@ impl Window {
 pub struct WindowSearch {
     /// Neighbouring cases tend to be alike, so what one sample found also serves the next short ones.
     found: Option<Window>,
-    /// For how many more piles.
+    /// How many more piles `found` is used for, before a new sample is taken.
     serves: usize,
 }
 
@@ -134,7 +134,7 @@ impl PileSample {
     #[inline(always)]
     pub fn window(&self, len: usize) -> Option<Window> {
         let least = self.0.into_iter().fold(u64::MAX, u64::min);
-        // Partitioning costs so much more than plain hashing that even a sparse window pays, if it leaves nothing.
+        // Partitioning costs much more than plain hashing, so even a sparse window saves time if it holds every pile.
         if len >= PARTITION_FROM
             && self.0.iter().filter(|&&pile| pile == least).count() == 1
             && let most = self.0.into_iter().fold(0, u64::max)

@@ -63,7 +63,7 @@ pub(super) fn orders_by_lead(piles: &[u64], ones: usize) -> impl Iterator<Item =
     let ones = ones as u32;
     let orders = mul((1..=all).fold(1, mul), modular::inverse(rearrangements(piles, |_| true)));
     (0..=ones).scan(orders, move |at_least, lead| {
-        // Of the orders with at least so many leading ones, this share has another.
+        // Of the orders with at least `lead` leading ones, this many have one more.
         let more = if ones == all { 0 } else { mul(mul(*at_least, ones - lead), modular::inverse(all - lead)) };
         Some((std::mem::replace(at_least, more) + MODULUS - more) % MODULUS)
     })

@@ -22,7 +22,7 @@ const NARROW: Mistake = Mistake {
     advice: "piles are held in 32 bits, but they go up to 10^10",
     symptom: Prints(|piles, _, found| {
         let narrowed: Vec<u64> = piles.iter().map(|&pile| (pile as u32).into()).collect();
-        // What a program makes of a pile that becomes 0 or negative is its own affair.
+        // A pile that wraps to 0 or below could give any output.
         narrowed.iter().any(|&pile| pile as i32 <= 0) || count(&narrowed).is_some_and(|answer| is(found, answer))
     }),
     probes: || {
@@ -67,7 +67,7 @@ pub static MISTAKES: &[Mistake] = &[
         probes: small_cases,
     },
     NARROW,
-    // Readers that fail on such a number, and don't wrap it.
+    // The variant in which reading a large pile fails, and does not wrap.
     Mistake {
         symptom: FailsOn(|test| test.iter().flatten().any(|&pile| pile > i32::MAX as u64)),
         probes: || {
@@ -139,7 +139,7 @@ pub static MISTAKES: &[Mistake] = &[
 fn as_the_editorial(piles: &[u64], right: &str, found: &str) -> bool {
     let ones = piles.iter().filter(|&&pile| pile == 1).count();
     if only_ones(piles) {
-        // Many who follow the editorial mend its other error.
+        // Many solutions that follow the editorial correct its error for piles that are all 1.
         return found == right || found == "0";
     }
     let dropped = orders_by_lead(piles, ones).last().filter(|_| ones.is_multiple_of(2)).unwrap_or(0);

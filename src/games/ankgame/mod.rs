@@ -55,7 +55,7 @@ pub fn winner(piles: &[u64]) -> Player {
     winner_by_lead(leading_ones as u64, piles.iter().all(|&pile| pile <= 1))
 }
 
-/// Whoever first faces a pile above 1 wins. If there is none, whoever takes the last stone does.
+/// The player who first faces a pile above 1 wins. If there is none, the one who takes the last stone does.
 pub(super) fn winner_by_lead(leading_ones: u64, only_ones: bool) -> Player {
     if leading_ones.is_multiple_of(2) != only_ones { Player::First } else { Player::Second }
 }

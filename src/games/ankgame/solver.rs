@@ -100,7 +100,7 @@ fn symmetry(repeats: &Repeats, table: &Factorials) -> u32 {
 /// Σ (N−x−1)! / (M−x)! over the even x in `leads`, which starts at an even one.
 #[inline(always)]
 fn even_lead_sum(table: &Factorials, piles: usize, ones: usize, leads: std::ops::Range<usize>) -> u32 {
-    // From the last lead to the first, so that one index serves both tables.
+    // The sum runs from the last lead to the first, so that one index serves both tables.
     let last = (leads.end - 1) & !1;
     let len = last - leads.start + 1;
     let factorials = &table.factorials()[piles - last - 1..][..len];

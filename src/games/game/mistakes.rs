@@ -1,26 +1,27 @@
-//! Tests to try a solution on, and known mistakes to recognise from outside it.
+//! Mistakes that people make in a game, and how to recognise each from a solution's output.
 
 /// The numbers of each case: for a game, its piles.
 pub type Test = Vec<Vec<u64>>;
 
-/// A mistake is named when a failure shows its symptom, and so do all of its probes, of which
-/// at least two must go wrong. Variants of a mistake are separate entries with the same `id`.
+/// A known mistake. It is reported when a failure shows its symptom, all of its probes agree, and at least two probes
+/// fail. Variants of a mistake are separate entries with the same `id`.
 #[derive(Debug)]
 pub struct Mistake {
     /// A stable name, which is also that of the submission in `data` that makes it.
     pub id: &'static str,
     /// What is wrong, for the program's author.
     pub advice: &'static str,
-    /// How it shows.
+    /// How the mistake shows from outside.
     pub symptom: Symptom,
-    /// Telling inputs, and others on which the program should do well.
+    /// Tests that a program with the mistake fails, and others that it passes.
     pub probes: fn() -> Vec<Test>,
 }
 
 /// How a mistake shows.
 #[derive(Debug, Clone, Copy)]
 pub enum Symptom {
-    /// Given piles and their right answer: could a program with the mistake print the last?
+    /// Takes a case, its right answer and what was printed. Returns whether a program with the mistake could print
+    /// that.
     Prints(fn(&[u64], &str, &str) -> bool),
     /// A wrong answer or a crash, on exactly these tests.
     FailsOn(fn(&[Vec<u64>]) -> bool),

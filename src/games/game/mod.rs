@@ -42,7 +42,7 @@ pub struct Game {
     pub noun: &'static str,
     /// The words that an answer can be. With none, it is a number below the modulus.
     pub words: &'static [&'static str],
-    /// The engine, on this problem.
+    /// Runs the engine on this game.
     pub solve_all: SolveFn,
     /// Whether the solver scans for parities, and not values.
     pub parities_only: bool,

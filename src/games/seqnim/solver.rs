@@ -74,7 +74,7 @@ impl Problem for Seqnim {
 
 struct Lead {
     piles: u64,
-    /// The place of the first pile above 1 that was seen.
+    /// The index of the first pile above 1 so far, which is the number of leading ones.
     ones: AtomicU64,
 }
 

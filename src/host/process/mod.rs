@@ -29,7 +29,7 @@ pub fn cannot_start(program: &OsStr, cause: impl std::fmt::Display) -> String {
     format!("cannot start {}: {cause}{}", printable(program), remedy.unwrap_or_default())
 }
 
-/// `./NAME`, if that is a file. A bare `name` is looked for only on the PATH.
+/// Returns `./NAME` if that is a file. It is a likely remedy, since a bare name is looked for only on the PATH.
 pub fn local_file_named(name: &OsStr) -> Option<String> {
     let path = Path::new(name);
     (path.components().count() == 1 && path.is_file()).then(|| format!("./{}", printable(name)))

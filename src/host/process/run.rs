@@ -12,17 +12,18 @@ use crate::host::text::{last_line, printable, shortened};
 /// The hidden command that makes this binary a supervisor.
 pub const SUPERVISE: &str = "__supervise";
 
-/// More than this at one time is a fork bomb.
+/// A program with more processes than this at one time is taken for a fork bomb.
 pub const MOST_PROCESSES: usize = 1000;
 
 /// What a program may do.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rights {
-    /// It can change only its own folders and these, which are absolute. It has no network, and can signal no stranger.
+    /// The program can change only its own folders and these absolute paths. It has no network, and can signal only its
+    /// own processes.
     Confined { writable: Vec<OsString> },
-    /// It has the user's rights, but its environment has no keys or passwords.
+    /// The program has the user's rights, but its environment has no keys or passwords.
     Unconfined,
-    /// It is the user's own command, and keeps the user's environment too.
+    /// The program is the user's own command, and keeps the user's rights and environment.
     Own,
 }
 
@@ -37,14 +38,14 @@ impl Default for Rights {
 pub struct Bounds {
     pub kill_after: Duration,
     pub clock: Clock,
-    /// The resident bytes of the program and its descendants. With none, it is not looked at while it runs.
+    /// The most resident bytes of the program and its descendants. With `None`, memory is not sampled during the run.
     pub memory: Option<u64>,
     pub stack: u64,
     /// The most bytes of output that are kept. One more ends the run.
     pub output: u64,
     /// Whether standard error counts towards `output`.
     pub counts_stderr: bool,
-    /// If it is confined: the bytes of all files in its own folders, and of each file elsewhere.
+    /// For a confined program: the most bytes of all files in its own folders together, and of each file elsewhere.
     pub files: u64,
 }
 
@@ -71,7 +72,7 @@ pub struct Run {
     pub input: OsString,
     /// The path for its standard output, or none to discard it.
     pub output: Option<OsString>,
-    /// Where it runs, if not here.
+    /// The working directory, if not the current one.
     pub folder: Option<OsString>,
     /// The folders that were made for it. A confined program also gets a new one as its `TMPDIR`.
     pub own_folders: Vec<OsString>,
@@ -84,7 +85,7 @@ pub struct Run {
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Clock {
-    /// The time that passes, less that spent waiting for a core
+    /// Wall time, minus time spent waiting for a CPU
     Wall,
     /// The processor time of all threads and children, as most judges count it
     Cpu,
@@ -113,7 +114,7 @@ pub enum Refusal {
 pub struct Finished {
     pub end: End,
     pub wall: Duration,
-    /// The part of that in which other programs kept it from a core.
+    /// The part of `wall` that was spent waiting for a CPU.
     pub waited: Duration,
     pub cpu: CpuTime,
     pub peak_memory: u64,
@@ -121,7 +122,7 @@ pub struct Finished {
     pub stderr: String,
     /// The line of its standard error that names an exception.
     pub exception: Option<String>,
-    /// Its last refused write, or else any other refusal.
+    /// The program's last refused write, or else any other thing that it was refused.
     pub refusal: Option<Refusal>,
 }
 
@@ -133,12 +134,12 @@ impl Finished {
         }
     }
 
-    /// The end of a message about a crash: its exception, or else the last thing that it said.
+    /// The program's exception, or else the last line of its standard error, to end a message with.
     pub fn crash_message(&self) -> String {
         last_line(self.exception.as_ref().unwrap_or(&self.stderr))
     }
 
-    /// The end of a message about a failure: what the program was refused, and the remedy.
+    /// What the program was refused and the remedy, to end a message with.
     pub fn refusal_hint(&self) -> String {
         self.refusal.as_ref().map(|refusal| format!("; {refusal}")).unwrap_or_default()
     }
@@ -156,11 +157,11 @@ impl std::fmt::Display for Refusal {
     }
 }
 
-/// What kept the supervisor from a result: the step, and the system's words.
+/// Why the supervisor has no result: the step that failed, with the system's message.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum SupervisorError {
     Reading(String),
-    /// With the path first.
+    /// The path, and the system's message.
     Writing(String, String),
     Confining(String),
     Starting(String),
@@ -195,14 +196,14 @@ impl Run {
         }
     }
 
-    /// Runs it in `folder`, which it may write to.
+    /// Makes `folder` the working directory, and lets the program write there.
     pub fn within(mut self, folder: &Path) -> Self {
         self.own_folders.push(folder.into());
         Self { folder: Some(folder.into()), ..self }
     }
 }
 
-/// Puts an error down to `step`.
+/// For `map_err`: records which `step` failed.
 pub fn at<E: ToString>(step: fn(String) -> SupervisorError) -> impl Fn(E) -> SupervisorError {
     move |error| step(error.to_string())
 }

@@ -1,4 +1,7 @@
-//! Pieces of work that idle threads do ahead, and whose results are taken in order.
+//! A queue of tasks that idle threads work on in advance, and whose results are taken in order.
+//!
+//! This serves readers and writers that pull results one at a time, as in compression. A loop uses
+//! [`Pool::map_in_order`].
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -7,12 +10,11 @@ use super::pool::Pool;
 use super::serial::timed_shared;
 use crate::host::sync::lock;
 
-/// Enough for every core to find one while the taker is busy with another.
+/// Enough tasks for every core to find one while the owner of the queue is busy.
 const QUEUED_A_CORE: usize = 4;
 
-/// A queue of items that each go through the same work.
-///
-/// The taker never depends on the pool: what no thread has begun, it does itself.
+/// A queue of items that each go through the same work. The owner never depends on the pool: it does any task itself
+/// that no other thread has begun.
 pub struct OrderedTasks<T> {
     pool: Pool,
     work: fn(&mut T),
@@ -20,7 +22,7 @@ pub struct OrderedTasks<T> {
     has_begun: bool,
 }
 
-/// Whoever works on it holds its lock meanwhile.
+/// The thread that works on a task holds its lock meanwhile.
 struct Task<T> {
     item: Option<T>,
     done: bool,
@@ -33,7 +35,7 @@ impl<T> Task<T> {
         }
     }
 
-    /// Runs it, unless another thread is at it. Says whether it is done.
+    /// Runs the task, unless another thread is running it. Returns whether it is done.
     fn try_run(task: &Mutex<Self>, work: fn(&mut T)) -> bool {
         task.try_lock().map(|mut task| task.run(work)).is_ok()
     }
@@ -63,7 +65,7 @@ impl<T: Send + 'static> OrderedTasks<T> {
 
     pub fn push(&mut self, item: T) {
         let task = Arc::new(Mutex::new(Task { item: Some(item), done: false }));
-        // The first is left to the taker, so that a small file starts no thread.
+        // The first task is left to the owner, so that a small file starts no thread.
         if std::mem::replace(&mut self.has_begun, true) {
             let task = Arc::downgrade(&task);
             let work = self.work;
@@ -85,7 +87,8 @@ impl<T: Send + 'static> OrderedTasks<T> {
         }
     }
 
-    /// The oldest item, with its work done. While another thread is at that, this one does the next.
+    /// Returns the oldest item, with its work done. While another thread is still on that item, this one works on later
+    /// items.
     pub fn pop(&mut self) -> Option<T> {
         let oldest = self.queue.pop_front()?;
         timed_shared(|| {

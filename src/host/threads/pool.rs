@@ -14,18 +14,18 @@ use super::serial::timed_shared;
 use crate::host::memory::free_address_space;
 use crate::host::sync::lock;
 
-/// glibc reserves 64 MiB of address space for each thread's heap. Those reserves get a quarter of
-/// what there is at most, or nothing would be left to work in.
+/// glibc reserves 64 MiB of address space for each thread's heap. Those reserves may take a quarter of the address
+/// space at most, or nothing would be left to work in.
 const ADDRESS_SPACE_A_THREAD: u64 = 4 * (64 << 20);
 /// What [`Pool::reserve`] gives out, for each thread. Two threads can hold three of pzstd's usual frames.
 const RESERVABLE_A_THREAD: u64 = 19 << 20;
 
 thread_local! {
-    /// Recruited jobs that this thread is in. While one waits in rayon, it may be handed another.
+    /// How many spawned jobs this thread is inside. While a job waits in rayon, its thread may be handed another.
     static DEPTH: Cell<usize> = const { Cell::new(0) };
 }
 
-/// A handle on the threads. A pool of one has none: it is whichever thread calls it.
+/// The engine's worker threads. A pool of one starts no thread, and works on the calling one.
 #[derive(Debug, Clone)]
 pub struct Pool(Arc<PoolState>);
 
@@ -35,7 +35,7 @@ struct PoolState {
     cores: OnceLock<usize>,
     rayon: OnceLock<ThreadPool>,
     unstarted: Mutex<Vec<ThreadBuilder>>,
-    /// Those that are queued or running.
+    /// The number of jobs that are queued or running.
     jobs: AtomicUsize,
     reservable: Arc<AtomicUsize>,
 }
@@ -64,7 +64,7 @@ impl Pool {
         self.0.threads
     }
 
-    /// How many of them seem to have a core. In a container there may be fewer.
+    /// How many of the threads seem to have a core. In a container there may be fewer.
     pub(crate) fn cores(&self) -> usize {
         let seen = || std::thread::available_parallelism().map_or(1, usize::from);
         *self.0.cores.get_or_init(|| if self.threads() > 1 { seen().min(self.threads()) } else { 1 })
@@ -94,8 +94,8 @@ impl Pool {
         (self.threads() > 1).then(|| self.start(1).ok())?
     }
 
-    /// Sees that there is a thread for one more job, up to `most`. Otherwise, or if the system
-    /// refuses, the job waits for another.
+    /// Starts a thread for one more job, up to `most` threads. If none can be started, the job waits for a running
+    /// thread.
     fn count_job(&self, most: usize) -> CountedJob {
         let _ = self.start(most.min(self.0.jobs.fetch_add(1, Ordering::Relaxed) + 1));
         CountedJob(self.clone())
@@ -112,8 +112,8 @@ impl Pool {
         }
     }
 
-    /// Calls `begin`, and waits for all the jobs that were recruited from it. False if there are no
-    /// threads, and then it is not called.
+    /// Calls `begin`, and waits for all the jobs that it spawns. If the pool has no threads, this returns false without
+    /// calling `begin`.
     pub(crate) fn scope<'a>(&'a self, begin: impl FnOnce(Spawner<'_, 'a>)) -> bool {
         self.parallel().map(|rayon| rayon.in_place_scope(|scope| begin(Spawner { pool: self, scope }))).is_some()
     }
@@ -221,8 +221,8 @@ impl<'a> Spawner<'_, 'a> {
         });
     }
 
-    /// Whether this job has come to a thread that is waiting within another, as in [`Pool::map`].
-    /// A long job must then give up, since it would hold that one back and might even wait for it.
+    /// Whether this job runs on a thread that is waiting inside another job, as in [`Pool::map`]. A long job must then
+    /// return, since it would delay the other job and might even wait for it.
     pub fn is_nested(self) -> bool {
         DEPTH.get() > 1
     }

@@ -8,7 +8,7 @@ use memmap2::MmapMut;
 
 use crate::host::memory::anonymous_pages;
 
-/// Bytes in pages of their own, which go back to the system when this is dropped. A heap would keep them.
+/// A buffer in its own pages, which go back to the system when it is dropped. The heap would keep them.
 pub struct Reserved {
     allowance: Arc<AtomicUsize>,
     pages: MmapMut,

@@ -8,7 +8,7 @@ thread_local! {
     static SHARED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
-/// Runs `work`, and adds its time to `serial`, but for the parts that it shared with a pool.
+/// Runs `work`, and adds its time to `serial`, except for the parts that it shared with a pool.
 pub fn timed_serial<T>(serial: &mut Duration, work: impl FnOnce() -> T) -> T {
     let start = Instant::now();
     let shared = SHARED.get();

@@ -89,7 +89,7 @@ fn declared(text: &str) -> Vec<Declared<'_>> {
     types
 }
 
-/// The compiler wants it in a file of its own name.
+/// The public class of a source. The compiler wants it in a file of the same name.
 pub fn public_class(text: &str) -> Option<&str> {
     declared(text).into_iter().find(|class| class.is_public).map(|class| class.name)
 }
@@ -100,7 +100,7 @@ pub fn declared_main_class(text: &str, stem: &str) -> String {
     qualified(declared(text).into_iter().max_by_key(rank).map_or(stem, |class| class.name), text)
 }
 
-/// With the package that its source names, if any.
+/// Returns `class` with the package that its source names, if any.
 pub fn qualified(class: &str, text: &str) -> String {
     let package = words(text).skip_while(|&word| word != ("package", 0)).nth(1);
     package.map_or(class.to_owned(), |(package, _)| format!("{package}.{class}"))

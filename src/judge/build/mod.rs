@@ -37,7 +37,8 @@ pub struct Executable {
     _built: Option<ScratchFolder>,
 }
 
-/// The source is at fault if the code is 1. Whoever needs the program for a verdict is unable to go on.
+/// Changes a failure to exit code 2. A compile error has code 1, but in a checker or validator it means that the job
+/// cannot be done.
 pub fn as_unable(failure: Failure) -> Failure {
     Failure::unable(failure.message)
 }
@@ -50,7 +51,7 @@ fn source(file: &Path) -> String {
     String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
 }
 
-/// Of a program's sources, each with its text, the one that it starts in.
+/// Finds the source that a program starts in. Each of `files` comes with its text.
 fn main_file<'a>(files: &'a [(&'a Path, String)]) -> (&'a Path, &'a str) {
     let named =
         |stem: &str| files.iter().find(|(file, _)| file.file_stem().is_some_and(|own| own.eq_ignore_ascii_case(stem)));
@@ -85,7 +86,8 @@ impl Executable {
         Self { command, source: None, rights: toolchain.rights.clone(), _built: None }
     }
 
-    /// `command` itself, unless it starts with a source file that the system cannot run.
+    /// Makes `command` ready to run. If it starts with a source file that the system cannot run by itself, that is
+    /// built.
     pub fn of_command(command: Vec<OsString>, toolchain: &Toolchain) -> Outcome<Self> {
         let file = Path::new(&command[0]);
         // With no folder in its name, it would be looked for on the PATH.
@@ -99,8 +101,8 @@ impl Executable {
         Ok(Self { source: Some(command), ..built })
     }
 
-    /// The same of the value of `option`, which is split as a shell would. No message quotes the whole value,
-    /// since it may hold a password.
+    /// Like [`Self::of_command`], for the value of `option`, which is split as a shell would. No message quotes the
+    /// whole value, since it may hold a password.
     pub fn of_option(option: &str, command: &str, rights: &Rights) -> Outcome<Self> {
         let words = split_words(command).map_err(Failure::unable);
         let built = words.and_then(|words| Self::of_command(words, &Toolchain::new(rights.clone())));
@@ -117,7 +119,7 @@ impl Executable {
         self.given().iter().map(Path::new).filter(|word| word.is_file())
     }
 
-    /// A run of it as a helper, with `arguments` after its own.
+    /// A run of the program as a checker, validator or generator, with `arguments` after its own.
     pub fn with_arguments<S: Into<OsString>>(&self, arguments: impl IntoIterator<Item = S>) -> Run {
         Run::new(self.command.iter().cloned().chain(arguments.into_iter().map(Into::into)).collect(), &self.rights)
     }
@@ -191,8 +193,8 @@ fn run_tool(run: &Run, title: &str) -> Outcome<Finished> {
 }
 
 impl Toolchain {
-    /// A version manager's stand-in is found even where its language is missing, and that is not the source's fault.
-    /// Gives the tool's standard error.
+    /// Runs a compiler or interpreter to see that it works, and returns its standard error. A version manager's shim
+    /// exists even where its language is missing, and that must not count as a compile error.
     fn ask_tool(&self, command: Vec<OsString>, title: &str) -> Outcome<String> {
         let tool = printable(&command[0]);
         let finished = run_tool(&Run::new(command, &self.rights), title)?;
@@ -204,7 +206,7 @@ impl Toolchain {
         Ok(finished.stderr)
     }
 
-    /// The interpreter itself. A stand-in would add a tenth of a second to each run.
+    /// Finds the real interpreter. A version manager's shim would add a tenth of a second to each run.
     fn find_python(&self, name: &str, title: &str) -> Outcome<String> {
         let said =
             self.ask_tool(words([&name, &"-c", &"import sys; sys.stderr.write('\\n' + sys.executable)"]), title)?;

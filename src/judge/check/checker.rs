@@ -18,7 +18,7 @@ use crate::judge::scratch::ScratchFolder;
 
 /// How checkers that print their verdict begin a rejection.
 const REJECTIONS: [&str; 6] = ["wrong", "wa", "incorrect", "rejected", "translate:wrong", "translate:partial"];
-/// These reject only if they stand alone, since "no differences" does not.
+/// These words are a rejection only if they are the whole line, since "no differences" is not one.
 const BARE_REJECTIONS: [&str; 5] = ["no", "false", "fail", "failed", "pe"];
 /// Python exits with 1 or 2 when a script cannot start, and testlib's protocol would take that for a rejection.
 const BROKEN_SCRIPT: [&str; 6] =

@@ -7,7 +7,7 @@ use super::words::{Lines, Words};
 use crate::engine::scan::{Closeness, pass_pairs};
 use crate::engine::{Engine, Error, Input, Kernel, MOST_COUNTED};
 
-/// After a word that differs, so many are compared in pairs before it is tried in bulk again.
+/// After a word that differs, this many words are compared one pair at a time, before bulk comparison is tried again.
 const IN_PAIRS: u64 = 128;
 
 pub struct Comparison {
@@ -40,7 +40,7 @@ impl Comparison {
         self.compare(&mut lines);
     }
 
-    /// Takes all the right answers from a text. The error is that text's.
+    /// Compares with all the words of an answer file. An error is that of the answer file.
     pub fn expect_words(&mut self, answer: Input<'static>, dialect: Dialect, engine: &Engine) -> Result<(), Error> {
         let mut answer = Words::new(answer, dialect, engine);
         self.differences.unit = Unit::Word;
@@ -80,7 +80,7 @@ impl Comparison {
         }
     }
 
-    /// For a word that is to be listed, is long, or is near the end of a chunk.
+    /// Compares one word slowly. This is for a word that is to be listed, is long, or is near the end of a chunk.
     fn compare_one(&mut self, answers: &mut impl Lines) {
         self.expected.clear();
         self.found.clear();
@@ -123,7 +123,7 @@ impl Comparison {
         }
     }
 
-    /// The error is the output's.
+    /// Reads the rest of the output, and returns the differences. An error is that of the output.
     pub fn finish(mut self) -> Result<Differences, Error> {
         for _ in 0..MOST_COUNTED {
             self.found.clear();

@@ -67,7 +67,7 @@ impl Dialect {
     }
 }
 
-/// Names what `text` holds that a person doesn't see, and that a judge may count as part of a word.
+/// Names an invisible character in `text`, such as a byte-order mark, that a judge may count as part of a word.
 pub fn invisible_mark(text: &[u8]) -> Option<&'static str> {
     if text.is_ascii() && memchr::memchr2(0, 0x1a, text).is_none() {
         return None;

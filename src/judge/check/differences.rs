@@ -18,10 +18,10 @@ pub enum Unit {
 pub struct Differences {
     pub(super) unit: Unit,
     pub(super) expected: u64,
-    /// Answers that are another, and that are not there.
+    /// How many answers are wrong, and how many are missing.
     pub(super) wrong: u64,
     pub(super) missing: u64,
-    /// The first few.
+    /// The first few differences.
     pub(super) listed: Vec<Difference>,
     /// How many words follow the last answer, and the first of them.
     pub(super) extra: Option<(u64, Excerpt)>,
@@ -80,7 +80,7 @@ impl Differences {
         self.listed.is_empty() && self.extra.is_none()
     }
 
-    /// Counted from 1, and with its right answer.
+    /// The number of the first wrong case, counted from 1, and its right answer.
     pub(crate) fn first_wrong_case(&self) -> Option<(u64, &[u8])> {
         self.listed.first().map(|first| (first.place, &first.expected.start[..]))
     }

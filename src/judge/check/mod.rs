@@ -39,7 +39,7 @@ pub struct Check<'a> {
     pub problem: &'a Problem,
     /// How the output is read.
     pub dialect: Dialect,
-    /// It decides, in place of a comparison.
+    /// A program that decides, in place of a comparison.
     pub checker: Option<Checker>,
     /// How many differences are kept, if more than the first.
     pub most_listed: usize,
@@ -76,12 +76,12 @@ impl<'a> Check<'a> {
         self.checker.is_some() || self.dialect.tolerance.is_none() && of_package()
     }
 
-    /// Whether it can do nothing without an answer file.
+    /// Whether an answer file is needed, because the problem has no solver.
     pub fn needs_answer(&self) -> bool {
         self.problem.game.is_none()
     }
 
-    /// As the problem's jury judges `test`, unless a checker or a tolerance was given.
+    /// The check that the package sets for `test`, unless the user gave a checker or a tolerance.
     fn for_test(&self, test: &InputFile) -> Outcome<Self> {
         let Some(package) = self.problem.package().filter(|_| self.checker.is_none()) else { return Ok(self.clone()) };
         let flags = package.output_flags(test.path())?;
@@ -175,7 +175,8 @@ impl<'a> Check<'a> {
         Ok(both.0)
     }
 
-    /// For a verdict that needs no comparison: a solution is not to blame for failing on a malformed input.
+    /// Fails if `input` is malformed. This is called before a crash or a time-out is reported, since a solution is not
+    /// to blame for those on a malformed input.
     pub fn verify_input(&self, engine: &mut Engine, input: &InputFile) -> Outcome {
         let Ok(solver) = self.problem.solver() else { return Ok(()) };
         let solved = input.try_open(self.io).and_then(|input| solver.solve(engine, input, &mut io::sink()));
@@ -230,7 +231,7 @@ impl<'a> Check<'a> {
     }
 }
 
-/// Gives the right answers to the output's comparison, and to the answer file's.
+/// Passes the solver's answers to two comparisons: that of the output, and that of the answer file.
 struct Both(Comparison, Option<Comparison>);
 
 impl Write for Both {

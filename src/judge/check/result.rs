@@ -40,7 +40,7 @@ impl CheckResult {
         Self::Wrong(reason, Box::default())
     }
 
-    /// The error is the jury's.
+    /// The verdict and its reason. An error is the jury's fault.
     pub fn verdict(self) -> Outcome<(Verdict, String)> {
         match self {
             Self::Right(reason) => Ok((Verdict::Accepted, reason)),

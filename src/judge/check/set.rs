@@ -12,7 +12,7 @@ use crate::judge::sets::{Outputs, Selection, TestEntry, TestSet};
 use crate::judge::verdict::Verdict;
 
 impl Check<'_> {
-    /// Where there is a solver, it stands in for a missing or ambiguous answer, so that is only a warning.
+    /// Warns of missing or ambiguous answer files, if a solver can take their place. Without a solver they are errors.
     pub fn warn_of_unpaired_answers(&self, set: &mut TestSet) {
         if !self.needs_answer() {
             set.warn_of_unpaired();

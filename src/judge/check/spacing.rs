@@ -8,7 +8,7 @@ use crate::engine::scan::token::is_blank;
 use crate::host::{Failure, Outcome};
 use crate::judge::inputs::InputFile;
 
-/// Its whitespace, with a 0 in place of each word.
+/// The whitespace of `file`, with a 0 in place of each word.
 fn outline(file: &InputFile) -> Outcome<impl Iterator<Item = Outcome<u8>>> {
     let failed = |error: io::Error| Failure::reading(file.name(), error);
     let bytes = BufReader::new(File::open(file.on_disk().expect("it was made plain")).map_err(failed)?).bytes();

@@ -16,7 +16,7 @@ const ROUNDING: f64 = 8.0 * f64::EPSILON;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Tolerance {
     pub absolute: f64,
-    /// To the expected number.
+    /// The error relative to the expected number.
     pub relative: f64,
 }
 
@@ -48,7 +48,7 @@ impl Tolerance {
         Closeness { absolute: std::array::from_fn(units), relative: self.relative }
     }
 
-    /// False unless the expected word and the found one are both numbers.
+    /// Whether the expected word and the found one are both numbers, and close enough.
     pub fn admits(self, words: [&[u8]; 2]) -> bool {
         let [Ok(expected), Ok(found)] = words.map(fast_float2::parse::<f64, _>) else { return false };
         let error = (expected - found).abs();

@@ -1,4 +1,4 @@
-//! Any text as the solver would have written it: one word on each line.
+//! Reading any text in the form that the solver writes: one word on each line.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -66,7 +66,8 @@ struct WordChunk {
 }
 
 impl WordChunk {
-    /// It takes the chunk before to end within a word, so the lines may start with a line feed too many.
+    /// Puts one word on each line. The previous chunk is assumed to end within a word, so the lines may start with an
+    /// extra line feed.
     fn squeeze(&mut self) {
         let text = self.chunks.load(self.index, &mut self.text).text;
         self.lines.resize(self.lines.len().max(text.len() + SPARE_ROOM), 0);

@@ -9,14 +9,14 @@ use crate::judge::verdict::Verdict;
 pub const MANIFEST: &str = "expected.json";
 /// The start of the line of a probe's source that says how much it uses.
 const AMOUNT: &str = "constexpr double AMOUNT = ";
-/// Touching more memory than this in a second is beyond some machines.
+/// Some machines cannot touch more memory than this in a second.
 const SURE_MIB_A_SECOND: f64 = 350.0;
 
 #[derive(Debug, Clone)]
 pub struct ExpectedSubmission {
-    /// Within a package, such as `submissions/accepted/fast.cpp`.
+    /// The path within a package, such as `submissions/accepted/fast.cpp`.
     pub path: String,
-    /// Each one's name within the program, and its bytes.
+    /// Each file's name within the program, and its bytes.
     pub files: Vec<(String, Vec<u8>)>,
     /// The expected verdict, and then those that some judges give in its place.
     pub allowed: Vec<Verdict>,
@@ -43,7 +43,7 @@ pub struct ExpectedSubmissions {
     pub omissions: Vec<(String, String)>,
 }
 
-/// The one thing that an otherwise plain, right program does.
+/// A probe is a right solution that also does one of these things, to test one limit of a judge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Probe {
@@ -62,7 +62,7 @@ pub enum Probe {
 }
 
 impl Probe {
-    /// In the unit that the first line of its source names.
+    /// How much the probe uses, in the unit that the first line of its source names.
     pub fn amount(self, limits: RunLimits) -> f64 {
         let seconds = limits.time.as_secs_f64();
         let memory = limits.memory_mib as f64;
@@ -104,12 +104,12 @@ impl Probe {
         verdicts.iter().copied().chain(may_be_slow.then_some(Verdict::TimeLimit)).collect()
     }
 
-    /// The line of its source that suits `limits`.
+    /// The line of the probe's source that sets its amount for `limits`.
     pub fn amount_line(self, limits: RunLimits) -> String {
         format!("{AMOUNT}{};", self.amount(limits))
     }
 
-    /// `source`, which was written for some limits, for these.
+    /// Rewrites a probe's `source`, which was written for other limits, for these `limits`.
     pub fn refit(self, source: &str, limits: RunLimits) -> String {
         let fitted = self.amount_line(limits);
         source.lines().map(|line| format!("{}\n", if line.starts_with(AMOUNT) { &fitted } else { line })).collect()
@@ -129,7 +129,7 @@ pub struct Manifest {
 pub struct ManifestEntry {
     pub path: String,
     pub expected: String,
-    /// Each verdict that is no mismatch.
+    /// Every verdict that counts as expected.
     #[serde(default)]
     pub allowed: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -12,9 +12,9 @@ use crate::host::{Outcome, reading};
 use crate::judge::limits::{RunLimits, StatedLimits};
 use crate::judge::verdict::Verdict;
 
-/// Judges take far less.
+/// The most bytes of a submission. Judges allow far less.
 const LONGEST_PROGRAM: u64 = 1 << 20;
-/// How a source tells DOMjudge that its folder is not the whole truth.
+/// In DOMjudge, this tag in a source lists its allowed verdicts, in place of those of its folder.
 const EXPECTED_RESULTS: &str = "@EXPECTED_RESULTS@:";
 
 /// The manifest if there is one, and the limits that it was written for.
@@ -43,7 +43,8 @@ fn verdicts<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Verdict> {
     indexmap::IndexSet::<_>::from_iter(names.into_iter().filter_map(Verdict::named_by_judge)).into_iter().collect()
 }
 
-/// What its place in the package allows as a submission's one verdict. That is its first failure, if it has any.
+/// The verdicts that a judge may give a submission, going by its folder and rules. A judge reports the first test that
+/// fails.
 fn filed_verdicts(submission: &Submission, is_legacy: bool) -> Vec<Verdict> {
     let mut allowed = Vec::from(Verdict::OF_PACKAGES);
     for expectation in &submission.expectations {

@@ -13,7 +13,8 @@ use crate::games::game::{Game, Limits, assets, edge_tests, input_text, read_test
 use crate::host::{Failure, Outcome};
 use crate::judge::limits::{GivenLimits, RunLimits};
 
-/// Three of the largest cases show as much as ten. The profile `max` reaches the sum of N.
+/// A test with three of the largest cases finds as many mistakes as one with ten. Only the profile `max` reaches the
+/// sum of N.
 const LARGE_CASES: u64 = 3;
 /// The line of a validator's source that the limits replace.
 const PLACE_FOR_LIMITS: &str = "// The package's limits go here.\n";
@@ -32,7 +33,8 @@ pub struct GameContents<'a> {
     /// The contest's limits, lifted as far as the load tests need.
     limits: Limits,
     has_load: bool,
-    /// The checksums of the tests that probes leave alone: all but the sample and the first secret one.
+    /// The checksums of the tests on which probes behave like a plain solution: all but the sample and the first secret
+    /// test.
     spared: BTreeSet<u32>,
 }
 
@@ -66,7 +68,8 @@ impl<'a> GameContents<'a> {
         Ok(TestFile { name, input })
     }
 
-    /// Gives the test's cases and piles. An illegal one is a fault of this program, and not the user's.
+    /// Validates a test, and returns its numbers of cases and piles. An illegal test is a fault of this program, and
+    /// not the user's.
     fn check(&self, engine: &mut Engine, test: &TestFile, limits: &Limits) -> Outcome<(u64, u64)> {
         let measured = validate(engine, limits.layout, Some(limits), Input::bytes(&test.input), false);
         measured
@@ -80,14 +83,15 @@ impl GameContents<'_> {
         (assets::of(self.game, "sample.in"), assets::of(self.game, "sample.ans"))
     }
 
-    /// The corner cases, every profile and every edge.
+    /// The tests of a subtask, counted from 0, or of the whole problem: the corner cases, every profile and the edge
+    /// cases. Ask for the tests first, since the statement and the probes depend on them.
     pub fn secret_tests(&mut self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>> {
         let contest = self.game.limits;
         let limits =
             Limits { max_value: subtask.map_or(contest.max_value, |at| contest.subtasks[at].max_value), ..contest };
         let mut tests = Vec::new();
         let corners = assets::of(self.game, "corners.in");
-        // They are written for the whole problem, so an easier subtask may have no place for them.
+        // The corner cases are written for the whole problem, so they may break an easier subtask's limit.
         if limits.max_value == contest.max_value || limits.allow(&read_test(limits.layout, corners.as_bytes())) {
             tests.push(TestFile { name: "corners".to_owned(), input: corners.into() });
         }
@@ -100,7 +104,7 @@ impl GameContents<'_> {
                 max_value: Some(profile.max_value.map_or(limits.max_value, |most| most.min(limits.max_value))),
                 ..Default::default()
             };
-            // A profile that is itself a subtask's has no place in another.
+            // A profile that stands for one subtask is left out of the others.
             if profile.role != Role::Subtask || subtask.is_none() {
                 tests.push(self.generate(engine, profile.name.to_owned(), profile, options)?);
             }
@@ -112,7 +116,8 @@ impl GameContents<'_> {
         tests.into_iter().map(|test| self.check(engine, &test, &limits).map(|_| test)).collect()
     }
 
-    /// The typical profiles take turns. Their cases are no larger than the contest's.
+    /// One of a series of tests of about `size` bytes, with more cases than the contest allows. The typical profiles
+    /// take turns.
     pub fn load_test(&mut self, engine: &mut Engine, number: u64, size: u64, seed: u64) -> Outcome<TestFile> {
         let typical: Vec<_> = self.game.profiles.iter().filter(|profile| profile.role == Role::Typical).collect();
         let profile = typical[number as usize % typical.len()];
@@ -196,7 +201,7 @@ pub struct Subtask {
     /// Out of 100.
     pub points: u32,
     pub condition: Sentence,
-    /// What makes the input validator check the condition.
+    /// The flags that make the input validator check the condition.
     pub validator_flags: Vec<String>,
 }
 
@@ -206,7 +211,8 @@ pub struct TestFile {
     pub input: Vec<u8>,
 }
 
-/// Prose has a blank line between paragraphs, and no character that TeX or Markdown treats specially.
+/// A problem's statement. Its paragraphs have blank lines between them, and no character that TeX or Markdown treats
+/// specially.
 #[derive(Debug)]
 pub struct Statement {
     pub legend: String,

@@ -1,4 +1,4 @@
-//! A game's submissions, and the probes that are made of its quickest one.
+//! A game's submissions, and the probes, which are made from its fastest solution.
 
 use std::collections::BTreeSet;
 
@@ -30,7 +30,7 @@ const PROBES: [(Probe, &str, &str); 12] = [
     (Probe::CompileError, "compile-error", "compile"),
 ];
 
-/// How a probe knows a test again. `probes/frame.cpp` computes the same.
+/// A probe recognises a test by this checksum. `probes/frame.cpp` computes the same.
 pub fn checksum(input: &[u8]) -> u32 {
     let digits = input.iter().filter(|&&byte| byte >= b'0');
     digits.fold(0, |sum: u32, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
@@ -46,7 +46,7 @@ fn expected_submission(
     ExpectedSubmission { path, files: vec![(file, source.into())], allowed, probe }
 }
 
-/// Those whose verdicts still hold with the `given` limits, and with load tests if there are any.
+/// The submissions whose verdicts still hold with the `given` limits, and with load tests if there are any.
 pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iterator<Item = ExpectedSubmission> {
     let own = RunLimits::of_game(game);
     let limits = given.over(RunLimits::of_game(game));
@@ -63,7 +63,7 @@ pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iter
     })
 }
 
-/// They act on every test but the `spared` ones, so on any that they have not heard of.
+/// The probes. Each misbehaves on every test whose checksum is not in `spared`, including tests that it does not know.
 pub fn probes(game: &Game, limits: RunLimits, spared: &BTreeSet<u32>) -> [ExpectedSubmission; 12] {
     let spared = Vec::from_iter(spared.iter().map(u32::to_string));
     let spared: String = spared.chunks(8).map(|row| format!("    {},\n", row.join(", "))).collect();

@@ -213,7 +213,7 @@ impl Gaps<'_> {
         Ok(())
     }
 
-    /// At the top, a key whose value is a map is a pattern of tests.
+    /// Checks the rules for some submissions. At the top level, a key whose value is a map is a pattern of tests.
     fn in_rules(&mut self, place: &str, rules: &Value, is_top: bool) {
         if !rules.is_object() && !rules.is_null() {
             self.add(ALL, SUBMISSION_SETTINGS, format!("{place} must be lines of `key: value`"));

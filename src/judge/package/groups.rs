@@ -10,7 +10,7 @@ use crate::host::Outcome;
 use crate::host::text::printable;
 
 impl Package {
-    /// As a path from `data`. It may be named so, or by its last part, or by the number that ends that.
+    /// Finds a group, and returns its path from `data`. `secret/group2` may also be named `group2` or `2`.
     pub(super) fn group(&self, name: &str) -> Outcome<String> {
         let mut groups = vec![SAMPLE.to_owned(), SECRET.to_owned()];
         let within = self
@@ -40,7 +40,7 @@ impl Package {
         })
     }
 
-    /// The path of one of its own tests from `data`, without `.in`.
+    /// The path of one of the package's tests from `data`, without `.in`.
     pub(super) fn name_of(&self, test: &Path) -> Option<String> {
         let data = self.tree.origin.join(&self.tree.top).join("data");
         // Only its folder is resolved, since a test is often a link to one in another group.

@@ -12,7 +12,7 @@ use crate::host::text::printable;
 use crate::host::{Failure, Outcome};
 use crate::judge::limits::RunLimits;
 
-/// What the format gives as typical, where a package says nothing.
+/// The memory limit that the format gives as typical, for a package that states none.
 const MEMORY_MIB: f64 = 2048.0;
 pub const LIMIT_RANGE: RangeInclusive<f64> = 1e-3..=1e7;
 
@@ -27,13 +27,13 @@ pub struct PackageMetadata {
     pub output_rules: OutputRules,
     /// The most bytes of a submission's files, if that is stated.
     pub code_limit: Option<u64>,
-    /// What its compilers and its output validators may use.
+    /// What the package's compilers and output validators may use.
     pub compilation: Bounds,
     pub validation: Bounds,
-    /// The file as it is, and the other files whose time limit is another.
+    /// `problem.yaml` itself, and the other files that state a different time limit.
     pub yaml: ProblemSettings,
     pub overruled: Vec<&'static str>,
-    /// By `name` and by `name.variant`.
+    /// The constants, by `name` and by `name.variant`.
     constants: HashMap<String, String>,
 }
 

@@ -38,7 +38,7 @@ pub struct Package {
     /// Whether it has a `problem.yaml`. An export in another format has only programs and limits to read.
     pub is_kattis: bool,
     pub metadata: PackageMetadata,
-    /// The other input validators, and the files among those that are no program.
+    /// The input validators that are programs, and the files beside them that are neither a program nor a script.
     input_sources: Vec<String>,
     unknown: Vec<String>,
     rights: Rights,
@@ -176,14 +176,14 @@ impl Package {
 
 #[derive(Debug)]
 pub struct BuiltProgram {
-    /// That of its file or folder.
+    /// The name of the program's file or folder.
     pub name: String,
     pub executable: Executable,
     folder: PathBuf,
 }
 
 impl BuiltProgram {
-    /// It runs in its own copy of its folder.
+    /// A run of the program, in its own copy of its folder.
     pub fn invocation(&self, arguments: Vec<String>, bounds: Bounds) -> Invocation {
         let run = Run { bounds, ..self.executable.with_arguments(arguments).within(&self.folder) };
         Invocation { name: self.name.clone(), run }

@@ -38,7 +38,7 @@ impl Package {
         Ok(())
     }
 
-    /// `None` if it is in no known language.
+    /// Copies and builds a program. Returns `None` if it is in no known language.
     pub(super) fn build_program(&self, name: &str, is_submission: bool) -> Outcome<Option<BuiltProgram>> {
         let source = self.tree.path(name);
         let title = self.tree.title(name);

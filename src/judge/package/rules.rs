@@ -1,4 +1,4 @@
-//! What a problem package has beyond a format: tests of its own, programs that judge, and submissions.
+//! What a package states: where its tests are, its limits on time and output, and the verdicts that it expects.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,10 +11,10 @@ use crate::judge::verdict::Verdict;
 pub struct OwnTests {
     /// A folder or a zip.
     pub tree: PathBuf,
-    /// A folder within that, and the folders within this one.
+    /// The `data` folder within `tree`, and the groups within that which are wanted.
     pub data: PathBuf,
     pub groups: Vec<String>,
-    /// Whether those are all of its groups.
+    /// Whether `groups` are all the groups of the package.
     pub is_whole: bool,
 }
 
@@ -55,7 +55,7 @@ pub struct OutputRules {
 pub struct Timing {
     pub stated: Option<Duration>,
     pub multiplier: f64,
-    /// It is a whole number of these seconds.
+    /// An inferred limit is rounded up to a multiple of this many seconds.
     pub resolution: f64,
 }
 
@@ -74,7 +74,7 @@ pub struct Submission {
     pub expectations: Vec<Expectation>,
     /// Whether judging ends at the first test that shows what is required.
     pub is_judged_lazily: bool,
-    /// Whether the time limit must leave room for it.
+    /// Whether an inferred time limit must be long enough for this submission.
     pub sets_time_limit: bool,
 }
 
@@ -84,10 +84,11 @@ impl Submission {
     }
 }
 
-/// Its verdicts are among [`Verdict::OF_PACKAGES`].
+/// A rule on a submission's verdicts, which are among [`Verdict::OF_PACKAGES`].
 #[derive(Debug, Clone)]
 pub struct Expectation {
-    /// It is about the tests that match one of these, or are in a group that does. With none, about all.
+    /// The rule applies to the tests that match one of these patterns, or whose group does. With no patterns, it
+    /// applies to all.
     pub tests: Vec<glob::Pattern>,
     /// Each test gets one of these.
     pub permitted: Vec<Verdict>,
@@ -109,7 +110,7 @@ impl Expectation {
 
 pub const ANY: &[Verdict] = &Verdict::OF_PACKAGES;
 
-/// What a folder permits and requires.
+/// The verdicts that a folder of submissions, such as `wrong_answer`, permits and requires.
 pub fn filed_under(folder: &str, is_legacy: bool) -> Option<Expectation> {
     use Verdict::{Accepted, RuntimeError, TimeLimit, WrongAnswer};
     let (permitted, required): (&[Verdict], &[Verdict]) = match folder {

@@ -29,7 +29,7 @@ pub fn patterns(key: &str) -> Option<Vec<Pattern>> {
 }
 
 impl Package {
-    /// `base`, with what `rules` say of its verdicts.
+    /// Returns `base`, with the `permitted` and `required` verdicts that `rules` give in place of its own.
     fn amended(&self, base: Expectation, rules: &Value) -> Outcome<Expectation> {
         let verdicts = |key: &str, default: Vec<Verdict>| {
             let parse = |name: &String| {
@@ -59,7 +59,7 @@ impl Package {
         };
         let has_verdicts = |rules: &Value| rules.get("permitted").or(rules.get("required")).is_some();
 
-        // The key that is a folder's name changes its defaults. Any other adds to them.
+        // A key that is a folder's name replaces that folder's default rule. Any other key adds a rule.
         let default =
             filed_under(folder, is_legacy).or_else(|| has_verdicts(&settings[folder]).then(|| open(Vec::new())));
         let mut expectations =

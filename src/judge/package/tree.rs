@@ -30,7 +30,7 @@ pub struct PackageTree {
     _unpacked: Option<ScratchFolder>,
 }
 
-/// Whether a file, by its path within a package, is a program or a setting. Commands read those, and the tests.
+/// Whether a path within a package is that of a program or of settings. Commands read only those files and the tests.
 fn describes_problem(relative: &Path) -> bool {
     let first = relative.iter().next().unwrap_or_default().to_string_lossy();
     let starts = ["input_", "output_validator", "submissions", "probes", "include", TIME_LIMIT_FILE, MANIFEST];
@@ -84,7 +84,7 @@ impl PackageTree {
             if name.ends_with('/') || relative.starts_with("__MACOSX") {
                 continue;
             }
-            // Even a folder that is not read must be seen, so that a command can say that it was not.
+            // A folder is made even if its files are not unpacked, so that a command can report it as not checked.
             fs::create_dir_all(target.parent().unwrap_or(&self.folder))?;
             if describes_problem(relative) {
                 let entry = zip.by_index(index)?;
@@ -106,7 +106,7 @@ impl PackageTree {
         Ok(())
     }
 
-    /// The names of its programs' files and of its settings in `folder`, at any depth.
+    /// The paths of the programs and settings in `folder`, at any depth.
     pub fn descriptions(&self, folder: &str) -> impl Iterator<Item = PathBuf> {
         let walk = WalkDir::new(self.path(folder)).follow_links(true).sort_by_file_name().into_iter();
         let files = walk
@@ -142,7 +142,7 @@ impl PackageTree {
         printable(self.origin.join(&self.top).join(name))
     }
 
-    /// What `folder` holds, in order and but for hidden files, each by its name within the package.
+    /// The entries of `folder` that are not hidden, in order, each by its path within the package.
     pub fn list(&self, folder: &str) -> Outcome<Vec<String>> {
         let path = self.path(folder);
         if !path.is_dir() {
@@ -160,7 +160,7 @@ impl PackageTree {
         read_text(&self.path(name), &self.title(name), LONGEST_TEXT)
     }
 
-    /// A YAML map, after `edit`. It is null if the file is empty, or not there.
+    /// Reads a YAML map, after passing its text through `edit`. Returns null if the file is empty or missing.
     pub fn yaml(&self, name: &str, edit: impl Fn(&[u8]) -> Vec<u8>) -> Outcome<Value> {
         if !self.path(name).exists() {
             return Ok(Value::Null);
@@ -171,7 +171,7 @@ impl PackageTree {
     }
 }
 
-/// Judges name a problem after its zip, or after its folder, which may be given as `.`.
+/// The name that judges give a package: that of its zip, or of its folder, which may be given as `.`.
 pub fn short_name(path: &Path, is_zip: bool) -> String {
     let folder = resolve(path).unwrap_or_default();
     if is_zip { path.file_stem() } else { folder.file_name() }.unwrap_or_default().to_string_lossy().into_owned()

@@ -7,7 +7,7 @@ use crate::host::text::size;
 use crate::judge::problem::Problem;
 use crate::judge::verdict::Verdict;
 
-/// A right output may be so many times as long as the answer, with more digits or more spaces.
+/// A right output may be this many times as long as the answer, with more digits or more spaces.
 const WORDINESS: u64 = 4;
 /// The least limit on an output, where there is no answer to go by.
 const UNKNOWN_OUTPUT: u64 = 1 << 30;
@@ -18,18 +18,18 @@ const SCRATCH: u64 = 64 << 20;
 pub struct Limits {
     pub time: Duration,
     pub clock: Clock,
-    /// With none, the program is not looked at while it runs.
+    /// With `None`, memory is not sampled during the run.
     pub memory: Option<u64>,
     pub output: OutputLimit,
     pub counts_stderr: bool,
-    /// Whether a time-out stands only if it repeats with no other run beside it.
+    /// Whether a run that times out is repeated with no other run beside it, and counts only if it times out again.
     pub repeats_time_out: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OutputLimit {
     Exactly(u64),
-    /// So many bytes, and several times the answer's.
+    /// This many bytes, plus several times the size of the answer.
     BeyondAnswer(u64),
 }
 
@@ -49,7 +49,7 @@ impl Limits {
         }
     }
 
-    /// For a test whose input and answer have these sizes.
+    /// The supervisor's bounds, for a test whose input and answer have these sizes.
     pub(super) fn bounds(&self, input: u64, answer: Option<u64>) -> Bounds {
         let output = match (self.output, answer) {
             (OutputLimit::Exactly(limit), _) => limit,
@@ -57,7 +57,8 @@ impl Limits {
             (OutputLimit::BeyondAnswer(_), None) => input.saturating_mul(WORDINESS).max(UNKNOWN_OUTPUT),
         };
         Bounds {
-            // The grace shows how slow a near miss is. It is a time-out all the same.
+            // The program runs a little past the limit, so that the report shows how slow a near miss was. It still
+            // gets TLE.
             kill_after: self.time.saturating_add((self.time / 4).min(Duration::from_secs(1))),
             clock: self.clock,
             memory: self.memory,

@@ -19,7 +19,7 @@ use crate::host::Outcome;
 use crate::host::process::{Finished, Refusal, Run};
 use crate::host::text::shell_words;
 
-/// Each run holds this for reading. One that must be alone holds it for writing.
+/// Every run holds a read lock on this. A run that must be alone holds the write lock.
 static MACHINE: RwLock<()> = RwLock::new(());
 
 /// A program that is to be judged.
@@ -32,7 +32,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// It runs in the current folder, and uses the standard streams.
+    /// A solution that runs in the current folder, and uses the standard streams.
     pub fn plain(executable: Arc<Executable>) -> Self {
         Self { executable, runs_apart: false, files: NamedFiles::default() }
     }
@@ -76,7 +76,7 @@ impl Judgement {
     }
 }
 
-/// Runs `program` on `test`, and compares its output. The error is that it could not be run at all.
+/// Runs `program` on `test`, and compares its output. An error means that it could not be run at all.
 pub fn judge(program: &Solution, test: &TestCase<'_>, limits: &Limits, engine: &mut Engine) -> Outcome<Judgement> {
     let beside_others = MACHINE.read();
     let mut judgement = run_once(program, test, limits)?;

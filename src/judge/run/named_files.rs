@@ -26,7 +26,7 @@ impl NamedFiles {
         Self { are_optional: true, ..self.clone() }
     }
 
-    /// Readies `run`, whose own `folder` is empty.
+    /// Sets up `run` to use the named files in its own empty `folder`.
     pub(super) fn prepare(&self, run: &mut Run, folder: &Path) -> Outcome {
         // The command was written for the current folder, as `python3 a.py` is.
         let is_named = |word: &OsString| [&self.input, &self.output].iter().any(|name| name.as_ref() == Some(word));
@@ -49,7 +49,7 @@ impl NamedFiles {
         Ok(())
     }
 
-    /// Puts the file that the program wrote in place of what it printed. Gives its name, if it is missing.
+    /// Takes the file that the program wrote as its output. If the file is missing, returns its name.
     pub(super) fn collect(&self, run: &Run, folder: &Path, finished: &mut Finished) -> Outcome<Option<String>> {
         let (Some(name), Some(output)) = (&self.output, &run.output) else { return Ok(None) };
         let written = folder.join(name);

@@ -7,7 +7,7 @@ use super::conventions::{TestName, letter_cases};
 use super::listing::{Listed, list_folder};
 use crate::judge::inputs::InputFile;
 
-/// It reads each folder once, when a name in it is first asked for.
+/// An index of files by name. Each folder is read once, when a name in it is first looked up.
 #[derive(Debug, Default)]
 pub struct Catalog {
     files: HashMap<Vec<u8>, Vec<InputFile>>,

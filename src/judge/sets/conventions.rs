@@ -99,7 +99,7 @@ impl TestName {
         fits.into_iter().find_map(|(fits, convention)| fits.then_some(convention))
     }
 
-    /// Whether it is named as some convention's answers are.
+    /// Whether some convention gives this name to an answer.
     pub fn is_answer(&self) -> bool {
         let extension = self.0.extension();
         let in_answers_folder = is_one_of(self.folder_name(), &COUNTERPARTS.map(|(_, output)| output));
@@ -120,7 +120,7 @@ impl TestName {
         original.map(Self).is_some_and(|original| original.convention().is_some() || original.is_answer())
     }
 
-    /// Whether a file that fits no convention may yet be a test. `None` if its name doesn't say.
+    /// Whether a file that fits no convention may still be a test. `None` if that cannot be told from its name.
     pub fn resembles_test(&self) -> Option<bool> {
         let name = self.0.file_name()?.to_string_lossy().to_ascii_lowercase();
         let extension = self.0.extension();
@@ -141,7 +141,7 @@ impl TestName {
         path.into()
     }
 
-    /// Where its answer may be. The first is where `convention` puts it.
+    /// The paths where the test's answer may be. The first is where `convention` puts it.
     pub fn answers(&self, convention: Option<Convention>) -> Vec<PathBuf> {
         let own = convention.and_then(|convention| match convention {
             Convention::Kattis => None,

@@ -26,13 +26,13 @@ pub struct TestEntry {
     pub before: Snapshot,
 }
 
-/// All that a set was not sure of, or left out.
+/// The files that a search left out, and its other gaps and warnings.
 #[derive(Debug, Default)]
 pub struct Omissions {
     pub skipped: Vec<Skipped>,
     /// Files that look like neither a test nor an answer.
     pub ignored: Vec<String>,
-    /// All that is not about one of those files.
+    /// Gaps and warnings that are not about a skipped file.
     pub remarks: Remarks,
 }
 
@@ -78,7 +78,8 @@ impl TestEntry {
         self.answers.retain(|answer| answer.path() != self.input.path());
     }
 
-    /// Its answer, if it has one: of several, the one with `suffix`. The error says why it is not clear which.
+    /// The test's answer, if it has one. Of several, it is the one with `suffix`. An error says why the choice is
+    /// ambiguous.
     pub fn answer(&self, suffix: Option<&str>) -> Result<Option<&InputFile>, String> {
         let has_suffix = |answer: &&InputFile| {
             let name = TestName::new(answer.path()).path().to_string_lossy().to_ascii_lowercase();

@@ -21,10 +21,10 @@ const MOST_ENTRIES: usize = 200_000;
 
 #[derive(Debug)]
 pub struct Listed {
-    /// From the folder or zip. It never leads out of that.
+    /// The path within the folder or zip. It never leads outside.
     pub relative: PathBuf,
     pub file: InputFile,
-    /// Whether it may be a folder that could not be searched, so that tests may be lost whatever its name.
+    /// Whether the entry may be a folder that could not be searched, and so may hide tests whatever its name.
     pub may_hide_tests: bool,
 }
 
@@ -52,14 +52,14 @@ pub fn list_folder(folder: &Path, depth: usize) -> Vec<Listed> {
         let (file, may_hide_tests) = match entry {
             Ok(entry) if entry.file_type().is_dir() => return None,
             Ok(entry) if entry.file_type().is_file() => (InputFile::new(entry.path()), false),
-            // Nobody may ever write to a FIFO that was only found.
+            // Reading a FIFO that the user did not name could wait for ever.
             Ok(entry) => {
                 let cause = "this is a FIFO, socket or device, and those are read only when they are named";
                 let failure = unable!("{}: {cause}", printable(entry.path()));
                 (InputFile::refused(entry.path(), failure), false)
             }
             Err(error) => {
-                // With no cause, it is a link to a folder above, whose files are found anyway.
+                // An error with no I/O cause is a link to a parent folder, whose files are found anyway.
                 let path = error.path().unwrap_or(folder);
                 let cause = error.io_error()?;
                 if error.depth() > 0 && path.file_name().is_some_and(is_hidden) {

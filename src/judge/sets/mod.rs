@@ -27,7 +27,7 @@ pub struct TestSet {
     pub tests: Vec<TestEntry>,
     pub omissions: Omissions,
     selection: Selection,
-    /// Whether it is all of some folders or zips, so that an output with no test is amiss.
+    /// Whether the set is whole folders or zips, so that an output with no test is a gap.
     is_whole: bool,
     /// The tests of the other shards.
     elsewhere: Vec<TestEntry>,
@@ -53,7 +53,7 @@ impl TestSet {
         name_results(&mut tests, selection.suffix.as_deref());
         let is_whole = selection.globs.is_empty() && !tests.iter().any(|test| test.is_named);
 
-        // What cannot be read is every shard's to report, and so changes no other test's shard.
+        // Every shard reports a file that cannot be read, so such a file does not count when the tests are dealt out.
         let mut places = 0..;
         let is_own = |test: &TestEntry| {
             test.input.refusal().is_some() || selection.shard.zip(places.next()).is_none_or(|(shard, at)| shard.has(at))
@@ -102,7 +102,8 @@ impl TestSet {
         test.answer(self.selection.suffix.as_deref())
     }
 
-    /// Names the ambiguous answers, and those missing from a folder or zip unless the set has none at all.
+    /// Warns of ambiguous answers. It also warns of answers missing from a folder or zip, unless the set has none at
+    /// all.
     pub fn warn_of_unpaired(&mut self) {
         let has_answers = self.tests.iter().chain(&self.elsewhere).any(|test| !test.answers.is_empty());
         let doubt = |test: &TestEntry| match self.answer(test) {
@@ -129,7 +130,7 @@ impl TestSet {
         self.tests.iter().filter(|test| test.input.refusal().is_none()).map(|test| test.input.size()).sum()
     }
 
-    /// Neighbours that can go through the engine together.
+    /// Runs of neighbouring tests that the engine can read at the same time. A pipe is a run of its own.
     pub fn batches(&self) -> impl Iterator<Item = &[TestEntry]> {
         let mut previous = self.tests.first().is_some_and(|test| test.input.can_be_read_at_will());
         self.tests.chunk_by(move |_, next| {
@@ -139,7 +140,8 @@ impl TestSet {
     }
 }
 
-/// A file that was named gets `.ans` in place of its extension, unless only that tells it from another.
+/// Names the result of each file that the user named. `a.in` gives `a.ans`. If two names would clash, as for
+/// `input.001` and `input.002`, they become `output.001` and `output.002`.
 fn name_results(tests: &mut [TestEntry], suffix: Option<&str>) {
     if let Some(suffix) = suffix {
         return tests.iter_mut().for_each(|test| test.result = test.relative.with_suffix(suffix));

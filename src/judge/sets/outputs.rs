@@ -45,7 +45,7 @@ impl TestSet {
         tests.map(|test| (test.input.name(), Some(folder.join(&test.result)))).collect()
     }
 
-    /// Names the files in `folder` that a judge could take in place of the results.
+    /// Warns of old files in `folder` that a judge could mistake for the new results.
     pub fn warn_of_stale_answers(&mut self, folder: &Path) {
         let mut catalog = Catalog::default();
         for test in self.tests.iter().filter(|test| test.input.refusal().is_none()) {
@@ -108,7 +108,7 @@ impl TestSet {
 }
 
 impl TestEntry {
-    /// Stops taking `file` for its answer.
+    /// Removes `file` from the test's possible answers.
     pub fn disown(&mut self, file: &InputFile) {
         self.answers.retain(|answer| answer.place() != file.place());
     }

@@ -78,7 +78,7 @@ impl TestResult {
         Self::new(name, verdict, code, reason)
     }
 
-    /// Its detail, after its name unless it starts with that.
+    /// The detail, with the test's name before it unless it starts with that name already.
     fn line(&self) -> String {
         if self.detail.starts_with(&self.name) {
             self.detail.clone()

@@ -14,7 +14,7 @@ use crate::host::text::printable;
 use crate::host::{Failure, Pool};
 use crate::judge::inputs::{InputFile, Io};
 
-/// What a file seems to be, on its own.
+/// What a file seems to be, going by its own name and first bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
     Input(Convention),
@@ -70,7 +70,7 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
     let picked = listed.into_iter().filter(|listed| listed.may_hide_tests || selection.picks(&listed.relative));
     let picked: Vec<(FileKind, Listed)> = picked.map(|listed| (FileKind::of(&listed), listed)).collect();
 
-    // A pattern that picks nothing that looks like a test is taken at its word.
+    // If `--glob` matches nothing that looks like a test, every file that it matches is taken as one.
     let picks_blindly = !picked.iter().any(|(kind, _)| matches!(kind, FileKind::Input(_) | FileKind::Stray));
     let is_test = |kind: FileKind, listed: &Listed| match kind {
         _ if selection.own.is_some() => {

@@ -15,12 +15,12 @@ pub struct Selection {
     pub shard: Option<Shard>,
     /// What the answers' names end in, where that is not by the convention.
     pub suffix: Option<String>,
-    /// Set if the tree is a package, whose other files are no tests.
+    /// Set if the tree is a package. Files outside its test groups are then not tests.
     pub own: Option<OwnTests>,
 }
 
 impl Selection {
-    /// Of a package's files, only those that may be tests or answers are left, with their paths from `data`.
+    /// For a package, keeps only a file that may be a test or an answer, and gives it its path from `data`.
     pub(super) fn narrow(&self, listed: Listed) -> Option<Listed> {
         const COMPANIONS: [&str; 4] = ["out", "interaction", "statement", "download"];
         let Some(own) = &self.own else { return Some(listed) };
@@ -37,7 +37,7 @@ impl Selection {
             .then_some(Listed { relative, ..listed })
     }
 
-    /// Of a package, only the tests in the groups that are meant are taken.
+    /// For a package, whether a test is in one of the wanted groups.
     pub(super) fn is_in_a_group(&self, relative: &Path) -> bool {
         self.own.as_ref().is_none_or(|own| own.groups.iter().any(|group| relative.starts_with(group)))
     }
@@ -62,7 +62,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// `place` counts from 0.
+    /// Whether the test at `place`, counted from 0, belongs to this shard.
     pub(super) fn has(self, place: usize) -> bool {
         place % self.count == self.number - 1
     }

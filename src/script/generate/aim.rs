@@ -13,16 +13,16 @@ pub enum Aim {
     At(i64),
     /// No further than this from zero, or from the bound nearest to it.
     Near(i64),
-    /// The same, but each draw has its own order of magnitude.
+    /// Near zero, with a new order of magnitude for each draw.
     AnyScale,
-    /// One of so many values, which may be anywhere.
+    /// One of `count` values, which are spread over the range.
     Among {
         seed: u32,
         count: u32,
     },
 }
 
-/// What one read aims at, where that is not what the whole test does.
+/// The aims of one read, where they differ from that of the whole test.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct SiteAims {
     /// A number, or the length of a word.
@@ -36,7 +36,7 @@ impl SiteAims {
     }
 }
 
-/// From `low` to `high`, which are less than 2^126 apart.
+/// Draws uniformly from `low` to `high`, which are less than 2^126 apart.
 #[inline(always)]
 pub fn between(random: &mut SplitMix64, low: i128, high: i128) -> i128 {
     let span = (high - low) as u128 + 1;
@@ -48,7 +48,8 @@ impl Aim {
     /// How far from zero a small value is.
     pub const SMALL: i64 = 10;
 
-    /// `slack` lets it stray so far from its mark, and `unit` is what stands for 1.
+    /// Draws a value from `low` to `high`. It may be up to `slack` away from the target. `unit` stands for 1: it is 100
+    /// for a float with two decimals.
     #[inline(always)]
     pub fn draw(self, random: &mut SplitMix64, [low, high]: [i128; 2], slack: i128, unit: i128) -> i128 {
         let (mark, reach) = match self {
@@ -69,5 +70,5 @@ impl Aim {
     }
 }
 
-/// The end of a range that has none, and how far such a range is used.
+/// The upper end that an unbounded length is given.
 pub const OPEN: i128 = u32::MAX as i128;

@@ -9,7 +9,7 @@ use crate::script::machine::{Halt, Interpreter};
 const ATTEMPTS: u32 = 3000;
 
 impl DraftSpec<'_> {
-    /// A legal test of up to `most_bytes`. The error is the setback that came latest in the script.
+    /// Makes a legal test of up to `most_bytes`. The error is the failure that got furthest into the script.
     pub(super) fn draft(&self, count_targets: CountTargets, most_bytes: u64) -> Result<TestDraft, AttemptFailure> {
         let mut work = 0;
         let mut furthest = None::<AttemptFailure>;
@@ -34,7 +34,8 @@ impl DraftSpec<'_> {
         Err(furthest.expect("there was an attempt"))
     }
 
-    /// Two reads can run together, and an expression can match more than was meant. Only the validator sees that.
+    /// Validates the draft. Two numbers can run together, and a regular expression can match more than was meant, which
+    /// only the validator sees.
     fn verify(&self, draft: &TestDraft) -> Result<(), AttemptFailure> {
         let mut machine = Interpreter::new(&self.program);
         let mut at = 0;

@@ -30,7 +30,7 @@ pub enum BulkStep {
 pub struct Bulk {
     pub loop_id: usize,
     pub rounds: u64,
-    /// An estimate.
+    /// An estimate of the size of the text.
     pub bytes: u64,
     pub steps: Vec<BulkStep>,
     pub random: SplitMix64,

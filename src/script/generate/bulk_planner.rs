@@ -19,7 +19,7 @@ struct BulkPlanner<'w, 'a> {
 }
 
 impl BulkPlanner<'_, '_> {
-    /// Also gives the least and the greatest that it can be.
+    /// Compiles an expression. Also returns the least and the greatest value that it can have.
     fn term(&mut self, expr: &Expr) -> Option<(Term, [i64; 2])> {
         if expr.names().all(|name| !self.changes.contains(&name)) {
             let Datum::Integer(value) = self.walker.bindings.value(expr).ok()? else { return None };
@@ -61,7 +61,7 @@ impl BulkPlanner<'_, '_> {
         Some(BulkStep::Number { bounds: [low, high], aim, slot })
     }
 
-    /// Also gives the most steps that it takes.
+    /// Compiles a block. Also returns the most steps that it can take.
     fn block<'c>(
         &mut self,
         block: impl Iterator<Item = &'c Instruction>,
@@ -87,7 +87,8 @@ impl BulkPlanner<'_, '_> {
                         [Instruction { action: Action::Blank(byte), .. }] => Some(byte),
                         _ => return None,
                     };
-                    // Twice, to see how one round meets the next.
+                    // The body is compiled twice, to check that the end of one round cannot run into the start of the
+                    // next.
                     self.block(inner.body.iter().chain(&inner.separator), true)?;
                     let (body, each) = self.block(inner.body.iter(), true)?;
                     self.ends_in_digit |= before && least == 0;
@@ -104,7 +105,7 @@ impl BulkPlanner<'_, '_> {
 }
 
 impl Bulk {
-    /// So many rounds of `repeat`, each with its separator, if it is plain.
+    /// Plans `rounds` rounds of `repeat`, each with its separator. `None` unless the loop is plain.
     pub(super) fn of(walker: &mut Walker<'_>, repeat: &Loop, rounds: u64) -> Option<Self> {
         let round = || repeat.body.iter().chain(&repeat.separator);
         let has_loop = round().any(|command| matches!(command.action, Action::Loop(_)));

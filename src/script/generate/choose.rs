@@ -13,7 +13,7 @@ use crate::script::language::{Computed, Datum, Expr, Form, Name, Operator, Relat
 
 const TRIES: u32 = 12;
 const NEIGHBOURS: i128 = 24;
-/// A wider range is searched only this far around some point of it.
+/// In a wider range, only a window of this radius is searched.
 const WINDOW: i128 = 1 << 90;
 const OPEN_SPAN: i128 = 20;
 
@@ -49,7 +49,7 @@ pub fn in_units(bound: &Datum, decimals: u8, is_lower: bool) -> Computed<Datum> 
 }
 
 impl<'a> Walker<'a> {
-    /// The aim for this draw. The more often its round has failed, the further it strays.
+    /// Returns the aim for this draw, and how far the value may be from it. That distance grows with each failed try.
     fn relax_target(&mut self, constraints: &ReadConstraints, tries: u32) -> (Aim, i128) {
         let retry_level = self.retry_level + tries;
         let count_target = self.count_target().filter(|_| constraints.is_count).map(Aim::At);
@@ -102,7 +102,7 @@ impl<'a> Walker<'a> {
         Ok((scale, range))
     }
 
-    /// A test that cannot be evaluated yet stands in nobody's way.
+    /// Whether `test` holds. A test that cannot be evaluated yet counts as holding.
     fn meets(&mut self, test: &Expr) -> bool {
         self.bindings.holds(test, None).unwrap_or(true)
     }
@@ -111,7 +111,7 @@ impl<'a> Walker<'a> {
         self.bindings.scalars[scale.unknown] = scale.value(k).ok();
     }
 
-    /// Whether the value that is supposed meets all its conditions.
+    /// Whether the candidate value meets all its conditions.
     pub(super) fn meets_all(&mut self, constraints: &ReadConstraints) -> bool {
         let is_last = self.rounds_left <= 1;
         constraints.conditions.iter().all(|condition| condition.is_final && !is_last || self.meets(&condition.test))
@@ -161,7 +161,7 @@ impl<'a> Walker<'a> {
             let range = self.narrow([a, b], Relation::AT_LEAST, scale, range);
             return self.narrow([a, b], Relation::AT_MOST, scale, range);
         }
-        // Whether they are at `k`, and by how much they differ if both are integers.
+        // Returns whether the relation holds at `k`, and the difference of the two sides if both are integers.
         let mut probe = |k: i128| {
             self.suppose(scale, k);
             let (Ok(a), Ok(b)) = (self.bindings.value(a), self.bindings.value(b)) else { return (false, None) };
@@ -189,7 +189,7 @@ impl<'a> Walker<'a> {
         })
     }
 
-    /// This round's part of a `total`, where each round takes at least `low`.
+    /// The most that this round may take of `total`, if each later round takes at least `low`.
     fn ration(&self, low: i128, total: i128) -> i128 {
         let rounds = i128::from(self.rounds_left.max(1));
         let spare = (total - low - low.max(0) * (rounds - 1)).max(0);
@@ -226,7 +226,7 @@ impl<'a> Walker<'a> {
                 if condition.is_total && high < widest {
                     high = self.ration(range[0], high).max(if is_early { range[0] } else { low });
                 }
-                // Before the last round, only the side that the values move towards is in the way.
+                // Before the last round, only the bound that the values move towards applies.
                 let is_falling = constraints.pace == Pace::Falling;
                 range[1] = if is_early && is_falling { range[1] } else { high.min(range[1]) };
                 range[0] = if is_early && !is_falling { range[0] } else { low.min(range[1]) };
@@ -248,7 +248,7 @@ impl<'a> Walker<'a> {
             high = high.min(low + OPEN_SPAN);
         }
         if constraints.is_count {
-            // What fails again and again is most often too large.
+            // Repeated failures most often come from a count that is too large.
             let halvings = if slack > 0 { between(&mut self.random, 0, self.retry_level.min(32).into()) } else { 0 };
             let top = if let Aim::At(count) = aim { i128::from(count).clamp(low, high) } else { high };
             high = low + ((top - low) >> halvings).min(self.widest_count);
@@ -259,7 +259,8 @@ impl<'a> Walker<'a> {
         aim.draw(&mut self.random, [low, high], slack, 10i128.pow(scale.decimals.unwrap_or(0).min(20).into()))
     }
 
-    /// A `k` in `range`. If none is found that meets the conditions, it is any, and the script will object.
+    /// Chooses a `k` in `range` that meets the conditions. If none is found, it returns any, and the failing command
+    /// causes a retry.
     pub(super) fn choose(&mut self, constraints: &'a ReadConstraints, scale: &Scale, range: [i128; 2]) -> i128 {
         let is_free = constraints.pace == Pace::Free
             && !scale.is_open

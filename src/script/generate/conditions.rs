@@ -17,17 +17,17 @@ const LARGEST: usize = 300;
 pub enum Pace {
     #[default]
     Free,
-    /// It is the next round's lower bound.
+    /// The value is the next round's lower bound.
     Rising,
     Falling,
-    /// It uses up part of a total.
+    /// The value uses up part of a total.
     Rationed,
 }
 
 #[derive(Debug)]
 pub struct Condition {
     pub test: Expr,
-    /// Whether it is asked only after the loop, and so of the last round.
+    /// Whether the condition is checked only after the loop, and so applies only to the last round.
     pub is_final: bool,
     /// Whether it is about a total over the rounds.
     pub is_total: bool,
@@ -37,9 +37,9 @@ pub struct Condition {
 pub struct ReadConstraints {
     pub conditions: Vec<Condition>,
     pub pace: Pace,
-    /// Whether the test's size depends on it.
+    /// Whether the size of the test depends on the value.
     pub is_count: bool,
-    /// Whether the end of a `WHILE` does.
+    /// Whether the value decides when a `WHILE` ends.
     pub ends_while: bool,
 }
 
@@ -95,7 +95,8 @@ fn rewrite(expr: &Expr, swap: &impl Fn(&Expr) -> Option<Expr>) -> Expr {
     })
 }
 
-/// Marks also the variables that those `marked` are computed from, bounded by, or set under.
+/// Also marks the variables that the `marked` ones are computed from or bounded by. With `through_tests`, the
+/// conditions of enclosing `IF`s count too.
 fn trace_back(syntax: &Syntax, marked: &mut [bool], through_tests: bool) {
     for _ in 0..3 {
         for command in visit(&syntax.commands) {
@@ -212,7 +213,7 @@ impl ScriptAnalysis {
             }
         }
 
-        // What an earlier round has left: changed in the loop, and not yet in this round.
+        // A variable is carried over if the loop changes it, but this round has not yet done so.
         let changes = || visit(around.map_or(&[][..], |repeat| &repeat.body)).take(10 * HORIZON);
         let is_carried = |name: Name| {
             paced.iter().rev().take(HORIZON).all(|&(known, _)| known != name)
@@ -270,9 +271,9 @@ impl ScriptAnalysis {
 
 /// Follows the commands after one read.
 struct ConditionSearch<'a> {
-    /// What the variables that were set since stand for, if that can be told.
+    /// The value of each variable that was set after the read, as an expression, where that is known.
     known: Vec<(Expr, Option<Expr>)>,
-    /// Those of which nothing can be told.
+    /// The variables whose value is no longer known.
     lost: Vec<Name>,
     unknown: Name,
     target: &'a Expr,
@@ -300,7 +301,7 @@ impl ConditionSearch<'_> {
         Some(Expr { form: expr.form.clone(), operands, at: expr.at }).filter(|expr| expr.nodes().count() <= LARGEST)
     }
 
-    /// Notes that `test` will be asked, unless `unless` holds.
+    /// Records that `test` must hold, except where the condition `unless` does.
     fn require(&mut self, test: &Expr, unless: Option<&Expr>) {
         for part in normal(test, false).joined_by(&Form::And) {
             let part = self
@@ -355,8 +356,8 @@ impl ConditionSearch<'_> {
         }
     }
 
-    /// For `a[i]`, and a later loop over `j` that asserts something of `a[j]` and its neighbours: the
-    /// round in which `a[i]` is the last of those.
+    /// Handles a read into `a[i]` where a later loop over `j` asserts something of `a[j]` and its neighbours. The
+    /// assertion of the round in which `a[i]` is the last element involved becomes a condition on the read.
     fn look_into(&mut self, later: &Loop) -> Option<()> {
         let ([own], index) = (&self.target.operands[..], later.index.as_ref()?.scalar()?) else { return None };
         self.around.filter(|_| !later.limit.is_test())?;

@@ -8,12 +8,12 @@ use crate::engine::Error;
 use crate::engine::output::write_pieces;
 use crate::host::Pool;
 
-/// All but the plain loops of a test is held in memory, up to this much.
+/// A test is held in memory up to this size, apart from its plain loops.
 pub const MOST_HELD: u64 = 4_000_000_000;
 /// The text that a worker takes at a time.
 const PIECE: u64 = 256 << 10;
 
-/// What the counts outside any loop are meant to be, and those within one.
+/// The target for counts outside any loop, and the target for counts within one.
 pub type CountTargets = [Option<i64>; 2];
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub struct TestDraft {
     /// Each with its place in `text`.
     pub bulks: Vec<(usize, Bulk)>,
     bulk_bytes: u64,
-    /// For each knob, whether some count was not held below it by a bound.
+    /// For each of the two targets, whether some count could be as high as the target.
     pub can_grow: [bool; 2],
     pub remark: Option<String>,
 }
@@ -46,7 +46,7 @@ impl TestDraft {
         self.bulks.push((self.text.len(), bulk));
     }
 
-    /// A point to go back to.
+    /// Returns a mark that later changes can be undone to.
     pub fn place(&self) -> (usize, usize) {
         (self.text.len(), self.bulks.len())
     }
@@ -56,7 +56,7 @@ impl TestDraft {
         self.bulk_bytes -= self.bulks.drain(bulks..).map(|(_, bulk)| bulk.bytes).sum::<u64>();
     }
 
-    /// In order, each with about its size, which is not far above [`PIECE`].
+    /// The parts of the test in order, each with its estimated size, which is not far above [`PIECE`].
     fn parts(&self) -> impl Iterator<Item = (DraftPart<'_>, u64)> + Send {
         let starts = [0].into_iter().chain(self.bulks.iter().map(|(at, _)| *at));
         let ends = self.bulks.iter().map(|(at, bulk)| (*at, Some(bulk))).chain([(self.text.len(), None)]);

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use crate::script::language::SourceSpan;
 
-/// How often a round is tried, and how much more often for each tuple that a new one must differ from.
+/// How often a round of a loop is tried.
 pub const ROUND_TRIES: usize = 40;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Severity {
-    /// Other values may do. The round is worth so many tries.
+    /// Other values may succeed. The round is tried up to this many times.
     Unmet(usize),
     /// Only a fresh attempt can help.
     Stuck,

@@ -12,7 +12,7 @@ const USUAL_BYTES: u64 = 32_000_000;
 const LARGEST_BYTES: u64 = 256_000_000;
 const STEPS: usize = 30;
 
-/// A knob's setting, and the size that it gave. One that gave no test has none.
+/// A target for the counts, and the size of the test that it gave. The size is `None` if it gave no test.
 type Sizing = (i64, Option<u64>);
 
 /// The next setting to try between one that fell short and one that overshot, if one has.
@@ -87,7 +87,7 @@ impl DraftSpec<'_> {
             for _ in 0..STEPS {
                 let setting = next_setting(&short, over, wanted);
                 count_targets[count_target] = Some(setting);
-                // The least test is taken whatever its size.
+                // The smallest test is accepted whatever its size.
                 let most = if count_targets == [Some(0); 2] { u64::MAX } else { wanted.saturating_mul(2).max(1 << 16) };
                 let (bytes, can_grow) = match self.draft(count_targets, most) {
                     Ok(draft) if miss(&draft) <= wanted / 100 => return Ok(draft),

@@ -5,7 +5,7 @@ use super::conditions::ScriptAnalysis;
 use crate::script::language::{Datum, Syntax};
 use crate::script::machine::{Program, compile};
 
-/// All that stays the same while drafts are made of one test.
+/// The settings that stay the same over all attempts at one test.
 pub struct DraftSpec<'a> {
     pub syntax: &'a Syntax,
     pub program: Program,
@@ -17,7 +17,7 @@ pub struct DraftSpec<'a> {
     pub presets: Vec<Option<Datum>>,
     /// For each read, and last for the rounds of a `WHILE`.
     pub site_aims: Vec<SiteAims>,
-    /// After so many commands in attempts that failed, counts stay small. After twice as many, the search ends.
+    /// After this many commands in failed attempts, counts are kept small. After twice as many, the search ends.
     pub work_limit: u64,
 }
 

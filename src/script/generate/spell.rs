@@ -86,7 +86,8 @@ impl<'a> Walker<'a> {
         self.emit(text.as_bytes()).map(|()| value)
     }
 
-    /// Enough decimals for some float between `bounds`, and those in units of the last decimal.
+    /// Chooses enough decimals for some float to lie between `bounds`. Also returns the bounds in units of the last
+    /// decimal.
     fn precision(&self, bounds: &[Datum; 2], most: u32) -> Computed<(u8, [Datum; 2])> {
         let own =
             bounds.iter().map(|bound| if let Datum::Decimal(_, decimals) = bound { u32::from(*decimals) } else { 0 });

@@ -13,24 +13,26 @@ use crate::host::{Outcome, Pool};
 use crate::script::language::{Action, Instruction, ReadKind, Syntax, visit};
 
 const SMALL_TESTS: u64 = 45;
-/// Each size up to this is tried in turn, so that a brute force shows its limit before 32 bits run out.
+/// Each size up to this is tried in turn, so that a brute force proves too slow before `1 << n` overflows 32 bits.
 const EVERY_SIZE: u64 = 33;
-/// Of those, the ones that invite shapes. They are even, for the sake of brackets.
+/// The sizes at which sorted lists, trees and other shapes are tried too. They are even, so that brackets can balance.
 const SHAPED_SIZES: [u64; 2] = [10, 14];
 const MIDDLE_SIZES: [u64; 6] = [12, 65, 200, 1000, 4000, 20_000];
 /// One count is long and the others are short, with few values: then a short pattern occurs in every context.
 const LONG_COUNT: i64 = 200;
 const SHORT_SIZES: [u64; 6] = [4, 5, 6, 7, 8, 8];
-/// A script that allows more than the first most likely leaves out a bound on a sum. Its tests get the second size.
+/// A script that allows tests larger than the first size most likely lacks a bound on a sum. Its tests are kept to the
+/// second size.
 const LARGEST_BYTES: u64 = 32_000_000;
 const CAPPED_BYTES: u64 = 4_000_000;
-/// Another test is as good, so one that is hard to make is soon given up.
+/// Any other test would do as well, so one that is hard to make is soon given up.
 const WORK_LIMIT: u64 = 100_000;
 
 /// The part that a read plays.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum SiteRole {
-    /// The size of the test depends on it: a count, or the length of a long word. It is within so many loops.
+    /// The size of the test depends on the value: it is a count, or the length of a long word. The number is 1 within a
+    /// loop, and otherwise 0.
     Count(usize),
     /// Only the upper bound of other numbers, as the number of vertices often is.
     Bound,
@@ -205,7 +207,7 @@ impl<'a> Designer<'a> {
         text.map(|text| NamedTest { invites_shapes: SHAPED_SIZES.contains(&size), ..NamedTest::new(name, text) })
     }
 
-    /// `is_capped` says that a test like it was too large, and is set if this one is.
+    /// Makes one of the largest tests. `is_capped` says that a similar test was too large, and is set if this one is.
     fn largest(&self, name: String, seed: u64, aims: Vec<SiteAims>, is_capped: &mut bool) -> Option<NamedTest> {
         let spec = self.spec(seed, aims);
         let natural = (!*is_capped).then(|| spec.draft([None; 2], LARGEST_BYTES));
@@ -288,7 +290,7 @@ fn designs<'a>(designer: &Designer<'a>) -> Vec<Vec<Design<'a>>> {
 
 impl Syntax {
     pub fn planned(&self, seed: u64) -> Box<dyn Iterator<Item = Outcome<NamedTest>> + Send + '_> {
-        // If even this cannot be made, with all of `gen`'s patience, the user must know why.
+        // The smallest test gets as much work as in `gen`. If even that cannot be made, the error tells the user why.
         let smallest = once_with(move || {
             let draft = DraftSpec { aim: Aim::Near(0), ..DraftSpec::new(self, seed) }.sized_draft(None)?;
             Ok(NamedTest::new("smallest".to_owned(), text(&draft)))

@@ -27,7 +27,8 @@ impl Template {
             HirKind::Empty | HirKind::Look(_) => TemplateShape::Literal(Vec::new()),
             HirKind::Literal(literal) => TemplateShape::Literal(literal.0.to_vec()),
             HirKind::Class(class) => {
-                // Of `.` and `[^\n]`, only what a solution can read as a word.
+                // For a wide class such as `.`, only visible characters are used, so that a solution can read the match
+                // as one word.
                 let all = members(class);
                 let visible = Vec::from_iter(all.iter().copied().filter(u8::is_ascii_graphic));
                 TemplateShape::Class(if all.len() > 128 && !visible.is_empty() { visible } else { all })
@@ -45,7 +46,7 @@ impl Template {
         Self { shape, least, most: clip(hir.properties().maximum_len().unwrap_or(usize::MAX)).max(least) }
     }
 
-    /// Appends a match, of `len` bytes if that comes easily.
+    /// Appends a match that is `len` bytes long, or as near to that as is easy.
     pub fn spell(&self, len: usize, aim: Aim, random: &mut SplitMix64, text: &mut Vec<u8>) {
         let len = len.clamp(self.least, self.most);
         let any = |random: &mut SplitMix64, low: usize, high: usize| {

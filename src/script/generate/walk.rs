@@ -9,7 +9,8 @@ use super::walker::{NextBytes, Walker};
 use crate::script::language::{Action, Datum, Expr, Form, Instruction, Loop};
 
 const TRIES_A_TUPLE: usize = 40;
-/// An attempt ends when it has thrown away this much work, and so many times what it has kept.
+/// An attempt ends once the work that it has undone exceeds the first number, plus the second times the work that it
+/// has kept.
 const WASTE: u64 = 100_000;
 const WASTE_A_STEP: u64 = 100;
 /// How long a `WHILE` may go on after it was meant to end.
@@ -82,7 +83,8 @@ impl<'a> Walker<'a> {
         })
     }
 
-    /// Whether `test` holds. If that depends on the text to come, it is `wanted` where it can be.
+    /// Evaluates `test`. If the result depends on the text still to be written, as with `MATCH`, that text is
+    /// restricted to make it `wanted` where possible.
     fn decide(&mut self, test: &Expr, wanted: bool) -> Result<bool, AttemptFailure> {
         self.bindings.has_looked_ahead = false;
         let at_the_end = self.bindings.holds(test, None);
@@ -95,7 +97,7 @@ impl<'a> Walker<'a> {
             .filter_map(|node| self.bindings.value(&node.operands[0]).ok());
         let named =
             Vec::from_iter(sets.flat_map(|set| set.bytes().unwrap_or_default().to_vec()).map(Some).chain([None]));
-        // The bytes that it does not name are all alike, so one stands for them.
+        // All bytes that the test does not name give the same result, so one of them stands for the rest.
         let mut kinds = Vec::from_iter(named.into_iter().map(|next| (next, NextBytes::only(next))));
         let others = kinds.iter().fold(NextBytes::ANY, |others, &(_, kind)| others.with(kind, |a, b| a & !b));
         kinds.extend((0..=255).map(Some).find(|&next| others.allows(next)).map(|next| (next, others)));

@@ -48,18 +48,18 @@ pub struct Walker<'a> {
     pub(super) templates: Vec<Option<Rc<Template>>>,
     /// How often the current round has failed, with the failures of those around it if they are many.
     pub(super) retry_level: u32,
-    /// Of the innermost loop, this one included.
+    /// The rounds left in the innermost loop, including the current one.
     pub(super) rounds_left: u64,
-    /// The aim of whatever can end a `WHILE` that has gone on long enough.
+    /// Once a `WHILE` has had enough rounds: the aim for the reads that can end it.
     pub(super) ending_aim: Option<Aim>,
     /// How far above its lower bound a count may be.
     pub(super) widest_count: i128,
     pub(super) count_targets: CountTargets,
-    /// Those of the read that is being made.
+    /// The aims of the current read.
     pub(super) site_aims: SiteAims,
     most_bytes: u64,
     pub depth: usize,
-    /// In commands, and the part of it that was taken back.
+    /// The commands that have been run, and how many of those were undone.
     pub(super) work: u64,
     pub waste: u64,
 }
@@ -79,7 +79,7 @@ impl<'a> Walker<'a> {
             draft: TestDraft::new(),
             next_bytes: NextBytes::ANY,
             templates: vec![None; spec.syntax.read_count],
-            // Heat comes round again, so that late attempts are not all alike.
+            // After 64 attempts the retry level cycles, so that later attempts still try values near the target.
             retry_level: if attempt < 64 { attempt } else { 3 + attempt % 32 },
             rounds_left: 1,
             ending_aim: None,
@@ -93,7 +93,7 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// What the counts at this depth are meant to be, if that is laid down.
+    /// The target for the counts at this depth, if there is one.
     pub(super) fn count_target(&self) -> Option<i64> {
         self.count_targets[self.depth.min(1)]
     }

@@ -39,9 +39,9 @@ impl std::fmt::Display for Subscript {
 /// The subscripts of an array's cells. While they come in order, none is stored.
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Subscripts {
-    /// They rise by one from this.
+    /// The subscripts are consecutive integers, starting at this one.
     List(i64),
-    /// They fill rows from a corner. The width is known once a second row starts.
+    /// The subscripts fill a grid row by row, from its top left corner. The width is known once a second row starts.
     Grid {
         top: i64,
         left: i64,
@@ -57,7 +57,7 @@ pub struct Array {
     elements: Elements,
     /// How often each value occurs. It is kept from the first `INARRAY` on.
     counts: Option<Box<Occurrences>>,
-    /// Its share of [`Meter::stored`](super::Meter::stored).
+    /// The array's share of [`Meter::stored`](super::Meter::stored).
     pub weight: u64,
 }
 
@@ -165,7 +165,7 @@ impl Array {
         self.weight += 1 + Datum::words_of_string(len);
     }
 
-    /// Gives the value that it replaces.
+    /// Sets an element, and returns its old value.
     #[inline(always)]
     pub fn set(&mut self, subscript: &Subscript, value: &Datum) -> Option<Datum> {
         let old = match self.place(subscript) {
@@ -194,7 +194,7 @@ impl Array {
         self.weight -= 1 + value.words();
         if let Some(counts) = &mut self.counts {
             *counts.of(value.clone()) -= 1;
-            // Values that are gone would pile up in it.
+            // Counts of 0 are dropped now and then, or values that were overwritten would pile up.
             if counts.small.len() + counts.boxed.len() > 64 + 4 * self.elements.len() {
                 counts.small.retain(|_, count| *count > 0);
                 counts.boxed.retain(|_, count| *count > 0);

@@ -2,14 +2,14 @@
 
 use super::value::{Datum, SHORT_TEXT, padded};
 
-/// Stands for any value but a 64-bit integer, and for no value.
+/// Marks a cell whose value is not a 64-bit integer, or that has no value.
 pub const BOXED: i64 = i64::MIN;
 
 /// A row of values.
 #[derive(Debug, Clone, Default)]
 pub struct Cells {
     pub small: Vec<i64>,
-    /// It counts only where `small` is [`BOXED`], and is only as long as that needs.
+    /// The value of each cell where `small` is [`BOXED`]. The vector is only as long as those cells need.
     boxed: Vec<Option<Datum>>,
 }
 
@@ -130,7 +130,7 @@ impl Elements {
     #[inline(always)]
     pub fn pack(&mut self, text: &[u8], len: usize) {
         let end = self.packed.len() + len;
-        // Copying too much costs no branch on the length.
+        // Copying a fixed size and then truncating avoids a branch on the length.
         match text.first_chunk::<SHORT_TEXT>().filter(|_| len <= SHORT_TEXT) {
             Some(more) => self.packed.extend_from_slice(more),
             None => self.packed.extend_from_slice(&text[..len]),

@@ -6,10 +6,11 @@ use super::value::{Computed, Datum, Operator};
 
 /// The steps that any script may take between two reads. A step is about a round of a short loop.
 const STEPS: u64 = 1 << 26;
-/// One that has stored values may also compare all pairs, up to so many steps, and look at each many times.
+/// A script that has stored values may also compare all pairs of them, up to this many steps, and look at each value
+/// many times.
 const STEPS_FOR_PAIRS: u64 = 1 << 29;
 const STEPS_A_VALUE: u64 = 64;
-/// The values that it may store between two reads, and how many more for each that it had.
+/// How many values a script may store between two reads, and how many more for each value that it had before.
 const VALUES: u64 = 1 << 21;
 const VALUES_A_VALUE: u64 = 8;
 

@@ -15,13 +15,13 @@ pub enum Notation {
     Scientific,
 }
 
-/// What a text starts with, when more of it may follow.
+/// The result of matching the start of a text, when more text may follow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Prefix<T> {
     Found(T),
-    /// With the rule that it breaks, if it comes close.
+    /// There is no match. A near miss comes with the rule that it breaks.
     Absent(Option<&'static str>),
-    /// It depends on what follows the text.
+    /// The result depends on the text that follows.
     Unknown,
 }
 
@@ -76,7 +76,8 @@ pub fn small_integer(text: &[u8]) -> Option<(i64, usize)> {
     (len > 0 && !is_padded).then_some((if sign == 1 { -value } else { value }, sign + len))
 }
 
-/// The same for a float with no exponent: its digits, how many of them follow the point, and its length.
+/// Like [`small_integer`], for a float with no exponent. Returns its digits, how many of them follow the point, and its
+/// length.
 #[inline(always)]
 pub fn small_decimal(text: &[u8]) -> Option<(i128, u8, usize)> {
     let sign = usize::from(*text.first()? == b'-');
@@ -220,7 +221,7 @@ impl<'a> Numeral<'a> {
     }
 }
 
-/// By halves, since the crate alone takes quadratic time.
+/// Parses the two halves separately, since num-bigint alone takes quadratic time.
 fn parse_digits(digits: &[u8]) -> BigInt {
     if digits.len() <= 10_000 {
         return BigInt::parse_bytes(digits, 10).expect("they are digits");

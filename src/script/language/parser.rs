@@ -11,7 +11,7 @@ use super::syntax::{
 use super::value::{Datum, Operator};
 use crate::engine::scan::token::quote;
 
-/// For blocks and brackets together.
+/// The deepest nesting of blocks and brackets together.
 const DEEPEST: usize = 100;
 /// The most operators on the way from an expression to any of its operands.
 const TALLEST: usize = 500;

@@ -30,7 +30,7 @@ pub struct Regex {
 
 #[derive(Debug)]
 enum Matcher {
-    /// Alternatives. In each, a run may take all that it can and never has to give any back.
+    /// Alternatives that are each a sequence of runs, which can be matched greedily with no backtracking.
     Runs(Vec<Vec<ClassRun>>),
     Automaton(Box<DFA>),
 }
@@ -73,7 +73,7 @@ impl Regex {
         Ok(Self { hir, matcher, keywords })
     }
 
-    /// The steps that it took to compile.
+    /// The cost of compiling the expression, in the meter's steps.
     pub fn cost(&self) -> u64 {
         2000 + if let Matcher::Automaton(dfa) = &self.matcher { dfa.get_nfa().memory_usage() as u64 / 2 } else { 0 }
     }
@@ -83,7 +83,7 @@ impl Regex {
         (self.hir.properties().minimum_len().unwrap_or(0), self.hir.properties().maximum_len())
     }
 
-    /// All of it, if it is one run.
+    /// The expression's one run, if it has only one.
     pub fn only_run(&self) -> Option<&ClassRun> {
         let Matcher::Runs(alternatives) = &self.matcher else { return None };
         Some(&alternatives[..]).filter(|all| all.len() == 1 && all[0].len() == 1).map(|all| &all[0][0])
@@ -144,13 +144,13 @@ impl ClassRun {
         !members.rev().fold(0, |all, bits| all << LANES | u64::from(bits))
     }
 
-    /// How much of `text` it takes.
+    /// How many bytes at the start of `text` the run takes.
     #[inline(always)]
     fn length(&self, text: &[u8]) -> usize {
         if self.most <= 1 {
             return text.first().map_or(0, |&byte| self.most & usize::from(self.has(byte)));
         }
-        // Most words are short, and the end of one costs no branch to mispredict.
+        // Most words are short, and finding their end in one block avoids a mispredicted branch.
         let mut len = 0;
         if let Some(block) = text.first_chunk::<32>() {
             len = self.non_matching_mask(block).trailing_zeros() as usize;
@@ -224,7 +224,7 @@ fn keywords(hir: &Hir) -> Option<Vec<[u128; 2]>> {
 pub fn members(class: &Class) -> Vec<u8> {
     match class {
         Class::Bytes(class) => class.iter().flat_map(|range| range.start()..=range.end()).collect(),
-        // Alternatives of single ASCII letters come as this.
+        // The parser turns alternatives of single ASCII letters into a Unicode class.
         Class::Unicode(class) => class.iter().flat_map(|range| range.start() as u8..=range.end() as u8).collect(),
     }
 }
@@ -311,7 +311,7 @@ fn translate(mut pattern: &[u8]) -> Result<String, &'static str> {
     Ok(text)
 }
 
-/// From after its `[`.
+/// Translates a bracket expression. `pattern` starts after its `[`.
 fn translate_class(pattern: &mut &[u8]) -> Result<String, &'static str> {
     const NAMES: [&str; 12] =
         ["alnum", "alpha", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "xdigit"];

@@ -66,7 +66,7 @@ impl Simplifier {
             (&Form::Variable(name), []) => self.constants[name].clone(),
             (&Form::Arithmetic(operator), [a, b]) => {
                 match a.constant().zip(b.constant()).map(|(a, b)| self.meter.apply(a, operator, b, 0)) {
-                    // A script may guard against it.
+                    // A division by zero is left for run time, since an `IF` may guard against it.
                     Some(Err(cause)) if cause == DIVISION_BY_ZERO => None,
                     value => value.transpose().map_err(|cause| expr.at.error(cause))?,
                 }

@@ -103,17 +103,17 @@ impl Expr {
         if let Form::Constant(value) = &self.form { Some(value) } else { None }
     }
 
-    /// The variable that it is, or is an element of.
+    /// The variable's name, if the expression is a variable or an element of an array.
     pub fn name(&self) -> Option<Name> {
         if let Form::Variable(name) = self.form { Some(name) } else { None }
     }
 
-    /// The variable that it is, if it has no subscript.
+    /// The variable's name, if the expression is a variable with no subscript.
     pub fn scalar(&self) -> Option<Name> {
         self.name().filter(|_| self.operands.is_empty())
     }
 
-    /// As a variable with no subscript, plus a constant. Either may be missing.
+    /// Matches `n`, `n + 1`, `n - 1` and `1`: a variable with no subscript, plus a constant. Either may be missing.
     pub fn shifted(&self) -> Option<(Option<Name>, i64)> {
         let small = |expr: &Self| match expr.constant()? {
             Datum::Integer(number) => i64::try_from(*number).ok().filter(|&number| number != i64::MIN),
@@ -126,7 +126,7 @@ impl Expr {
         }
     }
 
-    /// Itself and all within it.
+    /// The expression and all its subexpressions.
     pub fn nodes(&self) -> impl Iterator<Item = &Self> {
         let mut waiting = vec![self];
         std::iter::from_fn(move || waiting.pop().inspect(|next| waiting.extend(next.operands.iter().rev())))
@@ -155,7 +155,7 @@ impl Expr {
 pub enum ReadKind {
     Integer,
     Float(Notation),
-    /// Compiled, if it is a constant.
+    /// The compiled expression, if the pattern is a constant.
     Regex(Option<Arc<Regex>>),
 }
 
@@ -199,7 +199,7 @@ pub enum Action {
 #[derive(Debug, Clone)]
 pub struct Instruction {
     pub action: Action,
-    /// Of a loop or an `IF`, only the head.
+    /// The command's text. For a loop or an `IF`, this is only the part before the body.
     pub at: SourceSpan,
 }
 
@@ -223,7 +223,7 @@ impl Instruction {
         }
     }
 
-    /// What it evaluates itself, its target's subscript included.
+    /// The expressions that the command itself evaluates, including the subscript of its target.
     pub fn inputs(&self) -> impl Iterator<Item = &Expr> {
         let own = match &self.action {
             Action::Read(read) => &read.arguments[..],
@@ -268,7 +268,7 @@ pub struct Syntax {
 }
 
 impl Syntax {
-    /// As it is written, on one short line.
+    /// The script's text at `at`, on one short line.
     pub fn quote(&self, at: SourceSpan) -> String {
         let text = String::from_utf8_lossy(&self.source[at.start as usize..at.end as usize]);
         shortened(&printable(Vec::from_iter(text.lines().map(str::trim)).join(" ")), 100)

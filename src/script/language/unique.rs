@@ -8,12 +8,13 @@ use foldhash::fast::RandomState;
 use super::array::Array;
 use super::value::{Datum, SHORT_TEXT, padded};
 
-/// `UNIQUE`, of variables with these elements and these values that have no subscript. Says why it does not hold.
+/// Evaluates `UNIQUE`, and says why it does not hold. Each column is a variable's elements, and its value without a
+/// subscript.
 pub fn first_repeat(columns: &[(&Array, Option<Datum>)]) -> Option<String> {
     let first = columns[0].0;
     let bare = columns[0].1.is_some();
     let differ = || Some("they do not have the same subscripts".to_owned());
-    // For each array, the places of the first one's subscripts, unless they are the same.
+    // For each array whose subscripts are in another order than the first array's: where each of those subscripts is.
     let mut places: Vec<Option<Vec<usize>>> = Vec::with_capacity(columns.len());
     for (array, value) in columns {
         if array.len() != first.len() || value.is_some() != bare {

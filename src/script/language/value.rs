@@ -15,7 +15,7 @@ use crate::host::text::shortened;
 
 /// The most bits in a number: about 1.26 million digits.
 pub const MOST_BITS: u64 = 1 << 22;
-/// Reducing a fraction takes quadratic time, so one with two longer parts stays as it is.
+/// Reducing a fraction takes quadratic time, so it is skipped if both parts have more bits than this.
 const REDUCED_BITS: u64 = 1 << 12;
 /// A short string, and then zeros. Whole words are the quickest to copy.
 type ShortBytes = [u64; 3];
@@ -148,7 +148,7 @@ impl Datum {
         count.ok_or_else(|| format!("a count must be an integer from 0 to {}, found {self}", u32::MAX).into())
     }
 
-    /// Its size beyond that of any value, in words of 8 bytes.
+    /// The value's size on the heap, in words of 8 bytes.
     #[inline]
     pub fn words(&self) -> u64 {
         match self {
@@ -204,7 +204,7 @@ impl Datum {
     }
 
     fn compare_slowly(&self, other: &Self) -> Computed<Ordering> {
-        // Whatever is not an `Integer` is further from 0.
+        // A `BigInteger` is further from 0 than any `Integer` or `Decimal`, so its sign decides.
         let by_sign = |number: &BigInt| number.sign().cmp(&BigInt::zero().sign());
         Ok(match (self, other, self.bytes(), other.bytes()) {
             (_, _, Some(a), Some(b)) => a.cmp(b),

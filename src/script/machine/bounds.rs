@@ -5,7 +5,8 @@ use super::ops::{IntegerRead, Register};
 use crate::script::language::{BOXED, Computed, Datum};
 
 impl Interpreter<'_> {
-    /// Takes note of integers from `least` to `most`. False if one is out of bounds, or the bounds are no integers.
+    /// Checks and records integers from `least` to `most`. Returns false if one is out of bounds, or if the bounds are
+    /// not integers.
     #[inline(always)]
     pub(super) fn admit(&mut self, read: IntegerRead, [least, most]: [i64; 2]) -> bool {
         let seen = &mut self.extremes[read.site as usize];
@@ -36,7 +37,7 @@ impl Interpreter<'_> {
         is_within
     }
 
-    /// The same for any number.
+    /// Checks and records a number of any kind.
     #[inline]
     pub(super) fn admit_any(
         &mut self,

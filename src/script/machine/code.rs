@@ -14,9 +14,9 @@ pub struct SiteCode {
     pub kind: ReadKind,
     pub arguments: Vec<Register>,
     pub is_fixed: bool,
-    /// With none, nothing uses the value.
+    /// The register for the value, or `None` if nothing uses it.
     pub to: Option<Register>,
-    /// As it is written.
+    /// The target, as it is written in the script.
     pub target: Option<SourceSpan>,
 }
 
@@ -36,7 +36,8 @@ pub struct Shortcut {
 pub struct WordLoop {
     pub site: u32,
     pub blank: Option<u8>,
-    /// The array that gets the match, and what its subscript adds to the loop's index. With none, nothing looks at it.
+    /// The array that stores the match, and what its subscript adds to the loop's index. `None` if the match is not
+    /// used.
     pub kept: Option<(u32, i64)>,
 }
 

@@ -9,7 +9,7 @@ use crate::script::language::{
     Action, Cells, Datum, Expr, Form, Instruction, Loop, Name, ReadKind, ReadSite, SourceSpan, Syntax, visit,
 };
 
-/// `boundaries` names a loop whose rounds are cases.
+/// Compiles a script. `boundaries` is the id of a loop whose rounds are cases: the machine stops between them.
 pub fn compile(syntax: &Syntax, boundaries: Option<usize>) -> Program {
     let mut registers = Cells::default();
     syntax.names.iter().for_each(|_| _ = registers.push(None));
@@ -91,7 +91,8 @@ impl Compiler {
         for command in block {
             self.command = self.program.commands.len();
             self.program.commands.push(CommandInfo { at: command.at, shown_variables: Vec::new() });
-            // A read takes the blank after it along. That keeps its own operation, for when it is missing.
+            // A read also takes the blank after it. The blank keeps its own operation, which reports it if it is
+            // missing.
             if let (
                 true,
                 Action::Blank(byte),
@@ -256,7 +257,7 @@ impl Compiler {
         self.program.loops[repeat.id] = LoopCode { counter, addresses: start as usize..exit as usize };
     }
 
-    /// For a loop that nothing within it can end early.
+    /// Plans the fast ways through a loop, if nothing within the loop can end it early.
     fn shortcut(&mut self, repeat: &Loop, changes: &[Name], [counter, index]: [Register; 2]) -> Option<Shortcut> {
         let own = repeat.index.as_ref().map_or(Some(None), |index| index.scalar().map(Some))?;
         if repeat.limit.is_test() && !repeat.runs_to_the_end() || own.is_some_and(|own| changes.contains(&own)) {
@@ -313,7 +314,7 @@ impl Compiler {
         self.value_in(expr, None)
     }
 
-    /// What has to be computed goes to `wanted`, or else to a new register.
+    /// Compiles an expression, and returns its register. A computed value goes to `wanted`, or else to a new register.
     fn value_in(&mut self, expr: &Expr, wanted: Option<Register>) -> Register {
         if let Some(value) = expr.constant() {
             return self.register(Some(value.clone()));
@@ -335,7 +336,8 @@ impl Compiler {
         to
     }
 
-    /// Jumps if `test` comes out as `wanted`, and else goes on. Gives the jumps, which are still to be aimed.
+    /// Emits jumps that are taken if `test` evaluates to `wanted`. Returns their addresses, so that the caller can set
+    /// their targets.
     fn jump_if(&mut self, test: &Expr, wanted: bool) -> Vec<Address> {
         let ask = |query: Query| Op::Ask { query, jumps_if: wanted, to: 0 };
         let op = match (&test.form, &test.operands[..]) {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::script::language::Datum;
 
-/// What one read of a script has seen. Of a `REGEX`, it is lengths.
+/// The values that one read has seen. For a `REGEX`, they are the lengths of its matches.
 #[derive(Debug, Clone)]
 pub struct Extremes {
     /// The least and the greatest small integer.
@@ -34,7 +34,7 @@ impl Extremes {
         }
     }
 
-    /// The integers within `bounds` that would change nothing here. Constant bounds need not be given.
+    /// The range of integers within `bounds` that would not change these extremes. Constant bounds need not be given.
     #[inline]
     pub fn known(&self, bounds: Option<[i64; 2]>) -> Option<[i64; 2]> {
         let [mut least, mut most] = self.small;

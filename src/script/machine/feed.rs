@@ -1,4 +1,4 @@
-//! Giving a machine the chunks of an input, and putting a place to what stops it.
+//! Feeding the chunks of an input to the machine, and finding the line and column of a fault.
 
 use super::code::Program;
 use super::extremes::Extremes;
@@ -16,11 +16,11 @@ pub struct Feed<'p> {
     pub machine: Interpreter<'p>,
     /// The start of something that went on past its chunk, and where that is.
     unfinished: Option<(Vec<u8>, Bookmark)>,
-    /// How long that must grow before the next try, so that a huge match takes linear time.
+    /// How long `unfinished` must grow before the next try, so that a huge match takes linear time.
     enough: usize,
 }
 
-/// The byte at a place of scanned text.
+/// The byte offset of a place in scanned text.
 fn offset(text: &[u8], count: usize, at: usize) -> usize {
     let blank = |index: usize| memchr::memchr2_iter(b' ', b'\n', text).nth(index).unwrap_or(text.len());
     match at {
@@ -45,14 +45,14 @@ impl<'p> Feed<'p> {
         let count = integers.values().len();
         let mut at = 0;
         self.machine.shares_from = if shares.is_some() { 0 } else { usize::MAX };
-        // Whatever stops it here will stop it again in the bytes.
+        // The result is ignored: whatever stops the machine here stops it again when it reads the bytes.
         self.machine.read_scanned(integers, count, &mut at);
         shares.into_iter().for_each(|shares| shares.append(&mut self.machine.shares));
         offset(text, count, at)
     }
 
-    /// Takes a chunk from byte `start` on. `each` gets the text that is passed, and whether a boundary
-    /// follows it, and says whether to go on. False if it said no.
+    /// Runs the machine on a chunk from byte `start` on. `each` gets each stretch of text that was read, and whether a
+    /// case ends after it. Returns false if `each` did, which stops the run.
     pub fn take(
         &mut self,
         chunk: &mut Chunk<'_>,
@@ -137,7 +137,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The error that `halt` is, if it is one. `position` is where the text has got to.
+    /// Turns `halt` into an error, if it is one. `position` gives the line and column that the machine has reached.
     pub fn blame(&self, halt: Halt, position: impl FnOnce() -> Position) -> Result<(), Error> {
         match halt {
             Halt::Rejected(rule) => {

@@ -13,7 +13,7 @@ use crate::script::language::{Array, Cells, Datum, Meter, Regex, RegexCache, sma
 /// Why the machine has stopped.
 #[derive(Debug)]
 pub enum Halt {
-    /// It needs the text that follows, or the bytes of one that was scanned.
+    /// The machine needs the text that follows, or needs scanned text as bytes.
     NeedsText,
     Boundary,
     Done,
@@ -97,7 +97,7 @@ pub struct Interpreter<'p> {
     pub repeat: Option<String>,
     /// The rounds that were passed over, for other threads to check.
     pub shares: Vec<Share>,
-    /// The places before which no share is made, and no rows are taken.
+    /// No share is made, and no rows are taken, before these places.
     pub shares_from: usize,
     pub rows_from: usize,
     pub stencils: Stencils,
@@ -138,7 +138,7 @@ impl<'p> Interpreter<'p> {
         self.registers.get(name)
     }
 
-    /// Counts `rounds` of the loop `id` as done. False unless it is in that loop.
+    /// Counts `rounds` of the loop `id` as done. Returns false unless the machine is in that loop.
     pub fn pass_over(&mut self, id: usize, rounds: u64) -> bool {
         let repeat = &self.program.loops[id];
         let is_within = repeat.addresses.contains(&self.address);

@@ -13,7 +13,7 @@ pub struct IntegerRead {
     pub site: u32,
     pub bounds: [Register; 2],
     pub to: Register,
-    /// Whether the bounds are constants, so that all between two values that were seen is legal.
+    /// Whether the bounds are constants. If so, any value between two that were accepted is legal too.
     pub is_fixed: bool,
 }
 

@@ -17,7 +17,7 @@ fn rest(bytes: Bytes<'_>, at: usize) -> Result<(&[u8], bool), Halt> {
     bytes.map(|(text, is_end)| (&text[at..], is_end)).ok_or(Halt::NeedsText)
 }
 
-/// Why the text at `at` is not known to be `wanted`, or with none to have ended.
+/// The halt for text at `at` that is not `wanted`. With `None`, the end of the text was wanted.
 #[cold]
 pub fn miss(bytes: Bytes<'_>, at: usize, wanted: Option<&[u8]>) -> Halt {
     let Ok((text, is_end)) = rest(bytes, at) else { return Halt::NeedsText };
@@ -36,7 +36,7 @@ impl<'p> Interpreter<'p> {
         self.program.sites[site as usize].as_ref().expect("it was compiled")
     }
 
-    /// Each read gives the place after it.
+    /// Like the other reads, this returns the place after what it has read.
     #[inline(always)]
     pub(super) fn read_literal(&self, wanted: Register, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
         let text = rest(bytes, at)?.0;

@@ -61,11 +61,11 @@ impl Interpreter<'_> {
     }
 }
 
-/// Fewer places than this are not worth a copy of the registers.
+/// Sharing fewer places than this with another thread is not worth a copy of the registers.
 const LEAST_SHARED: usize = 1024;
 
 impl Interpreter<'_> {
-    /// All that are left but the last, which leaves the loop.
+    /// The rounds that are left, apart from the last, which the machine runs itself so that it leaves the loop.
     pub(super) fn rounds_to_skim(&self, shortcut: &Shortcut) -> usize {
         (self.small(shortcut.counter + 1) - self.small(shortcut.counter) - 1) as usize
     }
@@ -112,12 +112,12 @@ impl Interpreter<'_> {
     }
 }
 
-/// Longer cases are shared among threads.
+/// A case with more numbers than this gets no stencil, and is shared among threads instead.
 const MOST_NUMBERS: usize = 120;
 
 const STENCILS: usize = 256;
 
-/// A stencil is cut anew after so many cases have not fitted it.
+/// A stencil is rebuilt after this many cases have not fitted it.
 const MISFITS: u32 = 8;
 
 /// Each case that fits adds 1 to the credit, and each that does not takes 4. With none left, no more are tried.

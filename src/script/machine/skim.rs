@@ -53,7 +53,7 @@ pub struct Share {
     pub(super) places: std::ops::Range<usize>,
 }
 
-/// Whether it needs only the registers.
+/// Whether evaluating `expr` needs only registers, and no arrays or text.
 fn is_scalar(expr: &Expr) -> bool {
     expr.nodes().all(|node| match node.form {
         Form::Variable(_) => node.operands.is_empty(),
@@ -125,7 +125,7 @@ impl Skim {
         Some(())
     }
 
-    /// Only its last round sets anything that lasts.
+    /// Adds an inner loop. Only the variables that its last round sets matter afterwards.
     fn add_loop(&mut self, inner: &Loop, is_read: &[bool], indices: &[Option<Name>]) -> Option<()> {
         let (count, shift) = inner.limit.shifted()?;
         let slot = self.slot(count, false)?;

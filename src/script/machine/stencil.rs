@@ -17,7 +17,7 @@ pub type Shifted = (Option<Name>, i64);
 
 #[derive(Debug)]
 pub enum RoundPart {
-    /// It has no `bounds` if they are constants.
+    /// `bounds` is `None` if they are constants.
     Number {
         site: usize,
         bounds: Option<[Shifted; 2]>,
@@ -42,7 +42,7 @@ pub struct CaseShape {
 }
 
 impl CaseShape {
-    /// For a loop that is run once and holds another.
+    /// The shape of the cases of an outermost loop. `None` unless that loop holds another.
     pub fn of(repeat: &Loop, skim: &Skim, changing: &[Name]) -> Option<Self> {
         let round = || repeat.body.iter().chain(&repeat.separator);
         let mut shape = Self::default();
@@ -116,7 +116,7 @@ impl CaseShape {
     }
 }
 
-/// What some numbers in a row may be.
+/// The bounds and blanks of some consecutive numbers of a case.
 #[derive(Debug, Clone, Default)]
 pub struct StencilBlock {
     pub least: [i64; LANES],
@@ -131,7 +131,7 @@ pub struct StencilBlock {
 #[derive(Debug, Clone, Default)]
 pub struct Stencil {
     pub keys: [i64; KEYS],
-    /// With none, no case fits.
+    /// If this is empty, no case fits.
     pub blocks: Vec<StencilBlock>,
     pub misfits: u32,
 }
@@ -167,7 +167,7 @@ pub struct Stencils {
 }
 
 impl Stencils {
-    /// For a machine that runs too little of the loop at `address` to gain by them.
+    /// No stencils, for a machine that runs too few rounds of the loop at `address` to gain by them.
     pub fn none_for(address: usize) -> Self {
         Self { owner: address, ..Self::default() }
     }

@@ -1,4 +1,4 @@
-//! The quick ways to take the matches of a regular expression. They only ever say yes.
+//! Fast paths for matching a regular expression. They only accept: anything else is left to [`reads`](super::reads).
 
 use super::code::{Shortcut, WordLoop};
 use super::interpreter::Interpreter;
@@ -19,7 +19,7 @@ impl Interpreter<'_> {
         Some(len)
     }
 
-    /// The same for all rounds of a loop of words but the last. Gives the place after those that it took.
+    /// Takes the rounds of a loop of words, apart from the last. Returns the place after the rounds that it took.
     #[inline(never)]
     pub(super) fn take_words(&mut self, shortcut: &Shortcut, words: WordLoop, text: &[u8], at: usize) -> usize {
         let (ReadKind::Regex(Some(regex)), Some(lengths)) =
@@ -67,7 +67,7 @@ impl WordList<'_> {
         let mut count = 0;
         let mut at = 0;
         if let Some((run, blank)) = self.regex.only_run().zip(self.blank) {
-            // Finding the ends of many words at once, none has to wait for the one before it.
+            // The ends of many words are found at once, so that no word waits for the one before it.
             let mut from = 0;
             'blocks: while let Some((block, [_, ..])) = text[from..].split_first_chunk::<64>() {
                 let mut ends = run.non_matching_mask(block);

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-/// From so many runs on, their range holds the true median 15 times in 16.
+/// With this many runs or more, their range holds the true median at least 15 times in 16.
 const ENOUGH_RUNS: usize = 5;
-/// Fewer runs understate the noise. One is taken to be this uncertain, two half as much, and so on.
+/// Fewer runs understate the noise. So one run is assumed to be uncertain by this share, two runs by half of it, and so
+/// on.
 const DOUBT_OF_ONE_RUN: f64 = 0.25;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -35,7 +36,7 @@ impl Estimate {
         Some(Self { value, low: sorted[outside], high: sorted[last - outside] })
     }
 
-    /// With a wider range, if it came from few `runs`.
+    /// Widens the range, if it came from few `runs`.
     pub fn doubting(self, runs: usize) -> Self {
         let doubt = if runs < ENOUGH_RUNS { DOUBT_OF_ONE_RUN / runs.max(1) as f64 } else { 0.0 };
         Self { low: self.low.min(self.value * (1.0 - doubt)), high: self.high.max(self.value * (1.0 + doubt)), ..self }
@@ -51,7 +52,7 @@ impl Estimate {
         Self { value: self.value / other.value, low: self.low / other.high, high: self.high / other.low }
     }
 
-    /// The same for the difference, which stops at 0.
+    /// The difference, with the widest range that the two ranges allow. It is never below 0.
     pub fn less(self, other: Self) -> Self {
         let [value, low, high] =
             [self.value - other.value, self.low - other.high, self.high - other.low].map(|rest| rest.max(0.0));
@@ -70,7 +71,7 @@ impl Estimate {
     }
 }
 
-/// Timings are too noisy for more.
+/// Formats with three significant digits. Timings are too noisy for more.
 pub fn three_digits(number: f64) -> String {
     format!("{number:.*}", (2.0 - number.log10().floor()).clamp(0.0, 4.0) as usize)
 }

@@ -8,7 +8,7 @@ use crate::host::files::unbuffered;
 /// What `cat` copies at a time.
 const COPIED_AT_ONCE: usize = 128 << 10;
 
-/// Has `read` take the far end of a pipe, which another thread fills from `source` as `cat` would.
+/// Passes `read` the reading end of a pipe, which another thread fills from `source` as `cat` would.
 pub fn through_pipe<T>(mut source: impl Read + Send, read: impl FnOnce(File) -> T) -> io::Result<T> {
     let (reader, mut writer) = io::pipe()?;
     let mut buffer = memmap2::MmapMut::map_anon(COPIED_AT_ONCE)?;

@@ -25,7 +25,7 @@ pub struct Rival {
 #[derive(Debug, Clone, Copy)]
 pub struct RivalTerms<'a> {
     pub workload: &'a Workload,
-    /// What the input counts as.
+    /// The size of the input's text, from which speeds are computed.
     pub bytes: u64,
     pub time_limit: Duration,
     /// The problem whose answers every run must print. With none, the output is discarded.
@@ -76,7 +76,7 @@ impl<'a> RivalTerms<'a> {
         let limits = Limits {
             time: self.time_limit,
             clock: Clock::Wall,
-            // Looking at it would take time from it.
+            // Sampling the memory would take CPU time from the program.
             memory: None,
             // No answer is longer than three times its case.
             output: OutputLimit::Exactly(self.bytes.saturating_mul(4) + (1 << 30)),

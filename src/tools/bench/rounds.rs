@@ -10,7 +10,7 @@ use crate::engine::SplitMix64;
 use crate::host::machine::evict;
 use crate::host::{Monitor, Outcome};
 
-/// What both benchmarks are told.
+/// The options that both benchmarks share.
 #[derive(Debug)]
 pub struct BenchSettings {
     pub runs: NonZeroUsize,

@@ -15,7 +15,7 @@ pub const WIDEST_SPREAD: f64 = 0.1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
-    /// On so many threads.
+    /// A step of solving, on this many threads.
     Stage(Stage, usize),
     Transfer(Transfer),
     Program,
@@ -23,9 +23,9 @@ pub enum Subject {
 
 #[derive(Debug)]
 pub enum Disqualified {
-    /// Its answers. It is timed all the same, but not ranked.
+    /// The program's answers are wrong. It is still timed, but not ranked.
     Wrong(String),
-    /// It crashed or was killed.
+    /// The program crashed or was killed.
     Failed(String),
     /// The system doesn't allow this method.
     Refused(String),
@@ -77,7 +77,7 @@ impl Row {
         printable(&self.name) + &threads.unwrap_or_default()
     }
 
-    /// `ok`, or else what is the matter and why.
+    /// `ok`, or else the kind of failure and its reason.
     pub fn status(&self) -> (&'static str, Option<&str>) {
         match &self.disqualified {
             None => ("ok", None),
@@ -101,7 +101,7 @@ impl Row {
         Some(Estimate::exact(self.bytes as f64 / 1e9).over(self.seconds()?))
     }
 
-    /// One run has none.
+    /// The spread of the wall time. `None` for a single run.
     pub fn spread(&self) -> Option<f64> {
         self.median(|sample| Some(sample.wall)).filter(|_| self.samples.len() > 1).map(Estimate::spread)
     }

@@ -11,7 +11,7 @@ use crate::host::process::CpuTime;
 pub struct Sample {
     pub wall: Duration,
     pub cpu: CpuTime,
-    /// The engine's, if it solved.
+    /// The engine's statistics, if the run solved the input.
     pub stats: Option<Stats>,
 }
 

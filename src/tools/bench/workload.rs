@@ -38,7 +38,7 @@ impl Workload {
     pub fn made(title: String, parent: &Path, fill: impl FnOnce(&mut File) -> Result<(), Error>) -> Outcome<Self> {
         let scratch = ScratchFolder::within(parent)?;
         let source = InputFile::new(&scratch.path("input"));
-        // Unless it is synced, it is written back during the measuring.
+        // Without the sync, the file would be written to the disk during the measuring.
         let input = scratch.create("input", &source, |file| fill(file).and(file.sync_data().map_err(Error::Write)))?;
         Ok(Self { input, title, len: source.size().unwrap_or(0), scratch })
     }

@@ -14,7 +14,7 @@ use crate::host::files::Sink;
 use crate::host::{Monitor, Monitored, Outcome, allow_closed_pipe};
 use crate::judge::{InputFile, Io, Problem, files_of, refuse_clashes};
 
-/// So much is held back from a stream, which cannot be taken back after a fault.
+/// This much output to a pipe or terminal is buffered, since it could not be taken back after a fault.
 const HELD_BACK: usize = 16 << 20;
 
 #[derive(Debug)]

@@ -9,7 +9,7 @@ use tempfile::SpooledTempFile;
 use crate::engine::format::CaseWriter;
 use crate::host::Failure;
 
-/// A part that is longer waits on disk until its `T` is known.
+/// A part is buffered until its `T` is known: in memory up to this size, and then on disk.
 const IN_MEMORY: usize = 16 << 20;
 /// More files than this in one folder are surely a mistake.
 const MOST_PARTS: u64 = 999_999;
@@ -57,7 +57,7 @@ pub struct Parts<'a> {
     /// The sums of the part that have a limit.
     sums: Vec<u64>,
     lines_of_case: u64,
-    /// The text of those two that came with earlier writes.
+    /// The text of `part` and `case` that came with earlier writes.
     waiting: SpooledTempFile,
     pub written: u64,
     /// The parts that are a single case of more than the size.
@@ -86,7 +86,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// All have as many digits as the last could need, so that they sort in order.
+    /// The file name of a part. All names have the same number of digits, so that they sort in order.
     pub fn name(&self, part: u64) -> String {
         let width = self.total.unwrap_or(0).clamp(100, MOST_PARTS).ilog10() as usize + 1;
         format!("{part:0width$}.in")

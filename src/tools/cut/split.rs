@@ -17,7 +17,7 @@ pub struct Splitting<'a> {
     pub problem: &'a Problem,
     pub input: InputFile,
     pub folder: &'a Path,
-    /// With none, they are the contest's.
+    /// With `None`, the contest's limits apply.
     pub limits: Option<PartLimits>,
     /// Whether the problem's validators must accept each test.
     pub validates: bool,

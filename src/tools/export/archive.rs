@@ -80,7 +80,7 @@ impl Container {
     fn add(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
         match self {
             Self::Folder(staged) => {
-                // One folder at a time, so that nothing comes back after a signal has removed the root.
+                // Folders are made one at a time, so that the root is not made again after a signal has removed it.
                 let folders: Vec<&Path> = Path::new(path).ancestors().skip(1).collect();
                 let folders = folders.iter().rev().skip(1).map(|folder| staged.path.join(folder));
                 folders.filter(|folder| !folder.is_dir()).try_for_each(fs::create_dir)?;

@@ -36,7 +36,7 @@ pub struct Request<'a> {
 pub struct Draft<'a> {
     pub request: Request<'a>,
     pub contents: GameContents<'a>,
-    /// None, unless the format awards points by subtask. DOMjudge and BAPCtools only pass or fail.
+    /// Empty unless the format awards points by subtask. DOMjudge and BAPCtools only pass or fail.
     pub subtasks: Vec<Subtask>,
     pub limits: RunLimits,
     pub tests: Vec<Written>,

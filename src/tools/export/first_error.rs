@@ -4,7 +4,7 @@
 
 use std::io::{self, Seek, SeekFrom, Write};
 
-/// After an error it writes nothing more, but moves as if it had.
+/// After an error, nothing more is written, but the position advances as if it had been.
 pub struct FirstError<W> {
     writer: io::Result<W>,
     position: u64,

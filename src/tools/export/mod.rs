@@ -25,7 +25,7 @@ use crate::judge::package::{GameContents, short_name};
 #[derive(Debug)]
 pub struct Exported {
     pub tests: usize,
-    /// What may keep the judge from loading it.
+    /// A warning, if the judge may be unable to load the package.
     pub warning: Option<String>,
 }
 
@@ -46,7 +46,7 @@ impl Request<'_> {
         let is_zip = |extension: &OsStr| ["zip", "kpp"].iter().any(|zip| extension.eq_ignore_ascii_case(zip));
         let zipped = matches!(self.format, Format::Domjudge | Format::Flat) || path.extension().is_some_and(is_zip);
         let short_name = matches!(self.format, Format::Kattis | Format::Bapc).then(|| short_name(path, zipped));
-        // A zip's folder has the zip's name, unless that could lead whoever unpacks it astray.
+        // The folder within a zip has the zip's name, unless that name could be unpacked to the wrong place.
         let root = short_name
             .as_deref()
             .map(|name| if name.starts_with('.') || name.contains(['\\', ':']) { &self.problem.name } else { name });

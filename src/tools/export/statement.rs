@@ -10,7 +10,7 @@ enum Part {
     List(Vec<String>),
 }
 
-/// `form` picks how mathematics is set.
+/// The parts of the statement. `form` picks the TeX or the plain form of mathematics.
 fn parts(package: &Draft<'_>, form: fn(&Sentence) -> &str) -> Vec<Part> {
     let Statement { legend, input, output, limits, is_lifted } = package.contents.statement();
     let prose = |text: &str| -> Vec<Part> {

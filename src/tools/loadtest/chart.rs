@@ -7,9 +7,9 @@ use super::records::{Attempt, LoadRecords};
 use crate::host::Outcome;
 use crate::tools::chart::{self, BLUE, Drawn, FONT, GREY, ORANGE, Page, RED};
 
-/// Each kind of dot, the most important last, so that it lies on top.
+/// The kinds of dot. The most important is last, so that it is drawn on top.
 const KINDS: [(&str, RGBColor); 3] = [("as expected", BLUE), ("lost", ORANGE), ("wrong verdict", RED)];
-/// Of each kind. More would only hide one another.
+/// The most dots of each kind. More would only hide one another.
 const MOST_DOTS: usize = 3000;
 
 type Panel<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;

@@ -38,7 +38,7 @@ impl CommandJudge {
         Ok(judge)
     }
 
-    /// Its path ends as in the package, where it may be the one file of a folder.
+    /// Where the source is written. The path ends as in the package, where the source may be the only file of a folder.
     fn source(&self, program: &ExpectedSubmission) -> PathBuf {
         let path = self.sources.path(&program.path);
         let file = Path::new(&program.files[0].0);
@@ -76,7 +76,7 @@ fn result(ClientEnd { status, stdout, stderr }: ClientEnd) -> SubmissionResult {
 }
 
 impl LiveJudge for CommandJudge {
-    /// Its arguments may hold a password.
+    /// The command's arguments are left out, since they may hold a password.
     fn name(&self) -> String {
         format!("the command {}", quoted(&self.command.given()[0].to_string_lossy()))
     }

@@ -31,13 +31,13 @@ pub struct Loadtest<'a> {
     pub events: Receiver<(Instant, JudgeEvent)>,
 }
 
-/// Its times count from `start`.
+/// The state of a run. Its times count from `start`.
 struct Driver {
     records: LoadRecords,
     load: Load,
     judge: Box<dyn LiveJudge>,
     start: Instant,
-    /// The oldest first.
+    /// The submissions that wait for a verdict, the oldest first.
     waiting: BTreeSet<Serial>,
     timeouts_in_a_row: usize,
     faults: usize,
@@ -75,7 +75,8 @@ impl Loadtest<'_> {
         let waiting = BTreeSet::new();
         let mut driver = Driver { records, load, judge, start, waiting, timeouts_in_a_row: 0, faults: 0 };
         loop {
-            // Its stamp decides whether a verdict was in time, so all that have come are taken first.
+            // An event's own time decides whether a verdict was in time, so all waiting events are taken before any
+            // time-out.
             let now = start.elapsed();
             events.try_iter().for_each(|event| driver.take(event));
             driver.time_out(now);
@@ -120,7 +121,7 @@ impl Driver {
         }
     }
 
-    /// Gives the time at which there may be more to do.
+    /// Sends the submissions that are due. Returns the time at which there may be more to do.
     fn send_due(&mut self) -> Duration {
         let now = self.start.elapsed();
         while let Some(due) = self.next_due(now).filter(|&due| due <= now) {

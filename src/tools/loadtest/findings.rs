@@ -9,7 +9,8 @@ use crate::judge::Remarks;
 use crate::judge::Verdict::{self, Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer};
 use crate::judge::package::{ExpectedSubmission, Probe};
 
-/// Of the reasons for a loss. Each may hold a judge's own words, so there can be one for each submission.
+/// The most reasons for lost submissions that are listed. Each may quote the judge, so there can be one for each
+/// submission.
 const MOST_REASONS: usize = 5;
 
 /// `AC x3, TLE x2`, or a single verdict bare.
@@ -43,7 +44,7 @@ impl LoadRecords {
         meant.peek().is_some() && meant.all(failed)
     }
 
-    /// What it means that `probe` wrongly got `verdict`, if that is clear.
+    /// What is wrong with the judge if `probe` got the unexpected `verdict`, where that is clear.
     fn diagnosis(&self, probe: Probe, verdict: Verdict) -> Option<String> {
         // A judge that fails plain programs in the same way has another fault than the one probed.
         if [None, Some(Probe::FixedWork)].into_iter().any(|plain| self.always_failed(plain, Some(verdict))) {
@@ -106,7 +107,7 @@ impl LoadRecords {
         occurrences(wrong().map(Attempt::verdict)).into_iter().map(finding).collect()
     }
 
-    /// The faults: first those of the limits, which may explain the others.
+    /// The findings. Those about limits come first, since they may explain the others.
     pub fn findings(&self) -> Vec<String> {
         let mut order = Vec::from_iter(0..self.programs.len());
         order.sort_by_key(|&index| self.programs[index].probe.is_none());

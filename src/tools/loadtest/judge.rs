@@ -12,12 +12,12 @@ use crate::judge::{Language, RunLimits, Verdict};
 /// Submissions are numbered from 0, as they become due.
 pub type Serial = usize;
 
-/// No method waits for the judge. What it says comes through a [`Reporter`].
+/// A judge under test. No method waits for it: its replies come through a [`Reporter`].
 pub trait LiveJudge {
     /// What reports call it.
     fn name(&self) -> String;
 
-    /// Why it cannot be sent `program`, if so.
+    /// Why `program` cannot be sent to this judge, if it cannot.
     fn refusal(&self, program: &ExpectedSubmission) -> Option<String>;
 
     fn submit(&mut self, serial: Serial, program: &ExpectedSubmission);
@@ -53,7 +53,7 @@ pub fn extension(file: &str) -> &str {
     Path::new(file).extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
 
-/// For a judge that takes no program of several files.
+/// The program's one file, for a judge that takes no program of several files.
 pub fn only_file(program: &ExpectedSubmission) -> Result<&(String, Vec<u8>), String> {
     match &program.files[..] {
         [file] => Ok(file),
@@ -76,12 +76,12 @@ pub struct JudgeVerdict {
     pub verdict: Verdict,
     /// The judge's own name for it.
     pub said: String,
-    /// On the slowest test, and on the largest.
+    /// The most time and the most memory on any test.
     pub seconds: Option<f64>,
     pub memory_bytes: Option<u64>,
     /// Which of several judges gave it.
     pub judge: Option<String>,
-    /// What it said of a failure.
+    /// What the judge said about a failure.
     pub detail: Option<String>,
 }
 
@@ -90,7 +90,7 @@ pub enum SubmissionResult {
     Judged(JudgeVerdict),
     /// No verdict came, and why.
     Lost(String),
-    /// It never got to the judge, and why.
+    /// The submission never reached the judge, for this reason.
     Undelivered(String),
 }
 
@@ -115,7 +115,7 @@ impl Reporter {
         (Self(sender), receiver)
     }
 
-    /// Once the run is over, nobody listens.
+    /// An event that comes after the run is over is dropped.
     pub fn tell(&self, event: JudgeEvent) {
         let _ = self.0.send((Instant::now(), event));
     }

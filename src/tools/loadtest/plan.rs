@@ -10,9 +10,9 @@ use crate::judge::{GivenLimits, Problem, Verdict};
 pub const MOST_SUBMISSIONS: u64 = 100_000;
 pub const MOST_IN_FLIGHT: u64 = 10_000;
 const USUAL_SUBMISSIONS: usize = 100;
-/// A load of fewer has none to spare for timing the idle judge.
+/// With fewer submissions than this, none is used to time the idle judge.
 const LEAST_FOR_IDLE: usize = 30;
-/// Of so many submissions under load, one is the timed program.
+/// Under load, one in this many submissions is the timed program.
 const TIMED_ONE_IN: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,7 +39,7 @@ pub struct Load {
 pub struct Schedule {
     /// The program of each submission.
     pub order: Vec<usize>,
-    /// So many go first, each alone.
+    /// This many submissions go first, one at a time, to time the idle judge.
     pub idle: usize,
     pub pace: Pacing,
     /// The program whose times are compared.
@@ -67,7 +67,7 @@ pub fn pick(problem: &Problem, given: GivenLimits, only: &[glob::Pattern]) -> Ou
 }
 
 impl Load {
-    /// Refuses what cannot be done within its own bounds.
+    /// Refuses options that contradict each other.
     pub fn check(&self) -> Outcome {
         let count = self.submissions.unwrap_or(USUAL_SUBMISSIONS);
         match self.pace {

@@ -18,7 +18,7 @@ const QUEUE_POINTS: usize = 200;
 pub struct Attempt {
     pub program: usize,
     pub due: Duration,
-    /// Whether no other was waiting at any time that it was.
+    /// Whether no other submission was waiting at the same time as this one.
     pub is_alone: bool,
     /// None, if the run was interrupted first.
     pub end: Option<(Duration, SubmissionResult)>,
@@ -68,12 +68,12 @@ pub struct LoadRecords {
     /// Why each program that was left out could not be sent.
     pub omissions: Vec<String>,
     pub policy: Policy,
-    /// Why no more were sent.
+    /// Why the run ended before all submissions were sent.
     pub cut_short: Option<String>,
     pub is_interrupted: bool,
 }
 
-/// Each is one of the values, by nearest rank.
+/// Percentiles by nearest rank, so each is one of the values.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Percentiles {
     pub count: usize,
@@ -133,7 +133,7 @@ impl LoadRecords {
         self.schedule.order.len() - self.attempts.len()
     }
 
-    /// Those after the idle ones.
+    /// The submissions that were sent under load, after the idle ones.
     fn paced(&self) -> &[Attempt] {
         self.attempts.get(self.schedule.idle..).unwrap_or_default()
     }
@@ -149,7 +149,8 @@ impl LoadRecords {
         Some(ends.count as f64 / (ends.max - self.paced()[0].due.as_secs_f64())).filter(|rate| rate.is_finite())
     }
 
-    /// The judge's own times for the timed program: when it was alone, or else when it was not.
+    /// The times that the judge reported for the timed program: on the idle judge if `is_alone`, and otherwise under
+    /// load.
     pub fn measured(&self, is_alone: bool) -> Option<Percentiles> {
         let attempts = self.of_program(self.schedule.timed?).filter(|attempt| attempt.is_alone == is_alone);
         Percentiles::of(attempts.filter_map(|attempt| attempt.judgement()?.seconds))
@@ -203,7 +204,7 @@ impl LoadRecords {
     /// The exit code. It is a failure if nothing at all got to the judge.
     pub fn code(&self) -> Outcome<u8> {
         let is_undelivered = |attempt: &&Attempt| matches!(attempt.end, Some((_, SubmissionResult::Undelivered(_))));
-        // Those that were on their way when the run was given up say nothing more.
+        // A submission that was still waiting when the run was given up does not show that the judge was reached.
         let is_unheard = |attempt: &Attempt| {
             is_undelivered(&attempt) || self.cut_short.is_some() && attempt.why_lost() == self.cut_short.as_deref()
         };

@@ -38,7 +38,7 @@ pub struct TestRun {
     pub result: TestResult,
     /// `None` if the solution was not run.
     pub finished: Option<Finished>,
-    /// Whether it passed by printing nothing. If all tests do, nothing has been shown.
+    /// Whether the solution passed by printing nothing. If it does so on every test, the run has checked nothing.
     pub printed_nothing: bool,
 }
 
@@ -154,7 +154,7 @@ fn hint(answer: &InputFile, output: &Path) -> Option<Hint> {
     compare_words(&read(answer)?, &read(&InputFile::new(output))?)
 }
 
-/// What an editor may have put at the start of `input`, and a solution does not expect.
+/// Names a mark that an editor may have put in `input`, such as carriage returns, which a solution does not expect.
 fn editor_mark(input: &InputFile) -> Option<&'static str> {
     let head = input.head()?;
     invisible_mark(&head).or(head.contains(&b'\r').then_some("carriage returns"))

@@ -14,14 +14,14 @@ use crate::judge::sets::report::{TestExtra, TestResult};
 use crate::judge::sets::{Selection, TestEntry, TestSet};
 use crate::judge::{Language, Limits, NamedFiles, Solution, Verdict};
 
-/// The limit for those that set the time limit.
+/// The time limit for the submissions that are timed to infer the real limit.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct SubmissionsRun<'a> {
     pub package: &'a Package,
     pub check: &'a Check<'a>,
     pub limits: Limits,
-    /// If not, the time limit follows from the right submissions.
+    /// Whether the time limit was stated or given. If not, it is inferred from the accepted submissions.
     pub is_time_stated: bool,
     pub files: NamedFiles,
     pub jobs: NonZeroUsize,
@@ -93,7 +93,7 @@ impl SubmissionsRun<'_> {
         let limit = if self.is_time_stated {
             Some(self.limits.time)
         } else if set.is_whole_package() {
-            // The runs that time them judge them too.
+            // These submissions are judged by the same runs that time them.
             submissions.retain(|submission| !submission.sets_time_limit);
             self.time_submissions(engine, set, monitor, &mut each)?
         } else {
@@ -160,7 +160,7 @@ impl SubmissionsRun<'_> {
         Ok(TestResult { extra: Some(TestExtra::Submission { expected: wanted, as_filed, wall_seconds }), ..result })
     }
 
-    /// Runs the tests until nothing could change whether it is as filed.
+    /// Runs the tests until it is certain whether the submission gets the verdict that it is filed under.
     fn run_tests(
         &self,
         run: &SetRun<'_>,

@@ -9,7 +9,7 @@ pub struct AcceptedSubmissions<'a> {
     package: &'a Package,
     accepted: Vec<Submission>,
     files: NamedFiles,
-    /// The name of the one that the solution under test is, if it has the same text as one.
+    /// The name of the accepted submission that has the same source as the solution, if any.
     pub same_as: Option<String>,
 }
 
@@ -27,7 +27,7 @@ impl<'a> AcceptedSubmissions<'a> {
         Ok(Self { package, accepted, files: solution.files.optional(), same_as })
     }
 
-    /// Those that can be built, with their names. Each is built when it is first needed.
+    /// The accepted submissions that can be built, with their names. Each is built when it is first needed.
     pub fn all(&self) -> impl Iterator<Item = (String, Solution)> {
         self.accepted.iter().filter_map(|submission| {
             let executable = self.package.build(submission).ok()??;

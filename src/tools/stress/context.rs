@@ -39,7 +39,7 @@ pub struct StressContext<'a> {
     pub validators: Option<Vec<InputFormat<'a>>>,
     pub reference: Option<Reference>,
     pub peers: Option<AcceptedSubmissions<'a>>,
-    /// The shortest first.
+    /// The package's own tests, the shortest first.
     pub own_tests: Vec<OwnTest>,
     pub remarks: Mutex<Remarks>,
 }
@@ -118,7 +118,7 @@ impl<'a> StressContext<'a> {
         self.reference.is_some() || self.problem.game.is_some()
     }
 
-    /// `None` also where nothing could say whether a changed test is legal.
+    /// Outlines a test, so that it can be edited. `None` if that fails, or if no validator could check an edited test.
     pub fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
         let outline = match self.problem.generator().ok() {
             Some(suite) => suite.outline(&text),
@@ -127,7 +127,7 @@ impl<'a> StressContext<'a> {
         Some(Outlined { outline: outline?, text })
     }
 
-    /// Unless a warning begins with `start` already.
+    /// Adds a warning, unless one that begins with `start` is there already.
     pub fn warn_once(&self, start: &str, warning: impl FnOnce() -> Outcome<String>) -> Outcome {
         let is_known = lock(&self.remarks).warnings.iter().any(|known| known.starts_with(start));
         if is_known { Ok(()) } else { warning().map(|warning| self.warn(warning)) }

@@ -5,17 +5,17 @@ use indexmap::IndexMap;
 use super::edit::below;
 use crate::engine::SplitMix64;
 
-/// The most tests that are kept, the most for one answer, and the longest.
+/// The most tests that are kept in all, the most with the same answer, and the most bytes of one.
 const MOST: usize = 256;
 const MOST_ALIKE: usize = 16;
 const LONGEST: usize = 16 << 10;
-/// Among fewer tests, a common answer could be chance.
+/// With fewer tests than this, a dominant answer could be chance.
 const ENOUGH_EVIDENCE: usize = 24;
 
 #[derive(Debug, Default)]
 pub struct Corpus {
     tests: Vec<Vec<u8>>,
-    /// The first so many are a package's own. They stay, since they show what is meant.
+    /// The first `own` tests are a package's. They are never replaced, since they show what real tests look like.
     own: usize,
     latest: usize,
     /// How often each answer has come, and its latest tests.
@@ -53,7 +53,7 @@ impl Corpus {
         has_majority && self.by_answer.len() > 1 && self.answered >= ENOUGH_EVIDENCE
     }
 
-    /// A test to be changed.
+    /// Picks a test to mutate.
     pub fn model(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         self.tests.first()?;
         let mut any = |among: usize| below(random, among);
@@ -62,7 +62,8 @@ impl Corpus {
             let rare = Vec::from_iter(rare.flat_map(|(_, tests)| tests));
             return Some(rare[any(rare.len())].clone());
         }
-        // The first are the samples. Changes add up in the latest, and the shorter of two keeps them from only growing.
+        // The first tests are the samples. Picking the latest lets mutations build on each other, and picking the
+        // shorter of two keeps tests from only growing.
         let all = self.tests.len();
         let few = self.tests.len().min(4);
         let places = match any(8) {

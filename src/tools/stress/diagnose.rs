@@ -13,7 +13,7 @@ use crate::host::process::Refusal;
 use crate::host::text::{printable, size};
 use crate::judge::{Hint, Verdict, compare_words, words};
 
-/// One wrong probe could be chance.
+/// This many probes must fail, since one failure could be chance.
 const ENOUGH_EVIDENCE: usize = 2;
 /// The most cases that are tried alone.
 const MOST_CASES: usize = 8;
@@ -33,7 +33,7 @@ fn hint(id: &'static str, advice: impl Into<String>) -> Option<Hint> {
 }
 
 impl Evidence<'_> {
-    /// What is particular to the problem comes first.
+    /// Tries each diagnosis in turn, starting with the game's own known mistakes.
     pub fn diagnose(&self, judge: &mut dyn Judge) -> Outcome<Option<Hint>> {
         let steps = [
             Self::known_mistake,
@@ -70,7 +70,8 @@ impl Evidence<'_> {
         Ok(hint("writes-a-file", advice).filter(|_| words(&self.smallest.output).next().is_none()))
     }
 
-    /// What holds only of the shrunk test could be chance.
+    /// A hint that fits both the first failure and the shrunk one. A hint that fits only the shrunk test could be
+    /// chance.
     fn same_difference(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
         let [found, smallest] = [self.found, self.smallest].map(|trial| {
             compare_words(trial.expected.as_ref().filter(|_| trial.verdict == Verdict::WrongAnswer)?, &trial.output)
@@ -78,7 +79,7 @@ impl Evidence<'_> {
         Ok(smallest.filter(|smallest| found.is_some_and(|found| found.id == smallest.id)))
     }
 
-    /// Shrinking has stopped at the first answer that an integer cannot hold.
+    /// Detects that shrinking stopped at the first answer that a 32-bit or 64-bit integer cannot hold.
     fn integer_limit(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
         let Trial { expected, wrong_word, .. } = self.smallest;
         let right = expected.as_ref().zip(*wrong_word).and_then(|(expected, place)| words(expected).nth(place));
@@ -167,7 +168,7 @@ fn probes_agree(
     Ok(telling >= ENOUGH_EVIDENCE)
 }
 
-/// Whether the trial of `test` went wrong in the way of `symptom`. `None` if it contradicts the symptom.
+/// Whether the trial of `test` failed as `symptom` predicts. `None` if the trial contradicts the symptom.
 fn shows(symptom: Symptom, test: &[Vec<u64>], trial: &Trial) -> Option<bool> {
     let failed = trial.verdict != Verdict::Accepted;
     let as_predicted = |predicted: bool, happened: bool| (predicted == happened).then_some(happened);

@@ -17,11 +17,12 @@ use crate::judge::{Hint, Verdict};
 /// How often a failure is run again, to see if it is the same each time.
 const CONFIRMATIONS: usize = 5;
 const USUAL_SHRINKING: Duration = Duration::from_secs(5);
-/// Each step on a time-out takes the whole limit, and a large test cannot get much smaller.
+/// Shrinking a time-out gets less time: each step takes the whole limit, and a large test cannot get much smaller.
 const SHRINKING_A_TIME_OUT: Duration = Duration::from_secs(2);
-/// A time-out on a shorter test is most likely an endless loop, which shows in part of the time.
+/// A time-out on a test this short is most likely an endless loop, so a fraction of the limit is enough to see it
+/// again.
 const TINY_TEST: usize = 2000;
-/// A minimal test that is longer gets a second search, of this long.
+/// If the shrunk test has more bytes than this, a second search looks for a shorter failure, for this long.
 const READABLE: usize = 80;
 const SECOND_SEARCH: Duration = Duration::from_millis(1500);
 /// The further tests of a generator from which its invariants are learnt.
@@ -44,7 +45,7 @@ pub struct Finding {
 pub enum ShrinkOutcome {
     Minimal,
     OutOfTime,
-    /// No smaller test could be judged, so it is the smallest that was come upon.
+    /// No smaller test could be judged, so the failure is the smallest that the search found.
     AsFound,
 }
 
@@ -81,12 +82,12 @@ impl Finding {
             slowness = timing::slowness(&mut judge, &found.trial.input, time_limit)?;
         }
         status("shrinking", &found);
-        // What is slow by its size would come down only to where it is barely too slow.
+        // A test that is slow because of its size is not shrunk, since it would only become barely too slow.
         let budget = if slowness.is_some() && stress.shrink_budget.is_none() { Duration::ZERO } else { budget };
         let end = if is_generated { start } else { Instant::now() } + budget;
         let (mut smallest, mut shrink_outcome) = judge.shrunk(&found, sources, Deadline { end, reward })?;
 
-        // A test that is minimal and still long may have a short cousin, which no step leads to.
+        // Shrinking can stop at a local minimum. If the input is still long, search for another failure.
         if shrink_outcome == ShrinkOutcome::Minimal
             && smallest.verdict == Verdict::WrongAnswer
             && smallest.input.len() > READABLE
@@ -111,7 +112,7 @@ impl Finding {
         if smallest.expected.is_none() && smallest.input != found.trial.input {
             smallest.expected = judge.answer(&smallest.input, None)?.unwrap_or_default();
         }
-        // A time-out has repeated already.
+        // A time-out needs no confirming, since the judge has already repeated it.
         let mut deterministic = true;
         for _ in 0..if smallest.verdict == Verdict::TimeLimit { 0 } else { CONFIRMATIONS } {
             deterministic &= judge.solve(smallest.input.clone(), smallest.expected.clone())?.repeats(&smallest);
@@ -134,7 +135,7 @@ impl Finding {
 }
 
 impl ProgramJudge<'_> {
-    /// The shortest that is shorter than `known`, with its verdict, among the next tests.
+    /// Tries up to `most` more tests, and returns the shortest that fails like `known` and is shorter than it.
     fn shorter_failure(
         &mut self,
         known: &Trial,
@@ -146,7 +147,7 @@ impl ProgramJudge<'_> {
         self.is_careful = true;
         for _ in (0..most).take_while(|_| Instant::now() < end) {
             let Some(candidate) = lock(sources).next()? else { break };
-            // The failure that is known stands, whatever the jury's programs make of another test.
+            // Errors of the jury's programs on these further tests are ignored, since the known failure stands.
             if candidate.test.text.len() < best.as_ref().map_or(known, |best| &best.trial).input.len()
                 && let Ok(Examined::Tried { found, .. }) = self.examine(candidate, sources)
                 && found.trial.verdict == known.verdict
@@ -179,7 +180,8 @@ impl ProgramJudge<'_> {
         let invariants = Some(&sources.invariants).filter(|_| matches!(candidate.origin, TestOrigin::Generator));
         let (mut smallest, mut is_minimal) = shrink(self, invariants, first.clone(), deadline)?;
         (self.is_careful, self.time_limit) = (true, None);
-        // Care at each step is slow, so it is taken only if the quick way has ended on a test that does not count.
+        // Reviewing every step would be slow. So only the result is reviewed, and if it does not count, shrinking
+        // starts again with every step reviewed.
         if smallest.input != first.input {
             let again = self.run(smallest.input)?.filter(|again| again.verdict == first.verdict);
             let deadline = Deadline { end: deadline.end.max(Instant::now() + deadline.reward), ..deadline };

@@ -39,7 +39,7 @@ impl Trial {
     }
 }
 
-/// Tries one solution. Shrinking and diagnosis need nothing else of it.
+/// Runs the solution on tests. Shrinking and diagnosis use only this, so their unit tests can supply a function.
 pub trait Judge {
     fn outlined(&self, text: Vec<u8>) -> Option<Outlined>;
 
@@ -61,7 +61,7 @@ pub struct ProgramJudge<'a> {
     pub wants_answers: bool,
     /// Whether a time-out must repeat, and [`Judge::run`] has a failure reviewed.
     pub is_careful: bool,
-    /// In place of the real one.
+    /// A time limit to use in place of the real one.
     pub time_limit: Option<Duration>,
     pub engine: Engine,
     scratch: ScratchFolder,
@@ -94,7 +94,7 @@ impl<'a> ProgramJudge<'a> {
         Ok(validation.ask_all(&mut self.engine, &input, None).map_err(|failure| failure.message))
     }
 
-    /// Has `run` judge a program on the test. Also gives what that printed.
+    /// Has `run` judge a program on the current test. Also returns what the program printed.
     fn start<T>(
         &mut self,
         answer: Option<&[u8]>,

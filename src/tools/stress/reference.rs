@@ -9,7 +9,7 @@ use crate::host::process::{Clock, End};
 use crate::host::{Failure, Outcome, lock};
 use crate::judge::{Judgement, Limits, OutputLimit, Solution, TestCase, Verdict, judge};
 
-/// Until it has answered once, nobody knows how long it takes to start. It gets so many tries.
+/// Until the reference has answered once, its start-up time is unknown. So it gets this long, on up to this many tests.
 const FIRST_PATIENCE: Duration = Duration::from_secs(10);
 const FIRST_TRIES: u32 = 3;
 /// A brute force may need much more than the solution. Needing more than this counts as being slow.
@@ -22,7 +22,7 @@ const EXHAUSTED: [&str; 4] = ["bad_alloc", "length_error", "MemoryError", "Recur
 struct History {
     fastest: Option<Duration>,
     time_outs: u32,
-    /// The tests that it finished, that it did not, and on which it took long.
+    /// The sizes of the tests that the reference finished, of those that it did not, and of those on which it was slow.
     answered: Vec<TestSize>,
     too_slow: Vec<TestSize>,
     costly: Vec<TestSize>,
@@ -50,7 +50,7 @@ pub enum ReferenceRun {
 }
 
 impl Reference {
-    /// The time of `limits` is what it has at first. That gets less with each time-out.
+    /// The reference starts with the time of `limits`, and gets less after each time-out.
     pub fn new(name: String, solution: Solution, limits: Limits) -> Self {
         let limits = Limits {
             clock: Clock::Wall,
@@ -62,18 +62,20 @@ impl Reference {
         Self { name, solution, limits, history: Mutex::default() }
     }
 
-    /// Whether it was slow on a test that asks no more of it.
+    /// Whether the reference was slow on a test of this size or smaller.
     pub fn is_costly(&self, size: TestSize) -> bool {
         lock(&self.history).costly.iter().any(|&costly| size.is_about_or_above(costly))
     }
 
-    /// With no `size`, it is always run, and a time-out is not recorded.
+    /// Runs the reference, unless it has been too slow on a test of this `size`. With `None`, it is always run, and a
+    /// time-out is not recorded.
     pub fn run(&self, test: &TestCase<'_>, size: Option<TestSize>, engine: &mut Engine) -> Outcome<ReferenceRun> {
         let history = lock(&self.history);
         let time_limit = match size {
             None => self.limits.time.max(history.brief()),
             Some(_) if history.fastest.is_none() => FIRST_PATIENCE.max(self.limits.time),
-            // Past the size that it can do, a quick answer is likely to be wrong, as when `1 << n` wraps.
+            // Past the size that a brute force can handle, a quick answer is likely to be wrong, as when `1 << n`
+            // wraps.
             Some(own) if history.too_slow.iter().any(|&slow| own.is_about_or_above(slow)) => {
                 return Ok(ReferenceRun::TooSlow);
             }

@@ -19,7 +19,8 @@ impl ProgramJudge<'_> {
         let Some(peers) = self.context.peers.as_ref().filter(|_| verdict != Verdict::Accepted) else {
             return Ok(Ok(trial));
         };
-        // Whoever gives a reference may well doubt the package's own answers. The limits are still the package's.
+        // A user who gives `--reference` may distrust the package's answers, so its submissions are asked only about
+        // limits.
         if self.context.stress.reference.is_some() && !verdict.is_over_limit() && !is_own {
             return Ok(Ok(trial));
         }
@@ -31,7 +32,8 @@ impl ProgramJudge<'_> {
         } else if is_own {
             return Ok(Ok(trial));
         }
-        // A validator may pass what the statement forbids, and then right programs part ways. So all are asked.
+        // A validator may accept a test that the statement forbids, and right programs may disagree on it. So all
+        // accepted submissions are run.
         let mut has_room = false;
         let mut cramped = None;
         for (place, (name, peer)) in peers.all().enumerate() {
@@ -52,7 +54,8 @@ impl ProgramJudge<'_> {
         Ok(cramped.filter(|_| verdict == Verdict::RuntimeError && !has_room).map_or(Ok(trial), Err))
     }
 
-    /// One that fails the shortest does not work here, as when it is for another version of its language.
+    /// Whether an accepted submission passes the package's shortest test. If not, it does not work here, as when it is
+    /// for another version of its language.
     fn passes_a_known_test(&self, peer: &Solution) -> Outcome<bool> {
         let Some(test) = self.context.own_tests.first() else { return Ok(true) };
         let mut judge = ProgramJudge::new(self.context)?;

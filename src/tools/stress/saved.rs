@@ -21,7 +21,7 @@ pub struct Saved {
     pub unshrunk: Option<PathBuf>,
 }
 
-/// `wanted`, or else a new temporary folder, which is kept.
+/// Makes the `wanted` folder, or else a new temporary one, which is kept.
 fn folder(wanted: Option<&Path>) -> Outcome<PathBuf> {
     let folder = match wanted {
         Some(folder) => fs::create_dir_all(folder).map(|()| folder.to_owned()),
@@ -42,7 +42,7 @@ pub fn save(wanted: Option<&Path>, trial: &Trial, unshrunk: Option<&[u8]>) -> Ou
     .map(|(name, text)| (folder.join(name), text));
     let sinks = files.iter().filter_map(|(path, text)| text.map(|text| Sink::holding(Some(path), text)));
     Sink::commit_all(sinks.collect::<Outcome<Vec<_>>>()?)?;
-    // One that is left from an earlier failure would be taken for part of this one.
+    // A file left from an earlier failure would be taken for part of this one.
     for (path, _) in files.iter().filter(|(path, text)| text.is_none() && path.is_file()) {
         fs::remove_file(path).map_err(writing(path))?;
     }

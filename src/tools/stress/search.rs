@@ -12,7 +12,7 @@ use crate::host::{Failure, Monitor, Outcome, Pool, lock};
 use crate::judge::check::invisible_mark;
 use crate::judge::{Verdict, words};
 
-/// With no budget, random tests go on until the first, and for the second at least.
+/// With no `--budget`, the search lasts the first of these times, and random tests get at least the second.
 const USUAL_BUDGET: Duration = Duration::from_secs(10);
 const LEAST_RANDOM: Duration = Duration::from_secs(3);
 
@@ -20,12 +20,12 @@ const LEAST_RANDOM: Duration = Duration::from_secs(3);
 #[derive(Debug, Default)]
 pub struct Search {
     pub tests: u64,
-    /// If the problem has cases.
+    /// The number of cases, if the problem has cases.
     pub cases: Option<u64>,
     /// The tests whose output was not checked, and those that a validator refused.
     pub unchecked: u64,
     pub refused: u64,
-    /// On the clock that counts, then of the processor, then on the wall.
+    /// The longest times: on the clock that the limit uses, of the CPU, and on the wall clock.
     pub slowest: [Duration; 3],
     pub peak_memory: u64,
     /// When the planned tests had all been started.
@@ -33,20 +33,20 @@ pub struct Search {
     /// The earliest test that failed.
     pub failed: Option<Found>,
 
-    /// Of `tests`, those that are not a package's own.
+    /// How many of `tests` are not a package's own.
     new_tests: u64,
     has_dropped: bool,
     /// Whether a test was as large as the problem allows, or was one of a package's secret ones.
     has_large: bool,
-    /// Whether any answer was more than whitespace. Until then the reference may not be working at all, so a
-    /// solution that differs from it is only under suspicion.
+    /// Whether any answer has been more than whitespace. Until then the reference may not be working at all, so a wrong
+    /// answer is only kept as `suspected`.
     has_words: bool,
     suspected: Option<Found>,
 }
 
 #[derive(Debug)]
 pub struct Found {
-    /// Its text has gone to the trial.
+    /// The test's text has been moved to `trial`.
     pub candidate: Candidate,
     pub trial: Trial,
 }
@@ -54,7 +54,7 @@ pub struct Found {
 /// What came of a candidate.
 pub enum Examined {
     Refused,
-    /// The jury cannot vouch for it.
+    /// The test was not used, because it may be illegal or unfair.
     Dropped,
     Tried {
         found: Box<Found>,

@@ -23,7 +23,7 @@ const HANDFUL: usize = 12;
 #[derive(Debug, Clone, Copy)]
 pub struct Deadline {
     pub end: Instant,
-    /// The time that is left at least, whenever the test has halved.
+    /// Whenever the test has halved, the deadline moves to at least this far ahead.
     pub reward: Duration,
 }
 
@@ -57,7 +57,7 @@ struct Shrinker<'a> {
     judge: &'a mut dyn Judge,
     invariants: Option<&'a Invariants>,
     best: Trial,
-    /// The input of that.
+    /// The input of `best`, with its outline.
     test: Rc<Outlined>,
     deadline: Deadline,
     /// The length at which the deadline was last put off.
@@ -87,14 +87,14 @@ impl ValueGroup {
     }
 }
 
-/// With the distances from zero of the values of `group` as `new` has them.
+/// Returns the text with `new` applied to the magnitude of each value in `group`.
 fn with_sizes(test: &Outlined, group: ValueGroup, new: impl Fn(u64) -> u64) -> Vec<u8> {
     let lowered = |old: i64| (i128::from(new(old.unsigned_abs())) * i128::from(old.signum())) as i64;
     test.with_values(|item, old| if group.has(item) { lowered(old) } else { old })
 }
 
 impl Shrinker<'_> {
-    /// A later kind of step is taken only when the earlier ones have no more to give.
+    /// Repeats the steps until none helps. A later step is tried only when the earlier ones change nothing.
     fn run(&mut self) -> Reduction {
         let steps = [
             Self::remove_units,
@@ -146,7 +146,8 @@ impl Shrinker<'_> {
         Ok(true)
     }
 
-    /// The units that `dimension` has to remove. A count with no list has some only if most are in use.
+    /// How many units of `dimension` can be removed. A count with no list, such as that of vertices, has units only if
+    /// most of them are in use.
     fn len(&self, dimension: usize) -> usize {
         let is_dense = |len: usize| len <= 2 * self.test.indices(dimension).count();
         let own = self.test.outline.dimensions.get(dimension);
@@ -170,7 +171,7 @@ impl Shrinker<'_> {
         for dimension in 0..FEW {
             let mut width = self.len(dimension).div_ceil(2);
             while width > 0 {
-                // A long list that resists is tried only at its ends: it is the count that matters.
+                // If removals from a long list keep failing, only its ends are tried: then its length is what matters.
                 let mut end = self.len(dimension);
                 let mut refusals = 0;
                 while end > 0 && refusals <= FEW {
@@ -185,7 +186,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Fewer values that are as large as they can be may overflow just as well.
+    /// Halves a list, and makes its values as large as allowed. An overflow may need only a few large values.
     fn concentrate(&mut self) -> Reduction {
         for dimension in 0..FEW {
             let test = Rc::clone(&self.test);
@@ -235,7 +236,8 @@ impl Shrinker<'_> {
         BTreeSet::from_iter(sizes).into_iter().collect()
     }
 
-    /// Lowers many values at once: all to nothing, or each to its rank. 0 and 1 are special, so first they are kept apart.
+    /// Lowers many values at once: all to 0 or 1, or each to its rank. 0 and 1 often have a special meaning, so ranks
+    /// start at 2 first.
     fn flatten(&mut self) -> Reduction {
         for group in self.groups() {
             for least in [0, 1] {
@@ -250,7 +252,8 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Drops the decimals of floats, or makes them zeros where they must stay: of all, and then of each.
+    /// Drops the decimals of floats, or replaces them by zeros where their number is fixed. It tries all floats at
+    /// once, and then each alone.
     fn round(&mut self) -> Reduction {
         let floats = |test: &Outlined| test.outline.items.iter().filter(|item| item.kind == ItemKind::Decimals).count();
         let singles = (0..Some(floats(&self.test)).filter(|&count| count <= FEW).unwrap_or(0)).rev().map(Some);
@@ -301,7 +304,7 @@ impl Shrinker<'_> {
 
     fn lower_values(&mut self) -> Reduction {
         for group in self.groups() {
-            // All sizes from one up move together, which keeps their differences.
+            // All magnitudes from `from` upwards are lowered together, which keeps their differences.
             for rank in 0..Some(self.sizes(group).len()).filter(|&len| len <= FEW).unwrap_or(0) {
                 let sizes = self.sizes(group);
                 let Some(&from) = sizes.get(rank) else { break };
@@ -326,7 +329,7 @@ impl Shrinker<'_> {
         Ok(())
     }
 
-    /// Brings a size down towards `least`: by jumps to the least few, and then by ever smaller steps.
+    /// Lowers a magnitude towards `least`: first to the four smallest values, and then by ever smaller steps.
     fn lower(&mut self, group: ValueGroup, from: u64, least: u64, new: impl Fn(u64, u64) -> u64) -> Reduction {
         let start = Rc::clone(&self.test);
         let mut attempt = |to: u64| self.attempt(with_sizes(&start, group, |size| new(size, to)));

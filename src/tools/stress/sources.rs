@@ -17,9 +17,9 @@ use crate::judge::{Executable, ScratchFolder, read_whole};
 /// The generator's tests that count as planned, and the most bytes of one.
 const PLANNED_SEEDS: u64 = 20;
 const LONGEST_GENERATED: u64 = 256 << 20;
-/// So that the tests of one `--seed` are not those of the next.
+/// Generator seeds start this far apart, so that the tests of one `--seed` are not those of the next.
 const SEEDS_APART: u64 = 1_000_000;
-/// After so many draws that gave nothing new, there is taken to be nothing new.
+/// After this many draws in a row with no new test, the search ends.
 const MOST_MISSES: u32 = 300;
 /// What the name of a changed test starts with.
 const CHANGED: &str = "changed-";
@@ -30,7 +30,7 @@ const SIZES: [(u64, u64); 6] = [(20, 4), (54, 8), (78, 20), (92, 100), (99, 3000
 pub enum TestOrigin {
     Own(OwnTest),
     Generator,
-    /// It was made here, so a validator may well refuse it.
+    /// stonemill made the test, so a validator may well refuse it.
     Made,
 }
 
@@ -47,13 +47,13 @@ pub struct Sources<'a> {
     planned: Planned<'a>,
     pub is_plan_done: bool,
     is_exhausted: bool,
-    /// The different tests that have followed the planned ones.
+    /// How many distinct tests have followed the planned ones.
     generated: u64,
     random: SplitMix64,
-    /// The random tests so far, or the seeds.
+    /// How many random tests, or generator seeds, have been drawn.
     drawn: u64,
     pub corpus: Corpus,
-    /// A bit for each of the latest tests that the validators refused: of the suite's, and of the changed ones.
+    /// For the latest 64 random tests and the latest 64 mutated ones: a bit for each that the validators refused.
     refusals: [u64; 2],
     seen: HashSet<u64>,
     hasher: RandomState,
@@ -91,7 +91,7 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
                 .collect()
         }))
     });
-    // A package has tests to change, even if its script gives none.
+    // If a package's script cannot generate, its own tests can still be mutated, so the error is ignored.
     let is_needed = context.own_tests.is_empty();
     let made = made.filter(move |test| is_needed || test.is_ok());
     let mut made = made.map(|test| Ok((test?, TestOrigin::Made))).fuse();
@@ -169,7 +169,7 @@ impl<'a> Sources<'a> {
     }
 
     fn generate(&mut self, generator: &Executable) -> Outcome<NamedTest> {
-        // Many generators read it into 32 bits.
+        // Many generators read the seed into a 32-bit integer.
         let seed = self.context.stress.seed.wrapping_mul(SEEDS_APART).wrapping_add(self.drawn) % (1 << 31);
         let mut run = generator.with_arguments([seed.to_string()]);
         let scratch = ScratchFolder::new()?;
@@ -187,7 +187,8 @@ impl<'a> Sources<'a> {
         Ok(NamedTest::new(format!("the generator's seed {seed}"), text))
     }
 
-    /// The more of the suite's tests are refused, the more are made by changing legal ones.
+    /// Draws a random test, or mutates an earlier one. The more random tests the validators refuse, the more often it
+    /// mutates.
     fn draw(&mut self) -> Option<NamedTest> {
         let mut random = self.random.fork(self.drawn);
         let number = self.drawn;
@@ -213,7 +214,7 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// Most tests that the reference would be slow on give way to smaller ones.
+    /// Whether to skip a test because the reference would be slow on it. One in eight such tests is run anyway.
     fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
         self.context
             .reference

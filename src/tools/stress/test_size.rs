@@ -1,17 +1,17 @@
-//! How much a test asks of a brute force.
+//! How large a test is, in the terms that decide a brute force's running time.
 
 use super::edit::guess_outline;
 use crate::judge::Problem;
 use crate::script::{Item, ItemKind};
 
-/// A longer test is not outlined for this: its bytes say enough.
+/// A longer test is not outlined: its size is estimated from its bytes.
 const OUTLINED: usize = 64 << 10;
 
 #[derive(Debug, Clone, Copy)]
 pub struct TestSize {
     /// The largest count.
     size: usize,
-    /// Those of the largest number that is no count and no index.
+    /// The digits of the largest number that is neither a count nor an index.
     digits: usize,
     bytes: usize,
 }

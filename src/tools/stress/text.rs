@@ -38,7 +38,8 @@ fn section(title: &str, path: &Path, text: &[u8]) -> String {
 }
 
 impl StressResult<'_> {
-    /// A source must be built, and named files must be laid out, so `run` repeats those.
+    /// The shell command that repeats the failure. It uses `stonemill run` if a source must be built or named files
+    /// laid out.
     pub(super) fn repeat_command(&self, Finding { saved, .. }: &Finding) -> String {
         let Stress { solution: Solution { executable, files, .. }, limits, check, problem_argument, .. } = self.stress;
         let input = as_argument(&saved.input);
@@ -172,7 +173,7 @@ impl StressResult<'_> {
         lines.join("\n")
     }
 
-    /// Of the case that went wrong, or of a small one that is alone.
+    /// The explanation of the wrong case, or of the only case if that is small.
     fn explanation(&self, Finding { trial, .. }: &Finding) -> Option<String> {
         let problem = self.stress.check.problem;
         let cases = problem.game.as_ref()?.cases(&trial.input);

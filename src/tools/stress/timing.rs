@@ -9,12 +9,12 @@ use crate::host::Outcome;
 use crate::judge::Verdict;
 use crate::script::{Dimension, Rounds};
 
-/// A shorter list is slow because of what it holds.
+/// If no list is this long, a time-out is due to the values and not to the size.
 const LONG: usize = 100;
 /// Less than this, beyond the time to start, is noise.
 const MEASURABLE: Duration = Duration::from_millis(4);
 const POINTS: usize = 3;
-/// How often they are timed again, and for how long if they disagree.
+/// The least number of times that the sizes are timed again, and how long to go on if they disagree.
 const LEAST_ROUNDS: u32 = 2;
 const RETIMING: Duration = Duration::from_secs(1);
 const MOST_HALVINGS: u32 = 14;
@@ -31,11 +31,11 @@ pub enum Slowness {
     },
 }
 
-/// `None` if `input`, which takes longer than `limit`, shows neither.
+/// Finds out why `input` takes longer than `limit`. `None` if neither its values nor its size explain that.
 pub fn slowness(judge: &mut dyn Judge, input: &[u8], limit: Duration) -> Outcome<Option<Slowness>> {
     let Some(test) = judge.outlined(input.to_vec()).filter(|test| longest(test) >= LONG) else { return Ok(None) };
     match time_on_random_values(judge, &test, limit)? {
-        // Where random values come near the limit too, a time-out says too little of how much slower these are.
+        // If random values come near the limit too, the original must take three times as long as they do.
         Some(time) if time < limit / 2 || outlasts(judge, input, 3 * time)? => Ok(Some(Slowness::Values(time))),
         _ => growth(judge, &test),
     }
@@ -62,7 +62,7 @@ fn time_on_random_values(judge: &mut dyn Judge, test: &Outlined, limit: Duration
     Ok(if text == test.text { None } else { time_if_ended(judge.run_within(limit * 3 / 2, text)?) })
 }
 
-/// With each long list cut to half, `halvings` times. Cases stay, if what is within them is long.
+/// Halves each long list `halvings` times. The number of cases stays, if the lists within them are long.
 fn scaled(test: &Outlined, halvings: u32, renumbering: Renumbering) -> Vec<u8> {
     let long = test.outline.dimensions.iter().enumerate().filter(|(_, own)| own.len >= LONG && !own.lists.is_empty());
     let is_flat =
@@ -84,7 +84,7 @@ fn power(points: &[(Vec<u8>, Duration)], start: Duration) -> Option<u32> {
     (1..=4).find(|&power| powers.iter().all(|own| (own - f64::from(power)).abs() < 0.45))
 }
 
-/// Runs ever longer starts of `test`, until the time is clear of the noise at three of them, and they agree.
+/// Times ever longer prefixes of `test`, until three are clear of the noise and agree on a power of growth.
 fn growth(judge: &mut dyn Judge, test: &Outlined) -> Outcome<Option<Slowness>> {
     let mut start = Duration::MAX;
     let mut points = Vec::new();

@@ -34,7 +34,7 @@ impl Coverage {
     }
 }
 
-/// A number, unless that would lose digits. Then it is a string.
+/// `text` as a JSON number, or as a string if a number would lose digits.
 fn json_number(text: &str) -> Value {
     let is_exact = |number: &Value| number.to_string().parse::<BigDecimal>().ok() == text.parse().ok();
     let is_whole = !text.contains(['.', 'e', 'E']);

@@ -31,12 +31,12 @@ const COPY_IN_MEMORY: usize = 16 << 20;
 
 pub struct Validation<'a> {
     pub validators: &'a [InputFormat<'a>],
-    /// Its programs are asked too, with the arguments of `group` if one is given.
+    /// The package's validator programs are run too, with the arguments of `group` if one is given.
     pub package: Option<&'a Package>,
     pub group: Option<&'a str>,
     pub strictness: Strictness,
     pub io: Io,
-    /// Written for a valid input.
+    /// testlib's reports, which are written for a valid input.
     pub reports: &'a [(TestlibReport, ReportTarget)],
 }
 

@@ -27,7 +27,7 @@ pub enum ReportTarget {
 }
 
 impl ReportTarget {
-    /// An empty name is none.
+    /// `None` for an empty name.
     pub fn named(name: &Path) -> Option<Self> {
         let is_stdout = || Sink::identity(Some(name)).is_some_and(|file| Some(file) == Sink::identity(None));
         match name.to_str() {
@@ -99,7 +99,7 @@ impl TestlibReport {
     }
 }
 
-/// The number of cases, and the lines of each. Cases that differ in their lines are not told apart.
+/// The number of cases, and the lines of each. Both are 0 if the cases may differ in their number of lines.
 fn marked_cases(summary: &Summary) -> (u64, u64) {
     summary.cases.zip(summary.lines_per_case).unwrap_or_default()
 }

@@ -5,7 +5,7 @@ use crate::engine::{Batch, Kernel};
 
 /// The most cases that get their keys together.
 pub const STRIDE: usize = 256;
-/// A longer case has this mark for a key, with its answer above. Their low bits send them all to one slot.
+/// The key of a longer case is this mark, with the answer in the bits above it. All such keys go to one slot.
 const SOLVED: u64 = 1 << 33;
 /// The most numbers that become bytes. With a power of two, a place taken modulo this needs no bounds check.
 const NUMBERS: usize = ((1 + earlier::MOST) * STRIDE).next_power_of_two();
@@ -16,7 +16,8 @@ type NumberBytes = [u8; NUMBERS + 128];
 pub struct Keys(Vec<([u64; STRIDE], NumberBytes)>);
 
 impl Keys {
-    /// One for each case of `batch`, which has from 1 to [`STRIDE`]. `count` solves a long one.
+    /// Returns a key for each case of `batch`, which has from 1 to [`STRIDE`] cases. `count` solves a case that is too
+    /// long for a key.
     #[inline(never)]
     pub fn of(&mut self, kernel: Kernel, batch: Batch<'_>, mut count: impl FnMut(&[u64]) -> u32) -> &[u64] {
         if self.0.is_empty() {

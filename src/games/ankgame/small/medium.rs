@@ -65,7 +65,7 @@ pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST], Counts(counts):
     }
     let mut key = len as u64;
     if any != [0; 4] {
-        // From memory, since taking lanes out of a vector is slower.
+        // The counts are read back from memory, since taking lanes out of a vector is slower.
         for four in &black_box(counts)[..len.div_ceil(4)] {
             keep_loop_scalar();
             key += four.iter().map(|&count| WEIGHTS[usize::from(count as u8)]).sum::<u64>();
@@ -90,7 +90,7 @@ pub fn key_of_bytes(kernel: Kernel, [len, window @ ..]: &[u8; 1 + 64]) -> u64 {
     key
 }
 
-/// The weights of the first `len` of `piles`, which follow the `earlier` ones. There are `LEAST` or more.
+/// Sums the weights of the first `len` of `piles`, which follow the `earlier` ones. `len` is at least `LEAST`.
 #[inline(always)]
 fn weigh<const LEAST: usize>(kernel: Kernel, earlier: &[u8], piles: &[u8; 32], len: usize) -> u64 {
     let lanes = *piles;

@@ -27,7 +27,7 @@ pub struct SmallAnswers {
 }
 
 impl SmallAnswers {
-    /// Answers every case of `batch`. `count` is the general way.
+    /// Answers every case of `batch`. `count` solves a case whose key is new.
     pub fn solve(
         &mut self,
         kernel: Kernel,
@@ -47,7 +47,7 @@ impl SmallAnswers {
     }
 }
 
-/// Gives the length of the text. `count` takes a case's index.
+/// Writes the line for each key, and returns the length of the text. `count` solves the case with a given index.
 #[inline(never)]
 fn write_lines(
     keys: &[u64],

@@ -32,7 +32,7 @@ pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST]) -> u64 {
     parts.into_iter().fold(len * KEYS_A_LENGTH as u64 + ((MOST as u64) << 5), u64::wrapping_add)
 }
 
-/// The bytes above this stand for missing piles.
+/// Bytes above this are used to fill the lanes of missing piles.
 pub const LARGEST_BYTE: u8 = u8::MAX - MOST as u8;
 const FILLERS: u64 = u64::from_le_bytes([248, 249, 250, 251, 252, 253, 254, 255]);
 

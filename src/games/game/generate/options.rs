@@ -25,7 +25,7 @@ impl Plan {
         let max_n = fixed.or(options.max_n).unwrap_or_else(|| {
             let room = match (profile.cases, options.cases, options.size) {
                 (Cases::Fill, Some(cases), _) => limits.max_sum_n / cases.max(1),
-                // Up to there, the profile shares out the sum of N itself.
+                // With fewer cases than this, the profile itself divides the sum of N among them.
                 (Cases::Most, Some(cases), _) if cases > limits.max_sum_n => 0,
                 // Small enough that the file has several cases.
                 (Cases::Fill | Cases::Most, _, Some(size)) => size / 50,

@@ -24,7 +24,7 @@ pub struct Profile {
     pub needs_n: u64,
     /// The least `--max-value` with which it serves its purpose.
     pub needs_value: u64,
-    /// The `N` of a case, whose `piles` is not yet set. Not called for a fixed layout.
+    /// Draws the `N` of a case. `Draw::piles` is not yet set. This is not called for a fixed layout.
     pub length: fn(&Draw<'_>) -> u64,
     /// The pile at a place of a case.
     pub pile: fn(&Draw<'_>, u64) -> u64,
@@ -65,7 +65,7 @@ impl Profile {
         ..Self::BASE
     };
 
-    /// What a profile is where it says nothing else: uniform within the contest's limits.
+    /// The defaults for a profile: uniform draws within the contest's limits.
     pub const BASE: Self = Self {
         name: "",
         purpose: "",
@@ -80,7 +80,7 @@ impl Profile {
     };
 }
 
-/// What the options came to.
+/// The bounds of one file, which follow from the options and the profile.
 #[derive(Debug, Clone, Copy)]
 pub struct Bounds {
     /// `T`.
@@ -107,19 +107,19 @@ pub struct Draw<'a> {
 }
 
 impl Draw<'_> {
-    /// Two draws for the length.
+    /// The random stream for the case's length. It is good for two draws.
     #[inline(always)]
     pub fn for_length(&self) -> SplitMix64 {
         self.stream
     }
 
-    /// Two draws that all piles of the case see.
+    /// A random stream that is the same for all piles of the case. It is good for two draws.
     #[inline(always)]
     pub fn for_case(&self) -> SplitMix64 {
         self.stream.skip(2)
     }
 
-    /// Two draws for the pile at `place`.
+    /// The random stream for the pile at `place`. It is good for two draws.
     #[inline(always)]
     pub fn for_pile(&self, place: u64) -> SplitMix64 {
         self.stream.skip(4 + 2 * place)

@@ -5,11 +5,11 @@
 use super::plan::Plan;
 use super::profile::Draw;
 
-/// The first cases are measured closely, since a file of few cases has no average to rely on.
+/// The size of the first cases is estimated from many piles, since a file of few cases has no average to rely on.
 const CLOSELY_MEASURED: u64 = 512;
 const CLOSE_SAMPLE: u64 = 4096;
 const ROUGH_SAMPLE: u64 = 16;
-/// Later cases are taken to be like these.
+/// Only this many cases are measured. Later ones are assumed to be like them.
 const MEASURED: u64 = 1 << 16;
 
 fn width(value: u64) -> u64 {

@@ -10,7 +10,7 @@ use crate::host::Pool;
 
 /// Piles that a worker takes at a time.
 const PIECE: u64 = 1 << 15;
-/// So many piles are formatted together, if they seem to be at least `LONG`.
+/// Piles are formatted in batches of this many, if the first is at least `LONG`.
 const BATCH: usize = 16;
 const LONG: u64 = 10_000_000;
 

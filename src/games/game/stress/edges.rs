@@ -63,7 +63,8 @@ fn tuples(values: &[u64], len: usize) -> Vec<Vec<u64>> {
     })
 }
 
-/// Differences that a narrowed, rounded or reduced value cannot see.
+/// Differences between values that are lost when a value is truncated to fewer bits, rounded to a float or reduced by a
+/// modulus.
 fn blind_spots(limits: &Limits) -> impl Iterator<Item = u64> {
     let powers_of_ten = (1..=limits.max_value.ilog10()).map(|exponent| 10u64.pow(exponent));
     WIDTHS.into_iter().map(|width| 1 << width).chain(MODULI).chain(powers_of_ten).chain([limits.max_value])
@@ -92,7 +93,7 @@ pub fn every_value_tests(limits: &Limits, mut random: SplitMix64) -> Vec<(String
     into_tests(limits, "every-value", cases)
 }
 
-/// Piles that a careless program takes for each other, or for 0 or 1.
+/// Cases with piles that a careless program mistakes for each other, or for 0 or 1.
 fn colliding_values(limits: &Limits) -> Vec<Vec<u64>> {
     let mut cases = Vec::new();
     for gap in blind_spots(limits).chain((2..limits.max_value.ilog2()).map(|width| 1 << width)) {
@@ -121,7 +122,7 @@ fn every_length(limits: &Limits, mut random: SplitMix64) -> Vec<Vec<u64>> {
     cases
 }
 
-/// As many ones, equal piles and distinct piles as a counter can just hold, or just not.
+/// Cases whose counts of ones, equal piles and distinct piles are just below or just above what a counter can hold.
 fn edge_counts(limits: &Limits, mut random: SplitMix64) -> Vec<Vec<u64>> {
     let most = limits.max_n as usize;
     let distinct = |count: usize| (0..count as u64).map(|place| 2 + place).collect::<Vec<u64>>();

@@ -56,7 +56,7 @@ pub fn random_test(game: &Game, mut random: SplitMix64) -> Test {
             max_n,
             max_value: Some(any_scale(&mut random, limits.max_value)),
         };
-        // Some profiles cannot work within some scales.
+        // Some profiles refuse some bounds.
         let Ok(plan) = Plan::new(game, profile, options) else { continue };
         for mut case in plan.cases() {
             if random.up_to(8) == 1 {

@@ -1,4 +1,4 @@
-//! The fast way through a legal chunk.
+//! Validating a chunk with vector scans. Any chunk that may be illegal goes to [`rules`](super::rules).
 
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
@@ -17,14 +17,14 @@ pub struct Validating<'a, T> {
     pub kernel: Kernel,
     /// Whether the least and greatest values are found. Limits need that.
     pub measures: bool,
-    /// Makes the outcome of a valid input.
+    /// Turns the measurements of a valid input into the job's outcome.
     pub report: &'a (dyn Fn(Measured) -> T + Sync),
 }
 
 #[derive(Clone)]
 pub struct ValidateState {
     cursor: CaseCursor,
-    /// All chunks of the input add to it, in any order.
+    /// The least and greatest values so far. All chunks of the input add to this, in any order.
     seen: Arc<Mutex<Seen>>,
 }
 
@@ -128,7 +128,7 @@ impl<T> Job for Validating<'_, T> {
 }
 
 impl<T> Validating<'_, T> {
-    /// The cursor after the chunk. `None` on any doubt.
+    /// Returns the cursor after the chunk, or `None` if the chunk may be illegal.
     fn advance(&self, buffers: &mut ValidateBuffers, mut cursor: CaseCursor) -> Option<CaseCursor> {
         let count = buffers.tidy.then(|| buffers.ends_line.count())?;
         cursor.take_chunk(count, &buffers.numbers, &mut buffers.cases).ok()?;

@@ -61,7 +61,7 @@ pub fn max_pile_flag(flags: &[String]) -> Outcome<Option<u64>> {
 }
 
 impl Game {
-    /// The limits to enforce. A subtask's holds even where the contest's are dropped.
+    /// The limits to enforce. A subtask's limit holds even under `--limits none`.
     fn enforced_limits(&self, strictness: Strictness) -> Option<Limits> {
         let contest = self.limits;
         match (strictness.max_pile, strictness.limits) {

@@ -1,4 +1,4 @@
-//! Sharing out the time. The rows of one disk differ a thousandfold in speed, so no one size suits them all.
+//! Dividing the time budget among the rows. They differ a thousandfold in speed, so no one size suits them all.
 
 /// The longest that a run may take, if all together are to take `budget`. `whole` has the seconds that each
 /// would need for the whole file. What the quick ones leave goes to the slow ones.

@@ -28,9 +28,9 @@ use crate::host::machine::{file_system, percent_cached};
 use crate::host::text::{printable, size};
 use crate::host::{Failure, Monitor, Outcome, reading};
 
-/// That of a new file, and the most that a run writes, unless a size is given.
+/// The size of a new file, and the most that a run writes, unless `--size` is given.
 const USUAL_SIZE: u64 = 1 << 30;
-/// What a file is made and warmed in.
+/// The block size for making the file, and for reading it into the page cache.
 const STEP: u64 = 1 << 20;
 
 #[derive(Debug)]
@@ -49,13 +49,13 @@ pub struct DiskBench {
     pub budget: Option<Duration>,
 }
 
-/// A benchmark whose file is there.
+/// A benchmark whose file has been prepared.
 struct DiskRun<'a> {
     settings: &'a BenchSettings,
     workload: Workload,
     /// The most that a run reads.
     readable: u64,
-    /// The same for writing.
+    /// The most that a run writes.
     writable: u64,
 }
 
@@ -140,7 +140,7 @@ impl DiskBench {
         Ok(DiskRun { settings, workload, readable, writable })
     }
 
-    /// For a new file to read, and for what one run writes if any does.
+    /// Fails unless there is room for a `new` file to read, and for the bytes that one run writes.
     fn check_room(&self, new: u64, written: u64) -> Outcome {
         let needed = new.saturating_add(if self.methods.iter().any(|method| method.writes()) { written } else { 0 });
         match free_room(&self.folder) {
@@ -170,7 +170,7 @@ fn fill(file: &mut File, len: u64, may_go_on: impl Fn() -> bool) -> io::Result<(
     Ok(())
 }
 
-/// Gives the bytes that were read.
+/// Reads the file into the page cache, and returns how many bytes were read.
 fn warm(workload: &Workload, may_go_on: impl Fn() -> bool) -> io::Result<u64> {
     let mut file = File::open(&workload.input)?;
     let mut block = vec![0; STEP as usize];
@@ -190,7 +190,7 @@ impl DiskRun<'_> {
 
     fn once(&self, transfer: Transfer, bytes: u64, latencies: &mut Latencies) -> io::Result<Sample> {
         let sample = transfer.run(&self.path(transfer), bytes, latencies);
-        // Before its pages are written back during another row's run.
+        // The file is removed now, or its pages would be written to the disk during another row's run.
         let _ = std::fs::remove_file(self.workload.scratch.path("written"));
         sample
     }
@@ -232,7 +232,8 @@ impl DiskRun<'_> {
         Ok(rows)
     }
 
-    /// Moves more and more, until that takes `long_enough`. Gives the seconds that all of the row's bytes would take.
+    /// Runs the transfer on growing sizes until one takes `long_enough`. Returns the estimated seconds for all of the
+    /// row's bytes.
     fn trial(&self, transfer: Transfer, row: &mut Row, long_enough: f64) -> Outcome<f64> {
         let first = transfer.least_bytes().min(row.bytes);
         let mut bytes = first;
@@ -256,7 +257,7 @@ impl DiskRun<'_> {
     }
 }
 
-/// The system's words, and what they usually mean.
+/// The system's message, and what it usually means.
 fn refusal(Transfer { method, block, .. }: Transfer, error: &io::Error) -> String {
     let meaning = match error.kind() {
         io::ErrorKind::InvalidInput if method.is_direct() && !block.is_multiple_of(SECTOR) => {

@@ -16,7 +16,8 @@ impl Noise {
         rest.fill_with(|| self.0.draw() as u8);
     }
 
-    /// Makes a block that was filled unlike all that it has been, several times faster than filling it again.
+    /// Changes a block that was filled, so that it differs from all its earlier contents. This is several times faster
+    /// than filling it again.
     pub fn scramble(&mut self, bytes: &mut [u8]) {
         let (words, rest) = bytes.as_chunks_mut();
         let key = self.0.draw();

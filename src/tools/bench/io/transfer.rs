@@ -137,7 +137,7 @@ impl Transfer {
         sample
     }
 
-    /// Gets all ready for thread `index`, outside the timing.
+    /// Opens the file and fills the buffers for thread `index`, before the timing starts.
     fn stripe(self, path: &Path, bytes: u64, index: usize) -> io::Result<Stripe> {
         let blocks = bytes.div_ceil(self.block as u64);
         let threads = self.threads as u64;

@@ -20,7 +20,7 @@ pub enum RowChange<'a> {
     Faster(Estimate),
     Slower(Estimate),
     Same(Estimate),
-    /// It was this, and is now something else.
+    /// The row had this status in the baseline, and has another now.
     Status(&'a str),
     NotCompared,
 }
@@ -60,7 +60,7 @@ impl Baseline {
         }
     }
 
-    /// Its range is that of all its runs.
+    /// The baseline's speed for a row, with the range from its slowest run to its fastest.
     fn speed(&self, report: &Measurements, row: &BaselineRow) -> Option<Estimate> {
         let counted_stored = self.stored_bytes.is_none() && self.bytes == report.stored_bytes && report.is_compressed();
         let to_text = if counted_stored { report.bytes as f64 / self.bytes as f64 } else { 1.0 };

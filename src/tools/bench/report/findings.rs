@@ -38,7 +38,7 @@ impl<'a> SpeedRatio<'a> {
         self.ratio.low > 1.0
     }
 
-    /// What follows "is".
+    /// The words that follow "is" in a sentence about the faster row.
     fn predicate(&self) -> String {
         let doubt = if self.is_beyond_noise() { "" } else { ", which is within the noise" };
         format!("{} as fast as {}{doubt}", self.ratio.times(), self.slower.title())
@@ -46,7 +46,8 @@ impl<'a> SpeedRatio<'a> {
 }
 
 impl Measurements {
-    /// Other programs beside ours, or beside the fastest reading. And solving on the most threads beside the fewest.
+    /// Compares each `--vs` program with stonemill, or with the fastest way to read. Also compares solving on the most
+    /// threads with the fewest.
     pub(super) fn ratios(&self) -> Vec<SpeedRatio<'_>> {
         let ranked = || self.programs().filter(|row| row.disqualified.is_none());
         let ours = match self.form {
@@ -114,7 +115,7 @@ impl Measurements {
         lines
     }
 
-    /// Rows that share a fate share a line.
+    /// A line for each reason why rows were not ranked, with the names of those rows.
     fn disqualifications(&self) -> Vec<String> {
         let mut groups = indexmap::IndexMap::<_, indexmap::IndexSet<_>>::new();
         for row in &self.rows {
@@ -158,7 +159,7 @@ impl Measurements {
         lines
     }
 
-    /// In paragraphs, none of them empty.
+    /// The text below the table, in paragraphs.
     pub(super) fn findings(&self) -> Vec<Vec<String>> {
         let warnings = self.warnings().into_iter().map(|warning| format!("Warning: {warning}"));
         let troubles = self.disqualifications().into_iter().chain(warnings).collect();

@@ -23,7 +23,7 @@ pub enum Bottleneck {
 }
 
 impl Bottleneck {
-    /// In a list, and as the subject of a sentence.
+    /// The step's name in a list, and its name as the subject of a sentence.
     fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Disk => ("disk", "The disk"),
@@ -60,7 +60,7 @@ impl Measurements {
         steps
     }
 
-    /// Each rung does all that the one before does, so a step is what it adds.
+    /// Each row does all the work of the row before it, so the time of a step is the difference between two rows.
     fn steps_of_solving(&self, stored: Option<&Row>) -> Option<Vec<(Bottleneck, Estimate)>> {
         let best = |stage: Stage| fastest(self.rows_of(stage))?.0.seconds();
         let reading = if self.cache == Cache::Cold { Bottleneck::Disk } else { Bottleneck::Reading };

@@ -10,11 +10,11 @@ use crate::host::machine::{file_system, processor, system_version};
 pub struct Machine {
     pub cpu: String,
     pub cores: usize,
-    /// The scanner's.
+    /// The scanner's kernel.
     pub kernel: &'static str,
     /// The operating system and its kernel's version.
     pub system: String,
-    /// The input's.
+    /// The file system that holds the input.
     pub file_system: String,
 }
 

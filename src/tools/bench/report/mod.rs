@@ -29,14 +29,14 @@ pub enum BenchForm {
         is_compressed: bool,
         /// Reading a compressed file as it is. It yields no text, and so is no row of the table.
         stored: Option<Box<Row>>,
-        /// Whether other programs' answers were.
+        /// Whether the answers of `--vs` programs were checked.
         checked: bool,
     },
     Disk {
-        /// Where it wrote.
+        /// The folder that the benchmark wrote to.
         folder: String,
         file_system: Option<String>,
-        /// Of a file that should be warm, at the end.
+        /// For a warm run: how much of the file was still in the page cache at the end.
         percent_cached: Option<usize>,
     },
 }
@@ -45,7 +45,7 @@ pub enum BenchForm {
 pub struct Measurements {
     pub(super) form: BenchForm,
     pub(super) input: String,
-    /// The input's, after any decompression.
+    /// The size of the input, after any decompression.
     pub(super) bytes: u64,
     pub(super) stored_bytes: u64,
     pub(super) runs: usize,

@@ -18,7 +18,8 @@ pub struct Baseline {
     problem: String,
     pub input: String,
     pub bytes: u64,
-    /// Release dc1aee1 lacks it. Its `bytes` are those on the disk, and its reading rows didn't use the engine.
+    /// Reports of release dc1aee1 lack this field. There `bytes` is the size on disk, and the reading rows did not use
+    /// the engine.
     pub stored_bytes: Option<u64>,
     pub runs: usize,
     pub cold: bool,
@@ -43,7 +44,7 @@ pub struct BaselineRow {
 pub const NO_PROBLEM: &str = "io";
 
 impl Baseline {
-    /// It must be a report on `problem`, or with none one of `bench io`.
+    /// Reads a report on `problem`. With `None`, it must be a report of `bench io`.
     pub fn read(path: &Path, problem: Option<&Problem>) -> Outcome<Self> {
         let name = printable(path);
         let wanted = problem.map_or(NO_PROBLEM, |problem| &problem.name);

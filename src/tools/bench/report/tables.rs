@@ -14,7 +14,7 @@ const SHORTEST_NAME: usize = 8;
 const LONGEST_BAR: usize = 20;
 const SHORTEST_BAR: usize = 5;
 
-/// The figures that a narrow terminal goes without, in the order in which it loses them.
+/// The columns that are dropped to fit a narrow terminal, in that order.
 const SPARED: [&str; 10] =
     ["system s", "user s", "of read", "median s", "moved", "p50", "p99", "CPU s/GB", "spread ", "baseline"];
 
@@ -54,7 +54,7 @@ fn literal(text: &str) -> String {
 }
 
 impl Measurements {
-    /// Those in which any row has a figure.
+    /// The columns in which at least one row has a figure.
     fn columns(&self) -> Vec<FigureColumn> {
         let mut columns = Vec::new();
         let mut add = |title: &'static str, cell: &dyn Fn(&Row) -> Option<String>| {

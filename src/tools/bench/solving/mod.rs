@@ -40,7 +40,8 @@ pub struct SolveBench<'a> {
     pub problem: &'a Problem,
     pub workload: Workload,
     pub choices: Vec<RowChoice>,
-    /// Several are taken as they are. One, or by default the count of cores, is the top of 1, 2, 4 ….
+    /// Several counts are used as given. A single count, or by default the number of cores, is the top of 1, 2, 4 and
+    /// so on.
     pub threads: Vec<NonZeroUsize>,
     pub checks_rivals: bool,
 }
@@ -75,7 +76,7 @@ impl SolveBench<'_> {
             let counts = if stage == Stage::ReadPipe { &[1][..] } else { &threads };
             stages.extend(counts.iter().map(|&threads| (stage, threads)));
         }
-        // Without it, decompressing cannot be told from reading.
+        // Reading the compressed bytes is timed too, to tell the time of decompressing from that of reading.
         let times_stored = is_compressed && stages.contains(&(Stage::ReadMapped, most));
         stages.extend(times_stored.then_some((Stage::ReadStored, most)));
         let mut rows = Vec::from_iter(stages.into_iter().map(|(stage, threads)| {

@@ -68,13 +68,14 @@ impl Stage {
             Self::Solve => solve(&mut io::sink()),
             Self::SolveToFile => solve(&mut File::create(&answers).map_err(Error::Write)?),
         });
-        // Outside the timing, and before its pages are written back during another row's.
+        // The answers are removed outside the timing, and before their pages are written to the disk during another
+        // row's run.
         let _ = std::fs::remove_file(&answers);
         sample.map_err(|error| source.failure(error, &printable(&answers)))
     }
 }
 
-/// Takes in the text, scans it if there is a kernel, and answers nothing.
+/// A job that reads the text, scans it if there is a kernel, and answers nothing.
 struct TextIntake {
     kernel: Option<Kernel>,
     parities_only: bool,

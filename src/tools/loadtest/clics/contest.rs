@@ -1,4 +1,4 @@
-//! Finding the contest and its problem, and checking first for what would leave a submission waiting for ever.
+//! Finding the contest and the problem, and checking for settings that would leave a submission waiting for ever.
 
 use std::time::SystemTime;
 
@@ -24,7 +24,7 @@ pub struct ContestLanguage {
     pub extensions: Vec<String>,
     #[serde(default)]
     pub entry_point_required: bool,
-    /// DOMjudge's own.
+    /// Only DOMjudge has this field.
     pub allow_judge: Option<bool>,
 }
 
@@ -95,7 +95,7 @@ impl Inspector<'_> {
         self.ask(url).map(|(reply, _)| reply).map_err(|error| unable!("{}: {error}", printable(url)))
     }
 
-    /// For what not every server has, or shows to every account.
+    /// Gets a resource that not every server has, or shows to every account.
     fn optional<T: DeserializeOwned>(&self, url: &str) -> Outcome<Option<(T, SystemTime)>> {
         match self.ask(url) {
             Err(error) if matches!(error.kind, ApiErrorKind::Unreachable | ApiErrorKind::Busy(_)) => {
@@ -117,7 +117,8 @@ impl Inspector<'_> {
         })
     }
 
-    /// The standard API does not tell of these, but DOMjudge tells its jury.
+    /// Looks for settings that would hold back verdicts. The standard API hides them, but DOMjudge shows them to jury
+    /// accounts.
     fn domjudge_obstacle(&self, base: &str) -> Outcome<Option<&'static str>> {
         let config = self.optional::<Value>(&format!("{base}/config"))?.map(|(config, _)| config).unwrap_or_default();
         let hosts = self.optional::<Vec<Value>>(&format!("{base}/judgehosts"))?;

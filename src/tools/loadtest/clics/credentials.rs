@@ -16,12 +16,12 @@ pub struct Credentials {
     password: String,
 }
 
-/// The file that may hold them.
+/// The `.netrc` file that may hold the credentials.
 pub fn netrc_file() -> Option<PathBuf> {
     Netrc::get_file()
 }
 
-/// How to give them.
+/// How to give the credentials, for a message.
 pub fn remedy() -> String {
     format!("set {USER} and {PASSWORD}, or add the host to ~/.netrc")
 }
@@ -60,7 +60,7 @@ impl Credentials {
         format!("Basic {}", self.token())
     }
 
-    /// `text` without them, for a server may quote a request.
+    /// Takes the credentials out of `text`, since a server may quote a request.
     pub fn redact(&self, text: &str) -> String {
         let text = secrets::redacted(text);
         // A user's name is often a common word such as `team`, so only whole words go.

@@ -23,7 +23,7 @@ struct ClicsJudgement {
     /// DOMjudge shows a verdict before the judging is over.
     end_time: Option<String>,
     max_run_time: Option<f64>,
-    /// False of one that a rejudging has replaced. `valid` is DOMjudge's name.
+    /// False for a judgement that a rejudging has replaced. `valid` is DOMjudge's name for it.
     current: Option<bool>,
     valid: Option<bool>,
 }
@@ -49,7 +49,8 @@ impl Session {
         let mut slowest = HashMap::new();
         if *has_runs && judgements.iter().any(lacks_time) {
             let runs = self.api.get::<Vec<ClicsRun>>(&format!("{}/runs", self.contest.url));
-            // Teams are often not shown them, but a server that is only busy may show them next time.
+            // Team accounts often cannot see runs, and then they are not asked for again. A server that is only busy
+            // may show them next time.
             *has_runs = runs.as_ref().err().is_none_or(|error| error.pause().is_some());
             for (id, time) in runs.into_iter().flatten().filter_map(|run| Some((run.judgement_id, run.run_time?))) {
                 slowest.entry(id).and_modify(|most| *most = time.max(*most)).or_insert(time);
@@ -82,7 +83,7 @@ impl Session {
             let start = Instant::now();
             let polled = if lock(&self.awaited).is_empty() { Ok(()) } else { self.poll(&mut has_runs) };
             let Err(error) = polled else {
-                // The slower the server, the less it is asked: the polling is not to be the load.
+                // A slower server is polled less often, so that the polling adds little to its load.
                 (failing_since, pause) = (None, start.elapsed().max(LEAST_PAUSE));
                 continue;
             };

@@ -39,7 +39,7 @@ pub enum ApiErrorKind {
     Refused,
     /// A 5xx, a time-out or a broken connection. The request may have been carried out.
     Unsure,
-    /// It was carried out, but its reply is too long or is not the API's.
+    /// The request was carried out, but the reply is too long or is not that of the API.
     Unreadable,
 }
 
@@ -100,7 +100,7 @@ impl Api {
         Ok(Self { agent: config.build().new_agent(), credentials, timeout })
     }
 
-    /// The server's words, fit for a report.
+    /// Makes the server's text safe to show in a report.
     pub fn quote(&self, text: &str) -> String {
         quoted(&self.credentials.as_ref().map_or(text.to_owned(), |credentials| credentials.redact(text)))
     }

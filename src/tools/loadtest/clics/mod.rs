@@ -41,7 +41,7 @@ struct Session {
     setup: JudgeSetup,
     outbox: Mutex<Outbox>,
     has_mail: Condvar,
-    /// By the server's id.
+    /// The submissions that wait for a verdict, by the server's id for them.
     awaited: Mutex<HashMap<String, Serial>>,
 }
 
@@ -50,7 +50,7 @@ struct Outbox {
     unsent: BTreeMap<Serial, Arc<str>>,
     /// Set when the server asks for a pause.
     resumes: Option<Instant>,
-    /// Those that have left, until they are forgotten. Each has its id, once the server has given one.
+    /// The submissions that have been sent and not yet forgotten. Each has the server's id, once that is known.
     sent: HashMap<Serial, Option<String>>,
 }
 
@@ -93,7 +93,7 @@ impl Session {
         all.iter().find(|language| ids.contains(&&*language.id)).or_else(|| by_extension().filter(|_| !is_chosen))
     }
 
-    /// A failure is why the program cannot be sent.
+    /// The body of the request that submits `program`. An error says why it cannot be sent.
     fn body(&self, program: &ExpectedSubmission) -> Result<Arc<str>, String> {
         let mut files = Vec::from_iter(program.files.iter().map(|(name, _)| name));
         // A file in no language that is known here, such as a header, comes last.
@@ -162,7 +162,7 @@ impl Session {
                 }
                 kind => {
                     reporter.end(serial, SubmissionResult::Undelivered(error.to_string()));
-                    // More of these could lock the account.
+                    // More failed logins could lock the account.
                     if kind == ApiErrorKind::Unauthorized {
                         reporter.tell(JudgeEvent::Gone(error.to_string()));
                     }

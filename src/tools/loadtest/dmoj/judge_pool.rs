@@ -34,7 +34,7 @@ pub struct JudgePool {
     pub queue: BTreeMap<Serial, Queued>,
     /// When the last judge left, if none has come since.
     pub empty_since: Option<Instant>,
-    /// What was last turned away, and why.
+    /// The last connection that was refused, and why.
     pub refusal: Option<String>,
 }
 
@@ -43,7 +43,7 @@ impl Peer {
         self.problems.iter().any(|(own, _)| own == problem)
     }
 
-    /// If this fails, the thread that reads from the judge sees it go.
+    /// If sending fails, the socket is closed, so that the thread that reads from the judge sees it disconnect.
     pub fn send(&self, packet: &Value) {
         if packet::write(&self.stream, packet).is_err() {
             let _ = self.stream.shutdown(Shutdown::Both);
@@ -80,7 +80,7 @@ impl JudgePool {
 
     pub fn take(&mut self, connection: usize, Envelope { submission, packet }: Envelope) {
         let Some(Peer { id, problems, work, .. }) = self.peers.get_mut(&connection) else { return };
-        // A late word on one submission must not pass for the next one's.
+        // A late packet about an earlier submission must not be taken for the current one's.
         if submission.is_some() && submission != work.as_ref().map(|(serial, _)| serial + 1) {
             return;
         }

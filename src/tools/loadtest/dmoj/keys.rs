@@ -13,7 +13,7 @@ const VARIABLE: &str = "STONEMILL_DMOJ_KEY";
 /// The part of a `judge.yml` that matters here.
 #[derive(Deserialize)]
 struct JudgeIdentity {
-    /// With none, the key is any judge's.
+    /// With `None`, any judge may use the key.
     id: Option<String>,
     key: String,
 }

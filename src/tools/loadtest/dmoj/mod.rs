@@ -1,4 +1,4 @@
-//! DMOJ's judges connect out to a site's bridge. This stands in for that.
+//! A stand-in for a DMOJ site's bridge, which is the server that DMOJ judges connect to.
 
 mod judge_pool;
 mod keys;
@@ -141,7 +141,7 @@ fn shake_hands(stream: &TcpStream, keys: &JudgeKeys) -> io::Result<Peer> {
     Ok(Peer { id: quoted(&id), stream, problems, executors, work: None })
 }
 
-/// Hears one judge until it goes.
+/// Handles one judge's packets until it disconnects.
 fn serve(connection: usize, stream: &TcpStream, keys: &JudgeKeys, pool: &Mutex<JudgePool>) {
     let peer = stream.peer_addr().map(|peer| peer.ip().to_string()).unwrap_or_default();
     match (shake_hands(stream, keys), &mut *lock(pool)) {

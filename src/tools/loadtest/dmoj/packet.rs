@@ -12,9 +12,9 @@ use serde_json::Value;
 use crate::judge::Verdict;
 use crate::tools::loadtest::judge::{JudgeVerdict, SubmissionResult, quoted};
 
-/// Packed or not.
+/// The longest packet, before or after decompression.
 const LONGEST: u64 = 8 << 20;
-/// A case's flags, the weightiest first. The one that is missing marks a skipped case.
+/// The flags of a test's status, the most serious first. Bit 5 marks a skipped test, and is left out.
 const FLAGS: [(u32, &str); 7] =
     [(1 << 30, "IE"), (1 << 2, "TLE"), (1 << 3, "MLE"), (1 << 6, "OLE"), (1 << 1, "RTE"), (1 << 4, "IR"), (1, "WA")];
 
@@ -72,7 +72,7 @@ pub struct Grading {
     cases: usize,
     seconds: f64,
     memory_bytes: u64,
-    /// The first, and what the judge said of it.
+    /// The first test that failed: its verdict, and the judge's feedback.
     failure: Option<(&'static str, Option<String>)>,
 }
 

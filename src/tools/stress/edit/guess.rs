@@ -106,7 +106,8 @@ impl<'a> Guesser<'a> {
         }
     }
 
-    /// The lists from the first of `lines` on that reach the furthest, and the line after them.
+    /// Finds the sequence of lists that explains the most of `lines`, from the first on. Also returns the line after
+    /// them.
     fn interpretations(
         &self,
         counts: &[usize],
@@ -131,7 +132,7 @@ impl<'a> Guesser<'a> {
                     lines.start + form.lines()..lines.end,
                     &[taken, &[(count, form)]].concat(),
                 );
-                // Of two that reach as far, the one with fewer lists assumes less.
+                // If two sequences explain as many lines, the one with fewer lists assumes less.
                 if (found.1, best.0.len()) > (best.1, found.0.len()) {
                     best = found;
                 }
@@ -153,7 +154,7 @@ impl<'a> Guesser<'a> {
         if line == end && cases.len() == count && count + 1 < end {
             return Some(cases);
         }
-        // Failing that, each may have as many lines.
+        // Otherwise, the cases may all have the same number of lines.
         let each = (end - 1).checked_div(count).filter(|&each| each > 1 && each * count + 1 == end && count > 1)?;
         let is_even = (1..end - each)
             .all(|line| (line - 1) % each > 0 || self.lines[line].items.len() == self.lines[line + each].items.len());
@@ -216,7 +217,7 @@ impl<'a> Guesser<'a> {
             for &(count, form) in &interpretations {
                 self.tie(count, line, form);
                 let is_grid = matches!(form, ListForm::Rows(_)) && self.mark_rows(&counts, line..line + form.lines());
-                // Of two equal counts, either may be meant.
+                // If two counts are equal, the list may belong to either.
                 let twin = counts.iter().find(|&&other| other != count && self.count(other) == self.count(count));
                 if let Some(&twin) = twin.filter(|_| interpretations.len() == 1 && !is_grid) {
                     self.tie(twin, line, form);
@@ -293,7 +294,8 @@ impl<'a> Guesser<'a> {
         }
     }
 
-    /// Any word may be shortened, and any number may go somewhat beyond those of its site.
+    /// Completes the outline. Any word may be shortened, and any number may go somewhat beyond the values seen at its
+    /// site.
     fn finish(mut self) -> Outline {
         let mut ranges = HashMap::<u32, [i64; 2]>::new();
         for (site, value) in self.outline.items.iter().filter_map(|item| Some((item.site, item.value()?))) {

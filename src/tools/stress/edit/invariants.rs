@@ -1,4 +1,5 @@
-//! Structure that all tests of a generator have, and that no script need state: shrinking must keep it.
+//! Properties that all of a generator's tests have, such as being sorted or a tree. Shrinking must keep them, even if
+//! no script states them.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -8,7 +9,7 @@ use crate::script::{Item, ItemKind};
 /// A site, and a property that some list of it lacks.
 type Violation = (u32, &'static str);
 
-/// The properties that are not invariants, because some test lacks them.
+/// Records the properties that some test lacked. All the others count as invariants.
 #[derive(Debug, Default)]
 pub struct Invariants(BTreeSet<Violation>);
 

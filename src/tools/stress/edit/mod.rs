@@ -31,7 +31,7 @@ impl Outlined {
         &self.text[span.start as usize..span.end as usize]
     }
 
-    /// A splice that starts within another is left out.
+    /// Returns the text with `splices` applied. A splice that starts within another is left out.
     pub fn spliced(&self, splices: impl IntoIterator<Item = Splice>) -> Vec<u8> {
         let mut splices = Vec::from_iter(splices);
         let mut text = Vec::new();
@@ -54,7 +54,7 @@ impl Outlined {
         free.filter_map(|item| Some((item, item.value()?)))
     }
 
-    /// With each of [`Self::values`] as `new` has it, or as near to that as its bounds allow.
+    /// Returns the text with each of [`Self::values`] replaced by what `new` gives, clamped to its bounds.
     pub fn with_values(&self, mut new: impl FnMut(&Item, i64) -> i64) -> Vec<u8> {
         self.spliced(self.values().filter_map(|(item, old)| {
             let (least, most) = item.bounds()?.into_inner();
@@ -68,7 +68,7 @@ impl Outlined {
 struct UnionFind(foldhash::HashMap<i64, i64>);
 
 impl UnionFind {
-    /// The least of its set.
+    /// Returns the least member of the set.
     fn find(&mut self, mut member: i64) -> i64 {
         while let Some(&parent) = self.0.get(&member) {
             let Some(&grandparent) = self.0.get(&parent) else { return parent };
@@ -78,7 +78,7 @@ impl UnionFind {
         member
     }
 
-    /// False if they were in one set already.
+    /// Joins two sets. Returns false if they were one set already.
     fn join(&mut self, a: i64, b: i64) -> bool {
         let a = self.find(a);
         let b = self.find(b);

@@ -15,7 +15,7 @@ pub fn below(random: &mut SplitMix64, count: usize) -> usize {
     random.up_to(count.max(1) as u64) as usize - 1
 }
 
-/// From `least` to `most`, in one of several ways.
+/// Draws a number within `bounds`. `way` chooses how far from zero it may be.
 fn draw(random: &mut SplitMix64, way: u64, bounds: RangeInclusive<i64>) -> i64 {
     let (least, most) = bounds.into_inner();
     let reach = match way {
@@ -35,7 +35,7 @@ pub fn within(random: &mut SplitMix64, bounds: RangeInclusive<i64>) -> i64 {
 }
 
 impl Outlined {
-    /// `None` if the change that was drawn does not apply.
+    /// Applies one random mutation. `None` if that mutation does not fit this test.
     pub fn mutated(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         match random.up_to(18) {
             1..=5 => self.resized(random),
@@ -46,7 +46,7 @@ impl Outlined {
         }
     }
 
-    /// With two neighbours of a list, which differ, in each other's place.
+    /// Swaps two neighbouring elements of a list that differ.
     pub fn swapped(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         let lists = Vec::from_iter(self.outline.dimensions.iter().flat_map(|dimension| &dimension.lists));
         let list = lists.get(below(random, lists.len()))?;
@@ -81,7 +81,7 @@ impl Outlined {
         Some(self.repeated(place, units, copies.min(LARGEST / self.text.len().max(1))))
     }
 
-    /// With new values for all items of one site.
+    /// Draws new values for all items of one site.
     fn redrawn(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         let model = self.any_item(random)?;
         let way = random.up_to(5);

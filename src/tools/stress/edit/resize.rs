@@ -8,11 +8,12 @@ use crate::script::{Dimension, Item, List, ListExtent, Rounds, TextSpan};
 /// What becomes of the numbers that a count bounds, such as vertices, when units are removed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Renumbering {
-    /// Those of a removed row become one, and all are numbered afresh. This keeps a tree, and a permutation.
+    /// The vertices of a removed edge are merged, and all vertices are renumbered. This keeps a tree a tree, and a
+    /// permutation a permutation.
     Contract,
-    /// They go on naming the same units.
+    /// Numbers above the removed units move down, so that they still name the same units.
     Shift,
-    /// They stay, as far as they fit.
+    /// Numbers stay as they are, unless they exceed the new count.
     Clamp,
 }
 
@@ -26,13 +27,13 @@ fn rounds_of(list: &List, dimension: &Dimension, units: &Range<usize>) -> Range<
     let missing = if list.extent == ListExtent::First { 0 } else { at(dimension.len) - list.len() as i128 };
     let start = at(units.start) - missing;
     let end = at(units.end) - missing;
-    // A list of `n - 1` has no round for the first unit, and gives another.
+    // A list of `n - 1` elements has none for the first unit, so it loses the next element instead.
     let shift = if list.extent == ListExtent::All { (-start).max(0) } else { 0 };
     let [start, end] = [start, end].map(|round| (round + shift).clamp(0, list.len() as i128) as usize);
     start..end
 }
 
-/// Their text, with as many separators.
+/// The text of some rounds of `list`, with one separator for each.
 fn span_of(list: &List, Range { start, end }: Range<usize>) -> Option<TextSpan> {
     Some(match (start, end) {
         _ if start == end => return None,
@@ -119,7 +120,7 @@ impl Outlined {
         Some(renamed.chain(count).collect())
     }
 
-    /// With `units` followed by so many `copies` of themselves.
+    /// Returns the text with `units` followed by this many `copies` of themselves.
     pub fn repeated(&self, place: usize, units: Range<usize>, copies: usize) -> Vec<u8> {
         let dimension = &self.outline.dimensions[place];
         let inserted = dimension.lists.iter().filter_map(|list| {

@@ -27,7 +27,7 @@ impl Arrangement {
 }
 
 impl Outlined {
-    /// With each list so arranged, if any can be.
+    /// Returns the text with every list put in that arrangement. `None` if no list can be.
     pub fn arranged(&self, arrangement: Arrangement, random: &mut SplitMix64) -> Option<Vec<u8>> {
         let lists = self.outline.dimensions.iter().flat_map(|dimension| &dimension.lists);
         let splices = Vec::from_iter(lists.flat_map(|list| {
@@ -41,14 +41,14 @@ impl Outlined {
         (!splices.is_empty()).then(|| self.spliced(splices))
     }
 
-    /// In any way that suits it.
+    /// Tries the arrangements in random order, and returns the first that fits.
     pub fn arranged_anyhow(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         let mut all = Arrangement::ALL;
         random.shuffle(&mut all);
         all.into_iter().find_map(|arrangement| self.arranged(arrangement, random))
     }
 
-    /// Each round becomes a copy of some round.
+    /// Sorts, reverses, mirrors or repeats the elements of a list.
     fn reordered(&self, list: &List, arrangement: Arrangement, random: &mut SplitMix64) -> Option<Vec<Splice>> {
         let len = list.len();
         let is_word = matches!(list.rounds, Rounds::Letters(_));
