@@ -26,7 +26,7 @@ for origin in from-git from-crate; do
     "$stonemill" cut ankgame a.in --case 1- | "$stonemill" split ankgame --cases 400 -o "parts-$origin" --answers
     "$stonemill" run any "parts-$origin" --time-limit 30 -- "$stonemill" solve ankgame
     "$stonemill" explain seqnim 1 2 | grep 'answer: Second'
-    "$stonemill" stress puppygm --budget 1 --time-limit 30 -- "$stonemill" solve puppygm
+    "$stonemill" stress puppygm --budget 5tests --time-limit 30 -- "$stonemill" solve puppygm
     "$stonemill" package puppygm --format bapc -o "$origin/puppygm"
     test -s "$origin/puppygm/submissions/accepted/plain.py"
     "$stonemill" loadtest puppygm --only time-under.cpp --submit 'sh -c "echo AC"' | grep '1 of 1'

@@ -14,7 +14,7 @@ use crate::host::process::Rights;
 use crate::host::{Outcome, Pool};
 use crate::judge::{GivenLimits, Io, Problem};
 
-/// More would only exhaust the system.
+/// The most threads that may be asked for. More would only exhaust the system.
 const MOST_THREADS: u64 = 4096;
 
 #[derive(Debug, clap::Args)]
@@ -35,7 +35,8 @@ impl ProblemArgument {
     }
 }
 
-/// A word that is no name and no path is a mistake in the usage. Any other failure is the command's to report.
+/// Parses PROBLEM. A word that is neither a known name nor a path is a usage error. The command itself reports any
+/// other failure.
 #[derive(Clone)]
 struct ProblemParser;
 
@@ -83,7 +84,7 @@ impl Threads {
 pub struct Reading {
     #[command(flatten)]
     threads: Threads,
-    /// How files are brought in
+    /// How files are read
     #[arg(long, value_enum, default_value_t, hide_short_help = true, help_heading = "Tuning")]
     pub io: Io,
     /// The scanner's kernel

@@ -14,15 +14,18 @@ const JOBS: [(&str, &[&str]); 6] = [
 ];
 
 /// `tool`, with its commands listed by job.
-pub fn grouped(tool: Command) -> Command {
+pub fn grouped(mut tool: Command) -> Command {
+    tool.build();
     let heading = *tool.get_styles().get_header();
     let name = *tool.get_styles().get_literal();
     let mut groups = String::new();
     for (job, commands) in JOBS {
         let _ = writeln!(groups, "{heading}{job}:{heading:#}");
         for command in commands.iter().filter_map(|command| tool.find_subcommand(command)) {
-            let nested =
-                command.get_subcommands().map(|own| (format!("{} {}", command.get_name(), own.get_name()), own));
+            let nested = command
+                .get_subcommands()
+                .filter(|own| own.get_name() != "help")
+                .map(|own| (format!("{} {}", command.get_name(), own.get_name()), own));
             for (words, command) in [(command.get_name().to_owned(), command)].into_iter().chain(nested) {
                 let _ = writeln!(groups, "  {name}{words:<11}{name:#}  {}", command.get_about().unwrap_or_default());
             }
@@ -41,7 +44,7 @@ mod tests {
     #[test]
     fn every_command_has_one_line_that_fits_a_terminal() {
         let help = super::grouped(crate::cli::Cli::command()).render_help().to_string();
-        for command in super::grouped(crate::cli::Cli::command()).get_subcommands() {
+        for command in crate::cli::Cli::command().get_subcommands() {
             let start = format!("  {:<11}  ", command.get_name());
             assert_eq!(help.lines().filter(|line| line.starts_with(&start) && line.len() <= 80).count(), 1, "{start}");
         }

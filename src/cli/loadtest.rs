@@ -51,7 +51,7 @@ pub struct Arguments {
     /// A DMOJ judge's judge.yml, for its id and key. Give it once for each judge
     #[arg(long, value_name = "FILE", conflicts_with_all = ["clics", "submit"])]
     judge_config: Vec<PathBuf>,
-    /// Start when so many DMOJ judges have connected [default: one for each --judge-config, or 1]
+    /// Start when this many DMOJ judges have connected [default: one for each --judge-config, or 1]
     #[arg(long, value_name = "N", value_parser = count(1, 200), conflicts_with_all = ["clics", "submit"])]
     judges: Option<usize>,
     /// The judge's name of the problem [default: the game's or the package's]
@@ -68,13 +68,13 @@ pub struct Arguments {
     /// How many to send in all, the programs taking turns [default: each once, or 100 under load]
     #[arg(long, value_name = "N", value_parser = count(1, MOST_SUBMISSIONS), help_heading = "Load")]
     submissions: Option<usize>,
-    /// So many become due each second, however slow the judge is
+    /// Send this many each second, however slow the judge is
     #[arg(long, value_name = "PER_SECOND", value_parser = rate, group = "pace", help_heading = "Load")]
     rate: Option<f64>,
-    /// Keep so many waiting for a verdict
+    /// Keep this many submissions waiting for a verdict
     #[arg(long, value_name = "N", value_parser = count(1, MOST_IN_FLIGHT), group = "pace", help_heading = "Load")]
     concurrency: Option<usize>,
-    /// So many of the submissions go first, each alone, to time the idle judge [default: up to 5, of 30 or more]
+    /// Send this many first, one at a time, to time the idle judge [default: up to 5, of 30 or more]
     #[arg(long, value_name = "N", value_parser = count(0, 1000), requires = "pace", help_heading = "Load")]
     idle: Option<usize>,
     /// A submission is lost if it has no verdict this long after it was due

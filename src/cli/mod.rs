@@ -50,7 +50,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the chosen command is built, which makes the tool start sooner.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     Solve(solve::Arguments),
     Explain(explain::Arguments),
@@ -68,20 +70,19 @@ enum Command {
     Man(install::Man),
 }
 
-/// Runs the command, and gives its exit code.
+/// Runs the command, and returns its exit code.
 pub fn main() -> u8 {
     signals::prepare();
-    cleanup::blame_panics_on_changed_files();
+    cleanup::clean_up_on_panic();
     memory::share_heap_if_limited();
     let (words, protocol) = protocol::tidy_judge_arguments(std::env::args_os().collect());
     let unable = |code: u8| protocol.map_or(code, protocol::Protocol::jury_error);
     let outcome = if words.get(1).is_some_and(|word| word == process::SUPERVISE) {
         process::supervise().map(|()| 0)
     } else {
-        match help::grouped(Cli::command())
-            .try_get_matches_from(words)
-            .and_then(|mut given| Cli::from_arg_matches_mut(&mut given))
-        {
+        let parse = |tool: clap::Command| Cli::from_arg_matches_mut(&mut tool.try_get_matches_from(&words)?);
+        // The help needs every command to be built, so it is prepared only when something is to be shown.
+        match parse(Cli::command()).or_else(|_| parse(help::grouped(Cli::command()))) {
             Ok(cli) => cli.command.run(),
             Err(usage) => show_usage(&usage).map(|()| if usage.use_stderr() { unable(UNABLE) } else { 0 }),
         }

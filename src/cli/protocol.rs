@@ -34,7 +34,7 @@ impl Protocol {
         }
     }
 
-    /// For all that is not the contestant's doing. In testlib, 2 would blame the contestant.
+    /// The exit code for any failure that is not the contestant's fault. In testlib, code 2 would blame the contestant.
     pub fn jury_error(self) -> u8 {
         match self {
             Self::Testlib => 3,
@@ -46,7 +46,7 @@ impl Protocol {
 /// What a judge passes to validators and checkers alike.
 #[derive(Debug, clap::Args)]
 pub struct JudgeArguments {
-    /// It changes no verdict.
+    /// This is accepted for testlib's sake, and changes no verdict.
     #[arg(long, hide = true, requires = "protocol")]
     testset: Option<OsString>,
     /// The words that the parser doesn't know. [`tidy_judge_arguments`] puts them here.
@@ -71,7 +71,7 @@ const OWN_OPTIONS: [&str; 10] = [
 const TESTLIB_OPTIONS: [&str; 6] =
     ["--group", "--testset", "--testOverviewLogFileName", "--testMarkupFileName", "--testCase", "--testCaseFileName"];
 
-/// Rewrites what a judge may pass but the parser would refuse. Also gives the protocol, which decides
+/// Rewrites what a judge may pass but the parser would refuse. Also returns the protocol, which decides
 /// the exit code of a usage error.
 pub fn tidy_judge_arguments(mut words: Vec<OsString>) -> (Vec<OsString>, Option<Protocol>) {
     let named = words.iter().enumerate().find_map(|(place, word)| {

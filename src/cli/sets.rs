@@ -102,7 +102,7 @@ impl Reports {
         self.print(start.trim_end()).inspect(|()| note(&test.detail))
     }
 
-    /// Gives the remarks, the reports, and the exit code.
+    /// Prints the remarks, writes the reports, and returns the exit code.
     pub fn finish(self, report: &SetReport) -> Outcome<u8> {
         show_remarks(&report.remarks, report.policy);
         if let Some(mut sink) = self.junit {

@@ -1,6 +1,6 @@
 //! `stonemill stress`
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use crate::host::Outcome;
 use crate::host::files::print;
 use crate::judge::check::Dialect;
 use crate::judge::{Executable, Io, Policy};
-use crate::tools::stress::Stress;
+use crate::tools::stress::{Budget, Stress};
 
 /// Find an input that a solution fails, shrink it, and say why
 #[derive(Debug, clap::Args)]
@@ -42,9 +42,9 @@ pub struct Arguments {
     /// The same seed gives the same tests
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// How long to search for a failure [default: all planned tests, and then random ones until 10s]
-    #[arg(long, value_name = "T", value_parser = duration)]
-    budget: Option<Duration>,
+    /// How long to search: a time, or a count such as 500tests [default: all planned tests, then random ones until 10s]
+    #[arg(long, value_name = "T", value_parser = budget)]
+    budget: Option<Budget>,
     /// How long to shrink one [default: 5s from the last time that the test halved]
     #[arg(long, value_name = "T", value_parser = duration, hide_short_help = true, help_heading = "Tuning")]
     shrink_budget: Option<Duration>,
@@ -61,6 +61,14 @@ pub struct Arguments {
     policy: Policy,
     #[command(flatten)]
     rights: RightsArguments,
+}
+
+fn budget(text: &str) -> Result<Budget, String> {
+    let Some(count) = text.strip_suffix("tests").or(text.strip_suffix("test")) else {
+        return duration(text).map(Budget::Time);
+    };
+    let count = count.trim().parse::<NonZeroU64>().map_err(|_| "expected a count from 1 on, as in 500tests")?;
+    Ok(Budget::Tests(count.get()))
 }
 
 impl Arguments {

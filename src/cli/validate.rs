@@ -143,7 +143,7 @@ impl Arguments {
     fn take_judges_flags(&mut self) -> Vec<String> {
         let inputs = match (self.protocol, self.inputs.first()) {
             (Some(Protocol::Kattis), _) => self.inputs.iter().take_while(|path| path.is_file()).count(),
-            // After one input, a name that doesn't exist is more likely another.
+            // After one input, a name that doesn't exist is more likely a mistyped input than a judge's argument.
             (Some(Protocol::Testlib), Some(first)) if !first.exists() && first != Path::new("-") => 0,
             _ => self.inputs.len(),
         };

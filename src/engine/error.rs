@@ -42,7 +42,7 @@ pub enum Error {
     /// The worker threads could not be started.
     #[error("cannot start the worker threads: {0}")]
     Threads(io::Error),
-    /// The script that describes the input cannot go on. Only the commands run scripts.
+    /// The script that describes the input has a mistake, such as a division by zero.
     #[error("{mistake} (the input was read up to {position})")]
     #[non_exhaustive]
     Script {
@@ -151,7 +151,7 @@ pub enum Cause {
     #[error("the input ends early: expected {}, found {found}", counted(*expected, "pile"))]
     #[non_exhaustive]
     MissingPiles { expected: u64, found: u64 },
-    /// Something follows the last case. Counting stops at a million words, or when a pipe goes quiet.
+    /// Something follows the last case. Counting stops at a million words, or when a pipe becomes idle.
     #[error(
         "expected the end of the input after {}, found {}{}, starting with {first}",
         counted(*cases, "case"), if *at_least { "at least " } else { "" }, counted(*words, "more value")
@@ -172,7 +172,7 @@ pub enum Cause {
     Illegal { rule: String },
 }
 
-/// Where counting the words after the last case stops, so that an endless stream is refused too.
+/// Surplus words after the last case are counted up to this number, so that an endless stream is refused too.
 pub const MOST_COUNTED: u64 = 1_000_000;
 
 /// `1 case`, `2 cases`.

@@ -115,7 +115,7 @@ impl<'a> Batch<'a> {
         self.headers
     }
 
-    /// A case's `N` and the numbers after it, which may go past the case's end. `LEN` may be up to 49. Loading a fixed
+    /// A case's `N` and the numbers after it, which may go past the case's end. `LEN` may be up to 64. Loading a fixed
     /// number of piles spares small cases a branch on their length.
     #[inline(always)]
     pub fn start<const LEN: usize>(&self, header: u32) -> &'a [u64; LEN] {

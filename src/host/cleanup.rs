@@ -12,6 +12,9 @@ use super::failure::UNABLE;
 use super::pipe::Blocking;
 use super::sync::lock;
 
+/// Rust's own exit code after a panic.
+const PANICKED: u8 = 101;
+
 type Undo = Box<dyn FnOnce() + Send>;
 type HasChanged = Box<dyn Fn() -> bool + Send>;
 
@@ -20,7 +23,8 @@ struct Registry {
     next: u64,
     /// The files that are mapped, and so can raise `SIGBUS`: each one's name, and whether it has changed.
     mapped: BTreeMap<u64, (String, HasChanged)>,
-    /// Set once signals are watched. Freeing it leaves room to clean up in, when memory has run out.
+    /// A spare mapping, made when signals begin to be watched. It is freed first, so that cleaning up works when memory
+    /// has run out.
     reserve: Option<MmapMut>,
 }
 
@@ -33,7 +37,8 @@ static REGISTRY: Mutex<Registry> =
 pub(super) static WATCH_SIGNALS: OnceLock<fn() -> io::Result<()>> = OnceLock::new();
 
 thread_local! {
-    /// Memory can run out while the lock is held, and then this thread must not wait for it.
+    /// Whether this thread holds the lock. Memory can run out meanwhile, and the clean-up must then not wait for the
+    /// lock.
     static HOLDS_REGISTRY: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -83,7 +88,7 @@ pub(super) fn give_up(message: std::fmt::Arguments<'_>) -> ! {
 pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     wait_if_signalled();
     with_registry(|registry| {
-        // With no thread to spare for watching, a result is still better written than not.
+        // If the watching thread cannot start, carry on: writing the result matters more.
         let _ = registry.arm();
         work()
     })
@@ -112,18 +117,23 @@ impl Drop for Guard {
     }
 }
 
-/// Makes a panic end the tool with a message, if a mapped file has changed.
+/// Makes a panic undo all unfinished work and end the tool, since the release build does not unwind.
 ///
-/// Text that was checked is sometimes read a second time, and is then relied on to be the same.
-pub fn blame_panics_on_changed_files() {
+/// If a mapped file has changed, the message blames that: text that was checked is sometimes read a second time, and is
+/// then relied on to be the same.
+pub fn clean_up_on_panic() {
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        let find =
-            |registry: &mut Registry| Some(registry.mapped.values().find(|(_, has_changed)| has_changed())?.0.clone());
-        match (!HOLDS_REGISTRY.get()).then(|| with_registry(find)).flatten() {
-            Some(name) => give_up(format_args!("{name}: the file changed while it was being read")),
-            None => usual(panic),
+        if HOLDS_REGISTRY.get() {
+            return usual(panic);
         }
+        let changed =
+            with_registry(|registry| Some(registry.mapped.values().find(|(_, has_changed)| has_changed())?.0.clone()));
+        if let Some(name) = changed {
+            give_up(format_args!("{name}: the file changed while it was being read"));
+        }
+        usual(panic);
+        undo_all_and(|_| exit_now(PANICKED))
     }));
 }
 

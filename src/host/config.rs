@@ -37,7 +37,7 @@ pub fn parse_yaml<T: DeserializeOwned>(text: &[u8]) -> Result<T, serde_saphyr::E
             enforce_alias_anchor_ratio: false,
         },
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: 50_000 },
-        // `no` is Norwegian, and `y` may be a constant's name.
+        // Don't read `no` and `y` as booleans: the first is a language code, and the second may be a constant's name.
         strict_booleans: true,
         non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
         with_snippet: false,

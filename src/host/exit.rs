@@ -1,4 +1,4 @@
-//! Ending the process at once, and not racing a signal to the end.
+//! Ending the process at once, and letting a signal's clean-up finish first.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -7,9 +7,9 @@ use std::io::{self, Write};
 use super::pipe::Blocking;
 use super::text::printable;
 
-/// Exit code: what was examined is at fault.
+/// Exit code 1: the input or the program that was examined is at fault.
 pub const AT_FAULT: u8 = 1;
-/// Exit code: the job could not be done.
+/// Exit code 2: the job could not be done.
 pub const UNABLE: u8 = 2;
 
 /// A [`Failure`] with exit code 2, from the arguments of `format!`.
@@ -58,7 +58,7 @@ impl Failure {
         matches!(self.write, Some(io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset))
     }
 
-    /// Shows the message, and gives the exit code.
+    /// Shows the message, and returns the exit code.
     pub(crate) fn report(&self) -> u8 {
         note(&self.message);
         self.code

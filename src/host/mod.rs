@@ -1,6 +1,6 @@
-//! What is asked of the operating system: memory, threads, files, processes and signals.
+//! The operating system: memory, threads, files, processes and signals.
 //!
-//! Where systems differ, each has a file of its own, and `other.rs` serves those that have none.
+//! Where systems differ, each has its own file, and `other.rs` serves the remaining ones.
 
 #[cfg(feature = "judge")]
 #[macro_use]

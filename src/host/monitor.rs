@@ -1,4 +1,4 @@
-//! How a job tells of its progress.
+//! How a job reports its progress.
 
 use std::io::{self, Write};
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
-/// A pipe has gone quiet when [`STRETCH`] bytes keep the reader waiting this long.
+/// A pipe counts as idle if the reader waits this long in total for [`STRETCH`] bytes.
 const PATIENCE: Duration = Duration::from_millis(100);
 const STRETCH: usize = 256 << 10;
 
@@ -12,7 +12,7 @@ const STRETCH: usize = 256 << 10;
 pub struct PatientReader {
     file: File,
     patience: Duration,
-    /// Bytes since the patience was renewed.
+    /// The bytes that have arrived since the waiting time was last reset.
     arrived: usize,
 }
 
@@ -25,7 +25,7 @@ pub fn is_pause(error: &io::Error) -> bool {
     error.get_ref().is_some_and(|inner| inner.is::<Pause>())
 }
 
-/// The kind is the one after which decoders can go on.
+/// The error for a pause. It has the `ErrorKind` after which decoders can continue.
 pub fn pause() -> io::Error {
     io::Error::new(io::ErrorKind::WouldBlock, Pause)
 }

@@ -29,7 +29,7 @@ impl Stamp {
         Self { len: file.len(), modified: file.modified().ok(), changed, attributes }
     }
 
-    /// Whether the text may be another than when this was taken.
+    /// Whether the file's text may have changed since this stamp was taken.
     pub fn is_outdated_by(&self, file: &Metadata) -> bool {
         let now = Self::of(file);
         (now.len, now.modified) != (self.len, self.modified)

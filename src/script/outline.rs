@@ -132,7 +132,7 @@ impl Outline {
         dimension as usize
     }
 
-    /// A dimension for a list whose length no number states. Gives its place.
+    /// A dimension for a list whose length no number states. Returns its place.
     pub fn add_uncounted(&mut self, rounds: Rounds) -> usize {
         let list = List::whole(rounds);
         self.dimensions.push(Dimension { count: None, len: list.len(), lists: vec![list] });

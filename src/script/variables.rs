@@ -8,7 +8,7 @@ use super::machine::Extremes;
 use crate::engine::format::{Limit, Summary, Variable};
 use crate::host::text::size;
 
-/// The line on a valid test names so many variables. JSON has all.
+/// The line on a valid test names this many variables. JSON has all.
 const MOST_SHOWN: usize = 12;
 
 /// The reads that go by one name in a report.

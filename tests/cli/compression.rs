@@ -60,6 +60,6 @@ fn a_window_too_large_for_memory_is_not_damage() {
     sandbox.write("a.in", "1 1 2");
     for command in ["solve puppygm a.zst", "validate puppygm a.zst", "check puppygm a.in a.zst"] {
         let ran = sandbox.shell(&format!("ulimit -v 1000000; stonemill {command}"));
-        ran.expect(2, &["a.zst: cannot read: not enough memory for the zstd stream's window"]);
+        ran.expect(2, &["a.zst: cannot read: not enough memory"]);
     }
 }

@@ -99,7 +99,7 @@ fn every_kind_of_program_is_confined() {
         format!("run p --checker 'sh checker.sh' -- {RIGHT}"),
         "check any p/data/sample/1.in p/data/sample/1.in p/data/sample/1.ans --checker 'sh checker.sh'".to_owned(),
         format!(
-            "stress any --generator 'sh generator.sh' --reference 'sh double.sh' --budget 1 --time-limit 60 -- {RIGHT}"
+            "stress any --generator 'sh generator.sh' --reference 'sh double.sh' --budget 10tests --time-limit 60 -- {RIGHT}"
         ),
     ] {
         sandbox.run(&command).expect(0, &[]);
@@ -156,7 +156,7 @@ fn a_solution_can_have_files_with_fixed_names() {
     run(&sandbox, named, "head -c 20000000 /dev/zero > sum.out").expect(1, &["OLE"]);
     run(&sandbox, "--input-file ../sum.in", "echo 3").expect(2, &["--input-file"]);
     sandbox.write("b.sh", "stonemill solve puppygm sum.in > sum.out");
-    sandbox.run(&format!("stress puppygm --budget 100ms --time-limit 60 {named} -- sh b.sh")).expect(0, &["AC"]);
+    sandbox.run(&format!("stress puppygm --budget 3tests --time-limit 60 {named} -- sh b.sh")).expect(0, &["AC"]);
     assert_eq!([sandbox.read("sum.out"), sandbox.read("t/1.in")], ["mine", "1 2\n"]);
 }
 

@@ -35,7 +35,7 @@ fn a_part_of_a_package_that_is_not_understood_or_not_read_is_a_gap() {
         ("data/secret/testdata.yaml", "input_validator_flags: {other: x}", "validate p", "no input validator"),
         ("data/secret/testdata.yaml", "input_validator_flags: 9", "validate p", "reaches no validator"),
         ("data/secret/test-data.yaml", "", "validate p", "it is not read"),
-        ("data/invalid_input/1.in", "0\n", "validate p", "tests of the validators are not run"),
+        ("data/invalid_input/1.in", "0\n", "validate p", "tests of the validators"),
         ("answer_validators/a.ctd", "", "validate p", "answer validators are not run"),
         ("input_validator/a.ctd", "", "validate p", "no such folder"),
         ("output_validators/a/run", "exit 43", solution, "validation: custom"),
@@ -93,7 +93,7 @@ fn a_search_that_shows_nothing_does_not_pass() {
     assert_gap(&sandbox, same, "nothing new was tried");
     // Random numbers are a permutation only while they are few.
     sandbox.write("p.ctd", "INT(1, 100000, n) NEWLINE SET(s = 0) REP(n, SPACE) INT(1, 9, v) SET(s = s + v * v % 7) END NEWLINE ASSERT(s % 1000003 == 2)");
-    assert_gap(&sandbox, "stress p.ctd --reference cat --budget 2 --time-limit 30 -- tail", "nothing large");
+    assert_gap(&sandbox, "stress p.ctd --reference cat --budget 300tests --time-limit 30 -- tail", "nothing large");
 }
 
 #[test]

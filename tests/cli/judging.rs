@@ -32,7 +32,7 @@ fn stress_holds_a_solution_to_the_time_limit_that_run_infers() {
     let sandbox =
         package(&[("problem.yaml", "limits: {time_multiplier: 10}"), ("submissions/accepted/slow.rs", &slow)]);
     let limit = |command: String| sandbox.run(&command).expect(0, &[]).json()["time_limit_seconds"].as_f64().unwrap();
-    let stress = format!("stress p --budget 1ms --json -- {RIGHT}");
+    let stress = format!("stress p --budget 1test --json -- {RIGHT}");
     assert_eq!(["run p --json".to_owned(), format!("run p --json -- {RIGHT}"), stress].map(limit), [3.0; 3]);
 }
 

@@ -234,7 +234,7 @@ fn what_is_not_supported_is_refused_by_name() {
     }
     let sandbox = package(&[]);
     sandbox.run("run p").expect(2, &["has no submissions"]);
-    sandbox.run("validate p/data").expect(2, &["is no package"]);
+    sandbox.run("validate p/data").expect(2, &["not a package"]);
     sandbox.write("out.zip", zip(&[("problem.yaml", ""), ("input_validators/../../../a.ctd", "")]));
     sandbox.run("gen out.zip").expect(2, &["out.zip"]);
     assert_eq!(sandbox.list(""), ["out.zip", "p", "p.zip"]);

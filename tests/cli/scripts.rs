@@ -155,7 +155,7 @@ fn gen_writes_nothing_that_it_cannot_meet() {
     for (arguments, cause) in [
         ("b.ctd", "b.ctd:2:1: no test was found that meets ASSERT"),
         ("a.ctd --set n=1001", "a.ctd:1:1: no test was found"),
-        ("a.ctd --set m=1", "reads no such variable (it has n, k, a)"),
+        ("a.ctd --set m=1", "it has n, k, a"),
         ("a.ctd --set n=many", "expected a number"),
         ("a.ctd --size 1G", "--size is too large for a.ctd"),
         ("a.ctd --cases 2", "--cases does not fit a.ctd"),
@@ -181,7 +181,7 @@ fn cases_are_cut_out_and_dealt_into_legal_tests() {
 
     sandbox.pipe("split a.ctd -o more", text.replace('h', "7")).expect(1, &["<stdin>:14:1"]);
     sandbox.write("b.ctd", LIST);
-    sandbox.pipe("cut b.ctd --case 1", "1 1\n1\n").expect(2, &["is not a count and then that many cases"]);
+    sandbox.pipe("cut b.ctd --case 1", "1 1\n1\n").expect(2, &["is not a count"]);
     assert_eq!(sandbox.list(""), ["a.ctd", "b.ctd", "tests"]);
 }
 

@@ -139,7 +139,7 @@ fn answers_are_named_by_suffix_and_stale_ones_are_noticed() {
     let sandbox = Sandbox::new();
     sandbox.write("t/01.in", TUZIK);
     sandbox.write("t/01.out", "old");
-    sandbox.run("solve puppygm t -o t").expect(0, &["t/01.out: this may be a stale answer, beside the new t/01.ans"]);
+    sandbox.run("solve puppygm t -o t").expect(0, &["t/01.out: this may be a stale answer"]);
     assert_eq!([sandbox.read("t/01.ans"), sandbox.read("t/01.out")], ["Tuzik\n", "old"]);
     sandbox.run("solve puppygm t/01.in -o o --suffix out").ok();
     assert_eq!(sandbox.list("o"), ["01.out"]);

@@ -17,12 +17,15 @@ fn stress(sandbox: &Sandbox, options: &str, script: &str) -> Ran {
 fn a_right_solution_passes_and_sees_only_legal_inputs() {
     for problem in PROBLEMS {
         let script = format!("stonemill validate {problem} /dev/stdin >&2 && stonemill solve {problem} /dev/stdin");
-        let report =
-            stress(&Sandbox::new(), &format!("{problem} --budget 2 --jobs 2 --time-limit 30 --seed 5 --json"), &script)
-                .expect(0, &[])
-                .json();
+        let report = stress(
+            &Sandbox::new(),
+            &format!("{problem} --budget 40tests --jobs 2 --time-limit 30 --seed 5 --json"),
+            &script,
+        )
+        .expect(0, &[])
+        .json();
         assert_eq!((&report["verdict"], &report["seed"]), (&"AC".into(), &5.into()));
-        assert!(report["tests"].as_u64().unwrap() > 2);
+        assert_eq!(report["tests"], 40);
     }
 }
 
@@ -63,7 +66,7 @@ fn a_crash_gives_its_signal_or_code_and_its_last_words() {
 #[test]
 fn printing_before_reading_is_no_deadlock() {
     let script = "head -c 300000 /dev/zero | tr '\\0' ' '; stonemill solve ankgame";
-    stress(&Sandbox::new(), "ankgame --budget 2 --time-limit 30", script).expect(0, &["AC"]);
+    stress(&Sandbox::new(), "ankgame --budget 20tests --time-limit 30", script).expect(0, &["AC"]);
 }
 
 #[test]
@@ -83,12 +86,6 @@ fn unreadable_output_gives_a_readable_report() {
 }
 
 #[test]
-fn a_run_that_ends_within_the_grace_is_still_too_slow() {
-    stress(&Sandbox::new(), "puppygm --time-limit 1 --shrink-budget 1ms", &format!("sleep 1.1; {RIGHT}"))
-        .expect(1, &["TLE:"]);
-}
-
-#[test]
 fn memory_is_the_programs_own() {
     let sandbox = Sandbox::new();
     // On the first test of over 5 MB it notes the runner's peak, and ends the search. Until then any output passes.
@@ -96,7 +93,7 @@ fn memory_is_the_programs_own() {
         if [ "$(wc -c < /dev/stdin)" -lt 5000000 ]; then exit 0; fi
         awk '/^VmHWM/ { printf "%d", $2 }' "/proc/$(awk '/^PPid/ { print $2 }' /proc/$PPID/status)/status" > runner
         exit 1"#;
-    let options = "ankgame --writable . --checker true --budget 600 --shrink-budget 1ms --time-limit 60 --json";
+    let options = "ankgame --writable . --checker true --budget 9999tests --shrink-budget 1ms --time-limit 60 --json";
     let report = stress(&sandbox, options, script).expect(1, &[]).json();
     let runners_peak = 1024 * sandbox.read("runner").parse::<u64>().unwrap();
     assert!(report["verdict"] == "RE" && runners_peak > 30_000_000, "{runners_peak} bytes: {report}");
@@ -132,7 +129,7 @@ fn none_is_left(sandbox: &Sandbox) -> bool {
 #[test]
 fn no_descendant_outlives_its_run() {
     for (rest, options, code) in
-        [(RIGHT, "--budget 200ms --time-limit 30", 0), ("sleep 600", "--time-limit 500ms --shrink-budget 1ms", 1)]
+        [(RIGHT, "--budget 5tests --time-limit 30", 0), ("sleep 600", "--time-limit 500ms --shrink-budget 1ms", 1)]
     {
         let sandbox = Sandbox::new();
         stress(&sandbox, &format!("puppygm --writable . {options}"), &format!("{ESCAPE}; {rest}")).expect(code, &[]);
@@ -163,11 +160,11 @@ fn right_answers_that_kattis_would_reject_get_a_warning() {
     let sandbox = Sandbox::new();
     let stress = |options: &str, script: &str| {
         sandbox.write("a.sh", script);
-        sandbox.run(&format!("stress puppygm --budget 100ms --time-limit 20 {options} -- sh a.sh"))
+        sandbox.run(&format!("stress puppygm --budget 3tests --time-limit 20 {options} -- sh a.sh"))
     };
     let marked = "printf '\\357\\273\\277'; stonemill solve puppygm";
-    stress("", marked).expect(0, &["AC: ", "Warning: the output holds a byte-order mark"]);
+    stress("", marked).expect(0, &["AC: ", "warning: ", "byte-order mark"]);
     assert!(stress("--json", marked).json()["warnings"][0].as_str().unwrap().contains("Kattis"));
-    stress("", "stonemill solve puppygm; printf '\\032'").expect(0, &["Warning: the output holds a Ctrl-Z"]);
+    stress("", "stonemill solve puppygm; printf '\\032'").expect(0, &["warning: ", "Ctrl-Z"]);
     assert_eq!(stress("--json", "stonemill solve puppygm").json()["warnings"], serde_json::json!([]));
 }

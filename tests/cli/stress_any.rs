@@ -34,7 +34,7 @@ fn what_is_lacking_is_named() {
     stress(&sandbox, "any", "").expect(2, &["--generator COMMAND and --reference"]);
     stress(&sandbox, "any --reference cat", "").expect(2, &["--generator"]);
     sandbox.write("none.ctd", "INT(1, 5, n) ASSERT(n > 9)");
-    stress(&sandbox, "none.ctd --reference cat", "").expect(2, &["no test was found that meets ASSERT(n > 9)"]);
+    stress(&sandbox, "none.ctd --reference cat", "").expect(2, &["meets ASSERT(n > 9)"]);
 }
 
 #[test]
@@ -77,7 +77,8 @@ fn a_reference_that_crashes_is_the_jurys_fault() {
 fn a_test_whose_answer_is_nan_blames_nobody_and_is_not_shrunk_to() {
     let sandbox = with_list();
     sandbox.write("brute.sh", sum("", "if (n == 1) { print \"-nan\"; exit }"));
-    stress(&sandbox, &format!("{BY_SCRIPT} --budget 1"), &sum("", "")).expect(0, &["AC", "the reference prints NaN"]);
+    stress(&sandbox, &format!("{BY_SCRIPT} --budget 40tests"), &sum("", ""))
+        .expect(0, &["AC", "the reference prints NaN"]);
     stress(&sandbox, BY_SCRIPT, &sum("", "s++")).expect(1, &["WA"]);
     assert_eq!(sandbox.read("failure/failure.in"), "2\n0 0\n");
 }
@@ -122,8 +123,8 @@ fn a_generators_failure_keeps_its_structure_or_is_the_smallest_found() {
 fn a_checker_or_a_tolerance_decides() {
     let sandbox = with_list();
     let near = sum("", "printf \"%.0f.001\\n\", s; exit");
-    stress(&sandbox, &format!("{BY_SCRIPT} --budget 1 --tolerance 0.01"), &near).expect(0, &["AC"]);
-    stress(&sandbox, &format!("{BY_SCRIPT} --budget 1 --checker true"), "echo no").expect(0, &["AC"]);
+    stress(&sandbox, &format!("{BY_SCRIPT} --budget 40tests --tolerance 0.01"), &near).expect(0, &["AC"]);
+    stress(&sandbox, &format!("{BY_SCRIPT} --budget 40tests --checker true"), "echo no").expect(0, &["AC"]);
     stress(&sandbox, &format!("{BY_SCRIPT} --checker false"), &near).expect(1, &["the checker rejects it"]);
     stress(&sandbox, &format!("{BY_SCRIPT} --checker \"sh -c 'exit 3'\""), &near)
         .expect(2, &["the checker failed", "jury.in"]);
@@ -164,7 +165,7 @@ fn a_failure_on_a_packages_large_test_comes_down_to_a_few_lines() {
 
 #[test]
 fn a_package_with_no_script_gets_changed_samples() {
-    let options = "sum --time-limit 30 --budget 120 --shrink-budget 60 --reference 'sh brute.sh'";
+    let options = "sum --time-limit 30 --budget 5000tests --shrink-budget 60 --reference 'sh brute.sh'";
     let sandbox = with_package();
     stress(&sandbox, options, &sum("if (i == 4) v++", "")).expect(1, &["Found in changed-"]);
     assert_eq!(sandbox.read("failure/failure.in"), "4\n1 1 1 1\n");
@@ -187,7 +188,7 @@ fn structures_and_their_near_misses_are_tried() {
     ] {
         sandbox.write("word.ctd", format!("REGEX(\"{word}\") NEWLINE"));
         sandbox.write("brute.sh", format!("exec awk '{right}'"));
-        let options = "word.ctd --reference 'sh brute.sh' --time-limit 30 --budget 120 --shrink-budget 60";
+        let options = "word.ctd --reference 'sh brute.sh' --time-limit 30 --budget 5000tests --shrink-budget 60";
         stress(&sandbox, options, &format!("exec awk '{wrong}'")).expect(1, &["WA"]);
         assert_eq!(sandbox.read("failure/failure.in").trim().len(), len);
     }

@@ -63,8 +63,8 @@ fn names_never_lead_outside_and_bad_entries_stop_no_others() {
     let names =
         ["../up.in", "a/../../up2.in", "..\\up3.in", &outside, "w\\1.in", "./2.in", "__MACOSX/._2.in", "._2.in"];
     sandbox.write("t.zip", zip(&names.map(|name| (name, TUZIK))));
-    let ran = sandbox.run("solve puppygm t.zip -o deep/o").expect(1, &["../up.in, leads outside the zip"]);
-    assert_eq!(ran.stderr.lines().count(), 4, "{}", ran.stderr);
+    let ran = sandbox.run("solve puppygm t.zip -o deep/o").expect(1, &["../up.in", "outside the zip"]);
+    assert_eq!(ran.stderr.matches("outside the zip").count(), 4, "{}", ran.stderr);
     assert_eq!(sandbox.shell("find . -type f | sort").ok(), "./deep/o/2.ans\n./deep/o/w/1.ans\n./t.zip\n");
 
     for (offset, field, cause) in [(8, 1, "it is encrypted"), (10, 12, "not by Deflate")] {

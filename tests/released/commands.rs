@@ -1,4 +1,4 @@
-//! The released flags and exit codes. Add lines, and never change one.
+//! The released flags and exit codes. Changing a line needs an upgrade step in `CHANGELOG.md`.
 
 use crate::sandbox::Sandbox;
 

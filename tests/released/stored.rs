@@ -41,7 +41,8 @@ fn a_packages_tests_are_valid_and_keep_their_answers() {
     let sandbox = with_files_of("dc1aee1");
     let zip = std::fs::File::open(sandbox.path("old/puppygm-domjudge.zip")).unwrap();
     zip::ZipArchive::new(zip).unwrap().extract(sandbox.path("package")).unwrap();
-    assert_eq!(sandbox.run("validate puppygm package").expect(0, &[]).stdout.lines().count(), 14);
+    let report = sandbox.run("validate puppygm package --json").expect(0, &[]).json();
+    assert_eq!(report["tests"].as_array().unwrap().len(), 14);
     assert_eq!(sandbox.run("solve puppygm package").ok(), sandbox.shell("cat package/data/*/*.ans").ok());
 }
 
@@ -90,7 +91,7 @@ fn reports_keep_every_field() {
     let sandbox = with_files_of("dc1aee1");
     for (report, command) in [
         ("bench", "bench puppygm --size 100k --runs 1 --threads 1 --rows all --vs false --json"),
-        ("stress-passed", "stress puppygm --budget 100ms --time-limit 30 --json -- stonemill solve puppygm"),
+        ("stress-passed", "stress puppygm --budget 3tests --time-limit 30 --json -- stonemill solve puppygm"),
         (
             "stress-failed",
             "stress puppygm --time-limit 30 --save failure --json -- sh -c 'stonemill solve puppygm | sed s/Vanka/Vanya/'",

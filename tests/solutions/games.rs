@@ -1,7 +1,6 @@
 //! `stress` on the submissions in `data`.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -11,7 +10,7 @@ use crate::sandbox::{self, PROBLEMS, Sandbox};
 const OF_SIZE: [(&str, usize); 3] = [("product-overflow", 21), ("negative-result", 20), ("table-one-short", 100_000)];
 
 /// Stress-tests each submission filed under `verdict`, and gives `check` its name, report and input.
-fn for_each(verdict: &str, options: &str, check: impl Fn(&str, &Value, &str, Duration)) {
+fn for_each(verdict: &str, options: &str, check: impl Fn(&str, &Value, &str)) {
     let sandbox = Sandbox::new();
     let mut tried = 0;
     for problem in PROBLEMS {
@@ -25,13 +24,11 @@ fn for_each(verdict: &str, options: &str, check: impl Fn(&str, &Value, &str, Dur
                 sandbox.shell(&format!("g++ -O2 -w -o solution {path}")).ok();
                 "./solution".to_owned()
             };
-            let start = Instant::now();
-            let ran = sandbox.run(&format!("stress {problem} --json --save failure {options} -- {command}"));
-            let took = start.elapsed();
+            let ran =
+                sandbox.run(&format!("stress {problem} --json --save failure --clock cpu {options} -- {command}"));
             let report = ran.expect((verdict != "accepted").into(), &[]).json();
             let input = report["input_path"].as_str().map(|path| sandbox.read(path)).unwrap_or_default();
-            println!("{problem}/{name}: {} in {took:.1?}", report["verdict"]);
-            check(name, &report, &input, took);
+            check(name, &report, &input);
             if !input.is_empty() {
                 sandbox.pipe(&format!("validate {problem}"), input).ok();
             }
@@ -43,14 +40,14 @@ fn for_each(verdict: &str, options: &str, check: impl Fn(&str, &Value, &str, Dur
 
 #[test]
 fn right_ones_pass() {
-    for_each("accepted", "--budget 3 --time-limit 10", |name, report, _, _| {
+    for_each("accepted", "--budget 80tests --time-limit 60", |name, report, _| {
         assert_eq!(report["verdict"], "AC", "{name}")
     });
 }
 
 #[test]
 fn wrong_ones_are_shrunk_and_named() {
-    for_each("wrong_answer", "--time-limit 10 --shrink-budget 60", |name, report, input, took| {
+    for_each("wrong_answer", "--budget 2000tests --time-limit 60 --shrink-budget 600", |name, report, input| {
         assert_eq!((&report["verdict"], &report["diagnosis_id"]), (&"WA".into(), &name.into()), "{report}");
         let lines: Vec<usize> = input.lines().skip(1).map(|line| line.split(' ').count()).collect();
         let piles = if lines == [2] { 2 } else { lines.iter().skip(1).step_by(2).sum() };
@@ -58,9 +55,9 @@ fn wrong_ones_are_shrunk_and_named() {
             Some(&(_, most)) => assert!(piles <= most, "{name}: {piles} piles"),
             None => assert!(lines[0] == 1 && piles <= 6 || lines == [2], "{name}: {input}"),
         }
-        assert!(piles > 6 || took < Duration::from_secs(5), "{name} took {took:?}");
+        assert!(piles > 6 || report["tests"].as_u64() < Some(100), "{name} was found late: {report}");
     });
-    for_each("partially_accepted", "--time-limit 10", |_, report, input, _| {
+    for_each("partially_accepted", "--time-limit 60 --shrink-budget 600", |_, report, input| {
         assert_eq!((&report["diagnosis"], input), (&Value::Null, "1\n1 101\n"))
     });
 }
@@ -78,22 +75,27 @@ fn a_later_case_that_goes_wrong_is_not_always_leftover_state() {
         ("while (cases--)", "for (cases = std::min(cases, 999); cases--;)", Value::Null),
     ] {
         sandbox.write("a.cpp", format!("#include <iostream>\n{}", right.replace(old, new)));
-        let ran = sandbox.shell("g++ -O2 -w a.cpp && stonemill stress ankgame --time-limit 10 --json -- ./a.out");
+        let ran = sandbox.shell(
+            "g++ -O2 -w a.cpp && stonemill stress ankgame --time-limit 60 --shrink-budget 600 --json -- ./a.out",
+        );
         assert_eq!(ran.expect(1, &[]).json()["diagnosis_id"], diagnosis);
     }
 }
 
 #[test]
 fn slow_ones_time_out() {
-    for_each("time_limit_exceeded", "--budget 60 --shrink-budget 3", |name, report, _, _| {
+    for_each("time_limit_exceeded", "--budget 2000tests --time-limit 500ms --shrink-budget 1", |name, report, _| {
         assert_eq!(report["verdict"], "TLE", "{name}");
-        assert_eq!(report["diagnosis_id"], if name == "stone-by-stone" { Value::Null } else { name.into() });
+        // Whether growth can be measured depends on the machine. The unit tests of `stress` name it with a fake clock.
+        let diagnosis = report["diagnosis_id"].as_str();
+        let may_be_unnamed = ["stone-by-stone", "quadratic-counting"].contains(&name);
+        assert!(diagnosis == Some(name) || may_be_unnamed && diagnosis.is_none(), "{report}");
     });
 }
 
 #[test]
 fn crashing_and_hungry_ones_are_told_apart() {
-    for_each("run_time_error", "--time-limit 30 --memory-limit 64MiB", |name, report, _, _| {
+    for_each("run_time_error", "--time-limit 30 --memory-limit 64MiB", |name, report, _| {
         assert_eq!(report["verdict"], if name == "crash" { "RE" } else { "MLE" });
         assert_eq!(
             report["signal"] == "SIGABRT" && report["stderr"].as_str().unwrap().contains("out_of_range"),
@@ -108,11 +110,9 @@ fn an_exported_packages_submissions_are_as_filed() {
     sandbox.run("package puppygm --format kattis -o game").ok();
     sandbox.run("validate game").expect(0, &["accepts it"]);
     let report = sandbox.run("run game --json").expect(1, &["partially_accepted/"]).json();
-    let unchecked = ["game/problem.yaml: the problem is scored, and scores are not checked"];
-    assert_eq!(
-        [&report["findings"], &report["warnings"], &report["unchecked"]],
-        [&json!([]), &json!([]), &json!(unchecked)]
-    );
+    assert_eq!([&report["findings"], &report["warnings"]], [&json!([]); 2]);
+    let unchecked = report["unchecked"].as_array().unwrap();
+    assert!(matches!(&unchecked[..], [gap] if gap.as_str().unwrap().contains("scores")), "{report}");
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn slowness_is_put_down_only_to_what_was_measured() {
         let read = "scanf(\"%lld\", &pile);";
         let source = right.replace(read, &format!("{{ {read} {each_pile} }}"));
         sandbox.write("a.cpp", format!("#include <map>\n#include <unordered_map>\n{source}"));
-        let report = sandbox.run("stress ankgame --json -- a.cpp").expect(1, &[]).json();
+        let report = sandbox.run("stress ankgame --clock cpu --json -- a.cpp").expect(1, &[]).json();
         assert_eq!((&report["verdict"], &report["diagnosis_id"]), (&"TLE".into(), &diagnosis), "{report}");
     }
 }

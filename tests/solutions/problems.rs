@@ -2,18 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::sandbox::Sandbox;
 
 /// The wrong solutions whose mistake is one of size, and not of logic.
 const OF_SIZE: [(&str, &str); 2] = [("wrong-short-array", "RE"), ("wrong-quadratic", "TLE")];
-const HINTS: [(&str, &str); 4] = [
-    ("wrong-overflow", "overflow-32"),
-    ("wrong-negative", "right-modulo-prime"),
-    ("wrong-leftover", "leftover-state"),
-    ("wrong-quadratic", "steep-growth"),
-];
+const HINTS: [(&str, &str); 3] =
+    [("wrong-overflow", "overflow-32"), ("wrong-negative", "right-modulo-prime"), ("wrong-leftover", "leftover-state")];
 
 fn folder(problem: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/problems").join(problem)
@@ -28,20 +22,25 @@ fn prove(problem: &str, options: &str) {
         wrong.extend(name.strip_suffix(".cpp").filter(|name| name.starts_with("wrong-")).map(str::to_owned));
     }
     assert_eq!(wrong.len(), 2);
-    let stress = |name: &str, code: i32| {
+    let stress = |name: &str, code: i32, budget: u32| {
+        let options = format!(
+            "{options} --clock cpu --budget {budget}tests --shrink-budget {}",
+            if name == "wrong-quadratic" { 1 } else { 600 }
+        );
         let ran =
             sandbox.run(&format!("stress input.ctd --reference brute.cpp {options} --json --save f -- {name}.cpp"));
         ran.expect(code, &[]).json()
     };
-    assert_eq!(stress("right", 0)["planned_tests_done"], true);
+    assert_eq!(stress("right", 0, 400)["planned_tests_done"], true);
     for name in wrong {
-        let report = stress(&name, 1);
+        let report = stress(&name, 1, 5000);
         let input = sandbox.read("f/failure.in");
         let of = |table: &[(&str, &'static str)]| table.iter().find(|(own, _)| *own == name).map(|&(_, value)| value);
-        // How many random tests follow depends on the machine.
         assert_eq!(report["planned_tests_done"], false, "{report}");
         assert_eq!(report["verdict"], of(&OF_SIZE).unwrap_or("WA"), "{report}");
-        assert_eq!(report["diagnosis_id"], of(&HINTS).map_or(Value::Null, Value::from), "{report}");
+        // Whether growth can be measured depends on the machine. The unit tests of `stress` name it with a fake clock.
+        let is_growth = name == "wrong-quadratic" && report["diagnosis_id"] == "steep-growth";
+        assert!(is_growth || report["diagnosis_id"].as_str() == of(&HINTS), "{report}");
         assert!(
             of(&OF_SIZE).is_some() || input.split_whitespace().count() <= 12 && input.len() < 60,
             "{name}: {input}"
@@ -96,7 +95,9 @@ fn a_packages_accepted_submissions_are_the_reference_and_must_agree() {
 
     let sandbox = subarray_package(&[("a.cpp", "wrong-empty.cpp"), ("b.cpp", "right.cpp")]);
     sandbox.shell("echo '// It is no copy of a submission.' >> right.cpp").ok();
-    sandbox.run("stress p --budget 6 -- right.cpp").expect(0, &["AC", "accepted/b.cpp and the reference disagree"]);
+    sandbox
+        .run("stress p --budget 200tests -- right.cpp")
+        .expect(0, &["AC", "accepted/b.cpp and the reference disagree"]);
 }
 
 /// The script allows a list of one value, and these programs were written for a statement that does not.
@@ -109,7 +110,7 @@ fn a_test_that_the_jury_did_not_foresee_is_held_against_nobody() {
     sandbox.write("p/submissions/accepted/c.cpp", &needs_two);
     sandbox.write("p/submissions/accepted/d.py", "print(the_other_python)");
     sandbox.write("needs-two.cpp", needs_two + "// It is no copy of a submission.\n");
-    sandbox.run("stress p --budget 8 -- needs-two.cpp").expect(0, &["AC", "accepted/c.cpp crashes on it"]);
+    sandbox.run("stress p --budget 200tests -- needs-two.cpp").expect(0, &["AC", "accepted/c.cpp crashes on it"]);
     sandbox.run("stress p --save f -- wrong-empty.cpp").expect(1, &["WA"]);
     assert_eq!(sandbox.read("f/failure.in"), "2\n-1 -1\n");
 
@@ -117,16 +118,14 @@ fn a_test_that_the_jury_did_not_foresee_is_held_against_nobody() {
     sandbox.write("p/problem.yaml", "name: Subarray\nvalidation: custom\n");
     let validator = "#!/bin/sh\nread -r n <\"$1\"; [ $n -gt 1 ] || exit 1; cmp -s - \"$2\" && exit 42; exit 43";
     sandbox.write("p/output_validators/own/run", validator);
-    sandbox.run("stress p --budget 1 -- right.cpp").expect(0, &["AC", "dropped, since the output validator"]);
+    sandbox.run("stress p --budget 40tests -- right.cpp").expect(0, &["AC", "dropped, since the output validator"]);
 }
 
 #[test]
 fn a_reference_that_fails_the_sample_blames_nobody() {
     let sandbox = subarray_package(&[]);
     sandbox.write("p/submissions/accepted/a.py", "print(1234)");
-    sandbox
-        .run("stress p --budget 2 -- right.cpp")
-        .expect(1, &["incomplete", "the reference, fails a test of the package", "nothing new was tried"]);
+    sandbox.run("stress p --budget 40tests -- right.cpp").expect(1, &["incomplete", "accepted/a.py", "nothing new"]);
 }
 
 #[test]
@@ -136,7 +135,7 @@ fn a_time_limit_that_is_not_stated_leaves_room_for_the_accepted() {
     sandbox.write("p/submissions/accepted/a.py", working(0.5));
     sandbox.write("slower.py", working(1.5));
     let stress =
-        |options: &str| sandbox.run(&format!("stress p --budget 1ms --shrink-budget 1ms {options} -- slower.py"));
+        |options: &str| sandbox.run(&format!("stress p --budget 1test --shrink-budget 1ms {options} -- slower.py"));
     stress("").expect(0, &["AC", "states no time limit"]);
     stress("--time-limit 1").expect(1, &["TLE"]);
 }

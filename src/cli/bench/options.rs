@@ -54,7 +54,7 @@ impl BenchOptions {
         self.dir.clone().unwrap_or_else(std::env::temp_dir)
     }
 
-    /// Whatever would spoil the report fails before `measure` is called.
+    /// Calls `measure` and prints its report. Anything that would prevent the report is checked first.
     pub fn run(
         self,
         problem: Option<&Problem>,

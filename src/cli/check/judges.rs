@@ -48,7 +48,7 @@ impl Arguments {
             .first()
             .filter(|_| !self.set.policy.allow_incomplete)
         {
-            // A judge has no verdict for an incomplete check.
+            // A judge's protocol has no code for an incomplete check.
             Some(gap) => Err(Failure::unable(gap)),
             None => check.run(&mut self.reading.engine()?, &files),
         };

@@ -46,7 +46,7 @@ pub struct Arguments {
     files: Vec<PathBuf>,
     #[command(flatten)]
     comparing: Comparing,
-    /// List the cases of one test that differ, up to so many
+    /// List the cases of one test that differ, up to this many
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MOST_LISTED), conflicts_with = "checker")]
     list: Option<u64>,
     /// Save the first case that differs as a test, in this folder
@@ -141,7 +141,8 @@ impl Arguments {
             .open(files.all().chain(&check.files_with([])), saved.iter().flat_map(SavedCase::outputs).collect())?;
         let mut omissions = Omissions::default();
         omissions.remarks.unchecked = check.problem.gaps(Activity::CheckingOutputs)?;
-        // A solver has answers of its own, and a checker may well be tried on the answer.
+        // Comparing a file with itself still checks something if there is a solver, or a checker that is being tried on
+        // the answer.
         if check.needs_answer()
             && !check.has_checker()
             && files.answer.as_ref().is_some_and(|answer| answer.is_same_as(&files.output))

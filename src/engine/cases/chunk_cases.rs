@@ -23,12 +23,12 @@ impl CasePart {
     }
 }
 
-/// The cases that lie wholly in a chunk, in the form in which a hot loop wants them.
+/// The cases that lie wholly in a chunk, laid out for a hot loop.
 #[derive(Debug)]
 pub enum WholeCases<'a> {
-    /// The place of each `N`, in two lists that follow each other.
+    /// The index of each `N`, in two lists. The second continues the first.
     Counted([&'a [u32]; 2]),
-    /// Cases of so many piles each, with nothing between them.
+    /// Cases with this many piles each, and no header.
     Fixed { places: Range<usize>, piles: usize },
 }
 
@@ -36,7 +36,7 @@ pub enum WholeCases<'a> {
 #[derive(Debug)]
 pub struct ChunkCases {
     layout: Layout,
-    /// More of a case that began in an earlier chunk.
+    /// The continuation of a case that began in an earlier chunk.
     pub head: Option<CasePart>,
     /// The places of the whole cases, with their headers.
     whole: Range<usize>,
@@ -52,7 +52,8 @@ impl ChunkCases {
         Self { layout, head: None, whole: 0..0, headers: Headers::default(), tail: None, end: 0 }
     }
 
-    /// Forgets the last chunk, and does for `numbers` what can be done before the cursor gets here.
+    /// Clears the previous chunk, and guesses where the cases in `numbers` start. This needs no cursor, so it runs in
+    /// parallel.
     #[inline]
     pub fn prepare(&mut self, numbers: &[u64]) {
         (self.head, self.whole, self.tail, self.end) = (None, 0..0, None, 0);
@@ -61,7 +62,7 @@ impl ChunkCases {
         }
     }
 
-    /// Extends `end` over at most `most` whole cases. Gives their number, and that of their piles.
+    /// Extends `end` over at most `most` whole cases. Returns their number, and that of their piles.
     #[inline]
     pub(super) fn find_whole(&mut self, count: usize, numbers: &[u64], most: u64) -> (u64, u64) {
         let start = self.end;

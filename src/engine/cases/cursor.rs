@@ -1,4 +1,4 @@
-//! How far an input has got against what `T` and each `N` promised.
+//! The position in an input, compared with the counts that `T` and each `N` announce.
 
 use super::chunk_cases::{CasePart, ChunkCases};
 use super::layout::Layout;
@@ -74,8 +74,8 @@ impl CaseCursor {
         Ok(())
     }
 
-    /// Moves past a chunk's `count` positive numbers, and notes in `cases` what they were. It stops
-    /// after the last case, and before an `N` that is at fault. Only an `N` is looked up in `numbers`.
+    /// Moves past a chunk's `count` positive numbers, and records their division into `cases`. It stops after the last
+    /// case, or before an illegal `N`. Only the headers are read from `numbers`.
     #[inline]
     pub fn take_chunk(&mut self, count: usize, numbers: &[u64], cases: &mut ChunkCases) -> Result<(), Cause> {
         cases.head = (self.left > 0).then(|| self.pass_piles(0, count));

@@ -1,13 +1,13 @@
 //! Finding the counted cases among a chunk's numbers.
 //!
-//! Each `N` leads to the next, so the true headers are known only when the chunk before has been
-//! joined. But two such chains that meet stay together, and among small cases they meet within a
-//! few steps. So a worker walks a chain from a guessed start, in parallel, and in its turn walks
-//! the true one only until it lands on the guess. Lines play no part, and a bad guess only costs time.
+//! Each `N` says where the next `N` is, so the true headers are known only after the previous chunk has been joined.
+//! But two chains of headers that meet stay together, and among small cases they meet within a few steps. So a worker
+//! first walks a chain from a guessed start, in parallel. The serial join then walks the true chain only until it meets
+//! the guessed one. Line breaks play no part, and a bad guess only costs time.
 
-/// With fewer cases in a chunk, walking them in turn is quick enough.
+/// If a chunk has fewer cases than this, the serial walk is fast enough without a guess.
 const WORTH_GUESSING: usize = 128;
-/// A chain that breaks sooner than this started on a pile.
+/// A chain that breaks within this many steps probably started on a pile, and not on a header.
 const CONVINCING: usize = 16;
 const MOST_GUESSES: usize = 512;
 
@@ -15,7 +15,7 @@ const MOST_GUESSES: usize = 512;
 #[derive(Debug, Default)]
 pub struct Headers {
     guess: Chain,
-    /// The true chain, until it met the guess.
+    /// The true headers before the point where they meet the guessed chain.
     lead: Chain,
     /// The part of the guess that proved true.
     confirmed: std::ops::Range<usize>,
@@ -40,11 +40,11 @@ impl Chain {
         }
         let headers = &mut self.headers[..];
         let mut len = 0;
-        // A division would take longer than all the rest.
+        // The loop counts instead of dividing, because one division would take longer than the rest of the walk.
         let is_whole = |at: usize, piles: u64| {
             (1..(numbers.len() - at) as u64).contains(&piles) && (group == 1 || piles.is_multiple_of(group as u64))
         };
-        // While cases are as long as the first, the processor need not wait for one header to read the next.
+        // While cases have the same length, the next header's index is known in advance, so the loads can overlap.
         let usual = numbers.get(at).copied().unwrap_or(0);
         let usual_step = std::hint::black_box(usual as usize).wrapping_add(1);
         if at < numbers.len() && is_whole(at, usual) {
@@ -80,7 +80,7 @@ impl Headers {
         }
     }
 
-    /// Finds up to `most` whole cases from the header at `start`. Gives the place after them.
+    /// Finds up to `most` whole cases from the header at `start`. Returns the place after them.
     #[inline]
     pub fn settle(&mut self, numbers: &[u64], start: usize, group: usize, most: u64) -> usize {
         let guessed = &self.guess.headers[..self.guess.len];
@@ -124,7 +124,7 @@ impl Headers {
 #[inline(always)]
 pub fn most_piles(numbers: &[u64], headers: &[u32]) -> u64 {
     let Some(&last) = headers.last() else { return 0 };
-    // The gaps between headers lie together in memory, and the numbers don't.
+    // The distances between headers give the lengths, and reading them is more cache-friendly than reading each `N`.
     let mut widest = 1;
     for (header, next) in headers.iter().zip(&headers[1..]) {
         widest = widest.max(next - header);

@@ -28,12 +28,12 @@ impl Layout {
         }
     }
 
-    /// The number that is written before a case of so many piles, if one is.
+    /// The number that is written before a case of `piles` piles, if the layout has one.
     pub(crate) fn header(self, piles: u64) -> Option<u64> {
         self.fixed_len().is_none().then_some(piles)
     }
 
-    /// Checks that a case may have so many piles.
+    /// Checks that a case may have this many piles.
     pub(crate) fn check_len(self, piles: u64) -> Result<(), Cause> {
         let group = self.group() as u64;
         match piles {

@@ -24,7 +24,8 @@ impl CaseReader {
     pub fn join(&mut self, chunk: &mut Chunk<'_>, scanned: &mut ScannedChunk) -> Result<(), Error> {
         let mut start = 0;
         if self.cursor.expects() == Some(Field::CaseCount) {
-            // `T` may be 0 and needs its value, so it is read apart, and the rest scanned again.
+            // `T` is read separately, because it may be 0 and its value is needed even in a scan of parities. The rest
+            // is then scanned again.
             start = self.read_case_count(chunk)?;
             scanned.scan(&chunk.text[start..]);
         }
@@ -42,7 +43,7 @@ impl CaseReader {
             }
             _ => {}
         }
-        // A pipe that has gone quiet may never end, so the count is given as far as it has got.
+        // An idle pipe may never end, so report the number of surplus words seen so far.
         match self.surplus.take_if(|_| chunk.is_last() || chunk.is_paused()) {
             Some(mut surplus) => {
                 if let Cause::Surplus { at_least, .. } = &mut surplus.cause {
@@ -54,7 +55,7 @@ impl CaseReader {
         }
     }
 
-    /// Reads `T`, if the chunk has a word. Gives the place after it.
+    /// Reads `T`, if the chunk has a word. Returns the place after it.
     fn read_case_count(&mut self, chunk: &Chunk<'_>) -> Result<usize, Fault> {
         let Some(word) = token::next_word(chunk.text, 0) else { return Ok(0) };
         token::parse(&chunk.text[word.clone()])

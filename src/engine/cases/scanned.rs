@@ -46,7 +46,7 @@ impl ScannedChunk {
         self.parities_only.then_some(&self.odd)
     }
 
-    /// How many numbers there are, their values, and the place for their cases.
+    /// Returns the count of numbers, their values, and the `ChunkCases` that the join fills in.
     pub(super) fn for_joining(&mut self) -> (usize, &[u64], &mut ChunkCases) {
         (self.parities().map_or(self.numbers.len(), Bits::count), &self.numbers, &mut self.cases)
     }

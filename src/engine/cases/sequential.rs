@@ -1,4 +1,4 @@
-//! Going through an input's cases on one thread, for those who want the cases themselves.
+//! Reading an input's cases on one thread, for callers that need the piles themselves.
 
 use std::ops::RangeInclusive;
 
@@ -13,8 +13,8 @@ use crate::engine::input::{ChunkBuffer, Chunks, Decoding, Input};
 use crate::engine::scan::Kernel;
 use crate::host::Pool;
 
-/// Gives `each` the `wanted` cases, counted from 1, a part at a time: the case, the part and its piles.
-/// Reading stops after the last of them, so a later fault in the text is no error. Gives `T`.
+/// Calls `each` with the case number, the part and its piles, for each part of the `wanted` cases. Cases are counted
+/// from 1. Reading stops after the last wanted case, so a later fault goes unnoticed. Returns `T`.
 pub fn read_cases(
     input: Input<'_>,
     layout: Layout,

@@ -21,7 +21,8 @@ pub struct PooledNumbers {
 }
 
 impl PooledNumbers {
-    /// Makes `shared` a buffer that nobody else reads, to be filled again.
+    /// Ensures that `shared` has no other reader, by swapping in a spare buffer if necessary, so that it can be
+    /// refilled.
     pub fn make_free(shared: &mut Arc<Self>) -> &mut Numbers {
         if Arc::get_mut(shared).is_none() {
             *shared = Arc::new(shared.home.take());

@@ -1,4 +1,4 @@
-//! The terms of cutting: taking cases out of a test that is a count and then that many cases.
+//! Types for cutting cases out of a test. The test must be a count followed by that many cases.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! The terms in which games and scripts both validate, generate and cut tests.
+//! Types that games and scripts share, for validating, generating and cutting tests.
 mod cutting;
 mod generation;
 mod validation;

@@ -10,8 +10,8 @@ use crate::engine::position::{Extent, Position};
 #[derive(Debug, Default)]
 pub(super) struct ChunkNotes {
     pub ending: Ending,
-    /// Text that was copied cannot be had again, so it is measured as it passes. In memory, lines
-    /// are counted only when there is a fault.
+    /// The lines and columns that this chunk covers. They are counted at once for copied text, which cannot be read
+    /// again. For text in memory they are counted only after a fault.
     pub own: Extent,
     pub before: Extent,
 }
@@ -22,7 +22,7 @@ pub(super) enum Ending {
     /// Another chunk.
     #[default]
     More,
-    /// Another chunk, but perhaps not for a long time.
+    /// Another chunk, but the pipe is idle and it may take a long time.
     Paused,
     /// The end of the input.
     End,
@@ -69,12 +69,13 @@ impl Chunk<'_> {
         self.notes.ending.is_last()
     }
 
-    /// Whether the input is a pipe that has gone quiet after this chunk.
+    /// Whether the input is a pipe that has become idle after this chunk.
     pub fn is_paused(&self) -> bool {
         matches!(self.notes.ending, Ending::Paused)
     }
 
-    /// Tells a loaded chunk what came before it, and adds it to that. Call in order, before [`Chunk::fault`].
+    /// Records where this chunk starts, and advances the position past it. Call it on the chunks in order, before
+    /// [`Chunk::fault`].
     pub fn follow(&mut self, so_far: &mut Extent) {
         if self.origin.is_none() {
             self.notes.before = *so_far;
@@ -82,14 +83,14 @@ impl Chunk<'_> {
         }
     }
 
-    /// Lets go of mapped pages up to this chunk.
+    /// Releases mapped pages up to this chunk.
     pub fn release(&self) {
         if let Some((memory, offset)) = self.origin {
             memory.finished(offset..offset + self.text.len());
         }
     }
 
-    /// Lets go of all mapped pages, when no chunk is to follow.
+    /// Releases all mapped pages, when no chunk is to follow.
     pub fn release_all(&self) {
         self.origin.inspect(|(memory, _)| memory.finished_all());
     }

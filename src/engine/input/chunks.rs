@@ -20,7 +20,7 @@ use crate::host::read_ahead::ReadAhead;
 use crate::host::stamp::Stamp;
 use crate::host::{Pool, lock};
 
-/// A separator that starts within reach may end this much further on.
+/// A multi-byte separator that starts within the searched range may end this many bytes past it.
 const OVERHANG: usize = 2;
 const CTRL_Z: u8 = 0x1a;
 
@@ -99,7 +99,7 @@ impl<'a> Chunks<'a> {
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 
-    /// Makes the chunks so many times as long, if they are not copied and so need no room in a cache.
+    /// Multiplies the chunk size by this factor, unless the chunks are copied and must fit a cache.
     pub fn lengthen_slices(&mut self, times: usize) {
         if matches!(self.supply, Supply::Memory { .. }) {
             self.size *= times;
@@ -116,7 +116,7 @@ impl<'a> Chunks<'a> {
         Some(len.div_ceil(self.size as u64).max(1) as usize)
     }
 
-    /// Reads the next chunk of a stream. Says whether another follows.
+    /// Reads the next chunk of a stream. Returns whether another follows.
     pub fn read(&self, buffer: &mut ChunkBuffer) -> bool {
         if let Supply::Stream(stream) = &self.supply {
             (buffer.text, buffer.notes.ending) = lock(stream).read(self.size, &mut buffer.bytes);
@@ -196,8 +196,8 @@ impl<'a> Chunks<'a> {
         Some(self.load(buffer.given - 1, buffer))
     }
 
-    /// Every reader ends with this. Neither a result nor a fault can be trusted if the file has changed, or until
-    /// the checksum of compressed data has been verified. So the rest of that is read now.
+    /// Every reader must call this last. Neither a result nor a fault can be trusted if the file has changed, or until
+    /// the checksum of compressed data has been verified, so the rest of such data is read now.
     pub fn verify<T>(&self, mut result: Result<T, Error>) -> Result<T, Error> {
         let place = match &result {
             Ok(_) => Some(Extent::default().end()),
@@ -224,8 +224,8 @@ fn without_ctrl_z(text: &[u8], drops_ctrl_z: bool) -> usize {
     text.len() - usize::from(drops_ctrl_z && text.ends_with(&[CTRL_Z]))
 }
 
-/// Where the rest of `file` has its text, if that needs no decoding and is more than one chunk.
-/// Smaller files are read to their end, since those in `/proc` and `/sys` lie about their size.
+/// The byte range of the text in the rest of `file`, if it needs no decoding and is longer than one chunk. Smaller
+/// files are read as streams, because files in `/proc` and `/sys` report a wrong size.
 fn plain_text_range(mut file: &File, decoding: Decoding, chunk: usize) -> io::Result<Option<Range<u64>>> {
     let start = file.stream_position()?;
     let end = file.metadata()?.len();
@@ -236,7 +236,7 @@ fn plain_text_range(mut file: &File, decoding: Decoding, chunk: usize) -> io::Re
     let mut last = [0];
     let sniffed = read_exact_at(file, &mut head, start).and_then(|()| read_exact_at(file, &mut last, end - 1));
     let skipped = sniffed.ok().and_then(|()| decode::plain_text_start(&head, decoding));
-    // Whoever shares the descriptor sees the file consumed.
+    // Seek to the end, so that a process that shares the descriptor sees the file as consumed.
     file.seek(SeekFrom::Start(if skipped.is_some() { end } else { start }))?;
     Ok(skipped.map(|skipped| start + skipped as u64..end - 1 + without_ctrl_z(&last, decoding.drops_ctrl_z()) as u64))
 }

@@ -10,14 +10,14 @@ use crate::engine::position::Extent;
 use crate::host::Pool;
 use crate::host::pipe::is_pause;
 
-/// Enough for every signature. tar's is the furthest in.
+/// The number of bytes that covers every format's signature. That of tar is the furthest from the start.
 pub const SNIFFED: usize = 265;
-/// Enough for all the others, none of which has whitespace.
+/// The number of bytes that covers every signature except tar's. None of those contains whitespace.
 const SIGNATURE: usize = 7;
-/// Compressed twice happens by accident. Much deeper is a file that contains itself.
+/// Files do get compressed twice by accident. Much deeper nesting suggests a file that decompresses to itself.
 const DEEPEST_NESTING: usize = 4;
 
-/// How much wrapping to take off.
+/// Which compressions and encodings to undo.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Decoding {
     /// Undo gzip and zstd, and refuse other archives by name.
@@ -65,7 +65,7 @@ impl Damage {
 }
 
 enum Wrapping {
-    /// Text that starts after so many bytes.
+    /// Text that starts after this many bytes.
     Plain(usize),
     Utf16,
     Compressed(Compression),
@@ -89,12 +89,12 @@ fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
     let packed = match head {
         _ if !decoding.decompress => None,
         [0x1f, 0x8b, ..] => Some(Wrapping::Compressed(Compression::Gzip)),
-        // The second is a skippable frame, which pzstd puts first.
+        // The second magic number is that of a skippable frame, which pzstd writes first.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             Some(Wrapping::Compressed(Compression::Zstd))
         }
         _ if is_zip(head) => Some(Wrapping::Unsupported("a zip archive", "unpack it first, or name it as a test set")),
-        // Where a signature starts with letters, enough is matched that a word doesn't pass for it.
+        // A signature that starts with letters is matched far enough that an ordinary word cannot be mistaken for it.
         [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, ..] => {
             Some(archive("a bzip2 file"))
         }
@@ -122,7 +122,7 @@ pub fn plain_text_start(bytes: &[u8], decoding: Decoding) -> Option<usize> {
     if let Wrapping::Plain(start) = recognise(bytes, decoding) { Some(start) } else { None }
 }
 
-/// Wraps `reader` in the decoders that its first bytes call for. Also says whether it is compressed.
+/// Wraps `reader` in the decoders that its first bytes call for. Also returns whether it is compressed.
 pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool) -> Result<(Reader<'a>, bool), Error> {
     let unsupported = |format: &'static str, remedy: &'static str| {
         Error::from(Fault {
@@ -133,7 +133,7 @@ pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool
     };
     for depth in 0..=DEEPEST_NESTING {
         let mut source = Lookahead::new(reader);
-        // A pipe that has gone quiet is not waited for, once it is clear what it holds.
+        // Don't wait for an idle pipe once its first bytes have identified the format.
         let is_clear = |head: &[u8]| head.len() >= SIGNATURE || head.iter().any(u8::is_ascii_whitespace);
         while !source.extend_to(SNIFFED) && !source.has_ended() && !is_clear(source.unread()) {}
         reader = match recognise(source.unread(), decoding) {
@@ -170,7 +170,7 @@ impl<R: Read> Read for Underlying<R> {
     }
 }
 
-/// Puts a decoder's own errors down to damage in the named format.
+/// Reports a decoder's own errors as damage to data in the named format.
 pub(super) struct Decompressing<R>(pub &'static str, pub R);
 
 impl<R: Read> Read for Decompressing<R> {

@@ -5,8 +5,8 @@ use std::io::{self, BufRead, Read};
 use super::reader::Reader;
 use crate::host::pipe::is_pause;
 
-/// What a decoder gets at a time. The cuts don't depend on how far was looked ahead, since they decide
-/// how much text comes out before damage is reported.
+/// The number of bytes that a decoder gets at a time. This is fixed, whatever was looked ahead, because it decides how
+/// much text comes out before damage is reported.
 const BUFFERED: usize = 128 << 10;
 
 pub struct Lookahead<'a> {
@@ -17,7 +17,8 @@ pub struct Lookahead<'a> {
     consumed: usize,
     /// Reading again would make a terminal wait for a second end of input.
     has_ended: bool,
-    /// Reported once the bytes before it are read. After a pause, reading goes on.
+    /// An error that is reported after the bytes before it have been read. If it is only a pause, reading then
+    /// continues.
     failure: Option<io::Error>,
 }
 
@@ -49,7 +50,7 @@ impl<'a> Lookahead<'a> {
         }
     }
 
-    /// One read, towards `len` unread bytes. Says whether another is worth trying.
+    /// Reads once, aiming at `len` unread bytes. Returns whether another read is worth trying.
     fn read_once(&mut self, len: usize) -> bool {
         if self.has_ended {
             return false;

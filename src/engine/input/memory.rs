@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::host::memory::Mapping;
 
-/// Pages go back in large spans, because each release interrupts every other core.
+/// Mapped pages are released in spans of this size, because each release interrupts every other core.
 const SPAN: usize = 16 << 20;
 /// Compressed bytes are used up more slowly, and several files of them may be open.
 const COMPRESSED_SPAN: usize = 2 << 20;
@@ -44,7 +44,7 @@ impl<'a> Memory<'a> {
         self.release(range, SPAN);
     }
 
-    /// Lets go of all pages, for an input that stays open until those before it are written.
+    /// Releases all pages, for an input that stays open until those before it are written.
     pub fn finished_all(&self) {
         if let Backing::Mapped(mapping) = &self.backing {
             mapping.release(0..mapping.len());

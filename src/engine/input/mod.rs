@@ -119,7 +119,7 @@ impl<'a> Input<'a> {
             // SAFETY: the caller vouches that the file stays as it is.
             let mapping = unsafe { Mapping::new(file) };
             if let Some(mapping) = mapping.ok().filter(|mapping| mapping.len() as u64 == *len) {
-                // Whoever shares the descriptor sees the file consumed, as after reading.
+                // Seek to the end, so that a process that shares the descriptor sees the file as consumed.
                 file.seek(io::SeekFrom::End(0)).map_err(Error::Read)?;
                 let start = (*len - size) as usize;
                 input.source = Source::Memory(Memory::new(Backing::Mapped(mapping), start));

@@ -20,11 +20,11 @@ impl<R: Read> Read for CountingReader<R> {
     }
 }
 
-/// How far to look for a separator. A word that is longer is an error wherever it is cut.
+/// How far past a chunk's nominal end to look for a separator. A longer word is an error wherever it is cut.
 pub(super) const REACH: usize = LONGEST_WORD + 8;
 
-/// Room for `len` bytes in `buffer`, with space for a word before it. It starts on a page, to which
-/// some processors copy several times faster.
+/// Returns room for `len` bytes in `buffer`, with space for one word before it. The room is page-aligned, because some
+/// processors copy to aligned memory several times faster.
 pub(super) fn aligned_room(buffer: &mut Vec<u8>, len: usize) -> Range<usize> {
     if buffer.len() < REACH + PAGE + len {
         *buffer = vec![0; REACH + PAGE + len];

@@ -17,11 +17,12 @@ pub struct Stream<'a> {
     /// Whether the text is compressed, and its checksums have not all been looked at by [`Stream::verify`].
     is_unverified: bool,
     is_finite: bool,
-    /// How it ended, if that was badly. The chunk that says so may have been read ahead, and never be taken.
+    /// The error that ended the stream, if any. It is kept here because the chunk that reports it may have been read
+    /// ahead and then dropped.
     bad_ending: Option<Ending>,
 }
 
-/// After a fault, so much more text of a pipe is searched for damage that would explain it.
+/// After a fault, this many more bytes of a pipe are searched for compression damage that would explain the fault.
 const MOST_SEARCHED: usize = 256 << 20;
 
 impl<'a> Stream<'a> {
@@ -29,8 +30,8 @@ impl<'a> Stream<'a> {
         Self { reader: Some(reader), unfinished: Vec::new(), is_unverified: has_checksum, is_finite, bad_ending: None }
     }
 
-    /// Reads the rest of compressed text, and says how it ends. Unless a result `depends_on_it`, a pipe is given
-    /// up when it goes quiet or goes on for long. A second call does nothing.
+    /// Decompresses the rest of the input to check its checksums, and returns how it ends. Unless a result
+    /// `depends_on_it`, this gives up on a pipe that is idle or very long. A second call does nothing.
     pub fn verify(&mut self, depends_on_it: bool) -> Ending {
         if !std::mem::take(&mut self.is_unverified) {
             return Ending::End;
@@ -47,7 +48,7 @@ impl<'a> Stream<'a> {
         }
     }
 
-    /// Reads up to `size` bytes, and gives the place of the whole words in `buffer`.
+    /// Reads up to `size` bytes, and returns the place of the whole words in `buffer`.
     pub fn read(&mut self, size: usize, buffer: &mut Vec<u8>) -> (Range<usize>, Ending) {
         let room = aligned_room(buffer, size);
         let start = room.start - self.unfinished.len();

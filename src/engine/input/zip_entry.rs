@@ -53,13 +53,13 @@ impl ZipEntry {
         let packed = Underlying(CountingReader(file.take(listed.compressed_size()), progress));
         let checked = |bytes: Reader<'static>| Checked { bytes, crc: flate2::Crc::new(), expected: listed.crc32() };
         let bytes: Reader<'static> = match listed.compression() {
-            // Framed as a gzip member, it gets the fast decoders, and they verify it.
+            // Wrapping the entry as a gzip member lets the fast gzip decoders unpack it and verify its checksum.
             CompressionMethod::DEFLATE if listed.compressed_size() > 0 => {
                 let trailer = [listed.crc32(), listed.size() as u32].map(u32::to_le_bytes).concat();
                 let member = GZIP_HEADER.chain(packed).chain(Cursor::new(trailer));
                 Box::new(Unpacker::new(Compression::Gzip, Lookahead::new(Box::new(member)), pool))
             }
-            // Windows packs files of over 2 GiB so.
+            // Windows uses Deflate64 for files of over 2 GiB.
             CompressionMethod::DEFLATE64 => {
                 Box::new(checked(Box::new(deflate64::Deflate64Decoder::with_buffer(BufReader::new(packed)))))
             }

@@ -13,7 +13,7 @@ const RUN: usize = 4096 + 80;
 const BLOCK: usize = RUNS * RUN;
 /// From this many new entries on, idle threads help to build them.
 const PARALLEL_FROM: usize = 1 << 18;
-/// The least room that is made. It takes no memory until it is used.
+/// The smallest capacity. It is only address space until it is used.
 const LEAST_CAPACITY: usize = 1 << 17;
 /// From this many entries on, a table fills a huge page, and moving it costs less than copying it.
 const MOVED_FROM: usize = 1 << 19;
@@ -45,7 +45,7 @@ impl Factorials {
 #[derive(Debug, Default)]
 struct FactorialTable {
     factorials: AppendOnly,
-    /// Always the last to grow.
+    /// This is extended after `factorials`, so its length is safe for both.
     inverses: AppendOnly,
 }
 
@@ -60,7 +60,7 @@ impl FactorialTable {
         let known = self.factorials.as_slice();
         self.inverses.append(len - known.len(), |inverses| {
             self.factorials.append(len - known.len(), |factorials| {
-                // 0! is 1, and is no product.
+                // 0! is 1 by definition, so it is set here and not computed.
                 let from = usize::from(known.is_empty());
                 (factorials[0], inverses[0]) = (1, 1);
                 let before = known.last().map_or(1, |&last| last);
@@ -142,21 +142,21 @@ impl SharedFactorials {
         let _extending = lock(&self.extending);
         let capacity = self.view().table.inverses.capacity();
         if largest >= capacity {
-            // Doubling keeps this rare.
+            // The capacity doubles, so this is rarely needed.
             let roomy = (2 * capacity).max(LEAST_CAPACITY).max(largest + 1);
             self.make_room(roomy).or_else(|_| self.make_room(largest + 1))?;
         }
         let Factorials { table, len } = self.view();
         if largest >= len {
-            // Room is only address space. Whether there is memory behind it is asked when it is used.
+            // Capacity is only address space. The memory behind it is checked when entries are added.
             Budget::check_resident((largest + 1 - len) * Factorials::BYTES_AN_ENTRY)?;
             table.extend(largest + 1, pool);
         }
         Ok(Factorials { table, len: len.max(largest + 1) })
     }
 
-    /// A large table that nobody reads is moved. Any other is copied, into pages that can be huge ones,
-    /// and goes with its last reader.
+    /// Increases the capacity. A large table with no readers is remapped. Any other table is copied into a new mapping,
+    /// which may use huge pages, and the old one is freed by its last reader.
     fn make_room(&self, capacity: usize) -> Result<(), OutOfMemory> {
         if let Some(table) = Arc::get_mut(&mut lock(&self.current))
             && table.inverses.capacity() >= MOVED_FROM

@@ -42,7 +42,7 @@ impl SplitMix64 {
     }
 }
 
-/// For making tests.
+/// These methods serve the generators of tests.
 impl SplitMix64 {
     /// An unrelated stream for each `index`.
     #[inline(always)]

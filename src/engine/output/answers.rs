@@ -44,7 +44,7 @@ impl Answers {
     /// Appends `value` in decimal, with nothing after it.
     #[inline]
     pub(crate) fn signed(&mut self, value: i64) {
-        // Signs come at random, so there is no branch on them.
+        // The sign is unpredictable, so it is written without a branch.
         let room = self.room(22);
         let sign = usize::from(value < 0);
         room[0] = b'-';
@@ -95,11 +95,11 @@ impl Answers {
     }
 }
 
-/// Writes `text` and then `separator` at the start of `room`. Gives their length.
+/// Writes `text` and then `separator` at the start of `room`. Returns their length.
 #[inline]
 pub fn put(text: &[u8], separator: u8, room: &mut [u8]) -> usize {
     if let len @ 8..=16 = text.len() {
-        // Two moves that overlap are quicker than a call.
+        // Two overlapping 8-byte copies are faster than a call to `memcpy`.
         room[..8].copy_from_slice(&text[..8]);
         room[len - 8..len].copy_from_slice(&text[len - 8..]);
     } else {

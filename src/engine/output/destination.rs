@@ -1,4 +1,4 @@
-//! Where the results of a row of inputs go.
+//! The destination for the results of a sequence of inputs.
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -15,7 +15,7 @@ pub trait Destination<T>: Send {
     /// The writer for the current input.
     fn writer(&mut self) -> io::Result<&mut dyn Write>;
 
-    /// Ends the current input, and says whether to go on to the next.
+    /// Ends the current input, and returns whether to go on to the next.
     fn end(&mut self, outcome: Result<T, Error>) -> ControlFlow<()>;
 }
 

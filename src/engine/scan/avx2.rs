@@ -122,9 +122,9 @@ impl Lanes for Avx2 {
             unsafe {
                 let mut separator = _mm256_cmpeq_epi8(_mm256_shuffle_epi8(blanks, bytes), bytes);
                 let starts_word = _mm256_cmpgt_epi8(each_byte(b' ' + 1), before);
-                // Adding 70 takes '0' to 118 and '9' to 127, and wraps ':' and above round to negative.
-                // So one signed comparison with 117 finds the digits. At the start of a word, where
-                // `starts_word` is -1, a threshold of 118 turns '0' away.
+                // Adding 70 takes '0' to 118 and '9' to 127, and wraps ':' and above round to negative numbers. So one
+                // signed comparison with 117 finds the digits. At the start of a word `starts_word` is -1, which raises
+                // the threshold to 118 and so rejects a leading '0'.
                 let lifted = _mm256_add_epi8(bytes, each_byte(127 - b'9'));
                 let mut threshold = each_byte(117);
                 if spelling == Spelling::Loose {

@@ -64,7 +64,7 @@ struct SignedValues<'a> {
     integers: &'a mut Integers,
     survey: Survey,
     places: Places,
-    /// Of the latest strip.
+    /// Which numbers of the latest strip are negative.
     negative: Bits,
     /// The bytes of the strips that were taken.
     taken: usize,

@@ -1,9 +1,10 @@
 //! The few operations that differ between processors. All else is written once, over this trait.
 
-/// 64 bytes of text. Bit `i` of a mask speaks of byte `i`.
+/// 64 bytes of text. Bit `i` of a mask belongs to byte `i`.
 pub type Block = [u8; 64];
 
-/// What a kernel accepts. It is always a constant, so each gets code of its own.
+/// Which spellings of numbers a kernel accepts. This is always a compile-time constant, so each variant gets its own
+/// code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Spelling {
     /// Digits, spaces and line feeds. No number starts with 0.
@@ -32,7 +33,7 @@ pub trait Lanes: Copy {
 
     fn no_findings(self) -> Self::Findings;
 
-    /// Notes the bytes that `spelling` does not allow, and gives the digits. `before` is `block` one byte earlier.
+    /// Notes the bytes that `spelling` does not allow, and returns the digits. `before` is `block` one byte earlier.
     fn inspect(self, spelling: Spelling, findings: &mut Self::Findings, block: &Block, before: &Block) -> u64;
 
     fn is_well_spelled(self, findings: Self::Findings) -> bool;

@@ -17,7 +17,7 @@ use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
 use super::survey::Survey;
 
 /// Replaces `odd` with the parity of each number of `text`, up to the first word that is not a
-/// positive number. Gives that word's place.
+/// positive number. Returns that word's place.
 pub fn scan_parities(kernel: Kernel, text: &[u8], odd: &mut Bits) -> Option<usize> {
     scan::<false>(kernel, text, odd)
 }

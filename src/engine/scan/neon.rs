@@ -74,7 +74,7 @@ impl Lanes for Neon {
 
     #[inline(always)]
     fn no_findings(self) -> uint8x16_t {
-        // Every strip starts here.
+        // Every strip starts with this call.
         debug_assert!(Self::detect().is_some(), "only `detect` may make the proof");
         cast([u8::MAX; 16])
     }

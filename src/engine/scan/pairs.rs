@@ -24,8 +24,9 @@ pub struct Closeness {
     pub relative: f64,
 }
 
-/// Goes on for `most` pairs, or to a long word, or to near either end. `passes` is asked about each pair
-/// that is not plainly equal or close, and a no stops before it. Gives the pairs, and their length in each text.
+/// Compares up to `most` pairs of words, and stops early at a long word or near the end of either text. A pair that is
+/// not obviously equal or close is passed to `passes`, and the comparison stops before the first that it rejects.
+/// Returns the number of pairs, and their length in each text.
 pub fn pass_pairs(
     kernel: Kernel,
     texts: [&[u8]; 2],
@@ -79,7 +80,7 @@ fn point<L: Lanes>(lanes: L, text: &[u8; WINDOW], len: usize) -> Option<usize> {
     (point > sign as usize && (point == len || next == len && text[point % WINDOW] == b'.')).then_some(point)
 }
 
-/// False also where it cannot tell.
+/// Returns true only if the two decimals are certainly within the tolerance.
 #[inline(always)]
 fn are_close<L: Lanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2], closeness: &Closeness) -> bool {
     let (Some(place @ ..16), Some(other)) = (point(lanes, a, lens[0]), point(lanes, b, lens[1])) else { return false };

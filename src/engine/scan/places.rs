@@ -24,7 +24,7 @@ impl Places {
     /// Lists the bits of `ends`, a little-endian mask for each block, in which no two are adjacent.
     #[inline(always)]
     pub fn list(&mut self, strip: &Strip, ends: &[[u8; 8]]) {
-        // The previous strip tells which way suits this one.
+        // Choose the method by the density of the previous strip.
         match self.densest {
             ..=4 => self.list_sparse::<4>(strip, ends),
             5..=6 => self.list_sparse::<6>(strip, ends),

@@ -33,7 +33,7 @@ impl Separators {
     }
 }
 
-/// Copies `text` to `lines`, with one line feed for each run of separators after a word. Gives the
+/// Copies `text` to `lines`, with one line feed for each run of separators after a word. Returns the
 /// length of that. A word is taken to come just before `text`.
 pub fn one_word_a_line(kernel: Kernel, separators: Separators, text: &[u8], lines: &mut [u8]) -> usize {
     if let Some(len) = kernel.run(Squeeze { separators, text, lines }) {
@@ -52,7 +52,7 @@ pub fn one_word_a_line(kernel: Kernel, separators: Separators, text: &[u8], line
     len
 }
 
-/// Gives up where a separator may have several bytes.
+/// The vector version of `one_word_a_line`. It gives up where a separator may have several bytes.
 struct Squeeze<'a> {
     separators: Separators,
     text: &'a [u8],

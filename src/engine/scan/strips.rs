@@ -36,7 +36,7 @@ impl Strip<'_> {
     }
 }
 
-/// What a scan makes of numbers.
+/// Receives the numbers that a scan finds.
 pub trait Collector {
     /// Takes all the numbers that end in `strip`, or returns false and takes none.
     fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool;
@@ -45,7 +45,7 @@ pub trait Collector {
     fn word(&mut self, value: u64, text: &[u8], word: Range<usize>) -> bool;
 }
 
-/// Scans `text`. Gives the place of the word that stopped it, if one did.
+/// Scans `text`. Returns the place of the word that stopped it, if one did.
 pub struct Scan<'a, C> {
     pub text: &'a [u8],
     pub collector: &'a mut C,
@@ -98,7 +98,7 @@ fn cut_off<L: Lanes>(lanes: L, bytes: &[u8; BEHIND + STRIP]) -> usize {
     digits + usize::from(matches!(bytes[bytes.len() - 1 - digits], b'+' | b'-'))
 }
 
-/// Scans a strip's worth of words. Gives the place after the last one's separator.
+/// Scans a strip's worth of words. Returns the place after the last one's separator.
 #[inline(never)]
 fn word_by_word(text: &[u8], from: usize, collector: &mut impl Collector) -> Result<usize, usize> {
     let mut at = from;

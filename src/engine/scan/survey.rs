@@ -20,7 +20,7 @@ pub struct Survey {
     pub ends: [u64; BLOCKS],
     /// Only with loose spelling.
     zeros: [u64; BLOCKS],
-    /// It turns loose at the first `+` or leading zero, since more are likely to follow.
+    /// This switches to `Spelling::Loose` at the first `+` or leading zero, since more are likely to follow.
     spelling: Spelling,
     allows_zero: bool,
 }
@@ -30,7 +30,7 @@ impl Survey {
         Self { digits: [0; 1 + BLOCKS], ends: [0; BLOCKS], zeros: [0; BLOCKS], spelling, allows_zero }
     }
 
-    /// Says whether `strip` is well spelled. `each` gets every block's index, the block, and the block
+    /// Returns whether `strip` is well spelled. `each` gets every block's index, the block, and the block
     /// one byte earlier, perhaps twice.
     #[inline(always)]
     pub fn take<L: Lanes>(&mut self, lanes: L, strip: &Strip, mut each: impl FnMut(usize, &Block, &Block)) -> bool {
@@ -114,7 +114,7 @@ impl Survey {
             let doubled = (0..LENGTH.ilog2()).fold(mask, |runs, step| runs & runs >> (1 << step));
             doubled & doubled >> (LENGTH - (1 << LENGTH.ilog2()))
         };
-        // Where long numbers are common, the first block tells.
+        // Where long numbers are common, the first block already has one.
         if runs(self.digits[1]) != 0 {
             return true;
         }

@@ -29,7 +29,7 @@ impl Numbers {
     pub(super) fn clear(&mut self, len: usize) {
         self.len = 0;
         if self.store.is_empty() {
-            // Growing by steps would touch twice the pages.
+            // Reserve it all at once, because growing in steps would touch twice as many pages.
             self.store.reserve(len / 8 + 2 * ROOM);
         }
     }
@@ -73,7 +73,7 @@ impl Deref for Numbers {
 }
 
 /// Replaces `numbers` with those of `text`, up to the first word that is not a number of at
-/// least `least`, which is 0 or 1. Gives that word's place.
+/// least `least`, which is 0 or 1. Returns that word's place.
 pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
     numbers.clear(text.len());
     let collector =
@@ -166,7 +166,7 @@ fn add_top_digits<L: Lanes>(lanes: L, strip: &Strip, places: &Places, out: &mut 
     let mut fits = true;
     for (&top, number) in tops[..places.count()].iter().zip(out) {
         *number = u64::from(top).wrapping_mul(UNIT).wrapping_add(*number);
-        // Only a sum that wrapped round is small though its top is large.
+        // If the top digits are large and the sum is small, the addition has overflowed.
         fits &= (u64::from(top) <= u64::MAX / UNIT) & ((top < 1000) | (*number >= 1 << 63));
     }
     fits

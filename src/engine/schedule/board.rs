@@ -1,16 +1,16 @@
 //! The state that workers share, and the choice of the next step. Nothing here waits or takes long.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
-use super::lane::{Intake, Lane, Ticket};
+use super::lane::{Intake, Lane, Ticket, Tickets};
 use super::{Capacity, Joined, Stages};
 use crate::engine::error::Error;
 use crate::engine::output::Answers;
 
-/// What a worker is to do, with all that it needs.
+/// A step for a worker to perform, with all the data that it needs.
 pub enum Step<S: Stages> {
     Open(usize),
     Read(Ticket<S>),
@@ -21,7 +21,7 @@ pub enum Step<S: Stages> {
     Close(Option<Arc<S::Source>>, Result<(), Error>, Duration),
 }
 
-/// What came of a [`Step`].
+/// The result of a [`Step`].
 pub enum Done<S: Stages> {
     Opened(usize, Result<(S::Source, Option<usize>), Error>),
     Read { ticket: Ticket<S>, more: bool },
@@ -38,7 +38,7 @@ enum Opening {
     Take(usize),
     Scan,
     Join(usize),
-    Finish((usize, usize)),
+    Finish(usize),
     Write,
     Close,
 }
@@ -50,12 +50,11 @@ pub struct Board<S: Stages> {
     closed: usize,
     total: usize,
     to_scan: VecDeque<Ticket<S>>,
-    /// By lane and index, so the oldest is first.
-    to_finish: BTreeMap<(usize, usize), Ticket<S>>,
+    to_finish: Tickets<S>,
     /// The most chunks between `read` and `finish`.
     slots: usize,
     slots_in_use: usize,
-    /// The last to come back is the first to go out, while it is still in a cache.
+    /// A stack, so that the most recently used slot is reused while it is still in a cache.
     spare_slots: Vec<Box<S::Slot>>,
     spare_answers: Vec<Answers>,
     pub stopped: bool,
@@ -70,7 +69,7 @@ impl<S: Stages> Board<S> {
             closed: 0,
             total: lanes,
             to_scan: VecDeque::new(),
-            to_finish: BTreeMap::new(),
+            to_finish: VecDeque::new(),
             slots: 0,
             slots_in_use: 0,
             spare_slots: Vec::new(),
@@ -80,7 +79,7 @@ impl<S: Stages> Board<S> {
         }
     }
 
-    /// Slots follow the workers that have come, so that threads with no core cost no memory.
+    /// Sets the number of slots by the workers that have really started, so that threads without a core cost no memory.
     pub fn make_room_for(&mut self, workers: usize) {
         self.slots = workers * self.capacity.slots_a_worker;
     }
@@ -124,12 +123,12 @@ impl<S: Stages> Board<S> {
         {
             return new_work;
         }
-        let ready = self.to_finish.iter().find(|(_, ticket)| !ticket.is_pending || stages.is_ready(&ticket.slot));
-        ready.map(|(&key, _)| Opening::Finish(key)).or((!self.to_scan.is_empty()).then_some(Opening::Scan)).or(new_work)
+        let ready = self.to_finish.iter().position(|ticket| !ticket.is_pending || stages.is_ready(&ticket.slot));
+        ready.map(Opening::Finish).or((!self.to_scan.is_empty()).then_some(Opening::Scan)).or(new_work)
     }
 
-    /// A new chunk or lane, if memory allows. The first lane is never held back for a later one's
-    /// sake, because what that one holds may be freed only after the first is closed.
+    /// Picks a new chunk or lane, if memory allows. Later lanes never hold back the first one, because their memory may
+    /// be freed only after the first is closed.
     fn new_work(&self) -> Option<Opening> {
         let Capacity { lanes, backlog, giants, .. } = self.capacity;
         let backlog_fits = self.lanes.iter().map(|lane| lane.backlog).sum::<usize>() <= backlog;
@@ -152,9 +151,9 @@ impl<S: Stages> Board<S> {
             }
             Opening::Take(place) => self.take_chunk(place, stages),
             Opening::Scan => Step::Scan(self.to_scan.pop_front().expect(THERE)),
-            Opening::Join(place) => Step::Join(self.lanes[place].scanned.pop_first().expect(THERE).1),
-            Opening::Finish(key) => {
-                Step::Finish(self.to_finish.remove(&key).expect(THERE), self.spare_answers.pop().unwrap_or_default())
+            Opening::Join(place) => Step::Join(self.lanes[place].scanned.pop_front().expect(THERE)),
+            Opening::Finish(place) => {
+                Step::Finish(self.to_finish.remove(place).expect(THERE), self.spare_answers.pop().unwrap_or_default())
             }
             Opening::Write => {
                 let first = &mut self.lanes[0];
@@ -217,7 +216,10 @@ impl<S: Stages> Board<S> {
                 lane.intake = if more { Intake::Stream } else { Intake::Ended };
                 self.to_scan.push_back(ticket);
             }
-            Done::Scanned(ticket) => drop(self.lane(ticket.lane).scanned.insert(ticket.index, ticket)),
+            Done::Scanned(ticket) => {
+                let lane = self.lane(ticket.lane);
+                ticket.insert_into(&mut lane.scanned);
+            }
             Done::Joined(ticket, Joined { is_last, begins_giant, ends_giant }) => {
                 let lane = self.lane(ticket.lane);
                 lane.joined += 1;
@@ -226,10 +228,10 @@ impl<S: Stages> Board<S> {
                 if is_last {
                     self.cut_off(ticket.lane, ticket.index + 1);
                 }
-                self.to_finish.insert((ticket.lane, ticket.index), Ticket { ends_giant, ..ticket });
+                Ticket { ends_giant, ..ticket }.insert_into(&mut self.to_finish);
             }
             Done::Finished(ticket, answers, Poll::Pending) => {
-                self.to_finish.insert((ticket.lane, ticket.index), Ticket { is_pending: true, ..ticket });
+                Ticket { is_pending: true, ..ticket }.insert_into(&mut self.to_finish);
                 self.keep(answers);
             }
             Done::Finished(ticket, answers, Poll::Ready(outcome)) => {
@@ -274,15 +276,17 @@ impl<S: Stages> Board<S> {
         }
     }
 
-    /// Drops a lane's chunks from `first` on. Their slots go too, with whatever they were left in.
+    /// Drops a lane's chunks from `first` on. Their slots are dropped too, because they may hold half-finished work.
     fn cut_off(&mut self, number: usize, first: usize) {
         let lane = &mut self.lanes[number - self.closed];
         (lane.cut_off, lane.intake) = (first, Intake::Ended);
         let stays = |ticket: &Ticket<S>| ticket.lane != number || ticket.index < first;
-        let waiting = self.to_scan.len() + self.to_finish.len();
-        self.to_scan.retain(stays);
-        self.to_finish.retain(|_, ticket| stays(ticket));
-        let tickets = waiting - self.to_scan.len() - self.to_finish.len() + lane.scanned.split_off(&first).len();
+        let mut tickets = 0;
+        for waiting in [&mut self.to_scan, &mut self.to_finish, &mut lane.scanned] {
+            tickets += waiting.len();
+            waiting.retain(stays);
+            tickets -= waiting.len();
+        }
         let finished = lane.finished.split_off(&first);
         self.slots_in_use -= tickets;
         lane.under_way -= tickets + finished.len();

@@ -1,13 +1,13 @@
-//! How far one input has got.
+//! The progress of one input.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::Stages;
 use crate::engine::error::Error;
 use crate::engine::output::Answers;
 
-/// A chunk on its way, in a worker's hands or on the board.
+/// A chunk in progress. It is held by a worker or by the board.
 pub struct Ticket<S: Stages> {
     pub lane: usize,
     pub index: usize,
@@ -18,26 +18,36 @@ pub struct Ticket<S: Stages> {
     pub is_pending: bool,
 }
 
+/// Sorted by lane and index. They are few and come nearly in order, so a tree would only add to the compile time.
+pub type Tickets<S> = VecDeque<Ticket<S>>;
+
+impl<S: Stages> Ticket<S> {
+    pub fn insert_into(self, tickets: &mut Tickets<S>) {
+        let place = tickets.partition_point(|other| (other.lane, other.index) < (self.lane, self.index));
+        tickets.insert(place, self);
+    }
+}
+
 /// Where a lane's next chunk comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Intake {
-    /// Any worker may take one, until there were so many.
+    /// Any worker may take the next chunk, up to this many in all.
     Counted(usize),
-    /// It must be read.
+    /// The next chunk must be read from a stream first.
     Stream,
     /// A worker is opening, reading or closing the input.
     Busy,
-    /// There is none.
+    /// No chunks are left.
     Ended,
 }
 
-/// A chunk that is being joined or written is in neither map, and its count has not moved on yet.
+/// A chunk that is being joined or written is in neither `scanned` nor `finished`, and its count has not moved on yet.
 /// That keeps every other worker out of the same step.
 pub struct Lane<S: Stages> {
     pub source: Option<Arc<S::Source>>,
     pub intake: Intake,
     pub taken: usize,
-    pub scanned: BTreeMap<usize, Ticket<S>>,
+    pub scanned: Tickets<S>,
     pub joined: usize,
     pub finished: BTreeMap<usize, (Answers, Result<(), Error>)>,
     pub written: usize,
@@ -59,7 +69,7 @@ impl<S: Stages> Lane<S> {
             source: None,
             intake: Intake::Busy,
             taken: 0,
-            scanned: BTreeMap::new(),
+            scanned: VecDeque::new(),
             joined: 0,
             finished: BTreeMap::new(),
             written: 0,
@@ -77,7 +87,7 @@ impl<S: Stages> Lane<S> {
     }
 
     pub fn can_join(&self) -> bool {
-        self.scanned.contains_key(&self.joined)
+        self.scanned.front().is_some_and(|ticket| ticket.index == self.joined)
     }
 
     pub fn can_write(&self) -> bool {

@@ -9,11 +9,12 @@ use super::{Capacity, Stages};
 use crate::host::Pool;
 use crate::host::threads::Spawner;
 
-/// Takes so many `lanes` through `stages`.
+/// Takes each of the `lanes` inputs through `stages`.
 pub fn run<S: Stages>(stages: &S, lanes: usize, pool: &Pool) {
     let crew = Mutex::new(Crew::new(lanes, Capacity::of(pool.threads(), pool.cores())));
-    // The calling thread works while there is one step at a time, so a small input starts no thread.
-    // Then it hands over, since it could not help with the pool's other jobs.
+    // The calling thread works alone while there is only one step at a time, so a small input starts no thread. After
+    // that it hands its work to the pool, because it is not a pool thread and could not help with the pool's other
+    // jobs.
     let mut worker = Worker::arrive(stages, &crew);
     let Some(step) = worker.work_until_call(None) else { return };
     let mut handed = Some((worker, step));
@@ -33,14 +34,14 @@ fn call<'a, S: Stages>(stages: &'a S, crew: &'a Mutex<Crew<S>>, spawner: Spawner
     });
 }
 
-/// The board, and who works on it.
+/// The board, and the counts of its workers.
 pub(super) struct Crew<S: Stages> {
     board: Board<S>,
     capacity: Capacity,
-    /// Workers that are here, and those that were called and have yet to arrive.
+    /// The workers that are running, and those that were requested and have not started yet.
     present: usize,
     called: usize,
-    /// What workers left behind, and how many there have been at once.
+    /// The scratch memory of workers that have left, and the most workers there have been at once.
     scratches: Vec<S::Scratch>,
     peak: usize,
 }
@@ -52,15 +53,15 @@ impl<S: Stages> Crew<S> {
         Self { board, capacity, present: 0, called: 1, scratches: Vec::new(), peak: 0 }
     }
 
-    /// A worker that was called will not come. No step is lost by that, because whoever made it
-    /// possible looks at the board again before leaving.
+    /// Records that a requested worker will not start. No step is lost, because the worker that made the step possible
+    /// checks the board again before it leaves.
     pub fn decline(&mut self) {
         self.called -= 1;
     }
 
-    /// The crew grows by half at a time. It doesn't while chunks pile up behind a late scan: that
-    /// worker has probably lost its core, and another would make it worse. A late finish may only be
-    /// a large case, so it counts once there are as many workers as the machine shows cores.
+    /// Whether to request another worker. Their number grows by at most half at a time. It doesn't grow while chunks
+    /// pile up behind a late scan: that worker has probably lost its core, and another worker would make this worse. A
+    /// late finish may only mean a large case, so it counts only once there are as many workers as cores.
     fn wants_another(&self, stages: &S) -> bool {
         let size = self.present + self.called;
         let half = self.present.div_ceil(2);
@@ -114,8 +115,8 @@ impl<'a, S: Stages, L: CrewLock<S>> Worker<'a, S, L> {
         }
     }
 
-    /// Does `step` and more, until it has one in hand and another worker is to be called. `None`
-    /// if it has left instead.
+    /// Performs `step` and further steps, until another worker is needed. Returns the step that it then holds, or
+    /// `None` if it ran out of steps and left.
     fn work_until_call(&mut self, mut step: Option<Step<S>>) -> Option<Step<S>> {
         loop {
             let done = step.map(|step| perform(self.stages, step, self.scratch.as_mut().expect("it has not left")));

@@ -21,9 +21,9 @@ use super::schedule::Joined;
 use super::{Engine, Stats};
 use crate::host::threads::timed_serial;
 
-/// What a run of small cases may take on two threads.
+/// The memory that a run of small cases needs on two threads.
 const WORKING_MEMORY: u64 = 128 << 20;
-/// What a giant takes for each thread, however few its piles.
+/// The memory that a giant case needs for each thread, however few piles it has.
 const GIANT_BYTES_A_THREAD: u64 = 3 << 20;
 
 pub struct Solving<'a, P> {

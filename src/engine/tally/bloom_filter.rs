@@ -109,7 +109,7 @@ fn probe_block(kernel: Kernel, block: &[u64], (seed, bits): (u64, u32), probes: 
     }
 }
 
-/// Sets each pattern in its word of `seen`, and marks the tags of those that were set already. Gives their number.
+/// Sets each pattern in its word of `seen`, and marks the tags of those that were set already. Returns their number.
 #[inline(always)]
 fn mark_suspects(block: &[u64], probes: &[Probes], tags: &[[u16; 8]], seen: &mut [u32], marks: &mut TagMarks) -> usize {
     let mut suspects = 0;
@@ -152,7 +152,8 @@ fn collect_marked<'a>(pieces: &[&[u64]], mut tags: &[u16], marks: &TagMarks, can
         for (block, tags) in piece.chunks(8 * 64).zip(tags.chunks(8 * 64)) {
             let (eights, rest) = block.as_chunks::<8>();
             let (eights_of_tags, rest_of_tags) = tags[..block.len()].as_chunks::<8>();
-            // A bit for each eight that hold a marked pile. With a list, the look-ups would wait for its stores.
+            // One bit for each group of eight piles that holds a marked pile. With a list instead, the look-ups would
+            // wait for its stores.
             let mut groups = 0u64;
             for tags in eights_of_tags {
                 keep_loop_scalar();

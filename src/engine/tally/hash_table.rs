@@ -42,7 +42,7 @@ struct Round {
 }
 
 impl HashTable {
-    /// Adds what `piles` hold to `repeats`, which must have no size in common with them. Gives how many piles
+    /// Adds what `piles` hold to `repeats`, which must have no size in common with them. Returns how many piles
     /// repeat another.
     #[inline(never)]
     pub fn count(&mut self, kernel: Kernel, piles: &[u64], random: &mut SplitMix64, repeats: &mut Repeats) -> usize {
@@ -68,7 +68,7 @@ impl HashTable {
     }
 }
 
-/// What became of a round's piles, other than owners.
+/// The counts of a round's piles that did not own their slot.
 struct RoundOutcome {
     repeated: usize,
     left: usize,

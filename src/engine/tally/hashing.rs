@@ -63,7 +63,8 @@ fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a
     partitions.resize(partitions.len().max(1 << bits), Vec::new());
     for (index, partition) in partitions.iter_mut().enumerate() {
         partition.clear();
-        // A common size lands in another partition each time, so each gives its excess memory back.
+        // A common size lands in a different partition each time, so every partition frees its excess memory. Otherwise
+        // all of them would grow large.
         partition.shrink_to(if index == 0 { PARTITION_FROM } else { PARTITION_FROM / 2 });
     }
     let partitions = &mut partitions[..1 << bits];

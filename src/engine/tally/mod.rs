@@ -49,7 +49,7 @@ impl Tally {
             sieve.drain(kernel, repeats);
             return repeats;
         }
-        // Sieving stops once a sieve catches little, or it would take quadratic time.
+        // Stop once a sieve catches few piles. Otherwise sieving would take quadratic time.
         let mut catching = true;
         while len > 0 {
             let left = if sifted { &[&current[..len]] } else { pieces };

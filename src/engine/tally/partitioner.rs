@@ -39,7 +39,7 @@ pub struct SpareTables {
 #[derive(Debug)]
 pub struct Partitioner {
     piles: u64,
-    /// Chosen once, so that all workers send a size the same way.
+    /// The windows are chosen once, so that all workers send a given size to the same sieve or partition.
     windows: OnceLock<Vec<Window>>,
     /// Piles that came before the windows were chosen.
     early: Mutex<Vec<u64>>,
@@ -187,7 +187,7 @@ impl Partitioner {
             lock(&self.spare.tallies).push(tally);
             summary
         }));
-        // Giving the pages back takes long enough to be shared too.
+        // Freeing the pages is slow enough to be worth doing in parallel too.
         pool.map(stores.iter_mut(), |store| store.bundles.slabs.truncate(1));
         // One store is kept for each worker, however many giants were under way.
         let mut spare = lock(&self.spare.stores);

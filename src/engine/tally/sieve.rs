@@ -48,7 +48,7 @@ impl Sieve {
         room(&mut self.counters, if self.has_ways { WAYS * WAY + (1 << 16) } else { sizes.next_multiple_of(8) });
     }
 
-    /// Counts the piles within the window. The others go to `outside`. Gives their number.
+    /// Counts the piles within the window. The others go to `outside`. Returns their number.
     #[inline(always)]
     pub fn sift(&mut self, kernel: Kernel, piles: &[u64], outside: &mut [u64]) -> usize {
         // Where one block lies within the window, the next is likely to.
@@ -126,7 +126,7 @@ impl Sieve {
     }
 }
 
-/// Gives how many of `block`'s piles are in the window, and with `LIST`, puts them in `list`. The others go to `outside`.
+/// Returns how many of `block`'s piles are in the window, and with `LIST`, puts them in `list`. The others go to `outside`.
 #[inline(always)]
 fn split<const LIST: bool>(
     kernel: Kernel,

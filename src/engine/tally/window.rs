@@ -70,7 +70,7 @@ impl Window {
     }
 }
 
-/// Looks for windows, with less effort where a case is too short to repay it.
+/// Searches for windows. Short cases reuse an earlier result, since a new search would cost more than it saves.
 #[derive(Debug, Default)]
 pub struct WindowSearch {
     /// Neighbouring cases tend to be alike, so what one sample found also serves the next short ones.
@@ -93,7 +93,7 @@ impl WindowSearch {
         if len < self.serves.min(SHORT) && self.found.is_none_or(still_suits) {
             self.serves -= len;
         } else if len < self.serves.min(SHORT) && self.found.is_some_and(|window| window.len == 1 && window.first > 1) {
-            // Where each case has common sizes of its own, the first pile is likely to have one.
+            // If the common sizes differ from case to case, the first pile probably has one of them.
             self.serves -= len;
             self.found = pieces[0].first().map(|&first| Window { first, len: 1 });
         } else {
@@ -142,7 +142,7 @@ impl PileSample {
         {
             return Some(Window::covering(least, most));
         }
-        // Small sizes are the likeliest to be common. Any other common size is likely to be the first.
+        // Small sizes are the most likely to be common. Failing that, try the size of the first pile.
         match self.window_near(least, len as u64) {
             None => self.window_near(self.0[0], len as u64),
             window => window,

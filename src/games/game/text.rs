@@ -22,7 +22,7 @@ pub fn input_text(layout: Layout, test: &[Vec<u64>]) -> Vec<u8> {
     text.text().to_vec()
 }
 
-/// Gives `each` the piles of the `wanted` cases. Gives `T`.
+/// Passes the piles of the `wanted` cases to `each`. Returns `T`.
 pub fn read_whole_cases(
     layout: Layout,
     input: Input<'_>,

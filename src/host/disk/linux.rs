@@ -23,7 +23,7 @@ pub fn advise_sequential(file: &File) {
     let _ = posix_fadvise(file, 0, 0, PosixFadviseAdvice::POSIX_FADV_SEQUENTIAL);
 }
 
-/// Gives the file its length, and its blocks if the file system can. Writes that lengthen a file take turns.
+/// Sets the file's length, and allocates its blocks if the file system can. Writes that lengthen a file take turns.
 pub fn preallocate(file: &File, len: u64) -> io::Result<()> {
     fallocate(file, FallocateFlags::empty(), 0, len as _).or_else(|_| file.set_len(len))
 }

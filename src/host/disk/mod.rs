@@ -1,4 +1,4 @@
-//! The ways to a disk that the standard library lacks.
+//! Methods of disk access that the standard library lacks.
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
@@ -61,9 +61,9 @@ pub struct Requests {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct BlockRequest {
     pub offset: u64,
-    /// What is asked for.
+    /// The number of bytes to request.
     pub len: usize,
-    /// The part of that which is in the range.
+    /// How many of those bytes are within the range.
     pub needed: usize,
 }
 

@@ -120,7 +120,7 @@ impl<W: Write> Write for Packer<W> {
         self.text.write(&bytes[..bytes.len().min(room)])
     }
 
-    /// Ends no member, since that would make the bytes depend on when it is called.
+    /// Does not end the current member, because the output would then depend on when `flush` is called.
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush()
     }

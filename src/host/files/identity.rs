@@ -33,7 +33,8 @@ impl Identity {
     }
 }
 
-/// Where `path` really is. A link is followed, so that what it points to is replaced and it is not.
+/// Resolves `path` to the file that it names. A symbolic link is followed, so that its target is replaced and the link
+/// stays.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     Ok(path.canonicalize().or_else(|_| std::path::absolute(path))?.components().collect())
 }

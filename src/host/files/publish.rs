@@ -19,16 +19,17 @@ enum Change {
     },
 }
 
-/// The changes so far. Dropped, it takes them back.
+/// The changes so far. Dropping the journal undoes them.
 #[derive(Default)]
 struct Journal(Vec<Change>);
 
-/// On failure, also gives the place in `files` of the one that failed.
+/// On failure, also returns the place in `files` of the one that failed.
 pub fn publish_files(files: &[StagedFile]) -> Result<(), (usize, io::Error)> {
     if files.is_empty() {
         return Ok(());
     }
-    // Otherwise a crash could give the name to a file whose text never reached the disk, and the old text is gone.
+    // Sync first. Otherwise a crash could leave the name on a file whose text never reached the disk, with the old text
+    // gone.
     for (place, file) in files.iter().enumerate().filter(|(_, file)| file.replaces) {
         file.draft.file.sync_all().map_err(|error| (place, error))?;
     }
@@ -65,7 +66,7 @@ pub fn publish_folder(folder: &StagedFolder) -> io::Result<()> {
 }
 
 impl Journal {
-    /// Gives the draft the target's name.
+    /// Renames the draft to the target.
     fn rename(&mut self, StagedFile { target, draft, .. }: &StagedFile, may_be_taken_back: bool) -> io::Result<()> {
         let rename = || match &draft.name {
             Some((path, _)) => fs::rename(path, target),
@@ -86,7 +87,7 @@ impl Journal {
         rename().map(|()| self.0.append(&mut step.0))
     }
 
-    /// Lets go of the old files, which cannot be taken back.
+    /// Deletes the old files. This step cannot be undone.
     fn commit(mut self) {
         for change in self.0.drain(..) {
             if let Change::SetAside { aside, .. } = change {

@@ -16,7 +16,7 @@ use crate::host::threads::Pool;
 
 const STDOUT: &str = "standard output";
 
-/// Nothing counts until [`Sink::commit`].
+/// A destination for a result. A file appears only after [`Sink::commit`].
 pub struct Sink {
     pub name: String,
     pub is_terminal: bool,
@@ -79,7 +79,7 @@ impl Sink {
         Ok(Self { name, is_terminal, encoder, staged })
     }
 
-    /// Whether what was written so far is out of reach until the commit.
+    /// Whether the text written so far stays invisible until the commit.
     pub fn is_staged(&self) -> bool {
         self.staged.is_some()
     }

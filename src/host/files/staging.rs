@@ -27,9 +27,9 @@ pub(super) fn cannot_replace(obstacle: &str, error: &io::Error) -> io::Error {
 }
 
 impl StagedFile {
-    /// Also gives the file to write to.
+    /// Also returns the file to write to.
     pub fn new(target: &Path) -> io::Result<(Self, File)> {
-        // A rename would get past the old file's write protection.
+        // Check the permission first, because a rename would bypass the old file's write protection.
         let old = match File::options().write(true).open(target) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             opened => Some(opened?),
@@ -119,7 +119,7 @@ pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Calls `create` with a hidden name in `folder` that is not taken, and gives that name too.
+/// Calls `create` with a hidden name in `folder` that is not taken, and returns that name too.
 pub(super) fn under_hidden_name<T>(folder: &Path, create: impl Fn(&Path) -> io::Result<T>) -> io::Result<(T, PathBuf)> {
     let made = tempfile::Builder::new().prefix(".stonemill-").disable_cleanup(true).make_in(folder, create)?;
     let (made, path) = made.into_parts();

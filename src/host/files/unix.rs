@@ -30,7 +30,7 @@ pub fn make_private(builder: &mut tempfile::Builder<'_, '_>) {
     builder.permissions(Permissions::from_mode(0o700));
 }
 
-/// Gives the owner back all rights to the folders in `path`, which a program may have taken away. Says whether it did.
+/// Restores the owner's rights to the folders in `path`, which a program may have taken away. Returns whether it did.
 pub fn unlock_folders(path: &Path) -> bool {
     let Some(metadata) = path.symlink_metadata().ok().filter(Metadata::is_dir) else { return false };
     let is_locked = metadata.mode() & 0o700 != 0o700;

@@ -7,7 +7,7 @@ use super::budget::{Budget, OutOfMemory};
 use super::pages::Pages;
 use crate::host::sync::lock;
 
-/// Its elements never change once they can be read. Only making more room needs it all to oneself.
+/// An array whose elements never change once they can be read. Only increasing its capacity needs exclusive access.
 #[derive(Debug, Default)]
 pub struct AppendOnly {
     /// Reached only through `start`, except to make room.

@@ -1,7 +1,7 @@
-//! Deciding whether a large array can be had, before it is touched.
+//! Deciding whether there is memory for a large array, before it is touched.
 //!
-//! Linux grants memory that it doesn't have, and kills the process later. So it is asked what is
-//! free, once for each piece of work, and the arrays of that work are counted against the answer.
+//! Linux overcommits: it grants memory that it doesn't have, and kills the process later. So the free memory is
+//! measured once for each piece of work, and that work's arrays are counted against it.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::huge_pages::HUGE_PAGE;
 use super::system;
 
-/// Left for all the small allocations, which cannot fail gently.
+/// Memory that is left for small allocations, since their failure ends the process.
 const HEADROOM: u64 = 32 << 20;
-/// One part in so many is left as well, for page tables and whatever else grows with the arrays.
+/// One part in this many is left as well, for page tables and whatever else grows with the arrays.
 const OVERHEAD: u64 = 64;
 
 /// The system cannot spare the memory.
@@ -23,7 +23,7 @@ pub struct OutOfMemory;
 pub struct Budget(OnceLock<AtomicU64>);
 
 impl Budget {
-    /// Counts `bytes` as spent, if there are so many. Small amounts come out of the headroom.
+    /// Deducts `bytes` from the budget, or fails if they exceed it. Small amounts come out of the headroom.
     pub fn take(&self, bytes: usize) -> Result<(), OutOfMemory> {
         if bytes < HUGE_PAGE {
             return Ok(());

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use procfs::process::{MountInfo, Process};
 
-/// The file that holds a group's limit, and the lines of `memory.stat` that count against it for
-/// good. Cached files count too, but they give way.
+/// The file that holds a group's limit, and the lines of `memory.stat` for memory that cannot be reclaimed. The page
+/// cache counts towards the limit too, but the kernel evicts it when needed.
 type Accounting = (&'static str, [&'static str; 2]);
 const V1: Accounting = ("memory.limit_in_bytes", ["total_rss", "total_shmem"]);
 const V2: Accounting = ("memory.max", ["anon", "shmem"]);

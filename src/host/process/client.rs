@@ -60,7 +60,8 @@ fn tail(mut stream: impl io::Read) -> String {
     tail.text()
 }
 
-/// It has closed its output, so it is almost surely ending. To block here would keep [`kill`] out.
+/// Waits for the command to end. It has closed its output, so that is almost certainly soon. This polls, because
+/// blocking with the lock held would keep [`kill`] from running.
 fn reap(child: &Reapable) -> io::Result<ExitStatus> {
     let mut pause = Duration::from_micros(200);
     loop {

@@ -61,6 +61,16 @@ impl Bounds {
         files: 1 << 30,
     };
     pub const COMPILER: Self = Self { kill_after: Duration::from_secs(120), ..Self::HELPER };
+
+    /// Whether a program must be ended for its time. `waited` is the part of `wall` that it spent waiting for a CPU.
+    pub fn is_late(&self, wall: Duration, waited: Duration, cpu: Duration) -> bool {
+        let own = wall - waited;
+        match self.clock {
+            Clock::Wall => own > self.kill_after,
+            // A program that sleeps uses no processor time, and must end all the same.
+            Clock::Cpu => cpu > self.kill_after || own > self.kill_after.saturating_mul(3) + Duration::from_secs(2),
+        }
+    }
 }
 
 /// One run of a program.

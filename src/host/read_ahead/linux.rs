@@ -16,7 +16,7 @@ pub fn advise_sequential(map: &Mmap) {
     let _ = SEQUENTIAL.map(|advice| map.advise(advice));
 }
 
-/// Whether the page at `offset` is not in the page cache. Linux doesn't tell of another user's file.
+/// Whether the page at `offset` is not in the page cache. Linux doesn't reveal that for another user's file.
 pub fn is_cold(file: &File, offset: u64) -> bool {
     let page = MmapOptions::new().offset(offset).len(1).map_raw_read_only(file);
     page.and_then(|page| cached_pages(&page)).is_ok_and(|cached| cached == [false])

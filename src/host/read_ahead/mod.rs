@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use super::memory::free_address_space;
 
-/// What is asked for at a time, and how many of those ahead.
+/// The size of one read-ahead request, and how many requests to stay ahead.
 const SPAN: u64 = 8 << 20;
 const SPANS_AHEAD: u64 = 4;
 

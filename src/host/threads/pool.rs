@@ -1,7 +1,7 @@
 //! A rayon pool whose threads start one by one, as there is work for them.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::io;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -41,7 +41,7 @@ struct PoolState {
 }
 
 impl Pool {
-    /// A pool of so many threads, or of one for each core. Under `ulimit -v` there may be fewer.
+    /// A pool of this many threads, or of one for each core. Under `ulimit -v` there may be fewer.
     pub(crate) fn new(threads: Option<NonZeroUsize>) -> Self {
         let wanted = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let free = free_address_space().unwrap_or(usize::MAX as u64);
@@ -81,7 +81,7 @@ impl Pool {
             builder.build().expect("only starting a thread can fail, and that is put off")
         });
         while unstarted.len() > self.threads().saturating_sub(wanted) {
-            // Given to the thread only once it exists, so that a failure loses nothing.
+            // Send the builder only after the thread has started, so that it is not lost if starting fails.
             let (sender, receiver) = std::sync::mpsc::channel::<ThreadBuilder>();
             std::thread::Builder::new().spawn(move || receiver.recv().map(ThreadBuilder::run))?;
             let _ = sender.send(unstarted.pop().expect("one is left"));
@@ -101,7 +101,7 @@ impl Pool {
         CountedJob(self.clone())
     }
 
-    /// Leaves `job` to a thread that has nothing else to do. It may never run.
+    /// Queues `job` for a thread that has nothing else to do. It may never run.
     pub(super) fn offer(&self, job: impl FnOnce() + Send + 'static) {
         if let Some(rayon) = self.parallel() {
             let counted = self.count_job(self.cores());
@@ -131,7 +131,7 @@ impl Pool {
         each: impl FnMut(T) -> Result<(), E> + Send,
     ) -> Result<(), E> {
         let items = Mutex::new(items.enumerate());
-        let turns = Mutex::new((0, BTreeMap::new(), each));
+        let turns = Mutex::new((0, VecDeque::new(), each));
         let failure = Mutex::new(None);
         let next_item = || {
             let has_failed = lock(&failure).is_some();
@@ -142,9 +142,11 @@ impl Pool {
             while let Some((place, item)) = next_item() {
                 let result = work(&mut state, item)?;
                 let (turn, waiting, each) = &mut *lock(&turns);
-                waiting.insert(place, result);
-                while let Some(result) = waiting.remove(turn) {
+                waiting.resize_with(waiting.len().max(place - *turn + 1), || None);
+                waiting[place - *turn] = Some(result);
+                while let Some(result) = waiting.front_mut().and_then(Option::take) {
                     each(result)?;
+                    waiting.pop_front();
                     *turn += 1;
                 }
             }
@@ -188,7 +190,7 @@ impl Pool {
         results
     }
 
-    /// A buffer for work that is done ahead of need, if the pool has so many `bytes` left.
+    /// A buffer for work that is done ahead of need, if the pool has `bytes` left.
     pub(crate) fn reserve(&self, bytes: usize) -> Option<Reserved> {
         Reserved::out_of(&self.0.reservable, bytes)
     }

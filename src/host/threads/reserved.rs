@@ -15,7 +15,7 @@ pub struct Reserved {
 }
 
 impl Reserved {
-    /// Takes `bytes` out of `allowance`, if it has so many.
+    /// Takes `bytes` out of `allowance`, if there are enough.
     pub(super) fn out_of(allowance: &Arc<AtomicUsize>, bytes: usize) -> Option<Self> {
         let pages = anonymous_pages(bytes).ok()?;
         allowance.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes)).ok()?;

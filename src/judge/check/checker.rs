@@ -97,7 +97,7 @@ fn score(printed: &str) -> Option<f64> {
     first_line(printed).parse().ok().filter(|score| (0.0..=1.0).contains(score))
 }
 
-/// A score may have a message after it. It then needs a point, since "0 differences" is no score.
+/// A score may have a message after it. It then needs a point, since "0 differences" is not a score.
 fn starts_with_score(printed: &str) -> bool {
     let first_word = printed.split_whitespace().next().filter(|word| word.contains('.'));
     score(first_word.unwrap_or(printed)).is_some()

@@ -30,7 +30,7 @@ impl Comparison {
         Self { words, kernel: engine.kernel(), dialect, closeness, most_listed: 1, expected, found, differences }
     }
 
-    /// Keeps so many differences, and not only the first.
+    /// Keeps this many differences, and not only the first.
     pub fn listing(self, most: usize) -> Self {
         Self { most_listed: most.max(1), ..self }
     }

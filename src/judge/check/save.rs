@@ -32,7 +32,7 @@ impl SavedCase {
         [&self.input, &self.answer].map(|path| ("--save".to_owned(), Some(path.clone())))
     }
 
-    /// Saves the first wrong case of `input`, and gives its number. Output that only goes on too long has none.
+    /// Saves the first wrong case of `input`, and returns its number. Output that only goes on too long has none.
     pub fn write(
         &self,
         check: &Check<'_>,

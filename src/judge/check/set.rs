@@ -37,7 +37,7 @@ impl Check<'_> {
         }
     }
 
-    /// Gives `each` the results, in the order of the tests.
+    /// Passes the results to `each`, in the order of the tests.
     pub fn run_set(
         &self,
         engine: &Engine,

@@ -16,7 +16,7 @@ fn arrival(output: &str) -> Input<'static> {
     Input::file(file).unwrap()
 }
 
-/// Gives the right answers `at_once` at a time, as the engine's chunks would.
+/// Writes the right answers `at_once` at a time, as the engine's chunks would.
 fn compare(answers: &[&str], at_once: usize, output: &str, ignore_case: bool) -> Differences {
     let mut comparison =
         Comparison::new(arrival(output), Dialect { ignore_case, ..Dialect::SAVED }, &crate::Engine::new());

@@ -21,7 +21,7 @@ pub trait Lines {
 
     fn consume(&mut self, len: usize);
 
-    /// Adds the rest of the current word to `word`, and stops at its line feed. Says whether it has an end.
+    /// Adds the rest of the current word to `word`, and stops at its line feed. Returns whether it has an end.
     fn finish_word(&mut self, word: &mut Excerpt) -> bool {
         let limit = word.len + ENDLESS;
         while word.len < limit {

@@ -116,7 +116,11 @@ impl Gaps<'_> {
             self.add(ALL, folder, "the format has no such folder, so it is not read");
         }
         for validator in unknown {
-            self.add(&[Validating, Stressing], validator, "not run: it is no .ctd script, nor in a known language");
+            self.add(
+                &[Validating, Stressing],
+                validator,
+                "not run: it is neither a .ctd script nor in a known language",
+            );
         }
         let unread: [(&[Activity], &str, &str); 5] = [
             (&[Validating], "answer_validators", "answer validators are not run"),
@@ -181,7 +185,7 @@ impl Gaps<'_> {
                     self.add(
                         &[Validating, Stressing],
                         file,
-                        format!("{key} names {name}, which is no input validator"),
+                        format!("{key} names {name}, which is not an input validator"),
                     );
                 }
             }

@@ -54,7 +54,7 @@ impl Package {
         let open = |tests: Vec<Pattern>| Expectation { tests, permitted: ANY.into(), required: ANY.into() };
         let parse = |key: &str| {
             patterns(key).ok_or_else(|| {
-                unable!("{}: \"{}\" is no pattern", self.tree.title(SUBMISSION_SETTINGS), printable(key))
+                unable!("{}: \"{}\" is not a valid pattern", self.tree.title(SUBMISSION_SETTINGS), printable(key))
             })
         };
         let has_verdicts = |rules: &Value| rules.get("permitted").or(rules.get("required")).is_some();

@@ -50,7 +50,7 @@ impl PackageTree {
         }
         if ![METADATA, MANIFEST].iter().any(|file| tree.path(file).exists()) {
             let remedy = "tests go after PROBLEM, which is a game, a .ctd script, a package or `any`";
-            return Err(unable!("{} is no package, since it has no {METADATA}: {remedy}", tree.name));
+            return Err(unable!("{} is not a package, since it has no {METADATA}: {remedy}", tree.name));
         }
         Ok(tree)
     }

@@ -2,6 +2,8 @@
 
 mod limits;
 mod named_files;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::{Arc, RwLock};

@@ -110,7 +110,7 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
             }
             FileKind::Backup => omissions.skipped.push(Skipped::backup(file)),
             _ if selection.own.is_some() => {
-                let reason = "it looks like a test, but is no *.in file in data/sample or data/secret";
+                let reason = "it looks like a test, but is not a *.in file in data/sample or data/secret";
                 omissions.skipped.push(Skipped::gap(file, reason));
             }
             _ => {

@@ -12,7 +12,7 @@ use crate::engine::{Answers, SplitMix64};
 pub const LONGEST_ROUND: u64 = 1 << 12;
 /// The variables that a round may use. The first slot is always 0, and the last takes what is not used.
 pub const SLOTS: usize = 16;
-/// An estimate makes only so many rounds of an inner loop.
+/// An estimate makes only this many rounds of an inner loop.
 const SAMPLED_ROUNDS: i64 = 8;
 
 /// A slot's value plus a constant.

@@ -32,7 +32,7 @@ fn write_float(digits: &str, decimals: usize, notation: Notation, allowed: [u32;
 }
 
 impl<'a> Walker<'a> {
-    /// Writes what `read` asks for, and gives its value.
+    /// Writes what `read` asks for, and returns its value.
     pub(super) fn spell(&mut self, read: &ReadSite) -> Result<Datum, AttemptFailure> {
         let preset = read.target.as_ref().and_then(|target| self.spec.presets[target.name()?].as_ref());
         let first = self.bindings.value(&read.arguments[0])?;

@@ -53,7 +53,7 @@ impl Cells {
         }
     }
 
-    /// Gives the new cell's place.
+    /// Returns the new cell's place.
     #[inline]
     pub fn push(&mut self, value: Option<Datum>) -> usize {
         self.small.push(BOXED);

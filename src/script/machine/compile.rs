@@ -167,7 +167,7 @@ impl Compiler {
         }
     }
 
-    /// Evaluates a read's arguments. Also gives its target, if that takes another step.
+    /// Evaluates a read's arguments. Also returns its target, if that takes another step.
     fn site<'r>(&mut self, read: &'r ReadSite) -> (SiteCode, Option<&'r Expr>) {
         let target = read.target.as_ref().filter(|target| !self.is_unused(target));
         let site = SiteCode {

@@ -35,7 +35,7 @@ impl<'p> Feed<'p> {
         Self { machine: Interpreter::new(program), unfinished: None, enough: 0 }
     }
 
-    /// Takes a chunk that is all `integers`, as far as that is quick. Gives the byte that it got to.
+    /// Takes a chunk that is all `integers`, as far as that is quick. Returns the byte that it got to.
     ///
     /// With `shares`, some of the checking is left to those.
     pub fn take_scanned(&mut self, text: &[u8], integers: &Integers, shares: Option<&mut Vec<Share>>) -> usize {

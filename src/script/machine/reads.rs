@@ -49,7 +49,7 @@ impl<'p> Interpreter<'p> {
         }
     }
 
-    /// The quick way to take a float. Gives its length, or `None` at any doubt.
+    /// The quick way to take a float. Returns its length, or `None` at any doubt.
     #[inline(never)]
     pub(super) fn read_decimal(&mut self, id: u32, text: &[u8]) -> Option<usize> {
         let site = self.site(id);

@@ -89,7 +89,7 @@ impl Interpreter<'_> {
         self.registers.small[shortcut.index as usize] = self.small(shortcut.counter);
     }
 
-    /// Passes over the whole rounds that `values` hold from `start` on, but for the loop's last. Gives the new place.
+    /// Passes over the whole rounds that `values` hold from `start` on, but for the loop's last. Returns the new place.
     #[inline(never)]
     pub(super) fn share(&mut self, shortcut: &Shortcut, values: &[i64], address: usize, start: usize) -> usize {
         let Some(skim) = &shortcut.skim else { return start };
@@ -175,7 +175,7 @@ impl StencilCutter<'_, '_> {
 }
 
 impl Interpreter<'_> {
-    /// Takes cases from `start` on, while they fit. Gives the new place, and whether the next one is to be run here.
+    /// Takes cases from `start` on, while they fit. Returns the new place, and whether the next one is to be run here.
     #[inline(never)]
     pub(super) fn take_cases(
         &mut self,

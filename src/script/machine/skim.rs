@@ -156,7 +156,7 @@ impl Skim {
         Some(())
     }
 
-    /// Gives the place after the round that starts at `at`.
+    /// Returns the place after the round that starts at `at`.
     #[inline(always)]
     fn round(&self, slots: &mut Slots, values: &[i64], mut at: usize) -> Option<usize> {
         for &step in &self.steps {
@@ -181,7 +181,7 @@ impl Skim {
     }
 
     /// Passes up to `most` rounds from `at` on, while they are whole and `accepts` takes their slots and places.
-    /// Gives their count, their end and the slots after them.
+    /// Returns their count, their end and the slots after them.
     #[inline(always)]
     pub fn pass(
         &self,

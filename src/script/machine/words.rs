@@ -5,7 +5,7 @@ use super::interpreter::Interpreter;
 use crate::script::language::{ReadKind, Regex};
 
 impl Interpreter<'_> {
-    /// Takes a word of a length that was seen before. Gives its length, or `None` at any doubt.
+    /// Takes a word of a length that was seen before. Returns its length, or `None` at any doubt.
     #[inline(never)]
     pub(super) fn read_word(&mut self, id: u32, text: &[u8]) -> Option<usize> {
         let site = self.site(id);
@@ -60,7 +60,7 @@ struct WordList<'a> {
 }
 
 impl WordList<'_> {
-    /// Gives `each` the text from each word on, and the word's length. Returns how many words and bytes it took.
+    /// Calls `each` with the text from each word on, and the word's length. Returns how many words and bytes it took.
     #[inline(always)]
     fn take(&self, text: &[u8], mut each: impl FnMut(&[u8], usize)) -> (usize, usize) {
         let fits = |len: usize| (self.lengths[0]..=self.lengths[1]).contains(&(len as i64));

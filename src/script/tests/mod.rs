@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 mod examples;
+#[cfg(fuzzing)]
 pub mod fuzz;
 #[cfg(test)]
 mod model;

@@ -39,7 +39,7 @@ fn sightings(summary: &Summary, wanted: &Sightings) -> Sightings {
     all
 }
 
-/// Gives the verdict that all setups agree on.
+/// Returns the verdict that all setups agree on.
 fn compare(random: &mut SplitMix64, model: &[ModelCommand], text: &[u8]) -> Result<(), Refusal> {
     let (source, script) = compiled(model);
     let (plain, verdict) = PlainInterpreter::read(model, text);

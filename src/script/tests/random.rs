@@ -61,11 +61,12 @@ impl<'a> ScriptWriter<'a> {
         vec![ModelCommand::Integer([number(1), number(40)], Some(variable("t"))), ModelCommand::Newline, cases]
     }
 
-    /// Many cases of a few integers, whose counts and bounds depend on the first ones.
+    /// Cases of a few integers, whose counts and bounds depend on the first ones. There are enough of them for stencils
+    /// to be cut, and for rounds to be shared among threads.
     pub fn with_small_cases(random: &mut SplitMix64) -> Vec<ModelCommand> {
         use ModelCommand::{Integer, Loop, Newline, Set, Space};
         let read = |low: Formula, high: Formula, name: Identifier| Integer([low, high], Some(variable(name)));
-        let mut body = vec![read(number(random.pick(&[1, 2])), number(random.pick(&[3, 7, 15])), "n")];
+        let mut body = vec![read(number(random.pick(&[1, 2])), number(random.pick(&[3, 3, 7, 15, 90])), "n")];
         let mut highs = vec![number(3), number(i64::MAX), variable("n"), binary(variable("n"), '+', number(2))];
         highs.extend([variable("t"), variable("y")]);
         if random.up_to(2) == 1 {
@@ -73,9 +74,9 @@ impl<'a> ScriptWriter<'a> {
             highs.push(variable("m"));
         }
         body.extend([Newline, Set(variable("w"), binary(variable("w"), '+', variable("n")))]);
-        let (subject, limit) = random.pick(&[("w", 300), ("w", 9000), ("n", 99), ("y", 99)]);
+        let (subject, limit) = random.pick(&[("w", 1500), ("w", 90_000), ("n", 99), ("y", 99)]);
         let limit = binary(variable(random.pick(&["n", "w"])), '+', number(limit));
-        let limit = random.pick(&[&limit, &number(300), &number(9000)]).clone();
+        let limit = random.pick(&[&limit, &number(1500), &number(90_000)]).clone();
         body.extend((random.up_to(2) == 1).then_some(ModelCommand::Assert(Claim::Compare(
             variable(subject),
             "<=",
@@ -93,8 +94,12 @@ impl<'a> ScriptWriter<'a> {
                 _ => vec![Loop { index, rounds, separator: None, body: vec![first, Space, second, Newline] }],
             });
         }
-        let start =
-            [read(number(30), number(150), "t"), Newline, Set(variable("w"), number(0)), Set(variable("y"), number(5))];
+        let start = [
+            read(number(200), number(700), "t"),
+            Newline,
+            Set(variable("w"), number(0)),
+            Set(variable("y"), number(5)),
+        ];
         let cases = Loop { index: None, rounds: ModelRounds::Count(variable("t")), separator: None, body };
         [&start[..], &[cases, Integer([variable("w"), variable("w")], None), Newline]].concat()
     }
@@ -292,7 +297,7 @@ impl<'a> ScriptWriter<'a> {
     /// A count, and the loop that it counts.
     fn counted(&mut self) -> Vec<ModelCommand> {
         let name = ["n", "m", "p", "q"][self.depth];
-        let most = [[9, 60, 300], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth];
+        let most = [[9, 300, 1500], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth];
         let bounds = [number(self.random.pick(&[0, 1, 1])), number(self.random.pick(&most))];
         let mut part = vec![ModelCommand::Integer(bounds, Some(variable(name))), ModelCommand::Newline];
         self.known.push(variable(name));

@@ -80,7 +80,7 @@ pub fn three_digits(number: f64) -> String {
 mod tests {
     use super::*;
 
-    /// The chance that the interval which leaves out so many runs on each side holds the true median.
+    /// The chance that the interval which leaves out this many runs on each side holds the true median.
     fn confidence(runs: usize, outside: usize) -> f64 {
         let ways = |below: usize| (0..below).map(|taken| (runs - taken) as f64 / (taken + 1) as f64).product::<f64>();
         1.0 - 2.0 * (0..=outside).map(ways).sum::<f64>() / 2f64.powi(runs as i32)

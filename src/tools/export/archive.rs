@@ -97,7 +97,7 @@ impl Container {
         }
     }
 
-    /// Gives the length of a zip.
+    /// Returns the length of a zip.
     fn publish(self) -> io::Result<u64> {
         match self {
             Self::Folder(staged) => publish_folder(&staged).map(|()| 0),

@@ -14,7 +14,7 @@ use crate::judge::package::TestFile;
 const LOAD_FILE: u64 = 32_000_000;
 /// Just under the 1000 MiB that problemtools refuses. A test is made in memory.
 const LARGEST_TEST: u64 = 1_000_000_000;
-/// A second is added to the time limit for so many bytes of the largest test.
+/// A second is added to the time limit for this many bytes of the largest test.
 const LOAD_BYTES_A_SECOND: u64 = 8_000_000;
 /// Beyond this, the list of tests is more than judges' tools handle.
 const MOST_LOAD_FILES: u64 = 9999;

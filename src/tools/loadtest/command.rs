@@ -71,7 +71,7 @@ fn result(ClientEnd { status, stdout, stderr }: ClientEnd) -> SubmissionResult {
             SubmissionResult::Undelivered(format!("the command failed ({status}){last_words}"))
         }
         Ok(_) if line.is_none() => SubmissionResult::Lost(format!("the command printed no verdict{last_words}")),
-        Ok(_) => SubmissionResult::Lost(format!("the command printed \"{}\", which is no verdict", quoted(said))),
+        Ok(_) => SubmissionResult::Lost(format!("the command printed \"{}\", which is not a verdict", quoted(said))),
     }
 }
 

@@ -17,7 +17,7 @@ use crate::judge::{Policy, RunLimits};
 
 /// How soon Ctrl-C is noticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
-/// A judge has stalled when every slot has timed out so many times, with no verdict between.
+/// A judge has stalled when every slot has timed out this many times, with no verdict between.
 const STALLS: usize = 3;
 const MOST_REMARKS: usize = 100;
 

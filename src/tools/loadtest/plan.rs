@@ -17,9 +17,9 @@ const TIMED_ONE_IN: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Pacing {
-    /// So many become due each second, whatever the judge does.
+    /// This many become due each second, whatever the judge does.
     Rate(f64),
-    /// The next is due as soon as fewer than so many wait.
+    /// The next is due as soon as fewer than this many wait.
     Concurrency(usize),
 }
 

@@ -156,7 +156,7 @@ impl LoadRecords {
         Percentiles::of(attempts.filter_map(|attempt| attempt.judgement()?.seconds))
     }
 
-    /// The most submissions that were due and had not ended, in each of so many equal `parts` of the run.
+    /// The most submissions that were due and had not ended, in each of this many equal `parts` of the run.
     pub fn queue(&self, parts: usize) -> Vec<usize> {
         let ends = self.attempts.iter().filter_map(|attempt| Some((attempt.end.as_ref()?.0.max(attempt.due), -1)));
         let mut changes = Vec::from_iter(self.attempts.iter().map(|attempt| (attempt.due, 1)).chain(ends));

@@ -50,7 +50,7 @@ struct Prepared {
 }
 
 impl SetRun<'_> {
-    /// Gives `each` the results, in the order of the tests. A solution that cannot be started ends it all.
+    /// Passes the results to `each`, in the order of the tests. A solution that cannot be started ends it all.
     pub fn run(&self, engine: &Engine, set: &TestSet, each: impl FnMut(TestRun) -> Outcome + Send) -> Outcome {
         engine.in_order(self.jobs.get(), set.tests.iter(), |engine, test| self.run_test(engine, set, test), each)
     }

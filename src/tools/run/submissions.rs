@@ -79,7 +79,7 @@ impl SubmissionsRun<'_> {
         Ok(slowest.map(|slowest| self.package.metadata.timing.limit_after(slowest)))
     }
 
-    /// Gives `each` a result for each submission, with code 0 if it is as filed. Gives the time limit, unless that
+    /// Calls `each` with a result for each submission, with code 0 if it is as filed. Returns the time limit, unless that
     /// is neither stated nor can be inferred.
     pub fn run(
         &self,

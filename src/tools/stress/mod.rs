@@ -27,7 +27,7 @@ use self::context::StressContext;
 use self::finding::Finding;
 pub use self::report::StressResult;
 use self::search::Search;
-pub use self::settings::Stress;
+pub use self::settings::{Budget, Stress};
 use self::sources::Sources;
 use crate::host::process::local_file_named;
 use crate::host::{Monitor, Outcome, lock};

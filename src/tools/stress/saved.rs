@@ -50,7 +50,7 @@ pub fn save(wanted: Option<&Path>, trial: &Trial, unshrunk: Option<&[u8]>) -> Ou
     Ok(Saved { input: input.unwrap_or_default(), expected, actual: actual.unwrap_or_default(), unshrunk })
 }
 
-/// Saves a test that the generator or the reference is at fault on. Gives its path, for a message.
+/// Saves a test that the generator or the reference is at fault on. Returns its path, for a message.
 pub fn save_for_jury(wanted: Option<&Path>, input: &[u8]) -> Outcome<String> {
     let [.., name] = NAMES;
     let path = folder(wanted)?.join(name);

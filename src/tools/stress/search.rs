@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::context::StressContext;
 use super::judge::{ProgramJudge, Trial, UNNAMED};
 use super::saved::save_for_jury;
+use super::settings::Budget;
 use super::sources::{Candidate, Sources, TestOrigin};
 use super::test_size::TestSize;
 use crate::host::{Failure, Monitor, Outcome, Pool, lock};
@@ -33,6 +34,8 @@ pub struct Search {
     /// The earliest test that failed.
     pub failed: Option<Found>,
 
+    /// The tests that were begun, whatever came of them.
+    started: u64,
     /// How many of `tests` are not a package's own.
     new_tests: u64,
     has_dropped: bool,
@@ -132,6 +135,7 @@ impl Search {
         let search = Mutex::new(Self::default());
         let candidates = std::iter::from_fn(|| {
             lock(&search).goes_on(context.stress.budget, start.elapsed()).then_some(())?;
+            lock(&search).started += 1;
             let candidate = lock(sources).next();
             if lock(sources).is_plan_done {
                 lock(&search).planned_until.get_or_insert(start.elapsed());
@@ -187,10 +191,14 @@ impl Search {
         gaps.map(|(_, gap)| format!("{gap} (--generator COMMAND can make some)")).collect()
     }
 
-    fn goes_on(&self, budget: Option<Duration>, elapsed: Duration) -> bool {
-        let usual = self.planned_until.map(|planned| USUAL_BUDGET.max(planned + LEAST_RANDOM));
+    fn goes_on(&self, budget: Option<Budget>, elapsed: Duration) -> bool {
+        let has_budget = match budget {
+            Some(Budget::Time(end)) => elapsed < end,
+            Some(Budget::Tests(most)) => self.started < most,
+            None => self.planned_until.is_none_or(|planned| elapsed < USUAL_BUDGET.max(planned + LEAST_RANDOM)),
+        };
         let must_go_on = self.tests == 0 && self.planned_until.is_none();
-        self.failed.is_none() && (must_go_on || budget.or(usual).is_none_or(|end| elapsed < end))
+        self.failed.is_none() && (must_go_on || has_budget)
     }
 
     fn record(&mut self, context: &StressContext<'_>, examined: Examined) {

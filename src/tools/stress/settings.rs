@@ -7,6 +7,14 @@ use std::time::Duration;
 use crate::judge::check::Check;
 use crate::judge::{Executable, Limits, Policy, Solution};
 
+/// When a search that finds nothing ends.
+#[derive(Debug, Clone, Copy)]
+pub enum Budget {
+    Time(Duration),
+    /// Tests that are refused or dropped count too, so that the search always ends.
+    Tests(u64),
+}
+
 #[derive(Debug)]
 pub struct Stress<'a> {
     /// The problem, and how outputs are compared.
@@ -20,7 +28,7 @@ pub struct Stress<'a> {
     pub reference: Option<Arc<Executable>>,
     pub generator: Option<Arc<Executable>>,
     pub seed: u64,
-    pub budget: Option<Duration>,
+    pub budget: Option<Budget>,
     pub shrink_budget: Option<Duration>,
     pub jobs: std::num::NonZeroUsize,
     pub save: Option<PathBuf>,

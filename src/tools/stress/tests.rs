@@ -366,6 +366,29 @@ fn growth_is_measured_on_a_busy_machine_too() {
     }
 }
 
+#[test]
+fn growth_that_is_steeper_than_linear_is_named() {
+    let list = script("INT(1, 10^5, n) NEWLINE REP(n) INT(1, 1) NEWLINE END");
+    let ankgame = open("ankgame");
+    for (problem, start, power, expected) in [
+        (&list, "", 1, None),
+        (&list, "", 2, Some("steep-growth")),
+        (&list, "", 3, Some("steep-growth")),
+        (&ankgame, "1\n", 2, Some("quadratic-counting")),
+    ] {
+        let separator = if start.is_empty() { "\n" } else { " " };
+        let input = format!("{start}20000\n{}\n", ["1"; 20_000].join(separator));
+        let judge = Pretend { problem: problem.clone(), guesses: false, solution: |_: &[u8]| vec![Verdict::Accepted] };
+        let judge = &mut Timed(judge, |bytes: f64| 0.001 + 20.0 * (bytes / 40_000.0).powi(power));
+        let slowness = slowness(judge, input.as_bytes(), Duration::from_secs(1)).unwrap();
+        let found = &Trial { verdict: Verdict::TimeLimit, ..judge.run(input.into()).unwrap().unwrap() };
+        let game = problem.solver().ok();
+        let origin = &NamedTest::default();
+        let evidence = Evidence { game, has_cases: false, slowness: slowness.as_ref(), origin, found, smallest: found };
+        assert_eq!(evidence.diagnose(judge).unwrap().map(|hint| hint.id), expected, "{slowness:?}");
+    }
+}
+
 /// A solution that takes one time on the values that are all 7, and another on any others.
 struct SlowOnSevens<J>(J, [f64; 2]);
 

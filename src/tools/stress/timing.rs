@@ -1,6 +1,6 @@
 //! Measuring why a test takes too long: because of its values, or because of its size.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::edit::{Outlined, Renumbering, within};
 use super::judge::{Judge, Trial};
@@ -14,7 +14,7 @@ const LONG: usize = 100;
 /// Less than this, beyond the time to start, is noise.
 const MEASURABLE: Duration = Duration::from_millis(4);
 const POINTS: usize = 3;
-/// The least number of times that the sizes are timed again, and how long to go on if they disagree.
+/// The least number of times that the sizes are timed again, and the processor time to spend on that if they disagree.
 const LEAST_ROUNDS: u32 = 2;
 const RETIMING: Duration = Duration::from_secs(1);
 const MOST_HALVINGS: u32 = 14;
@@ -103,14 +103,16 @@ fn growth(judge: &mut dyn Judge, test: &Outlined) -> Outcome<Option<Slowness>> {
         let is_clear =
             |points: &[(Vec<u8>, Duration)]| points.len() == POINTS && points.iter().all(|own| own.1 > noise);
         // Noise only adds time, so the least of several runs counts. Taking turns spreads it over all sizes.
-        let began = Instant::now();
+        let mut spent = Duration::ZERO;
         for round in 0.. {
             let is_settled = round >= LEAST_ROUNDS && power(&points, start).is_some();
-            if is_settled || !is_clear(&points) || round > 0 && began.elapsed() > RETIMING {
+            if is_settled || !is_clear(&points) || spent > RETIMING {
                 break;
             }
             for (text, time) in &mut points {
-                *time = time_if_ended(judge.run(text.clone())?).map_or(*time, |again| again.min(*time));
+                let again = time_if_ended(judge.run(text.clone())?).unwrap_or(*time);
+                spent += again;
+                *time = again.min(*time);
             }
         }
         if is_clear(&points) {

@@ -75,7 +75,7 @@ impl<'a> Validation<'a> {
         files.collect()
     }
 
-    /// Gives `each` the results, in the order of the tests.
+    /// Passes the results to `each`, in the order of the tests.
     pub fn run(
         &self,
         engine: &mut Engine,

@@ -14,16 +14,23 @@ fn every_method_has_its_figures_and_the_given_file_is_untouched() {
     let report = sandbox.run("bench io a.bin --block 64KiB --threads 2 --runs 3 --json").expect(0, &[]).json();
     let methods = json!(["mmap", "read", "direct", "uring", "pipe", "write", "write-sync", "write-direct"]);
     assert_eq!((column(&report, "method"), state()), (methods, before));
+    // A method may be refused only if the system is seen to refuse it, or to filter system calls.
+    let has_direct = sandbox.shell("dd if=a.bin of=/dev/null iflag=direct bs=4096").code == Some(0);
+    let has_uring =
+        sandbox.shell("grep -qx 0 /proc/sys/kernel/io_uring_disabled && grep -q 'Seccomp:.0' /proc/self/status").code
+            == Some(0);
     for row in report["rows"].as_array().unwrap() {
         let method = row["method"].as_str().unwrap();
         let figure = |name: &str| row[name].as_f64().unwrap();
         assert_eq!(json!([row["block"], row["threads"]]), json!([65536, 2]));
         if row["status"] == "refused" {
-            assert!(method == "uring" || method.ends_with("direct"), "{row}");
+            assert!(method == "uring" && !has_uring || method.ends_with("direct") && !has_direct, "{row}");
             continue;
         }
         let [p50, p99] = ["p50", "p99"].map(|name| row["latency_seconds"][name].as_f64().unwrap());
-        assert!(0.0 < p50 && p50 <= p99 && p99 <= 1.01 * figure("max_seconds") && figure("spread") >= 0.0, "{row}");
+        assert!(0.0 < p50 && p50 <= p99 && p99 <= 1.01 * figure("max_seconds"), "{row}");
+        let half_range = (figure("max_seconds") - figure("min_seconds")) / 2.0;
+        assert!(half_range > 0.0 && (figure("spread") - half_range / figure("median_seconds")).abs() < 1e-9, "{row}");
         assert!((figure("gb_per_second") * figure("median_seconds") * 1e9 - 330_011.0).abs() < 1.0, "{row}");
     }
     assert!(report["fastest"]["reading"]["method"].is_string() && report["fastest"]["writing"]["method"].is_string());
@@ -49,8 +56,7 @@ fn a_refused_method_is_reported_and_the_rest_go_on() {
         column(&sandbox.run(&format!("{command} --json")).expect(0, &[]).json(), "status"),
         json!(["refused", "ok"])
     );
-    let text =
-        sandbox.run(command).expect(0, &["REFUSED: uring 1MiB depth 4096: its buffers would take 4.3 GB"]).stdout;
+    let text = sandbox.run(command).expect(0, &["REFUSED: uring 1MiB depth 4096", "4.3 GB"]).stdout;
     assert!(text.lines().last().unwrap().starts_with("Fastest reading here: read 1MiB on 1 thread"), "{text}");
     let chart = sandbox.read("a.svg");
     assert!(["(REFUSED)", "buffered reading", "uncertainty"].iter().all(|shown| chart.contains(shown)));
@@ -94,7 +100,7 @@ fn what_cannot_be_measured_is_refused_at_once() {
         ("-", "regular file"),
         ("empty --svg empty", "also the input"),
         ("--block 2GiB", "1GiB at most"),
-        ("--baseline empty", "empty: this is no report"),
+        ("--baseline empty", "not a report"),
     ] {
         sandbox.run(&format!("bench io {options}")).expect(2, &[cause]);
     }

@@ -79,7 +79,7 @@ fn a_baseline_is_read_however_it_was_saved() {
             .run(&format!("{command} --baseline old.json"))
             .expect(0, &["1 of 1 row changed", "solve on 1 thread is faster"]);
     }
-    sandbox.run("bench io --baseline old.json").expect(2, &["a report of `bench puppygm`, and not of `bench io`"]);
+    sandbox.run("bench io --baseline old.json").expect(2, &["old.json", "bench puppygm"]);
     sandbox.run(&format!("{command} --baseline old.json --svg old.json")).expect(2, &["also the input"]);
 }
 

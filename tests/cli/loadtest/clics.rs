@@ -69,7 +69,7 @@ fn nothing_is_sent_that_would_wait_for_ever() {
         ("problems", json!([{ "id": "x" }, { "id": "y" }]), "name one of [x y] with --problem-id"),
         ("problems", json!([{ "id": "sum", "test_data_count": 0 }]), "has no tests"),
         ("languages", json!([{ "id": "cpp", "allow_judge": false }]), "does not judge it"),
-        ("contests", json!([{ "id": "a" }, { "id": "b" }]), "add /contests/ID to the URL, with one of [a b]"),
+        ("contests", json!([{ "id": "a" }, { "id": "b" }]), "one of [a b]"),
     ] {
         let server = spoiling(endpoint, 9, move || Reply::Json(200, reply.clone()));
         run(&server, "").expect(2, &[phrase]);
@@ -77,7 +77,7 @@ fn nothing_is_sent_that_would_wait_for_ever() {
     }
     run(&spoiling("state", 9, || Reply::Json(404, json!({}))), "--only accepted").expect(0, &["does not say whether"]);
     let server = spoiling("judgehosts", 9, move || Reply::Json(200, json!([host(true, 500.0), host(true, 5.0)])));
-    run(&server, "--only accepted --time-limit 1").expect(0, &["the server's time limit is 2.5 s, not 1 s"]);
+    run(&server, "--only accepted --time-limit 1").expect(0, &["2.5 s, not 1 s"]);
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn a_401_or_a_closed_port_is_a_judge_out_of_reach() {
     run(&spoiling("submissions", 9, refusal), "").expect(2, &["no submission reached the judge: HTTP 401"]);
     run(&spoiling("submissions", 99, refusal), "--concurrency 50 --submissions 50").expect(2, &["HTTP 401"]);
     let expiring = Server::start(move |request| if request.earlier > 0 { refusal() } else { Reply::Usual });
-    run(&expiring, "").expect(1, &["1 submission was lost: the judgements could not be read: HTTP 401"]);
+    run(&expiring, "").expect(1, &["could not be read: HTTP 401"]);
 
     // The port stays taken by one end of a connection, but nothing listens there.
     let taken = std::net::TcpStream::connect(expiring.url.split('/').nth(2).unwrap()).unwrap();
@@ -145,7 +145,7 @@ fn a_429_is_waited_out() {
 fn a_submission_that_may_have_arrived_is_never_sent_again() {
     for reply in ["HTTP/1.1 502 -\r\n\r\n", "HTTP/1.1 200 -\r\n\r\n<html>", ""] {
         let server = spoiling("submissions", 1, move || Reply::After(reply));
-        let report = run(&server, "").expect(1, &["it may have arrived, so it is not sent again"]).json();
+        let report = run(&server, "").expect(1, &["not sent again"]).json();
         assert_eq!((column(&report, "verdict"), server.requests("submissions").len()), ("LOST RE WA".into(), 3));
     }
 }
@@ -171,7 +171,7 @@ fn a_slow_reply_is_given_up() {
 #[test]
 fn an_oversized_reply_is_refused() {
     run(&spoiling("problems", 9, || Reply::Endless), "").expect(2, &["over the limit of 32 MiB"]);
-    run(&spoiling("submissions", 1, || Reply::Endless), "").expect(1, &["over the limit of 32 MiB; it may have"]);
+    run(&spoiling("submissions", 1, || Reply::Endless), "").expect(1, &["limit of 32 MiB"]);
 }
 
 #[test]

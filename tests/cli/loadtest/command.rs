@@ -38,28 +38,31 @@ fn a_finding_names_the_limit() {
         ran.expect((!faults.is_empty()).into(), &[]).json()["findings"].clone()
     };
     assert_eq!(findings("", ""), json!([]));
-    for (faults, finding) in [
-        ("time-over AC", "the time limit is not enforced at 1 s: a program that used 1.5 s passed"),
-        ("time-under TLE", "the time limit is below 1 s: a program that used 0.75 s got TLE"),
-        ("sleep AC", "the wall clock is not capped near the time limit of 1 s: a program that slept 8 s passed"),
-        ("memory-over AC", "the memory limit is not enforced at 256 MiB: a program that used 320 MiB passed"),
-        ("memory-under MLE", "the memory limit is below 256 MiB: a program that used 192 MiB got MLE"),
-        ("output-over AC", "the output limit is not enforced at 8 MiB: a program that printed 10 MiB passed"),
-        ("output-under OLE", "the output limit is below 8 MiB: a program that printed 6 MiB got OLE"),
-        ("recursion RE", "the stack is too small for deep recursion: a program that used 64 MiB of it got RE"),
-        ("stderr TLE", "standard error is not ignored: a program that wrote 0.5 MiB there got TLE"),
-        ("exit-code AC", "the exit code is not checked: a program that exited with 3 passed"),
-        ("time-over WA", "probes/time-over.cpp got WA, not TLE"),
+    let assert_names = |findings: serde_json::Value, facts: [&str; 3]| {
+        let [finding] = &findings.as_array().unwrap()[..] else { panic!("{findings}") };
+        assert!(facts.iter().all(|fact| finding.as_str().unwrap().contains(fact)), "{finding}");
+    };
+    for (faults, facts) in [
+        ("time-over AC", ["time limit", "not enforced", "1.5 s"]),
+        ("time-under TLE", ["time limit", "below 1 s", "0.75 s"]),
+        ("sleep AC", ["wall clock", "1 s", "8 s"]),
+        ("memory-over AC", ["memory limit", "not enforced", "320 MiB"]),
+        ("memory-under MLE", ["memory limit", "below 256 MiB", "192 MiB"]),
+        ("output-over AC", ["output limit", "not enforced", "10 MiB"]),
+        ("output-under OLE", ["output limit", "below 8 MiB", "6 MiB"]),
+        ("recursion RE", ["stack", "64 MiB", "RE"]),
+        ("stderr TLE", ["standard error", "0.5 MiB", "TLE"]),
+        ("exit-code AC", ["exit code", "not checked", "3"]),
+        ("time-over WA", ["probes/time-over.cpp", "WA", "TLE"]),
     ] {
-        assert_eq!(findings(faults, ""), json!([finding]));
+        assert_names(findings(faults, ""), facts);
     }
-    let raised = findings("time-over AC", "--time-limit 2.5");
-    assert_eq!(raised, json!(["the time limit is not enforced at 2.5 s: a program that used 3.75 s passed"]));
+    assert_names(findings("time-over AC", "--time-limit 2.5"), ["time limit", "2.5 s", "3.75 s"]);
     // Too little memory explains the recursion, and a judge that fails a plain program explains nothing.
     assert_eq!(findings("memory-under RE recursion RE", "")[1], "probes/recursion.cpp got RE, not AC");
     assert_eq!(findings("fixed-work RE memory-under RE", "")[1], "probes/memory-under.cpp got RE, not AC");
     let slow = sandbox.run("loadtest puppygm --only probes --memory-limit 2GiB --submit 'sh judge memory-under TLE'");
-    slow.expect(1, &["incomplete: ", "not checked: the memory limit is not proved"]);
+    slow.expect(1, &["incomplete: ", "not checked: ", "memory limit"]);
 }
 
 #[test]
@@ -69,8 +72,8 @@ fn what_gives_no_verdict_is_lost_with_its_cause() {
         ("./absent", 2, "no submission reached the judge: cannot start ./absent"),
         ("sh -c \"echo refused >&2; exit 7\"", 2, "the command failed (exit status: 7): refused"),
         ("./absent' --concurrency '5", 2, "no submission reached the judge: cannot start ./absent"),
-        ("true", 1, "3 submissions were lost: the command printed no verdict"),
-        ("sh -c \"printf \\\"AC\\nsoon\\033[2J\\\"\"", 1, "printed \"soon\\u{1b}[2J\", which is no verdict"),
+        ("true", 1, "no verdict"),
+        ("sh -c \"printf \\\"AC\\nsoon\\033[2J\\\"\"", 1, "printed \"soon\\u{1b}[2J\", which is not a verdict"),
         ("sh -c \"grep -v WA $0\"", 1, "1 submission was lost: the command failed"),
     ] {
         sandbox.run(&format!("loadtest sum --submit '{command}'")).expect(code, &[phrase]);

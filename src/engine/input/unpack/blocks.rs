@@ -52,7 +52,7 @@ fn gives_text(inflater: &mut Decompress, bytes: &[u8], bit: usize) -> bool {
 
 /// A stream whose text is `window`, and then that of `blocks` from bit `first` on.
 pub fn resume(window: &[u8], blocks: &[u8], first: usize) -> Vec<u8> {
-    // With room to be concluded.
+    // Leave room for the final block that `conclude` appends.
     let mut stream = Vec::with_capacity(window.len() + blocks.len() + 64);
     stream.push(0);
     stream.extend(stored(window));
@@ -60,7 +60,7 @@ pub fn resume(window: &[u8], blocks: &[u8], first: usize) -> Vec<u8> {
     stream
 }
 
-/// Cuts `stream` off after so many bits of its last byte, and ends it with a block of `text`.
+/// Truncates `stream` to the given number of bits of its last byte, and ends it with a stored block of `text`.
 pub fn conclude(stream: &mut Vec<u8>, bits: usize, text: &[u8]) {
     let last = stream.pop().expect("it has a last byte");
     // The bits 1, 0, 0 say that it is the last block, and is stored.

@@ -24,7 +24,7 @@ pub enum Compression {
     Zstd,
 }
 
-/// What seems to be a member. Only decoding it proves that.
+/// A candidate member. Only decoding it proves that it is one.
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
     pub len: usize,
@@ -70,7 +70,7 @@ impl Compression {
         }
     }
 
-    /// Decodes `members`, which make up `bytes`, into `room` for the most that they can hold. Gives
+    /// Decodes `members`, which make up `bytes`, into `room` for the most that they can hold. Returns
     /// the length of their text, or `None` on any doubt.
     pub fn decode_whole(self, mut bytes: &[u8], members: &[Member], mut room: &mut [u8]) -> Option<usize> {
         if self == Self::Zstd {
@@ -111,8 +111,9 @@ fn gzip_len(bytes: &[u8]) -> Option<usize> {
 
 /// Succeeds only if `member` is exactly one gzip member, whose text fills `text`.
 fn inflate(inflater: &mut libdeflater::Decompressor, mut member: &[u8], text: &mut [u8]) -> Option<()> {
-    // libdeflate is much the faster, but skips a header's checksum and doesn't say where it stopped.
-    // It does check the text's length, which ends a member: if that occurs only once, it stopped there.
+    // libdeflate is much faster than the streaming decoder, but it skips the header's checksum and doesn't report where
+    // it stopped. It does check the text's length, which is a member's last field. If those four bytes occur only once,
+    // it must have stopped there.
     let size = member.last_chunk::<4>()?;
     if member[3] & HEADER_CRC == 0 && memmem::find(member, size) == Some(member.len() - size.len()) {
         return (inflater.gzip_decompress(member, text) == Ok(text.len())).then_some(());
@@ -122,7 +123,7 @@ fn inflate(inflater: &mut libdeflater::Decompressor, mut member: &[u8], text: &m
     (decoder.read(&mut [0]).ok()? == 0 && decoder.into_inner().is_empty()).then_some(())
 }
 
-/// One member, decoded in bounded memory. It alone says what is wrong with a damaged one.
+/// One member, decoded in bounded memory. Every message about damaged data comes from this decoder.
 pub enum MemberStream<'a> {
     Gzip(Box<GzipMember<'a>>),
     Zstd(zstd::Decoder<'static, Lookahead<'a>>),

@@ -9,7 +9,7 @@ use crate::engine::input::lookahead::Lookahead;
 use crate::host::Pool;
 
 pub struct GzipMember<'a> {
-    /// It holds the source from the start, but gets only the blocks that are in no segment.
+    /// The streaming decoder. It owns the source throughout, but decodes only the blocks that no segment has covered.
     inflater: DeflateDecoder<Lookahead<'a>>,
     segments: Segments,
     part: GzipPart,

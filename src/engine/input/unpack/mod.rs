@@ -169,7 +169,7 @@ impl Splitter {
             }
         }
         let needed = (len > 0).then_some(len + text)?;
-        // With a little to spare, so that it fits the next packets too.
+        // Reserve a little extra, so that the buffer can be reused for the next packets.
         let fresh = || self.packets.pool().reserve(needed + PACKET / 2);
         let mut buffer = spare.filter(|spare| (needed..2 * needed + PACKET).contains(&spare.len())).or_else(fresh)?;
         buffer[..len].copy_from_slice(&source.unread()[..len]);
@@ -187,7 +187,7 @@ impl Splitter {
             if member.is_some() || !may_have_more || seen >= reach {
                 return member;
             }
-            // The steps grow, since each search starts again from the member's start.
+            // Read ahead in growing steps, because each search starts again from the beginning of the member.
             may_have_more = source.extend_to(at + reach.min(seen + STEP.max(seen / 4)));
         }
     }

@@ -17,13 +17,13 @@ use crate::engine::math::SplitMix64;
 use crate::host::Pool;
 use crate::host::threads::{OrderedTasks, Reserved};
 
-/// The search for a segment's end starts after so many bytes, and goes on for as many at most.
+/// The search for a segment's end starts after this many bytes, and covers at most as many again.
 const SHORTEST: usize = 1 << 20;
 /// What is read at a time during that search. It covers a few blocks.
 const STEP: usize = SHORTEST / 4;
-/// Text that is compressed better than this allows is quick to stream.
+/// The most text in one segment. Data that expands further is so compressible that streaming it is fast anyway.
 const LONGEST_TEXT: usize = 7 << 20;
-/// Decoding ahead is more than twice the work, so it takes this many threads to pay.
+/// Decoding ahead more than doubles the work, so it is done only with at least this many threads.
 const AHEAD_FROM: usize = 4;
 
 struct Segment {
@@ -33,7 +33,7 @@ struct Segment {
     first_bit: usize,
     last_bits: usize,
     window: Option<Vec<u8>>,
-    /// If it was decoded without: its true window, once that is known.
+    /// If the segment was decoded without its window: the true window, once that is known.
     late_window: Option<Box<[u8; WINDOW]>>,
     /// Room for the text twice. The second is used only without a window.
     texts: Reserved,
@@ -65,7 +65,7 @@ impl Segment {
         Some(window.len()..text.len())
     }
 
-    /// Takes the true `window`, and gives the next segment's. Only that much must be resolved in order.
+    /// Takes this segment's true `window`, and returns the next segment's. Only this step must be done in order.
     fn link(&mut self, window: &[u8]) -> Option<Vec<u8>> {
         let end = self.decoded.as_ref()?.end;
         if self.window.is_none() {
@@ -80,7 +80,7 @@ impl Segment {
         self.resolve(0..self.decoded.as_ref().map_or(0, |text| text.end.saturating_sub(WINDOW)));
     }
 
-    /// Puts the true window's bytes where the made-up ones' were copied.
+    /// Replaces the bytes that were copied from the made-up windows with those of the true window.
     fn resolve(&mut self, range: Range<usize>) {
         let Some(window) = &self.late_window else { return };
         let mut sources = [0; 1 << 16];
@@ -148,7 +148,7 @@ impl Segments {
             return None;
         };
         self.window = window;
-        // The next has its window now, and another thread can decode it while this one is read.
+        // The next segment's window is now known, so another thread can decode it while this one is read.
         self.ahead.amend_oldest(|segment| segment.window = Some(self.window.clone()));
         self.linked.push(segment);
         Some(())
@@ -193,8 +193,8 @@ impl Segments {
         Some(())
     }
 
-    /// Makes `source` a stream of the blocks whose text was not read. Its text starts with so many
-    /// bytes that were.
+    /// Turns `source` into a deflate stream of the blocks whose text has not been read. Returns how many bytes at the
+    /// start of that stream's text were read already.
     pub fn hand_back(&mut self, source: &mut Lookahead<'_>) -> usize {
         let mut blocks = Vec::new();
         let mut first_bit = None;

@@ -62,7 +62,7 @@ fn assert_unpacks(bytes: &[u8], text: &[u8]) {
     }
 }
 
-/// A pipe that gives up to so many bytes at a time, and pauses at random.
+/// A pipe that gives up to this many bytes at a time, and pauses at random.
 struct Halting<'a>(&'a [u8], u64, SplitMix64);
 
 impl Read for Halting<'_> {

@@ -43,7 +43,7 @@ pub fn keys_of_bytes<'a>(kernel: Kernel, headers: &[u32], case: impl Fn(u32) -> 
     let (keys, _) = keys.as_chunks_mut();
     for (four, keys) in fours.iter().zip(&mut *keys) {
         keep_loop_scalar();
-        *keys = four_keys(kernel, four.map(&case));
+        *keys = four_keys(kernel, [case(four[0]), case(four[1]), case(four[2]), case(four[3])]);
     }
     if !rest.is_empty() {
         keys[fours.len()] = four_keys(kernel, from_fn(|at| case(rest[at.min(rest.len() - 1)])));
@@ -54,8 +54,13 @@ pub fn keys_of_bytes<'a>(kernel: Kernel, headers: &[u32], case: impl Fn(u32) -> 
 #[inline(always)]
 fn four_keys(kernel: Kernel, cases: [&[u8]; 4]) -> [u64; 4] {
     let word = |case: &[u8]| u64::from_le_bytes(*case.first_chunk().expect("the bytes are padded"));
-    let lens = cases.map(|case| word(case) % 256);
-    let words = cases.map(|case| word(&case[1..]));
+    let mut lens = [0; 4];
+    let mut words = [0; 4];
+    // With closures that can panic, `array::map` is too large to be inlined across codegen units.
+    for (lane, case) in cases.into_iter().enumerate() {
+        lens[lane] = word(case) % 256;
+        words[lane] = word(&case[1..]);
+    }
     let missing = lens.map(|len| u64::MAX << 8 << ((8 * len - 8) % 64));
     let piles: [u64; 4] = from_fn(|case| words[case] & !missing[case] | FILLERS & missing[case]);
     let bytes: [u8; 32] = cast(piles);

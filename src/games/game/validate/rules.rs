@@ -39,7 +39,7 @@ fn read_number(text: &[u8], field: Field) -> Result<(u64, usize), Cause> {
 }
 
 impl Rules<'_> {
-    /// Checks the word at `at` and the separator after it. Gives the place after that.
+    /// Checks the word at `at` and the separator after it. Returns the place after that.
     pub fn step(&self, chunk: &Chunk<'_>, at: usize, cursor: &mut CaseCursor, seen: &mut Seen) -> Result<usize, Error> {
         let case = cursor.case();
         let fault = |at: usize, cause: Cause| Error::from(chunk.fault(at, case, cause));

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use nix::fcntl::{AT_FDCWD, AtFlags, OFlag};
 
-/// Only through this folder may every user name such a file.
+/// An unprivileged user can link such a file only by its path in this folder.
 const DESCRIPTORS: &str = "/proc/self/fd";
 
 /// `None` if the file system of `folder` has no such files, or it cannot be written.

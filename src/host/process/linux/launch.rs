@@ -43,7 +43,7 @@ pub fn launch(
         setrlimit(Resource::RLIMIT_STACK, bounds.stack.max(USUAL_STACK).min(hard), hard)?;
         prctl::set_pdeathsig(Signal::SIGKILL)?;
         let Some(entry) = entry.take() else { return Ok(()) };
-        // One byte more can be written, so that a program that ignores the signal is still seen to be over the limit.
+        // Allow one extra byte, so that a program that ignores `SIGXFSZ` is still seen to be over the limit.
         let most = bounds.files.saturating_add(1).min(getrlimit(Resource::RLIMIT_FSIZE)?.0);
         setrlimit(Resource::RLIMIT_FSIZE, most, most)?;
         entry.enter()
@@ -100,5 +100,5 @@ fn set_environment(command: &mut Command, run: &Run, temporary: Option<&Path>) {
     }
 }
 
-/// As DOMjudge and Kattis set it.
+/// The stack size that DOMjudge and Kattis give the JVM.
 pub const JVM_STACK: u64 = 64 << 20;

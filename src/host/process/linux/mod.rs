@@ -46,7 +46,7 @@ impl Connection {
         let hang_up = ours.try_clone()?;
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(SUPERVISE).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
-        // In a group of its own, Ctrl-C doesn't end it before it has cleaned up.
+        // Give the supervisor its own process group, so that Ctrl-C doesn't kill it before it has cleaned up.
         command.process_group(0);
         let ((), _guard) = Guard::begin(move || {
             let mut supervisor = command.spawn()?;

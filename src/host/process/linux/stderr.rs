@@ -13,7 +13,7 @@ const SIGNS: [&str; 8] = [
     "overflowed its stack",
 ];
 
-/// Gives the last lines, and the one that names an exception if there is one.
+/// Returns the last lines, and the one that names an exception if there is one.
 pub fn tail_and_exception(text: &str) -> (String, Option<String>) {
     let is_ours =
         |line: &str| line.contains("Picked up JAVA_TOOL_OPTIONS") || line.contains("Picked up JDK_JAVA_OPTIONS");

@@ -23,7 +23,7 @@ pub struct Streams {
     counts_stderr: bool,
 }
 
-/// Moves what a readable `pipe` holds, but at most `most` bytes. Gives how much it held.
+/// Moves what a readable `pipe` holds, but at most `most` bytes. Returns how much it held.
 fn transfer(pipe: &mut Option<PipeReader>, to: &mut impl Write, most: u64) -> io::Result<u64> {
     let Some(reader) = pipe else { return Ok(0) };
     let held = rustix::io::ioctl_fionread(&*reader)?;
@@ -36,7 +36,7 @@ fn transfer(pipe: &mut Option<PipeReader>, to: &mut impl Write, most: u64) -> io
 }
 
 impl Streams {
-    /// Also gives the program's ends: its input, its output and its standard error.
+    /// Also returns the program's ends: its input, its output and its standard error.
     pub fn new(run: &Run) -> Result<(Self, [Stdio; 3]), SupervisorError> {
         let input = File::open(&run.input).map_err(at(SupervisorError::Reading))?;
         let output = run.output.as_ref().map(|path| match File::create(path) {

@@ -20,10 +20,10 @@ use super::stderr::tail_and_exception;
 use super::streams::Streams;
 use super::tree::Tree;
 use super::usage::Usage;
-use crate::host::process::run::{Bounds, Clock, End, Finished, MOST_PROCESSES, Rights, Run, SupervisorError, at};
+use crate::host::process::run::{Bounds, End, Finished, MOST_PROCESSES, Rights, Run, SupervisorError, at};
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
-/// The time of a child that nobody waits for is known only from looks, so such a program gets more of them.
+/// The CPU time of a child that nobody waits for is known only from samples, so such a program is sampled more often.
 const CLOSE_LOOK_EVERY: Duration = Duration::from_millis(1);
 /// A JVM's heap gets the whole memory limit. Its stack and its own workings come on top.
 const JVM_OVERHEAD: u64 = JVM_STACK + (128 << 20);
@@ -49,7 +49,7 @@ struct Running<'a> {
 impl<'a> Supervisor<'a> {
     pub fn new(tool: &'a UnixStream) -> io::Result<Self> {
         prctl::set_child_subreaper(true)?;
-        // A program is crashed many times while its failure is shrunk.
+        // Disable core dumps, because shrinking a failure may crash the program many times.
         setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
         let heeded = SigSet::from_iter([Signal::SIGCHLD, Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP]);
         heeded.thread_block()?;
@@ -119,7 +119,7 @@ impl<'a> Supervisor<'a> {
     }
 }
 
-/// What has happened to each of `sources`, once anything has or `deadline` has come.
+/// Waits until one of `sources` has an event or `deadline` comes, and returns the events of each.
 fn wait<const N: usize>(sources: [Option<BorrowedFd<'_>>; N], deadline: Instant) -> nix::Result<[PollFlags; N]> {
     let mut polled = Vec::from_iter(sources.iter().flatten().map(|source| PollFd::new(*source, PollFlags::POLLIN)));
     let milliseconds = deadline.saturating_duration_since(Instant::now()).as_micros().div_ceil(1000);
@@ -132,18 +132,13 @@ fn wait<const N: usize>(sources: [Option<BorrowedFd<'_>>; N], deadline: Instant)
 }
 
 impl Running<'_> {
-    /// Measures the program, and says whether it must be ended.
+    /// Measures the program, and returns whether it must be ended.
     fn look(&mut self, wall: Duration) -> Option<End> {
-        let Bounds { kill_after, clock, memory, .. } = self.bounds;
-        if memory.is_some() {
+        if self.bounds.memory.is_some() {
             self.usage.look();
         }
-        let own = wall - self.usage.waited(wall, self.usage.cpu());
-        let is_late = match clock {
-            Clock::Wall => own > kill_after,
-            // A program that sleeps uses no processor time, and must end all the same.
-            Clock::Cpu => self.usage.cpu() > kill_after || own > kill_after.saturating_mul(3) + Duration::from_secs(2),
-        };
+        let cpu = self.usage.cpu();
+        let is_late = self.bounds.is_late(wall, self.usage.waited(wall, cpu), cpu);
         let ends = [
             (self.usage.processes > MOST_PROCESSES, End::KilledForProcesses),
             (self.is_over_memory(), End::KilledForMemory),

@@ -17,7 +17,7 @@ use crate::host::process::cpu_time::CpuTime;
 pub struct Tree {
     /// The program itself, until it has been reaped.
     first: Option<Pid>,
-    /// Of the processes that have been reaped here, and of those that they waited for.
+    /// The CPU time of the processes that were reaped here, and of the children that they waited for.
     pub cpu: CpuTime,
     pub peak_memory: u64,
 }
@@ -52,10 +52,11 @@ impl Tree {
         }
     }
 
-    /// Reaps the children that have ended. Gives the program's status, if it is among them.
+    /// Reaps the children that have ended. Returns the program's status, if it is among them.
     pub fn reap(&mut self, usage: &mut Usage) -> Option<ExitStatus> {
         let first = self.first?;
-        // Its wait for a core can be read only until it is reaped. nix fails on a real-time signal.
+        // Read its time spent waiting for a CPU now, since reaping removes that record. This call avoids nix, which
+        // fails on a real-time signal.
         let ended = waitid(Id::Pid(first), WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT | WaitPidFlag::WNOHANG);
         if ended.map_or(true, |status| status.pid().is_some()) {
             let record = Process::new(first.as_raw()).and_then(|process| process.schedstat());
@@ -70,7 +71,7 @@ impl Tree {
         None
     }
 
-    /// Kills them, again and again, until none is left to fork another.
+    /// Kills all descendants, and repeats that until none is left to fork another.
     pub fn end_all(&mut self) {
         // The group's id is sure to be ours only while its leader has not been reaped.
         if let Some(first) = self.first.take() {

@@ -1,4 +1,4 @@
-//! Measuring a running program together with its descendants, by looking at them again and again.
+//! Measuring a running program and its descendants, by sampling `/proc`.
 
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
@@ -19,7 +19,8 @@ pub struct Usage {
     own_cpu: HashMap<(i32, u64), Duration>,
     /// The processor time of the living processes and of those that they have waited for, seen or not.
     tree_cpu: Duration,
-    /// Whether it is ready to run, and has had no core since the last look. That wait is not on record yet.
+    /// Whether the program is runnable, but has had no CPU since the last sample. The kernel has not recorded that wait
+    /// yet.
     pub is_starved: bool,
     pub peak_memory: u64,
     shared_before: u64,
@@ -85,7 +86,7 @@ impl Usage {
         }
     }
 
-    /// Either measure can miss some processes, and neither counts any twice.
+    /// The larger of two measures of CPU time. Each can miss some processes, and neither counts any twice.
     pub fn cpu(&self) -> Duration {
         self.tree_cpu.max(self.own_cpu.values().sum())
     }
@@ -94,7 +95,7 @@ impl Usage {
         self.threads.values().map(|[ran, _]| ran).sum()
     }
 
-    /// Threads wait side by side, so only the longest new wait counts.
+    /// Updates the threads' times. Threads wait at the same time, so only the longest new wait is added.
     pub fn record(&mut self, threads: impl IntoIterator<Item = (i32, Schedstat)>) {
         let new_waits = threads.into_iter().map(|(id, now)| {
             let [_, before] = self.threads.insert(id, [now.sum_exec_runtime, now.run_delay]).unwrap_or_default();
@@ -104,9 +105,10 @@ impl Usage {
         self.waited += Duration::from_nanos(longest);
     }
 
-    /// The part of `wall` that it waited for a core. Waiting for its own threads is its own doing.
+    /// The part of `wall` that the program spent waiting for a CPU. Waiting that its own threads caused is not
+    /// included.
     pub fn waited(&self, wall: Duration, cpu: Duration) -> Duration {
-        // Asking reads the control groups' files, and this is called at every look.
+        // This is cached, because it reads the control groups' files and is needed for every sample.
         static CORES: LazyLock<u32> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from) as u32);
         let busiest = Duration::from_nanos(self.threads.values().map(|&[ran, _]| ran).max().unwrap_or(0));
@@ -148,7 +150,7 @@ fn children(parent: &Process) -> Vec<i32> {
 
 /// Calls `each` on every descendant, a parent before its children.
 pub fn for_each_descendant(mut each: impl FnMut(&Process)) {
-    // Only ids wait here, since an open `Process` takes a descriptor.
+    // Queue ids and not `Process` values, since each of those holds a file descriptor.
     let own = std::process::id() as i32;
     let mut waiting = vec![std::process::id() as i32];
     while let Some(id) = waiting.pop() {

@@ -49,7 +49,7 @@ impl Baseline {
         let name = printable(path);
         let wanted = problem.map_or(NO_PROBLEM, |problem| &problem.name);
         let baseline: Self = serde_json::from_slice(&read_text(path, &name, LONGEST_REPORT)?).map_err(|error| {
-            unable!("{name}: this is no report of `bench --json`: {}", printable(error.to_string()))
+            unable!("{name}: this is not a report of `bench --json`: {}", printable(error.to_string()))
         })?;
         if baseline.problem != wanted {
             let found = printable(&baseline.problem);

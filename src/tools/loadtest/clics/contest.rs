@@ -12,7 +12,7 @@ use crate::host::text::printable;
 use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, quoted};
 
 const TRIES: usize = 3;
-/// After so many seconds of silence DOMjudge calls a judgehost's state critical.
+/// After this many seconds of silence DOMjudge calls a judgehost's state critical.
 const JUDGEHOST_SILENCE: f64 = 120.0;
 /// DOMjudge's `lazy_eval_results`, when the jury must start each judging.
 const ON_DEMAND: u64 = 3;

@@ -66,7 +66,7 @@ impl Session {
                 Some(verdict) => {
                     SubmissionResult::Judged(JudgeVerdict { verdict, said, seconds, ..JudgeVerdict::default() })
                 }
-                None => SubmissionResult::Lost(format!("the judge ended it with \"{said}\", which is no verdict")),
+                None => SubmissionResult::Lost(format!("the judge ended it with \"{said}\", which is not a verdict")),
             };
             self.setup.reporter.end(awaited[&submission_id], result);
         }

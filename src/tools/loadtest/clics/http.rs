@@ -109,7 +109,7 @@ impl Api {
         self.request(url, None).map(|(reply, _)| reply)
     }
 
-    /// A `POST` if there is a `body`. Also gives the time on the server's clock.
+    /// A `POST` if there is a `body`. Also returns the time on the server's clock.
     pub fn request<T: DeserializeOwned>(&self, url: &str, body: Option<&str>) -> Result<(T, SystemTime), ApiError> {
         let mut request = Request::builder().uri(url).header(header::ACCEPT, "application/json");
         if let Some(credentials) = &self.credentials {

@@ -25,7 +25,7 @@ use crate::host::{Outcome, lock};
 use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Language, entry_point};
 
-/// So many submissions are uploaded at once. Others wait their turn, which counts as latency.
+/// This many submissions are uploaded at once. Others wait their turn, which counts as latency.
 const UPLOADERS: usize = 32;
 
 pub struct ClicsJudge {

@@ -38,7 +38,7 @@ pub struct Bridge {
 }
 
 impl Bridge {
-    /// Returns once so many `judges` have connected. An `address` with no host is on loopback.
+    /// Returns once this many `judges` have connected. An `address` with no host is on loopback.
     pub fn open(
         address: &str,
         keys: JudgeKeys,

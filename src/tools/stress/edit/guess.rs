@@ -141,7 +141,7 @@ impl<'a> Guesser<'a> {
         best
     }
 
-    /// The lines of each case, if the text is a count and then so many headers with their lists.
+    /// The lines of each case, if the text is a count and then that many headers with their lists.
     fn cases(&self) -> Option<Vec<Range<usize>>> {
         let count = self.lines.first().filter(|line| line.items == (0..1)).map(|_| self.count(0))?;
         let end = self.lines.len();
@@ -185,7 +185,7 @@ impl<'a> Guesser<'a> {
         self.outline.dimensions[dimension].lists.push(list);
     }
 
-    /// Gives a site to each column of `lines`, or with `is_one` the same to all.
+    /// Assigns a site to each column of `lines`, or with `is_one` the same to all.
     fn name_sites(&mut self, lines: Range<usize>, part: usize, is_one: bool) {
         for line in &self.lines[lines] {
             for (column, item) in self.outline.items[line.items.clone()].iter_mut().enumerate() {

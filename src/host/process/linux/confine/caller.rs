@@ -58,7 +58,7 @@ impl Caller {
             |id: i32| std::iter::successors(stat(id), |child| stat(child.ppid)).any(|process| process.ppid == own);
         match self.arguments[0] as i32 {
             -1 => false,
-            // The program has a session of its own, so a group that it is in holds no stranger.
+            // The program has its own session, so its process group contains only its own processes.
             0 => true,
             group @ ..0 => {
                 stat(self.thread).is_some_and(|caller| caller.pgrp == -group) || is_descendant(group.saturating_neg())

@@ -20,7 +20,8 @@ pub struct Target {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Call {
-    /// With the argument that has its flags. Landlock decides this and the next two, and the broker only takes note.
+    /// Opens a file, with its flags in this argument. Landlock decides this kind and the next two, and the broker only
+    /// records refusals.
     Open(Target, Option<usize>),
     Create(Target),
     Remove(Target),
@@ -58,7 +59,7 @@ pub fn table(has_signals: bool) -> Vec<(c_long, Call, Rules)> {
     let all =
         |numbers: &[c_long], call: Call| Vec::from_iter(numbers.iter().map(|&number| (number, call, Rules::new())));
 
-    // Others can set a file's flags, or type on the user's terminal.
+    // Other `ioctl` requests could set a file's flags, or type on the user's terminal.
     let harmless = [
         libc::TCGETS,
         libc::TCGETS2,
@@ -77,7 +78,7 @@ pub fn table(has_signals: bool) -> Vec<(c_long, Call, Rules)> {
         (libc::SYS_openat, Open(at(0), Some(2)), opens_to_write(2)),
         (libc::SYS_ioctl, Refused(Errno::ENOTTY), vec![other_request]),
         (libc::SYS_socketpair, Refused(Errno::EACCES), datagrams),
-        // Only its plain form keeps to the limit on a file's size.
+        // Only `fallocate` with no flags respects the limit on a file's size.
         (libc::SYS_fallocate, Refused(Errno::EOPNOTSUPP), vec![vec![(1, Dword, Ne, 0)]]),
         // Lowering another process's limits can end it.
         (libc::SYS_prlimit64, Refused(Errno::EPERM), vec![vec![(0, Dword, Ne, 0), (2, Qword, Ne, 0)]]),
@@ -104,7 +105,7 @@ pub fn table(has_signals: bool) -> Vec<(c_long, Call, Rules)> {
         libc::SYS_fremovexattr,
     ];
     table.extend(all(&attributes, Refused(Errno::EOPNOTSUPP)));
-    // The filter cannot see what these two are asked to do.
+    // The filter cannot inspect what these two calls do, because their arguments are in memory.
     table.extend(all(&[libc::SYS_io_uring_setup, libc::SYS_openat2], Refused(Errno::ENOSYS)));
     // These reach objects that other processes share, and that outlive the run.
     let shared = [

@@ -38,14 +38,14 @@ pub struct Confinement {
     pending: Pending,
 }
 
-/// The half that the child takes, between `fork` and `exec`.
+/// The part of a confinement that the child applies, between `fork` and `exec`.
 pub struct Entry {
     rules: RulesetCreated,
     filter: Vec<sock_filter>,
     parent: UnixStream,
 }
 
-/// The half that waits to hear from the child.
+/// The part of a confinement that stays with the parent, and waits for the child's message.
 pub struct Pending {
     roots: Vec<PathBuf>,
     child: UnixStream,
