@@ -17,13 +17,13 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-pyctd test-judges test-schemas test-cross check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
+.PHONY: build help test test-solutions test-pyctd test-judges test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
 
 test: ## Run the tests that need only Rust
 	$(CARGO) test --locked
@@ -31,7 +31,7 @@ test: ## Run the tests that need only Rust
 test-solutions: ## Stress-test the submissions in data/ (installs g++, Python, PyPy and Java)
 	scripts/need-packages g++ python3 pypy3
 	command -v javac >/dev/null || scripts/need-packages default-jdk-headless
-	$(CARGO) test --locked --test solutions -- --test-threads 1
+	$(CARGO) test --locked --test solutions
 
 test-pyctd: build $(PYCTD) ## Compare the verdicts of scripts with pyctd's (installs it)
 	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(filter-out data/examples/%,$(wildcard tests/scripts/*.ctd data/*/*.ctd))
@@ -49,13 +49,18 @@ test-schemas: ## Check the tests of --clics against SCHEMAS, the folder json-sch
 	CLICS_EXCHANGES=$(abspath $(TOOLS))/schemas/exchanges $(CARGO) test --locked --test cli clics -- --skip a_thousand
 	$(TOOLS)/schemas/bin/python -B tests/schemas.py "$(SCHEMAS)" $(TOOLS)/schemas/exchanges
 
-test-cross: build ## Test on emulated Arm, and on an emulated x86 without AVX2 (installs qemu)
-	tests/cross.sh $(BINARY) $(TOOLS)
+test-cross: test-arm test-old-x86 ## Both of the next two
+
+test-arm: ## Run the unit tests on emulated Arm (installs qemu and a cross compiler)
+	tests/arm.sh $(TOOLS)
+
+test-old-x86: build ## Run the binary on an emulated x86 without AVX2 (installs qemu)
+	tests/old-x86.sh $(BINARY)
 
 check-systems: ## Type-check the crate for macOS and Windows (installs their standard libraries)
 	tests/systems.sh $(TOOLS)
 
-test-install: ## Install from git and from the packaged crate, and run every command
+test-install: build ## Install from git and from the packaged crate, and run every command
 	tests/install.sh
 
 lint: ## Lint and type-check the Rust, Python and shell (installs ruff, mypy and shellcheck)
@@ -63,11 +68,10 @@ lint: ## Lint and type-check the Rust, Python and shell (installs ruff, mypy and
 	rustfmt --check --edition 2024 $(OTHER_SOURCES)
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --test solutions -- -D warnings
-	$(CARGO) check --locked
+	$(CARGO) check --locked --no-default-features --features judge
 	$(CARGO) rustc --locked --lib --profile check -- --cfg fuzzing -D warnings
 	$(CARGO) clippy --locked --no-default-features --lib --tests -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --document-private-items
-	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps
 	scripts/lint-scripts $(TOOLS)/linters
 
 format: ## Format all Rust sources

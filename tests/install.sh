@@ -4,17 +4,20 @@
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-# Shared, so that the dependencies are built once.
-CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}/install")
-export CARGO_TARGET_DIR
-# What is tested is which files arrive, so the minutes of optimising are spared.
-export CARGO_PROFILE_DEV_OPT_LEVEL=0 CARGO_PROFILE_DEV_DEBUG=false
+# The dependencies of the release build are reused, but its binary is not overwritten.
+CARGO_BUILD_BUILD_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+export CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR=$work/target
+# What is tested is which files arrive, so the crate is not optimised.
+install() {
+    cargo install --quiet --locked --config "$PWD/.cargo/config.toml" \
+        --config profile.release.package.stonemill.opt-level=0 "$@"
+}
 
-cargo install --quiet --locked --debug --git "file://$PWD" stonemill --root "$work/from-git"
+install --git "file://$PWD" stonemill --root "$work/from-git"
 cargo package --quiet --locked --no-verify --allow-dirty
 mkdir "$work/crate" "$work/elsewhere"
 tar -xzf "$CARGO_TARGET_DIR"/package/stonemill-*.crate -C "$work/crate" --strip-components 1
-cargo install --quiet --locked --debug --path "$work/crate" --root "$work/from-crate"
+install --path "$work/crate" --root "$work/from-crate"
 rm -r "$work/crate"
 
 cd "$work/elsewhere"

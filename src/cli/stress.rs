@@ -1,9 +1,8 @@
 //! `stonemill stress`
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::arguments::{ProblemArgument, duration, thread_count};
 use super::judging::{Comparing, RightsArguments, SolutionArguments};
@@ -45,9 +44,9 @@ pub struct Arguments {
     /// How long to search: a time, or a count such as 500tests [default: all planned tests, then random ones until 10s]
     #[arg(long, value_name = "T", value_parser = budget)]
     budget: Option<Budget>,
-    /// How long to shrink one [default: 5s from the last time that the test halved]
-    #[arg(long, value_name = "T", value_parser = duration, hide_short_help = true, help_heading = "Tuning")]
-    shrink_budget: Option<Duration>,
+    /// How long to shrink a failure, in the same form [default: 5s from the last time that the test halved]
+    #[arg(long, value_name = "T", value_parser = budget, hide_short_help = true, help_heading = "Tuning")]
+    shrink_budget: Option<Budget>,
     /// Tests run at once
     #[arg(long, value_name = "N", value_parser = thread_count(), default_value = "1")]
     jobs: NonZeroUsize,
@@ -67,7 +66,7 @@ fn budget(text: &str) -> Result<Budget, String> {
     let Some(count) = text.strip_suffix("tests").or(text.strip_suffix("test")) else {
         return duration(text).map(Budget::Time);
     };
-    let count = count.trim().parse::<NonZeroU64>().map_err(|_| "expected a count from 1 on, as in 500tests")?;
+    let count = count.trim().parse::<NonZeroUsize>().map_err(|_| "expected a count from 1 on, as in 500tests")?;
     Ok(Budget::Tests(count.get()))
 }
 

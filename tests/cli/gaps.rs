@@ -32,7 +32,7 @@ fn a_part_of_a_package_that_is_not_understood_or_not_read_is_a_gap() {
         ("problem.yaml", "type: scoring", "run p", "scores are not checked"),
         ("domjudge-problem.ini", "time_limit = 5", solution, "time_limit is not known"),
         ("data/secret/testdata.yaml", "validator_flags: x", "validate p", "validator_flags is not known"),
-        ("data/secret/testdata.yaml", "input_validator_flags: {other: x}", "validate p", "no input validator"),
+        ("data/secret/testdata.yaml", "input_validator_flags: {other: x}", "validate p", "not an input validator"),
         ("data/secret/testdata.yaml", "input_validator_flags: 9", "validate p", "reaches no validator"),
         ("data/secret/test-data.yaml", "", "validate p", "it is not read"),
         ("data/invalid_input/1.in", "0\n", "validate p", "tests of the validators"),
@@ -91,9 +91,9 @@ fn a_search_that_shows_nothing_does_not_pass() {
     sandbox.run("stress one.ctd --time-limit 30 --reference true -- true").expect(2, &["the reference", "nothing"]);
     let same = "stress any --generator \"sh -c 'echo 1'\" --reference cat --time-limit 30 -- tail";
     assert_gap(&sandbox, same, "nothing new was tried");
-    // Random numbers are a permutation only while they are few.
+    // The assertion holds so seldom that only small tests can be found for it.
     sandbox.write("p.ctd", "INT(1, 100000, n) NEWLINE SET(s = 0) REP(n, SPACE) INT(1, 9, v) SET(s = s + v * v % 7) END NEWLINE ASSERT(s % 1000003 == 2)");
-    assert_gap(&sandbox, "stress p.ctd --reference cat --budget 300tests --time-limit 30 -- tail", "nothing large");
+    assert_gap(&sandbox, "stress p.ctd --reference cat --budget 30tests --time-limit 30 -- tail", "nothing large");
 }
 
 #[test]

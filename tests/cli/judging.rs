@@ -17,7 +17,7 @@ fn run_stress_and_bench_give_one_verdict_for_one_reason() {
         sandbox.write("a.sh", script);
         let limit = if verdict == "TLE" { "--time-limit 100ms" } else { "--time-limit 60" };
         sandbox.run(&format!("run puppygm 1.in {limit} -- sh a.sh")).expect(1, &[verdict, reason]);
-        sandbox.run(&format!("stress puppygm {limit} --shrink-budget 1ms -- sh a.sh")).expect(1, &[verdict, reason]);
+        sandbox.run(&format!("stress puppygm {limit} --shrink-budget 1test -- sh a.sh")).expect(1, &[verdict, reason]);
         let bench = format!("bench puppygm 1.in --runs 1 --rows solve --threads 1 {limit} --vs 'sh a.sh'");
         sandbox.run(&bench).expect(1, &[reason]);
     }

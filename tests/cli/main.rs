@@ -15,6 +15,7 @@ mod input_rules;
 mod integrity;
 mod judging;
 mod kattis;
+mod library;
 mod loadtest;
 mod package;
 mod pipes;

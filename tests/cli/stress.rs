@@ -45,7 +45,7 @@ fn an_unknown_mistake_gets_no_guess() {
     let sandbox = Sandbox::new();
     let ran = stress(
         &sandbox,
-        "ankgame --time-limit 30 --shrink-budget 60 --json",
+        "ankgame --time-limit 30 --shrink-budget 3000tests --json",
         "stonemill solve ankgame | sed s/^24$/25/",
     );
     let report = ran.expect(1, &[]).json();
@@ -93,7 +93,7 @@ fn memory_is_the_programs_own() {
         if [ "$(wc -c < /dev/stdin)" -lt 5000000 ]; then exit 0; fi
         awk '/^VmHWM/ { printf "%d", $2 }' "/proc/$(awk '/^PPid/ { print $2 }' /proc/$PPID/status)/status" > runner
         exit 1"#;
-    let options = "ankgame --writable . --checker true --budget 9999tests --shrink-budget 1ms --time-limit 60 --json";
+    let options = "ankgame --writable . --checker true --budget 9999tests --shrink-budget 1test --time-limit 60 --json";
     let report = stress(&sandbox, options, script).expect(1, &[]).json();
     let runners_peak = 1024 * sandbox.read("runner").parse::<u64>().unwrap();
     assert!(report["verdict"] == "RE" && runners_peak > 30_000_000, "{runners_peak} bytes: {report}");
@@ -103,7 +103,7 @@ fn memory_is_the_programs_own() {
         let script = format!(
             "exec awk 'BEGIN {{ {work} }} /^VmHWM/ {{ print $2 > \"/dev/stderr\"; exit 1 }}' /proc/{process}/status"
         );
-        let report = stress(&sandbox, "ankgame --time-limit 60 --shrink-budget 1ms --json", &script).json();
+        let report = stress(&sandbox, "ankgame --time-limit 60 --shrink-budget 1test --json", &script).json();
         let seen = report["stderr"].as_str().unwrap().trim().parse::<u64>().unwrap();
         (report["peak_memory_bytes"].as_u64().unwrap(), 1024 * seen)
     };
@@ -129,7 +129,7 @@ fn none_is_left(sandbox: &Sandbox) -> bool {
 #[test]
 fn no_descendant_outlives_its_run() {
     for (rest, options, code) in
-        [(RIGHT, "--budget 5tests --time-limit 30", 0), ("sleep 600", "--time-limit 500ms --shrink-budget 1ms", 1)]
+        [(RIGHT, "--budget 5tests --time-limit 30", 0), ("sleep 600", "--time-limit 500ms --shrink-budget 1test", 1)]
     {
         let sandbox = Sandbox::new();
         stress(&sandbox, &format!("puppygm --writable . {options}"), &format!("{ESCAPE}; {rest}")).expect(code, &[]);

@@ -25,7 +25,7 @@ fn stress(sandbox: &Sandbox, options: &str, script: &str) -> Ran {
     sandbox.run(&format!("stress {options} --save failure -- sh mine.sh"))
 }
 
-const BY_SCRIPT: &str = "list.ctd --reference 'sh brute.sh' --time-limit 30 --shrink-budget 60";
+const BY_SCRIPT: &str = "list.ctd --reference 'sh brute.sh' --time-limit 30 --shrink-budget 3000tests";
 
 #[test]
 fn what_is_lacking_is_named() {
@@ -89,7 +89,7 @@ fn past_its_size_the_reference_is_not_believed_and_crashes_still_count() {
     // As a loop to `1 << n` does: slow, and then quick and wrong.
     sandbox.write("brute.sh", sum("", "if (n > 31) s++; else if (n > 15) system(\"sleep 600\")"));
     sandbox.write("failure/failure.ans", "stale");
-    let options = "list.ctd --reference 'sh brute.sh' --time-limit 2 --shrink-budget 1ms --json";
+    let options = "list.ctd --reference 'sh brute.sh' --time-limit 2 --shrink-budget 1test --json";
     let report = stress(&sandbox, options, &sum("", "if (n == 1000) exit 3")).expect(1, &[]).json();
     assert!(report["verdict"] == "RE" && report["unchecked_tests"].as_u64() > Some(10), "{report}");
     assert!(report["expected_path"].is_null() && !sandbox.path("failure/failure.ans").exists());
@@ -109,7 +109,7 @@ fn a_generators_failure_keeps_its_structure_or_is_the_smallest_found() {
     assert_eq!(sandbox.read("failure/failure.in"), "3\n0 1 2\n");
 
     sandbox.write("few.sh", "seq $((9 - $1 % 7)) | xargs | awk '{ print NF; print }'");
-    let any = "any --reference 'sh brute.sh' --time-limit 30 --shrink-budget 60 --generator";
+    let any = "any --reference 'sh brute.sh' --time-limit 30 --shrink-budget 3000tests --generator";
     stress(&sandbox, &format!("{any} 'sh few.sh'"), &wrong).expect(1, &["the smallest failure that it gave"]);
     assert_eq!((sandbox.read("failure/failure.in"), sandbox.list("failure").len()), ("3\n1 2 3\n".to_owned(), 3));
     stress(&sandbox, &format!("{any} \"sh -c 'echo 1; echo 1'\""), &wrong)
@@ -165,7 +165,7 @@ fn a_failure_on_a_packages_large_test_comes_down_to_a_few_lines() {
 
 #[test]
 fn a_package_with_no_script_gets_changed_samples() {
-    let options = "sum --time-limit 30 --budget 5000tests --shrink-budget 60 --reference 'sh brute.sh'";
+    let options = "sum --time-limit 30 --budget 5000tests --shrink-budget 3000tests --reference 'sh brute.sh'";
     let sandbox = with_package();
     stress(&sandbox, options, &sum("if (i == 4) v++", "")).expect(1, &["Found in changed-"]);
     assert_eq!(sandbox.read("failure/failure.in"), "4\n1 1 1 1\n");
@@ -188,7 +188,7 @@ fn structures_and_their_near_misses_are_tried() {
     ] {
         sandbox.write("word.ctd", format!("REGEX(\"{word}\") NEWLINE"));
         sandbox.write("brute.sh", format!("exec awk '{right}'"));
-        let options = "word.ctd --reference 'sh brute.sh' --time-limit 30 --budget 5000tests --shrink-budget 60";
+        let options = "word.ctd --reference 'sh brute.sh' --time-limit 30 --budget 5000tests --shrink-budget 3000tests";
         stress(&sandbox, options, &format!("exec awk '{wrong}'")).expect(1, &["WA"]);
         assert_eq!(sandbox.read("failure/failure.in").trim().len(), len);
     }

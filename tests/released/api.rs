@@ -98,17 +98,22 @@ fn the_engine_and_its_kernels() {
     let with_threads: fn(Engine, usize) -> Engine = Engine::with_threads;
     let with_kernel: fn(Engine, Kernel) -> Engine = Engine::with_kernel;
     let mut engine = with_kernel(with_threads(Engine::new(), 3), portable);
-    let stats: Result<Stats, Error> = engine.solve(&Ankgame, Input::bytes(b"1 3 1 1 2"), SlowWriter);
+    let stats: Result<Stats, Error> = engine.solve(&Ankgame, Input::bytes(b"1 3 1 1 2"), io::sink());
     let Stats { bytes, cases, elapsed, serial, .. } = stats.unwrap();
-    let [elapsed, serial]: [Duration; 2] = [elapsed, serial];
+    let _: [Duration; 2] = [elapsed, serial];
     assert_eq!((bytes, cases), (9u64, 1u64));
-    assert!(
-        serial > Duration::ZERO && serial + NAP <= elapsed,
-        "writing is not part of `serial`: {serial:?} of {elapsed:?}"
-    );
+
     let engine: &Engine = &engine;
     assert_eq!((engine.threads(), name(engine.kernel()), engine.largest_factorial()), (3usize, "portable", 3u64));
     assert_eq!(solve(&Seqnim, Input::bytes(b"1 1 1")).unwrap(), "First\n");
+}
+
+#[test]
+fn the_serial_time_counts_joining_and_not_writing() {
+    let text = format!("100000\n{}", "1 1\n".repeat(100_000));
+    let stats = Engine::new().with_threads(1).solve(&Puppygm, Input::bytes(text.as_bytes()), SlowWriter).unwrap();
+    assert!(stats.serial > Duration::ZERO && stats.serial_write >= NAP, "{stats:?}");
+    assert!(stats.serial + stats.serial_write <= stats.elapsed, "{stats:?}");
 }
 
 #[test]

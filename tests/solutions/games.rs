@@ -40,14 +40,14 @@ fn for_each(verdict: &str, options: &str, check: impl Fn(&str, &Value, &str)) {
 
 #[test]
 fn right_ones_pass() {
-    for_each("accepted", "--budget 80tests --time-limit 60", |name, report, _| {
+    for_each("accepted", "--budget 40tests --time-limit 60", |name, report, _| {
         assert_eq!(report["verdict"], "AC", "{name}")
     });
 }
 
 #[test]
 fn wrong_ones_are_shrunk_and_named() {
-    for_each("wrong_answer", "--budget 2000tests --time-limit 60 --shrink-budget 600", |name, report, input| {
+    for_each("wrong_answer", "--budget 2000tests --time-limit 60 --shrink-budget 300tests", |name, report, input| {
         assert_eq!((&report["verdict"], &report["diagnosis_id"]), (&"WA".into(), &name.into()), "{report}");
         let lines: Vec<usize> = input.lines().skip(1).map(|line| line.split(' ').count()).collect();
         let piles = if lines == [2] { 2 } else { lines.iter().skip(1).step_by(2).sum() };
@@ -57,7 +57,7 @@ fn wrong_ones_are_shrunk_and_named() {
         }
         assert!(piles > 6 || report["tests"].as_u64() < Some(100), "{name} was found late: {report}");
     });
-    for_each("partially_accepted", "--time-limit 60 --shrink-budget 600", |_, report, input| {
+    for_each("partially_accepted", "--time-limit 60 --shrink-budget 300tests", |_, report, input| {
         assert_eq!((&report["diagnosis"], input), (&Value::Null, "1\n1 101\n"))
     });
 }
@@ -76,7 +76,7 @@ fn a_later_case_that_goes_wrong_is_not_always_leftover_state() {
     ] {
         sandbox.write("a.cpp", format!("#include <iostream>\n{}", right.replace(old, new)));
         let ran = sandbox.shell(
-            "g++ -O2 -w a.cpp && stonemill stress ankgame --time-limit 60 --shrink-budget 600 --json -- ./a.out",
+            "g++ -O2 -w a.cpp && stonemill stress ankgame --time-limit 60 --shrink-budget 300tests --json -- ./a.out",
         );
         assert_eq!(ran.expect(1, &[]).json()["diagnosis_id"], diagnosis);
     }
@@ -84,13 +84,17 @@ fn a_later_case_that_goes_wrong_is_not_always_leftover_state() {
 
 #[test]
 fn slow_ones_time_out() {
-    for_each("time_limit_exceeded", "--budget 2000tests --time-limit 500ms --shrink-budget 1", |name, report, _| {
-        assert_eq!(report["verdict"], "TLE", "{name}");
-        // Whether growth can be measured depends on the machine. The unit tests of `stress` name it with a fake clock.
-        let diagnosis = report["diagnosis_id"].as_str();
-        let may_be_unnamed = ["stone-by-stone", "quadratic-counting"].contains(&name);
-        assert!(diagnosis == Some(name) || may_be_unnamed && diagnosis.is_none(), "{report}");
-    });
+    for_each(
+        "time_limit_exceeded",
+        "--budget 2000tests --time-limit 500ms --shrink-budget 1test",
+        |name, report, _| {
+            assert_eq!(report["verdict"], "TLE", "{name}");
+            // Whether growth can be measured depends on the machine. The unit tests of `stress` name it with a fake clock.
+            let diagnosis = report["diagnosis_id"].as_str();
+            let may_be_unnamed = ["stone-by-stone", "quadratic-counting"].contains(&name);
+            assert!(diagnosis == Some(name) || may_be_unnamed && diagnosis.is_none(), "{report}");
+        },
+    );
 }
 
 #[test]

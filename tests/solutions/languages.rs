@@ -17,7 +17,7 @@ fn the_jvm_works_under_a_memory_limit() {
     sandbox.write("Main.java", source);
     sandbox.shell("javac Main.java").expect(0, &[]);
     let command =
-        "stress puppygm --budget 3tests --time-limit 30 --shrink-budget 1ms --memory-limit 256MiB -- java Main";
+        "stress puppygm --budget 3tests --time-limit 30 --shrink-budget 1test --memory-limit 256MiB -- java Main";
     sandbox.run(command).expect(0, &["AC"]);
     sandbox.run(&format!("{command} hoard")).expect(1, &["MLE"]);
 }

@@ -24,7 +24,7 @@ fn prove(problem: &str, options: &str) {
     assert_eq!(wrong.len(), 2);
     let stress = |name: &str, code: i32, budget: u32| {
         let options = format!(
-            "{options} --clock cpu --budget {budget}tests --shrink-budget {}",
+            "{options} --clock cpu --budget {budget}tests --shrink-budget {}tests",
             if name == "wrong-quadratic" { 1 } else { 600 }
         );
         let ran =
@@ -135,7 +135,7 @@ fn a_time_limit_that_is_not_stated_leaves_room_for_the_accepted() {
     sandbox.write("p/submissions/accepted/a.py", working(0.5));
     sandbox.write("slower.py", working(1.5));
     let stress =
-        |options: &str| sandbox.run(&format!("stress p --budget 1test --shrink-budget 1ms {options} -- slower.py"));
+        |options: &str| sandbox.run(&format!("stress p --budget 1test --shrink-budget 1test {options} -- slower.py"));
     stress("").expect(0, &["AC", "states no time limit"]);
     stress("--time-limit 1").expect(1, &["TLE"]);
 }

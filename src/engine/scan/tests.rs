@@ -264,3 +264,9 @@ fn a_buffer_takes_room_for_its_numbers_and_not_for_earlier_ones() {
         assert!(numbers.len() == count && (count + 2000..2 * count).contains(&numbers.padded().len()));
     }
 }
+
+#[cfg(target_arch = "aarch64")]
+#[test]
+fn arm_gets_the_neon_kernel() {
+    assert_eq!(Kernel::best().name(), "neon");
+}

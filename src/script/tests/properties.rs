@@ -70,7 +70,8 @@ fn every_setup_gives_the_plain_verdict_place_and_extremes() {
     let mut mistaken = 0;
     for seed in 0..500 {
         let random = &mut SplitMix64(seed);
-        let model = ScriptWriter::any(random);
+        // Long enough for rounds to be shared among threads.
+        let model = ScriptWriter::any(random, 700);
         let whole = PlainInterpreter::make_up(&model, seed);
         for damages in [0, 1, random.up_to(3)] {
             let mut text = whole.clone();
@@ -127,7 +128,7 @@ fn what_is_generated_is_legal_and_the_same_on_any_threads() {
     let pools = [1, 3].map(|threads| Pool::new(NonZeroUsize::new(threads)));
     let mut served = 0;
     for seed in 0..150 {
-        let model = ScriptWriter::any(&mut SplitMix64(!seed));
+        let model = ScriptWriter::any(&mut SplitMix64(!seed), 300);
         let (source, script) = compiled(&model);
         let options = GeneratorOptions::seeded(seed);
         let profile = script.syntax.profiles()[seed as usize % 5].0;

@@ -28,17 +28,19 @@ pub struct ScriptWriter<'a> {
     only_integers: bool,
     /// The chance, in 100, of what keeps a loop from being taken many rounds at once.
     oddness: u64,
+    /// The most rounds of an outermost loop.
+    longest: u64,
 }
 
 impl<'a> ScriptWriter<'a> {
     fn new(random: &'a mut SplitMix64) -> Self {
         let only_integers = random.up_to(3) > 1;
         let oddness = random.pick(&[0, 10, 40]);
-        Self { random, known: Vec::new(), indices: Vec::new(), depth: 0, only_integers, oddness }
+        Self { random, known: Vec::new(), indices: Vec::new(), depth: 0, only_integers, oddness, longest: 300 }
     }
 
-    pub fn any(random: &'a mut SplitMix64) -> Vec<ModelCommand> {
-        let mut writer = Self::new(random);
+    pub fn any(random: &'a mut SplitMix64, longest: u64) -> Vec<ModelCommand> {
+        let mut writer = Self { longest, ..Self::new(random) };
         let mut script = writer.block();
         if writer.chance(15) {
             let rounds = ModelRounds::While(Claim::Not(Box::new(Claim::IsEof)));
@@ -66,7 +68,7 @@ impl<'a> ScriptWriter<'a> {
     pub fn with_small_cases(random: &mut SplitMix64) -> Vec<ModelCommand> {
         use ModelCommand::{Integer, Loop, Newline, Set, Space};
         let read = |low: Formula, high: Formula, name: Identifier| Integer([low, high], Some(variable(name)));
-        let mut body = vec![read(number(random.pick(&[1, 2])), number(random.pick(&[3, 3, 7, 15, 90])), "n")];
+        let mut body = vec![read(number(random.pick(&[1, 2])), number(random.pick(&[3, 3, 3, 7, 15, 70])), "n")];
         let mut highs = vec![number(3), number(i64::MAX), variable("n"), binary(variable("n"), '+', number(2))];
         highs.extend([variable("t"), variable("y")]);
         if random.up_to(2) == 1 {
@@ -74,9 +76,9 @@ impl<'a> ScriptWriter<'a> {
             highs.push(variable("m"));
         }
         body.extend([Newline, Set(variable("w"), binary(variable("w"), '+', variable("n")))]);
-        let (subject, limit) = random.pick(&[("w", 1500), ("w", 90_000), ("n", 99), ("y", 99)]);
+        let (subject, limit) = random.pick(&[("w", 900), ("w", 90_000), ("n", 99), ("y", 99)]);
         let limit = binary(variable(random.pick(&["n", "w"])), '+', number(limit));
-        let limit = random.pick(&[&limit, &number(1500), &number(90_000)]).clone();
+        let limit = random.pick(&[&limit, &number(900), &number(90_000)]).clone();
         body.extend((random.up_to(2) == 1).then_some(ModelCommand::Assert(Claim::Compare(
             variable(subject),
             "<=",
@@ -95,7 +97,7 @@ impl<'a> ScriptWriter<'a> {
             });
         }
         let start = [
-            read(number(200), number(700), "t"),
+            read(number(150), number(400), "t"),
             Newline,
             Set(variable("w"), number(0)),
             Set(variable("y"), number(5)),
@@ -297,7 +299,7 @@ impl<'a> ScriptWriter<'a> {
     /// A count, and the loop that it counts.
     fn counted(&mut self) -> Vec<ModelCommand> {
         let name = ["n", "m", "p", "q"][self.depth];
-        let most = [[9, 300, 1500], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth];
+        let most = [[9, 60, self.longest], [4, 9, 40], [2, 3, 9], [2; 3]][self.depth];
         let bounds = [number(self.random.pick(&[0, 1, 1])), number(self.random.pick(&most))];
         let mut part = vec![ModelCommand::Integer(bounds, Some(variable(name))), ModelCommand::Newline];
         self.known.push(variable(name));

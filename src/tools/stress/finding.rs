@@ -8,6 +8,7 @@ use super::diagnose::Evidence;
 use super::judge::{Judge, ProgramJudge, Trial};
 use super::saved::{Saved, save};
 use super::search::{Examined, Found};
+use super::settings::Budget;
 use super::shrink::{Deadline, shrink};
 use super::sources::{Sources, TestOrigin};
 use super::timing;
@@ -25,6 +26,8 @@ const TINY_TEST: usize = 2000;
 /// If the shrunk test has more bytes than this, a second search looks for a shorter failure, for this long.
 const READABLE: usize = 80;
 const SECOND_SEARCH: Duration = Duration::from_millis(1500);
+/// A time that never runs out, and that can still be added to an `Instant`.
+const NO_TIME_LIMIT: Duration = Duration::from_secs(u32::MAX as u64);
 /// The further tests of a generator from which its invariants are learnt.
 const SAMPLES: usize = 60;
 
@@ -61,7 +64,11 @@ impl Finding {
         let is_slow = found.trial.verdict == Verdict::TimeLimit;
         let usual = if is_slow { SHRINKING_A_TIME_OUT } else { USUAL_SHRINKING };
         let start = Instant::now();
-        let budget = stress.shrink_budget.unwrap_or(usual);
+        let (budget, second_search, tests) = match stress.shrink_budget {
+            Some(Budget::Tests(tests)) => (NO_TIME_LIMIT, NO_TIME_LIMIT, tests),
+            Some(Budget::Time(time)) => (time, SECOND_SEARCH, usize::MAX),
+            None => (usual, SECOND_SEARCH, usize::MAX),
+        };
         let reward = if stress.shrink_budget.is_some() || is_slow { Duration::ZERO } else { usual };
         let status = |step: &str, found: &Found| {
             monitor.status(format!("{} on {}: {step}", found.trial.verdict, found.candidate.test.name))
@@ -70,7 +77,8 @@ impl Finding {
         let is_generated = stress.generator.is_some() && context.has_answers();
         if is_generated {
             status("trying more seeds", &found);
-            let (most, time) = if context.validators.is_some() { (SAMPLES, budget / 3) } else { (usize::MAX, budget) };
+            let (most, time) =
+                if context.validators.is_some() { (SAMPLES.min(tests), budget / 3) } else { (tests, budget) };
             found = judge.shorter_failure(&found.trial, sources, most, start + time)?.unwrap_or(found);
         }
         judge.origin = if let TestOrigin::Own(own) = &found.candidate.origin { Some(own.input.clone()) } else { None };
@@ -85,7 +93,7 @@ impl Finding {
         // A test that is slow because of its size is not shrunk, since it would only become barely too slow.
         let budget = if slowness.is_some() && stress.shrink_budget.is_none() { Duration::ZERO } else { budget };
         let end = if is_generated { start } else { Instant::now() } + budget;
-        let (mut smallest, mut shrink_outcome) = judge.shrunk(&found, sources, Deadline { end, reward })?;
+        let (mut smallest, mut shrink_outcome) = judge.shrunk(&found, sources, Deadline { end, reward, tests })?;
 
         // Shrinking can stop at a local minimum. If the input is still long, search for another failure.
         if shrink_outcome == ShrinkOutcome::Minimal
@@ -95,12 +103,12 @@ impl Finding {
         {
             status("looking for a shorter one", &found);
             lock(sources).drop_plan();
-            let until = Instant::now() + SECOND_SEARCH.min(end.saturating_duration_since(Instant::now()));
+            let until = Instant::now() + second_search.min(end.saturating_duration_since(Instant::now()));
             let origin = judge.origin.clone();
-            match judge.shorter_failure(&smallest, sources, usize::MAX, until)? {
+            match judge.shorter_failure(&smallest, sources, tests, until)? {
                 Some(other) => {
                     judge.origin = None;
-                    (smallest, shrink_outcome) = judge.shrunk(&other, sources, Deadline { end, reward })?;
+                    (smallest, shrink_outcome) = judge.shrunk(&other, sources, Deadline { end, reward, tests })?;
                     found = other;
                 }
                 None => judge.origin = origin,

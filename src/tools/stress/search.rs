@@ -35,7 +35,7 @@ pub struct Search {
     pub failed: Option<Found>,
 
     /// The tests that were begun, whatever came of them.
-    started: u64,
+    started: usize,
     /// How many of `tests` are not a package's own.
     new_tests: u64,
     has_dropped: bool,

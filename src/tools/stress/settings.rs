@@ -7,12 +7,12 @@ use std::time::Duration;
 use crate::judge::check::Check;
 use crate::judge::{Executable, Limits, Policy, Solution};
 
-/// When a search that finds nothing ends.
+/// When searching or shrinking ends. A count gives the same result on every machine.
 #[derive(Debug, Clone, Copy)]
 pub enum Budget {
     Time(Duration),
-    /// Tests that are refused or dropped count too, so that the search always ends.
-    Tests(u64),
+    /// Tests that are refused or dropped count too, so that the budget always runs out.
+    Tests(usize),
 }
 
 #[derive(Debug)]
@@ -29,7 +29,7 @@ pub struct Stress<'a> {
     pub generator: Option<Arc<Executable>>,
     pub seed: u64,
     pub budget: Option<Budget>,
-    pub shrink_budget: Option<Duration>,
+    pub shrink_budget: Option<Budget>,
     pub jobs: std::num::NonZeroUsize,
     pub save: Option<PathBuf>,
     pub policy: Policy,

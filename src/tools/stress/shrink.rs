@@ -25,6 +25,8 @@ pub struct Deadline {
     pub end: Instant,
     /// Whenever the test has halved, the deadline moves to at least this far ahead.
     pub reward: Duration,
+    /// How many more tests may be tried.
+    pub tests: usize,
 }
 
 /// The smallest failure found by `deadline`, and whether no step was left to try.
@@ -122,9 +124,10 @@ impl Shrinker<'_> {
         if text == self.test.text || !self.passed.insert(self.hasher.hash_one(&text)) {
             return Ok(false);
         }
-        if Instant::now() >= self.deadline.end {
+        if self.deadline.tests == 0 || Instant::now() >= self.deadline.end {
             return Err(Stop::OutOfTime);
         }
+        self.deadline.tests -= 1;
         let keeps = |invariants: &Invariants| {
             self.judge.outlined(text.clone()).is_some_and(|test| invariants.are_kept_by(&test))
         };

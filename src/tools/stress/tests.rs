@@ -92,7 +92,7 @@ fn large_test() -> Test {
 }
 
 fn within(budget: Duration) -> Deadline {
-    Deadline { end: Instant::now() + budget, reward: Duration::ZERO }
+    Deadline { end: Instant::now() + budget, reward: Duration::ZERO, tests: usize::MAX }
 }
 
 fn shrunk(game: &str, test: Test, budget: Duration, judge: &mut dyn Judge) -> Outcome<(Test, bool)> {

@@ -14,7 +14,7 @@ const LONG: usize = 100;
 /// Less than this, beyond the time to start, is noise.
 const MEASURABLE: Duration = Duration::from_millis(4);
 const POINTS: usize = 3;
-/// The least number of times that the sizes are timed again, and the processor time to spend on that if they disagree.
+/// The least number of times that the sizes are timed again, and the wall time to spend on that if they disagree.
 const LEAST_ROUNDS: u32 = 2;
 const RETIMING: Duration = Duration::from_secs(1);
 const MOST_HALVINGS: u32 = 14;
@@ -110,9 +110,9 @@ fn growth(judge: &mut dyn Judge, test: &Outlined) -> Outcome<Option<Slowness>> {
                 break;
             }
             for (text, time) in &mut points {
-                let again = time_if_ended(judge.run(text.clone())?).unwrap_or(*time);
-                spent += again;
-                *time = again.min(*time);
+                let again = judge.run(text.clone())?;
+                spent += again.as_ref().map_or(RETIMING, |trial| trial.finished.wall);
+                *time = time_if_ended(again).map_or(*time, |again| again.min(*time));
             }
         }
         if is_clear(&points) {
