@@ -80,3 +80,8 @@ pub mod fuzz {
     pub use crate::games::tests::fuzz::{engine, kernels};
     pub use crate::script::tests::fuzz::script;
 }
+
+/// Runs the example in the manual as a doctest.
+#[cfg(all(doctest, feature = "judge"))]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -37,7 +37,7 @@ impl<'a> Generation<'a> {
         monitor.follow(test.written.clone());
         match &mut self.answers {
             None => recipe.write(pool, &mut test).map_err(|error| error.into_failure(&name, &name))?,
-            Some((solver, answers)) => write_and_solve(recipe, pool, (&name, &mut test), *solver, answers)?,
+            Some((solver, answers)) => write_and_solve(recipe, pool, (&name, &mut test), solver, answers)?,
         }
         Sink::commit_all(std::iter::once(self.test).chain(self.answers.map(|(_, sink)| sink)))
     }

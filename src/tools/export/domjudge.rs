@@ -12,7 +12,7 @@ const LARGEST_UPLOAD: u64 = 256 << 20;
 const IMPORT_MEMORY: u64 = 512 << 20;
 
 pub fn describe(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
-    let settings = format!("name={}\ntimelimit={}\n", printable(&package.contents.game.title), package.seconds());
+    let settings = format!("name={}\ntimelimit={}\n", printable(package.contents.game.title), package.seconds());
     archive.add(DOMJUDGE_SETTINGS, settings)?;
     archive.add("problem.html", statement::html(package))
 }
