@@ -16,7 +16,7 @@ fn sources(folder: &Path, module: &Module) -> BTreeMap<Module, String> {
     let mut all = BTreeMap::new();
     for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
-        let own = if name == "mod" { module.clone() } else { [&module[..], &[name.clone()]].concat() };
+        let own = if name == "mod" { module.clone() } else { [module, std::slice::from_ref(&name)].concat() };
         if name == "tests" || module.is_empty() && path.is_file() {
             continue;
         } else if path.is_dir() {

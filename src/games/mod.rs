@@ -1,4 +1,4 @@
-//! The built-in games: each as plain functions, as a problem for the engine, and as a [`Game`] for the tools.
+//! The built-in games: each as plain functions, as a problem for the engine, and as a `Game` for the tools.
 
 pub mod ankgame;
 #[cfg(feature = "judge")]

@@ -1,5 +1,4 @@
-//! The jobs that the commands do. Each knows a problem only as a
-//! [`Definition`](crate::games::definition::Definition).
+//! What the commands do: a folder or a file for each job.
 
 pub mod bench;
 mod chart;

@@ -1,6 +1,8 @@
 //! The memory limits of control groups, v1 and v2, as containers, systemd and Slurm set them.
 //!
 //! procfs says which groups hold a process, and where they are mounted.
+//!
+//! sysinfo could read these limits too, but its versions that see a parent group's limit need Rust 1.95.
 
 use std::fs::read_to_string;
 use std::path::Path;

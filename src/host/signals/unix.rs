@@ -1,4 +1,6 @@
 //! Signals that would end the tool, on Unix. The handler only wakes a thread, which cleans up first.
+//!
+//! The handler is our own, because signal-hook can lose a signal that arrives while it is being set up.
 
 use std::ffi::c_int;
 use std::io::{self, Read};

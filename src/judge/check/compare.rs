@@ -1,4 +1,7 @@
 //! Comparing words with the right answers, as those arrive.
+//!
+//! All threads rewrite the output's chunks as one word a line, and one thread compares those with the answers in bulk.
+//! After a difference, it compares pair by pair for a while.
 
 use super::dialect::Dialect;
 use super::differences::{Difference, Differences, Excerpt, Unit};

@@ -1,4 +1,7 @@
 //! Whether two decimal numbers are close enough. The answer is exact, even on the boundary.
+//!
+//! The kernel accepts plain decimals that are clearly close. Floating point then decides the pairs whose error is
+//! further from the bound than rounding could explain, and big decimals decide the rest.
 
 use std::cmp::Ordering;
 

@@ -34,7 +34,7 @@ pub enum OutputLimit {
 }
 
 impl Limits {
-    /// The problem's own. For a package that states no time limit, see [`crate::tools::run::submissions`].
+    /// The problem's own limits. For a package that states no time limit, `run` then derives one from its submissions.
     pub fn of(problem: &Problem) -> Self {
         let own = problem.limits;
         let rules = problem.package().map(|package| package.metadata.output_rules).unwrap_or_default();

@@ -22,7 +22,7 @@ pub struct IntegerRead {
 pub enum Indices {
     One(Register),
     Two(Register, Register),
-    /// One of [`Program::lists`].
+    /// One of `Program::lists`.
     Listed(u32),
 }
 
@@ -31,9 +31,9 @@ pub enum Indices {
 pub enum Query {
     IsEof,
     Match(Register),
-    /// One of [`Program::byte_sets`].
+    /// One of `Program::byte_sets`.
     MatchFixed(u32),
-    /// One of [`Program::lists`].
+    /// One of `Program::lists`.
     Unique(u32),
     InArray {
         value: Register,
@@ -111,7 +111,7 @@ pub enum Op {
     },
     /// Counts the work of a round that may read nothing.
     Spend(u32),
-    /// Takes many rounds of a loop at once. One of [`Program::shortcuts`].
+    /// Takes many rounds of a loop at once. One of `Program::shortcuts`.
     Shortcut(u32),
     /// Tells the caller that a case starts or ends here.
     Boundary,

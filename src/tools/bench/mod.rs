@@ -1,4 +1,4 @@
-//! Measuring speed: that of the steps of solving (`ladder`), and that of a disk (`io`).
+//! Measuring speed: that of the steps of solving (`solving`), and that of a disk (`io`).
 //! Both time their rows in the same `rounds`, and give the same `report`.
 
 mod estimate;

@@ -18,7 +18,7 @@ const MOST_PARTS: u64 = 999_999;
 #[derive(Debug, Clone)]
 pub struct PartLimits {
     pub cases: u64,
-    /// As in [`TestLimits`](crate::games::definition::TestLimits).
+    /// As in [`TestLimits`](crate::engine::format::TestLimits).
     pub sums: Vec<(String, u64)>,
     /// A case that is longer by itself gets a part of its own.
     pub bytes: u64,

@@ -66,7 +66,7 @@ impl<'a> Validation<'a> {
         Self { validators, package: problem.package(), group: None, strictness: Strictness::CONTEST, io, reports: &[] }
     }
 
-    /// The files that the reports go to, as [`refuse_clashes`](super::clashes::refuse_clashes) takes them.
+    /// The files that the reports go to, as [`refuse_clashes`](crate::judge::refuse_clashes) takes them.
     pub fn outputs(&self) -> Vec<(String, Option<PathBuf>)> {
         let files = self.reports.iter().filter_map(|(report, target)| match target {
             ReportTarget::File(path) => Some((report.title().to_owned(), Some(path.clone()))),

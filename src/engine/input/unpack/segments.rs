@@ -7,6 +7,10 @@
 //! A segment that is decoded ahead lacks its window. It is decoded twice instead, with two made-up
 //! windows. A byte that comes out the same is its own. One that differs was copied, and its two
 //! values say from where.
+//!
+//! No streaming crate that was tried is as fast: zlib-rs takes up to twice as long on digits, and ISA-L needs an
+//! assembler. rapidgzip-core decodes one member in parallel too, but it took three times the CPU time of streaming,
+//! stays serial on two cores, brings its own threads, and cannot read a pipe.
 
 use std::io::{BufRead, Read};
 use std::ops::Range;
