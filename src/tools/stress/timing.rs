@@ -14,8 +14,9 @@ const LONG: usize = 100;
 /// Less than this, beyond the time to start, is noise.
 const MEASURABLE: Duration = Duration::from_millis(4);
 const POINTS: usize = 3;
-/// The least number of times that the sizes are timed again, and the wall time to spend on that if they disagree.
+/// How often the sizes are timed again, and the most wall time to spend on that while they disagree.
 const LEAST_ROUNDS: u32 = 2;
+const MOST_ROUNDS: u32 = 40;
 const RETIMING: Duration = Duration::from_secs(1);
 const MOST_HALVINGS: u32 = 14;
 
@@ -104,7 +105,7 @@ fn growth(judge: &mut dyn Judge, test: &Outlined) -> Outcome<Option<Slowness>> {
             |points: &[(Vec<u8>, Duration)]| points.len() == POINTS && points.iter().all(|own| own.1 > noise);
         // Noise only adds time, so the least of several runs counts. Taking turns spreads it over all sizes.
         let mut spent = Duration::ZERO;
-        for round in 0.. {
+        for round in 0..MOST_ROUNDS {
             let is_settled = round >= LEAST_ROUNDS && power(&points, start).is_some();
             if is_settled || !is_clear(&points) || spent > RETIMING {
                 break;
