@@ -122,7 +122,7 @@ impl Arguments {
         run.run(&self.reading.engine()?, &set, |TestRun { result: test, finished, printed_nothing }| {
             never_printed &= printed_nothing;
             let [cpu, wall, memory] = columns(finished.as_ref());
-            let start = table.row(&[&test.name, test.verdict.name(), &cpu, &wall, &memory]);
+            let start = table.row(&[test.name.as_str(), test.verdict.name(), &cpu, &wall, &memory]);
             progress.aside(|| match finished.as_ref().filter(|finished| finished.wall > run.limits.time) {
                 _ if test.code != 0
                     || printed_nothing && finished.as_ref().is_some_and(|own| own.refusal.is_some()) =>

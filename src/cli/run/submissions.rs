@@ -26,7 +26,7 @@ impl Arguments {
         let mut results = Vec::new();
         let limit = run.run(&self.reading.engine()?, &set, &progress, |result| {
             let slowest = result.time.map_or("-".to_owned(), |time| seconds(time.as_secs_f64()));
-            let start = table.row(&[&result.name, result.verdict.name(), &slowest]);
+            let start = table.row(&[result.name.as_str(), result.verdict.name(), &slowest]);
             progress.aside(|| reports.print_test(start, "  ", &result))?;
             results.push(result);
             Ok(())
