@@ -42,7 +42,7 @@ impl Answers {
     }
 
     /// Appends `value` in decimal, with nothing after it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn signed(&mut self, value: i64) {
         // The sign is unpredictable, so it is written without a branch.
         let room = self.room(22);

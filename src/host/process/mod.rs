@@ -6,6 +6,8 @@
 
 mod client;
 mod cpu_time;
+// Only Linux has a supervisor, which uses the rest of this module.
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod run;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
