@@ -116,7 +116,6 @@ pub static END_PLACES: [u64; 256] = {
 };
 
 /// For each mask of 8 bits, the places of its bits.
-#[cfg(any(target_arch = "x86_64", feature = "judge"))]
 pub static BYTE_PLACES: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut entry = 0;
