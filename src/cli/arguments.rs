@@ -52,7 +52,7 @@ impl TypedValueParser for ProblemParser {
         command: &clap::Command,
         arg: Option<&clap::Arg>,
         value: &OsStr,
-    ) -> Result<Self::Value, clap::Error> {
+    ) -> Result<PathBuf, clap::Error> {
         let unknown =
             || PossibleValuesParser::new(problem_names()).parse_ref(command, arg, value).expect_err("it is no name");
         Problem::may_be_named(value.as_ref()).then(|| value.into()).ok_or_else(unknown)
@@ -100,10 +100,7 @@ impl Reading {
             unable!("this processor cannot run the {} kernel: use {}", self.kernel, names.join(" or "))
         })?;
         let engine = Engine::new().with_kernel(kernel);
-        Ok(match self.threads.threads {
-            Some(threads) => engine.with_threads(threads.get()),
-            None => engine,
-        })
+        Ok(if let Some(threads) = self.threads.threads { engine.with_threads(threads.get()) } else { engine })
     }
 }
 

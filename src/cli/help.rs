@@ -22,10 +22,8 @@ pub fn grouped(mut tool: Command) -> Command {
     for (job, commands) in JOBS {
         let _ = writeln!(groups, "{heading}{job}:{heading:#}");
         for command in commands.iter().filter_map(|command| tool.find_subcommand(command)) {
-            let nested = command
-                .get_subcommands()
-                .filter(|own| own.get_name() != "help")
-                .map(|own| (format!("{} {}", command.get_name(), own.get_name()), own));
+            let nested = command.get_subcommands().filter(|own| own.get_name() != "help");
+            let nested = nested.map(|own| (format!("{} {}", command.get_name(), own.get_name()), own));
             for (words, command) in [(command.get_name().to_owned(), command)].into_iter().chain(nested) {
                 let _ = writeln!(groups, "  {name}{words:<11}{name:#}  {}", command.get_about().unwrap_or_default());
             }

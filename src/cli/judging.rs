@@ -111,11 +111,8 @@ impl SolutionArguments {
         let inferred =
             SubmissionsRun { files: run.files.optional(), ..run }.infer_time_limit(&Engine::new(), monitor)?;
         limits.time = inferred.unwrap_or(limits.time);
-        let reason = if inferred.is_some() {
-            "from its slowest accepted submission"
-        } else {
-            "since no accepted submission passes here"
-        };
+        let reason =
+            inferred.map_or("since no accepted submission passes here", |_| "from its slowest accepted submission");
         let name = &check.problem.name;
         let seconds = limits.time.as_secs_f64();
         Ok(Some(format!("{name} states no time limit, so it is {seconds} s, {reason} (--time-limit sets it)")))

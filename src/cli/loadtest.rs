@@ -8,10 +8,10 @@ use clap::builder::RangedU64ValueParser;
 
 use super::arguments::{JudgeLimits, ProblemArgument, duration};
 use super::progress::Progress;
+use crate::host::Outcome;
 use crate::host::files::{Sink, print};
-use crate::host::interruption::Interruption;
 use crate::host::process::Rights;
-use crate::host::{Outcome, allow_closed_pipe};
+use crate::host::signals::Interruption;
 use crate::judge::package::ExpectedSubmissions;
 use crate::judge::{Executable, InputFile, Policy, check_report_and_chart, files_of};
 use crate::tools::loadtest::plan::{Load, MOST_IN_FLIGHT, MOST_SUBMISSIONS, Pacing, pick};
@@ -155,7 +155,7 @@ impl Arguments {
         let records = test.run(&progress, &|| interruption.has_come())?;
         drop(progress);
 
-        allow_closed_pipe(print(if self.json { records.report().json() } else { loadtest::terminal(&records) }))?;
+        print(if self.json { records.report().json() } else { loadtest::terminal(&records) })?;
         if let Some(path) = &self.svg {
             Sink::put(Some(path), loadtest::svg(&records)?.as_bytes())?;
         }

@@ -76,7 +76,7 @@ pub fn main() -> u8 {
     cleanup::clean_up_on_panic();
     memory::share_heap_if_limited();
     let (words, protocol) = protocol::tidy_judge_arguments(std::env::args_os().collect());
-    let unable = |code: u8| protocol.map_or(code, protocol::Protocol::jury_error);
+    let unable = |code: u8| protocol.map_or(code, |protocol| protocol.codes().jury_error);
     let outcome = if words.get(1).is_some_and(|word| word == process::SUPERVISE) {
         process::supervise().map(|()| 0)
     } else {

@@ -12,33 +12,19 @@ pub enum Protocol {
     Kattis,
 }
 
+pub struct ExitCodes {
+    pub accepted: u8,
+    pub invalid_input: u8,
+    pub wrong_answer: u8,
+    /// For any failure that is not the contestant's fault. In testlib, code 2 would blame the contestant.
+    pub jury_error: u8,
+}
+
 impl Protocol {
-    pub fn accepted(self) -> u8 {
+    pub fn codes(self) -> ExitCodes {
         match self {
-            Self::Testlib => 0,
-            Self::Kattis => 42,
-        }
-    }
-
-    pub fn invalid_input(self) -> u8 {
-        match self {
-            Self::Testlib => 3,
-            Self::Kattis => 43,
-        }
-    }
-
-    pub fn wrong_answer(self) -> u8 {
-        match self {
-            Self::Testlib => 1,
-            Self::Kattis => 43,
-        }
-    }
-
-    /// The exit code for any failure that is not the contestant's fault. In testlib, code 2 would blame the contestant.
-    pub fn jury_error(self) -> u8 {
-        match self {
-            Self::Testlib => 3,
-            Self::Kattis => 2,
+            Self::Testlib => ExitCodes { accepted: 0, invalid_input: 3, wrong_answer: 1, jury_error: 3 },
+            Self::Kattis => ExitCodes { accepted: 42, invalid_input: 43, wrong_answer: 43, jury_error: 2 },
         }
     }
 }
@@ -55,18 +41,8 @@ pub struct JudgeArguments {
 }
 
 /// These are taken until the first option that is the judge's alone.
-const OWN_OPTIONS: [&str; 10] = [
-    "--protocol",
-    "--limits",
-    "--threads",
-    "--io",
-    "--kernel",
-    "--writable",
-    "--unconfined",
-    "--allow-incomplete",
-    "--help",
-    "-h",
-];
+const OWN_OPTIONS: &str =
+    "--protocol --limits --threads --io --kernel --writable --unconfined --allow-incomplete --help -h";
 /// A validator takes these anywhere, and each takes the next word whatever that is.
 const TESTLIB_OPTIONS: [&str; 6] =
     ["--group", "--testset", "--testOverviewLogFileName", "--testMarkupFileName", "--testCase", "--testCaseFileName"];
@@ -89,11 +65,8 @@ pub fn tidy_judge_arguments(mut words: Vec<OsString>) -> (Vec<OsString>, Option<
             words.extend(mark_flags(passed, &["--tolerance", "--checker", "--checker-protocol"]))
         }
         (Some("check"), Protocol::Testlib) => {
-            words.extend(
-                passed
-                    .into_iter()
-                    .map(|word| if word.eq_ignore_ascii_case("-appes") { "--appes".into() } else { word }),
-            );
+            let respelt = |word: OsString| if word.eq_ignore_ascii_case("-appes") { "--appes".into() } else { word };
+            words.extend(passed.into_iter().map(respelt));
         }
         _ => return ([words, passed].concat(), None),
     }
@@ -115,7 +88,7 @@ fn mark_flags(words: Vec<OsString>, known: &[&str]) -> Vec<OsString> {
         } else if text == "--" && !are_flags {
             tidy.extend(std::iter::once(word).chain(&mut words));
         } else {
-            are_flags |= text.starts_with('-') && text != "-" && !OWN_OPTIONS.contains(&option);
+            are_flags |= text.starts_with('-') && text != "-" && !OWN_OPTIONS.split(' ').any(|own| own == option);
             tidy.push(if are_flags { joined("--judge-flag", word) } else { word });
         }
     }

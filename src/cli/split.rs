@@ -59,22 +59,16 @@ impl Arguments {
         let is_past_limits = limits.is_some() && problem.game.is_some();
         let validates = self.limits.map_or(!is_past_limits, |choice| choice == LimitsChoice::Contest);
         let progress = Progress::bytes(input.size(), self.quiet);
-        let split = Splitting {
-            problem,
-            input,
-            folder: &self.output,
-            limits,
-            validates,
-            with_answers: self.answers,
-            io: self.reading.io,
-        };
+        let folder = &self.output;
+        let io = self.reading.io;
+        let split = Splitting { problem, input, folder, limits, validates, with_answers: self.answers, io };
         let SplitSummary { cases, tests, names, oversized } = split.run(&mut self.reading.engine()?, &progress)?;
         drop(progress);
 
         if oversized > 0 {
             warn(format!("{} over --size: a case cannot be split", counted(oversized, "test")));
         }
-        let folder = printable(&self.output);
+        let folder = printable(folder);
         let names = names[..if tests == 1 { 1 } else { 2 }].join(" to ");
         let answers = if self.answers { ", with answers" } else { "" };
         print(format!("{folder}: {} in {}, {names}{answers}", counted(cases, "case"), counted(tests, "test")))

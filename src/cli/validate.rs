@@ -97,10 +97,8 @@ impl Arguments {
         let mut set = self.set.find(problem, inputs, group)?;
         let mut engine = self.reading.engine()?;
         set.warn_of_unpaired();
-        set.omissions
-            .remarks
-            .unchecked
-            .extend(package.map(|package| package.gaps(Activity::Validating)).transpose()?.unwrap_or_default());
+        let gaps = package.map(|package| package.gaps(Activity::Validating)).transpose()?;
+        set.omissions.remarks.unchecked.extend(gaps.unwrap_or_default());
         let mut reports = self.reports.open(set.files().chain(&files_of(problem, [])), validation.outputs())?;
         reports.prints_text &= testlib.iter().all(|(_, target)| *target != ReportTarget::Stdout);
 
@@ -133,9 +131,9 @@ impl Arguments {
         summary.into_iter().for_each(note);
         Ok(match (self.protocol, code) {
             (None, _) => code,
-            (Some(protocol), 0) => protocol.accepted(),
-            (Some(protocol), AT_FAULT) if is_invalid => protocol.invalid_input(),
-            (Some(protocol), _) => protocol.jury_error(),
+            (Some(protocol), 0) => protocol.codes().accepted,
+            (Some(protocol), AT_FAULT) if is_invalid => protocol.codes().invalid_input,
+            (Some(protocol), _) => protocol.codes().jury_error,
         })
     }
 

@@ -60,9 +60,7 @@ impl Error {
         match self {
             Self::Malformed(fault) => at_fault!("{source}:{fault}"),
             Self::Write(error) => Failure::writing(target, error),
-            Self::Script { mistake, position } => {
-                unable!("{mistake} (while reading {source}:{position})")
-            }
+            Self::Script { mistake, position } => unable!("{mistake} (while reading {source}:{position})"),
             Self::Threads(_) => unable!("{self} (try fewer, with --threads)"),
             _ => unable!("{source}: {self}"),
         }

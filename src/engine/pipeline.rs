@@ -30,7 +30,9 @@ pub trait Job: Sync {
     fn start(&self) -> Self::State;
 
     /// Whether a scan keeps numbers. Without them, much more text fits the cache.
-    fn keeps_values(&self) -> bool;
+    fn keeps_values(&self) -> bool {
+        true
+    }
 
     /// Scans a chunk on any thread. The first chunk comes with no text, since `join` must scan it from after `T`.
     fn scan(&self, buffers: &mut Self::Buffers, text: &[u8]);

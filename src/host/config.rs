@@ -18,11 +18,8 @@ pub fn read_text(path: &Path, title: &str, most: usize) -> Outcome<Vec<u8>> {
     if bytes.len() > most {
         return Err(unable!("{title}: it is longer than the limit of {} KiB", most >> 10));
     }
-    let is_crlf = |at: usize| bytes[at..].starts_with(b"\r\n");
-    Ok((0..bytes.len())
-        .filter(|&at| !is_crlf(at))
-        .map(|at| if bytes[at] == b'\r' { b'\n' } else { bytes[at] })
-        .collect())
+    let kept = (0..bytes.len()).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+    Ok(kept.map(|at| if bytes[at] == b'\r' { b'\n' } else { bytes[at] }).collect())
 }
 
 /// Parses YAML within bounds that no real file comes near, so that deep nesting or many aliases are refused quickly.

@@ -17,8 +17,6 @@ pub mod exit;
 #[cfg(feature = "judge")]
 pub mod files;
 #[cfg(feature = "judge")]
-pub mod interruption;
-#[cfg(feature = "judge")]
 pub mod machine;
 pub mod memory;
 #[cfg(feature = "judge")]
@@ -35,6 +33,7 @@ pub mod secrets;
 #[cfg_attr(windows, path = "signals/windows.rs")]
 pub mod signals;
 pub mod stamp;
+mod streams;
 mod sync;
 #[cfg(feature = "judge")]
 pub mod text;
@@ -48,5 +47,6 @@ pub use self::failure::{
 };
 #[cfg(feature = "judge")]
 pub use self::monitor::{Monitor, Monitored};
+pub use self::streams::{Inspected, WriteWith};
 pub use self::sync::lock;
 pub use self::threads::Pool;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 
 use super::files::Sink;
 
@@ -18,41 +18,26 @@ pub trait Monitor: Sync {
     fn suspend(&self, print: &mut dyn FnMut());
 }
 
-/// A writer that counts its bytes, and keeps the display out of its way.
-pub struct Monitored<'a, W> {
-    /// Set if the writer and the progress display share a terminal.
-    monitor: Option<&'a dyn Monitor>,
-    pub writer: W,
-    pub written: Arc<AtomicU64>,
+/// A sink that keeps the progress display out of its way, if the two share a terminal.
+pub struct Monitored<'a> {
+    pub sink: Sink,
+    pub monitor: &'a dyn Monitor,
 }
 
-impl<'a, W> Monitored<'a, W> {
-    pub fn new(writer: W, monitor: Option<&'a dyn Monitor>) -> Self {
-        Self { monitor, writer, written: Arc::default() }
-    }
-}
-
-impl<'a> Monitored<'a, Sink> {
-    /// The progress display is suspended only for a sink that is a terminal.
-    pub fn sink(sink: Sink, monitor: &'a dyn Monitor) -> Self {
-        let in_the_way = sink.is_terminal.then_some(monitor);
-        Self::new(sink, in_the_way)
-    }
-}
-
-impl<W: Write> Write for Monitored<'_, W> {
+impl Write for Monitored<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let is_terminal = self.sink.is_terminal;
         let mut outcome = Ok(());
-        let mut write = || outcome = self.writer.write_all(bytes);
-        match self.monitor {
-            Some(monitor) => monitor.suspend(&mut write),
-            None => write(),
+        let mut write = || outcome = self.sink.write_all(bytes);
+        if is_terminal {
+            self.monitor.suspend(&mut write)
+        } else {
+            write()
         }
-        self.written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         outcome.map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        self.sink.flush()
     }
 }

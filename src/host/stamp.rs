@@ -19,10 +19,8 @@ impl Stamp {
         #[cfg(unix)]
         let (changed, attributes) = {
             use std::os::unix::fs::MetadataExt;
-            (
-                [file.ctime(), file.ctime_nsec()],
-                [file.nlink(), file.mode().into(), file.uid().into(), file.gid().into()],
-            )
+            let attributes = [file.nlink(), file.mode().into(), file.uid().into(), file.gid().into()];
+            ([file.ctime(), file.ctime_nsec()], attributes)
         };
         #[cfg(not(unix))]
         let (changed, attributes) = Default::default();

@@ -7,6 +7,7 @@ use crate::engine::scan::token::quote;
 
 /// A number with more digits is treated as a plain word.
 const MOST_DIGITS: usize = 2000;
+const IMPRECISE: &str = "only the later digits differ: print more of them, or allow for it with --tolerance";
 const UNREDUCED: &str = "a reduction is missing, or leaves a negative remainder";
 /// Each modulus with its name, the id of the hint, and the cause of the mistake.
 const MODULI: [(u128, &str, &str, &str); 4] = [
@@ -32,9 +33,8 @@ fn integer(word: &[u8]) -> Option<BigInt> {
 }
 
 fn are_congruent([right, found]: [&[u8]; 2], modulus: u128) -> bool {
-    integer(right)
-        .zip(integer(found))
-        .is_some_and(|(right, found)| right != found && (right - found) % modulus == BigInt::ZERO)
+    let both = integer(right).zip(integer(found));
+    both.is_some_and(|(right, found)| right != found && (right - found) % modulus == BigInt::ZERO)
 }
 
 fn are_close(pair: [&[u8]; 2]) -> bool {
@@ -70,16 +70,12 @@ pub fn compare_words(expected: &[u8], output: &[u8]) -> Option<Hint> {
         _ if all(&|[right, found]| right.eq_ignore_ascii_case(found)) => {
             ("letter-case", "only the letter case differs".to_owned())
         }
-        _ if all(&are_close) => (
-            "precision",
-            "only the later digits differ: print more of them, or allow for it with --tolerance".to_owned(),
-        ),
+        _ if all(&are_close) => ("precision", IMPRECISE.to_owned()),
         _ => {
             let word = quote(extra_word(expected, output)?);
-            (
-                "extra-words",
-                format!("the right answers are there, among extra words such as {word}: print only the answers"),
-            )
+            let advice =
+                format!("the right answers are there, among extra words such as {word}: print only the answers");
+            ("extra-words", advice)
         }
     };
     Some(Hint { id, advice })

@@ -35,15 +35,11 @@ pub fn compare(
     output: Input<'static>,
     tolerance: Option<f64>,
 ) -> Result<Differences, Failure> {
-    let dialect = Dialect {
-        separators: Separators::Ascii,
-        tolerance: tolerance.map(Tolerance::of).transpose()?,
-        ..Dialect::SAVED
-    };
+    let tolerance = tolerance.map(Tolerance::of).transpose()?;
+    let dialect = Dialect { separators: Separators::Ascii, tolerance, ..Dialect::SAVED };
     let mut comparison = Comparison::new(output, dialect, engine);
-    comparison
-        .expect_words(answer, dialect, engine)
-        .map_err(|error| blame_jury(error.into_failure("the answer", "")))?;
+    let compared = comparison.expect_words(answer, dialect, engine);
+    compared.map_err(|error| blame_jury(error.into_failure("the answer", "")))?;
     comparison.finish().map_err(|error| error.into_failure("the output", ""))
 }
 
@@ -103,14 +99,8 @@ impl Judge {
         problem.gaps(Activity::RunningSolution)?.first().map_or(Ok(()), |gap| Err(Failure::unable(gap)))?;
         let solution = Solution::plain(Executable::of_command(command, &problem.toolchain(&Rights::default()))?.into());
         let has_time_limit = problem.package().is_none_or(|package| package.metadata.timing.stated.is_some());
-        Ok(Self {
-            limits: Limits::of(&problem),
-            problem,
-            solution,
-            has_time_limit,
-            tolerance: None,
-            engine: Engine::new(),
-        })
+        let limits = Limits::of(&problem);
+        Ok(Self { problem, solution, limits, has_time_limit, tolerance: None, engine: Engine::new() })
     }
 
     /// In place of the problem's own, or of 1 s. A package that states no time limit needs this.

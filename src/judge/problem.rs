@@ -52,14 +52,8 @@ impl Problem {
 
     /// A problem of no known format.
     pub fn any() -> Self {
-        Self {
-            name: ANY.to_owned(),
-            limits: RunLimits::DEFAULT,
-            game: None,
-            scripts: Vec::new(),
-            script_file: None,
-            package: None,
-        }
+        let (game, scripts, script_file, package) = Default::default();
+        Self { name: ANY.to_owned(), limits: RunLimits::DEFAULT, game, scripts, script_file, package }
     }
 
     pub fn of_script(script: Script) -> Self {
@@ -74,13 +68,8 @@ impl Problem {
             Ok(Self::any())
         } else if path.is_dir() || has_extension(path, &["zip", "kpp"]) {
             let (package, scripts) = Package::open(path, rights)?;
-            Ok(Self {
-                name: package.tree.name.clone(),
-                limits: package.run_limits()?,
-                scripts,
-                package: Some(package),
-                ..Self::any()
-            })
+            let name = package.tree.name.clone();
+            Ok(Self { name, limits: package.run_limits()?, scripts, package: Some(package), ..Self::any() })
         } else if has_extension(path, &[SCRIPT_EXTENSION]) {
             Ok(Self { script_file: Some(path.to_owned()), ..Self::of_script(Script::open(path)?) })
         } else {
@@ -142,10 +131,8 @@ impl Problem {
     }
 
     pub fn cutter(&self) -> Outcome<Cutter<'_>> {
-        self.formats()
-            .map(InputFormat::cutter)
-            .reduce(Outcome::or)
-            .unwrap_or_else(|| Err(self.lacks_format("known cases")))
+        let cutter = self.formats().map(InputFormat::cutter).reduce(Outcome::or);
+        cutter.unwrap_or_else(|| Err(self.lacks_format("known cases")))
     }
 
     /// In rising order. A problem that is only passed or failed has none.

@@ -90,10 +90,8 @@ impl Script {
     }
 
     pub(crate) fn cutter(&self) -> Outcome<&ScriptCutter> {
-        self.cutter
-            .get_or_init(|| ScriptCutter::new(&self.syntax))
-            .as_ref()
-            .map_err(|cause| unable!("{} is not a count and then that many cases: {cause}", self.syntax.title))
+        let cutter = self.cutter.get_or_init(|| ScriptCutter::new(&self.syntax)).as_ref();
+        cutter.map_err(|cause| unable!("{} is not a count and then that many cases: {cause}", self.syntax.title))
     }
 
     /// Marks the counts, lists and values of a test. `None` if `text` does not follow the script.

@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use crate::engine::{Engine, Input};
 use crate::games::game::Game;
 use crate::host::files::Sink;
-use crate::host::{Failure, Monitor, Monitored, Outcome, Pool, writing};
+use crate::host::{Failure, Monitor, Outcome, Pool, WriteWith, writing};
 use crate::judge::{Problem, Recipe, files_of, refuse_clashes};
 
 /// The open outputs of one test. Both files appear, or neither.
@@ -33,8 +35,12 @@ impl<'a> Generation<'a> {
     pub fn write(mut self, recipe: &Recipe, monitor: &dyn Monitor) -> Outcome {
         let name = self.test.name.clone();
         let pool = self.pool;
-        let mut test = Monitored::new(&mut self.test, None);
-        monitor.follow(test.written.clone());
+        let written = Arc::default();
+        monitor.follow(Arc::clone(&written));
+        let mut test = WriteWith(|bytes: &[u8]| {
+            written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+            self.test.write_all(bytes)
+        });
         match &mut self.answers {
             None => recipe.write(pool, &mut test).map_err(|error| error.into_failure(&name, &name))?,
             Some((solver, answers)) => write_and_solve(recipe, pool, (&name, &mut test), solver, answers)?,
@@ -51,36 +57,23 @@ fn write_and_solve(
     solver: &Game,
     answers: &mut Sink,
 ) -> Outcome {
-    let (reader, feed) = io::pipe().map_err(writing(&answers.name))?;
-    let mut both = Tee { test, feed, feed_failed: false };
+    let (reader, mut feed) = io::pipe().map_err(writing(&answers.name))?;
+    let mut has_solver_stopped = false;
     let (written, solved) = std::thread::scope(|scope| {
         let solving = scope
             .spawn(|| solver.solve(&mut Engine::new().with_threads(pool.threads()), Input::reader(reader), answers));
-        let written = recipe.write(pool, &mut both);
-        let Tee { feed, feed_failed, .. } = both;
+        let both = |bytes: &[u8]| {
+            test.write_all(bytes)?;
+            feed.write_all(bytes).inspect_err(|_| has_solver_stopped = true)
+        };
+        let written = recipe.write(pool, &mut WriteWith(both));
         drop(feed);
-        (written.or_else(|error| if feed_failed { Ok(()) } else { Err(error) }), solving.join())
+        (written, solving.join())
     });
-    written.map_err(|error| error.into_failure(name, name))?;
+    // If the solver has stopped, its own error says why.
+    if !has_solver_stopped {
+        written.map_err(|error| error.into_failure(name, name))?;
+    }
     let solved = solved.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     solved.map(drop).map_err(|error| error.into_failure(name, &answers.name))
-}
-
-struct Tee<'a> {
-    test: &'a mut (dyn Write + Send),
-    feed: io::PipeWriter,
-    /// The solver has stopped, and its own error says why.
-    feed_failed: bool,
-}
-
-impl Write for Tee<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.test.write_all(bytes)?;
-        self.feed.write_all(bytes).inspect_err(|_| self.feed_failed = true)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.test.flush()
-    }
 }

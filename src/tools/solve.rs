@@ -63,7 +63,7 @@ impl<'a> SolveJob<'a> {
         let mut results = SolveResults {
             waiting: &[],
             folder: self.folder,
-            sink: shared.map(|sink| Ok(Monitored::sink(sink, monitor))),
+            sink: shared.map(|sink| Ok(Monitored { sink, monitor })),
             pool,
             monitor,
             solved: Solved::default(),
@@ -88,7 +88,7 @@ impl<'a> SolveJob<'a> {
             }
         }
         let SolveResults { sink, mut solved, .. } = results;
-        let shared = sink.transpose()?.map(|sink| sink.writer);
+        let shared = sink.transpose()?.map(|own| own.sink);
         allow_closed_pipe(shared.filter(|sink| solved.code == 0 || !sink.is_staged()).map_or(Ok(()), Sink::commit))?;
         solved.total.elapsed = start.elapsed();
         Ok(Solved { any_mapped: any_mapped.into_inner(), any_read: any_read.into_inner(), ..solved })
@@ -101,7 +101,7 @@ struct SolveResults<'a> {
     waiting: &'a [TestEntry],
     folder: Option<&'a Path>,
     /// The one sink for all inputs. With a folder, it is the current input's, and is opened on first use.
-    sink: Option<Outcome<Monitored<'a, Sink>>>,
+    sink: Option<Outcome<Monitored<'a>>>,
     pool: Pool,
     monitor: &'a dyn Monitor,
     solved: Solved,
@@ -117,7 +117,7 @@ impl Destination<Stats> for SolveResults<'_> {
     fn writer(&mut self) -> io::Result<&mut dyn Write> {
         let sink = self.sink.get_or_insert_with(|| {
             let path = self.folder.unwrap_or(Path::new("")).join(&self.waiting[0].result);
-            Sink::open_with_folders(&path, &self.pool).map(|sink| Monitored::sink(sink, self.monitor))
+            Sink::open_with_folders(&path, &self.pool).map(|sink| Monitored { sink, monitor: self.monitor })
         });
         // The failure itself is kept for `end`.
         Ok(sink.as_mut().map_err(|_| io::ErrorKind::Other)?)
@@ -125,10 +125,10 @@ impl Destination<Stats> for SolveResults<'_> {
 
     fn end(&mut self, outcome: Result<Stats, Error>) -> ControlFlow<()> {
         let source = &self.waiting.split_off_first().expect("each input ends once").input;
-        let target = self.sink.iter().flatten().next().map_or("", |sink| &sink.writer.name);
+        let target = self.sink.iter().flatten().next().map_or("", |own| &own.sink.name);
         let mut outcome = outcome.map_err(|error| source.failure(error, target));
         if let Some(own) = self.sink.take_if(|_| self.folder.is_some()) {
-            outcome = own.and_then(|own| outcome.and_then(|stats| own.writer.commit().map(|()| stats)));
+            outcome = own.and_then(|own| outcome.and_then(|stats| own.sink.commit().map(|()| stats)));
         }
         match outcome {
             Ok(stats) => self.solved.total.add(stats),
@@ -146,11 +146,8 @@ impl Destination<Stats> for SolveResults<'_> {
 /// The folder that gets a file for each input, if `output` means one.
 fn output_folder<'a>(inputs: &[PathBuf], output: Option<&'a Path>, has_suffix: bool) -> Outcome<Option<&'a Path>> {
     let Some(output) = output.filter(|output| *output != Path::new("-")) else {
-        return if has_suffix {
-            Err(Failure::unable("--suffix names the files of -o DIR: give that too"))
-        } else {
-            Ok(None)
-        };
+        let refusal = Failure::unable("--suffix names the files of -o DIR: give that too");
+        return if has_suffix { Err(refusal) } else { Ok(None) };
     };
     let several = inputs.len() > 1 || inputs.iter().any(|input| is_tree(input));
     if (several || has_suffix) && output.is_file() {

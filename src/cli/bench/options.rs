@@ -62,7 +62,7 @@ impl BenchOptions {
         measure: impl FnOnce(&BenchSettings, &dyn Monitor) -> Outcome<Measurements>,
     ) -> Outcome<u8> {
         let rivals = self.rivals.iter().map(|command| Rival::new(command)).collect::<Outcome<Vec<_>>>()?;
-        let programs = rivals.iter().flat_map(|rival| rival.executable().files());
+        let programs = rivals.iter().flat_map(|rival| rival.program.executable.files());
         let inputs =
             Vec::from_iter(input.into_iter().chain(self.baseline.as_deref()).chain(programs).map(InputFile::new));
         check_report_and_chart(&inputs, self.svg.as_deref())?;

@@ -19,11 +19,8 @@ impl Arguments {
     pub(super) fn run_for_judge(&self, problem: &Problem, protocol: Protocol, rights: &Rights) -> Outcome<u8> {
         let (files, dialect, feedback): (TestFiles, _, Option<PathBuf>) = match (protocol, &self.files[..]) {
             (Protocol::Kattis, [input, answer, folder, flags @ ..]) => {
-                let files = TestFiles {
-                    input: InputFile::new(input),
-                    output: InputFile::stdin(),
-                    answer: Some(InputFile::new(answer)),
-                };
+                let answer = Some(InputFile::new(answer));
+                let files = TestFiles { input: InputFile::new(input), output: InputFile::stdin(), answer };
                 let flags =
                     flags.iter().map(|flag| flag.as_os_str()).chain(self.judge.flags.iter().map(|flag| &**flag));
                 (files, self.kattis_dialect(problem, flags)?, Some(folder.join("judgemessage.txt")))
@@ -38,16 +35,10 @@ impl Arguments {
         };
         files.refuse_shared_stdin()?;
         let check = self.comparing.check(problem, dialect, self.reading.io, rights)?;
-        refuse_clashes(
-            files.all().chain(&check.files_with([])),
-            &Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path)))),
-        )?;
-        let verdict = match check
-            .problem
-            .gaps(Activity::CheckingOutputs)?
-            .first()
-            .filter(|_| !self.set.policy.allow_incomplete)
-        {
+        let outputs = Vec::from_iter(feedback.clone().map(|path| ("the report".to_owned(), Some(path))));
+        refuse_clashes(files.all().chain(&check.files_with([])), &outputs)?;
+        let gaps = problem.gaps(Activity::CheckingOutputs)?;
+        let verdict = match gaps.first().filter(|_| !self.set.policy.allow_incomplete) {
             // A judge's protocol has no code for an incomplete check.
             Some(gap) => Err(Failure::unable(gap)),
             None => check.run(&mut self.reading.engine()?, &files),
@@ -66,21 +57,20 @@ impl Arguments {
     }
 
     fn tell_judge(&self, protocol: Protocol, verdict: Outcome<CheckResult>, feedback: Option<&Path>) -> Outcome<u8> {
+        let codes = protocol.codes();
         let (code, title, outcome, message) = match verdict {
-            Ok(CheckResult::Right(message)) => (protocol.accepted(), "ok", "accepted", message),
-            Ok(CheckResult::Wrong(message, _)) => (protocol.wrong_answer(), "wrong answer", "wrong-answer", message),
+            Ok(CheckResult::Right(message)) => (codes.accepted, "ok", "accepted", message),
+            Ok(CheckResult::Wrong(message, _)) => (codes.wrong_answer, "wrong answer", "wrong-answer", message),
             Ok(CheckResult::NoOutput(failure)) if protocol == Protocol::Testlib => {
                 (PRESENTATION_ERROR, "wrong output format", "presentation-error", failure.message)
             }
-            Ok(CheckResult::NoOutput(failure)) | Err(failure) => {
-                (protocol.jury_error(), "FAIL", "fail", failure.message)
-            }
+            Ok(CheckResult::NoOutput(failure)) | Err(failure) => (codes.jury_error, "FAIL", "fail", failure.message),
         };
         let line = format!("{title} {message}\n");
         match protocol {
             Protocol::Testlib => write_to_stderr(&line),
             // Kattis's tools take any output of a validator for a sign of trouble.
-            Protocol::Kattis if code == protocol.jury_error() => note(&message),
+            Protocol::Kattis if code == codes.jury_error => note(&message),
             Protocol::Kattis => {}
         }
         let report = match (protocol, self.appes) {

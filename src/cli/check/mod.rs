@@ -136,21 +136,16 @@ impl Arguments {
             files.answer = check.answer_beside(&self.files[0], &files.output, self.set.selection())?;
         }
         let saved = self.save.as_deref().map(|folder| SavedCase::within(check.problem, folder)).transpose()?;
-        let reports = self
-            .reports
-            .open(files.all().chain(&check.files_with([])), saved.iter().flat_map(SavedCase::outputs).collect())?;
+        let outputs = saved.iter().flat_map(SavedCase::outputs).collect();
+        let reports = self.reports.open(files.all().chain(&check.files_with([])), outputs)?;
         let mut omissions = Omissions::default();
         omissions.remarks.unchecked = check.problem.gaps(Activity::CheckingOutputs)?;
         // Comparing a file with itself still checks something if there is a solver, or a checker that is being tried on
         // the answer.
-        if check.needs_answer()
-            && !check.has_checker()
-            && files.answer.as_ref().is_some_and(|answer| answer.is_same_as(&files.output))
-        {
-            let test = TestResult::skipped(
-                files.input.name(),
-                format!("{} is both the output and the answer", files.output.name()),
-            );
+        let is_own_answer = files.answer.as_ref().is_some_and(|answer| answer.is_same_as(&files.output));
+        if is_own_answer && check.needs_answer() && !check.has_checker() {
+            let reason = format!("{} is both the output and the answer", files.output.name());
+            let test = TestResult::skipped(files.input.name(), reason);
             reports.print(format_args!("{}: {}", Verdict::Incomplete, test.detail))?;
             return reports.finish(&self.report(check, vec![test], omissions));
         }

@@ -73,9 +73,7 @@ impl Arguments {
             return Err(unable!("{}: -o must name a folder", printable(file)));
         }
         if problem.package().is_none() && (self.tests.is_empty() || self.solution.command.is_empty()) {
-            return Err(Failure::unable(
-                "expected PROBLEM TESTS -- COMMAND: only a package has its own tests and solutions",
-            ));
+            return Err(unable!("expected PROBLEM TESTS -- COMMAND: only a package has its own tests and solutions"));
         }
         if self.solution.command.is_empty() && keep.is_some() {
             return Err(Failure::unable("-o needs a COMMAND, whose outputs it keeps"));
@@ -102,18 +100,13 @@ impl Arguments {
         };
         let origin = self.solution.settle_time_limit(check, &mut limits, self.jobs, &Progress::spinner(self.quiet))?;
         origin.into_iter().for_each(note);
-        self.run_command(
-            &SetRun { solution, limits, check, jobs: self.jobs, keep, folders: Default::default() },
-            set,
-            reports,
-        )
+        let run = SetRun { solution, limits, check, jobs: self.jobs, keep, folders: Default::default() };
+        self.run_command(&run, set, reports)
     }
 
     fn run_command(&self, run: &SetRun<'_>, mut set: TestSet, reports: Reports) -> Outcome<u8> {
-        let mut table = Table::of_results(
-            &["test", "verdict", "CPU", "wall", "memory"],
-            set.tests.iter().map(|test| test.input.name()),
-        );
+        let names = set.tests.iter().map(|test| test.input.name());
+        let mut table = Table::of_results(&["test", "verdict", "CPU", "wall", "memory"], names);
         let progress = Progress::tests(set.tests.len(), self.quiet);
         let mut tests = Vec::new();
         let mut slowest = 0.0;
@@ -123,12 +116,9 @@ impl Arguments {
             never_printed &= printed_nothing;
             let [cpu, wall, memory] = columns(finished.as_ref());
             let start = table.row(&[test.name.as_str(), test.verdict.name(), &cpu, &wall, &memory]);
+            let was_silenced = printed_nothing && finished.as_ref().is_some_and(|own| own.refusal.is_some());
             progress.aside(|| match finished.as_ref().filter(|finished| finished.wall > run.limits.time) {
-                _ if test.code != 0
-                    || printed_nothing && finished.as_ref().is_some_and(|own| own.refusal.is_some()) =>
-                {
-                    reports.print_test(start, "  ", &test)
-                }
+                _ if test.code != 0 || was_silenced => reports.print_test(start, "  ", &test),
                 Some(late) if run.limits.clock == Clock::Wall => {
                     reports.print(format_args!("{start}  it waited {} for a core", seconds(late.waited.as_secs_f64())))
                 }
@@ -151,11 +141,8 @@ impl Arguments {
             SetReport::of_set("run", run.check.problem, Verdict::Accepted, tests, set.omissions, self.set.policy);
         report.details.extra =
             Some(SetExtra::Run { time_limit_seconds: run.limits.time.as_secs_f64(), clock: run.limits.clock });
-        reports.print(format_args!(
-            "{}; slowest {slowest:.3} s, most memory {}",
-            report.summary(),
-            text::size(peak)
-        ))?;
+        let memory = text::size(peak);
+        reports.print(format_args!("{}; slowest {slowest:.3} s, most memory {memory}", report.summary()))?;
         reports.finish(&report)
     }
 }

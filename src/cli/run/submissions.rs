@@ -18,10 +18,8 @@ impl Arguments {
         if submissions.is_empty() {
             return Err(unable!("{} has no submissions: give a COMMAND after --", problem.name));
         }
-        let mut table = Table::of_results(
-            &["submission", "verdict", "slowest"],
-            submissions.iter().map(|submission| printable(&submission.name)),
-        );
+        let names = submissions.iter().map(|submission| printable(&submission.name));
+        let mut table = Table::of_results(&["submission", "verdict", "slowest"], names);
         let progress = Progress::spinner(self.quiet);
         let mut results = Vec::new();
         let limit = run.run(&self.reading.engine()?, &set, &progress, |result| {

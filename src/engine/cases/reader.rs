@@ -71,11 +71,8 @@ impl CaseReader {
         for word in token::words(text) {
             let fault = self.surplus.get_or_insert_with(|| {
                 let first = token::quote(&text[word.clone()]);
-                chunk.fault(
-                    at + word.start,
-                    None,
-                    Cause::Surplus { cases: self.cursor.done(), words: 0, at_least: false, first },
-                )
+                let cause = Cause::Surplus { cases: self.cursor.done(), words: 0, at_least: false, first };
+                chunk.fault(at + word.start, None, cause)
             });
             if let Cause::Surplus { words, at_least, .. } = &mut fault.cause {
                 *words += 1;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use crate::host::WriteWith;
 use crate::host::files::Sink;
 
 pub trait CaseWriter: Write + Send {
@@ -11,6 +12,7 @@ pub trait CaseWriter: Write + Send {
     }
 }
 
+impl<F: FnMut(&[u8]) -> io::Result<()> + Send> CaseWriter for WriteWith<F> {}
 impl CaseWriter for Vec<u8> {}
 impl CaseWriter for Sink {}
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::chunk::{Chunk, ChunkNotes, Ending};
 use super::decode::{self, Decoding, SNIFFED};
 use super::memory::Memory;
-use super::reader::{CountingReader, REACH, Reader, aligned_room};
+use super::reader::{REACH, Reader, aligned_room, counting};
 use super::stream::Stream;
 use super::{Input, Source, require_unchanged};
 use crate::engine::error::{Cause, Error, Fault};
@@ -73,7 +73,7 @@ impl<'a> Chunks<'a> {
             let (text, is_compressed) = decode::decode(bytes, decoding, pool)?;
             Ok::<_, Error>(Supply::Stream(Mutex::new(Stream::new(text, has_checksum || is_compressed, is_finite))))
         };
-        let stream = |raw: Reader<'a>| decoded(Box::new(CountingReader(raw, Arc::clone(&progress))), false);
+        let stream = |raw: Reader<'a>| decoded(Box::new(counting(raw, Arc::clone(&progress))), false);
         let supply = match source {
             Source::Memory(mut memory) => match decode::plain_text_start(memory.text(), decoding) {
                 Some(skipped) => {
@@ -92,10 +92,8 @@ impl<'a> Chunks<'a> {
                 decoded(entry.unpack(zip, Arc::clone(&progress), pool).map_err(Error::Read)?, true)?
             }
         };
-        let read_ahead = file
-            .clone()
-            .filter(|_| !matches!(supply, Supply::Stream(_)))
-            .map(|(file, stamp)| ReadAhead::new(file, stamp.len));
+        let is_stream = matches!(supply, Supply::Stream(_));
+        let read_ahead = file.clone().filter(|_| !is_stream).map(|(file, stamp)| ReadAhead::new(file, stamp.len));
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 

@@ -57,13 +57,6 @@ pub struct Damage {
     detail: String,
 }
 
-impl Damage {
-    /// The damage that `error` reports, if it reports any.
-    pub fn within(error: &io::Error) -> Option<&Self> {
-        error.get_ref()?.downcast_ref()
-    }
-}
-
 enum Wrapping {
     /// Text that starts after this many bytes.
     Plain(usize),
@@ -75,13 +68,7 @@ enum Wrapping {
 /// Whether a file that starts with `head` is a zip, with entries or none. The last two marks come before
 /// the first entry of a zip that was meant to be split into parts.
 pub fn is_zip(head: &[u8]) -> bool {
-    matches!(
-        head,
-        [b'P', b'K', 3, 4, ..]
-            | [b'P', b'K', 5, 6, ..]
-            | [b'P', b'K', 7, 8, ..]
-            | [b'P', b'K', b'0', b'0', b'P', b'K', 3, ..]
-    )
+    [&b"PK\x03\x04"[..], b"PK\x05\x06", b"PK\x07\x08", b"PK00PK\x03"].iter().any(|mark| head.starts_with(mark))
 }
 
 fn recognise(head: &[u8], decoding: Decoding) -> Wrapping {
@@ -125,11 +112,8 @@ pub fn plain_text_start(bytes: &[u8], decoding: Decoding) -> Option<usize> {
 /// Wraps `reader` in the decoders that its first bytes call for. Also returns whether it is compressed.
 pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool) -> Result<(Reader<'a>, bool), Error> {
     let unsupported = |format: &'static str, remedy: &'static str| {
-        Error::from(Fault {
-            position: Extent::default().end(),
-            case: None,
-            cause: Cause::Unsupported { format, remedy },
-        })
+        let cause = Cause::Unsupported { format, remedy };
+        Error::from(Fault { position: Extent::default().end(), case: None, cause })
     };
     for depth in 0..=DEEPEST_NESTING {
         let mut source = Lookahead::new(reader);

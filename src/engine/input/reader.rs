@@ -1,23 +1,21 @@
 //! Streams of bytes, before any decoding.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::engine::scan::token::LONGEST_WORD;
+use crate::host::Inspected;
 
 pub(crate) type Reader<'a> = Box<dyn Read + Send + 'a>;
 
 /// Counts the bytes that pass, before any decompression.
-pub struct CountingReader<R>(pub R, pub Arc<AtomicU64>);
-
-impl<R: Read> Read for CountingReader<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.0.read(buffer)?;
-        self.1.fetch_add(len as u64, Ordering::Relaxed);
-        Ok(len)
-    }
+pub fn counting(reader: impl Read, count: Arc<AtomicU64>) -> impl Read {
+    Inspected(reader, move |bytes: &[u8]| {
+        count.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        Ok(())
+    })
 }
 
 /// How far past a chunk's nominal end to look for a separator. A longer word is an error wherever it is cut.

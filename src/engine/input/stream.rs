@@ -83,7 +83,9 @@ fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> (usize, Ending) {
             Ok(more) => len += more,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) if is_pause(&error) => return (len, Ending::Paused),
-            Err(error) if Damage::within(&error).is_some() => return (len, Ending::Damaged(error.to_string())),
+            Err(error) if error.get_ref().is_some_and(|inner| inner.is::<Damage>()) => {
+                return (len, Ending::Damaged(error.to_string()));
+            }
             Err(error) => return (len, Ending::Failed(error)),
         }
     }

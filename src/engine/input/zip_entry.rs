@@ -11,7 +11,7 @@ use zip::{CompressionMethod, HasZipMetadata};
 
 use super::decode::{Decompressing, Underlying};
 use super::lookahead::Lookahead;
-use super::reader::{CountingReader, Reader};
+use super::reader::{Reader, counting};
 use super::unpack::{Compression, Unpacker};
 use crate::host::Pool;
 use crate::host::stamp::Stamp;
@@ -50,7 +50,7 @@ impl ZipEntry {
         let listed = &self.listed;
         let start = listed.get_metadata().data_start(&mut file)?;
         file.seek(SeekFrom::Start(start))?;
-        let packed = Underlying(CountingReader(file.take(listed.compressed_size()), progress));
+        let packed = Underlying(counting(file.take(listed.compressed_size()), progress));
         let checked = |bytes: Reader<'static>| Checked { bytes, crc: flate2::Crc::new(), expected: listed.crc32() };
         let bytes: Reader<'static> = match listed.compression() {
             // Wrapping the entry as a gzip member lets the fast gzip decoders unpack it and verify its checksum.

@@ -97,12 +97,9 @@ static PROFILES: &[Profile] = &[
                 1 => against_middle(place, case.piles),
                 _ => place,
             };
-            let step = case.for_case().up_to((case.bounds.max_value / case.piles).max(1));
-            1 + if case.piles <= case.bounds.max_value {
-                rank * step
-            } else {
-                rank * case.bounds.max_value / case.piles
-            }
+            let most = case.bounds.max_value;
+            let step = case.for_case().up_to((most / case.piles).max(1));
+            1 + if case.piles <= most { rank * step } else { rank * most / case.piles }
         },
         ..LONGEST
     },

@@ -106,11 +106,8 @@ pub static MISTAKES: &[Mistake] = &[
             found == right || error.abs() > 100_000 && rearrangements(piles, |_| true) > 1
         }),
         probes: || {
-            [
-                small_cases(),
-                one_by_one((2..8).map(|kinds| [vec![1; 4], distinct(kinds % 3 + 1).repeat(kinds as usize)].concat())),
-            ]
-            .concat()
+            let repeated = (2..8).map(|kinds| [vec![1; 4], distinct(kinds % 3 + 1).repeat(kinds as usize)].concat());
+            [small_cases(), one_by_one(repeated)].concat()
         },
         ..OVERFLOW
     },
@@ -121,11 +118,8 @@ pub static MISTAKES: &[Mistake] = &[
         advice: "the largest case is in time, and many tiny ones are not: build the tables once, not for each case",
         symptom: SlowOn(|test| test.len() > 1),
         probes: || {
-            vec![
-                vec![distinct(LIMITS.max_n)],
-                vec![vec![2]; LIMITS.max_cases as usize],
-                vec![vec![1, 2]; LIMITS.max_cases as usize],
-            ]
+            let many = |piles: &[u64]| vec![piles.to_vec(); LIMITS.max_cases as usize];
+            vec![vec![distinct(LIMITS.max_n)], many(&[2]), many(&[1, 2])]
         },
     },
     Mistake {
@@ -147,20 +141,9 @@ fn as_the_editorial(piles: &[u64], right: &str, found: &str) -> bool {
 }
 
 fn small_cases() -> Vec<Test> {
-    let others: [&[u64]; 11] = [
-        &[2],
-        &[2, 3],
-        &[2, 2],
-        &[2, 1],
-        &[1, 2, 1],
-        &[2, 1, 2, 1],
-        &[3, 1, 1, 2, 1],
-        &[4, 4, 4, 1],
-        &[5, 3, 2, 4],
-        &[2, 3, 2, 3, 9],
-        &[1, 7, 1, 1, 7, 1],
-    ];
-    one_by_one((1..=6).map(|ones| vec![1; ones]).chain(others.map(<[u64]>::to_vec)))
+    let short: [&[u64]; 6] = [&[2], &[2, 3], &[2, 2], &[2, 1], &[1, 2, 1], &[2, 1, 2, 1]];
+    let long: [&[u64]; 5] = [&[3, 1, 1, 2, 1], &[4, 4, 4, 1], &[5, 3, 2, 4], &[2, 3, 2, 3, 9], &[1, 7, 1, 1, 7, 1]];
+    one_by_one((1..=6).map(|ones| vec![1; ones]).chain(short.into_iter().chain(long).map(<[u64]>::to_vec)))
 }
 
 /// Two kinds of case, each with the largest `N` and with one less.

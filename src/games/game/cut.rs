@@ -52,19 +52,12 @@ impl Job for Cutting {
     type Outcome = u64;
 
     fn buffers(&self) -> CutBuffers {
-        CutBuffers {
-            scanned: ScannedChunk::new(self.kernel, self.layout, false, &self.spare),
-            count: None,
-            parts: 0..0,
-        }
+        let scanned = ScannedChunk::new(self.kernel, self.layout, false, &self.spare);
+        CutBuffers { scanned, count: None, parts: 0..0 }
     }
 
     fn start(&self) -> CaseReader {
         CaseReader::new(self.layout)
-    }
-
-    fn keeps_values(&self) -> bool {
-        true
     }
 
     fn scan(&self, buffers: &mut CutBuffers, text: &[u8]) {

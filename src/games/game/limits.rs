@@ -5,7 +5,6 @@ use crate::engine::Layout;
 /// The largest legal values. The least is always 1.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
-    /// How numbers make up cases.
     pub layout: Layout,
     /// `T`.
     pub max_cases: u64,
@@ -15,7 +14,6 @@ pub struct Limits {
     pub max_sum_n: u64,
     /// The size of a pile.
     pub max_value: u64,
-    /// The time limit.
     pub seconds: u64,
     /// Easier limits that earn part of the score, in rising order.
     pub subtasks: &'static [SubtaskLimit],
@@ -24,7 +22,6 @@ pub struct Limits {
 /// Part of the score, for tests with smaller piles.
 #[derive(Debug, Clone, Copy)]
 pub struct SubtaskLimit {
-    /// The largest pile.
     pub max_value: u64,
     /// Out of 100.
     pub points: u32,

@@ -11,7 +11,6 @@ pub struct Mistake {
     pub id: &'static str,
     /// What is wrong, for the program's author.
     pub advice: &'static str,
-    /// How the mistake shows from outside.
     pub symptom: Symptom,
     /// Tests that a program with the mistake fails, and others that it passes.
     pub probes: fn() -> Vec<Test>,

@@ -16,14 +16,11 @@ pub use self::limits::{Limits, SubtaskLimit};
 pub use self::mistakes::{Mistake, Symptom, Test, one_by_one};
 pub use self::stress::edges::edge_tests;
 pub use self::stress::{planned_tests, random_test};
-pub use self::text::{input_text, list_piles, read_test, read_whole_cases, show_cases};
+pub use self::text::{list_piles, read_whole_cases, show_cases};
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Cause, Engine, Error, Field, Input, Stats};
 use crate::host::{Failure, Outcome};
-
-/// Solves inputs of one particular problem.
-type SolveFn = fn(&mut Engine, Inputs<'_, '_>, &mut dyn Destination<Stats>);
 
 /// One built-in game. Its samples, statement and submissions are in `data/NAME`.
 #[derive(Debug)]
@@ -36,14 +33,13 @@ pub struct Game {
     pub source: &'static str,
     /// Who made it, as far as is known.
     pub authors: &'static [&'static str],
-    /// The contest's limits.
     pub limits: Limits,
     /// What one of a case's numbers is called.
     pub noun: &'static str,
     /// The words that an answer can be. With none, it is a number below the modulus.
     pub words: &'static [&'static str],
     /// Runs the engine on this game.
-    pub solve_all: SolveFn,
+    pub solve_all: fn(&mut Engine, Inputs<'_, '_>, &mut dyn Destination<Stats>),
     /// Whether the solver scans for parities, and not values.
     pub parities_only: bool,
     /// Explains one case, in lines of text.
@@ -75,15 +71,5 @@ impl Game {
             _ if piles.is_empty() => Err(Failure::unable("expected at least one pile")),
             _ => Ok((self.explain)(piles)),
         }
-    }
-
-    /// The cases of a test that is known to be legal.
-    pub fn cases(&self, text: &[u8]) -> Test {
-        text::read_test(self.limits.layout, text)
-    }
-
-    /// `test` in the exact layout.
-    pub fn text(&self, test: &[Vec<u64>]) -> Vec<u8> {
-        text::input_text(self.limits.layout, test)
     }
 }

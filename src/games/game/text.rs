@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::Game;
 use super::mistakes::Test;
 use crate::engine::cases::read_cases;
 use crate::engine::{Answers, Error, Input, Layout};
@@ -9,17 +10,26 @@ use crate::engine::{Answers, Error, Input, Layout};
 /// The piles of a case that a message shows.
 const SHOWN: usize = 12;
 
-/// `test` in the exact layout.
-pub fn input_text(layout: Layout, test: &[Vec<u64>]) -> Vec<u8> {
-    let mut text = Answers::default();
-    text.number(test.len() as u64);
-    for piles in test {
-        layout.header(piles.len() as u64).into_iter().for_each(|header| text.number(header));
-        for (place, &pile) in piles.iter().enumerate() {
-            text.number_then(pile, if place + 1 == piles.len() { b'\n' } else { b' ' });
+impl Game {
+    /// `test` in the exact layout.
+    pub fn text(&self, test: &[Vec<u64>]) -> Vec<u8> {
+        let mut text = Answers::default();
+        text.number(test.len() as u64);
+        for piles in test {
+            self.limits.layout.header(piles.len() as u64).into_iter().for_each(|header| text.number(header));
+            for (place, &pile) in piles.iter().enumerate() {
+                text.number_then(pile, if place + 1 == piles.len() { b'\n' } else { b' ' });
+            }
         }
+        text.text().to_vec()
     }
-    text.text().to_vec()
+
+    /// The cases of a test that is known to be legal.
+    pub fn cases(&self, text: &[u8]) -> Test {
+        let mut test = Vec::new();
+        let read = read_whole_cases(self.limits.layout, Input::bytes(text), 1..=u64::MAX, |case| test.push(case));
+        read.map(|_| test).expect("it is legal")
+    }
 }
 
 /// Passes the piles of the `wanted` cases to `each`. Returns `T`.
@@ -36,13 +46,6 @@ pub fn read_whole_cases(
             each(std::mem::take(&mut case));
         }
     })
-}
-
-/// The cases of a test that is known to be legal.
-pub fn read_test(layout: Layout, text: &[u8]) -> Test {
-    let mut test = Vec::new();
-    let read = read_whole_cases(layout, Input::bytes(text), 1..=u64::MAX, |case| test.push(case));
-    read.map(|_| test).expect("it is legal")
 }
 
 /// `piles` with spaces between them, and only the first few if there are many.

@@ -97,10 +97,6 @@ fn explain(piles: &[u64]) -> String {
     };
     let ones = counted(lead(piles), "leading one");
     let answer = name(winner(piles));
-    format!(
-        "piles: {} (N = {}, with {ones})\n{rule}\n{}\nanswer: {answer}",
-        list_piles(piles),
-        piles.len(),
-        outcome(piles)
-    )
+    let shown = list_piles(piles);
+    format!("piles: {shown} (N = {}, with {ones})\n{rule}\n{}\nanswer: {answer}", piles.len(), outcome(piles))
 }

@@ -14,7 +14,7 @@ mod tests;
 #[cfg_attr(not(target_os = "linux"), path = "unnamed/other.rs")]
 mod unnamed;
 
-pub use self::identity::{Identity, resolve};
+pub use self::identity::{Identity, resolve, without_dots};
 pub use self::publish::{publish_files, publish_folder};
 pub use self::sink::{Sink, print};
 pub use self::staging::{StagedFile, StagedFolder, scratch_folder};

@@ -8,7 +8,7 @@ use super::identity::resolve;
 use super::system::{copy_metadata, make_private, unlock_folders};
 use super::unnamed;
 use crate::host::cleanup::Guard;
-use crate::host::failure::{Failure, Outcome};
+use crate::host::failure::{Outcome, writing};
 use crate::host::text::printable;
 
 /// New contents for the regular file `target`.
@@ -38,9 +38,8 @@ impl StagedFile {
             (draft, None) => draft?,
             (Err(error), Some(_)) => return Err(cannot_replace("its folder takes no new file", &error)),
             (Ok(draft), Some(old)) => {
-                let copied = copy_metadata(old, &draft.file);
-                copied
-                    .map_err(|error| cannot_replace("a new file cannot be given its owner and attributes", &error))?;
+                let obstacle = "a new file cannot be given its owner and attributes";
+                copy_metadata(old, &draft.file).map_err(|error| cannot_replace(obstacle, &error))?;
                 draft
             }
         };
@@ -79,7 +78,7 @@ impl StagedFolder {
     /// Refuses a `path` that holds anything, and makes the folders above it.
     pub fn at(path: &Path) -> Outcome<Self> {
         let refuse = |reason: &str| Err(unable!("{}: {reason}", printable(path)));
-        let failed = |error: io::Error| Failure::writing(printable(path), error);
+        let failed = &writing(path);
         let target = resolve(path).map_err(failed)?;
         if target.is_dir() {
             if let Some(entry) = fs::read_dir(&target).and_then(|mut all| all.next().transpose()).map_err(failed)? {

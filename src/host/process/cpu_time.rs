@@ -18,21 +18,15 @@ impl CpuTime {
     /// What this process has used so far.
     #[cfg(unix)]
     pub fn own() -> Self {
-        nix::sys::resource::getrusage(nix::sys::resource::UsageWho::RUSAGE_SELF)
-            .as_ref()
-            .map(Self::of)
-            .unwrap_or_default()
+        use nix::sys::resource::{UsageWho, getrusage};
+        use nix::sys::time::{TimeVal, TimeValLike};
+        let duration = |time: TimeVal| Duration::from_micros(time.num_microseconds() as u64);
+        let Ok(usage) = getrusage(UsageWho::RUSAGE_SELF) else { return Self::default() };
+        Self { user: duration(usage.user_time()), system: duration(usage.system_time()) }
     }
 
     #[cfg(not(unix))]
     pub fn own() -> Self {
         Self::default()
-    }
-
-    #[cfg(unix)]
-    fn of(usage: &nix::sys::resource::Usage) -> Self {
-        use nix::sys::time::{TimeVal, TimeValLike};
-        let duration = |time: TimeVal| Duration::from_micros(time.num_microseconds() as u64);
-        Self { user: duration(usage.user_time()), system: duration(usage.system_time()) }
     }
 }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use nix::libc;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet};
 
-use super::cleanup::{WATCH_SIGNALS, undo_all_and};
+use super::cleanup::{WATCH_SIGNALS, undo_all_and, uninterrupted};
 use super::exit::{CAUGHT, exit_now};
 use super::failure::{UNABLE, note};
 
@@ -37,18 +37,24 @@ static ALARM: AtomicI32 = AtomicI32::new(-1);
 static DEFERRED: AtomicI32 = AtomicI32::new(0);
 const DEFERRING: c_int = -1;
 
-/// Holds back the next Ctrl-C or `SIGTERM`, until [`resume`].
-pub(super) fn defer() {
-    DEFERRED.store(DEFERRING, Ordering::SeqCst);
+/// While this lives, the first Ctrl-C or `SIGTERM` only asks for an early end. It takes effect when this is dropped.
+pub struct Interruption(());
+
+impl Interruption {
+    pub fn defer() -> Self {
+        Self(uninterrupted(|| DEFERRED.store(DEFERRING, Ordering::SeqCst)))
+    }
+
+    pub fn has_come(&self) -> bool {
+        DEFERRED.load(Ordering::SeqCst) > 0
+    }
 }
 
-pub(super) fn is_deferred() -> bool {
-    DEFERRED.load(Ordering::SeqCst) > 0
-}
-
-pub(super) fn resume() {
-    if let signal @ 1.. = DEFERRED.swap(0, Ordering::SeqCst) {
-        raise_alarm(signal);
+impl Drop for Interruption {
+    fn drop(&mut self) {
+        if let signal @ 1.. = DEFERRED.swap(0, Ordering::SeqCst) {
+            raise_alarm(signal);
+        }
     }
 }
 

@@ -2,10 +2,14 @@
 
 pub fn prepare() {}
 
-pub(super) fn defer() {}
+pub struct Interruption;
 
-pub(super) fn is_deferred() -> bool {
-    false
+impl Interruption {
+    pub fn defer() -> Self {
+        Self
+    }
+
+    pub fn has_come(&self) -> bool {
+        false
+    }
 }
-
-pub(super) fn resume() {}

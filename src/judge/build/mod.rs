@@ -141,11 +141,8 @@ impl Executable {
                     let name = java::public_class(text).map_or_else(|| stem(main), str::to_owned);
                     let renamed = folder.join(format!("{name}.java"));
                     std::fs::copy(main, &renamed).map_err(reading(title))?;
-                    [&renamed]
-                        .into_iter()
-                        .chain(files.iter().filter(|file| *file != main))
-                        .map(OsString::from)
-                        .collect()
+                    let others = files.iter().filter(|file| *file != main);
+                    [&renamed].into_iter().chain(others).map(OsString::from).collect()
                 }
                 "{java-class}" => {
                     let class = java::compiled_main_class(folder, &stem(main));
@@ -199,9 +196,8 @@ impl Toolchain {
         let tool = printable(&command[0]);
         let finished = run_tool(&Run::new(command, &self.rights), title)?;
         if finished.end != End::Exit(0) {
-            let end = &finished.end;
             let hint = finished.refusal_hint();
-            return Err(unable!("{title} needs {tool}, which does not work here ({end}){hint}"));
+            return Err(unable!("{title} needs {tool}, which does not work here ({}){hint}", finished.end));
         }
         Ok(finished.stderr)
     }

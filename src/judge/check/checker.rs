@@ -73,11 +73,8 @@ impl Checker {
             }
             Self::OfPackage(programs, flags) => {
                 for Invocation { name, run } in programs {
-                    let result = question.ask_kattis(
-                        &format!("the output validator {}", printable(name)),
-                        run.clone(),
-                        flags,
-                    )?;
+                    let name = format!("the output validator {}", printable(name));
+                    let result = question.ask_kattis(&name, run.clone(), flags)?;
                     if !matches!(result, CheckResult::Right(_)) {
                         return Ok(result);
                     }
@@ -110,8 +107,8 @@ fn says_wrong(text: &str) -> bool {
 }
 
 impl CheckerCall<'_> {
-    fn failure(&self, name: &str, reply: &Reply, advice: &str) -> Failure {
-        unable!("{}: {name} {}{advice}", self.test, reply.failure())
+    fn failure(&self, reply: &Reply, advice: &str) -> Failure {
+        unable!("{}: the checker {}{advice}", self.test, reply.failure())
     }
 
     fn ask_testlib(&self, program: &Executable) -> Outcome<CheckResult> {
@@ -135,10 +132,8 @@ impl CheckerCall<'_> {
             End::Exit(1 | 2) if reply.ended_by_itself() && !is_broken => {
                 Ok(CheckResult::wrong(format!("the checker rejects it{}", reply.said())))
             }
-            ACCEPTED | REJECTED => {
-                Err(self.failure("the checker", &reply, "; for that code, give --checker-protocol kattis"))
-            }
-            _ => Err(self.failure("the checker", &reply, "")),
+            ACCEPTED | REJECTED => Err(self.failure(&reply, "; for that code, give --checker-protocol kattis")),
+            _ => Err(self.failure(&reply, "")),
         }
     }
 
@@ -146,14 +141,11 @@ impl CheckerCall<'_> {
         let reply =
             run_helper(program.with_arguments([&self.input, &self.answer, &self.output]), self.bytes, self.scratch)?;
         let said = last_line(&reply.finished.stderr);
+        let remedy = "; under --checker-protocol cms it must print a score from 0 to 1, and exit with 0";
         match score(&reply.printed).filter(|_| reply.finished.end == End::Exit(0)) {
             Some(1.0) => Ok(CheckResult::Right(format!("the checker accepts it{said}"))),
             Some(score) => Ok(CheckResult::wrong(format!("the checker scores it {score} of 1{said}"))),
-            None => Err(self.failure(
-                "the checker",
-                &reply,
-                "; under --checker-protocol cms it must print a score from 0 to 1, and exit with 0",
-            )),
+            None => Err(self.failure(&reply, remedy)),
         }
     }
 
@@ -167,14 +159,11 @@ impl CheckerCall<'_> {
         let reply = run_helper(run, self.bytes, self.scratch)?;
         let message = read_message(&feedback.path("judgemessage.txt")).filter(|message| !message.is_empty());
         let said = message.unwrap_or_else(|| reply.said());
+        let hint = reply.finished.refusal_hint();
         match &reply.finished.end {
             &ACCEPTED => Ok(CheckResult::Right(format!("{name} accepts it{said}"))),
-            &REJECTED => Ok(CheckResult::wrong(format!("{name} rejects it{said}{}", reply.finished.refusal_hint()))),
-            end => Err(unable!(
-                "{}: {name} failed ({end}, where 42 accepts and 43 rejects){said}{}",
-                self.test,
-                reply.finished.refusal_hint()
-            )),
+            &REJECTED => Ok(CheckResult::wrong(format!("{name} rejects it{said}{hint}"))),
+            end => Err(unable!("{}: {name} failed ({end}, where 42 accepts and 43 rejects){said}{hint}", self.test)),
         }
     }
 }

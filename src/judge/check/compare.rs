@@ -119,10 +119,8 @@ impl Comparison {
         if differences.listed.len() < *most_listed {
             let line = (differences.listed.is_empty() && differences.unit == Unit::Word).then(|| words.line());
             let context = line.flatten().map(|line| format!("line {line} of the output"));
-            let place = differences.expected;
-            let expected = expected.clone();
-            let found = found.clone();
-            differences.listed.push(Difference { place, context, expected, found });
+            let [expected, found] = [expected, found].map(|word| word.clone());
+            differences.listed.push(Difference { place: differences.expected, context, expected, found });
         }
     }
 

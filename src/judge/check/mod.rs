@@ -13,7 +13,7 @@ mod tests;
 mod tolerance;
 mod words;
 
-use std::io::{self, Write};
+use std::io;
 
 pub use self::checker::{Checker, CheckerProtocol};
 pub use self::compare::Comparison;
@@ -31,7 +31,7 @@ use crate::engine::input::Decoding;
 use crate::engine::scan::Separators;
 use crate::engine::{Engine, Error, Input};
 use crate::games::game::{Game, show_cases};
-use crate::host::{AT_FAULT, Failure, Outcome};
+use crate::host::{AT_FAULT, Failure, Outcome, WriteWith};
 
 /// A way to judge outputs.
 #[derive(Debug, Clone)]
@@ -131,11 +131,10 @@ impl<'a> Check<'a> {
             }
             None => {
                 // In text of no known format, a no-break space may well be part of a word.
-                let own = self.dialect.separators;
-                let dialect = Dialect {
-                    separators: if own == Separators::Any { Separators::Ascii } else { own },
-                    ..self.dialect
-                };
+                let mut dialect = self.dialect;
+                if dialect.separators == Separators::Any {
+                    dialect.separators = Separators::Ascii;
+                }
                 let mut comparison = Comparison::new(output, dialect, engine).listing(self.most_listed);
                 let (file, answer) = answer.expect("there is an answer or a solver");
                 // Both texts are read alike, so an output that has the answer's bytes is always right.
@@ -155,24 +154,28 @@ impl<'a> Check<'a> {
     /// The input is always solved, so that a broken answer file is never taken for a wrong output.
     fn expect_solved(
         &self,
-        comparison: Comparison,
+        mut comparison: Comparison,
         solver: &Game,
         engine: &mut Engine,
         (source, input): (&InputFile, Input<'static>),
         answer: Option<(&InputFile, Input<'static>)>,
     ) -> Outcome<Comparison> {
         let jurys = Dialect { ignore_case: self.dialect.ignore_case, ..Dialect::SAVED };
-        let (file, answer) = answer.map(|(file, answer)| (file, Comparison::new(answer, jurys, engine))).unzip();
-        let mut both = Both(comparison, answer);
+        let mut answer = answer.map(|(file, answer)| (file, Comparison::new(answer, jurys, engine)));
+        let mut both = WriteWith(|lines: &[u8]| {
+            comparison.expect(lines);
+            answer.iter_mut().for_each(|(_, answer)| answer.expect(lines));
+            Ok(())
+        });
         solver.solve(engine, input, &mut both).map_err(|error| blame_jury(source.failure(error, "")))?;
-        if let Some((file, answer)) = file.zip(both.1) {
+        if let Some((file, answer)) = answer {
             let differences = answer.finish().map_err(|error| blame_jury(file.failure(error, "")))?;
             if !differences.is_right() {
                 let reason = self.with_cases(differences, source).describe();
                 return Err(unable!("the jury's answer file is broken: {}: {reason}", file.name()));
             }
         }
-        Ok(both.0)
+        Ok(comparison)
     }
 
     /// Fails if `input` is malformed. This is called before a crash or a time-out is reported, since a solution is not
@@ -228,19 +231,5 @@ impl<'a> Check<'a> {
             Err(failure) if failure.code == AT_FAULT => Ok(CheckResult::wrong(failure.message)),
             Err(failure) => Ok(CheckResult::NoOutput(failure)),
         }
-    }
-}
-
-/// Passes the solver's answers to two comparisons: that of the output, and that of the answer file.
-struct Both(Comparison, Option<Comparison>);
-
-impl Write for Both {
-    fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
-        std::iter::once(&mut self.0).chain(&mut self.1).for_each(|comparison| comparison.expect(lines));
-        Ok(lines.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

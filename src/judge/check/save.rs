@@ -21,10 +21,8 @@ pub struct SavedCase {
 impl SavedCase {
     pub fn within(problem: &Problem, folder: &Path) -> Outcome<Self> {
         // Without a solver, it is not known which words of an answer are whose.
-        problem
-            .cutter()
-            .and(problem.solver())
-            .map(|_| Self { input: folder.join("failure.in"), answer: folder.join("failure.ans") })
+        problem.cutter().and(problem.solver())?;
+        Ok(Self { input: folder.join("failure.in"), answer: folder.join("failure.ans") })
     }
 
     /// As [`refuse_clashes`](crate::judge::clashes::refuse_clashes) takes them.

@@ -50,8 +50,7 @@ impl Check<'_> {
         let workers = sizes.iter().max().and_then(|&most| sizes.iter().sum::<u64>().checked_div(most)).unwrap_or(1);
         let work = |engine: &mut Engine, (test, output): (&TestEntry, &Outcome<InputFile>)| {
             let name = test.input.name();
-            let answer = self.answer_to(set, test);
-            Ok(match (answer, output) {
+            Ok(match (self.answer_to(set, test), output) {
                 // Only a solver has answers of its own to compare that file with.
                 (Ok(Some(answer)), Ok(output))
                     if output.is_same_as(&answer) && (self.needs_answer() || self.has_checker()) =>

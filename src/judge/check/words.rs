@@ -143,10 +143,8 @@ impl Words {
             let mut text = std::mem::take(&mut self.text);
             let lines = std::mem::take(&mut self.lines);
             chunks.read(&mut text);
-            let chunks = Arc::clone(&chunks);
-            let kernel = self.kernel;
-            let index = self.taken;
-            self.ahead.push(WordChunk { chunks, kernel, separators: self.separators, index, text, lines, len: 0 });
+            let Self { kernel, separators, taken: index, .. } = *self;
+            self.ahead.push(WordChunk { chunks: Arc::clone(&chunks), kernel, separators, index, text, lines, len: 0 });
             self.taken += 1;
         }
         let WordChunk { text, lines, len, .. } = self.ahead.pop().expect("one is queued");

@@ -118,6 +118,11 @@ pub fn to_yaml(settings: &impl Serialize) -> Outcome<String> {
     serde_saphyr::to_string(&value).map_err(Failure::unable)
 }
 
+/// A map's entries. Any other value has none.
+pub fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    map.as_object().into_iter().flatten()
+}
+
 pub fn scalar(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -9,7 +9,7 @@ use crate::engine::math::modular::MODULUS;
 use crate::engine::{Engine, Input, SplitMix64};
 use crate::games::game::generate::{Cases, Plan, Profile, Role};
 use crate::games::game::validate::{MAX_PILE, validate};
-use crate::games::game::{Game, Limits, assets, edge_tests, input_text, read_test};
+use crate::games::game::{Game, Limits, assets, edge_tests};
 use crate::host::{Failure, Outcome};
 use crate::judge::limits::{GivenLimits, RunLimits};
 
@@ -50,10 +50,8 @@ impl<'a> GameContents<'a> {
         for subtask in (0..game.limits.subtasks.len()).map(Some).chain([None]) {
             contents.secret_tests(&mut engine, subtask, 0)?;
         }
-        Ok(ExpectedSubmissions {
-            programs: contents.programs(given, given.over(RunLimits::of_game(game))),
-            omissions: Vec::new(),
-        })
+        let programs = contents.programs(given, given.over(RunLimits::of_game(game)));
+        Ok(ExpectedSubmissions { programs, omissions: Vec::new() })
     }
 
     fn generate(
@@ -71,14 +69,12 @@ impl<'a> GameContents<'a> {
     /// Validates a test, and returns its numbers of cases and piles. An illegal test is a fault of this program, and
     /// not the user's.
     fn check(&self, engine: &mut Engine, test: &TestFile, limits: &Limits) -> Outcome<(u64, u64)> {
-        let measured = validate(engine, limits.layout, Some(limits), Input::bytes(&test.input), false);
-        measured
-            .map(|measured| (measured.cases, measured.total_piles))
-            .map_err(|error| unable!("the test {} of {} failed validation: {error}", test.name, self.game.name))
+        let illegal = |error| unable!("the test {} of {} failed validation: {error}", test.name, self.game.name);
+        let measured =
+            validate(engine, limits.layout, Some(limits), Input::bytes(&test.input), false).map_err(illegal)?;
+        Ok((measured.cases, measured.total_piles))
     }
-}
 
-impl GameContents<'_> {
     pub fn sample(&self) -> (&str, &str) {
         (assets::of(self.game, "sample.in"), assets::of(self.game, "sample.ans"))
     }
@@ -92,7 +88,7 @@ impl GameContents<'_> {
         let mut tests = Vec::new();
         let corners = assets::of(self.game, "corners.in");
         // The corner cases are written for the whole problem, so they may break an easier subtask's limit.
-        if limits.max_value == contest.max_value || limits.allow(&read_test(limits.layout, corners.as_bytes())) {
+        if limits.max_value == contest.max_value || limits.allow(&self.game.cases(corners.as_bytes())) {
             tests.push(TestFile { name: "corners".to_owned(), input: corners.into() });
         }
         for (profile, number) in self.game.profiles.iter().zip(0..) {
@@ -110,7 +106,7 @@ impl GameContents<'_> {
             }
         }
         let edges = edge_tests(&limits, SplitMix64(seed)).into_iter();
-        tests.extend(edges.map(|(name, test)| TestFile { name, input: input_text(limits.layout, &test) }));
+        tests.extend(edges.map(|(name, test)| TestFile { name, input: self.game.text(&test) }));
         let is_first = subtask.unwrap_or(0) == 0;
         self.spared.extend(tests.iter().skip(is_first.into()).map(|test| game_programs::checksum(&test.input)));
         tests.into_iter().map(|test| self.check(engine, &test, &limits).map(|_| test)).collect()

@@ -36,12 +36,7 @@ pub fn checksum(input: &[u8]) -> u32 {
     digits.fold(0, |sum: u32, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()))
 }
 
-fn expected_submission(
-    path: String,
-    source: String,
-    allowed: Vec<Verdict>,
-    probe: Option<Probe>,
-) -> ExpectedSubmission {
+fn one_file(path: String, source: String, allowed: Vec<Verdict>, probe: Option<Probe>) -> ExpectedSubmission {
     let file = path.rsplit('/').next().unwrap_or_default().to_owned();
     ExpectedSubmission { path, files: vec![(file, source.into())], allowed, probe }
 }
@@ -49,7 +44,7 @@ fn expected_submission(
 /// The submissions whose verdicts still hold with the `given` limits, and with load tests if there are any.
 pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iterator<Item = ExpectedSubmission> {
     let own = RunLimits::of_game(game);
-    let limits = given.over(RunLimits::of_game(game));
+    let limits = given.over(own);
     let is_tight = has_load || limits.time < own.time || limits.memory_mib < own.memory_mib;
     assets::submissions(game).into_iter().filter_map(move |(name, source)| {
         let verdict = filed_under(name.split('/').next()?, true)?.required[0];
@@ -59,7 +54,7 @@ pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iter
             _ => name != MEMORY_HOG || limits.memory_mib < HOGGED_MIB,
         };
         let allowed = [verdict].into_iter().chain((name == MEMORY_HOG).then_some(Verdict::MemoryLimit)).collect();
-        holds.then(|| expected_submission(format!("submissions/{name}"), source.to_owned(), allowed, None))
+        holds.then(|| one_file(format!("submissions/{name}"), source.to_owned(), allowed, None))
     })
 }
 
@@ -73,6 +68,6 @@ pub fn probes(game: &Game, limits: RunLimits, spared: &BTreeSet<u32>) -> [Expect
         let numbers = format!("{}\nconstexpr unsigned SPARED[] = {{\n{spared}}};", probe.amount_line(limits));
         let frame = assets::text("probes/frame.cpp").replace(PLACE_FOR_NUMBERS, &numbers);
         let source = format!("{purpose}\n{frame}\n{action}\n{solution}");
-        expected_submission(format!("probes/{name}.cpp"), source, probe.allowed(limits), Some(probe))
+        one_file(format!("probes/{name}.cpp"), source, probe.allowed(limits), Some(probe))
     })
 }

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::Package;
 use super::format::{
-    DOMJUDGE_SETTINGS, GROUP_FILES, GroupSettings, METADATA, ProblemSettings, SUBMISSION_SETTINGS, from_map, words,
+    DOMJUDGE_SETTINGS, GROUP_FILES, GroupSettings, METADATA, ProblemSettings, SUBMISSION_SETTINGS, entries, from_map,
+    words,
 };
 use super::rules::Activity::{self, CheckingOutputs, RunningSolution, RunningSubmissions, Stressing, Validating};
 use super::rules::{OwnTests, matches_within};
@@ -22,14 +23,11 @@ const FOLDERS: &str = "data submissions input_validators input_format_validators
 
 const JUDGING: &[Activity] = &[CheckingOutputs, RunningSolution, RunningSubmissions, Stressing];
 const RUNNING: &[Activity] = &[RunningSolution, RunningSubmissions, Stressing];
+const VALIDATING: &[Activity] = &[Validating, Stressing];
 const ALL: &[Activity] = &[Validating, CheckingOutputs, RunningSolution, RunningSubmissions, Stressing];
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split(' ').any(|known| known == name)
-}
-
-fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    map.as_object().into_iter().flatten()
 }
 
 fn keys(map: &Value) -> impl Iterator<Item = &String> {
@@ -79,12 +77,8 @@ impl Gaps<'_> {
         let own = if metadata.is_legacy { "time_multiplier time_safety_margin" } else { "time_multipliers" };
         self.unknown_keys(METADATA, "limits.", keys(limits), &format!("{} {own}", ProblemSettings::LIMIT_KEYS));
         let multipliers = &limits["time_multipliers"];
-        self.unknown_keys(
-            METADATA,
-            "limits.time_multipliers.",
-            keys(multipliers),
-            "ac_to_time_limit time_limit_to_tle",
-        );
+        let known = "ac_to_time_limit time_limit_to_tle";
+        self.unknown_keys(METADATA, "limits.time_multipliers.", keys(multipliers), known);
 
         if !limits["time_safety_margin"].is_null() || !multipliers["time_limit_to_tle"].is_null() {
             self.add(&[RunningSubmissions], METADATA, "the margin of the submissions that are too slow is not checked");
@@ -116,11 +110,7 @@ impl Gaps<'_> {
             self.add(ALL, folder, "the format has no such folder, so it is not read");
         }
         for validator in unknown {
-            self.add(
-                &[Validating, Stressing],
-                validator,
-                "not run: it is neither a .ctd script nor in a known language",
-            );
+            self.add(VALIDATING, validator, "not run: it is neither a .ctd script nor in a known language");
         }
         let unread: [(&[Activity], &str, &str); 5] = [
             (&[Validating], "answer_validators", "answer validators are not run"),
@@ -170,11 +160,7 @@ impl Gaps<'_> {
             ];
             for (key, value) in flags.into_iter().filter_map(|(key, value)| Some((key, value?))) {
                 if input_sources.is_empty() && !words(&value).is_empty() {
-                    self.add(
-                        &[Validating, Stressing],
-                        file,
-                        format!("{key} reaches no validator: a script takes no flags"),
-                    );
+                    self.add(VALIDATING, file, format!("{key} reaches no validator: a script takes no flags"));
                 }
                 let names = entries(&value).filter_map(|(name, value)| match name.as_str() {
                     "name" => value.as_str(),
@@ -182,11 +168,7 @@ impl Gaps<'_> {
                     name => Some(name),
                 });
                 for name in names.filter(|name| !is_validator(name)) {
-                    self.add(
-                        &[Validating, Stressing],
-                        file,
-                        format!("{key} names {name}, which is not an input validator"),
-                    );
+                    self.add(VALIDATING, file, format!("{key} names {name}, which is not an input validator"));
                 }
             }
         }

@@ -13,30 +13,21 @@ impl Package {
     /// Finds a group, and returns its path from `data`. `secret/group2` may also be named `group2` or `2`.
     pub(super) fn group(&self, name: &str) -> Outcome<String> {
         let mut groups = vec![SAMPLE.to_owned(), SECRET.to_owned()];
-        let within = self
-            .tree
-            .list("data/secret")?
-            .into_iter()
-            .filter(|entry| self.tree.path(entry).is_dir() && !entry.ends_with(".files"));
+        let entries = self.tree.list("data/secret")?.into_iter();
+        let within = entries.filter(|entry| self.tree.path(entry).is_dir() && !entry.ends_with(".files"));
         groups.extend(within.map(|entry| entry["data/".len()..].to_owned()));
         let name = name.trim_start_matches("data/").trim_end_matches('/');
         let number = |text: &str| text.rsplit(|letter: char| !letter.is_ascii_digit()).next()?.parse::<u64>().ok();
         let is_named = |group: &&String| {
             [&group[..], group.trim_start_matches("secret/")].iter().any(|own| own.eq_ignore_ascii_case(name))
         };
-        let found = groups
-            .iter()
-            .find(is_named)
-            .or_else(|| groups.iter().find(|group| number(group).is_some_and(|own| name.parse() == Ok(own))));
+        let is_numbered = |group: &&String| number(group).is_some_and(|own| name.parse() == Ok(own));
+        let found = groups.iter().find(is_named).or_else(|| groups.iter().find(is_numbered));
         let is_deeper =
             name.starts_with("secret/") && !name.contains("..") && self.tree.path(&format!("data/{name}")).is_dir();
         found.cloned().or(is_deeper.then(|| name.to_owned())).ok_or_else(|| {
-            unable!(
-                "{} has no group \"{}\": choose from {}",
-                self.tree.name,
-                printable(name),
-                printable(groups.join(", "))
-            )
+            let choices = printable(groups.join(", "));
+            unable!("{} has no group \"{}\": choose from {choices}", self.tree.name, printable(name))
         })
     }
 
@@ -71,11 +62,8 @@ impl Package {
                 |name: &str| program.is_empty() || Path::new(name).file_stem() == Path::new(program).file_stem();
             return Ok(match value {
                 Value::Object(named) if named.contains_key("flags") => {
-                    if named.get("name").and_then(Value::as_str).is_none_or(is_meant) {
-                        words(&named["flags"])
-                    } else {
-                        Vec::new()
-                    }
+                    let applies = named.get("name").and_then(Value::as_str).is_none_or(is_meant);
+                    if applies { words(&named["flags"]) } else { Vec::new() }
                 }
                 Value::Object(each) => {
                     each.iter().find(|(name, _)| is_meant(name)).map(|(_, own)| words(own)).unwrap_or_default()

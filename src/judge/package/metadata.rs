@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::format::{DOMJUDGE_SETTINGS, METADATA, ProblemSettings, TIME_LIMIT_FILE, Version, from_map, scalar, words};
+use super::format::{
+    DOMJUDGE_SETTINGS, METADATA, ProblemSettings, TIME_LIMIT_FILE, Version, entries, from_map, scalar, words,
+};
 use super::rules::{OutputRules, Timing};
 use super::tree::PackageTree;
+use crate::host::Outcome;
 use crate::host::process::Bounds;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 use crate::judge::limits::RunLimits;
 
 /// The memory limit that the format gives as typical, for a package that states none.
@@ -57,16 +59,12 @@ impl PackageMetadata {
                 return refuse(format!("{key} has \"{other}\", which is none of {}", known.join(", ")));
             }
         }
-        for (key, other) in [
-            ("limits", &yaml.limits),
-            ("limits/time_multipliers", &yaml.limits["time_multipliers"]),
-            ("constants", &yaml.constants),
-        ] {
-            if !other.is_object() && !other.is_null() {
-                return refuse(format!(
-                    "{key} must be lines of `key: value`, with a space after each colon, found {other}"
-                ));
-            }
+        let multipliers = ("limits/time_multipliers", &yaml.limits["time_multipliers"]);
+        let maps = [("limits", &yaml.limits), multipliers, ("constants", &yaml.constants)];
+        if let Some((key, other)) = maps.into_iter().find(|(_, map)| !map.is_object() && !map.is_null()) {
+            return refuse(format!(
+                "{key} must be lines of `key: value`, with a space after each colon, found {other}"
+            ));
         }
         let version = words(&yaml.problem_format_version).concat();
         let Some(is_legacy) = Version::named(&version).map(|version| version == Version::Legacy) else {
@@ -75,14 +73,9 @@ impl PackageMetadata {
         let positive = |file: &str, key: &str, text: String| {
             let number =
                 text.trim().trim_matches(['"', '\'']).parse().ok().filter(|number| LIMIT_RANGE.contains(number));
-            let refusal = format!(
-                "{}: {key} must be a number from {} to {}, found \"{}\"",
-                tree.title(file),
-                LIMIT_RANGE.start(),
-                LIMIT_RANGE.end(),
-                printable(text.trim())
-            );
-            number.ok_or(Failure::unable(refusal))
+            let (least, most) = LIMIT_RANGE.into_inner();
+            let expected = format!("{}: {key} must be a number from {least} to {most}", tree.title(file));
+            number.ok_or_else(|| unable!("{expected}, found \"{}\"", printable(text.trim())))
         };
         let limit = |key: &str| {
             let value = yaml.limits.pointer(&format!("/{key}")).filter(|value| !value.is_null());
@@ -130,21 +123,15 @@ impl PackageMetadata {
         let validation = at_least(Bounds::HELPER, "validation")?;
 
         let mut constants = HashMap::new();
-        for (name, constant) in yaml.constants.as_object().into_iter().flatten() {
+        for (name, constant) in entries(&yaml.constants) {
             let value = scalar(constant.get("value").unwrap_or(constant));
-            let variants = constant
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(variant, value)| (format!("{name}.{variant}"), scalar(value)));
+            let variants = entries(constant).map(|(variant, value)| (format!("{name}.{variant}"), scalar(value)));
             constants.extend(variants.chain([(name.clone(), value.clone()), (format!("{name}.value"), value)]));
         }
-        let is_custom = kinds.iter().any(|kind| kind == "custom");
-        let validator_flags = words(&yaml.validator_flags);
         Ok(Self {
             is_legacy,
-            is_custom,
-            validator_flags,
+            is_custom: kinds.iter().any(|kind| kind == "custom"),
+            validator_flags: words(&yaml.validator_flags),
             limits,
             timing,
             output_rules,
@@ -164,9 +151,8 @@ impl PackageMetadata {
         for start in (0..text.len()).filter(|&at| text[at..].starts_with(b"{{")) {
             let rest = &text[start + 2..];
             let len = rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte)).count();
-            if let Some(value) =
-                self.constants.get(&*String::from_utf8_lossy(&rest[..len])).filter(|_| rest[len..].starts_with(b"}}"))
-            {
+            let value = self.constants.get(&*String::from_utf8_lossy(&rest[..len]));
+            if let Some(value) = value.filter(|_| rest[len..].starts_with(b"}}")) {
                 result.extend([&text[done..start], value.as_bytes()].concat());
                 done = start + len + 4;
             }

@@ -75,16 +75,9 @@ impl Package {
                 unknown.push(entry);
             }
         }
-        let package = Self {
-            is_kattis: tree.path(METADATA).exists(),
-            tree,
-            metadata,
-            input_sources,
-            unknown,
-            rights: rights.clone(),
-            built: Built::default(),
-        };
-        Ok((package, scripts))
+        let is_kattis = tree.path(METADATA).exists();
+        let rights = rights.clone();
+        Ok((Self { is_kattis, tree, metadata, input_sources, unknown, rights, built: Built::default() }, scripts))
     }
 
     fn build_all(&self, sources: &[String]) -> Outcome<Vec<BuiltProgram>> {
@@ -98,12 +91,8 @@ impl Package {
     pub fn tests(&self, group: Option<&str>) -> Outcome<OwnTests> {
         let groups =
             group.map_or(Ok(vec![SAMPLE.to_owned(), SECRET.to_owned()]), |name| Ok(vec![self.group(name)?]))?;
-        Ok(OwnTests {
-            tree: self.tree.origin.clone(),
-            data: self.tree.top.join("data"),
-            groups,
-            is_whole: group.is_none(),
-        })
+        let data = self.tree.top.join("data");
+        Ok(OwnTests { tree: self.tree.origin.clone(), data, groups, is_whole: group.is_none() })
     }
 
     pub fn has_input_programs(&self) -> bool {
@@ -112,18 +101,13 @@ impl Package {
 
     pub fn input_programs(&self, test: &Path, group: Option<&str>) -> Outcome<Vec<Invocation>> {
         let place = group.map_or_else(|| Ok(self.test_name(test)), |name| self.group(name))?;
-        let programs = self
-            .built
-            .input_validators
-            .get_or_init(|| self.build_all(&self.input_sources))
-            .as_ref()
-            .map_err(Failure::clone)?;
+        let programs = self.built.input_validators.get_or_init(|| self.build_all(&self.input_sources));
         let invoke = |program: &BuiltProgram| {
             let flags = self.setting(&place, GroupSettings::for_input_validators, &program.name)?;
             Ok(program
                 .invocation([flags, self.setting(&place, |settings| settings.args, "")?].concat(), Bounds::HELPER))
         };
-        programs.iter().map(invoke).collect()
+        programs.as_ref().map_err(Failure::clone)?.iter().map(invoke).collect()
     }
 
     pub fn arguments(&self, test: &Path) -> Outcome<Vec<String>> {
@@ -141,20 +125,13 @@ impl Package {
 
     pub fn output_programs(&self) -> Outcome<Vec<Invocation>> {
         let programs = self.built.output_validators.get_or_init(|| self.build_all(&self.output_sources()?));
-        Ok(programs
-            .as_ref()
-            .map_err(Failure::clone)?
-            .iter()
-            .map(|program| program.invocation(Vec::new(), self.metadata.validation))
-            .collect())
+        let programs = programs.as_ref().map_err(Failure::clone)?.iter();
+        Ok(programs.map(|program| program.invocation(Vec::new(), self.metadata.validation)).collect())
     }
 
     pub fn build(&self, submission: &Submission) -> Outcome<Option<Arc<Executable>>> {
-        let build = || {
-            Ok(self
-                .build_program(&format!("submissions/{}", submission.name), true)?
-                .map(|built| built.executable.into()))
-        };
+        let path = format!("submissions/{}", submission.name);
+        let build = || Ok(self.build_program(&path, true)?.map(|built| built.executable.into()));
         lock(&self.built.submissions).entry(submission.name.clone()).or_insert_with(build).clone()
     }
 
@@ -164,9 +141,8 @@ impl Package {
             len(own) == len(file)
                 && std::fs::read(own).is_ok_and(|own| std::fs::read(file).is_ok_and(|text| text == own))
         };
-        program_files(&self.tree.path(&format!("submissions/{}", submission.name)))
-            .flatten()
-            .any(|own| is_same(own.path()))
+        let program = self.tree.path(&format!("submissions/{}", submission.name));
+        program_files(&program).flatten().any(|own| is_same(own.path()))
     }
 
     pub fn test_name(&self, test: &Path) -> String {

@@ -24,11 +24,8 @@ impl Package {
     fn copy(&self, program: &Path, to: &Path) -> io::Result<()> {
         for entry in program_files(program) {
             let entry = entry?;
-            let target = to.join(if entry.depth() == 0 {
-                entry.file_name().as_ref()
-            } else {
-                entry.path().strip_prefix(program).expect("it is within")
-            });
+            let within = entry.path().strip_prefix(program).expect("it is within");
+            let target = to.join(if entry.depth() == 0 { entry.file_name().as_ref() } else { within });
             fs::create_dir_all(target.parent().unwrap_or(to))?;
             // A new file, since an included one may replace one that is read-only.
             fs::remove_file(&target).ok();
@@ -59,9 +56,8 @@ impl Package {
         let included = language.filter(|_| is_submission).into_iter().flat_map(|language| [language.code, "default"]);
         let included = included.map(|code| self.tree.path(&format!("include/{code}"))).find(|folder| folder.is_dir());
         let copied = std::iter::once(&source).chain(&included).try_for_each(|from| self.copy(from, scratch.root()));
-        let folder = copied
-            .and_then(|()| std::path::absolute(scratch.root()))
-            .map_err(|error| unable!("{title}: cannot copy it to the temporary folder: {error}"))?;
+        copied.map_err(|error| unable!("{title}: cannot copy it to the temporary folder: {error}"))?;
+        let folder = scratch.root().to_owned();
         lock(&self.built.folders).push(scratch);
         let executable = match language.filter(|_| !has_scripts) {
             None => Executable::of_scripts(&folder, &title, &toolchain)?,

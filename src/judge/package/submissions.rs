@@ -4,7 +4,7 @@ use glob::Pattern;
 use serde_json::Value;
 
 use super::Package;
-use super::format::{SUBMISSION_SETTINGS, words};
+use super::format::{SUBMISSION_SETTINGS, entries, words};
 use super::rules::{ANY, Expectation, Submission, filed_under, matches_within};
 use crate::host::Outcome;
 use crate::host::text::printable;
@@ -65,28 +65,23 @@ impl Package {
         let mut expectations =
             Vec::from_iter(default.map(|default| self.amended(default, &settings[folder])).transpose()?);
         let mut is_timed = true;
-        for (key, rules) in settings.as_object().into_iter().flatten() {
+        for (key, rules) in entries(settings) {
             if !matches_within(&parse(key)?, name) {
                 continue;
             }
             is_timed &= rules["use_for_time_limit"] != false;
-            expectations.extend(
-                (key != folder && has_verdicts(rules)).then(|| self.amended(open(Vec::new()), rules)).transpose()?,
-            );
-            for (tests, rules) in rules.as_object().into_iter().flatten().filter(|(_, rules)| has_verdicts(rules)) {
+            if key != folder && has_verdicts(rules) {
+                expectations.push(self.amended(open(Vec::new()), rules)?);
+            }
+            for (tests, rules) in entries(rules).filter(|(_, rules)| has_verdicts(rules)) {
                 expectations.push(self.amended(open(parse(tests)?), rules)?);
             }
         }
-        let is_never_slow = expectations
-            .iter()
-            .any(|expected| expected.tests.is_empty() && !expected.permitted.contains(&Verdict::TimeLimit));
-        let sets_time_limit = if is_legacy { folder == "accepted" } else { is_timed && is_never_slow };
-        Ok(Submission {
-            name: name.to_owned(),
-            expectations,
-            is_judged_lazily: is_legacy && folder != "accepted",
-            sets_time_limit,
-        })
+        let forbids_slow = |rule: &Expectation| rule.tests.is_empty() && !rule.permitted.contains(&Verdict::TimeLimit);
+        let sets_time_limit =
+            if is_legacy { folder == "accepted" } else { is_timed && expectations.iter().any(forbids_slow) };
+        let is_judged_lazily = is_legacy && folder != "accepted";
+        Ok(Submission { name: name.to_owned(), expectations, is_judged_lazily, sets_time_limit })
     }
 
     pub fn submissions(&self) -> Outcome<Vec<Submission>> {

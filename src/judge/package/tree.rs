@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::expected::MANIFEST;
 use super::format::{METADATA, TIME_LIMIT_FILE};
-use crate::host::files::resolve;
+use crate::host::files::{resolve, without_dots};
 use crate::host::text::{printable, size};
 use crate::host::{Failure, Outcome, parse_yaml, read_text, reading};
 use crate::judge::build::Language;
@@ -63,10 +63,7 @@ impl PackageTree {
         // Some of Windows's tools write backslashes.
         let names = (0..zip.len()).map(|index| Ok(zip.by_index_raw(index)?.name()?.replace('\\', "/")));
         let names = names.collect::<io::Result<Vec<String>>>()?;
-        let paths =
-            Vec::from_iter(names.iter().map(|name| {
-                PathBuf::from_iter(Path::new(name).components().filter(|part| *part != Component::CurDir))
-            }));
+        let paths = Vec::from_iter(names.iter().map(|name| without_dots(name.as_ref())));
         let tops = paths.iter().filter(|path| path.ends_with(METADATA) && path.components().count() <= 2);
         self.top = match Vec::from_iter(tops.filter_map(|path| path.parent()))[..] {
             ref all if all.is_empty() || all.contains(&Path::new("")) => PathBuf::new(),
@@ -94,10 +91,8 @@ impl PackageTree {
                 let mut options = File::options();
                 #[cfg(unix)]
                 std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600 | entry.unix_mode().unwrap_or(0) & 0o100);
-                let len = io::copy(
-                    &mut entry.take(room + 1),
-                    &mut options.write(true).create(true).truncate(true).open(target)?,
-                )?;
+                let mut file = options.write(true).create(true).truncate(true).open(target)?;
+                let len = io::copy(&mut entry.take(room + 1), &mut file)?;
                 let excess =
                     || io::Error::other(format!("its programs take over {}: unpack it first", size(MOST_UNPACKED)));
                 room = room.checked_sub(len).ok_or_else(excess)?;
@@ -109,13 +104,10 @@ impl PackageTree {
     /// The paths of the programs and settings in `folder`, at any depth.
     pub fn descriptions(&self, folder: &str) -> impl Iterator<Item = PathBuf> {
         let walk = WalkDir::new(self.path(folder)).follow_links(true).sort_by_file_name().into_iter();
-        let files = walk
-            .filter_entry(|entry| entry.file_name() != ".git")
-            .flatten()
-            .filter(|entry| entry.file_type().is_file());
-        files
-            .filter_map(|file| Some(file.path().strip_prefix(&self.folder).ok()?.to_owned()))
-            .filter(|name| describes_problem(name))
+        let entries = walk.filter_entry(|entry| entry.file_name() != ".git").flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        let names = files.filter_map(|file| Some(file.path().strip_prefix(&self.folder).ok()?.to_owned()));
+        names.filter(|name| describes_problem(name))
     }
 
     pub fn short_name(&self) -> String {

@@ -130,17 +130,14 @@ fn run_once(program: &Solution, test: &TestCase<'_>, limits: &Limits) -> Outcome
 /// What the program was refused, if that may be why it failed.
 fn refusal_hint(program: &Solution, test: &TestCase<'_>, Judgement { verdict, finished, .. }: &Judgement) -> String {
     let is_silent = || test.output.is_some_and(|output| output.metadata().is_ok_and(|output| output.len() == 0));
+    let hint = finished.refusal_hint();
     match (&finished.refusal, verdict) {
         (None, _) | (_, Verdict::Accepted | Verdict::JuryFault) => String::new(),
         (Some(Refusal::Write(path)), _) if is_silent() && program.files.output.is_none() && !path.contains('/') => {
-            format!(
-                "{}; if that file is its output, give --output-file {}",
-                finished.refusal_hint(),
-                shell_words(&[path])
-            )
+            format!("{hint}; if that file is its output, give --output-file {}", shell_words(&[path]))
         }
-        (Some(Refusal::Write(_)), _) if *verdict != Verdict::Ran || is_silent() => finished.refusal_hint(),
-        (Some(Refusal::Network), Verdict::RuntimeError) => finished.refusal_hint(),
+        (Some(Refusal::Write(_)), _) if *verdict != Verdict::Ran || is_silent() => hint,
+        (Some(Refusal::Network), Verdict::RuntimeError) => hint,
         _ => String::new(),
     }
 }

@@ -1,10 +1,11 @@
 //! Looking files up by name, whatever their letter case and compression.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::conventions::{TestName, letter_cases};
 use super::listing::{Listed, list_folder};
+use crate::host::files::without_dots;
 use crate::judge::inputs::InputFile;
 
 /// An index of files by name. Each folder is read once, when a name in it is first looked up.
@@ -14,13 +15,8 @@ pub struct Catalog {
     folders: HashSet<PathBuf>,
 }
 
-/// `./1.in` is `1.in`.
-fn tidy(path: &Path) -> PathBuf {
-    path.components().filter(|part| *part != Component::CurDir).collect()
-}
-
 fn key(path: &Path) -> Vec<u8> {
-    tidy(TestName::new(path).path()).as_os_str().as_encoded_bytes().to_ascii_lowercase()
+    without_dots(TestName::new(path).path()).as_os_str().as_encoded_bytes().to_ascii_lowercase()
 }
 
 impl Catalog {
@@ -28,7 +24,7 @@ impl Catalog {
     pub fn of(listed: &[Listed]) -> Self {
         let mut catalog = Self::default();
         for Listed { file, .. } in listed {
-            catalog.folders.extend(file.path().parent().map(tidy));
+            catalog.folders.extend(file.path().parent().map(without_dots));
             catalog.files.entry(key(file.path())).or_default().push(file.clone());
         }
         catalog
@@ -43,7 +39,7 @@ impl Catalog {
             let key = key(name);
             let Some(files) = self.files.get(&key).filter(|_| !asked.contains(&key)) else { continue };
             // `A.in` and `a.in` may each have an answer.
-            let is_exact = |file: &&InputFile| tidy(TestName::new(file.path()).path()) == tidy(name);
+            let is_exact = |file: &&InputFile| without_dots(TestName::new(file.path()).path()) == without_dots(name);
             let any_is_exact = files.iter().any(|file| is_exact(&file));
             found.extend(files.iter().filter(|file| !any_is_exact || is_exact(file)).cloned());
             asked.push(key);
@@ -52,7 +48,7 @@ impl Catalog {
     }
 
     fn read(&mut self, folder: &Path) {
-        if !self.folders.insert(tidy(folder)) {
+        if !self.folders.insert(without_dots(folder)) {
             return;
         }
         let folder = if folder == Path::new("") { Path::new(".") } else { folder };
@@ -61,7 +57,7 @@ impl Catalog {
         let Some(real) = std::iter::once(folder.to_owned()).chain(respelt).find(|folder| folder.is_dir()) else {
             return;
         };
-        let is_new = real == folder || self.folders.insert(tidy(&real));
+        let is_new = real == folder || self.folders.insert(without_dots(&real));
         for Listed { file, .. } in is_new.then(|| list_folder(&real, 1)).into_iter().flatten() {
             // Where letter case plays no part, one folder has many names.
             let files = self.files.entry(key(file.path())).or_default();

@@ -54,16 +54,8 @@ impl TestEntry {
         let convention = TestName::new(input.path()).convention();
         let relative = TestName::new(&relative);
         let result = relative.answers(convention).swap_remove(0);
-        Self {
-            input,
-            relative,
-            convention,
-            result,
-            answers: Vec::new(),
-            shares_answer: false,
-            is_named: false,
-            before: Snapshot::default(),
-        }
+        let (answers, before) = Default::default();
+        Self { input, relative, convention, result, answers, shares_answer: false, is_named: false, before }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &InputFile> {

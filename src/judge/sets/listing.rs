@@ -88,10 +88,8 @@ fn list_zip(path: &Path) -> Outcome<Vec<Listed>> {
     // The crate seeks before each entry, which empties the buffer.
     let mut zip = ZipIterable::try_new(BufReader::with_capacity(512, file), Default::default()).map_err(damaged)?;
     if zip.len() > MOST_ENTRIES {
-        return Err(refuse(format!(
-            "the zip has {} entries, and the limit is {MOST_ENTRIES}: unpack it first",
-            zip.len()
-        )));
+        let len = zip.len();
+        return Err(refuse(format!("the zip has {len} entries, and the limit is {MOST_ENTRIES}: unpack it first")));
     }
     let shared = Arc::<Path>::from(path);
     let mut files = Vec::new();

@@ -35,79 +35,7 @@ impl TestEntry {
         }
         names
     }
-}
 
-impl TestSet {
-    /// The files that `-o folder` writes, as [`refuse_clashes`](crate::judge::clashes::refuse_clashes) takes them.
-    /// Those of other shards count, since they go to the same folder.
-    pub fn results_under(&self, folder: &Path) -> Vec<(String, Option<PathBuf>)> {
-        let tests = self.tests.iter().chain(&self.elsewhere).filter(|test| test.input.refusal().is_none());
-        tests.map(|test| (test.input.name(), Some(folder.join(&test.result)))).collect()
-    }
-
-    /// Warns of old files in `folder` that a judge could mistake for the new results.
-    pub fn warn_of_stale_answers(&mut self, folder: &Path) {
-        let mut catalog = Catalog::default();
-        for test in self.tests.iter().filter(|test| test.input.refusal().is_none()) {
-            let result = folder.join(&test.result);
-            let is_known = |file: &InputFile| {
-                [&InputFile::new(&result), &test.input].iter().any(|own| own.place() == file.place())
-            };
-            for stale in catalog.find(&test.answers_under(folder)).iter().filter(|file| !is_known(file)) {
-                let stale = stale.name();
-                let result = printable(&result);
-                self.omissions
-                    .remarks
-                    .warnings
-                    .push(format!("{stale}: this may be a stale answer, beside the new {result}"));
-            }
-        }
-    }
-
-    /// Finds each test's output in a folder or zip. That may be the tests' own.
-    pub fn find_outputs(&mut self, tree: &Path) -> Outcome<Outputs> {
-        let listed = list(tree).map_err(|failure| Failure::unable(failure.message))?;
-        if let Some(failure) =
-            listed.iter().filter(|listed| listed.may_hide_tests).find_map(|listed| listed.file.refusal())
-        {
-            return Err(failure.clone());
-        }
-        let mut catalog = Catalog::of(&listed);
-        let mut used = HashSet::new();
-        let own_files: HashSet<_> =
-            self.files().chain(self.elsewhere.iter().flat_map(TestEntry::files)).filter_map(InputFile::place).collect();
-        let mut outputs = Vec::new();
-        for test in self.tests.iter_mut().chain(&mut self.elsewhere) {
-            let mut found = catalog.find(&test.outputs_under(tree));
-            found.retain(|file| file.place() != test.input.place());
-            used.extend(found.iter().filter_map(InputFile::place));
-            outputs.push(test.take_output(found, tree));
-        }
-        outputs.truncate(self.tests.len());
-
-        let is_used = |file: &InputFile| file.place().is_some_and(|place| used.contains(&place));
-        self.omissions.skipped.retain(|skipped| !is_used(&skipped.file));
-        let named: HashSet<_> =
-            self.omissions.skipped.iter().filter_map(|skipped| skipped.file.place()).chain(own_files).collect();
-        if self.is_whole {
-            let is_left =
-                |file: &InputFile| !is_used(file) && !file.place().is_some_and(|place| named.contains(&place));
-            for listed in listed.into_iter().filter(|listed| is_left(&listed.file)) {
-                match FileKind::of(&listed) {
-                    FileKind::Other => {}
-                    FileKind::Backup => self.omissions.skipped.push(Skipped::backup(listed.file)),
-                    _ => self
-                        .omissions
-                        .skipped
-                        .push(Skipped::gap(listed.file, "it looks like an output, but no test has it")),
-                }
-            }
-        }
-        Ok(outputs)
-    }
-}
-
-impl TestEntry {
     /// Removes `file` from the test's possible answers.
     pub fn disown(&mut self, file: &InputFile) {
         self.answers.retain(|answer| answer.place() != file.place());
@@ -135,5 +63,66 @@ impl TestEntry {
             }
             all => Err(unable!("{}: its output is ambiguous: {}", self.input.name(), either(all))),
         }
+    }
+}
+
+impl TestSet {
+    /// The files that `-o folder` writes, as [`refuse_clashes`](crate::judge::clashes::refuse_clashes) takes them.
+    /// Those of other shards count, since they go to the same folder.
+    pub fn results_under(&self, folder: &Path) -> Vec<(String, Option<PathBuf>)> {
+        let tests = self.tests.iter().chain(&self.elsewhere).filter(|test| test.input.refusal().is_none());
+        tests.map(|test| (test.input.name(), Some(folder.join(&test.result)))).collect()
+    }
+
+    /// Warns of old files in `folder` that a judge could mistake for the new results.
+    pub fn warn_of_stale_answers(&mut self, folder: &Path) {
+        let mut catalog = Catalog::default();
+        for test in self.tests.iter().filter(|test| test.input.refusal().is_none()) {
+            let result = folder.join(&test.result);
+            let is_known = |file: &InputFile| {
+                [&InputFile::new(&result), &test.input].iter().any(|own| own.place() == file.place())
+            };
+            for stale in catalog.find(&test.answers_under(folder)).iter().filter(|file| !is_known(file)) {
+                let warning =
+                    format!("{}: this may be a stale answer, beside the new {}", stale.name(), printable(&result));
+                self.omissions.remarks.warnings.push(warning);
+            }
+        }
+    }
+
+    /// Finds each test's output in a folder or zip. That may be the tests' own.
+    pub fn find_outputs(&mut self, tree: &Path) -> Outcome<Outputs> {
+        let listed = list(tree).map_err(|failure| Failure::unable(failure.message))?;
+        let unsearched = listed.iter().filter(|listed| listed.may_hide_tests).find_map(|listed| listed.file.refusal());
+        unsearched.cloned().map_or(Ok(()), Err)?;
+        let mut catalog = Catalog::of(&listed);
+        let mut used = HashSet::new();
+        let own_files: HashSet<_> =
+            self.files().chain(self.elsewhere.iter().flat_map(TestEntry::files)).filter_map(InputFile::place).collect();
+        let mut outputs = Vec::new();
+        for test in self.tests.iter_mut().chain(&mut self.elsewhere) {
+            let mut found = catalog.find(&test.outputs_under(tree));
+            found.retain(|file| file.place() != test.input.place());
+            used.extend(found.iter().filter_map(InputFile::place));
+            outputs.push(test.take_output(found, tree));
+        }
+        outputs.truncate(self.tests.len());
+
+        let is_used = |file: &InputFile| file.place().is_some_and(|place| used.contains(&place));
+        self.omissions.skipped.retain(|skipped| !is_used(&skipped.file));
+        let named: HashSet<_> =
+            self.omissions.skipped.iter().filter_map(|skipped| skipped.file.place()).chain(own_files).collect();
+        if self.is_whole {
+            let is_left =
+                |file: &InputFile| !is_used(file) && !file.place().is_some_and(|place| named.contains(&place));
+            for listed in listed.into_iter().filter(|listed| is_left(&listed.file)) {
+                self.omissions.skipped.extend(match FileKind::of(&listed) {
+                    FileKind::Other => None,
+                    FileKind::Backup => Some(Skipped::backup(listed.file)),
+                    _ => Some(Skipped::gap(listed.file, "it looks like an output, but no test has it")),
+                });
+            }
+        }
+        Ok(outputs)
     }
 }

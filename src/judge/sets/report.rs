@@ -80,11 +80,8 @@ impl TestResult {
 
     /// The detail, with the test's name before it unless it starts with that name already.
     fn line(&self) -> String {
-        if self.detail.starts_with(&self.name) {
-            self.detail.clone()
-        } else {
-            format!("{}: {}", self.name, self.detail)
-        }
+        let Self { name, detail, .. } = self;
+        if detail.starts_with(name) { detail.clone() } else { format!("{name}: {detail}") }
     }
 }
 
@@ -151,12 +148,13 @@ impl SetReport {
             case.set_classname(&title);
             case
         };
+        let failed = || TestCaseStatus::non_success(NonSuccessKind::Failure);
         let mut suite = TestSuite::new(&title);
         for test in &self.details.tests {
             let mut status = match test.code {
                 0 if test.is_gap => TestCaseStatus::skipped(),
                 0 => TestCaseStatus::success(),
-                AT_FAULT => TestCaseStatus::non_success(NonSuccessKind::Failure),
+                AT_FAULT => failed(),
                 _ => TestCaseStatus::non_success(NonSuccessKind::Error),
             };
             status.set_type(test.verdict.name());
@@ -169,11 +167,7 @@ impl SetReport {
             [("unchecked", unchecked, !self.policy.allow_incomplete), ("warning", warnings, self.policy.strict)];
         for (kind, lines, fails) in kinds {
             for line in lines {
-                let mut status = if fails {
-                    TestCaseStatus::non_success(NonSuccessKind::Failure)
-                } else {
-                    TestCaseStatus::skipped()
-                };
+                let mut status = if fails { failed() } else { TestCaseStatus::skipped() };
                 status.set_type(kind);
                 suite.add_test_case(case(line, status, line));
             }

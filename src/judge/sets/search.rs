@@ -101,22 +101,18 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
         test.shares_answer = test.answers.iter().any(|answer| claims[answer.path()] > 1);
     }
     for (kind, Listed { file, .. }) in rest.into_iter().filter(|(_, listed)| !claims.contains_key(listed.file.path())) {
+        let gap = |reason: &'static str| Skipped::gap(file.clone(), reason);
+        let stray = match selection.own {
+            Some(_) => "it looks like a test, but is not a *.in file in data/sample or data/secret",
+            None => "it looks like a test, but is named in no known convention (--glob picks it)",
+        };
         match kind {
             FileKind::Other => omissions.ignored.push(file.name()),
             // Its test may be one that the pattern leaves out.
             FileKind::Answer if !selection.globs.is_empty() => {}
-            FileKind::Answer => {
-                omissions.skipped.push(Skipped::gap(file, "it looks like an answer, but no test has it"))
-            }
+            FileKind::Answer => omissions.skipped.push(gap("it looks like an answer, but no test has it")),
             FileKind::Backup => omissions.skipped.push(Skipped::backup(file)),
-            _ if selection.own.is_some() => {
-                let reason = "it looks like a test, but is not a *.in file in data/sample or data/secret";
-                omissions.skipped.push(Skipped::gap(file, reason));
-            }
-            _ => {
-                let reason = "it looks like a test, but is named in no known convention (--glob picks it)";
-                omissions.skipped.push(Skipped::gap(file, reason));
-            }
+            _ => omissions.skipped.push(gap(stray)),
         }
     }
 

@@ -27,8 +27,8 @@ use self::spec::DraftSpec;
 use super::cases::CaseLoop;
 use super::language::{Action, Datum, Expr, Form, ReadKind, Syntax, parse, visit};
 use crate::engine::format::{GeneratorOptions, find_profile};
+use crate::host::Outcome;
 use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
 
 const PROFILES: [(&str, Aim, &str); 5] = [
     ("uniform", Aim::Uniform, "Each value anywhere within its bounds"),
@@ -45,9 +45,7 @@ impl Syntax {
 
     pub fn plan(&self, profile: Option<&str>, options: GeneratorOptions<'_>) -> Outcome<TestDraft> {
         if options.max_n.or(options.max_value).is_some() {
-            return Err(Failure::unable(
-                "--max-n and --max-value are for the games: with a script, use --set NAME=VALUE",
-            ));
+            return Err(unable!("--max-n and --max-value are for the games: with a script, use --set NAME=VALUE"));
         }
         let mut presets = vec![None; self.names.len()];
         for (name, value) in options.settings {
@@ -64,9 +62,7 @@ impl Syntax {
         let spec = DraftSpec { aim, presets, ..DraftSpec::new(self, options.seed) };
         spec.sized_draft(options.size)
     }
-}
 
-impl Syntax {
     /// A number may be written as in a script, such as `2*10^5`. A string is taken as it is.
     fn preset(&self, name: &str, value: &str) -> Result<(usize, Datum), String> {
         let reads = Vec::from_iter(visit(&self.commands).filter_map(|command| match &command.action {

@@ -18,7 +18,7 @@ use crate::judge::{
 #[derive(Debug, Clone)]
 pub struct Rival {
     name: String,
-    program: Solution,
+    pub program: Solution,
 }
 
 /// The terms on which all programs run.
@@ -39,18 +39,12 @@ impl Rival {
         Ok(Self { name: secrets::redacted(command), program })
     }
 
-    pub fn executable(&self) -> &Executable {
-        &self.program.executable
-    }
-
     /// This tool, on the same terms as the others.
     pub(super) fn stonemill(problem: &Problem, threads: usize) -> Outcome<Self> {
         let mut command = vec![std::env::current_exe().map_err(Failure::unable)?.into()];
         command.extend(["solve", &problem.name, "--threads", &threads.to_string()].map(OsString::from));
-        Ok(Self {
-            name: "stonemill solve".to_owned(),
-            program: Solution::plain(Executable::of_command(command, &Toolchain::new(Rights::Own))?.into()),
-        })
+        let program = Solution::plain(Executable::of_command(command, &Toolchain::new(Rights::Own))?.into());
+        Ok(Self { name: "stonemill solve".to_owned(), program })
     }
 }
 

@@ -8,10 +8,10 @@ use std::path::Path;
 
 pub use self::parts::PartLimits;
 pub use self::split::{SplitSummary, Splitting};
-use crate::engine::format::{CaseRange, CaseWriter};
+use crate::engine::format::CaseRange;
 use crate::engine::{Engine, Error, counted};
 use crate::host::files::Sink;
-use crate::host::{Monitor, Monitored, Outcome, allow_closed_pipe};
+use crate::host::{Monitor, Monitored, Outcome, WriteWith, allow_closed_pipe};
 use crate::judge::{InputFile, Io, Problem, files_of, refuse_clashes};
 
 /// This much output to a pipe or terminal is buffered, since it could not be taken back after a fault.
@@ -30,40 +30,23 @@ pub struct Cut<'a> {
 impl Cut<'_> {
     pub fn run(&self, engine: &mut Engine, monitor: &dyn Monitor) -> Outcome {
         let cutter = self.problem.cutter()?;
-        refuse_clashes(
-            files_of(self.problem, []).iter().chain([&self.input]),
-            &[("the cases".to_owned(), self.output.map(Path::to_owned))],
-        )?;
+        let outputs = [("the cases".to_owned(), self.output.map(Path::to_owned))];
+        refuse_clashes(files_of(self.problem, []).iter().chain([&self.input]), &outputs)?;
         let input = self.input.open(self.io)?;
         monitor.follow(input.progress());
         let sink = Sink::open(self.output, engine.pool())?;
         let held = if sink.is_staged() { 0 } else { HELD_BACK };
-        let mut writer = BufWriter::with_capacity(held, Monitored::sink(sink, monitor));
-        let total = cutter.cut(engine, input, self.wanted, &mut Unflushed(&mut writer));
+        let mut writer = BufWriter::with_capacity(held, Monitored { sink, monitor });
+        // The engine flushes even after a fault. This writer ignores that, and so keeps what is held back.
+        let total = cutter.cut(engine, input, self.wanted, &mut WriteWith(|text: &[u8]| writer.write_all(text)));
         let total = total.and_then(|total| writer.flush().map(|()| total).map_err(Error::Write));
 
-        let sink = writer.into_parts().0.writer;
+        let sink = writer.into_parts().0.sink;
         let total = total.map_err(|error| self.input.failure(error, &sink.name));
-        allow_closed_pipe(
-            total.and_then(|total| refuse_absent(&self.input, self.wanted, total)).and_then(|()| sink.commit()),
-        )
+        let is_whole = total.and_then(|total| refuse_absent(&self.input, self.wanted, total));
+        allow_closed_pipe(is_whole.and_then(|()| sink.commit()))
     }
 }
-
-/// The engine flushes even after a fault, which would let out what is held back.
-struct Unflushed<W>(W);
-
-impl<W: Write> Write for Unflushed<W> {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.write(bytes)
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        Ok(())
-    }
-}
-
-impl<W: Write + Send> CaseWriter for Unflushed<W> {}
 
 /// Fails if some of the `wanted` cases are not among the `total` that `input` has.
 pub fn refuse_absent(input: &InputFile, wanted: CaseRange, total: u64) -> Outcome {

@@ -18,10 +18,8 @@ pub fn subtask_folder(index: usize) -> String {
 
 pub fn describe(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
     let Request { problem: definition, format, seed, load, .. } = package.request;
-    let uuid = Uuid::new_v5(
-        &Uuid::NAMESPACE_OID,
-        format!("stonemill {} {seed} {}", definition.name, load.unwrap_or(0)).as_bytes(),
-    );
+    let identity = format!("stonemill {} {seed} {}", definition.name, load.unwrap_or(0));
+    let uuid = Uuid::new_v5(&Uuid::NAMESPACE_OID, identity.as_bytes());
     let Game { title, source, authors, .. } = *package.contents.game;
     let mut problem = ProblemSettings {
         uuid: json!(uuid.to_string()),

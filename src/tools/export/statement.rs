@@ -1,7 +1,9 @@
 //! A problem's statement, in TeX, Markdown and HTML.
 
 use super::draft::Draft;
+use crate::engine::counted;
 use crate::games::game::Game;
+use crate::judge::RunLimits;
 use crate::judge::package::{Sentence, Statement};
 
 enum Part {
@@ -20,12 +22,10 @@ fn parts(package: &Draft<'_>, form: fn(&Sentence) -> &str) -> Vec<Part> {
     parts.extend([Part::Heading("Input")].into_iter().chain(prose(&input)));
     parts.extend([Part::Heading("Output")].into_iter().chain(prose(&output)));
     parts.extend([Part::Heading("Limits"), Part::List(limits.iter().map(form).map(str::to_owned).collect())]);
-    parts.push(Part::Paragraph(format!(
-        "A solution may use {} second{}, {} MiB of memory and {} MiB of output.",
-        package.seconds(),
-        if package.seconds() == 1 { "" } else { "s" },
-        package.limits.memory_mib,
-        package.limits.output_mib
+    let RunLimits { memory_mib, output_mib, .. } = package.limits;
+    let time = counted(package.seconds(), "second");
+    parts.extend(prose(&format!(
+        "A solution may use {time}, {memory_mib} MiB of memory and {output_mib} MiB of output."
     )));
     if is_lifted {
         parts.extend(prose(
@@ -40,10 +40,8 @@ fn parts(package: &Draft<'_>, form: fn(&Sentence) -> &str) -> Vec<Part> {
     }
     let Game { source, authors, .. } = package.contents.game;
     let authors = if authors.is_empty() { String::new() } else { format!(", by {}", authors.join(" and ")) };
-    parts.extend([
-        Part::Heading("Credit"),
-        Part::Paragraph(format!("The problem is {source}{authors}. This statement retells it.")),
-    ]);
+    parts.push(Part::Heading("Credit"));
+    parts.extend(prose(&format!("The problem is {source}{authors}. This statement retells it.")));
     parts
 }
 
@@ -66,10 +64,8 @@ pub fn markdown(package: &Draft<'_>) -> String {
     });
     let (input, output) = package.contents.sample();
     let body = parts.collect::<Vec<_>>().join("\n\n");
-    format!(
-        "# {}\n\n{body}\n\n## Sample input\n\n```\n{input}```\n\n## Sample output\n\n```\n{output}```\n",
-        package.contents.game.title
-    )
+    let title = package.contents.game.title;
+    format!("# {title}\n\n{body}\n\n## Sample input\n\n```\n{input}```\n\n## Sample output\n\n```\n{output}```\n")
 }
 
 /// The statement as a web page.

@@ -44,9 +44,8 @@ fn draw_latencies(records: &LoadRecords, area: &Page<'_>) -> Drawn {
 
     let end = chart.x_range().end;
     let mut last_label = i32::MAX;
-    for (name, value) in
-        records.latency().into_iter().flat_map(|all| [("p50", all.p50), ("p95", all.p95), ("p99", all.p99)])
-    {
+    let lines = records.latency().map(|all| [("p50", all.p50), ("p95", all.p95), ("p99", all.p99)]);
+    for (name, value) in lines.into_iter().flatten() {
         chart.draw_series([PathElement::new([(0.0, value), (end, value)], GREY.mix(0.6))])?;
         // Labels of lines that are close move up, out of each other's way.
         let height = chart.backend_coord(&(end, value)).1;
@@ -59,13 +58,11 @@ fn draw_latencies(records: &LoadRecords, area: &Page<'_>) -> Drawn {
         |attempt: &Attempt| usize::from(attempt.why_lost().is_some()) + 2 * usize::from(records.is_mismatch(attempt));
     for (kind, (_, colour)) in KINDS.into_iter().enumerate() {
         let attempts = records.ended().filter(|attempt| kind_of(attempt) == kind);
-        let points = Vec::from_iter(
-            attempts.filter_map(|attempt| Some((attempt.end.as_ref()?.0.as_secs_f64(), attempt.waited()?))),
-        );
+        let point = |attempt: &Attempt| Some((attempt.end.as_ref()?.0.as_secs_f64(), attempt.waited()?));
+        let points = Vec::from_iter(attempts.filter_map(point));
         let shown = points.iter().step_by(points.len().div_ceil(MOST_DOTS).max(1));
-        chart.draw_series(
-            shown.map(|&point| Circle::new(point, if kind == 0 { 3 } else { 4 }, colour.mix(0.8).filled())),
-        )?;
+        let radius = if kind == 0 { 3 } else { 4 };
+        chart.draw_series(shown.map(|&point| Circle::new(point, radius, colour.mix(0.8).filled())))?;
     }
     Ok(())
 }

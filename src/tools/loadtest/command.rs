@@ -56,13 +56,8 @@ fn result(ClientEnd { status, stdout, stderr }: ClientEnd) -> SubmissionResult {
         let figure = |key: &str| object[key].as_f64().filter(|&figure| figure >= 0.0);
         let seconds = figure("seconds");
         let memory_bytes = figure("memory_bytes").map(|bytes| bytes as u64);
-        return SubmissionResult::Judged(JudgeVerdict {
-            verdict,
-            said: quoted(said),
-            seconds,
-            memory_bytes,
-            ..JudgeVerdict::default()
-        });
+        let judged = JudgeVerdict { verdict, said: quoted(said), seconds, memory_bytes, ..JudgeVerdict::default() };
+        return SubmissionResult::Judged(judged);
     }
     let last_words = last_line(if stderr.trim().is_empty() { &stdout } else { &stderr });
     match status {

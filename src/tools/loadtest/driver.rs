@@ -170,11 +170,8 @@ impl Driver {
             && let deadline = self.records.attempts[oldest].due + timeout
             && deadline <= now
         {
-            self.end(
-                oldest,
-                deadline,
-                SubmissionResult::Lost(format!("no verdict within {}", format_duration(timeout))),
-            );
+            let why = format!("no verdict within {}", format_duration(timeout));
+            self.end(oldest, deadline, SubmissionResult::Lost(why));
             self.timeouts_in_a_row += 1;
         }
         if now >= max_time && !self.is_over() {

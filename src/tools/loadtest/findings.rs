@@ -5,9 +5,9 @@ use indexmap::IndexMap;
 use super::records::{Attempt, LoadRecords, occurrences};
 use crate::engine::counted;
 use crate::host::text::printable;
-use crate::judge::Remarks;
 use crate::judge::Verdict::{self, Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer};
 use crate::judge::package::{ExpectedSubmission, Probe};
+use crate::judge::{Remarks, RunLimits};
 
 /// The most reasons for lost submissions that are listed. Each may quote the judge, so there can be one for each
 /// submission.
@@ -52,8 +52,7 @@ impl LoadRecords {
         }
         let amount = probe.amount(self.limits);
         let seconds = self.limits.time.as_secs_f64();
-        let memory = self.limits.memory_mib;
-        let output = self.limits.output_mib;
+        let RunLimits { memory_mib: memory, output_mib: output, .. } = self.limits;
         let (fault, deed) = match (probe, verdict) {
             (Probe::TimeOver, Accepted) => (format!("the time limit is not enforced at {seconds} s"), "used {} s"),
             (Probe::TimeUnder, TimeLimit | Rejected) => (format!("the time limit is below {seconds} s"), "used {} s"),
@@ -95,9 +94,8 @@ impl LoadRecords {
         let all = self.of_program(index).count();
         let wrong = || self.of_program(index).filter(|attempt| self.is_mismatch(attempt));
         let finding = |(verdict, count): (Verdict, usize)| {
-            let detail = wrong()
-                .filter(|attempt| attempt.verdict() == verdict)
-                .find_map(|attempt| attempt.judgement()?.detail.clone());
+            let mut alike = wrong().filter(|attempt| attempt.verdict() == verdict);
+            let detail = alike.find_map(|attempt| attempt.judgement()?.detail.clone());
             let text = program.probe.and_then(|probe| self.diagnosis(probe, verdict)).unwrap_or_else(|| {
                 let detail = detail.map(|detail| format!(": {detail}")).unwrap_or_default();
                 format!("{} got {verdict}, not {}{detail}", printable(program.name()), program.allowed[0])
@@ -137,9 +135,8 @@ impl LoadRecords {
             is_memory && attempt.verdict() == TimeLimit && self.is_as_expected(attempt)
         };
         if self.attempts.iter().any(is_unclear) {
-            remarks
-                .unchecked
-                .push("the memory limit is not proved: touching that much took longer than the time limit".into());
+            let gap = "the memory limit is not proved: touching that much took longer than the time limit";
+            remarks.unchecked.push(gap.into());
         }
         if self.measured(false).is_some() && self.measured(true).is_none() {
             remarks.warnings.push("no program was timed on the idle judge: add --idle 5".into());

@@ -123,4 +123,8 @@ impl Reporter {
     pub fn end(&self, serial: Serial, result: SubmissionResult) {
         self.tell(JudgeEvent::Ended(serial, result));
     }
+
+    pub fn lose(&self, serial: Serial, why: String) {
+        self.end(serial, SubmissionResult::Lost(why));
+    }
 }

@@ -26,10 +26,7 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn judgement(&self) -> Option<&JudgeVerdict> {
-        match &self.end {
-            Some((_, SubmissionResult::Judged(judgement))) => Some(judgement),
-            _ => None,
-        }
+        if let Some((_, SubmissionResult::Judged(judgement))) = &self.end { Some(judgement) } else { None }
     }
 
     pub fn why_lost(&self) -> Option<&str> {

@@ -5,7 +5,7 @@ use super::plan::Pacing;
 use super::records::{Attempt, LoadRecords, Percentiles, occurrences};
 use crate::engine::counted;
 use crate::host::text::{printable, seconds, shortened, size};
-use crate::judge::{Verdict, aligned};
+use crate::judge::{StatedLimits, Verdict, aligned};
 
 const COLUMNS: [&str; 7] = ["program", "expected", "given", "time", "memory", "latency", ""];
 const SPARKLINE: usize = 40;
@@ -21,10 +21,7 @@ impl LoadRecords {
         let idle =
             if self.schedule.idle > 0 { format!("{} alone and then ", self.schedule.idle) } else { String::new() };
         let count = counted(self.schedule.order.len(), "submission");
-        let limits = self.limits;
-        let time = limits.time.as_secs_f64();
-        let memory = limits.memory_mib;
-        let output = limits.output_mib;
+        let StatedLimits { time_seconds: time, memory_mib: memory, output_mib: output } = self.limits.into();
         [
             format!("{} on {}", self.problem, self.judge),
             format!("{count}, {idle}{pace}; limits of {time} s, {memory} MiB of memory and {output} MiB of output"),

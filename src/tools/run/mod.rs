@@ -56,10 +56,10 @@ impl SetRun<'_> {
     }
 
     pub(super) fn run_test(&self, engine: &mut Engine, set: &TestSet, test: &TestEntry) -> Outcome<TestRun> {
-        self.folders.lend(|scratch| self.run_test_in(scratch, engine, set, test))
+        self.folders.lend(|scratch| self.run_in(scratch, engine, set, test))
     }
 
-    fn run_test_in(
+    fn run_in(
         &self,
         scratch: &ScratchFolder,
         engine: &mut Engine,
@@ -84,11 +84,8 @@ impl SetRun<'_> {
         if verdict == Verdict::Ran {
             detail.insert_str(0, "it has no answer; the output is kept");
         }
-        if let Some(hint) =
-            answer.as_ref().filter(|_| verdict == Verdict::WrongAnswer).and_then(|answer| hint(answer, &output))
-        {
-            detail += &format!("; {}", hint.advice);
-        }
+        let missed = answer.as_ref().filter(|_| verdict == Verdict::WrongAnswer);
+        detail.extend(missed.and_then(|answer| hint(answer, &output)).map(|hint| format!("; {}", hint.advice)));
         let is_fair = if has_ended_well { Ok(()) } else { self.check.verify_input(engine, &input) };
         let mut is_fair = test.before.unless_changed(is_fair);
         if let Some(target) = self.keep.map(|folder| folder.join(&test.result)) {

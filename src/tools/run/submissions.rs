@@ -110,15 +110,11 @@ impl SubmissionsRun<'_> {
     pub fn idle_rules(&self, set: &TestSet) -> Outcome<Vec<String>> {
         let names = Vec::from_iter(set.tests.iter().map(|test| self.package.test_name(test.input.path())));
         let mut lines = Vec::new();
-        for Submission { name, expectations, .. } in
-            self.package.submissions()?.iter().filter(|_| set.is_whole_package())
-        {
-            let idle = expectations.iter().filter(|rule| !names.iter().any(|test| rule.covers(test)));
-            lines.extend(
-                idle.map(|rule| {
-                    format!("{}: it must get {}, and there is no such test", printable(name), expected(rule))
-                }),
-            );
+        let submissions = if set.is_whole_package() { self.package.submissions()? } else { Vec::new() };
+        for Submission { name, expectations, .. } in &submissions {
+            for rule in expectations.iter().filter(|rule| !names.iter().any(|test| rule.covers(test))) {
+                lines.push(format!("{}: it must get {}, and there is no such test", printable(name), expected(rule)));
+            }
         }
         Ok(lines)
     }
@@ -141,14 +137,8 @@ impl SubmissionsRun<'_> {
             Ok(Some(executable)) => {
                 let solution = Solution { executable, runs_apart: true, files: self.files.clone() };
                 let limits = Limits { time: time_limit, ..self.limits };
-                let run = SetRun {
-                    solution,
-                    limits,
-                    check: self.check,
-                    jobs: self.jobs,
-                    keep: None,
-                    folders: Default::default(),
-                };
+                let Self { check, jobs, .. } = *self;
+                let run = SetRun { solution, limits, check, jobs, keep: None, folders: Default::default() };
                 match self.run_tests(&run, engine, set, submission) {
                     Ok(results) => conclude(name, submission, &wanted, &results),
                     Err(failure) => TestResult::judged(name, Err(failure)),
@@ -200,25 +190,18 @@ fn conclude(name: String, submission: &Submission, wanted: &str, results: &[Judg
     let telling = wrong.or(failed.clone().find(is_required)).or(failed.clone().next());
     let is_as_filed = wrong.is_none() && submission.expectations.iter().all(|expected| is_shown(expected, results));
     let (verdict, code) = telling.map_or((Verdict::Accepted, 0), |(_, result)| (result.verdict, result.code));
-    let event = telling.map(|(test, result)| {
-        if is_as_filed {
-            format!(" on {}", printable(test))
-        } else {
-            format!(" on {}: {}", printable(test), result.detail)
+    let place = telling.map(|(test, _)| format!(" on {}", printable(test))).unwrap_or_default();
+    let detail = match (is_as_filed, telling) {
+        (_, Some((_, result))) if code == UNABLE => result.detail.clone(),
+        (true, _) if submission.expectations.is_empty() => {
+            format!("no verdict is expected of its folder, which may be misspelt; it got {verdict}{place}")
         }
-    });
-    let detail = match is_as_filed {
-        _ if code == UNABLE => telling.map(|(_, result)| result.detail.clone()).unwrap_or_default(),
-        true if submission.expectations.is_empty() => {
-            format!(
-                "no verdict is expected of its folder, which may be misspelt; it got {verdict}{}",
-                event.unwrap_or_default()
-            )
+        (true, Some(_)) => format!("as filed,{place}"),
+        (true, None) => "as filed".to_owned(),
+        (false, Some((_, result))) => {
+            format!("NOT AS FILED: expected {wanted}, got {verdict}{place}: {}", result.detail)
         }
-        true => format!("as filed{}", event.map(|event| format!(",{event}")).unwrap_or_default()),
-        false => {
-            format!("NOT AS FILED: expected {wanted}, got {verdict}{}", event.unwrap_or(" on every test".to_owned()))
-        }
+        (false, None) => format!("NOT AS FILED: expected {wanted}, got {verdict} on every test"),
     };
     let time = results.iter().filter_map(|(_, result)| result.time).max();
     TestResult {

@@ -87,12 +87,8 @@ impl Evidence<'_> {
         let mut widths = [(32, "overflow-32"), (64, "overflow-64")].into_iter();
         let width = widths.find(|(bits, _)| [1 << (bits - 1), -(1 << (bits - 1)) - 1].map(Some).contains(&right));
         Ok(width.filter(|_| self.smallest.input != self.found.input).and_then(|(bits, id)| {
-            hint(
-                id,
-                format!(
-                    "it fails from the first answer on that {bits} bits cannot hold: a {bits}-bit integer overflows"
-                ),
-            )
+            let cause = format!("a {bits}-bit integer overflows");
+            hint(id, format!("it fails from the first answer on that {bits} bits cannot hold: {cause}"))
         }))
     }
 
@@ -127,12 +123,11 @@ impl Evidence<'_> {
             Some(Slowness::Size { points, power: Some(power @ 2..) }) => (points, *power),
             Some(Slowness::Values(time)) => {
                 let purpose = self.origin.kills.map(|kills| format!(" ({kills})")).unwrap_or_default();
-                let name = &self.origin.name;
-                let seconds = time.as_secs_f64();
-                let advice = format!(
-                    "it is slow only on a killer input, {name}{purpose}: as many random values take {seconds:.2} s"
-                );
-                return Ok(hint("killer-input", advice));
+                let fault = format!("it is slow only on a killer input, {}{purpose}", self.origin.name);
+                return Ok(hint(
+                    "killer-input",
+                    format!("{fault}: as many random values take {:.2} s", time.as_secs_f64()),
+                ));
             }
             _ => return Ok(None),
         };

@@ -21,6 +21,7 @@ mod tests;
 mod text;
 mod timing;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use self::context::StressContext;
@@ -51,10 +52,9 @@ impl Stress<'_> {
         let programs = [Some(&self.solution.executable), self.reference.as_ref(), self.generator.as_ref()];
         let files = self.check.files_with(programs.into_iter().flatten().map(Arc::as_ref));
         let tests = context.own_tests.iter().flat_map(|test| std::iter::once(&test.input).chain(&test.answer));
-        let saved = self
-            .save
-            .iter()
-            .flat_map(|folder| saved::NAMES.map(|name| (format!("--save's {name}"), Some(folder.join(name)))));
+        let files_in =
+            |folder: &PathBuf| saved::NAMES.map(|name| (format!("--save's {name}"), Some(folder.join(name))));
+        let saved = self.save.iter().flat_map(files_in);
         refuse_clashes(files.iter().chain(tests), &Vec::from_iter(saved.chain([("the report".to_owned(), None)])))
     }
 }

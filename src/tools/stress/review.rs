@@ -25,9 +25,9 @@ impl ProgramJudge<'_> {
             return Ok(Ok(trial));
         }
         if let Some(name) = &peers.same_as {
+            let detail = trial.detail;
             return Ok(Err(format!(
-                "the solution is {name}, which the package accepts, and it gets {verdict}: {}",
-                trial.detail
+                "the solution is {name}, which the package accepts, and it gets {verdict}: {detail}"
             )));
         } else if is_own {
             return Ok(Ok(trial));

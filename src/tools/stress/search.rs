@@ -94,10 +94,8 @@ impl ProgramJudge<'_> {
         };
         let expected = match (expected, &context.reference) {
             (Err(crash), Some(reference)) => {
-                return Err(Failure::unable(blame(format!(
-                    "the jury is at fault: {} crashed on {name}: {crash}",
-                    reference.name
-                ))?));
+                let fault = format!("the jury is at fault: {} crashed on {name}: {crash}", reference.name);
+                return Err(Failure::unable(blame(fault)?));
             }
             (expected, _) => expected.unwrap_or_default(),
         };

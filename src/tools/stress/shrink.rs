@@ -285,9 +285,8 @@ impl Shrinker<'_> {
         let letters = |test: &Outlined| BTreeSet::from_iter(places(test).into_iter().map(|place| test.text[place]));
         let singles = Some(places(&self.test)).filter(|places| places.len() <= FEW).unwrap_or_default();
         let everywhere = letters(&self.test).into_iter().map(|letter| (Some(letter), places(&self.test)));
-        for (letter, places) in
-            Vec::from_iter(everywhere).into_iter().chain(singles.into_iter().map(|place| (None, vec![place])))
-        {
+        let singles = singles.into_iter().map(|place| (None, vec![place]));
+        for (letter, places) in Vec::from_iter(everywhere.chain(singles)) {
             let from = letter.unwrap_or(self.test.text[places[0]]);
             let used = letters(&self.test);
             let start = [b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9'].into_iter().find(|range| range.contains(&from));
@@ -321,12 +320,9 @@ impl Shrinker<'_> {
         let mut repeats = BTreeMap::<u64, usize>::new();
         self.test.values().for_each(|(_, value)| *repeats.entry(value.unsigned_abs()).or_default() += 1);
         for place in 0..Some(self.test.values().count()).filter(|&count| count <= FEW).unwrap_or(0) {
-            let Some((start, value)) = self.test.values().nth(place).map(|(item, value)| (item.span.start, value))
-            else {
-                break;
-            };
+            let Some((item, value)) = self.test.values().nth(place) else { break };
             if repeats.get(&value.unsigned_abs()).is_some_and(|&count| count > 1) {
-                self.lower(ValueGroup::Only(start), value.unsigned_abs(), 0, |_, to| to)?;
+                self.lower(ValueGroup::Only(item.span.start), value.unsigned_abs(), 0, |_, to| to)?;
             }
         }
         Ok(())

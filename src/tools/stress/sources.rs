@@ -105,23 +105,19 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
 
 impl<'a> Sources<'a> {
     pub fn new(context: &'a StressContext<'a>) -> Self {
-        let corpus = Corpus::new(context.own_tests.len());
-        let (seen, hasher, invariants) = Default::default();
-        let planned = plan(context);
-        let random = SplitMix64(context.stress.seed).fork(2);
         Self {
             context,
-            planned,
+            planned: plan(context),
             is_plan_done: false,
             is_exhausted: false,
             generated: 0,
-            random,
+            random: SplitMix64(context.stress.seed).fork(2),
             drawn: 0,
-            corpus,
+            corpus: Corpus::new(context.own_tests.len()),
             refusals: [0; 2],
-            seen,
-            hasher,
-            invariants,
+            seen: HashSet::new(),
+            hasher: RandomState::new(),
+            invariants: Invariants::default(),
         }
     }
 
@@ -216,10 +212,8 @@ impl<'a> Sources<'a> {
 
     /// Whether to skip a test because the reference would be slow on it. One in eight such tests is run anyway.
     fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
-        self.context
-            .reference
-            .as_ref()
-            .is_some_and(|own| random.up_to(8) > 1 && own.is_costly(TestSize::of(self.context.problem, text)))
+        let StressContext { reference, problem, .. } = self.context;
+        reference.as_ref().is_some_and(|own| random.up_to(8) > 1 && own.is_costly(TestSize::of(problem, text)))
     }
 
     fn mutant(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {

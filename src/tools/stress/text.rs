@@ -1,4 +1,4 @@
-//! What a stress test came to, as text or JSON.
+//! What a stress test came to, as text.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -52,12 +52,8 @@ impl StressResult<'_> {
             options.push(("--time-limit", limits.time.as_secs_f64().to_string().into()));
         }
         options.extend((limits.clock != usual.clock).then(|| ("--clock", value_name(limits.clock))));
-        options.extend(
-            limits
-                .memory
-                .filter(|_| limits.memory != usual.memory)
-                .map(|own| ("--memory-limit", own.to_string().into())),
-        );
+        let memory = limits.memory.filter(|_| limits.memory != usual.memory);
+        options.extend(memory.map(|own| ("--memory-limit", own.to_string().into())));
         options.extend(check.dialect.tolerance.map(|own| ("--tolerance", format!("{:e}", own.absolute).into())));
         if let Some((program, protocol)) = check.given_checker() {
             let words = program.given().iter().map(|word| word.to_string_lossy());
@@ -108,18 +104,16 @@ impl StressResult<'_> {
         let [_, cpu, wall] = slowest.map(|time| time.as_secs_f64());
         let seed = self.stress.seed;
         // In a script, rows cannot be told from cases.
-        let cases = cases.filter(|_| self.stress.check.problem.game.as_ref().is_some());
+        let cases = cases.filter(|_| self.stress.check.problem.game.is_some());
         let tests = counted(tests, "test");
-        let cases = cases.map(|cases| format!(", {}", counted(cases, "case")));
-        let cases = cases.unwrap_or_default();
+        let cases = cases.map(|cases| format!(", {}", counted(cases, "case"))).unwrap_or_default();
         let memory = size(peak_memory);
         let mut text =
             format!("{tests}{cases}, seed {seed}; slowest {wall:.3} s ({cpu:.3} s of CPU), peak memory {memory}");
         if unchecked > 0 {
-            text += &format!(
-                "\nThe reference was too slow for {}: there only time, memory and crashes were checked.",
-                counted(unchecked, "test")
-            );
+            let tests = counted(unchecked, "test");
+            text +=
+                &format!("\nThe reference was too slow for {tests}: there only time, memory and crashes were checked.");
         }
         if refused > 0 && self.stress.check.problem.package().is_some() {
             text += &format!("\nThe package's validators refused {}.", counted(refused, "other test"));
@@ -175,10 +169,10 @@ impl StressResult<'_> {
 
     /// The explanation of the wrong case, or of the only case if that is small.
     fn explanation(&self, Finding { trial, .. }: &Finding) -> Option<String> {
-        let problem = self.stress.check.problem;
-        let cases = problem.game.as_ref()?.cases(&trial.input);
+        let game = self.stress.check.problem.game.as_ref()?;
+        let cases = game.cases(&trial.input);
         let case = trial.wrong_word.or((cases.len() == 1 && cases[0].len() <= 12).then_some(0))?;
-        let explanation = problem.game.as_ref()?.explain(cases.get(case)?).ok()?;
+        let explanation = game.explain(cases.get(case)?).ok()?;
         Some(format!("Case {}:{}", case + 1, indented(explanation.lines())))
     }
 }

@@ -70,10 +70,8 @@ fn scaled(test: &Outlined, halvings: u32, renumbering: Renumbering) -> Vec<u8> {
         |own: &Dimension| own.lists.iter().any(|list| !matches!(list.rounds, Rounds::Spans { is_flat: false, .. }));
     let has_flat = long.clone().any(|(_, own)| is_flat(own));
     let cut = long.filter(|(_, own)| is_flat(own) || !has_flat);
-    test.spliced(
-        cut.filter_map(|(place, own)| test.removal(place, (own.len >> halvings).max(1)..own.len, renumbering))
-            .flatten(),
-    )
+    let kept = |own: &Dimension| (own.len >> halvings).max(1);
+    test.spliced(cut.filter_map(|(place, own)| test.removal(place, kept(own)..own.len, renumbering)).flatten())
 }
 
 /// The power of the size that the time beyond `start` grew with, if it was the same at each step.

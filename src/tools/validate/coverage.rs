@@ -1,13 +1,22 @@
 //! What a valid test holds, and which limits a set reaches.
 
 use bigdecimal::BigDecimal;
+use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use crate::engine::format::{Strictness, Summary, Variable};
 use crate::judge::Verdict;
 use crate::judge::sets::report::{TestExtra, TestResult};
 
+/// Each limit, and whether some valid test reaches it.
+#[derive(Debug, Default)]
+pub struct Coverage(IndexMap<String, bool>);
+
 impl Coverage {
+    pub fn not_reached(&self) -> Vec<String> {
+        self.0.iter().filter(|(_, is_reached)| !**is_reached).map(|(limit, _)| limit.clone()).collect()
+    }
+
     /// The result of a valid test. The limits that it reaches are recorded.
     pub(super) fn record(&mut self, name: String, summary: &Summary, strictness: Strictness) -> TestResult {
         let limits = Vec::from_iter(summary.variables.iter().flat_map(Variable::limits_reached));
@@ -29,7 +38,9 @@ impl Coverage {
             let Summary { bytes, cases, .. } = *summary;
             result.extra = Some(TestExtra::Input { bytes, cases, variables, limits_reached: reached });
         }
-        self.add(limits);
+        for (limit, is_reached) in limits {
+            *self.0.entry(limit).or_default() |= is_reached;
+        }
         result
     }
 }
@@ -38,27 +49,6 @@ impl Coverage {
 fn json_number(text: &str) -> Value {
     let is_exact = |number: &Value| number.to_string().parse::<BigDecimal>().ok() == text.parse().ok();
     let is_whole = !text.contains(['.', 'e', 'E']);
-    text.parse()
-        .ok()
-        .filter(|number: &Value| !(is_whole && number.is_f64()) && is_exact(number))
-        .unwrap_or_else(|| text.into())
-}
-
-/// Each limit, and whether some valid test reaches it.
-#[derive(Debug, Default)]
-pub struct Coverage(Vec<(String, bool)>);
-
-impl Coverage {
-    fn add(&mut self, limits: Vec<(String, bool)>) {
-        for (limit, is_reached) in limits {
-            match self.0.iter_mut().find(|(known, _)| *known == limit) {
-                Some((_, by_any)) => *by_any |= is_reached,
-                None => self.0.push((limit, is_reached)),
-            }
-        }
-    }
-
-    pub fn not_reached(&self) -> Vec<String> {
-        self.0.iter().filter(|(_, is_reached)| !is_reached).map(|(limit, _)| limit.clone()).collect()
-    }
+    let number = text.parse().ok().filter(|number: &Value| !(is_whole && number.is_f64()) && is_exact(number));
+    number.unwrap_or_else(|| text.into())
 }

@@ -1,7 +1,6 @@
 //! Validating inputs, and saying what they hold.
 
 mod coverage;
-mod recording;
 mod testlib;
 mod validators;
 
@@ -13,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use tempfile::SpooledTempFile;
 
 pub use self::coverage::Coverage;
-use self::recording::Recording;
+use self::testlib::recording;
 use self::testlib::write_reports;
 pub use self::testlib::{ReportTarget, TestlibReport};
 use crate::engine::format::{Strictness, Summary};
@@ -92,16 +91,14 @@ impl<'a> Validation<'a> {
         // An input that is copied as it is read is only a stream to the engine.
         let before = Snapshot::of(set.inputs().filter(|_| needs_text));
         let each: OnVerdict<'_> = &mut |source, verdict| {
-            let verdict = before
-                .unless_changed(verdict)
-                .and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
+            let verdict = before.unless_changed(verdict);
+            let verdict =
+                verdict.and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
             each(match verdict {
                 Ok(summary) => coverage.record(source.name(), &summary, self.strictness),
-                Err(Failure { code: AT_FAULT, message, .. }) => {
-                    TestResult::new(source.name(), Verdict::Invalid, AT_FAULT, message)
-                }
                 Err(Failure { code, message, .. }) => {
-                    TestResult::new(source.name(), Verdict::Unreadable, code, message)
+                    let verdict = if code == AT_FAULT { Verdict::Invalid } else { Verdict::Unreadable };
+                    TestResult::new(source.name(), verdict, code, message)
                 }
             });
         };
@@ -111,22 +108,18 @@ impl<'a> Validation<'a> {
                 monitor.follow(Arc::new(source.size().unwrap_or(0).into()));
                 Ok((source.clone(), self.ask_all(engine, source, needs_text.then_some(copy))))
             };
-            engine.in_order(
-                engine.threads(),
-                set.tests.iter().map(|test| &test.input),
-                work,
-                |(source, verdict)| {
-                    each(&source, verdict);
-                    Ok(())
-                },
-            )?;
+            let inputs = set.tests.iter().map(|test| &test.input);
+            engine.in_order(engine.threads(), inputs, work, |(source, verdict)| {
+                each(&source, verdict);
+                Ok(())
+            })?;
             return Ok(coverage);
         };
         for batch in set.batches() {
             let open = &|index: usize| {
                 let source = &batch[index].input;
                 let input = match needs_text {
-                    true => Input::reader(Recording { reader: source.raw_reader()?, copy }),
+                    true => Input::reader(recording(source.raw_reader()?, copy)),
                     false => source.try_open(self.io)?,
                 };
                 monitor.follow(input.progress());

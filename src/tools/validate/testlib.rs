@@ -2,10 +2,13 @@
 
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use tempfile::SpooledTempFile;
 
 use crate::engine::format::Summary;
 use crate::host::files::Sink;
-use crate::host::{Outcome, Pool, writing};
+use crate::host::{Inspected, Outcome, Pool, lock, writing};
 
 const MARKUP_HEADER: &[u8] = b"MU\xf3\x01";
 
@@ -67,13 +70,9 @@ impl TestlibReport {
         match self {
             Self::Overview => {
                 for variable in &summary.variables {
-                    let [Some(min), max] = variable.limits.each_ref().map(|limit| Some(limit.as_ref()?.is_reached))
-                    else {
-                        continue;
-                    };
-                    let max = max == Some(true);
-                    let min = if min { " min-value-hit" } else { "" };
-                    let max = if max { " max-value-hit" } else { "" };
+                    let [Some(min), max] = &variable.limits else { continue };
+                    let min = if min.is_reached { " min-value-hit" } else { "" };
+                    let max = if max.as_ref().is_some_and(|max| max.is_reached) { " max-value-hit" } else { "" };
                     writeln!(to, "\"{}\":{min}{max}", variable.name)?;
                 }
                 Ok(())
@@ -136,4 +135,10 @@ fn copy_lines(from: &mut impl BufRead, mut count: u64, to: &mut impl Write) -> i
         count -= u64::from(end.is_some());
     }
     Ok(())
+}
+
+/// Keeps a copy of all that is read, for the reports that quote the test. A pipe cannot be read again.
+pub fn recording(reader: impl Read, copy: &Mutex<SpooledTempFile>) -> impl Read {
+    let failed = |error: io::Error| io::Error::other(format!("its copy in the temporary folder failed: {error}"));
+    Inspected(reader, move |bytes: &[u8]| lock(copy).write_all(bytes).map_err(failed))
 }

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use tempfile::SpooledTempFile;
 
 use super::Validation;
-use super::recording::Recording;
+use super::testlib::recording;
 use crate::engine::format::Summary;
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
@@ -17,23 +17,16 @@ use crate::host::{Outcome, reading};
 use crate::judge::package::Invocation;
 use crate::judge::{ACCEPTED, InputFile, REJECTED, ScratchFolder, Snapshot, run_helper};
 
+/// Where the text of a test is copied, if a report quotes it.
+type TextCopy<'a> = Option<&'a Mutex<SpooledTempFile>>;
+
 impl Validation<'_> {
     /// Has each validator read `source` in turn, the scripts first. `copy` gets its text.
-    pub fn ask_all(
-        &self,
-        engine: &mut Engine,
-        source: &InputFile,
-        copy: Option<&Mutex<SpooledTempFile>>,
-    ) -> Outcome<Summary> {
+    pub fn ask_all(&self, engine: &mut Engine, source: &InputFile, copy: TextCopy<'_>) -> Outcome<Summary> {
         Snapshot::of([source]).unless_changed(self.ask_each(engine, source, copy))
     }
 
-    fn ask_each(
-        &self,
-        engine: &mut Engine,
-        source: &InputFile,
-        copy: Option<&Mutex<SpooledTempFile>>,
-    ) -> Outcome<Summary> {
+    fn ask_each(&self, engine: &mut Engine, source: &InputFile, copy: TextCopy<'_>) -> Outcome<Summary> {
         let scratch = ScratchFolder::new()?;
         let plain = match self.strictness.decompress {
             true => scratch.plain(source, "input", engine.pool())?,
@@ -44,32 +37,26 @@ impl Validation<'_> {
         let path = plain.on_disk().expect("it is plain");
         let bytes = plain.size().unwrap_or(0);
         if let Some(copy) = copy {
-            io::copy(
-                &mut Recording { reader: plain.raw_reader().map_err(|error| source.failure(error, ""))?, copy },
-                &mut io::sink(),
-            )
-            .map_err(reading(source.name()))?;
+            let reader = plain.raw_reader().map_err(|error| source.failure(error, ""))?;
+            io::copy(&mut recording(reader, copy), &mut io::sink()).map_err(reading(source.name()))?;
         }
         let mut summaries = Vec::new();
         for validator in self.validators {
             let validate = |inputs: Inputs<'_, '_>, destination: &mut dyn Destination<Summary>| {
                 validator.validate_all(engine, inputs, self.strictness, destination)
             };
-            summaries.push(
-                with_one_input(plain.open(self.io)?, &mut io::sink(), validate)
-                    .map_err(|error| source.failure(error, ""))?,
-            );
+            let summary = with_one_input(plain.open(self.io)?, &mut io::sink(), validate);
+            summaries.push(summary.map_err(|error| source.failure(error, ""))?);
         }
         let mut summaries = summaries.into_iter();
         let mut summary = summaries.next().unwrap_or(Summary { contents: size(bytes), bytes, ..Summary::default() });
         for variable in summaries.flat_map(|other| other.variables) {
-            summary
-                .variables
-                .extend(Some(variable).filter(|new| summary.variables.iter().all(|known| known.name != new.name)));
+            if summary.variables.iter().all(|known| known.name != variable.name) {
+                summary.variables.push(variable);
+            }
         }
-        for Invocation { name, run } in
-            self.package.map_or(Ok(Vec::new()), |package| package.input_programs(source.path(), self.group))?
-        {
+        let programs = self.package.map(|package| package.input_programs(source.path(), self.group)).transpose()?;
+        for Invocation { name, run } in programs.unwrap_or_default() {
             let test = source.name();
             let name = printable(name);
             let reply = run_helper(Run { input: path.into(), ..run }, bytes, &scratch)?;

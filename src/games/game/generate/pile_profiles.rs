@@ -5,7 +5,6 @@ use super::profile::{Cases, Draw, Profile, Role};
 /// The base of profiles in which every case is as large as it may be.
 pub const LONGEST: Profile = Profile { length: |case| case.bounds.max_n, ..Profile::BASE };
 
-/// Large cases of large piles.
 pub const WIDE: Profile = Profile {
     name: "wide",
     purpose: "the largest N, with uniform piles that are nearly all distinct",
@@ -13,7 +12,6 @@ pub const WIDE: Profile = Profile {
     ..LONGEST
 };
 
-/// Many equal piles.
 pub const DUPS: Profile = Profile {
     name: "dups",
     purpose: "many duplicates: the largest N, small piles, and a quarter of them 1",
@@ -26,7 +24,6 @@ pub const DUPS: Profile = Profile {
     ..LONGEST
 };
 
-/// Piles of every width.
 pub const MIXED: Profile = Profile {
     name: "mixed",
     purpose: "mixed widths: every count of digits is about as likely, in cases of middling size",
@@ -41,7 +38,6 @@ pub const MIXED: Profile = Profile {
     ..Profile::BASE
 };
 
-/// Many cases of a few small piles.
 pub const TINY: Profile = Profile {
     name: "tiny",
     purpose: "tiny cases, which show the cost of each case and state left between them",
@@ -51,7 +47,6 @@ pub const TINY: Profile = Profile {
     ..Profile::BASE
 };
 
-/// A single case.
 pub const GIANT: Profile = Profile {
     name: "giant",
     purpose: "one giant case that fills the file, with a tenth of its piles 1",
@@ -63,7 +58,6 @@ pub const GIANT: Profile = Profile {
     ..LONGEST
 };
 
-/// Nothing but ones.
 pub const ALL_ONES: Profile = Profile {
     name: "all-ones",
     purpose: "every pile is 1, with N odd and even in turn",
@@ -81,7 +75,6 @@ pub const ALL_ONES: Profile = Profile {
     ..Profile::BASE
 };
 
-/// The contest's limits, all reached.
 pub const MAX: Profile = Profile {
     name: "max",
     purpose: "every limit at its maximum, as far as one file can reach them together",
@@ -110,7 +103,6 @@ fn length_that_spends_the_total(case: &Draw<'_>) -> u64 {
     1 + left / others + u64::from(case.index - full < left % others)
 }
 
-/// Every short sequence of small piles.
 pub const ALL_SMALL: Profile = Profile {
     name: "all-small",
     purpose: "all small cases: every sequence up to --max-n and --max-value, shortest first",

@@ -10,11 +10,8 @@ use crate::engine::SplitMix64;
 pub struct Profile {
     /// Lower-case words with hyphens.
     pub name: &'static str,
-    /// What it is for.
     pub purpose: &'static str,
-    /// How stress tests and packages use it.
     pub role: Role,
-    /// How many cases there are by default.
     pub cases: Cases,
     /// The default `--max-n`, where it is below the contest's.
     pub max_n: Option<u64>,
@@ -85,9 +82,7 @@ impl Profile {
 pub struct Bounds {
     /// `T`.
     pub cases: u64,
-    /// The largest `N`.
     pub max_n: u64,
-    /// The largest pile.
     pub max_value: u64,
     /// The contest's sum of `N`, unless an option lifts it.
     pub max_sum_n: Option<u64>,
@@ -96,7 +91,6 @@ pub struct Bounds {
 /// One case that is being made.
 #[derive(Debug)]
 pub struct Draw<'a> {
-    /// The limits in force.
     pub bounds: &'a Bounds,
     /// Its place in the file, from 0.
     pub index: u64,

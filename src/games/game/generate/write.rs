@@ -31,15 +31,11 @@ impl Plan {
         let pieces = std::iter::successors(after(Place::default()), |&(_, end)| after(end));
         write_pieces(pool, writer, pieces, |(start, end), text| self.format(start, end, text))
     }
-}
 
-impl Plan {
     fn a_piece_after(&self, mut place: Place) -> Place {
         if let Some(piles) = self.layout.fixed_len() {
-            return Place {
-                case: place.case.saturating_add(PIECE.div_ceil(piles as u64)).min(self.bounds.cases),
-                pile: 0,
-            };
+            let case = place.case.saturating_add(PIECE.div_ceil(piles as u64));
+            return Place { case: case.min(self.bounds.cases), pile: 0 };
         }
         let mut room = PIECE;
         while place.case < self.bounds.cases {

@@ -24,11 +24,8 @@ pub fn planned_tests(game: &Game, seed: u64) -> impl Iterator<Item = NamedTest> 
     let profiles = profiles.into_iter().filter_map(move |profile| {
         let plan = Plan::new(game, profile, GeneratorOptions::seeded(seed)).ok()?;
         let kills = (profile.role == Role::Hostile).then_some(profile.purpose);
-        Some(NamedTest {
-            kills,
-            is_large: true,
-            ..NamedTest::new(format!("profile {}", profile.name), game.text(&plan.cases()))
-        })
+        let test = NamedTest::new(format!("profile {}", profile.name), game.text(&plan.cases()));
+        Some(NamedTest { kills, is_large: true, ..test })
     });
     let listed = given.into_iter().chain(small).chain(edges).chain(values);
     listed.map(|(name, test)| NamedTest::new(name, game.text(&test))).chain(profiles)
@@ -48,14 +45,9 @@ pub fn random_test(game: &Game, mut random: SplitMix64) -> Test {
         let profile = &game.profiles[random.up_to(game.profiles.len() as u64) as usize - 1];
         let max_n = limits.on_n().map(|(max_n, _)| any_scale(&mut random, max_n));
         let cases = (limits.max_sum_n / 16 / max_n.unwrap_or(1)).clamp(1, limits.max_cases / SOURCES);
-        let options = GeneratorOptions {
-            settings: &[],
-            seed: random.draw(),
-            cases: Some(cases),
-            size: None,
-            max_n,
-            max_value: Some(any_scale(&mut random, limits.max_value)),
-        };
+        let seeded = GeneratorOptions::seeded(random.draw());
+        let max_value = Some(any_scale(&mut random, limits.max_value));
+        let options = GeneratorOptions { cases: Some(cases), max_n, max_value, ..seeded };
         // Some profiles refuse some bounds.
         let Ok(plan) = Plan::new(game, profile, options) else { continue };
         for mut case in plan.cases() {

@@ -106,9 +106,8 @@ impl<T> Job for Validating<'_, T> {
             |_| lines_are_right(&buffers.ends_line, &buffers.cases).then(|| self.measure(buffers)),
         );
         let within = |seen: &Seen| {
-            self.rules
-                .limits
-                .is_none_or(|limits| seen.piles.most <= limits.max_n && seen.sizes.most <= limits.max_value)
+            let limits = self.rules.limits;
+            limits.is_none_or(|limits| seen.piles.most <= limits.max_n && seen.sizes.most <= limits.max_value)
         };
         let seen = seen.filter(within).map_or_else(|| self.rules.walk(context.chunk, start, &mut entry.cursor), Ok);
         Poll::Ready(seen.map(|seen| entry.record(seen)))
@@ -143,10 +142,8 @@ impl<T> Validating<'_, T> {
             let span = |piles: &[u64]| piles.iter().copied().fold(Span::EMPTY, Span::with);
             let mut from = 0;
             for header in cases.header_places() {
-                seen = Seen {
-                    piles: seen.piles.with(numbers[header]),
-                    sizes: seen.sizes.join(span(&numbers[from..header])),
-                };
+                seen.piles = seen.piles.with(numbers[header]);
+                seen.sizes = seen.sizes.join(span(&numbers[from..header]));
                 from = header + 1;
             }
             seen.sizes = seen.sizes.join(span(&numbers[from..]));

@@ -28,12 +28,8 @@ pub fn validate(
     input: Input<'_>,
     decompress: bool,
 ) -> Result<Measured, Error> {
-    let job = job::Validating {
-        rules: rules::Rules { layout, limits },
-        kernel: engine.kernel(),
-        measures: limits.is_some(),
-        report: &|measured| measured,
-    };
+    let rules = rules::Rules { layout, limits };
+    let job = job::Validating { rules, kernel: engine.kernel(), measures: limits.is_some(), report: &|all| all };
     with_one_input(input, &mut std::io::sink(), |inputs, destination| {
         engine.run(&job, inputs, Decoding { decompress, ..Decoding::NONE }, destination);
     })
@@ -90,13 +86,8 @@ impl Game {
             let limits = [limit(1, seen[0]), limit(most, seen[1])];
             Some(Variable { name: name.into(), seen: Some(seen[0].to_string()..=seen[1].to_string()), limits })
         });
-        Summary {
-            contents,
-            bytes,
-            cases: Some(cases),
-            lines_per_case: Some(limits.lines_per_case()),
-            variables: variables.collect(),
-        }
+        let lines_per_case = Some(limits.lines_per_case());
+        Summary { contents, bytes, cases: Some(cases), lines_per_case, variables: variables.collect() }
     }
 
     pub fn validate_all(
@@ -108,12 +99,9 @@ impl Game {
     ) {
         let limits = self.enforced_limits(strictness);
         let rules = rules::Rules { layout: self.limits.layout, limits: limits.as_ref() };
-        let job = job::Validating {
-            rules,
-            kernel: engine.kernel(),
-            measures: limits.is_some() || strictness.measure,
-            report: &|measured| self.summarise(measured, rules.limits),
-        };
+        let report = &|measured| self.summarise(measured, rules.limits);
+        let measures = limits.is_some() || strictness.measure;
+        let job = job::Validating { rules, kernel: engine.kernel(), measures, report };
         engine.run(&job, inputs, Decoding { decompress: strictness.decompress, ..Decoding::NONE }, destination);
     }
 }

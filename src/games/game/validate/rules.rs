@@ -105,9 +105,7 @@ impl Rules<'_> {
 /// The least and the most of some numbers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Span {
-    /// The least.
     pub least: u64,
-    /// The most.
     pub most: u64,
 }
 

@@ -34,8 +34,7 @@ pub fn launch(
     }
     set_environment(&mut command, run, temporary);
 
-    let (entry, pending) = confinement.map(Confinement::into_halves).unzip();
-    let mut entry = entry;
+    let (mut entry, pending) = confinement.unzip();
     let bounds = run.bounds;
     let prepare = move || {
         SigSet::empty().thread_set_mask()?;

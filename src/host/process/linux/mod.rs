@@ -61,10 +61,8 @@ impl Connection {
     fn ask(&mut self, run: &Run) -> io::Result<Result<Finished, SupervisorError>> {
         let mut line = String::new();
         let answered = send(self.socket.get_ref(), run).and_then(|()| self.socket.read_line(&mut line));
-        answered
-            .ok()
-            .and_then(|_| serde_json::from_str(&line).ok())
-            .ok_or(io::Error::other("its supervisor was killed"))
+        let report = answered.ok().and_then(|_| serde_json::from_str(&line).ok());
+        report.ok_or(io::Error::other("its supervisor was killed"))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd};
 use std::process::Stdio;
 
 use crate::host::pipe::widen_pipe;
@@ -12,11 +11,11 @@ use crate::host::text::printable;
 
 pub struct Streams {
     /// Each pipe is `None` once it has ended.
-    stdout: Option<PipeReader>,
-    stderr: Option<PipeReader>,
+    pub stdout: Option<PipeReader>,
+    pub stderr: Option<PipeReader>,
     /// The file for the output, and its name.
     output: Option<(File, String)>,
-    said: Tail,
+    pub said: Tail,
     /// The bytes that count towards the limit.
     printed: u64,
     limit: u64,
@@ -60,14 +59,6 @@ impl Streams {
         Ok((streams, [input.into(), stdout_end.map_or(Stdio::null(), Stdio::from), stderr_end.into()]))
     }
 
-    pub fn stdout(&self) -> Option<BorrowedFd<'_>> {
-        self.stdout.as_ref().map(AsFd::as_fd)
-    }
-
-    pub fn stderr(&self) -> Option<BorrowedFd<'_>> {
-        self.stderr.as_ref().map(AsFd::as_fd)
-    }
-
     /// Takes from standard output and standard error, if each is readable. One that is readable and empty has ended.
     pub fn take(&mut self, [stdout, stderr]: [bool; 2]) -> Result<(), SupervisorError> {
         if let Some((file, name)) = self.output.as_mut().filter(|_| stdout) {
@@ -82,17 +73,7 @@ impl Streams {
         Ok(())
     }
 
-    /// Takes the rest, once no process is left to write more.
-    pub fn drain(&mut self) -> Result<(), SupervisorError> {
-        self.take([true; 2])
-    }
-
     pub fn is_over_limit(&self) -> bool {
         self.printed > self.limit
-    }
-
-    /// The end of its standard error.
-    pub fn said(&self) -> String {
-        self.said.text()
     }
 }

@@ -13,7 +13,7 @@ use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
-use super::confine::{Broker, Confinement};
+use super::confine::{Broker, confinement};
 use super::launch::{JVM_STACK, launch};
 use super::scratch::Scratch;
 use super::stderr::tail_and_exception;
@@ -61,17 +61,16 @@ impl<'a> Supervisor<'a> {
             Rights::Confined { writable } => {
                 let scratch = Scratch::new(&run.own_folders)?;
                 let roots = scratch.folders().iter().cloned().chain(writable.iter().map(Into::into)).collect();
-                (Some(scratch), Some(Confinement::new(roots).map_err(at(SupervisorError::Confining))?))
+                (Some(scratch), Some(confinement(roots).map_err(at(SupervisorError::Confining))?))
             }
             _ => (None, None),
         };
         let (streams, ends) = Streams::new(run)?;
         let start = Instant::now();
         let (tree, broker) = launch(run, ends, scratch.as_ref().map(Scratch::temporary).zip(confinement))?;
-        let bounds = run.bounds;
-        let usage = Usage::default();
         let scratch = scratch.as_ref();
-        let mut running = Running { bounds, start, tree, streams, usage, broker, scratch };
+        let mut running =
+            Running { bounds: run.bounds, start, tree, streams, usage: Usage::default(), broker, scratch };
         let (end, wall) = self.watch(&mut running)?;
         running.finish(end, wall)
     }
@@ -84,8 +83,8 @@ impl<'a> Supervisor<'a> {
                 Some(self.tool.as_fd()),
                 Some(self.signals.as_fd()),
                 running.broker.as_ref().map(AsFd::as_fd),
-                running.streams.stdout(),
-                running.streams.stderr(),
+                running.streams.stdout.as_ref().map(AsFd::as_fd),
+                running.streams.stderr.as_ref().map(AsFd::as_fd),
             ];
             let [tool, signals, broker, stdout, stderr] =
                 wait(sources, next_look).map_err(at(SupervisorError::Supervising))?;
@@ -161,7 +160,8 @@ impl Running<'_> {
 
     fn finish(mut self, mut end: End, wall: Duration) -> Result<Finished, SupervisorError> {
         self.tree.end_all();
-        self.streams.drain()?;
+        // No process is left to write more, so this takes all the rest.
+        self.streams.take([true; 2])?;
         self.usage.peak_memory = self.usage.peak_memory.max(self.tree.peak_memory);
         // A limit holds however quickly it was passed, so the verdict does not depend on when the last look was.
         if self.is_over_memory() && end != End::KilledForProcesses {
@@ -174,7 +174,7 @@ impl Running<'_> {
         // The kernel adds a child's time to its parent's only if the parent waits for it.
         let mut cpu = self.tree.cpu;
         cpu.user += self.usage.cpu().saturating_sub(cpu.total());
-        let (stderr, exception) = tail_and_exception(&self.streams.said());
+        let (stderr, exception) = tail_and_exception(&self.streams.said.text());
         Ok(Finished {
             end,
             wall,

@@ -152,7 +152,7 @@ fn children(parent: &Process) -> Vec<i32> {
 pub fn for_each_descendant(mut each: impl FnMut(&Process)) {
     // Queue ids and not `Process` values, since each of those holds a file descriptor.
     let own = std::process::id() as i32;
-    let mut waiting = vec![std::process::id() as i32];
+    let mut waiting = vec![own];
     while let Some(id) = waiting.pop() {
         let Ok(process) = Process::new(id) else { continue };
         waiting.extend(children(&process));

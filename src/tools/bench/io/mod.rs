@@ -97,13 +97,8 @@ impl DiskBench {
             let is_aligned = self.aligned || method.is_direct();
             for &block in &self.blocks {
                 for &depth in if method.is_queued() { &self.depths[..] } else { &[1] } {
-                    transfers.extend(self.threads.iter().map(|&threads| Transfer {
-                        method,
-                        block,
-                        threads,
-                        depth,
-                        is_aligned,
-                    }));
+                    let transfer = |&threads| Transfer { method, block, threads, depth, is_aligned };
+                    transfers.extend(self.threads.iter().map(transfer));
                 }
             }
         }

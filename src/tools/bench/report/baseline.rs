@@ -79,17 +79,15 @@ impl Baseline {
         ];
         let machine = serde_json::json!(report.machine);
         let text = |fact: &Value| fact.as_str().map_or(fact.to_string(), str::to_owned);
-        pairs.extend(
-            self.machine.iter().filter_map(|(fact, then)| Some((&**fact, text(then), text(machine.get(fact)?)))),
-        );
+        let facts = self.machine.iter();
+        pairs.extend(facts.filter_map(|(fact, then)| Some((&**fact, text(then), text(machine.get(fact)?)))));
         if report.programs().any(|row| self.change(report, row).ratio().is_some()) {
             let output = |is_checked: bool| if is_checked { "kept and checked" } else { "discarded" }.to_owned();
             pairs.push(("output of programs", output(self.checked), output(report.is_checked())));
         }
         let differing = pairs.into_iter().filter(|(_, then, now)| then != now);
-        differing
-            .map(|(what, then, now)| printable(format!("{} was {then}, and is {now}", what.replace('_', " "))))
-            .collect()
+        let lines = differing.map(|(what, then, now)| format!("{} was {then}, and is {now}", what.replace('_', " ")));
+        lines.map(printable).collect()
     }
 
     pub(super) fn findings(&self, report: &Measurements) -> Vec<String> {

@@ -65,26 +65,21 @@ impl Measurements {
         let group = || self.rows.iter().filter(|row| method(row).is_some_and(is_in));
         let (best, _) = fastest(group())?;
         let next = fastest(group().filter(|row| method(row) != method(best)));
-        Some((
-            best,
-            next.or_else(|| fastest(group().filter(|row| !std::ptr::eq(*row, best))))
-                .and_then(|(next, _)| SpeedRatio::of(best, next)),
-        ))
+        let next = next.or_else(|| fastest(group().filter(|row| !std::ptr::eq(*row, best))));
+        Some((best, next.and_then(|(next, _)| SpeedRatio::of(best, next))))
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
         let count = |is_meant: fn(&Row) -> bool| self.rows.iter().filter(|row| is_meant(row)).count() as u64;
         let mut lines = Vec::new();
         if let Cache::NotDropped(reason) = &self.cache {
-            lines.push(format!(
-                "These figures are not cold. The file could not be dropped from the page cache: {reason}."
-            ));
+            let cause = "The file could not be dropped from the page cache";
+            lines.push(format!("These figures are not cold. {cause}: {reason}."));
         }
         if let BenchForm::Disk { file_system, percent_cached, .. } = &self.form {
             if let Some(percent @ ..95) = percent_cached {
-                lines.push(format!(
-                    "These figures are not all warm: only {percent}% of the file stayed in the page cache."
-                ));
+                let cause = format!("only {percent}% of the file stayed in the page cache");
+                lines.push(format!("These figures are not all warm: {cause}."));
             }
             let mut transfers = self.rows.iter().filter_map(Row::transfer);
             let is_in_memory = |writes: bool| if writes { file_system.as_deref() } else { Some(&*self.machine.file_system) } == Some("tmpfs");
@@ -99,18 +94,13 @@ impl Measurements {
             lines.push("One run shows no spread, so its noise is only assumed. Use --runs 5 or more.".to_owned());
         }
         if let noisy @ 1.. = count(Row::is_noisy) {
-            let rows = counted(noisy, "row");
-            let widest = 100.0 * WIDEST_SPREAD;
-            lines.push(format!(
-                "Too noisy to trust: the spread of {rows}, marked !, is over ±{widest}%. Use a quieter machine, or more --runs."
-            ));
+            let cause =
+                format!("the spread of {}, marked !, is over ±{}%", counted(noisy, "row"), 100.0 * WIDEST_SPREAD);
+            lines.push(format!("Too noisy to trust: {cause}. Use a quieter machine, or more --runs."));
         }
         if let short @ 1.. = count(|row| row.seconds().is_some_and(|seconds| seconds.value < SHORTEST_RUN)) {
-            let rows = counted(short, "row");
-            let shortest = 1e3 * SHORTEST_RUN;
-            lines.push(format!(
-                "The runs of {rows} took under {shortest} ms, much of it in starting. Use a larger file."
-            ));
+            let cause = format!("The runs of {} took under {} ms", counted(short, "row"), 1e3 * SHORTEST_RUN);
+            lines.push(format!("{cause}, much of it in starting. Use a larger file."));
         }
         lines
     }

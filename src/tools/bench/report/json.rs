@@ -102,12 +102,8 @@ fn row_name(row: &Row) -> RowName<'_> {
 }
 
 fn ratio_details(ratio: SpeedRatio<'_>) -> RatioDetails<'_> {
-    RatioDetails {
-        faster: row_name(ratio.faster),
-        slower: row_name(ratio.slower),
-        ratio: ratio.ratio,
-        beyond_noise: ratio.is_beyond_noise(),
-    }
+    let [faster, slower] = [ratio.faster, ratio.slower].map(row_name);
+    RatioDetails { faster, slower, ratio: ratio.ratio, beyond_noise: ratio.is_beyond_noise() }
 }
 
 impl Measurements {

@@ -90,10 +90,8 @@ impl Measurements {
         let working = |sample: &Sample| (sample.cpu.total() / cores).min(sample.wall);
         let seconds =
             |time: &dyn Fn(&Sample) -> Duration| Some(row.median(|sample| Some(time(sample)))?.doubting(self.runs));
-        Some(vec![
-            (Bottleneck::Reading, seconds(&working)?),
-            (Bottleneck::Disk, seconds(&|sample| sample.wall - working(sample))?),
-        ])
+        let waiting = seconds(&|sample| sample.wall - working(sample))?;
+        Some(vec![(Bottleneck::Reading, seconds(&working)?), (Bottleneck::Disk, waiting)])
     }
 
     /// The step that takes the most time, if it does so beyond the noise.

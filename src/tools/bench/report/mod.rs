@@ -113,11 +113,9 @@ impl Measurements {
         let cache = if self.cache == Cache::Cold { "cold" } else { "warm" };
         let stored =
             if self.is_compressed() { format!(" of text in {}", size(self.stored_bytes)) } else { String::new() };
-        let problem = self.problem();
-        let input = &self.input;
-        let bytes = size(self.bytes);
-        let runs = self.runs;
-        let mut lines = vec![format!("{problem} on {input}: {bytes}{stored}, {cache} cache, median of {runs}")];
+        let Self { input, runs, .. } = self;
+        let text = size(self.bytes) + &stored;
+        let mut lines = vec![format!("{} on {input}: {text}, {cache} cache, median of {runs}", self.problem())];
         lines.push(match &self.form {
             BenchForm::Solving { .. } => format!("{cpu}, {cores} cores, {kernel} kernel; {system}; {file_system}"),
             BenchForm::Disk { folder, file_system: written, .. } => {

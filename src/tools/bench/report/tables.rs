@@ -28,10 +28,8 @@ pub(super) fn label(row: &Row, most: usize) -> String {
 }
 
 fn latency(seconds: f64) -> String {
-    let (scale, unit) = [(1e9, "ns"), (1e6, "µs"), (1e3, "ms")]
-        .into_iter()
-        .find(|(scale, _)| seconds * scale < 999.5)
-        .unwrap_or((1.0, "s"));
+    let mut units = [(1e9, "ns"), (1e6, "µs"), (1e3, "ms")].into_iter();
+    let (scale, unit) = units.find(|(scale, _)| seconds * scale < 999.5).unwrap_or((1.0, "s"));
     format!("{:.*}{unit}", usize::from(seconds * scale < 9.95), seconds * scale)
 }
 
@@ -48,9 +46,8 @@ fn bar(share: f64, width: usize) -> String {
 
 /// `text`, with every character escaped that Markdown could take for markup.
 fn literal(text: &str) -> String {
-    text.chars()
-        .flat_map(|character| "\\`*_[]<>|~&#!$@".contains(character).then_some('\\').into_iter().chain([character]))
-        .collect()
+    let escape = |character: char| "\\`*_[]<>|~&#!$@".contains(character).then_some('\\');
+    text.chars().flat_map(|character| escape(character).into_iter().chain([character])).collect()
 }
 
 impl Measurements {

@@ -133,18 +133,13 @@ impl Inspector<'_> {
             // Before version 8, `enabled` was `active`.
             !hosts.iter().any(|host| host["enabled"] != false && host["active"] != false && is_live(host))
         });
-        let obstacles = [
-            (
-                config["verification_required"] == true || config["verification_required"] == 1,
-                "verification_required is on, so each judgement is hidden until the jury verifies it",
-            ),
-            (
-                config["lazy_eval_results"] == ON_DEMAND,
-                "lazy_eval_results is \"on demand\", so nothing is judged until the jury asks",
-            ),
-            (is_dead, "no judgehost is live: none that is enabled has asked for work in two minutes"),
-        ];
-        Ok(obstacles.iter().find(|(holds, _)| *holds).map(|&(_, obstacle)| obstacle))
+        Ok(if config["verification_required"] == true || config["verification_required"] == 1 {
+            Some("verification_required is on, so each judgement is hidden until the jury verifies it")
+        } else if config["lazy_eval_results"] == ON_DEMAND {
+            Some("lazy_eval_results is \"on demand\", so nothing is judged until the jury asks")
+        } else {
+            is_dead.then_some("no judgehost is live: none that is enabled has asked for work in two minutes")
+        })
     }
 
     fn problem(&self, contest: &str) -> Outcome<String> {
@@ -166,9 +161,8 @@ impl Inspector<'_> {
             ("memory", limits.memory_mib as f64, "MiB"),
             ("output", limits.output_mib as f64, "MiB"),
         ] {
-            if let Some(stated) =
-                problem[format!("{limit}_limit")].as_f64().filter(|stated| (stated - own).abs() > 1e-4)
-            {
+            let stated = problem[format!("{limit}_limit")].as_f64();
+            if let Some(stated) = stated.filter(|stated| (stated - own).abs() > 1e-4) {
                 let remedy = format!("if that is meant, give --{limit}-limit {stated}{unit}");
                 self.note(format!("the server's {limit} limit is {stated} {unit}, not {own} {unit}: {remedy}"));
             }

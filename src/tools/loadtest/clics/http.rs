@@ -1,6 +1,5 @@
 //! Requests to the Contest API. They go to the one host: through no proxy, and after no redirect.
 
-use std::fmt::{self, Display};
 use std::io::ErrorKind;
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -12,6 +11,7 @@ use ureq::http::{Request, Uri, header};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Error, Timeout};
 
+use self::ApiErrorKind::{Busy, Refused, Unauthorized, Unreachable, Unreadable, Unsure};
 use super::credentials::{Credentials, remedy};
 use crate::host::{Outcome, note};
 use crate::tools::loadtest::judge::quoted;
@@ -43,24 +43,19 @@ pub enum ApiErrorKind {
     Unreadable,
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct ApiError {
     pub kind: ApiErrorKind,
     message: String,
-}
-
-impl Display for ApiError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
-    }
 }
 
 impl ApiError {
     /// How long to wait before a `GET` is repeated, if that could help.
     pub fn pause(&self) -> Option<Duration> {
         match self.kind {
-            ApiErrorKind::Busy(pause) => Some(pause),
-            ApiErrorKind::Unsure => Some(USUAL_PAUSE),
+            Busy(pause) => Some(pause),
+            Unsure => Some(USUAL_PAUSE),
             _ => None,
         }
     }
@@ -116,11 +111,10 @@ impl Api {
             request = request.header(header::AUTHORIZATION, credentials.header());
         }
         let sent = match body {
-            Some(body) => request
-                .method("POST")
-                .header(header::CONTENT_TYPE, "application/json")
-                .body(body)
-                .map(|post| self.agent.run(post)),
+            Some(body) => {
+                let post = request.method("POST").header(header::CONTENT_TYPE, "application/json");
+                post.body(body).map(|post| self.agent.run(post))
+            }
             None => request.body(()).map(|get| self.agent.run(get)),
         };
         let mut reply = sent.map_err(Error::Http).flatten().map_err(|error| self.failed(error))?;
@@ -132,52 +126,44 @@ impl Api {
         if status.is_success() {
             let parsed = serde_json::from_slice(&text.map_err(|error| self.failed(error))?);
             return parsed.map(|reply| (reply, date)).map_err(|error| ApiError {
-                kind: ApiErrorKind::Unreadable,
+                kind: Unreadable,
                 message: format!("the reply is not the Contest API's: {}", self.quote(&error.to_string())),
             });
         }
         let said = serde_json::from_slice::<Value>(&text.unwrap_or_default()).unwrap_or_default();
         let said = said["message"].as_str().map(|message| format!(": {}", self.quote(message))).unwrap_or_default();
         let (kind, advice) = match status.as_u16() {
-            401 if self.credentials.is_none() => {
-                (ApiErrorKind::Unauthorized, format!(": no credentials were given: {}", remedy()))
-            }
-            401 => (ApiErrorKind::Unauthorized, ": the credentials were refused".to_owned()),
+            401 if self.credentials.is_none() => (Unauthorized, format!(": no credentials were given: {}", remedy())),
+            401 => (Unauthorized, ": the credentials were refused".to_owned()),
             429 => {
                 let pause = retry.and_then(|retry| {
                     let until = || httpdate::parse_http_date(&retry).ok()?.duration_since(date).ok();
                     retry.parse::<u32>().ok().map(|seconds| Duration::from_secs(seconds.into())).or_else(until)
                 });
-                (ApiErrorKind::Busy(pause.unwrap_or(USUAL_PAUSE).max(USUAL_PAUSE / 10)), String::new())
+                (Busy(pause.unwrap_or(USUAL_PAUSE).max(USUAL_PAUSE / 10)), String::new())
             }
             300..400 => {
                 let target = self.quote(&location.unwrap_or_default());
-                (ApiErrorKind::Refused, format!(": the redirect to \"{target}\" is not followed"))
+                (Refused, format!(": the redirect to \"{target}\" is not followed"))
             }
-            400..500 => (ApiErrorKind::Refused, said),
-            _ => (ApiErrorKind::Unsure, said),
+            400..500 => (Refused, said),
+            _ => (Unsure, said),
         };
         Err(ApiError { kind, message: format!("HTTP {status}{advice}") })
     }
 
     fn failed(&self, error: Error) -> ApiError {
         let (kind, message) = match error {
-            Error::BodyExceedsLimit(_) => {
-                (ApiErrorKind::Unreadable, "the reply is over the limit of 32 MiB".to_owned())
-            }
+            Error::BodyExceedsLimit(_) => (Unreadable, "the reply is over the limit of 32 MiB".to_owned()),
             Error::Timeout(Timeout::Resolve | Timeout::Connect) | Error::HostNotFound | Error::ConnectionFailed => {
-                (ApiErrorKind::Unreachable, error.to_string())
+                (Unreachable, error.to_string())
             }
-            Error::Timeout(_) => {
-                (ApiErrorKind::Unsure, format!("no reply within {}", humantime::format_duration(self.timeout)))
-            }
+            Error::Timeout(_) => (Unsure, format!("no reply within {}", humantime::format_duration(self.timeout))),
             Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => {
-                (ApiErrorKind::Unreachable, format!("{error} (SSL_CERT_FILE names a certificate authority to trust)"))
+                (Unreachable, format!("{error} (SSL_CERT_FILE names a certificate authority to trust)"))
             }
-            Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => {
-                (ApiErrorKind::Unreachable, error.to_string())
-            }
-            _ => (ApiErrorKind::Unsure, error.to_string()),
+            Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => (Unreachable, error.to_string()),
+            _ => (Unsure, error.to_string()),
         };
         ApiError { kind, message: self.quote(&message) }
     }

@@ -138,10 +138,7 @@ impl Session {
             let error = match reply {
                 Ok((Receipt { id }, _)) => {
                     if let Some(earlier) = lock(&self.awaited).insert(own_id.insert(id).clone(), serial) {
-                        reporter.end(
-                            earlier,
-                            SubmissionResult::Lost("the server gave its id to another submission".to_owned()),
-                        );
+                        reporter.lose(earlier, "the server gave its id to another submission".to_owned());
                     }
                     continue;
                 }
@@ -155,10 +152,7 @@ impl Session {
                     reporter.tell(JudgeEvent::Note(format!("the server put off a submission: {error}")));
                 }
                 ApiErrorKind::Unsure | ApiErrorKind::Unreadable => {
-                    reporter.end(
-                        serial,
-                        SubmissionResult::Lost(format!("{error}; it may have arrived, so it is not sent again")),
-                    );
+                    reporter.lose(serial, format!("{error}; it may have arrived, so it is not sent again"));
                 }
                 kind => {
                     reporter.end(serial, SubmissionResult::Undelivered(error.to_string()));

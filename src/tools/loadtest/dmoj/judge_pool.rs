@@ -97,15 +97,9 @@ impl JudgePool {
             (JudgePacket::CompileError { log }, _) => {
                 // DMOJ has its compilers write for a terminal.
                 let detail = log.lines().find(|line| line.contains("error")).map(|line| quoted(&strip_str(line)));
-                let said = Verdict::CompileError.to_string();
-                let judge = Some(id.clone());
-                Some(SubmissionResult::Judged(JudgeVerdict {
-                    verdict: Verdict::CompileError,
-                    said,
-                    judge,
-                    detail,
-                    ..JudgeVerdict::default()
-                }))
+                let verdict = Verdict::CompileError;
+                let judged = JudgeVerdict { verdict, said: verdict.to_string(), detail, ..JudgeVerdict::default() };
+                Some(SubmissionResult::Judged(JudgeVerdict { judge: Some(id.clone()), ..judged }))
             }
             (JudgePacket::InternalError { message }, _) => Some(SubmissionResult::Lost(format!(
                 "the judge {id} had an internal error{}",
@@ -128,9 +122,7 @@ impl JudgePool {
         let Some(Peer { id, work, .. }) = self.peers.remove(&connection) else { return };
         self.setup.reporter.tell(JudgeEvent::Finding(format!("the judge {id} dropped: {}", packet::cause(error))));
         if let Some((serial, _)) = work {
-            self.setup
-                .reporter
-                .end(serial, SubmissionResult::Lost(format!("the judge {id} dropped while it was judging")));
+            self.setup.reporter.lose(serial, format!("the judge {id} dropped while it was judging"));
         }
         self.empty_since = self.peers.is_empty().then(Instant::now);
     }

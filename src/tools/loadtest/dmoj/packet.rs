@@ -82,10 +82,8 @@ impl Grading {
         self.seconds = self.seconds.max(time.unwrap_or(0.0));
         self.memory_bytes = self.memory_bytes.max((memory.unwrap_or(0.0) * 1024.0) as u64);
         if let Some(&(_, name)) = FLAGS.iter().find(|(flag, _)| status & flag != 0) {
-            self.failure.get_or_insert((
-                name,
-                feedback.filter(|text| !text.is_empty()).map(|text| quoted(&strip_ansi_escapes::strip_str(text))),
-            ));
+            let feedback = feedback.filter(|text| !text.is_empty());
+            self.failure.get_or_insert((name, feedback.map(|text| quoted(&strip_ansi_escapes::strip_str(text)))));
         }
     }
 

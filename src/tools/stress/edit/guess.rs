@@ -127,11 +127,8 @@ impl<'a> Guesser<'a> {
                     _ => self.fits(lines.start, form, len) && (is_new || len > 2),
                 });
             for form in forms {
-                let found = self.interpretations(
-                    counts,
-                    lines.start + form.lines()..lines.end,
-                    &[taken, &[(count, form)]].concat(),
-                );
+                let taken = [taken, &[(count, form)]].concat();
+                let found = self.interpretations(counts, lines.start + form.lines()..lines.end, &taken);
                 // If two sequences explain as many lines, the one with fewer lists assumes less.
                 if (found.1, best.0.len()) > (best.1, found.0.len()) {
                     best = found;
@@ -240,28 +237,22 @@ impl<'a> Guesser<'a> {
         // Rows of two or three numbers are more often edges or queries.
         let is_wide = |count: usize, form: ListForm| form == ListForm::Letters || self.count(count) > 3;
         let mut widths = widths.filter(|&(count, form)| is_wide(count, form));
-        if let Some((count, form)) =
-            widths.find(|&(count, form)| rows.clone().all(|row| self.fits(row, form, self.count(count))))
-        {
+        let width = widths.find(|&(count, form)| rows.clone().all(|row| self.fits(row, form, self.count(count))));
+        if let Some((count, form)) = width {
             rows.for_each(|row| self.tie(count, row, form));
             return true;
         }
         if self.lines[rows.start].alike < rows.len() {
             for row in rows {
-                let (items, Rounds::Spans { mut spans, is_flat }) =
-                    (self.lines[row].items.clone(), self.list_in(row, ListForm::Words))
-                else {
-                    continue;
-                };
-                let dimension = match items.len() {
-                    len @ 1..
-                        if self.count(items.start) == len - 1 && self.outline.items[items.start].value().is_some() =>
-                    {
-                        // Each round takes the blank before it.
-                        spans = spans.windows(2).map(|pair| pair[0].end..pair[1].end).collect();
-                        self.outline.counted_by(items.start)
-                    }
-                    _ => self.outline.add_uncounted(Rounds::Spans { spans: spans.clone(), is_flat }),
+                let items = self.lines[row].items.clone();
+                let Rounds::Spans { mut spans, is_flat } = self.list_in(row, ListForm::Words) else { continue };
+                let is_counted = !items.is_empty() && self.outline.items[items.start].value().is_some();
+                let dimension = if is_counted && self.count(items.start) == items.len() - 1 {
+                    // Each round takes the blank before it.
+                    spans = spans.windows(2).map(|pair| pair[0].end..pair[1].end).collect();
+                    self.outline.counted_by(items.start)
+                } else {
+                    self.outline.add_uncounted(Rounds::Spans { spans: spans.clone(), is_flat })
                 };
                 self.outline.dimensions[dimension].lists = vec![List::whole(Rounds::Spans { spans, is_flat })];
             }
@@ -271,16 +262,10 @@ impl<'a> Guesser<'a> {
 
     /// The first two sites of `lines` hold vertices, if the first count bounds them.
     fn mark_indices(&mut self, counts: &[usize], lines: Range<usize>) {
-        let (Some(&count), items) =
-            (counts.first(), self.lines[lines.start].items.start..self.lines[lines.end - 1].items.end)
-        else {
-            return;
-        };
-        let (most, Some(first)) =
-            (self.count(count) as i64, self.outline.items[items.clone()].first().map(|item| item.site))
-        else {
-            return;
-        };
+        let Some(&count) = counts.first() else { return };
+        let items = self.lines[lines.start].items.start..self.lines[lines.end - 1].items.end;
+        let Some(first) = self.outline.items[items.clone()].first().map(|item| item.site) else { return };
+        let most = self.count(count) as i64;
         let ends = Vec::from_iter(items.filter(|&item| self.outline.items[item].site <= first + 1));
         let values = Vec::from_iter(ends.iter().filter_map(|&item| self.outline.items[item].value()));
         let least = i64::from(!values.contains(&0));

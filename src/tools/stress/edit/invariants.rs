@@ -111,9 +111,8 @@ fn is_acyclic(edges: &[(i64, i64)]) -> bool {
     let mut ready = Vec::from_iter(sorted.iter().map(|&(from, _)| from).filter(|from| !arriving.contains_key(from)));
     ready.dedup();
     while let Some(vertex) = ready.pop() {
-        for &(_, to) in
-            sorted[sorted.partition_point(|edge| edge.0 < vertex)..].iter().take_while(|edge| edge.0 == vertex)
-        {
+        let first = sorted.partition_point(|edge| edge.0 < vertex);
+        for &(_, to) in sorted[first..].iter().take_while(|edge| edge.0 == vertex) {
             let left = arriving.entry(to).or_default();
             *left -= 1;
             ready.extend((*left == 0).then_some(to));

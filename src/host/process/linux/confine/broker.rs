@@ -66,13 +66,8 @@ impl Broker {
             Ok(Reply::Continue) => response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
             Ok(Reply::Done) => {}
             Ok(Reply::File(file)) => {
-                let request = libc::seccomp_notif_addfd {
-                    id,
-                    flags: 0,
-                    srcfd: file.as_raw_fd() as u32,
-                    newfd: 0,
-                    newfd_flags: 0,
-                };
+                let srcfd = file.as_raw_fd() as u32;
+                let request = libc::seccomp_notif_addfd { id, flags: 0, srcfd, newfd: 0, newfd_flags: 0 };
                 // SAFETY: the request only reads a value of that type.
                 match Errno::result(unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &request) }) {
                     Ok(descriptor) => response.val = descriptor.into(),
@@ -162,12 +157,10 @@ impl Broker {
         }
         match attribute {
             // The broker may be root, so it makes nothing set-user-ID, and gives no file away.
-            Attribute::Mode => fchmodat(
-                AT_FDCWD,
-                &opened,
-                Mode::from_bits_truncate(value as u32 & 0o1777),
-                FchmodatFlags::FollowSymlink,
-            ),
+            Attribute::Mode => {
+                let mode = Mode::from_bits_truncate(value as u32 & 0o1777);
+                fchmodat(AT_FDCWD, &opened, mode, FchmodatFlags::FollowSymlink)
+            }
             Attribute::Owner => {
                 let own = fstat(&file)?;
                 let stays = |new: u64, old: u32| [u32::MAX, old].contains(&(new as u32));

@@ -60,17 +60,9 @@ pub fn table(has_signals: bool) -> Vec<(c_long, Call, Rules)> {
         |numbers: &[c_long], call: Call| Vec::from_iter(numbers.iter().map(|&number| (number, call, Rules::new())));
 
     // Other `ioctl` requests could set a file's flags, or type on the user's terminal.
-    let harmless = [
-        libc::TCGETS,
-        libc::TCGETS2,
-        libc::TIOCGWINSZ,
-        libc::TIOCGPGRP,
-        libc::FIONREAD,
-        libc::FIONBIO,
-        libc::FIOCLEX,
-        libc::FIONCLEX,
-    ];
-    let other_request = harmless.map(|request| (1, Dword, Ne, u64::from(request as u32))).into();
+    let terminal = [libc::TCGETS, libc::TCGETS2, libc::TIOCGWINSZ, libc::TIOCGPGRP];
+    let harmless = terminal.into_iter().chain([libc::FIONREAD, libc::FIONBIO, libc::FIOCLEX, libc::FIONCLEX]);
+    let other_request = harmless.map(|request| (1, Dword, Ne, u64::from(request as u32))).collect();
     // A pair of datagram sockets could send to any socket that has a name. `SOCK_RAW` gives such a pair too.
     let datagrams = [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| vec![(1, Dword, MaskedEq(0xf), kind as u64)]).into();
 
@@ -96,37 +88,18 @@ pub fn table(has_signals: bool) -> Vec<(c_long, Call, Rules)> {
     table.extend(all(&[libc::SYS_utimensat], Change(at(0), Times)));
     // Landlock covers this only from Linux 6.2 on.
     table.extend(all(&[libc::SYS_truncate], Change(path(0), Length)));
-    let attributes = [
-        libc::SYS_setxattr,
-        libc::SYS_lsetxattr,
-        libc::SYS_fsetxattr,
-        libc::SYS_removexattr,
-        libc::SYS_lremovexattr,
-        libc::SYS_fremovexattr,
-    ];
-    table.extend(all(&attributes, Refused(Errno::EOPNOTSUPP)));
+    let setting = [libc::SYS_setxattr, libc::SYS_lsetxattr, libc::SYS_fsetxattr];
+    let removing = [libc::SYS_removexattr, libc::SYS_lremovexattr, libc::SYS_fremovexattr];
+    table.extend(all(&[setting, removing].concat(), Refused(Errno::EOPNOTSUPP)));
     // The filter cannot inspect what these two calls do, because their arguments are in memory.
     table.extend(all(&[libc::SYS_io_uring_setup, libc::SYS_openat2], Refused(Errno::ENOSYS)));
     // These reach objects that other processes share, and that outlive the run.
-    let shared = [
-        libc::SYS_shmget,
-        libc::SYS_shmat,
-        libc::SYS_shmctl,
-        libc::SYS_semget,
-        libc::SYS_semop,
-        libc::SYS_semtimedop,
-        libc::SYS_semctl,
-        libc::SYS_msgget,
-        libc::SYS_msgsnd,
-        libc::SYS_msgrcv,
-        libc::SYS_msgctl,
-        libc::SYS_mq_open,
-        libc::SYS_mq_unlink,
-        libc::SYS_add_key,
-        libc::SYS_request_key,
-        libc::SYS_keyctl,
-    ];
-    table.extend(all(&shared, Refused(Errno::EPERM)));
+    let memory = [libc::SYS_shmget, libc::SYS_shmat, libc::SYS_shmctl];
+    let semaphores = [libc::SYS_semget, libc::SYS_semop, libc::SYS_semtimedop, libc::SYS_semctl];
+    let messages = [libc::SYS_msgget, libc::SYS_msgsnd, libc::SYS_msgrcv, libc::SYS_msgctl];
+    let queues = [libc::SYS_mq_open, libc::SYS_mq_unlink];
+    let keys = [libc::SYS_add_key, libc::SYS_request_key, libc::SYS_keyctl];
+    table.extend(all(&[&memory[..], &semaphores, &messages, &queues, &keys].concat(), Refused(Errno::EPERM)));
 
     // Newer processors have only the forms that take a descriptor.
     #[cfg(target_arch = "x86_64")]

@@ -33,10 +33,7 @@ pub use self::broker::Broker;
 const DEVICES: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/full"];
 
 /// The rules for one run.
-pub struct Confinement {
-    entry: Entry,
-    pending: Pending,
-}
+pub type Confinement = (Entry, Pending);
 
 /// The part of a confinement that the child applies, between `fork` and `exec`.
 pub struct Entry {
@@ -55,30 +52,24 @@ fn required() -> Ruleset {
     Ruleset::default().set_compatibility(CompatLevel::HardRequirement)
 }
 
-impl Confinement {
-    /// `roots` are what the program may change. Their paths are absolute, and free of links.
-    pub fn new(roots: Vec<PathBuf>) -> Result<Self, String> {
-        Self::with_signals_scoped(roots, required().scope(Scope::Signal).is_ok())
-    }
+/// `roots` are what the program may change. Their paths are absolute, and free of links.
+pub fn confinement(roots: Vec<PathBuf>) -> Result<Confinement, String> {
+    with_signals_scoped(roots, required().scope(Scope::Signal).is_ok())
+}
 
-    /// From Linux 6.12 on, Landlock can keep signals among the program's own processes. Before that, the broker does.
-    fn with_signals_scoped(roots: Vec<PathBuf>, is_scoped: bool) -> Result<Self, String> {
-        let lacking = |_| "this kernel has no Landlock, which came with Linux 5.13".to_owned();
-        let rules = required().handle_access(AccessFs::from_write(ABI::V1)).map_err(lacking)?;
-        let writing = AccessFs::from_write(ABI::V3);
-        let rules = rules.set_compatibility(CompatLevel::BestEffort).handle_access(writing);
-        let rules = if is_scoped { rules.and_then(|rules| rules.scope(Scope::Signal)) } else { rules };
-        let allowed = roots.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new));
-        let rules = rules.and_then(|rules| rules.create()?.add_rules(path_beneath_rules(allowed, writing)));
-        let rules = rules.map_err(|error| error.to_string())?;
-        let filter = calls::filter(!is_scoped).map_err(|error| error.to_string())?;
-        let (parent, child) = UnixStream::pair().map_err(|error| error.to_string())?;
-        Ok(Self { entry: Entry { rules, filter, parent }, pending: Pending { roots, child } })
-    }
-
-    pub fn into_halves(self) -> (Entry, Pending) {
-        (self.entry, self.pending)
-    }
+/// From Linux 6.12 on, Landlock can keep signals among the program's own processes. Before that, the broker does.
+fn with_signals_scoped(roots: Vec<PathBuf>, is_scoped: bool) -> Result<Confinement, String> {
+    let lacking = |_| "this kernel has no Landlock, which came with Linux 5.13".to_owned();
+    let rules = required().handle_access(AccessFs::from_write(ABI::V1)).map_err(lacking)?;
+    let writing = AccessFs::from_write(ABI::V3);
+    let rules = rules.set_compatibility(CompatLevel::BestEffort).handle_access(writing);
+    let rules = if is_scoped { rules.and_then(|rules| rules.scope(Scope::Signal)) } else { rules };
+    let allowed = roots.iter().map(PathBuf::as_path).chain(DEVICES.map(Path::new));
+    let rules = rules.and_then(|rules| rules.create()?.add_rules(path_beneath_rules(allowed, writing)));
+    let rules = rules.map_err(|error| error.to_string())?;
+    let filter = calls::filter(!is_scoped).map_err(|error| error.to_string())?;
+    let (parent, child) = UnixStream::pair().map_err(|error| error.to_string())?;
+    Ok((Entry { rules, filter, parent }, Pending { roots, child }))
 }
 
 impl Entry {
@@ -105,10 +96,8 @@ fn restrict(rules: RulesetCreated, filter: &[sock_filter]) -> io::Result<OwnedFd
     rules.restrict_self().map_err(io::Error::other)?;
     // Root can still read other users' files. Landlock keeps it from writing them.
     let kept = rustix::thread::capabilities(None)?.permitted & CapabilitySet::DAC_OVERRIDE;
-    rustix::thread::set_capabilities(
-        None,
-        CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() },
-    )?;
+    let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
+    rustix::thread::set_capabilities(None, sets)?;
 
     let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() };
     let install = |flags: libc::c_ulong| {

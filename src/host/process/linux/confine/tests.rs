@@ -6,11 +6,11 @@ use std::process::{Command, Stdio};
 
 use nix::poll::{PollFd, PollFlags, poll};
 
-use super::Confinement;
+use super::with_signals_scoped;
 
 #[test]
 fn without_landlocks_help_a_program_signals_only_its_own_processes() {
-    let (entry, pending) = Confinement::with_signals_scoped(Vec::new(), false).unwrap().into_halves();
+    let (entry, pending) = with_signals_scoped(Vec::new(), false).unwrap();
     // Signal 0 is checked as any other is, and does nothing.
     let script = "kill -0 $$ && echo itself; kill -0 0 && echo group; kill -0 $PPID || echo not the parent";
     let mut command = Command::new("sh");
