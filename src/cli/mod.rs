@@ -26,7 +26,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::host::files::print;
 pub use crate::host::memory::Allocator;
-use crate::host::{Outcome, UNABLE, cleanup, exit, memory, process, signals, write_to_stderr};
+use crate::host::{Outcome, UNABLE, cleanup, memory, process, signals, write_to_stderr};
 
 /// Contest test data at gigabytes a second
 #[derive(Debug, Parser)]
@@ -89,7 +89,7 @@ pub fn main() -> u8 {
     };
     process::dismiss_supervisors();
     // A failure that a signal has caused is not reported.
-    exit::wait_if_signalled();
+    cleanup::wait_if_signalled();
     outcome.unwrap_or_else(|failure| unable(failure.report()))
 }
 

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use super::arguments::{JudgeLimits, ProblemArgument, size};
 use super::progress::Progress;
 use crate::host::files::print;
-use crate::host::text::printable;
-use crate::host::{Outcome, note};
+use crate::host::{Outcome, note, printable};
 use crate::tools::export::{Exported, Format, Request};
 
 /// Export a game for a judge, with tests and known submissions

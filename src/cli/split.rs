@@ -7,9 +7,8 @@ use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::sets::warn;
 use crate::engine::counted;
-use crate::host::Outcome;
 use crate::host::files::print;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 use crate::judge::InputFile;
 use crate::tools::cut::{PartLimits, SplitSummary, Splitting};
 

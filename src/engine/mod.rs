@@ -4,7 +4,6 @@ pub mod cases;
 mod error;
 #[cfg(feature = "judge")]
 pub mod format;
-mod giant;
 pub mod input;
 pub mod math;
 pub mod output;
@@ -21,13 +20,12 @@ use std::time::Duration;
 
 pub use self::cases::Layout;
 pub use self::error::{Cause, Error, Fault, Field, MAX_PILES, MOST_COUNTED, counted};
-pub use self::giant::{Giant, GiantMaker, GiantSetup};
 pub use self::input::{Input, Scanner};
 use self::math::SharedFactorials;
 pub use self::math::{Factorials, SplitMix64};
 pub use self::output::Answers;
 pub use self::position::{Extent, Position};
-pub use self::problem::{Batch, Problem, Workspace};
+pub use self::problem::{Batch, Giant, GiantMaker, GiantSetup, Problem, Workspace};
 pub use self::scan::Kernel;
 #[cfg(feature = "judge")]
 use crate::host::Outcome;

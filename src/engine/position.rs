@@ -65,8 +65,6 @@ impl Extent {
 /// Counts each CR before a byte other than LF, in runs short enough for byte-wide vector sums.
 fn lone_returns(text: &[u8]) -> u64 {
     let count = |sum: u8, (&byte, &next): (&u8, &u8)| sum + u8::from((byte == b'\r') & (next != b'\n'));
-    text.chunks(128)
-        .zip(text[1..].chunks(128))
-        .map(|(bytes, nexts)| u64::from(bytes.iter().zip(nexts).fold(0, count)))
-        .sum()
+    let blocks = text.chunks(128).zip(text[1..].chunks(128));
+    blocks.map(|(bytes, nexts)| u64::from(bytes.iter().zip(nexts).fold(0, count))).sum()
 }

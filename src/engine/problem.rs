@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::cases::{Layout, most_piles};
-use super::giant::GiantMaker;
 use super::math::Factorials;
 use super::output::Answers;
 use super::scan::{Bits, Kernel};
+use crate::host::Pool;
+use crate::host::memory::OutOfMemory;
 
 /// A problem whose input is `T` and then `T` cases of positive numbers.
 ///
@@ -134,3 +135,27 @@ impl<'a> Batch<'a> {
         &self.numbers[header as usize + 1..][..self.numbers[header as usize] as usize]
     }
 }
+
+/// The circumstances of a giant case.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct GiantSetup {
+    /// The case's `N`. The input may have fewer piles than it claims, so allocate memory as they arrive.
+    pub piles: u64,
+    /// The number of threads.
+    pub threads: usize,
+    /// The kernel in use.
+    pub kernel: Kernel,
+}
+
+/// A problem's own way to solve a giant case.
+pub trait Giant: Send + Sync {
+    /// Takes `piles`, which start at place `first` of the case. Pieces come in any order.
+    fn take(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
+
+    /// Appends the answer, once every pile was taken. The table reaches the number of piles.
+    fn answer(&self, factorials: &Factorials, pool: &Pool, answers: &mut Answers);
+}
+
+/// Starts each giant of a run.
+pub type GiantMaker = Box<dyn Fn(GiantSetup) -> Box<dyn Giant> + Sync>;

@@ -3,14 +3,14 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock};
 
 use memmap2::MmapMut;
 
-use super::exit::{exit_now, wait_if_signalled};
 use super::failure::UNABLE;
+use super::lock;
 use super::pipe::Blocking;
-use super::sync::lock;
 
 /// Rust's own exit code after a panic.
 const PANICKED: u8 = 101;
@@ -156,4 +156,25 @@ impl Drop for MappedFile {
     fn drop(&mut self) {
         with_registry(|registry| registry.mapped.remove(&self.0));
     }
+}
+
+/// Set by the signal handler. The watching thread then cleans up, and ends the process.
+pub(super) static CAUGHT: AtomicBool = AtomicBool::new(false);
+
+/// Never returns if a signal was caught, so that the tool cannot outrun the watching thread.
+pub fn wait_if_signalled() {
+    while CAUGHT.load(Ordering::SeqCst) {
+        std::thread::park();
+    }
+}
+
+/// Exits with no regard for the locks that other threads hold.
+pub(super) fn exit_now(code: u8) -> ! {
+    #[cfg(unix)]
+    // SAFETY: `_exit` runs none of this program's code.
+    unsafe {
+        nix::libc::_exit(code.into())
+    }
+    #[cfg(not(unix))]
+    std::process::exit(code.into())
 }

@@ -1,7 +1,8 @@
-//! Reading regular files from several threads.
+//! Reading regular files from several threads, and telling whether one has been written to meanwhile.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
+use std::time::SystemTime;
 
 /// Fills `buffer` from `offset`.
 #[cfg(unix)]
@@ -29,4 +30,36 @@ pub fn most_open_inputs() -> usize {
         return usize::try_from(limit / 8).unwrap_or(ENOUGH).clamp(1, ENOUGH);
     }
     ENOUGH
+}
+
+/// What the system records of a file's last change.
+#[derive(Debug, Clone, Copy)]
+pub struct Stamp {
+    pub len: u64,
+    modified: Option<SystemTime>,
+    /// The time of the inode's last change, which a writer cannot set back as it can `modified`.
+    changed: [i64; 2],
+    /// The links, mode, owner and group. A change to one of these moves `changed` too, and leaves the text alone.
+    attributes: [u64; 4],
+}
+
+impl Stamp {
+    pub fn of(file: &Metadata) -> Self {
+        #[cfg(unix)]
+        let (changed, attributes) = {
+            use std::os::unix::fs::MetadataExt;
+            let attributes = [file.nlink(), file.mode().into(), file.uid().into(), file.gid().into()];
+            ([file.ctime(), file.ctime_nsec()], attributes)
+        };
+        #[cfg(not(unix))]
+        let (changed, attributes) = Default::default();
+        Self { len: file.len(), modified: file.modified().ok(), changed, attributes }
+    }
+
+    /// Whether the file's text may have changed since this stamp was taken.
+    pub fn is_outdated_by(&self, file: &Metadata) -> bool {
+        let now = Self::of(file);
+        (now.len, now.modified) != (self.len, self.modified)
+            || now.changed != self.changed && now.attributes == self.attributes
+    }
 }

@@ -8,7 +8,7 @@ use regex_automata::hybrid::regex::Regex;
 use regex_automata::nfa::thompson;
 use regex_automata::util::syntax;
 
-use super::sync::lock;
+use super::lock;
 
 /// A name that has one of these as a word, or as the end of one, is taken to be that of a secret.
 const SECRET_WORDS: [&str; 10] =

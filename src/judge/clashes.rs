@@ -8,8 +8,7 @@ use super::build::Executable;
 use super::inputs::InputFile;
 use super::problem::Problem;
 use crate::host::files::Sink;
-use crate::host::text::printable;
-use crate::host::{Outcome, Pool};
+use crate::host::{Outcome, Pool, printable};
 
 /// The files that a command reads beside its tests: those of the problem, and those of the programs that it starts.
 pub fn files_of<'a>(problem: &Problem, programs: impl IntoIterator<Item = &'a Executable>) -> Vec<InputFile> {

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use super::scratch::{ScratchFolder, read_whole};
-use crate::host::Outcome;
 use crate::host::process::{End, Finished, Run};
-use crate::host::text::last_line;
+use crate::host::{Outcome, last_line};
 
 /// In the Kattis protocol.
 pub const ACCEPTED: End = End::Exit(42);

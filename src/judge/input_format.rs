@@ -103,7 +103,7 @@ impl Recipe {
 
     /// How the test differs from what a user may expect.
     pub fn remark(&self) -> Option<&str> {
-        if let Self::Script(draft) = self { draft.remark() } else { None }
+        if let Self::Script(draft) = self { draft.remark.as_deref() } else { None }
     }
 
     pub fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {

@@ -10,9 +10,8 @@ use crate::engine::{Error, Input};
 use crate::host::cleanup::MappedFile;
 use crate::host::files::{Identity, unbuffered};
 use crate::host::pipe::PatientReader;
-use crate::host::stamp::Stamp;
-use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::read::Stamp;
+use crate::host::{Failure, Outcome, printable};
 
 /// How a regular file is brought in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]

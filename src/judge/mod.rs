@@ -14,7 +14,6 @@ mod report;
 mod run;
 mod scratch;
 pub mod sets;
-mod table;
 mod verdict;
 
 pub use self::build::{Executable, Language, Toolchain, entry_point};
@@ -26,8 +25,7 @@ pub use self::inputs::{InputFile, Io, Snapshot};
 pub use self::library::{Judge, Supervision, compare};
 pub use self::limits::{GivenLimits, RunLimits, StatedLimits};
 pub use self::problem::Problem;
-pub use self::report::{Policy, Remarks, Report};
+pub use self::report::{Policy, Remarks, Report, Table, aligned};
 pub use self::run::{Judgement, Limits, NamedFiles, OutputLimit, Solution, TestCase, judge};
 pub use self::scratch::{ScratchFolder, SpareFolders, read_whole};
-pub use self::table::{Table, aligned};
 pub use self::verdict::Verdict;

@@ -9,8 +9,7 @@ use super::package::{Activity, ExpectedSubmissions, GameContents, Package, Subta
 use crate::games::game::Game;
 use crate::games::games;
 use crate::host::process::Rights;
-use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Failure, Outcome, printable};
 use crate::script::{SCRIPT_EXTENSION, Script};
 
 /// The problem of no known format. Its tests can only be run and compared.

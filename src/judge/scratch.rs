@@ -10,8 +10,7 @@ use crate::engine::Error;
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding, plain_text_start};
 use crate::host::cleanup::Guard;
 use crate::host::files::scratch_folder;
-use crate::host::text::printable;
-use crate::host::{Outcome, Pool, lock, reading, writing};
+use crate::host::{Outcome, Pool, lock, printable, reading, writing};
 
 const COPIED_AT_ONCE: usize = 256 << 10;
 

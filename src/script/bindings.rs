@@ -82,10 +82,8 @@ impl<'a> Bindings<'a> {
             }
             (Form::Unique(names), _) => {
                 self.meter.spend(names.iter().map(|&name| 20 + 2 * self.arrays[name].weight).sum(), self.place)?;
-                first_repeat(&Vec::from_iter(
-                    names.iter().map(|&name| (&self.arrays[name], self.scalars[name].clone())),
-                ))
-                .is_none()
+                let columns = names.iter().map(|&name| (&self.arrays[name], self.scalars[name].clone()));
+                first_repeat(&Vec::from_iter(columns)).is_none()
             }
             (&Form::InArray(name), [value]) => {
                 let value = self.value(value)?.canonical();

@@ -109,9 +109,7 @@ impl ScriptCutter {
             },
         })
     }
-}
 
-impl ScriptCutter {
     pub fn cut(
         &self,
         engine: &mut Engine,

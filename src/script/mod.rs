@@ -10,7 +10,6 @@ mod outliner;
 #[cfg(any(test, fuzzing))]
 pub mod tests;
 mod validate;
-mod variables;
 
 use std::io::Write;
 use std::path::Path;
@@ -23,8 +22,7 @@ pub use self::outline::{Dimension, Item, ItemKind, List, ListExtent, Outline, Ro
 use crate::engine::format::{GeneratorOptions, Strictness, Summary};
 use crate::engine::output::with_one_input;
 use crate::engine::{Engine, Error, Input};
-use crate::host::text::printable;
-use crate::host::{Failure, Outcome, read_text};
+use crate::host::{Failure, Outcome, printable, read_text};
 
 pub const SCRIPT_EXTENSION: &str = "ctd";
 const LONGEST_SCRIPT: usize = 256 << 10;

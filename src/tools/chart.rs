@@ -3,8 +3,7 @@
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use crate::host::Outcome;
-use crate::host::text::shortened;
+use crate::host::{Outcome, shortened};
 
 pub const FONT: (&str, u32) = ("sans-serif", 15);
 pub const GREY: RGBColor = RGBColor(90, 90, 90);

@@ -16,8 +16,6 @@ mod headers;
 mod layout;
 mod reader;
 mod scanned;
-mod sequential;
-mod spare;
 #[cfg(test)]
 mod tests;
 
@@ -25,7 +23,5 @@ pub use self::chunk_cases::{CasePart, ChunkCases, WholeCases};
 pub use self::cursor::CaseCursor;
 pub use self::headers::most_piles;
 pub use self::layout::Layout;
-pub use self::reader::CaseReader;
-pub use self::scanned::ScannedChunk;
-pub use self::sequential::read_cases;
-pub use self::spare::{PooledNumbers, SpareNumbers};
+pub use self::reader::{CaseReader, read_cases};
+pub use self::scanned::{PooledNumbers, ScannedChunk, SpareNumbers};

@@ -1,11 +1,16 @@
 //! Reading cases by the input rules, in which any whitespace separates numbers.
 
+use std::ops::RangeInclusive;
+
+use super::chunk_cases::CasePart;
 use super::cursor::CaseCursor;
 use super::layout::Layout;
-use super::scanned::ScannedChunk;
+use super::scanned::{ScannedChunk, SpareNumbers};
+use crate::engine::Tuning;
 use crate::engine::error::{Cause, Error, Fault, Field, MOST_COUNTED};
-use crate::engine::input::Chunk;
-use crate::engine::scan::token;
+use crate::engine::input::{Chunk, ChunkBuffer, Chunks, Decoding, Input};
+use crate::engine::scan::{Kernel, token};
+use crate::host::Pool;
 
 /// Joins scanned chunks in order, and finds the first fault.
 #[derive(Debug)]
@@ -84,4 +89,36 @@ impl CaseReader {
         }
         Ok(())
     }
+}
+
+/// Calls `each` with the case number, the part and its piles, for each part of the `wanted` cases. Cases are counted
+/// from 1. One thread reads, and it stops after the last wanted case, so a later fault goes unnoticed. Returns `T`.
+pub fn read_cases(
+    input: Input<'_>,
+    layout: Layout,
+    wanted: RangeInclusive<u64>,
+    mut each: impl FnMut(u64, &CasePart, &[u64]),
+) -> Result<u64, Error> {
+    let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk, &Pool::alone())?;
+    let mut buffer = ChunkBuffer::default();
+    let mut reader = CaseReader::new(layout);
+    let mut scanned = ScannedChunk::new(Kernel::best(), layout, false, &SpareNumbers::default());
+    let mut outcome = Ok(());
+    while outcome.is_ok()
+        && reader.cursor.done() < *wanted.end()
+        && let Some(mut chunk) = chunks.next(&mut buffer)
+    {
+        let first = reader.cursor.done() + 1;
+        scanned.scan(chunk.text);
+        outcome = reader.join(&mut chunk, &mut scanned);
+        chunk.release();
+        if reader.cursor.done() + 1 >= *wanted.start() {
+            let parts = scanned.cases.parts(scanned.numbers()).zip(first..=*wanted.end());
+            for (part, case) in parts.filter(|(_, case)| case >= wanted.start()) {
+                each(case, &part, &scanned.numbers()[part.places.clone()]);
+            }
+        }
+    }
+    chunks.verify(if reader.cursor.done() >= *wanted.end() { Ok(()) } else { outcome })?;
+    Ok(reader.cursor.promised().unwrap_or(0))
 }

@@ -1,11 +1,12 @@
 //! One chunk, as numbers and as cases.
 
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
 
 use super::chunk_cases::ChunkCases;
 use super::layout::Layout;
-use super::spare::{PooledNumbers, SpareNumbers};
-use crate::engine::scan::{Bits, Kernel, scan_parities, scan_values};
+use crate::engine::scan::{Bits, Kernel, Numbers, scan_parities, scan_values};
+use crate::host::lock;
 
 /// A chunk's values, or only their parities, in buffers that are reused.
 pub struct ScannedChunk {
@@ -49,5 +50,46 @@ impl ScannedChunk {
     /// Returns the count of numbers, their values, and the `ChunkCases` that the join fills in.
     pub(super) fn for_joining(&mut self) -> (usize, &[u64], &mut ChunkCases) {
         (self.parities().map_or(self.numbers.len(), Bits::count), &self.numbers, &mut self.cases)
+    }
+}
+
+/// Buffers of numbers, each of which comes back here when its last reader is done.
+#[derive(Clone, Default)]
+pub struct SpareNumbers(Arc<Mutex<Vec<Numbers>>>);
+
+impl SpareNumbers {
+    pub fn take(&self) -> PooledNumbers {
+        PooledNumbers { numbers: lock(&self.0).pop().unwrap_or_default(), home: self.clone() }
+    }
+}
+
+pub struct PooledNumbers {
+    numbers: Numbers,
+    home: SpareNumbers,
+}
+
+impl PooledNumbers {
+    /// Ensures that `shared` has no other reader, by swapping in a spare buffer if necessary, so that it can be
+    /// refilled.
+    pub fn make_free(shared: &mut Arc<Self>) -> &mut Numbers {
+        if Arc::get_mut(shared).is_none() {
+            *shared = Arc::new(shared.home.take());
+        }
+        &mut Arc::get_mut(shared).expect("it is free").numbers
+    }
+}
+
+impl Deref for PooledNumbers {
+    type Target = Numbers;
+
+    #[inline]
+    fn deref(&self) -> &Numbers {
+        &self.numbers
+    }
+}
+
+impl Drop for PooledNumbers {
+    fn drop(&mut self) {
+        lock(&self.home.0).push(std::mem::take(&mut self.numbers));
     }
 }

@@ -15,9 +15,8 @@ use super::{Input, Source, require_unchanged};
 use crate::engine::error::{Cause, Error, Fault};
 use crate::engine::position::Extent;
 use crate::engine::scan::token::separator_end;
-use crate::host::read::read_exact_at;
+use crate::host::read::{Stamp, read_exact_at};
 use crate::host::read_ahead::ReadAhead;
-use crate::host::stamp::Stamp;
 use crate::host::{Pool, lock};
 
 /// A multi-byte separator that starts within the searched range may end this many bytes past it.

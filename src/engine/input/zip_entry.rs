@@ -14,7 +14,7 @@ use super::lookahead::Lookahead;
 use super::reader::{Reader, counting};
 use super::unpack::{Compression, Unpacker};
 use crate::host::Pool;
-use crate::host::stamp::Stamp;
+use crate::host::read::Stamp;
 
 /// Deflate, with no name and no time.
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 255];

@@ -1,22 +1,19 @@
 //! The job of solving: from a chunk's cases to their answers.
 
-mod giant;
 mod open_case;
 
 use std::io::Write;
 use std::sync::Arc;
 use std::task::Poll;
 
-use self::giant::GiantCase;
-use self::open_case::{GiantShare, OpenCase, Piece};
+use self::open_case::{GiantCase, GiantShare, OpenCase, Piece};
 use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
 use super::error::Error;
-use super::giant::{GiantMaker, GiantSetup};
 use super::input::{Chunk, Decoding, Input, Inputs};
 use super::math::Factorials;
 use super::output::{Destination, with_one_input};
 use super::pipeline::{Job, JobContext};
-use super::problem::{Batch, Problem, Workspace};
+use super::problem::{Batch, GiantMaker, GiantSetup, Problem, Workspace};
 use super::schedule::Joined;
 use super::{Engine, Stats};
 use crate::host::threads::timed_serial;

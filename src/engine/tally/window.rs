@@ -176,10 +176,8 @@ impl PileSample {
         let sorted = self.0.is_sorted_by(|a, b| if ascending { a <= b } else { a >= b });
         let stride = |piles: u64| (most - least) * piles / len as u64;
         (sorted && (1..=4 * len as u64).contains(&(most - least))).then(|| {
-            Window::covering(
-                least.saturating_sub(stride(lower).min(MOST_SIZES / 2)),
-                most.saturating_add(stride(higher)),
-            )
+            let least = least.saturating_sub(stride(lower).min(MOST_SIZES / 2));
+            Window::covering(least, most.saturating_add(stride(higher)))
         })
     }
 }

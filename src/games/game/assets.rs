@@ -19,14 +19,10 @@ pub fn of(game: &Game, path: &str) -> &'static str {
 /// A problem's submissions in order: each one's name, such as `accepted/fast.cpp`, and its source.
 pub fn submissions(game: &Game) -> Vec<(String, &'static str)> {
     let verdicts = DATA.get_dir(format!("{}/submissions", game.name)).into_iter().flat_map(Dir::dirs);
-    let mut found: Vec<_> = verdicts
-        .flat_map(Dir::files)
-        .filter_map(|file| {
-            let verdict = file.path().parent()?.file_name()?;
-            let name = file.path().file_name()?;
-            Some((format!("{}/{}", verdict.display(), name.display()), file.contents_utf8()?))
-        })
-        .collect();
+    let mut found = Vec::from_iter(verdicts.flat_map(Dir::files).filter_map(|file| {
+        let verdict = file.path().parent()?.file_name()?;
+        Some((format!("{}/{}", verdict.display(), file.path().file_name()?.display()), file.contents_utf8()?))
+    }));
     found.sort_unstable();
     found
 }

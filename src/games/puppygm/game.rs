@@ -1,6 +1,6 @@
 //! PUPPYGM's limits, its kinds of test, and one case in words.
 
-use super::{Puppygm, mistakes, name, winner, winning_move};
+use super::{Puppygm, Split, mistakes, name, winner, winning_move};
 use crate::engine::Problem;
 use crate::games::game::generate::{Cases, Draw, Profile, Role};
 use crate::games::game::{Game, Limits, SubtaskLimit};
@@ -94,13 +94,8 @@ fn explain(stacks: &[u64]) -> String {
     let a = stacks[0];
     let b = stacks[1];
     let reason = match winning_move(a, b) {
-        Some(split) => format!(
-            "the first player wins, by throwing away {} and splitting {} into {} and {}: two odd stacks",
-            if split.stack == a { b } else { a },
-            split.stack,
-            split.into.0,
-            split.into.1
-        ),
+        Some(Split { stack, into: (one, rest) }) => { let other = if stack == a { b } else { a };
+format!("the first player wins, by throwing away {other} and splitting {stack} into {one} and {rest}: two odd stacks") }
         None if (a, b) == (1, 1) => "the second player wins: neither stack can be split, so there is no winning move".to_owned(),
         None => "the second player wins: both stacks are odd, so every split leaves an even one, and there is no winning move".to_owned(),
     };

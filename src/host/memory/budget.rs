@@ -6,8 +6,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::huge_pages::HUGE_PAGE;
-use super::system;
+use super::{HUGE_PAGE, system};
 
 /// Memory that is left for small allocations, since their failure ends the process.
 const HEADROOM: u64 = 32 << 20;

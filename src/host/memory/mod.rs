@@ -2,11 +2,7 @@
 
 #[cfg(feature = "judge")]
 mod allocator;
-mod append_only;
 mod budget;
-#[cfg(target_os = "linux")]
-mod cgroup;
-mod huge_pages;
 #[cfg(target_os = "linux")]
 mod linux;
 mod mapping;
@@ -15,17 +11,19 @@ mod mapping;
 mod other;
 mod pages;
 
-pub use system::free_address_space;
-#[cfg(feature = "judge")]
-pub use system::share_heap_if_limited;
-
-#[cfg(feature = "judge")]
-pub use self::allocator::Allocator;
-pub use self::append_only::AppendOnly;
-pub use self::budget::{Budget, OutOfMemory};
-pub use self::mapping::Mapping;
-pub use self::pages::{Pages, anonymous_pages};
 #[cfg(target_os = "linux")]
 use linux as system;
 #[cfg(not(target_os = "linux"))]
 use other as system;
+
+#[cfg(feature = "judge")]
+pub use self::allocator::Allocator;
+pub use self::budget::{Budget, OutOfMemory};
+pub use self::mapping::Mapping;
+pub use self::pages::{AppendOnly, Pages, anonymous_pages};
+pub use system::free_address_space;
+#[cfg(feature = "judge")]
+pub use system::share_heap_if_limited;
+
+/// The size from which memory is asked for in huge pages.
+const HUGE_PAGE: usize = 2 << 20;

@@ -10,7 +10,7 @@ use std::{io, thread};
 
 use super::tail::Tail;
 use crate::host::cleanup::Guard;
-use crate::host::sync::lock;
+use crate::host::lock;
 
 /// A helper that the command left running may hold its standard error open for ever.
 const STDERR_PATIENCE: Duration = Duration::from_millis(200);
@@ -89,7 +89,8 @@ fn kill(child: &mut Child) {
 pub fn allow_many_clients() {
     #[cfg(unix)]
     {
-        use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
+        use nix::sys::resource::Resource::RLIMIT_NOFILE;
+        use nix::sys::resource::{getrlimit, setrlimit};
         let _ = getrlimit(RLIMIT_NOFILE)
             .and_then(|(soft, hard)| setrlimit(RLIMIT_NOFILE, hard.min(32_768).max(soft), hard));
     }

@@ -5,7 +5,6 @@
 //! orphans, so it can end them all. It ends them as well when the tool dies, because its socket closes.
 
 mod client;
-mod cpu_time;
 // Only Linux has a supervisor, which uses the rest of this module.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod run;
@@ -19,9 +18,8 @@ use std::io;
 use std::path::Path;
 
 pub use self::client::{ClientEnd, allow_many_clients, start_client};
-pub use self::cpu_time::CpuTime;
 use self::run::SupervisorError;
-pub use self::run::{Bounds, Clock, End, Finished, Refusal, Rights, Run, SUPERVISE};
+pub use self::run::{Bounds, Clock, CpuTime, End, Finished, Refusal, Rights, Run, SUPERVISE};
 use super::failure::{Failure, Outcome};
 use super::text::printable;
 pub use system::{dismiss_supervisors, supervise};

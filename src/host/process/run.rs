@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::cpu_time::CpuTime;
 use crate::host::text::{last_line, printable, shortened};
 
 /// The hidden command that makes this binary a supervisor.
@@ -216,4 +215,31 @@ impl Run {
 /// For `map_err`: records which `step` failed.
 pub fn at<E: ToString>(step: fn(String) -> SupervisorError) -> impl Fn(E) -> SupervisorError {
     move |error| step(error.to_string())
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct CpuTime {
+    pub user: Duration,
+    pub system: Duration,
+}
+
+impl CpuTime {
+    pub fn total(self) -> Duration {
+        self.user + self.system
+    }
+
+    /// What this process has used so far.
+    #[cfg(unix)]
+    pub fn own() -> Self {
+        use nix::sys::resource::{UsageWho, getrusage};
+        use nix::sys::time::{TimeVal, TimeValLike};
+        let duration = |time: TimeVal| Duration::from_micros(time.num_microseconds() as u64);
+        let Ok(usage) = getrusage(UsageWho::RUSAGE_SELF) else { return Self::default() };
+        Self { user: duration(usage.user_time()), system: duration(usage.system_time()) }
+    }
+
+    #[cfg(not(unix))]
+    pub fn own() -> Self {
+        Self::default()
+    }
 }

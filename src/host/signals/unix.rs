@@ -10,8 +10,7 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use nix::libc;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet};
 
-use super::cleanup::{WATCH_SIGNALS, undo_all_and, uninterrupted};
-use super::exit::{CAUGHT, exit_now};
+use super::cleanup::{CAUGHT, WATCH_SIGNALS, exit_now, undo_all_and, uninterrupted};
 use super::failure::{UNABLE, note};
 
 /// Linux's last real-time signal. Other systems refuse the numbers that they don't have.

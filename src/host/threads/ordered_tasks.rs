@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use super::pool::Pool;
 use super::serial::timed_shared;
-use crate::host::sync::lock;
+use crate::host::lock;
 
 /// Enough tasks for every core to find one while the owner of the queue is busy.
 const QUEUED_A_CORE: usize = 4;

@@ -11,8 +11,8 @@ use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
 use super::reserved::Reserved;
 use super::serial::timed_shared;
+use crate::host::lock;
 use crate::host::memory::free_address_space;
-use crate::host::sync::lock;
 
 /// glibc reserves 64 MiB of address space for each thread's heap. Those reserves may take a quarter of the address
 /// space at most, or nothing would be left to work in.

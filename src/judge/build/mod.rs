@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 pub use self::languages::Language;
 use super::scratch::ScratchFolder;
 use crate::host::process::{Bounds, End, Finished, Rights, Run};
-use crate::host::text::{last_line, printable, split_words};
-use crate::host::{Failure, Outcome, reading};
+use crate::host::{Failure, Outcome, last_line, printable, reading, split_words};
 
 /// How sources are built, and with which rights they are built and run.
 #[derive(Debug, Clone)]
@@ -24,6 +23,44 @@ pub struct Toolchain {
 impl Toolchain {
     pub fn new(rights: Rights) -> Self {
         Self { rights, python: "python3", bounds: Bounds::COMPILER }
+    }
+
+    /// Runs a compiler or interpreter to see that it works, and returns its standard error. A version manager's shim
+    /// exists even where its language is missing, and that must not count as a compile error.
+    fn ask_tool(&self, command: Vec<OsString>, title: &str) -> Outcome<String> {
+        let tool = printable(&command[0]);
+        let finished = run_tool(&Run::new(command, &self.rights), title)?;
+        if finished.end != End::Exit(0) {
+            let hint = finished.refusal_hint();
+            return Err(unable!("{title} needs {tool}, which does not work here ({}){hint}", finished.end));
+        }
+        Ok(finished.stderr)
+    }
+
+    /// Finds the real interpreter. A version manager's shim would add a tenth of a second to each run.
+    fn find_python(&self, name: &str, title: &str) -> Outcome<String> {
+        let said =
+            self.ask_tool(words([&name, &"-c", &"import sys; sys.stderr.write('\\n' + sys.executable)"]), title)?;
+        Ok(said.lines().last().filter(|path| Path::new(path).is_file()).unwrap_or(name).to_owned())
+    }
+
+    fn compile(&self, command: Vec<OsString>, version_flag: &str, folder: &Path, title: &str) -> Outcome {
+        let version = words([&command[0], &version_flag]);
+        self.run_builder(command, folder, title).or_else(|failure| self.ask_tool(version, title).and(Err(failure)))
+    }
+
+    fn run_builder(&self, command: Vec<OsString>, folder: &Path, title: &str) -> Outcome {
+        let finished = run_tool(&Run { bounds: self.bounds, ..Run::new(command, &self.rights).within(folder) }, title)?;
+        let error = finished.stderr.lines().find(|line| line.contains("error") || line.contains("undefined reference"));
+        // The folders in a compiler's message are mostly temporary ones.
+        let error = error
+            .map(|line| &line[line.split(':').next().and_then(|file| file.rfind('/')).map_or(0, |last| last + 1)..]);
+        let cause = match &finished.end {
+            End::Exit(0) => return Ok(()),
+            End::Exit(_) => last_line(error.unwrap_or(&finished.stderr)),
+            end => format!(" ({end})"),
+        };
+        Err(at_fault!("{title} does not compile{cause}{}", finished.refusal_hint()))
     }
 }
 
@@ -187,44 +224,4 @@ fn is_executable(_: &Path) -> bool {
 
 fn run_tool(run: &Run, title: &str) -> Outcome<Finished> {
     run.run().map_err(|failure| unable!("{title}: {}", failure.message))
-}
-
-impl Toolchain {
-    /// Runs a compiler or interpreter to see that it works, and returns its standard error. A version manager's shim
-    /// exists even where its language is missing, and that must not count as a compile error.
-    fn ask_tool(&self, command: Vec<OsString>, title: &str) -> Outcome<String> {
-        let tool = printable(&command[0]);
-        let finished = run_tool(&Run::new(command, &self.rights), title)?;
-        if finished.end != End::Exit(0) {
-            let hint = finished.refusal_hint();
-            return Err(unable!("{title} needs {tool}, which does not work here ({}){hint}", finished.end));
-        }
-        Ok(finished.stderr)
-    }
-
-    /// Finds the real interpreter. A version manager's shim would add a tenth of a second to each run.
-    fn find_python(&self, name: &str, title: &str) -> Outcome<String> {
-        let said =
-            self.ask_tool(words([&name, &"-c", &"import sys; sys.stderr.write('\\n' + sys.executable)"]), title)?;
-        Ok(said.lines().last().filter(|path| Path::new(path).is_file()).unwrap_or(name).to_owned())
-    }
-
-    fn compile(&self, command: Vec<OsString>, version_flag: &str, folder: &Path, title: &str) -> Outcome {
-        let version = words([&command[0], &version_flag]);
-        self.run_builder(command, folder, title).or_else(|failure| self.ask_tool(version, title).and(Err(failure)))
-    }
-
-    fn run_builder(&self, command: Vec<OsString>, folder: &Path, title: &str) -> Outcome {
-        let finished = run_tool(&Run { bounds: self.bounds, ..Run::new(command, &self.rights).within(folder) }, title)?;
-        let error = finished.stderr.lines().find(|line| line.contains("error") || line.contains("undefined reference"));
-        // The folders in a compiler's message are mostly temporary ones.
-        let error = error
-            .map(|line| &line[line.split(':').next().and_then(|file| file.rfind('/')).map_or(0, |last| last + 1)..]);
-        let cause = match &finished.end {
-            End::Exit(0) => return Ok(()),
-            End::Exit(_) => last_line(error.unwrap_or(&finished.stderr)),
-            end => format!(" ({end})"),
-        };
-        Err(at_fault!("{title} does not compile{cause}{}", finished.refusal_hint()))
-    }
 }

@@ -8,8 +8,7 @@ use std::sync::Arc;
 
 use super::result::{CheckResult, TestFiles};
 use crate::host::process::{End, Run};
-use crate::host::text::{last_line, printable};
-use crate::host::{Failure, Outcome, reading};
+use crate::host::{Failure, Outcome, last_line, printable, reading};
 use crate::judge::build::Executable;
 use crate::judge::helpers::{ACCEPTED, REJECTED, Reply, run_helper};
 use crate::judge::inputs::InputFile;

@@ -4,7 +4,7 @@
 //! After a difference, it compares pair by pair for a while.
 
 use super::dialect::Dialect;
-use super::differences::{Difference, Differences, Excerpt, Unit};
+use super::result::{Difference, Differences, Excerpt, Unit};
 use super::tolerance::Tolerance;
 use super::words::{Lines, Words};
 use crate::engine::scan::{Closeness, pass_pairs};

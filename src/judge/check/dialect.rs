@@ -3,8 +3,7 @@
 use super::tolerance::Tolerance;
 use crate::engine::input::{Decoding, Transcoding};
 use crate::engine::scan::{Separators, token};
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {

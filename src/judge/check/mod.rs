@@ -3,7 +3,6 @@
 mod checker;
 mod compare;
 mod dialect;
-mod differences;
 mod result;
 mod save;
 mod set;
@@ -18,8 +17,7 @@ use std::io;
 pub use self::checker::{Checker, CheckerProtocol};
 pub use self::compare::Comparison;
 pub use self::dialect::{Dialect, invisible_mark};
-pub use self::differences::Differences;
-pub use self::result::{CheckResult, TestFiles};
+pub use self::result::{CheckResult, Differences, TestFiles};
 pub use self::save::SavedCase;
 pub use self::tolerance::Tolerance;
 use super::build::Executable;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Check;
-use super::differences::Differences;
+use super::result::Differences;
 use crate::engine::Engine;
 use crate::engine::format::CaseRange;
 use crate::host::Outcome;

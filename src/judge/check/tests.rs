@@ -2,7 +2,7 @@ use std::io::{Cursor, Seek, Write};
 
 use super::compare::Comparison;
 use super::dialect::Dialect;
-use super::differences::Differences;
+use super::result::Differences;
 use super::tolerance::Tolerance;
 use crate::engine::{Input, Kernel, SplitMix64};
 

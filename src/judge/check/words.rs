@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::dialect::Dialect;
-use super::differences::Excerpt;
+use super::result::Excerpt;
 use crate::engine::input::{ChunkBuffer, Chunks};
 use crate::engine::scan::{SPARE_ROOM, Separators, one_word_a_line};
 use crate::engine::{Engine, Error, Extent, Input, Kernel};

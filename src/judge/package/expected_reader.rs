@@ -7,8 +7,7 @@ use super::expected::{ExpectedSubmission, ExpectedSubmissions, MANIFEST, Manifes
 use super::metadata::LIMIT_RANGE;
 use super::rules::Submission;
 use super::tree::{PackageTree, program_files};
-use crate::host::text::printable;
-use crate::host::{Outcome, reading};
+use crate::host::{Outcome, printable, reading};
 use crate::judge::limits::{RunLimits, StatedLimits};
 use crate::judge::verdict::Verdict;
 

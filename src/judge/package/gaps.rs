@@ -12,8 +12,7 @@ use super::format::{
 use super::rules::Activity::{self, CheckingOutputs, RunningSolution, RunningSubmissions, Stressing, Validating};
 use super::rules::{OwnTests, matches_within};
 use super::submissions::patterns;
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 
 const INI_KEYS: &str = "name timelimit color points externalid short-name probid allow_submit allow_judge";
 const SUBMISSION_KEYS: &str = "permitted required authors model_solution";

@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::Package;
 use super::format::{GROUP_FILES, GroupSettings, SAMPLE, SECRET, from_map, words};
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 
 impl Package {
     /// Finds a group, and returns its path from `data`. `secret/group2` may also be named `group2` or `2`.

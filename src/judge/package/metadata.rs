@@ -7,11 +7,10 @@ use std::time::Duration;
 use super::format::{
     DOMJUDGE_SETTINGS, METADATA, ProblemSettings, TIME_LIMIT_FILE, Version, entries, from_map, scalar, words,
 };
-use super::rules::{OutputRules, Timing};
+use super::rules::Timing;
 use super::tree::PackageTree;
-use crate::host::Outcome;
 use crate::host::process::Bounds;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 use crate::judge::limits::RunLimits;
 
 /// The memory limit that the format gives as typical, for a package that states none.
@@ -26,7 +25,8 @@ pub struct PackageMetadata {
     pub validator_flags: Vec<String>,
     pub limits: RunLimits,
     pub timing: Timing,
-    pub output_rules: OutputRules,
+    /// Whether the package states an output limit, which then holds however long the answer is.
+    pub states_output_limit: bool,
     /// The most bytes of a submission's files, if that is stated.
     pub code_limit: Option<u64>,
     /// What the package's compilers and output validators may use.
@@ -106,8 +106,6 @@ impl PackageMetadata {
             output_mib: limit("output")?.map_or(RunLimits::DEFAULT.output_mib, |mib| mib.ceil() as u64),
         };
 
-        let output_rules = OutputRules { is_stated: limit("output")?.is_some(), counts_stderr: !is_legacy };
-        let code_limit = limit("code")?.map(|kib| (kib * 1024.0) as u64);
         // The format lets a judge give these programs more than the package asks for, but not less.
         let at_least = |usual: Bounds, role: &str| -> Outcome<Bounds> {
             let [time, memory, output] = ["time", "memory", "output"].map(|key| limit(&format!("{role}_{key}")));
@@ -119,8 +117,6 @@ impl PackageMetadata {
                 ..usual
             })
         };
-        let compilation = at_least(Bounds::COMPILER, "compilation")?;
-        let validation = at_least(Bounds::HELPER, "validation")?;
 
         let mut constants = HashMap::new();
         for (name, constant) in entries(&yaml.constants) {
@@ -134,10 +130,10 @@ impl PackageMetadata {
             validator_flags: words(&yaml.validator_flags),
             limits,
             timing,
-            output_rules,
-            code_limit,
-            compilation,
-            validation,
+            states_output_limit: limit("output")?.is_some(),
+            code_limit: limit("code")?.map(|kib| (kib * 1024.0) as u64),
+            compilation: at_least(Bounds::COMPILER, "compilation")?,
+            validation: at_least(Bounds::HELPER, "validation")?,
             yaml,
             overruled,
             constants,

@@ -42,14 +42,6 @@ pub enum Activity {
     Stressing,
 }
 
-/// How much a solution may print.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct OutputRules {
-    /// Whether the package states the limit, which then holds however long the answer is.
-    pub is_stated: bool,
-    pub counts_stderr: bool,
-}
-
 /// The time limit, or how it follows from the slowest right submission.
 #[derive(Debug, Clone, Copy)]
 pub struct Timing {

@@ -6,8 +6,7 @@ use serde_json::Value;
 use super::Package;
 use super::format::{SUBMISSION_SETTINGS, entries, words};
 use super::rules::{ANY, Expectation, Submission, filed_under, matches_within};
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 use crate::judge::verdict::Verdict;
 
 const MOST_PATTERNS: usize = 1000;

@@ -10,8 +10,7 @@ use walkdir::WalkDir;
 use super::expected::MANIFEST;
 use super::format::{METADATA, TIME_LIMIT_FILE};
 use crate::host::files::{resolve, without_dots};
-use crate::host::text::{printable, size};
-use crate::host::{Failure, Outcome, parse_yaml, read_text, reading};
+use crate::host::{Failure, Outcome, parse_yaml, printable, read_text, reading, size};
 use crate::judge::build::Language;
 use crate::judge::scratch::ScratchFolder;
 

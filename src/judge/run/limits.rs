@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::host::process::{Bounds, Clock, End, Finished};
-use crate::host::text::size;
+use crate::host::size;
 use crate::judge::problem::Problem;
 use crate::judge::verdict::Verdict;
 
@@ -37,14 +37,15 @@ impl Limits {
     /// The problem's own limits. For a package that states no time limit, `run` then derives one from its submissions.
     pub fn of(problem: &Problem) -> Self {
         let own = problem.limits;
-        let rules = problem.package().map(|package| package.metadata.output_rules).unwrap_or_default();
+        let metadata = problem.package().map(|package| &package.metadata);
+        let is_stated = metadata.is_some_and(|own| own.states_output_limit);
         let output = own.output_mib << 20;
         Self {
             time: own.time,
             clock: if problem.package().is_some() { Clock::Cpu } else { Clock::Wall },
             memory: Some(own.memory_mib << 20),
-            output: if rules.is_stated { OutputLimit::Exactly(output) } else { OutputLimit::BeyondAnswer(output) },
-            counts_stderr: rules.counts_stderr,
+            output: if is_stated { OutputLimit::Exactly(output) } else { OutputLimit::BeyondAnswer(output) },
+            counts_stderr: metadata.is_some_and(|own| !own.is_legacy),
             repeats_time_out: true,
         }
     }

@@ -17,9 +17,8 @@ use super::inputs::InputFile;
 use super::scratch::ScratchFolder;
 use super::verdict::Verdict;
 use crate::engine::Engine;
-use crate::host::Outcome;
 use crate::host::process::{Finished, Refusal, Run};
-use crate::host::text::shell_words;
+use crate::host::{Outcome, shell_words};
 
 /// Every run holds a read lock on this. A run that must be alone holds the write lock.
 static MACHINE: RwLock<()> = RwLock::new(());

@@ -6,8 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::host::process::{End, Finished, Run};
-use crate::host::text::printable;
-use crate::host::{Outcome, reading, writing};
+use crate::host::{Outcome, printable, reading, writing};
 
 #[derive(Debug, Clone, Default)]
 pub struct NamedFiles {

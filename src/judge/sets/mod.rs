@@ -1,6 +1,5 @@
 //! Test sets: the inputs that files, folders and zips hold, each with its answer.
 
-mod catalog;
 mod conventions;
 mod entry;
 mod listing;
@@ -12,15 +11,14 @@ mod selection;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use self::catalog::Catalog;
 pub use self::entry::{Omissions, TestEntry};
+use self::listing::Catalog;
 pub use self::listing::is_tree;
 pub use self::outputs::Outputs;
 pub use self::selection::{Selection, Shard};
 use super::inputs::{InputFile, Snapshot};
 use super::package::Package;
-use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Failure, Outcome, printable};
 
 #[derive(Debug)]
 pub struct TestSet {

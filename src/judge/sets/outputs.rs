@@ -4,13 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::TestSet;
-use super::catalog::Catalog;
 use super::conventions::TestName;
 use super::entry::{Skipped, TestEntry, either};
-use super::listing::list;
+use super::listing::{Catalog, list};
 use super::search::FileKind;
-use crate::host::text::printable;
-use crate::host::{Failure, Outcome};
+use crate::host::{Failure, Outcome, printable};
 use crate::judge::inputs::InputFile;
 
 /// For each test of a set: its output, or why it has none.

@@ -4,14 +4,12 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::catalog::Catalog;
 use super::conventions::{Convention, TestName};
 use super::entry::{Omissions, Skipped, TestEntry};
-use super::listing::{Listed, list};
+use super::listing::{Catalog, Listed, list};
 use super::selection::Selection;
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
-use crate::host::text::printable;
-use crate::host::{Failure, Pool};
+use crate::host::{Failure, Pool, printable};
 use crate::judge::inputs::{InputFile, Io};
 
 /// What a file seems to be, going by its own name and first bytes.

@@ -92,9 +92,8 @@ impl BulkPlanner<'_, '_> {
                     self.block(inner.body.iter().chain(&inner.separator), true)?;
                     let (body, each) = self.block(inner.body.iter(), true)?;
                     self.ends_in_digit |= before && least == 0;
-                    len = len.checked_add(
-                        (each + 1).checked_mul(u64::try_from(most).ok().filter(|_| least >= 0 && !is_inner)?)?,
-                    )?;
+                    let most = u64::try_from(most).ok().filter(|_| least >= 0 && !is_inner)?;
+                    len = len.checked_add((each + 1).checked_mul(most)?)?;
                     BulkStep::Loop { count, body, separator }
                 }
                 _ => return None,
@@ -110,11 +109,8 @@ impl Bulk {
         let round = || repeat.body.iter().chain(&repeat.separator);
         let has_loop = round().any(|command| matches!(command.action, Action::Loop(_)));
         let is_flat = |command: &Instruction| command.blocks()[0].iter().all(|inner| inner.blocks()[0].is_empty());
-        (rounds > 0
-            && (has_loop || rounds * repeat.body.len() as u64 >= FEWEST)
-            && walker.next_bytes.is_open()
-            && round().all(is_flat))
-        .then_some(())?;
+        let is_long = rounds > 0 && (has_loop || rounds * repeat.body.len() as u64 >= FEWEST);
+        (is_long && walker.next_bytes.is_open() && round().all(is_flat)).then_some(())?;
         let changes =
             round().flat_map(Instruction::changes).chain(repeat.index.as_ref().and_then(Expr::name)).collect();
         let mut planner = BulkPlanner { walker, changes, slots: vec![(None, [0; 2])], ends_in_digit: false };

@@ -27,6 +27,10 @@ pub struct Scale {
 }
 
 impl Scale {
+    pub fn whole(unknown: Name, is_open: bool) -> Self {
+        Self { unknown, origin: Datum::Integer(0), decimals: None, is_open }
+    }
+
     pub fn digits(&self, k: i128) -> Computed<Datum> {
         self.origin.apply(Operator::Add, &Datum::Integer(k))
     }
@@ -53,12 +57,8 @@ impl<'a> Walker<'a> {
     fn relax_target(&mut self, constraints: &ReadConstraints, tries: u32) -> (Aim, i128) {
         let retry_level = self.retry_level + tries;
         let count_target = self.count_target().filter(|_| constraints.is_count).map(Aim::At);
-        let aim = self
-            .ending_aim
-            .filter(|_| constraints.ends_while)
-            .or(self.site_aims.amount)
-            .or(count_target)
-            .unwrap_or(self.spec.aim);
+        let ending_aim = self.ending_aim.filter(|_| constraints.ends_while);
+        let aim = ending_aim.or(self.site_aims.amount).or(count_target).unwrap_or(self.spec.aim);
         match if retry_level == 0 { 1 } else { self.random.up_to(8) } {
             1..=3 if retry_level < 8 || !constraints.is_count && retry_level < 64 => (aim, 0),
             4 if (3..64).contains(&retry_level) => {
@@ -75,8 +75,7 @@ impl<'a> Walker<'a> {
         bounds: &[Datum; 2],
         decimals: Option<u8>,
     ) -> Computed<(Scale, [i128; 2])> {
-        let mut scale =
-            Scale { unknown: self.spec.analysis.unknown, origin: Datum::Integer(0), decimals, is_open: false };
+        let mut scale = Scale { decimals, ..Scale::whole(self.spec.analysis.unknown, false) };
         if let [Datum::Integer(low @ ..WINDOW), Datum::Integer(high @ ..WINDOW)] = *bounds
             && low > -WINDOW
         {
@@ -215,9 +214,8 @@ impl<'a> Walker<'a> {
             }
             for test in &tests[first..] {
                 let (&Form::Compare(relation), [a, b]) = (&test.form, &test.operands[..]) else { continue };
-                if relation == Relation::UNEQUAL
-                    || test.operands.iter().any(|side| side.form == Form::Arithmetic(Operator::Remainder))
-                {
+                let has_remainder = test.operands.iter().any(|side| side.form == Form::Arithmetic(Operator::Remainder));
+                if relation == Relation::UNEQUAL || has_remainder {
                     continue;
                 }
                 let widest =
@@ -274,16 +272,14 @@ impl<'a> Walker<'a> {
                 return k;
             }
             let mut near = vec![k];
-            for &test in
-                tests.iter().filter(|test| matches!(test.form, Form::Compare(Relation::EQUAL | Relation::UNEQUAL)))
-            {
+            let is_exact = |test: &&Expr| matches!(test.form, Form::Compare(Relation::EQUAL | Relation::UNEQUAL));
+            for test in tests.into_iter().filter(is_exact) {
                 // `k % m == r` is met by moving as far as it is off.
                 self.suppose(scale, k);
                 let [a, b] = [0, 1].map(|side| self.bindings.value(&test.operands[side]));
                 if let (Ok(Datum::Integer(a @ 0..WINDOW)), Ok(Datum::Integer(b @ 0..WINDOW))) = (a, b) {
-                    near.extend(
-                        [k - (a - b), k + (a - b)].into_iter().filter(|_| test.form == Form::Compare(Relation::EQUAL)),
-                    );
+                    let is_equation = test.form == Form::Compare(Relation::EQUAL);
+                    near.extend([k - (a - b), k + (a - b)].into_iter().filter(|_| is_equation));
                 }
                 near.extend((1..=NEIGHBOURS).flat_map(|step| [k + step, k - step]));
             }
@@ -291,9 +287,8 @@ impl<'a> Walker<'a> {
                 self.suppose(scale, k);
                 let is_length = scale.unknown == self.spec.analysis.length;
                 let first = || scale.value(k).ok().and_then(|value| value.in_full().bytes().next());
-                if (is_length || self.next_bytes.is_open() || self.next_bytes.allows(first()))
-                    && self.meets_all(constraints)
-                {
+                let may_follow = is_length || self.next_bytes.is_open() || self.next_bytes.allows(first());
+                if may_follow && self.meets_all(constraints) {
                     return k;
                 }
             }

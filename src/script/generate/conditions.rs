@@ -88,11 +88,8 @@ fn normal(test: &Expr, is_negated: bool) -> Expr {
 
 /// `expr`, with what `swap` gives in place of any part.
 fn rewrite(expr: &Expr, swap: &impl Fn(&Expr) -> Option<Expr>) -> Expr {
-    swap(expr).unwrap_or_else(|| Expr {
-        form: expr.form.clone(),
-        operands: expr.operands.iter().map(|operand| rewrite(operand, swap)).collect(),
-        at: expr.at,
-    })
+    let operands = || expr.operands.iter().map(|operand| rewrite(operand, swap)).collect();
+    swap(expr).unwrap_or_else(|| Expr { form: expr.form.clone(), operands: operands(), at: expr.at })
 }
 
 /// Also marks the variables that the `marked` ones are computed from or bounded by. With `through_tests`, the
@@ -117,8 +114,7 @@ impl ScriptAnalysis {
     pub fn of(syntax: &Syntax) -> Self {
         let names = syntax.names.len();
         let reads = (0..syntax.read_count).map(|_| ReadConstraints::default()).collect();
-        let groups = Vec::new();
-        let group_places = Vec::new();
+        let (groups, group_places) = Default::default();
         let is_read = syntax.read_names();
         let mut analysis = Self { reads, unknown: names, length: names + 1, groups, group_places, is_read };
         let mut counts = vec![false; names];
@@ -135,9 +131,8 @@ impl ScriptAnalysis {
                             analysis.groups.push(names.clone());
                             analysis.group_places.push(command.at);
                         }
-                        part.names()
-                            .filter(|_| part.nodes().any(|node| node.form == Form::Length))
-                            .for_each(|name| counts[name] = true);
+                        let has_length = part.nodes().any(|node| node.form == Form::Length);
+                        part.names().filter(|_| has_length).for_each(|name| counts[name] = true);
                     }
                 }
                 _ => {}
@@ -190,16 +185,8 @@ impl ScriptAnalysis {
         let Some(target) = &read.target else { return ReadConstraints::default() };
         let around = frames.iter().rev().find_map(|(_, body_of)| *body_of);
         let known = vec![(target.clone(), Some(variable(self.unknown)))];
-        let mut search = ConditionSearch {
-            known,
-            lost: Vec::new(),
-            unknown: self.unknown,
-            target,
-            around,
-            found: Vec::new(),
-            early: Vec::new(),
-            steps: 0,
-        };
+        let (lost, found, early) = Default::default();
+        let mut search = ConditionSearch { known, lost, unknown: self.unknown, target, around, found, early, steps: 0 };
         let mut is_final = false;
         let mut finals_from = usize::MAX;
         for (rest, body_of) in frames.iter().rev() {
@@ -304,9 +291,9 @@ impl ConditionSearch<'_> {
     /// Records that `test` must hold, except where the condition `unless` does.
     fn require(&mut self, test: &Expr, unless: Option<&Expr>) {
         for part in normal(test, false).joined_by(&Form::And) {
-            let part = self
-                .resolve(part)
-                .map(|part| unless.map_or(part.clone(), |unless| Expr::new(Form::Or, [unless.clone(), part])));
+            let or_else =
+                |part: Expr| unless.map_or(part.clone(), |unless| Expr::new(Form::Or, [unless.clone(), part]));
+            let part = self.resolve(part).map(or_else);
             self.found.extend(part.filter(|part| mentions(part, self.unknown)));
         }
     }
@@ -328,17 +315,11 @@ impl ConditionSearch<'_> {
                 }
                 Action::If(test, blocks) => {
                     for (block, is_then) in blocks.iter().zip([true, false]) {
-                        let (Some(skipped), known, lost) =
-                            (self.resolve(&normal(test, is_then)), self.known.len(), self.lost.len())
-                        else {
-                            break;
-                        };
-                        self.follow(
-                            block,
-                            Some(
-                                &unless.map_or(skipped.clone(), |outer| Expr::new(Form::Or, [outer.clone(), skipped])),
-                            ),
-                        );
+                        let Some(skipped) = self.resolve(&normal(test, is_then)) else { break };
+                        let skipped =
+                            unless.map_or(skipped.clone(), |outer| Expr::new(Form::Or, [outer.clone(), skipped]));
+                        let [known, lost] = [self.known.len(), self.lost.len()];
+                        self.follow(block, Some(&skipped));
                         self.known.truncate(known);
                         self.lost.truncate(lost);
                     }

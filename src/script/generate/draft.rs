@@ -16,7 +16,7 @@ const PIECE: u64 = 256 << 10;
 /// The target for counts outside any loop, and the target for counts within one.
 pub type CountTargets = [Option<i64>; 2];
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct TestDraft {
     pub text: Vec<u8>,
     /// Each with its place in `text`.
@@ -33,10 +33,6 @@ enum DraftPart<'a> {
 }
 
 impl TestDraft {
-    pub fn new() -> Self {
-        Self { text: Vec::new(), bulks: Vec::new(), bulk_bytes: 0, can_grow: [false; 2], remark: None }
-    }
-
     pub fn has_room(&self, bytes: u64, most: u64) -> bool {
         self.estimated_bytes().saturating_add(bytes) <= most && self.text.len() as u64 + bytes <= MOST_HELD
     }
@@ -72,15 +68,9 @@ impl TestDraft {
             }))
         })
     }
-}
 
-impl TestDraft {
     pub fn estimated_bytes(&self) -> u64 {
         self.text.len() as u64 + self.bulk_bytes
-    }
-
-    pub fn remark(&self) -> Option<&str> {
-        self.remark.as_deref()
     }
 
     pub fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {

@@ -6,13 +6,11 @@
 //! validator has the last word on each [`draft`].
 
 mod aim;
-mod attempts;
 mod bulk;
 mod bulk_planner;
 mod choose;
 mod conditions;
 mod draft;
-mod failure;
 mod size;
 mod spec;
 mod spell;
@@ -27,8 +25,7 @@ use self::spec::DraftSpec;
 use super::cases::CaseLoop;
 use super::language::{Action, Datum, Expr, Form, ReadKind, Syntax, parse, visit};
 use crate::engine::format::{GeneratorOptions, find_profile};
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 
 const PROFILES: [(&str, Aim, &str); 5] = [
     ("uniform", Aim::Uniform, "Each value anywhere within its bounds"),

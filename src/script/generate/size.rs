@@ -1,11 +1,11 @@
-//! Making a test of some size, by a search for its counts: first the outer ones, and then those within loops.
+//! Making attempts at a test until the validator accepts one, and until it has the size that was asked for.
 
 use super::aim::Aim;
-use super::draft::{MOST_HELD, TestDraft};
-use super::failure::{AttemptFailure, Severity};
-use super::spec::DraftSpec;
-use crate::host::text::size;
-use crate::host::{Failure, Outcome};
+use super::draft::{CountTargets, MOST_HELD, TestDraft};
+use super::spec::{AttemptFailure, DraftSpec, Severity};
+use super::walker::Walker;
+use crate::host::{Failure, Outcome, size};
+use crate::script::machine::{Halt, Interpreter};
 
 /// Where the bounds allow more and no size is asked for, a test is about this large.
 const USUAL_BYTES: u64 = 32_000_000;
@@ -26,16 +26,8 @@ fn next_setting(short: &[Sizing], over: Option<Sizing>, wanted: u64) -> i64 {
             setting as f64 + (high - setting) as f64 * (wanted - bytes) as f64 / (more - bytes) as f64
         }
         Some((high, None)) => (setting.max(1) as f64 * high as f64).sqrt(),
-        None => {
-            setting.max(1) as f64
-                * if ratio > 64.0 || setting < 16 {
-                    ratio.min(8.0)
-                } else if is_steep {
-                    ratio.sqrt()
-                } else {
-                    ratio
-                }
-        }
+        None if ratio > 64.0 || setting < 16 => setting.max(1) as f64 * ratio.min(8.0),
+        None => setting as f64 * if is_steep { ratio.sqrt() } else { ratio },
     };
     (guess.round() as i64).min(over.map_or(u32::MAX.into(), |(high, _)| high - 1)).max(setting + 1)
 }
@@ -52,24 +44,18 @@ impl DraftSpec<'_> {
         let mut draft = self.search(wanted.unwrap_or(usual)).map_err(|failure| self.refusal(&failure))?;
         let title = &self.syntax.title;
         let bytes = draft.estimated_bytes();
+        let shown = size(bytes);
         draft.remark = match wanted {
             None if bytes <= 2 * usual => Some(format!(
-                "{title} allows larger tests: this one is kept to {} (--size or --set asks for more)",
-                size(bytes)
+                "{title} allows larger tests: this one is kept to {shown} (--size or --set asks for more)"
             )),
             Some(wanted) if bytes < wanted / 2 => {
-                let held = if draft.text.len() as u64 > MOST_HELD / 4 {
-                    "what is not a plain loop is held in memory, and "
-                } else {
-                    ""
-                };
-                return Err(unable!(
-                    "--size is too large for {title}: {held}the largest test found has {}",
-                    size(bytes)
-                ));
+                let is_held = draft.text.len() as u64 > MOST_HELD / 4;
+                let held = if is_held { "what is not a plain loop is held in memory, and " } else { "" };
+                return Err(unable!("--size is too large for {title}: {held}the largest test found has {shown}"));
             }
             Some(wanted) if bytes.abs_diff(wanted) > wanted / 20 => {
-                Some(format!("the nearest size that {title} allows is {}", size(bytes)))
+                Some(format!("the nearest size that {title} allows is {shown}"))
             }
             _ => None,
         };
@@ -116,9 +102,54 @@ impl DraftSpec<'_> {
 
     fn refusal(&self, AttemptFailure { at, cause, .. }: &AttemptFailure) -> Failure {
         let at = at.unwrap_or_default();
-        let command = Some(self.syntax.quote(at))
-            .filter(|command| !command.is_empty())
-            .unwrap_or("the end of the script".to_owned());
+        let quoted = self.syntax.quote(at);
+        let command = if quoted.is_empty() { "the end of the script" } else { &quoted };
         Failure::unable(self.syntax.describe(&at.error(format!("no test was found that meets {command}: {cause}"))))
     }
+
+    /// Makes a legal test of up to `most_bytes`. The error is the failure that got furthest into the script.
+    pub(super) fn draft(&self, count_targets: CountTargets, most_bytes: u64) -> Result<TestDraft, AttemptFailure> {
+        let mut work = 0;
+        let mut furthest = None::<AttemptFailure>;
+        for attempt in 0..ATTEMPTS {
+            let widest_count =
+                if work > self.work_limit { 8 } else { 1 << 40u32.saturating_sub(attempt).max(1 + attempt % 5) };
+            let mut walker = Walker::new(self, count_targets, most_bytes, attempt, widest_count);
+            let failure = match walker.block(&self.syntax.commands).and_then(|()| self.verify(&walker.draft)) {
+                Ok(()) => return Ok(walker.draft),
+                Err(failure @ AttemptFailure { severity: Severity::TooLarge | Severity::Impossible, .. }) => {
+                    return Err(failure);
+                }
+                Err(failure) => failure,
+            };
+            let place = |failure: &AttemptFailure| failure.at.map(|at| at.start);
+            furthest = furthest.filter(|known| place(known) >= place(&failure)).or(Some(failure));
+            work += walker.work + walker.bindings.meter.total / 16;
+            if work > 2 * self.work_limit {
+                break;
+            }
+        }
+        Err(furthest.expect("there was an attempt"))
+    }
+
+    /// Validates the draft. Two numbers can run together, and a regular expression can match more than was meant, which
+    /// only the validator sees.
+    fn verify(&self, draft: &TestDraft) -> Result<(), AttemptFailure> {
+        let mut machine = Interpreter::new(&self.program);
+        let mut at = 0;
+        let halt =
+            draft.bulks.iter().find_map(|(place, bulk)| match machine.read(&draft.text[..*place], &mut at, false) {
+                Halt::NeedsText if machine.pass_over(bulk.loop_id, bulk.rounds) => None,
+                halt => Some(halt),
+            });
+        let cause = match halt.unwrap_or_else(|| machine.read(&draft.text, &mut at, true)) {
+            Halt::Done => return Ok(()),
+            Halt::Rejected(rule) => format!("what was written reads back otherwise: {rule}").into(),
+            Halt::ScriptFailed(cause) => cause,
+            Halt::NeedsText | Halt::Boundary => "it would also match what follows it".into(),
+        };
+        Err(AttemptFailure { at: Some(machine.command()), ..AttemptFailure::from(cause) })
+    }
 }
+
+const ATTEMPTS: u32 = 3000;

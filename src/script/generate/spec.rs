@@ -1,8 +1,10 @@
-//! What is asked of one generated test.
+//! What is asked of one generated test, and why an attempt at it can fail.
+
+use std::borrow::Cow;
 
 use super::aim::{Aim, SiteAims};
 use super::conditions::ScriptAnalysis;
-use crate::script::language::{Datum, Syntax};
+use crate::script::language::{Datum, SourceSpan, Syntax};
 use crate::script::machine::{Program, compile};
 
 /// The settings that stay the same over all attempts at one test.
@@ -34,5 +36,32 @@ impl<'a> DraftSpec<'a> {
             site_aims: vec![SiteAims::default(); syntax.read_count + 1],
             work_limit: 10_000_000,
         }
+    }
+}
+
+/// How often a round of a loop is tried.
+pub const ROUND_TRIES: usize = 40;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    /// Other values may succeed. The round is tried up to this many times.
+    Unmet(usize),
+    /// Only a fresh attempt can help.
+    Stuck,
+    TooLarge,
+    Impossible,
+}
+
+/// Why a command could not be met.
+#[derive(Debug)]
+pub struct AttemptFailure {
+    pub at: Option<SourceSpan>,
+    pub cause: Cow<'static, str>,
+    pub severity: Severity,
+}
+
+impl<T: Into<Cow<'static, str>>> From<T> for AttemptFailure {
+    fn from(cause: T) -> Self {
+        Self { at: None, cause: cause.into(), severity: Severity::Unmet(ROUND_TRIES) }
     }
 }

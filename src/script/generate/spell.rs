@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::aim::{Aim, OPEN};
 use super::choose::{Scale, in_units};
-use super::failure::AttemptFailure;
+use super::spec::AttemptFailure;
 use super::template::Template;
 use super::walker::Walker;
 use crate::script::language::{Computed, Datum, Notation, Numeral, Prefix, ReadKind, ReadSite, Regex};
@@ -19,11 +19,10 @@ fn write_float(digits: &str, decimals: usize, notation: Notation, allowed: [u32;
     let (sign, digits) = digits.split_at(usize::from(digits.starts_with('-')));
     let (digits, point, exponent) = match notation {
         Notation::Scientific => (digits.to_owned(), 1, format!("e{}", digits.len() as i64 - 1 - decimals as i64)),
-        _ => (
-            format!("{}{digits}", "0".repeat((decimals + 1).saturating_sub(digits.len()))),
-            digits.len().saturating_sub(decimals).max(1),
-            String::new(),
-        ),
+        _ => {
+            let zeros = "0".repeat((decimals + 1).saturating_sub(digits.len()));
+            (zeros + digits, digits.len().saturating_sub(decimals).max(1), String::new())
+        }
     };
     let (whole, fraction) = digits.split_at(point);
     let fraction = fraction[..fraction.len().min(allowed[1] as usize)].trim_end_matches('0');
@@ -128,27 +127,15 @@ impl<'a> Walker<'a> {
         if let Some(preset) = preset.filter(|preset| !matches(preset)) {
             return Err(format!("{preset}, which was set, does not match").into());
         }
-        let scale = Scale {
-            unknown: analysis.length,
-            origin: Datum::Integer(0),
-            decimals: None,
-            is_open: template.most == OPEN as usize,
-        };
+        let scale = Scale::whole(analysis.length, template.most == OPEN as usize);
         for tries in 0..if chosen.is_none() { STRING_TRIES } else { 0 } {
             self.bindings.scalars[analysis.unknown] = None;
             let len = self.choose(constraints, &scale, [template.least as i128, template.most as i128]);
             let mut text = Vec::new();
             self.make_room(len as u64)?;
-            template.spell(
-                len as usize,
-                if self.retry_level + tries == 0 {
-                    self.site_aims.letters.unwrap_or(self.spec.aim)
-                } else {
-                    Aim::Uniform
-                },
-                &mut self.random,
-                &mut text,
-            );
+            let aim = self.site_aims.letters.unwrap_or(self.spec.aim);
+            let aim = if self.retry_level + tries == 0 { aim } else { Aim::Uniform };
+            template.spell(len as usize, aim, &mut self.random, &mut text);
             self.work += text.len() as u64 / 8;
             chosen = Some(text[..].into());
             self.bindings.scalars[analysis.unknown].clone_from(&chosen);

@@ -4,12 +4,10 @@ use std::iter::{once, once_with};
 
 use super::aim::{Aim, SiteAims, between};
 use super::draft::TestDraft;
-use super::failure::{AttemptFailure, Severity};
-use super::spec::DraftSpec;
+use super::spec::{AttemptFailure, DraftSpec, Severity};
 use crate::engine::SplitMix64;
 use crate::engine::format::NamedTest;
-use crate::host::text::size;
-use crate::host::{Outcome, Pool};
+use crate::host::{Outcome, Pool, size};
 use crate::script::language::{Action, Instruction, ReadKind, Syntax, visit};
 
 const SMALL_TESTS: u64 = 45;
@@ -277,11 +275,8 @@ fn designs<'a>(designer: &Designer<'a>) -> Vec<Vec<Design<'a>>> {
         Vec::from_iter(family.into_iter().enumerate().map(|(place, (name, aims))| -> Design<'a> {
             Box::new(move |designer, seed, is_capped| {
                 let invites_shapes = place == 0 && name.starts_with("largest");
-                designer.largest(name, seed, aims, is_capped).map(|test| NamedTest {
-                    invites_shapes,
-                    is_large: rank == 0,
-                    ..test
-                })
+                let test = designer.largest(name, seed, aims, is_capped)?;
+                Some(NamedTest { invites_shapes, is_large: rank == 0, ..test })
             })
         }))
     });

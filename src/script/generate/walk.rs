@@ -4,7 +4,7 @@ use super::aim::{Aim, OPEN};
 use super::bulk::Bulk;
 use super::choose::Scale;
 use super::conditions::ReadConstraints;
-use super::failure::{AttemptFailure, ROUND_TRIES, Severity};
+use super::spec::{AttemptFailure, ROUND_TRIES, Severity};
 use super::walker::{NextBytes, Walker};
 use crate::script::language::{Action, Datum, Expr, Form, Instruction, Loop};
 
@@ -91,10 +91,8 @@ impl<'a> Walker<'a> {
         if !self.bindings.has_looked_ahead {
             return Ok(at_the_end?);
         }
-        let sets = test
-            .nodes()
-            .filter(|node| node.form == Form::Match)
-            .filter_map(|node| self.bindings.value(&node.operands[0]).ok());
+        let matches = test.nodes().filter(|node| node.form == Form::Match);
+        let sets = matches.filter_map(|node| self.bindings.value(&node.operands[0]).ok());
         let named =
             Vec::from_iter(sets.flat_map(|set| set.bytes().unwrap_or_default().to_vec()).map(Some).chain([None]));
         // All bytes that the test does not name give the same result, so one of them stands for the rest.
@@ -116,12 +114,7 @@ impl<'a> Walker<'a> {
         let is_while = repeat.limit.is_test();
         let count = match is_while {
             true => {
-                let scale = Scale {
-                    unknown: self.spec.analysis.length,
-                    origin: Datum::Integer(0),
-                    decimals: None,
-                    is_open: true,
-                };
+                let scale = Scale::whole(self.spec.analysis.length, true);
                 self.site_aims = self.spec.site_aims[self.spec.syntax.read_count];
                 self.choose(&ROUNDS, &scale, [i128::from(self.retry_level < 3), OPEN]) as u64
             }

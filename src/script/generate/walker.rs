@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::aim::{Aim, SiteAims};
 use super::draft::{CountTargets, TestDraft};
-use super::failure::{AttemptFailure, Severity};
-use super::spec::DraftSpec;
+use super::spec::{AttemptFailure, DraftSpec, Severity};
 use super::template::Template;
 use crate::engine::SplitMix64;
 use crate::script::bindings::Bindings;
@@ -76,7 +75,7 @@ impl<'a> Walker<'a> {
             spec,
             bindings: Bindings::new(spec.analysis.length + 1, &spec.analysis.groups),
             random: SplitMix64(spec.seed).fork(attempt.into()),
-            draft: TestDraft::new(),
+            draft: TestDraft::default(),
             next_bytes: NextBytes::ANY,
             templates: vec![None; spec.syntax.read_count],
             // After 64 attempts the retry level cycles, so that later attempts still try values near the target.

@@ -306,10 +306,8 @@ impl<'a> ScriptParser<'a> {
         Ok(match word {
             "-" => {
                 let zero = Expr::new(Form::Constant(Datum::Integer(0)), []);
-                (
-                    Form::Arithmetic(Operator::Subtract),
-                    vec![(zero, 0), self.deeper(|parser| parser.binding(BINDS_MINUS))?],
-                )
+                let operand = self.deeper(|parser| parser.binding(BINDS_MINUS))?;
+                (Form::Arithmetic(Operator::Subtract), vec![(zero, 0), operand])
             }
             "!" => (Form::Not, vec![self.deeper(|parser| parser.binding(BINDS_NOT))?]),
             "ISEOF" => (Form::IsEof, Vec::new()),

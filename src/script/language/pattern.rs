@@ -63,10 +63,8 @@ impl Regex {
         let matcher = match unfold(&hir).filter(|all| all.iter().all(|runs| never_gives_back(runs))) {
             Some(alternatives) => Matcher::Runs(alternatives),
             None => Matcher::Automaton(automaton(&hir).ok_or_else(|| {
-                format!(
-                    "the regular expression needs over {} MiB: use REP for its largest count",
-                    LARGEST_AUTOMATON >> 20
-                )
+                let most = LARGEST_AUTOMATON >> 20;
+                format!("the regular expression needs over {most} MiB: use REP for its largest count")
             })?),
         };
         let keywords = keywords(&hir).unwrap_or_default();

@@ -49,10 +49,8 @@ impl Simplifier {
         if let Action::Read(read) = &mut command.action
             && let (ReadKind::Regex(compiled), Some(pattern)) = (&mut read.kind, read.arguments[0].constant())
         {
-            let regex = pattern
-                .string()
-                .and_then(Regex::new)
-                .and_then(|regex| self.meter.spend(regex.cost(), 0).map(|()| regex));
+            let regex = pattern.string().and_then(Regex::new);
+            let regex = regex.and_then(|regex| self.meter.spend(regex.cost(), 0).map(|()| regex));
             *compiled = Some(Arc::new(regex.map_err(|cause| read.arguments[0].at.error(cause))?));
         }
         Ok(())

@@ -7,7 +7,7 @@ use super::numeral::Notation;
 use super::pattern::Regex;
 use super::value::{Datum, Operator};
 use crate::engine::{Extent, Position};
-use crate::host::text::{printable, shortened};
+use crate::host::{printable, shortened};
 
 /// A variable, by its place in [`Syntax::names`].
 pub type Name = usize;

@@ -11,7 +11,7 @@ use bytemuck::{bytes_of, bytes_of_mut, pod_read_unaligned};
 use num_integer::Integer;
 
 use crate::engine::scan::token::quote;
-use crate::host::text::shortened;
+use crate::host::shortened;
 
 /// The most bits in a number: about 1.26 million digits.
 pub const MOST_BITS: u64 = 1 << 22;

@@ -303,11 +303,8 @@ impl Compiler {
                 Some((target.name()? as u32, shift))
             }
         };
-        (matches!(read.kind, ReadKind::Regex(Some(_))) && always_reads(&repeat.body)).then_some(WordLoop {
-            site: read.id as u32,
-            blank,
-            kept,
-        })
+        let is_word = matches!(read.kind, ReadKind::Regex(Some(_)));
+        (is_word && always_reads(&repeat.body)).then_some(WordLoop { site: read.id as u32, blank, kept })
     }
 
     fn value(&mut self, expr: &Expr) -> Register {

@@ -8,8 +8,7 @@ use super::sample::Sample;
 use super::workload::Workload;
 use crate::engine::Engine;
 use crate::host::process::{Clock, Rights};
-use crate::host::text::printable;
-use crate::host::{Failure, Monitor, Outcome, secrets};
+use crate::host::{Failure, Monitor, Outcome, printable, secrets};
 use crate::judge::check::{Check, Dialect};
 use crate::judge::{
     Executable, Judgement, Limits, OutputLimit, Problem, Solution, TestCase, Toolchain, Verdict, judge,

@@ -7,8 +7,7 @@ use super::io::Transfer;
 use super::sample::{Latencies, Sample};
 use super::solving::Stage;
 use crate::engine::counted;
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 
 /// A row whose spread is wider than this is not to be trusted.
 pub const WIDEST_SPREAD: f64 = 0.1;

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::engine::Error;
-use crate::host::text::printable;
-use crate::host::{Outcome, reading};
+use crate::host::{Outcome, printable, reading};
 use crate::judge::{InputFile, ScratchFolder};
 
 #[derive(Debug)]

@@ -7,8 +7,7 @@ use crate::engine::format::CaseRange;
 use crate::engine::{Engine, Error};
 use crate::games::game::Game;
 use crate::host::files::{Sink, StagedFolder, publish_folder};
-use crate::host::text::printable;
-use crate::host::{Failure, Monitor, Outcome, writing};
+use crate::host::{Failure, Monitor, Outcome, printable, writing};
 use crate::judge::{InputFile, Io, Problem};
 use crate::tools::validate::Validation;
 

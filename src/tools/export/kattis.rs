@@ -3,13 +3,14 @@
 use serde_json::json;
 use uuid::Uuid;
 
-use super::archive::Archive;
+use super::archive::{Archive, Sizes};
 use super::draft::{Draft, Format, Request};
-use super::{domjudge, statement};
+use super::statement;
 use crate::games::game::Game;
-use crate::host::Outcome;
+use crate::host::{Outcome, printable, size};
 use crate::judge::package::{
-    GroupSettings, METADATA, ProblemSettings, SAMPLE, SECRET, Subtask, TIME_LIMIT_FILE, Version, to_yaml,
+    DOMJUDGE_SETTINGS, GroupSettings, METADATA, ProblemSettings, SAMPLE, SECRET, Subtask, TIME_LIMIT_FILE, Version,
+    to_yaml,
 };
 
 pub fn subtask_folder(index: usize) -> String {
@@ -52,7 +53,7 @@ pub fn describe(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
         describe_subtasks(&package.subtasks, archive)?;
     }
     if format == Format::Domjudge {
-        domjudge::describe(package, archive)?;
+        describe_for_domjudge(package, archive)?;
     }
     archive.add(METADATA, to_yaml(&problem)?)
 }
@@ -78,4 +79,50 @@ fn describe_subtasks(subtasks: &[Subtask], archive: &mut Archive) -> Outcome {
         };
         add(&subtask_folder(index), settings)
     })
+}
+
+/// PHP's settings in DOMjudge's own `domjudge-fpm.conf`.
+const LARGEST_UPLOAD: u64 = 256 << 20;
+const IMPORT_MEMORY: u64 = 512 << 20;
+
+pub fn describe_for_domjudge(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
+    let settings = format!("name={}\ntimelimit={}\n", printable(package.contents.game.title), package.seconds());
+    archive.add(DOMJUDGE_SETTINGS, settings)?;
+    archive.add("problem.html", statement::html(package))
+}
+
+/// Says which settings to raise, if the defaults cannot import the zip.
+pub fn domjudge_warning(Sizes { text_bytes, zip_bytes }: Sizes) -> Option<String> {
+    let mut raise = Vec::new();
+    if zip_bytes > LARGEST_UPLOAD {
+        raise.push(format!("upload_max_filesize and post_max_size (256M) above the zip's {}", size(zip_bytes)));
+    }
+    // The import holds every test in memory, and needs some for itself.
+    if text_bytes > IMPORT_MEMORY / 8 * 7 {
+        raise.push(format!("memory_limit (512M) well above the tests' {}", size(text_bytes)));
+    }
+    (!raise.is_empty()).then(|| {
+        format!(
+            "this package is too large for DOMjudge's default settings: in domjudge-fpm.conf, raise {}. \
+             See that the web server's limit on a request, and MySQL's max_allowed_packet, are high enough too",
+            raise.join(", and ")
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Sizes, domjudge_warning};
+
+    #[test]
+    fn each_setting_is_named_only_when_it_is_in_the_way() {
+        let named = |text_bytes: u64, zip_bytes: u64| {
+            let domjudge_warning = domjudge_warning(Sizes { text_bytes, zip_bytes })?;
+            Some(["upload_max_filesize and post_max_size", "memory_limit"].map(|name| domjudge_warning.contains(name)))
+        };
+        assert_eq!(named(330_000_000, 120_000_000), None);
+        assert_eq!(named(400_000_000, 270_000_000), Some([true, false]));
+        assert_eq!(named(530_000_000, 200_000_000), Some([false, true]));
+        assert_eq!(named(3_000_000_000, 1_100_000_000), Some([true, true]));
+    }
 }

@@ -1,10 +1,7 @@
 //! Exporting a problem as a package that a judge can load.
 
 mod archive;
-mod dmoj;
-mod domjudge;
 mod draft;
-mod first_error;
 mod kattis;
 mod oj;
 mod programs;
@@ -17,8 +14,7 @@ use std::path::Path;
 use self::archive::{Archive, Wrapper};
 use self::draft::Draft;
 pub use self::draft::{Format, Request};
-use crate::host::text::printable;
-use crate::host::{Monitor, Outcome};
+use crate::host::{Monitor, Outcome, printable};
 use crate::judge::package::{GameContents, short_name};
 
 /// A package that has been written.
@@ -55,7 +51,7 @@ impl Request<'_> {
         package.limits = self.given.over(package.limits);
         match self.format {
             Format::Kattis | Format::Bapc | Format::Domjudge => kattis::describe(&package, &mut archive)?,
-            Format::Dmoj => dmoj::describe(&package, &mut archive)?,
+            Format::Dmoj => oj::describe_for_dmoj(&package, &mut archive)?,
             Format::Oj | Format::Flat => oj::describe(&package, &mut archive)?,
         }
         programs::write(&package, &mut archive)?;
@@ -67,7 +63,7 @@ impl Request<'_> {
                     printable(name)
                 ))
             }
-            _ if self.format == Format::Domjudge => domjudge::warning(sizes),
+            _ if self.format == Format::Domjudge => kattis::domjudge_warning(sizes),
             _ => None,
         };
         Ok(Exported { tests: package.tests.len(), warning })

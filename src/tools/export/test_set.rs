@@ -6,8 +6,7 @@ use std::time::Duration;
 use super::archive::Archive;
 use super::draft::{Draft, Format, Group, Request, Written};
 use crate::engine::{Engine, Input};
-use crate::host::text::size;
-use crate::host::{Failure, Monitor, Outcome};
+use crate::host::{Failure, Monitor, Outcome, size};
 use crate::judge::package::TestFile;
 
 /// Well under the 100 MiB at which problemtools warns, and quick enough for `scanf`.

@@ -10,8 +10,7 @@ use serde_json::Value;
 use super::judge::{JudgeEvent, JudgeVerdict, LiveJudge, Reporter, Serial, SubmissionResult, only_file, quoted};
 use crate::host::cleanup::Guard;
 use crate::host::process::{ClientEnd, allow_many_clients, cannot_start, start_client};
-use crate::host::text::last_line;
-use crate::host::{Outcome, secrets, writing};
+use crate::host::{Outcome, last_line, secrets, writing};
 use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Executable, ScratchFolder, Verdict};
 

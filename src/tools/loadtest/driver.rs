@@ -10,8 +10,7 @@ use super::judge::{JudgeEvent, LiveJudge, Serial, SubmissionResult};
 use super::plan::{Load, MOST_IN_FLIGHT, Pacing};
 use super::records::{Attempt, LoadRecords};
 use crate::engine::counted;
-use crate::host::text::printable;
-use crate::host::{Monitor, Outcome};
+use crate::host::{Monitor, Outcome, printable};
 use crate::judge::package::ExpectedSubmissions;
 use crate::judge::{Policy, RunLimits};
 

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::records::{Attempt, LoadRecords, occurrences};
 use crate::engine::counted;
-use crate::host::text::printable;
+use crate::host::printable;
 use crate::judge::Verdict::{self, Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer};
 use crate::judge::package::{ExpectedSubmission, Probe};
 use crate::judge::{Remarks, RunLimits};

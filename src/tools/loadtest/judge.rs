@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use crate::host::secrets::redacted;
-use crate::host::text::{printable, shortened};
+use crate::host::{printable, shortened};
 use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Language, RunLimits, Verdict};
 

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 use crate::judge::package::{ExpectedSubmission, ExpectedSubmissions, Probe, matches_within};
 use crate::judge::{GivenLimits, Problem, Verdict};
 

@@ -194,10 +194,6 @@ impl LoadRecords {
         (verdict, if verdict == Verdict::AsExpected { 0 } else { AT_FAULT })
     }
 
-    pub fn verdict(&self) -> Verdict {
-        self.remarks().conclude(self.checked(), self.policy).0
-    }
-
     /// The exit code. It is a failure if nothing at all got to the judge.
     pub fn code(&self) -> Outcome<u8> {
         let is_undelivered = |attempt: &&Attempt| matches!(attempt.end, Some((_, SubmissionResult::Undelivered(_))));

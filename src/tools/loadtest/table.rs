@@ -4,7 +4,7 @@ use super::findings::verdict_counts;
 use super::plan::Pacing;
 use super::records::{Attempt, LoadRecords, Percentiles, occurrences};
 use crate::engine::counted;
-use crate::host::text::{printable, seconds, shortened, size};
+use crate::host::{printable, seconds, shortened, size};
 use crate::judge::{StatedLimits, Verdict, aligned};
 
 const COLUMNS: [&str; 7] = ["program", "expected", "given", "time", "memory", "latency", ""];
@@ -40,8 +40,9 @@ impl LoadRecords {
             (self.unsent(), "not sent"),
         ];
         parts.extend(others.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
-        let cut = if self.is_interrupted && self.verdict() != Verdict::Interrupted { " until interrupted" } else { "" };
-        format!("{}: {}, in {:.1} s{cut}", self.verdict(), parts.join(", "), self.elapsed.as_secs_f64())
+        let (verdict, _) = self.remarks().conclude(self.checked(), self.policy);
+        let cut = if self.is_interrupted && verdict != Verdict::Interrupted { " until interrupted" } else { "" };
+        format!("{verdict}: {}, in {:.1} s{cut}", parts.join(", "), self.elapsed.as_secs_f64())
     }
 }
 

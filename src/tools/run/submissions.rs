@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use super::SetRun;
 use crate::engine::Engine;
-use crate::host::text::printable;
-use crate::host::{AT_FAULT, Monitor, Outcome, UNABLE};
+use crate::host::{AT_FAULT, Monitor, Outcome, UNABLE, printable};
 use crate::judge::check::Check;
 use crate::judge::package::{Expectation, Package, Submission};
 use crate::judge::sets::report::{TestExtra, TestResult};

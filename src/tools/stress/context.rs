@@ -1,18 +1,47 @@
-//! What all jobs of a stress test share: the rules of the input, the source of the answers, and the remarks.
+//! What all jobs of a stress test share: the settings, the rules of the input, the source of the answers, and the remarks.
 
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::accepted::AcceptedSubmissions;
 use super::edit::{Outlined, guess_outline};
 use super::reference::Reference;
-use super::settings::Stress;
-use crate::host::text::shell_words;
-use crate::host::{Outcome, Pool, lock};
-use crate::judge::check::blame_jury;
-use crate::judge::package::Activity;
+use crate::host::{Outcome, Pool, lock, printable, shell_words};
+use crate::judge::check::{Check, blame_jury};
+use crate::judge::package::{Activity, Package, Submission};
 use crate::judge::sets::{Selection, TestSet};
-use crate::judge::{InputFile, InputFormat, Limits, Problem, Remarks, ScratchFolder, Snapshot, Solution, read_whole};
+use crate::judge::{
+    Executable, InputFile, InputFormat, Language, Limits, NamedFiles, Policy, Problem, Remarks, ScratchFolder,
+    Snapshot, Solution, read_whole,
+};
+
+/// When searching or shrinking ends. A count gives the same result on every machine.
+#[derive(Debug, Clone, Copy)]
+pub enum Budget {
+    Time(Duration),
+    /// Tests that are refused or dropped count too, so that the budget always runs out.
+    Tests(usize),
+}
+
+#[derive(Debug)]
+pub struct Stress<'a> {
+    /// The problem, and how outputs are compared.
+    pub check: Check<'a>,
+    /// PROBLEM as the user gave it, for the command that repeats a failure.
+    pub problem_argument: &'a Path,
+    pub solution: Solution,
+    pub limits: Limits,
+    /// Where the time limit comes from, if neither the user nor the problem states it.
+    pub limit_note: Option<String>,
+    pub reference: Option<Arc<Executable>>,
+    pub generator: Option<Arc<Executable>>,
+    pub seed: u64,
+    pub budget: Option<Budget>,
+    pub shrink_budget: Option<Budget>,
+    pub jobs: std::num::NonZeroUsize,
+    pub save: Option<PathBuf>,
+    pub policy: Policy,
+}
 
 /// One of a package's tests.
 #[derive(Debug, Clone)]
@@ -143,5 +172,37 @@ impl<'a> StressContext<'a> {
     /// Records something that the search should have checked, and did not.
     pub fn note_gap(&self, gap: String) {
         lock(&self.remarks).unchecked.push(gap);
+    }
+}
+
+/// A package's accepted submissions. The first is the reference, and the others give a second opinion.
+pub struct AcceptedSubmissions<'a> {
+    package: &'a Package,
+    accepted: Vec<Submission>,
+    files: NamedFiles,
+    /// The name of the accepted submission that has the same source as the solution, if any.
+    pub same_as: Option<String>,
+}
+
+impl<'a> AcceptedSubmissions<'a> {
+    pub fn new(package: &'a Package, solution: &Solution) -> Outcome<Self> {
+        let mut accepted = package.submissions()?;
+        accepted.retain(Submission::must_be_accepted);
+        // The reference is started very often.
+        accepted.sort_by_key(|submission| {
+            Language::of(submission.name.as_ref()).map_or(1, |language| language.startup_cost)
+        });
+        let is_same =
+            |submission: &&Submission| solution.executable.files().any(|file| package.is_source_of(submission, file));
+        let same_as = accepted.iter().find(is_same).map(|submission| printable(&submission.name));
+        Ok(Self { package, accepted, files: solution.files.optional(), same_as })
+    }
+
+    /// The accepted submissions that can be built, with their names. Each is built when it is first needed.
+    pub fn all(&self) -> impl Iterator<Item = (String, Solution)> {
+        self.accepted.iter().filter_map(|submission| {
+            let executable = self.package.build(submission).ok()??;
+            Some((printable(&submission.name), Solution { executable, runs_apart: true, files: self.files.clone() }))
+        })
     }
 }

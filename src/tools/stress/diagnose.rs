@@ -8,9 +8,8 @@ use super::judge::{Judge, Trial};
 use super::timing::Slowness;
 use crate::engine::format::NamedTest;
 use crate::games::game::{Game, Mistake, Symptom, Test};
-use crate::host::Outcome;
 use crate::host::process::Refusal;
-use crate::host::text::{printable, size};
+use crate::host::{Outcome, printable, size};
 use crate::judge::{Hint, Verdict, compare_words, words};
 
 /// This many probes must fail, since one failure could be chance.
@@ -63,10 +62,8 @@ impl Evidence<'_> {
 
     fn missing_output(&self, _: &mut dyn Judge) -> Outcome<Option<Hint>> {
         let Some(Refusal::Write(name)) = &self.smallest.finished.refusal else { return Ok(None) };
-        let advice = format!(
-            "it prints nothing, and tries to write the file {}: use standard input and output, or give --output-file",
-            printable(name)
-        );
+        let remedy = "use standard input and output, or give --output-file";
+        let advice = format!("it prints nothing, and tries to write the file {}: {remedy}", printable(name));
         Ok(hint("writes-a-file", advice).filter(|_| words(&self.smallest.output).next().is_none()))
     }
 
@@ -124,10 +121,8 @@ impl Evidence<'_> {
             Some(Slowness::Values(time)) => {
                 let purpose = self.origin.kills.map(|kills| format!(" ({kills})")).unwrap_or_default();
                 let fault = format!("it is slow only on a killer input, {}{purpose}", self.origin.name);
-                return Ok(hint(
-                    "killer-input",
-                    format!("{fault}: as many random values take {:.2} s", time.as_secs_f64()),
-                ));
+                let seconds = time.as_secs_f64();
+                return Ok(hint("killer-input", format!("{fault}: as many random values take {seconds:.2} s")));
             }
             _ => return Ok(None),
         };

@@ -3,12 +3,11 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::context::StressContext;
+use super::context::{Budget, StressContext};
 use super::diagnose::Evidence;
 use super::judge::{Judge, ProgramJudge, Trial};
 use super::saved::{Saved, save};
 use super::search::{Examined, Found};
-use super::settings::Budget;
 use super::shrink::{Deadline, shrink};
 use super::sources::{Sources, TestOrigin};
 use super::timing;

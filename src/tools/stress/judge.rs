@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use super::context::StressContext;
 use super::edit::Outlined;
-use super::reference::ReferenceRun;
-use super::test_size::TestSize;
+use super::reference::{ReferenceRun, TestSize};
 use crate::engine::format::Summary;
 use crate::engine::{Engine, Input};
 use crate::host::process::Finished;

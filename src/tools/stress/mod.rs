@@ -1,6 +1,5 @@
 //! Stress-testing a solution: find an input that it fails, shrink that, and name the mistake.
 
-mod accepted;
 mod context;
 mod corpus;
 mod diagnose;
@@ -12,10 +11,8 @@ mod report;
 mod review;
 mod saved;
 mod search;
-mod settings;
 mod shrink;
 mod sources;
-mod test_size;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -25,10 +22,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use self::context::StressContext;
+pub use self::context::{Budget, Stress};
 use self::finding::Finding;
 pub use self::report::StressResult;
 use self::search::Search;
-pub use self::settings::{Budget, Stress};
 use self::sources::Sources;
 use crate::host::process::local_file_named;
 use crate::host::{Monitor, Outcome, lock};

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::context::Stress;
 use super::finding::{Finding, ShrinkOutcome};
 use super::search::Search;
-use super::settings::Stress;
 use crate::host::AT_FAULT;
 use crate::host::process::{Clock, End};
 use crate::judge::{Remarks, Report, Verdict};

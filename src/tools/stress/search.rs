@@ -3,12 +3,11 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::context::StressContext;
+use super::context::{Budget, StressContext};
 use super::judge::{ProgramJudge, Trial, UNNAMED};
+use super::reference::TestSize;
 use super::saved::save_for_jury;
-use super::settings::Budget;
 use super::sources::{Candidate, Sources, TestOrigin};
-use super::test_size::TestSize;
 use crate::host::{Failure, Monitor, Outcome, Pool, lock};
 use crate::judge::check::invisible_mark;
 use crate::judge::{Verdict, words};
@@ -175,18 +174,15 @@ impl Search {
     fn gaps(&self, context: &StressContext<'_>) -> Vec<String> {
         let is_by_suite = context.stress.generator.is_none() && context.problem.generator().is_ok();
         let is_plan_done = self.planned_until.is_some();
-        let gaps = [
-            (
-                self.new_tests == 0 && (is_plan_done || self.has_dropped),
-                "nothing new was tried: every test that was made was refused or dropped",
-            ),
-            (
-                is_by_suite && is_plan_done && !self.has_large,
-                "nothing large was tried: no legal test of the largest size could be made",
-            ),
-        ];
-        let gaps = gaps.into_iter().filter(|(applies, _)| *applies && context.has_answers());
-        gaps.map(|(_, gap)| format!("{gap} (--generator COMMAND can make some)")).collect()
+        let mut gaps = Vec::new();
+        if self.new_tests == 0 && (is_plan_done || self.has_dropped) {
+            gaps.push("nothing new was tried: every test that was made was refused or dropped");
+        }
+        if is_by_suite && is_plan_done && !self.has_large {
+            gaps.push("nothing large was tried: no legal test of the largest size could be made");
+        }
+        let gaps = gaps.iter().filter(|_| context.has_answers());
+        gaps.map(|gap| format!("{gap} (--generator COMMAND can make some)")).collect()
     }
 
     fn goes_on(&self, budget: Option<Budget>, elapsed: Duration) -> bool {

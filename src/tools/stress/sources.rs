@@ -7,7 +7,7 @@ use std::iter::once;
 use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
 use super::edit::{Arrangement, Invariants};
-use super::test_size::TestSize;
+use super::reference::TestSize;
 use crate::engine::SplitMix64;
 use crate::engine::format::NamedTest;
 use crate::host::Outcome;

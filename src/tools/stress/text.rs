@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use super::context::Stress;
 use super::finding::{Finding, ShrinkOutcome};
 use super::report::StressResult;
 use super::search::Search;
-use super::settings::Stress;
 use crate::engine::counted;
 use crate::host::process::Rights;
-use crate::host::text::{as_argument, printable, shell_words, shortened, size};
+use crate::host::{as_argument, printable, shell_words, shortened, size};
 use crate::judge::check::CheckerProtocol;
 use crate::judge::{Limits, Report, Solution, words};
 

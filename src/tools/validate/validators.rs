@@ -12,8 +12,7 @@ use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Engine, Error};
 use crate::host::process::Run;
-use crate::host::text::{printable, size};
-use crate::host::{Outcome, reading};
+use crate::host::{Outcome, printable, reading, size};
 use crate::judge::package::Invocation;
 use crate::judge::{ACCEPTED, InputFile, REJECTED, ScratchFolder, Snapshot, run_helper};
 

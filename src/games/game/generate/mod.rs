@@ -1,10 +1,8 @@
 //! Making a game's tests: a [`Profile`] says what the piles are, and a [`Plan`] how many.
 
-mod options;
 pub mod pile_profiles;
 mod plan;
 mod profile;
-mod size;
 #[cfg(test)]
 mod tests;
 mod write;

@@ -71,7 +71,7 @@ fn the_written_text_is_that_of_the_cases_and_near_its_estimate() {
             let options = GeneratorOptions { seed: 9, size: Some(400_000), ..Default::default() };
             let plan = Plan::new(&game, profile, options).unwrap();
             let text = text(&plan, threads);
-            assert!(text == game.text( &plan.cases()), "{} {}", game.name, profile.name);
+            assert!(text == game.text(&plan.cases()), "{} {}", game.name, profile.name);
             assert!(plan.estimated_bytes().abs_diff(text.len() as u64) < 40_000, "{} {}", game.name, profile.name);
         }
     }

@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use super::plan::Plan;
-use super::size;
+use super::plan::{Plan, estimate};
 use crate::engine::output::write_pieces;
 use crate::engine::{Answers, Error};
 use crate::host::Pool;
@@ -22,7 +21,7 @@ struct Place {
 
 impl Plan {
     pub fn estimated_bytes(&self) -> u64 {
-        size::estimate(self)
+        estimate(self)
     }
 
     pub fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {

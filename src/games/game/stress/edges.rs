@@ -19,11 +19,8 @@ pub fn small_tests(limits: &Limits, mut random: SplitMix64) -> Vec<(String, Test
     };
     let mut shuffled = cases.clone();
     random.shuffle(&mut shuffled);
-    let alone = ("one-case".to_owned(), vec![cases[0].clone()]);
-    std::iter::once(alone)
-        .chain(into_tests(limits, "all-small", cases))
-        .chain(into_tests(limits, "all-small-shuffled", shuffled))
-        .collect()
+    let alone = vec![("one-case".to_owned(), vec![cases[0].clone()])];
+    [alone, into_tests(limits, "all-small", cases), into_tests(limits, "all-small-shuffled", shuffled)].concat()
 }
 
 /// Named tests that together hold every edge, the small ones first.

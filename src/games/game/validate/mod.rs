@@ -14,8 +14,7 @@ use crate::engine::format::{Limit, Strictness, Summary, Variable};
 use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Engine, Error, Input, Layout, MAX_PILES, counted};
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 
 /// The flag with which a package asks for a subtask's limit.
 pub const MAX_PILE: &str = "--max-pile";

@@ -3,7 +3,6 @@
 mod confine;
 mod launch;
 mod scratch;
-mod stderr;
 mod streams;
 mod supervisor;
 mod tree;
@@ -23,7 +22,7 @@ use self::supervisor::Supervisor;
 use super::run::{Finished, Run, SUPERVISE, SupervisorError, at};
 use crate::host::cleanup::Guard;
 use crate::host::failure::{Failure, Outcome};
-use crate::host::sync::lock;
+use crate::host::lock;
 
 /// Starting a supervisor takes longer than most tests do, so each is kept for the next run.
 static IDLE: Mutex<Vec<Connection>> = Mutex::new(Vec::new());

@@ -11,7 +11,7 @@ use nix::unistd::Pid;
 use procfs::process::Process;
 
 use super::usage::{Usage, for_each_descendant};
-use crate::host::process::cpu_time::CpuTime;
+use crate::host::process::run::CpuTime;
 
 /// One program and all that it starts. Dropping this ends them.
 pub struct Tree {

@@ -1,7 +1,5 @@
 //! `bench io`: the ways to read and write a file, side by side.
 
-mod budget;
-mod noise;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 mod transfer;
@@ -13,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
-use self::noise::Noise;
+use self::transfer::Noise;
 pub use self::transfer::{Method, SECTOR, Transfer};
 use super::report::{BenchForm, Measurements};
 use super::rival::RivalTerms;
@@ -25,8 +23,7 @@ use crate::engine::Error;
 use crate::host::cleanup::MappedFile;
 use crate::host::disk::free_room;
 use crate::host::machine::{file_system, percent_cached};
-use crate::host::text::{printable, size};
-use crate::host::{Failure, Monitor, Outcome, reading};
+use crate::host::{Failure, Monitor, Outcome, printable, reading, size};
 
 /// The size of a new file, and the most that a run writes, unless `--size` is given.
 const USUAL_SIZE: u64 = 1 << 30;
@@ -138,16 +135,10 @@ impl DiskBench {
     /// Fails unless there is room for a `new` file to read, and for the bytes that one run writes.
     fn check_room(&self, new: u64, written: u64) -> Outcome {
         let needed = new.saturating_add(if self.methods.iter().any(|method| method.writes()) { written } else { 0 });
-        match free_room(&self.folder) {
-            Some(free) if free < needed => Err(unable!(
-                "{}: not enough room: the benchmark needs {} of space, and {} is free (use {}, or another --dir)",
-                printable(&self.folder),
-                size(needed),
-                size(free),
-                if self.file.is_some() { "only methods that read" } else { "a smaller --size" }
-            )),
-            _ => Ok(()),
-        }
+        let Some(free) = free_room(&self.folder).filter(|&free| free < needed) else { return Ok(()) };
+        let lack = format!("the benchmark needs {} of space, and {} is free", size(needed), size(free));
+        let remedy = if self.file.is_some() { "only methods that read" } else { "a smaller --size" };
+        Err(unable!("{}: not enough room: {lack} (use {remedy}, or another --dir)", printable(&self.folder)))
     }
 }
 
@@ -219,7 +210,7 @@ impl DiskRun<'_> {
             rows.push((row, transfer));
         }
         let left = (budget - start.elapsed().as_secs_f64()).max(budget / 2.0);
-        let longest = budget::longest_run(whole.clone(), left / runs);
+        let longest = longest_run(whole.clone(), left / runs);
         for ((row, transfer), whole) in rows.iter_mut().zip(whole).filter(|(_, whole)| *whole > longest) {
             let least = transfer.least_bytes();
             row.bytes = ((row.bytes as f64 * longest / whole) as u64).next_multiple_of(least).max(least).min(row.bytes);
@@ -265,4 +256,19 @@ fn refusal(Transfer { method, block, .. }: Transfer, error: &io::Error) -> Strin
         _ => "",
     };
     format!("{error}{meaning}")
+}
+
+/// Rows differ a thousandfold in speed, so no one size suits them all.
+/// This is the longest that a run may take, if all together are to take `budget`. `whole` has the seconds that each
+/// would need for the whole file. What the quick ones leave goes to the slow ones.
+pub fn longest_run(mut whole: Vec<f64>, mut budget: f64) -> f64 {
+    whole.sort_by(|a, b| b.total_cmp(a));
+    while let Some(quickest) = whole.pop() {
+        let share = budget / (whole.len() + 1) as f64;
+        if quickest > share {
+            return share;
+        }
+        budget -= quickest;
+    }
+    f64::INFINITY
 }

@@ -85,3 +85,9 @@ fn what_is_written_fills_a_new_file_and_cannot_be_compressed() {
     assert_eq!(path.metadata().unwrap().len(), 2 * STEP + 7);
     assert_incompressible(&[all, std::fs::read(&path).unwrap()].concat());
 }
+
+#[test]
+fn only_the_slow_rows_are_cut_and_only_if_they_must_be() {
+    let longest = |budget: f64| super::longest_run(vec![40.0, 1.0, 9.0, 2.0], budget);
+    assert_eq!([2.0, 13.0, 32.0, 52.0].map(longest), [0.5, 5.0, 20.0, f64::INFINITY]);
+}

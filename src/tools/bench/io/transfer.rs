@@ -9,9 +9,9 @@ use std::time::Instant;
 use clap::ValueEnum;
 use memmap2::{Mmap, MmapOptions};
 
-use super::noise::Noise;
+use crate::engine::SplitMix64;
 use crate::host::disk::{BlockBuffer, Requests, advise_sequential, bypass_cache, preallocate, read_queued};
-use crate::host::text::size;
+use crate::host::size;
 use crate::tools::bench::pipe::through_pipe;
 use crate::tools::bench::sample::{Latencies, Sample};
 
@@ -217,4 +217,29 @@ fn read_blocks(
         latencies.record(now - std::mem::replace(&mut asked, now));
     }
     Ok(())
+}
+
+/// Data that no file system or drive can compress or deduplicate.
+#[derive(Debug)]
+pub struct Noise(SplitMix64);
+
+impl Noise {
+    pub fn new() -> Self {
+        Self(SplitMix64::unpredictable())
+    }
+
+    pub fn fill(&mut self, bytes: &mut [u8]) {
+        let (words, rest) = bytes.as_chunks_mut();
+        words.iter_mut().for_each(|word| *word = self.0.draw().to_ne_bytes());
+        rest.fill_with(|| self.0.draw() as u8);
+    }
+
+    /// Changes a block that was filled, so that it differs from all its earlier contents. This is several times faster
+    /// than filling it again.
+    pub fn scramble(&mut self, bytes: &mut [u8]) {
+        let (words, rest) = bytes.as_chunks_mut();
+        let key = self.0.draw();
+        words.iter_mut().for_each(|word| *word = (u64::from_ne_bytes(*word) ^ key).to_ne_bytes());
+        self.fill(rest);
+    }
 }

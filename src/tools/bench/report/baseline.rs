@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Measurements;
 use super::saved::{Baseline, BaselineRow};
 use crate::engine::counted;
-use crate::host::text::{printable, size};
+use crate::host::{printable, size};
 use crate::tools::bench::estimate::Estimate;
 use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, Subject};

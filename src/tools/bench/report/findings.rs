@@ -2,7 +2,7 @@
 
 use super::{BenchForm, Measurements};
 use crate::engine::counted;
-use crate::host::text::printable;
+use crate::host::printable;
 use crate::tools::bench::estimate::{Estimate, three_digits};
 use crate::tools::bench::io::{Method, SECTOR};
 use crate::tools::bench::rounds::Cache;

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Measurements;
 use super::findings::{GROUPS, SpeedRatio};
 use super::limit::serial_parts;
-use super::machine::Machine;
+use super::{Machine, Measurements};
 use crate::host::AT_FAULT;
 use crate::judge::{Policy, Remarks, Report, Verdict};
 use crate::tools::bench::estimate::Estimate;

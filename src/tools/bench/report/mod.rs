@@ -5,13 +5,13 @@ mod chart;
 mod findings;
 mod json;
 mod limit;
-mod machine;
 mod saved;
 mod tables;
 #[cfg(test)]
 mod tests;
 
-use self::machine::Machine;
+use std::path::Path;
+
 pub use self::saved::Baseline;
 use self::saved::NO_PROBLEM;
 use super::estimate::Estimate;
@@ -19,7 +19,9 @@ use super::rounds::{BenchSettings, Cache};
 use super::row::{Row, Subject, fastest};
 use super::solving::Stage;
 use super::workload::Workload;
-use crate::host::text::{printable, size};
+use crate::engine::Kernel;
+use crate::host::machine::{file_system, processor, system_version};
+use crate::host::{Pool, printable, size};
 
 /// What only one of the two benchmarks has.
 #[derive(Debug)]
@@ -70,7 +72,7 @@ impl Measurements {
             stored_bytes: workload.len,
             runs: settings.runs.get(),
             cache,
-            machine: machine::describe(&workload.input),
+            machine: describe(&workload.input),
             rows,
             baseline: None,
         }
@@ -126,5 +128,29 @@ impl Measurements {
             }
         });
         lines.iter().map(printable).collect()
+    }
+}
+
+/// What the figures were measured on.
+#[derive(Debug, serde::Serialize)]
+pub struct Machine {
+    pub cpu: String,
+    pub cores: usize,
+    /// The scanner's kernel.
+    pub kernel: &'static str,
+    /// The operating system and its kernel's version.
+    pub system: String,
+    /// The file system that holds the input.
+    pub file_system: String,
+}
+
+pub fn describe(input: &Path) -> Machine {
+    let known = |fact: Option<String>| fact.unwrap_or_else(|| "unknown".to_owned());
+    Machine {
+        cpu: processor().unwrap_or_else(|| std::env::consts::ARCH.to_owned()),
+        cores: Pool::new(None).threads(),
+        kernel: Kernel::best().name(),
+        system: format!("{} {}", std::env::consts::OS, known(system_version())),
+        file_system: known(file_system(input)),
     }
 }

@@ -5,8 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::host::text::printable;
-use crate::host::{Outcome, read_text};
+use crate::host::{Outcome, printable, read_text};
 use crate::judge::Problem;
 
 const LONGEST_REPORT: usize = 16 << 20;

@@ -3,7 +3,7 @@
 use textwrap::core::display_width;
 
 use super::{BenchForm, Measurements};
-use crate::host::text::{printable, shortened, size};
+use crate::host::{printable, shortened, size};
 use crate::judge::aligned;
 use crate::tools::bench::estimate::{Estimate, three_digits};
 use crate::tools::bench::row::{Row, fastest};

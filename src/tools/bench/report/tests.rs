@@ -57,7 +57,7 @@ fn report(rows: Vec<Row>, stored: Option<Row>) -> Measurements {
         stored_bytes: if is_compressed { BYTES / 4 } else { BYTES },
         runs: 5,
         cache: Cache::Warm,
-        machine: machine::describe(".".as_ref()),
+        machine: describe(".".as_ref()),
         rows,
         baseline: None,
     }

@@ -7,8 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::http::{Api, ApiError, ApiErrorKind};
-use crate::host::Outcome;
-use crate::host::text::printable;
+use crate::host::{Outcome, printable};
 use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, quoted};
 
 const TRIES: usize = 3;

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use netrc::Netrc;
 
-use crate::host::text::printable;
-use crate::host::{Outcome, read_text, secrets};
+use crate::host::{Outcome, printable, read_text, secrets};
 
 const USER: &str = "STONEMILL_CLICS_USER";
 const PASSWORD: &str = "STONEMILL_CLICS_PASSWORD";

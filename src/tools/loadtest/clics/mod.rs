@@ -20,8 +20,7 @@ use self::contest::{Contest, ContestLanguage};
 pub use self::credentials::netrc_file;
 use self::http::{Api, ApiErrorKind};
 use super::judge::{JudgeEvent, JudgeSetup, LiveJudge, Serial, SubmissionResult, extension, no_language};
-use crate::host::text::printable;
-use crate::host::{Outcome, lock};
+use crate::host::{Outcome, lock, printable};
 use crate::judge::package::ExpectedSubmission;
 use crate::judge::{Language, entry_point};
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use strip_ansi_escapes::strip_str;
 
 use super::packet::{self, Envelope, Grading, JudgePacket, ProblemList};
-use crate::host::text::last_line;
+use crate::host::last_line;
 use crate::judge::Verdict;
 use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, JudgeVerdict, Serial, SubmissionResult, quoted};
 
@@ -84,6 +84,7 @@ impl JudgePool {
         if submission.is_some() && submission != work.as_ref().map(|(serial, _)| serial + 1) {
             return;
         }
+        let lost = |why: &str| Some(SubmissionResult::Lost(format!("the judge {id} {why}")));
         let result = match (packet, work.as_mut()) {
             (JudgePacket::SupportedProblems { problems: new }, _) => {
                 *problems = new;
@@ -101,13 +102,10 @@ impl JudgePool {
                 let judged = JudgeVerdict { verdict, said: verdict.to_string(), detail, ..JudgeVerdict::default() };
                 Some(SubmissionResult::Judged(JudgeVerdict { judge: Some(id.clone()), ..judged }))
             }
-            (JudgePacket::InternalError { message }, _) => Some(SubmissionResult::Lost(format!(
-                "the judge {id} had an internal error{}",
-                last_line(&strip_str(message))
-            ))),
-            (JudgePacket::SubmissionTerminated, _) => {
-                Some(SubmissionResult::Lost(format!("the judge {id} ended it with no verdict")))
+            (JudgePacket::InternalError { message }, _) => {
+                lost(&format!("had an internal error{}", last_line(&strip_str(message))))
             }
+            (JudgePacket::SubmissionTerminated, _) => lost("ended it with no verdict"),
             _ => return,
         };
         if let Some(result) = result

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
-use crate::host::text::printable;
-use crate::host::{Outcome, parse_yaml, read_text, secrets};
+use crate::host::{Outcome, parse_yaml, printable, read_text, secrets};
 
 const VARIABLE: &str = "STONEMILL_DMOJ_KEY";
 

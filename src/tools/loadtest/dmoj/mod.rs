@@ -19,8 +19,7 @@ pub use self::keys::JudgeKeys;
 use self::packet::{JudgePacket, cause};
 use super::judge::{JudgeEvent, JudgeSetup, LiveJudge, Serial, no_language, only_file, quoted};
 use crate::engine::counted;
-use crate::host::text::printable;
-use crate::host::{Monitor, Outcome, lock, note};
+use crate::host::{Monitor, Outcome, lock, note, printable};
 use crate::judge::package::ExpectedSubmission;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);

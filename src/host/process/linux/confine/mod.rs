@@ -4,7 +4,6 @@
 //! cover, such as `chmod` and sockets, a seccomp filter hands to the [`Broker`] in the supervisor.
 
 mod broker;
-mod caller;
 mod calls;
 #[cfg(test)]
 mod tests;

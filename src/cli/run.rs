@@ -1,7 +1,5 @@
 //! `stonemill run`
 
-mod submissions;
-
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -9,15 +7,15 @@ use super::arguments::{ProblemArgument, Reading, size, thread_count};
 use super::judging::{Comparing, RightsArguments, SolutionArguments};
 use super::progress::Progress;
 use super::sets::{ReportArguments, Reports, SetArguments};
+use crate::engine::counted;
 use crate::host::process::{Clock, Finished};
-use crate::host::text::{self, printable, seconds};
-use crate::host::{Failure, Outcome, note};
+use crate::host::{self, Failure, Outcome, note, printable, seconds};
 use crate::judge::check::Dialect;
 use crate::judge::package::Activity;
 use crate::judge::sets::TestSet;
 use crate::judge::sets::report::{SetExtra, SetReport};
 use crate::judge::{Limits, OutputLimit, Table, Verdict};
-use crate::tools::run::{SetRun, TestRun};
+use crate::tools::run::{SetRun, SubmissionsRun, TestRun};
 
 /// Run a solution on each test of a set, and judge it
 #[derive(Debug, clap::Args)]
@@ -141,8 +139,50 @@ impl Arguments {
             SetReport::of_set("run", run.check.problem, Verdict::Accepted, tests, set.omissions, self.set.policy);
         report.details.extra =
             Some(SetExtra::Run { time_limit_seconds: run.limits.time.as_secs_f64(), clock: run.limits.clock });
-        let memory = text::size(peak);
+        let memory = host::size(peak);
         reports.print(format_args!("{}; slowest {slowest:.3} s, most memory {memory}", report.summary()))?;
+        reports.finish(&report)
+    }
+
+    /// With a package and no command, there is a row for each submission.
+    fn run_submissions(&self, run: &SubmissionsRun<'_>, set: TestSet, reports: Reports) -> Outcome<u8> {
+        let problem = run.check.problem;
+        let submissions = run.package.submissions()?;
+        if submissions.is_empty() {
+            return Err(unable!("{} has no submissions: give a COMMAND after --", problem.name));
+        }
+        let names = submissions.iter().map(|submission| printable(&submission.name));
+        let mut table = Table::of_results(&["submission", "verdict", "slowest"], names);
+        let progress = Progress::spinner(self.quiet);
+        let mut results = Vec::new();
+        let limit = run.run(&self.reading.engine()?, &set, &progress, |result| {
+            let slowest = result.time.map_or("-".to_owned(), |time| seconds(time.as_secs_f64()));
+            let start = table.row(&[result.name.as_str(), result.verdict.name(), &slowest]);
+            progress.aside(|| reports.print_test(start, "  ", &result))?;
+            results.push(result);
+            Ok(())
+        })?;
+        drop(progress);
+
+        let idle_rules = run.idle_rules(&set)?;
+        let tests = counted(set.tests.len(), "test");
+        let mut omissions = set.omissions;
+        omissions.remarks.unchecked.extend(idle_rules);
+        let origin = match limit {
+            _ if run.is_time_stated => "",
+            Some(_) => ", from the slowest accepted one",
+            None => {
+                let gap = "no time limit is stated, and no accepted submission passes here to give one";
+                omissions.remarks.unchecked.push(format!("{}: {gap}", problem.name));
+                ""
+            }
+        };
+        let as_filed = results.iter().filter(|result| result.code == 0 && !result.is_gap).count();
+        let counts = format!("{as_filed} of {} as filed", counted(results.len(), "submission"));
+        let mut report = SetReport::of_set("run", problem, Verdict::AsExpected, results, omissions, self.set.policy);
+        let seconds = limit.unwrap_or(run.limits.time).as_secs_f64();
+        report.details.extra = Some(SetExtra::Run { time_limit_seconds: seconds, clock: run.limits.clock });
+        reports.print(format_args!("{}: {counts}, on {tests}; time limit {seconds} s{origin}", report.verdict))?;
         reports.finish(&report)
     }
 }
@@ -150,5 +190,5 @@ impl Arguments {
 fn columns(finished: Option<&Finished>) -> [String; 3] {
     let Some(Finished { cpu, wall, peak_memory, .. }) = finished else { return ["-"; 3].map(String::from) };
     let [cpu, wall] = [cpu.total(), *wall].map(|time| seconds(time.as_secs_f64()));
-    [cpu, wall, text::size(*peak_memory)]
+    [cpu, wall, host::size(*peak_memory)]
 }
