@@ -53,13 +53,13 @@ mod tools;
 #[doc(hidden)]
 pub mod cli;
 
-#[cfg(feature = "judge")]
-pub use self::engine::format::{GeneratorOptions, Summary, Variable};
 pub use self::engine::scan::Bits;
 pub use self::engine::{
     Answers, Batch, Cause, Engine, Error, Factorials, Fault, Field, Giant, GiantMaker, GiantSetup, Input, Kernel,
     Layout, MAX_PILES, Position, Problem, Scanner, Stats, Workspace,
 };
+#[cfg(feature = "judge")]
+pub use self::engine::{GeneratorOptions, Summary, Variable};
 pub use self::games::Player;
 #[cfg(feature = "judge")]
 pub use self::host::Failure;

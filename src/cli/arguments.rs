@@ -8,8 +8,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::engine::format::CaseRange;
-use crate::engine::{Engine, Kernel};
+use crate::engine::{CaseRange, Engine, Kernel};
 use crate::host::process::Rights;
 use crate::host::{Outcome, Pool};
 use crate::judge::{GivenLimits, Io, Problem};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::{ProblemArgument, Reading, case_range};
 use super::progress::Progress;
-use crate::engine::format::CaseRange;
+use crate::engine::CaseRange;
 use crate::host::Outcome;
 use crate::judge::InputFile;
 use crate::tools::cut::Cut;

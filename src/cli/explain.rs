@@ -4,9 +4,8 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::arguments::{ProblemArgument, case_range};
-use crate::engine::format::CaseRange;
-use crate::host::files::print;
-use crate::host::{Failure, Outcome, note};
+use crate::engine::CaseRange;
+use crate::host::{Failure, Outcome, note, print};
 use crate::judge::{InputFile, refuse_clashes};
 use crate::tools::explain::{explain, explain_saved};
 

@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use super::arguments::{ProblemArgument, Threads, size};
 use super::progress::Progress;
 use super::sets::warn;
-use crate::engine::format::GeneratorOptions;
-use crate::host::files::print;
-use crate::host::{Outcome, allow_closed_pipe, note};
+use crate::engine::GeneratorOptions;
+use crate::host::{Outcome, allow_closed_pipe, note, print};
 use crate::judge::aligned;
 use crate::tools::generate::Generation;
 

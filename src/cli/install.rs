@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::host::files::Sink;
-use crate::host::{Failure, Outcome, allow_closed_pipe, writing};
+use crate::host::{Failure, Outcome, Sink, allow_closed_pipe, writing};
 
 /// Print a shell's completion script
 #[derive(Debug, clap::Args)]

@@ -8,10 +8,9 @@ use clap::builder::RangedU64ValueParser;
 
 use super::arguments::{JudgeLimits, ProblemArgument, duration};
 use super::progress::Progress;
-use crate::host::Outcome;
-use crate::host::files::{Sink, print};
 use crate::host::process::Rights;
 use crate::host::signals::Interruption;
+use crate::host::{Outcome, Sink, print};
 use crate::judge::package::ExpectedSubmissions;
 use crate::judge::{Executable, InputFile, Policy, check_report_and_chart, files_of};
 use crate::tools::loadtest::plan::{Load, MOST_IN_FLIGHT, MOST_SUBMISSIONS, Pacing, pick};

@@ -24,9 +24,9 @@ use std::io::{self, IsTerminal};
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::host::files::print;
 pub use crate::host::memory::Allocator;
-use crate::host::{Outcome, UNABLE, cleanup, memory, process, signals, write_to_stderr};
+use crate::host::{Outcome, UNABLE, cleanup, memory, print, process, signals, write_to_stderr};
+use crate::judge::Supervision;
 
 /// Contest test data at gigabytes a second
 #[derive(Debug, Parser)]
@@ -75,17 +75,14 @@ pub fn main() -> u8 {
     signals::prepare();
     cleanup::clean_up_on_panic();
     memory::share_heap_if_limited();
+    Supervision::init();
     let (words, protocol) = protocol::tidy_judge_arguments(std::env::args_os().collect());
     let unable = |code: u8| protocol.map_or(code, |protocol| protocol.codes().jury_error);
-    let outcome = if words.get(1).is_some_and(|word| word == process::SUPERVISE) {
-        process::supervise().map(|()| 0)
-    } else {
-        let parse = |tool: clap::Command| Cli::from_arg_matches_mut(&mut tool.try_get_matches_from(&words)?);
-        // The help needs every command to be built, so it is prepared only when something is to be shown.
-        match parse(Cli::command()).or_else(|_| parse(help::grouped(Cli::command()))) {
-            Ok(cli) => cli.command.run(),
-            Err(usage) => show_usage(&usage).map(|()| if usage.use_stderr() { unable(UNABLE) } else { 0 }),
-        }
+    let parse = |tool: clap::Command| Cli::from_arg_matches_mut(&mut tool.try_get_matches_from(&words)?);
+    // The help needs every command to be built, so it is prepared only when something is to be shown.
+    let outcome = match parse(Cli::command()).or_else(|_| parse(help::grouped(Cli::command()))) {
+        Ok(cli) => cli.command.run(),
+        Err(usage) => show_usage(&usage).map(|()| if usage.use_stderr() { unable(UNABLE) } else { 0 }),
     };
     process::dismiss_supervisors();
     // A failure that a signal has caused is not reported.

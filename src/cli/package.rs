@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::{JudgeLimits, ProblemArgument, size};
 use super::progress::Progress;
-use crate::host::files::print;
-use crate::host::{Outcome, note, printable};
+use crate::host::{Outcome, note, print, printable};
 use crate::tools::export::{Exported, Format, Request};
 
 /// Export a game for a judge, with tests and known submissions

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
-use crate::host::files::{Sink, print};
-use crate::host::{Failure, Outcome, Pool, allow_closed_pipe, note, writing};
+use crate::host::{Failure, Outcome, Pool, Sink, allow_closed_pipe, note, print, writing};
 use crate::judge::sets::report::{SetReport, TestResult};
 use crate::judge::sets::{Selection, Shard, TestSet};
-use crate::judge::{InputFile, Policy, Problem, Remarks, Verdict, refuse_clashes};
+use crate::judge::{InputFile, Policy, Problem, Remarks, Target, Verdict, refuse_clashes};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Test sets")]
@@ -74,7 +73,7 @@ impl ReportArguments {
     pub fn open<'a>(
         &self,
         inputs: impl IntoIterator<Item = &'a InputFile>,
-        mut outputs: Vec<(String, Option<PathBuf>)>,
+        mut outputs: Vec<Target>,
     ) -> Outcome<Reports> {
         let junit_is_printed = self.junit.as_deref() == Some(Path::new("-"));
         if self.json && junit_is_printed {

@@ -7,8 +7,7 @@ use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::sets::warn;
 use crate::engine::counted;
-use crate::host::files::print;
-use crate::host::{Outcome, printable};
+use crate::host::{Outcome, print, printable};
 use crate::judge::InputFile;
 use crate::tools::cut::{PartLimits, SplitSummary, Splitting};
 

@@ -8,7 +8,7 @@ use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::protocol::{JudgeArguments, Protocol};
 use super::sets::{ReportArguments, SetArguments};
-use crate::engine::format::Strictness;
+use crate::engine::Strictness;
 use crate::games::game::validate::max_pile_flag;
 use crate::host::{AT_FAULT, Outcome, note, printable};
 use crate::judge::package::Activity;

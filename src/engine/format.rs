@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
-use crate::host::files::Sink;
-use crate::host::{Outcome, WriteWith, printable};
+use crate::host::{Outcome, Sink, WriteWith, printable};
 
 /// What is asked of a test, beside its exact layout.
 #[derive(Debug, Clone, Copy)]

@@ -3,7 +3,7 @@
 pub mod cases;
 mod error;
 #[cfg(feature = "judge")]
-pub mod format;
+mod format;
 pub mod input;
 pub mod math;
 pub mod output;
@@ -20,6 +20,10 @@ use std::time::Duration;
 
 pub use self::cases::Layout;
 pub use self::error::{Cause, Error, Fault, Field, MAX_PILES, MOST_COUNTED, counted};
+#[cfg(feature = "judge")]
+pub use self::format::{
+    CaseRange, CaseWriter, GeneratorOptions, Limit, NamedTest, Strictness, Summary, TestLimits, Variable, find_profile,
+};
 pub use self::input::{Input, Scanner};
 use self::math::SharedFactorials;
 pub use self::math::{Factorials, SplitMix64};

@@ -39,13 +39,7 @@ pub trait Job: Sync {
 
     /// Joins a chunk to those before it, in order. After an error, or after setting [`Joined::is_last`], no later chunk
     /// is joined, but this one is still finished.
-    fn join(
-        &self,
-        buffers: &mut Self::Buffers,
-        chunk: &mut Chunk<'_>,
-        state: &mut Self::State,
-        joined: &mut Joined,
-    ) -> Result<(), Error>;
+    fn join(&self, buffers: &mut Self::Buffers, state: &mut Self::State, turn: &mut Turn<'_>) -> Result<(), Error>;
 
     fn finish(&self, buffers: &mut Self::Buffers, context: JobContext<'_, Self::Scratch>) -> Poll<Result<(), Error>>;
 
@@ -55,6 +49,13 @@ pub trait Job: Sync {
 
     /// Makes the input's outcome from the state after its last chunk.
     fn outcome(&self, state: Self::State, stats: Stats) -> Self::Outcome;
+}
+
+/// A chunk whose turn it is to be joined.
+pub struct Turn<'a> {
+    pub chunk: Chunk<'a>,
+    pub is_first: bool,
+    pub joined: Joined,
 }
 
 /// What [`Job::finish`] works with.
@@ -87,6 +88,7 @@ struct OpenInput<'a, S> {
 struct ChunkSlot<B> {
     text: ChunkBuffer,
     buffers: B,
+    is_first: bool,
     fault: Option<Error>,
     /// What this chunk adds to the statistics of its input.
     stats: Stats,
@@ -112,7 +114,8 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
     type Scratch = (usize, J::Scratch);
 
     fn slot(&self) -> Self::Slot {
-        ChunkSlot { text: ChunkBuffer::default(), buffers: self.job.buffers(), fault: None, stats: Stats::default() }
+        let (text, stats) = Default::default();
+        ChunkSlot { text, buffers: self.job.buffers(), is_first: false, fault: None, stats }
     }
 
     fn scratch(&self, worker: usize) -> Self::Scratch {
@@ -137,19 +140,20 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
 
     fn scan(&self, input: &Self::Source, index: usize, slot: &mut Self::Slot) {
         let chunk = input.chunks.load(index, &mut slot.text);
-        self.job.scan(&mut slot.buffers, if index == 0 { &[] } else { chunk.text });
+        slot.is_first = index == 0;
+        self.job.scan(&mut slot.buffers, if slot.is_first { &[] } else { chunk.text });
     }
 
     fn join(&self, input: &Self::Source, slot: &mut Self::Slot) -> Joined {
-        let chunk = &mut input.chunks.chunk(&mut slot.text);
-        let mut joined = Joined::default();
+        let chunk = input.chunks.chunk(&mut slot.text);
         slot.stats.bytes = chunk.text.len() as u64;
+        let mut turn = Turn { chunk, is_first: slot.is_first, joined: Joined::default() };
         slot.fault = timed_serial(&mut slot.stats.serial, || {
             let (state, extent) = &mut *lock(&input.joined);
-            chunk.follow(extent);
-            self.job.join(&mut slot.buffers, chunk, state, &mut joined).err()
+            turn.chunk.follow(extent);
+            self.job.join(&mut slot.buffers, state, &mut turn).err()
         });
-        Joined { is_last: joined.is_last || slot.fault.is_some() || chunk.is_last(), ..joined }
+        Joined { is_last: turn.joined.is_last || slot.fault.is_some() || turn.chunk.is_last(), ..turn.joined }
     }
 
     fn finish(

@@ -37,36 +37,16 @@ pub mod threads;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-#[cfg(feature = "judge")]
-pub use self::config::parse_yaml;
-#[cfg(feature = "judge")]
-pub use self::config::read_text;
-#[cfg(feature = "judge")]
-pub use self::failure::AT_FAULT;
-#[cfg(feature = "judge")]
-pub use self::failure::Failure;
-#[cfg(feature = "judge")]
-pub use self::failure::Outcome;
-#[cfg(feature = "judge")]
-pub use self::failure::UNABLE;
-#[cfg(feature = "judge")]
-pub use self::failure::allow_closed_pipe;
-#[cfg(feature = "judge")]
-pub use self::failure::note;
-#[cfg(feature = "judge")]
-pub use self::failure::reading;
-#[cfg(feature = "judge")]
-pub use self::failure::write_to_stderr;
-#[cfg(feature = "judge")]
-pub use self::failure::writing;
-#[cfg(feature = "judge")]
-pub use self::monitor::Monitor;
-#[cfg(feature = "judge")]
-pub use self::monitor::Monitored;
 pub use self::streams::{Inspected, WriteWith};
-#[cfg(feature = "judge")]
-pub use self::text::{as_argument, last_line, printable, seconds, shell_words, shortened, size, split_words};
 pub use self::threads::Pool;
+#[cfg(feature = "judge")]
+pub use self::{
+    config::{parse_yaml, read_text},
+    failure::{AT_FAULT, Failure, Outcome, UNABLE, allow_closed_pipe, note, reading, write_to_stderr, writing},
+    files::{Sink, print},
+    monitor::{Monitor, Monitored},
+    text::{as_argument, last_line, printable, seconds, shell_words, shortened, size, split_words},
+};
 
 /// Locks `mutex` even if a worker panicked with it. The pool passes that panic on by itself.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

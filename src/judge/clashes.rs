@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use super::build::Executable;
 use super::inputs::InputFile;
 use super::problem::Problem;
-use crate::host::files::Sink;
-use crate::host::{Outcome, Pool, printable};
+use crate::host::{Outcome, Pool, Sink, printable};
 
 /// The files that a command reads beside its tests: those of the problem, and those of the programs that it starts.
 pub fn files_of<'a>(problem: &Problem, programs: impl IntoIterator<Item = &'a Executable>) -> Vec<InputFile> {
@@ -16,12 +15,11 @@ pub fn files_of<'a>(problem: &Problem, programs: impl IntoIterator<Item = &'a Ex
     problem.files().iter().map(|path| InputFile::new(path)).chain(named).collect()
 }
 
-/// Fails if an output is one of the `inputs`, or if two outputs are the same file. Each of `outputs` is a description
-/// for the message, and a path or `None` for standard output.
-pub fn refuse_clashes<'a>(
-    inputs: impl IntoIterator<Item = &'a InputFile>,
-    outputs: &[(String, Option<PathBuf>)],
-) -> Outcome {
+/// What an output holds, for a message, and its path or `None` for standard output.
+pub type Target = (String, Option<PathBuf>);
+
+/// Fails if an output is one of the `inputs`, or if two outputs are the same file.
+pub fn refuse_clashes<'a>(inputs: impl IntoIterator<Item = &'a InputFile>, outputs: &[Target]) -> Outcome {
     // The inputs are looked at lazily: each costs a system call, and an output that is a pipe or a terminal cannot
     // clash with any.
     let inputs = LazyCell::new(|| -> HashMap<_, _> {

@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use crate::engine::format::{
-    CaseRange, CaseWriter, GeneratorOptions, NamedTest, Strictness, Summary, TestLimits, find_profile,
-};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
-use crate::engine::{Engine, Error, Input, SplitMix64};
+use crate::engine::{
+    CaseRange, CaseWriter, Engine, Error, GeneratorOptions, Input, NamedTest, SplitMix64, Strictness, Summary,
+    TestLimits, find_profile,
+};
 use crate::games::game::generate::Plan;
 use crate::games::game::{Game, assets, planned_tests, random_test};
 use crate::host::{Outcome, Pool};

@@ -17,7 +17,7 @@ pub mod sets;
 mod verdict;
 
 pub use self::build::{Executable, Language, Toolchain, entry_point};
-pub use self::clashes::{check_report_and_chart, files_of, refuse_clashes};
+pub use self::clashes::{Target, check_report_and_chart, files_of, refuse_clashes};
 pub use self::helpers::{ACCEPTED, REJECTED, run_helper};
 pub use self::hints::{Hint, compare_words, words};
 pub use self::input_format::{InputFormat, Recipe};

@@ -51,8 +51,8 @@ impl Problem {
 
     /// A problem of no known format.
     pub fn any() -> Self {
-        let (game, scripts, script_file, package) = Default::default();
-        Self { name: ANY.to_owned(), limits: RunLimits::DEFAULT, game, scripts, script_file, package }
+        let name = ANY.to_owned();
+        Self { name, limits: RunLimits::DEFAULT, game: None, scripts: Vec::new(), script_file: None, package: None }
     }
 
     pub fn of_script(script: Script) -> Self {

@@ -16,6 +16,7 @@ enum UndoStep {
     Group(usize, HashSet<u64>),
 }
 
+#[derive(Default)]
 pub struct Bindings<'a> {
     pub scalars: Vec<Option<Datum>>,
     pub arrays: Vec<Array>,
@@ -32,16 +33,8 @@ pub struct Bindings<'a> {
 
 impl<'a> Bindings<'a> {
     pub fn new(names: usize, groups: &'a [Vec<Name>]) -> Self {
-        Self {
-            scalars: vec![None; names],
-            arrays: vec![Array::default(); names],
-            groups,
-            tuples: vec![HashSet::default(); groups.len()],
-            undo_log: Vec::new(),
-            meter: Meter::default(),
-            place: 0,
-            has_looked_ahead: false,
-        }
+        let tuples = vec![HashSet::default(); groups.len()];
+        Self { scalars: vec![None; names], arrays: vec![Array::default(); names], groups, tuples, ..Self::default() }
     }
 
     fn subscript(&mut self, variable: &Expr) -> Computed<Subscript> {

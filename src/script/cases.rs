@@ -5,9 +5,8 @@ use super::language::{
     without_limits,
 };
 use super::machine::{Feed, Interpreter, Program, compile};
-use crate::engine::format::{CaseRange, CaseWriter, TestLimits};
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
-use crate::engine::{Engine, Error, Input};
+use crate::engine::{CaseRange, CaseWriter, Engine, Error, Input, TestLimits};
 
 const CHUNK: usize = 256 << 10;
 

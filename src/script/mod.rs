@@ -19,9 +19,8 @@ pub use self::cases::ScriptCutter;
 pub use self::generate::TestDraft;
 use self::language::Syntax;
 pub use self::outline::{Dimension, Item, ItemKind, List, ListExtent, Outline, Rounds, TextSpan};
-use crate::engine::format::{GeneratorOptions, Strictness, Summary};
 use crate::engine::output::with_one_input;
-use crate::engine::{Engine, Error, Input};
+use crate::engine::{Engine, Error, GeneratorOptions, Input, Strictness, Summary};
 use crate::host::{Failure, Outcome, printable, read_text};
 
 pub const SCRIPT_EXTENSION: &str = "ctd";

@@ -8,13 +8,11 @@ use indexmap::IndexMap;
 use super::cases::CaseLoop;
 use super::language::{Action, Expr, ReadKind, Syntax, visit, without_limits};
 use super::machine::{Extremes, Feed, Program, Share, compile};
-use crate::engine::format::{Limit, Strictness, Summary, Variable};
-use crate::engine::input::{Chunk, Decoding, Inputs};
+use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::Destination;
-use crate::engine::pipeline::{Job, JobContext};
+use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::scan::{Integers, scan_integers};
-use crate::engine::schedule::Joined;
-use crate::engine::{Engine, Error, Kernel, Stats};
+use crate::engine::{Engine, Error, Kernel, Limit, Stats, Strictness, Summary, Variable};
 use crate::host::{lock, size};
 
 impl Syntax {
@@ -60,8 +58,8 @@ fn join_all(known: &mut [Extremes], more: &[Extremes]) {
 impl<'a> Job for ScriptJob<'a> {
     type Buffers = ScriptBuffers;
     type Scratch = ();
-    /// The machine, the extremes that other threads found, and whether the first chunk has been joined.
-    type State = (Feed<'a>, SharedExtremes, bool);
+    /// The machine, and the extremes that other threads found.
+    type State = (Feed<'a>, SharedExtremes);
     type Outcome = Summary;
 
     fn buffers(&self) -> ScriptBuffers {
@@ -69,7 +67,7 @@ impl<'a> Job for ScriptJob<'a> {
     }
 
     fn start(&self) -> Self::State {
-        (Feed::new(self.program), Arc::new(Mutex::new(vec![Extremes::NONE; self.program.sites.len()])), false)
+        (Feed::new(self.program), Arc::new(Mutex::new(vec![Extremes::NONE; self.program.sites.len()])))
     }
 
     fn keeps_values(&self) -> bool {
@@ -81,14 +79,11 @@ impl<'a> Job for ScriptJob<'a> {
         buffers.is_scanned = self.program.wants_scan && scan_integers(self.kernel, text, &mut buffers.integers);
     }
 
-    fn join(
-        &self,
-        buffers: &mut ScriptBuffers,
-        chunk: &mut Chunk<'_>,
-        (feed, extremes, has_begun): &mut Self::State,
-        _: &mut Joined,
-    ) -> Result<(), Error> {
-        if !std::mem::replace(has_begun, true) {
+    fn join(&self, buffers: &mut ScriptBuffers, state: &mut Self::State, turn: &mut Turn<'_>) -> Result<(), Error> {
+        let (feed, extremes) = state;
+        let chunk = &mut turn.chunk;
+
+        if turn.is_first {
             self.scan(buffers, chunk.text);
         }
         buffers.extremes = Arc::clone(extremes);
@@ -105,7 +100,7 @@ impl<'a> Job for ScriptJob<'a> {
         }))
     }
 
-    fn outcome(&self, (mut feed, shared, _): Self::State, stats: Stats) -> Summary {
+    fn outcome(&self, (mut feed, shared): Self::State, stats: Stats) -> Summary {
         join_all(&mut feed.machine.extremes, &lock(&shared));
         self.quantities.summarise(&feed.machine.extremes, stats.bytes)
     }
@@ -150,10 +145,8 @@ impl Quantities {
                 }
                 kind => {
                     let word = if matches!(kind, ReadKind::Integer) { "INT" } else { "FLOAT" };
-                    (
-                        own.unwrap_or_else(|| format!("{word}@{}", place())),
-                        [0, 1].map(|end| Some(shown(&read.arguments[end]))),
-                    )
+                    let bounds = [0, 1].map(|end| Some(shown(&read.arguments[end])));
+                    (own.unwrap_or_else(|| format!("{word}@{}", place())), bounds)
                 }
             };
             // A name that is used again with other bounds is another quantity.

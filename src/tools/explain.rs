@@ -1,9 +1,8 @@
 //! Explaining one case that is given as text, or the cases of a saved input.
 
 use super::cut::refuse_absent;
-use crate::engine::format::CaseRange;
 use crate::engine::input::Decoding;
-use crate::engine::{Error, Input, Scanner};
+use crate::engine::{CaseRange, Error, Input, Scanner};
 use crate::games::game::read_whole_cases;
 use crate::host::{Failure, Outcome};
 use crate::judge::{InputFile, Io, Problem};

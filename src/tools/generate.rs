@@ -7,8 +7,7 @@ use std::sync::atomic::Ordering;
 
 use crate::engine::{Engine, Input};
 use crate::games::game::Game;
-use crate::host::files::Sink;
-use crate::host::{Failure, Monitor, Outcome, Pool, WriteWith, writing};
+use crate::host::{Failure, Monitor, Outcome, Pool, Sink, WriteWith, writing};
 use crate::judge::{Problem, Recipe, files_of, refuse_clashes};
 
 /// The open outputs of one test. Both files appear, or neither.

@@ -10,8 +10,7 @@ use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::engine::{Engine, Error, Stats};
 use crate::games::game::Game;
-use crate::host::files::Sink;
-use crate::host::{Failure, Monitor, Monitored, Outcome, Pool, allow_closed_pipe, printable};
+use crate::host::{Failure, Monitor, Monitored, Outcome, Pool, Sink, allow_closed_pipe, printable};
 use crate::judge::sets::{Selection, TestEntry, TestSet, is_tree};
 use crate::judge::{Io, Problem, refuse_clashes};
 

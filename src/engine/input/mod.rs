@@ -22,13 +22,7 @@ pub use self::chunk::{Bookmark, Chunk};
 pub use self::chunks::{ChunkBuffer, Chunks};
 pub use self::decode::Decoding;
 #[cfg(feature = "judge")]
-pub use self::decode::SNIFFED;
-#[cfg(feature = "judge")]
-pub use self::decode::Transcoding;
-#[cfg(feature = "judge")]
-pub use self::decode::is_zip;
-#[cfg(feature = "judge")]
-pub use self::decode::plain_text_start;
+pub use self::decode::{SNIFFED, Transcoding, is_zip, plain_text_start};
 use self::memory::{Backing, Memory};
 use self::reader::Reader;
 pub use self::scanner::Scanner;

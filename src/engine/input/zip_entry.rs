@@ -41,12 +41,7 @@ impl ZipEntry {
     }
 
     /// Its bytes. If they don't match its checksum, they end in [`Damage`](super::decode::Damage).
-    pub(super) fn unpack(
-        &self,
-        mut file: Arc<File>,
-        progress: Arc<AtomicU64>,
-        pool: &Pool,
-    ) -> io::Result<Reader<'static>> {
+    pub fn unpack(&self, mut file: Arc<File>, progress: Arc<AtomicU64>, pool: &Pool) -> io::Result<Reader<'static>> {
         let listed = &self.listed;
         let start = listed.get_metadata().data_start(&mut file)?;
         file.seek(SeekFrom::Start(start))?;

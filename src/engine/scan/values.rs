@@ -110,13 +110,7 @@ impl Collector for Values<'_> {
 
 /// Appends the numbers of a strip that is well spelled. False, with none appended, if one may be too large.
 #[inline(always)]
-pub(super) fn convert<L: Lanes>(
-    lanes: L,
-    strip: &Strip,
-    survey: &Survey,
-    places: &mut Places,
-    numbers: &mut Numbers,
-) -> bool {
+pub fn convert<L: Lanes>(lanes: L, strip: &Strip, survey: &Survey, places: &mut Places, numbers: &mut Numbers) -> bool {
     let out = numbers.room();
     if !survey.has_run::<5>() {
         numbers.len += convert_short(lanes, strip, &survey.ends, out);

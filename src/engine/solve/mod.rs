@@ -9,10 +9,10 @@ use std::task::Poll;
 use self::open_case::{GiantCase, GiantShare, OpenCase, Piece};
 use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
 use super::error::Error;
-use super::input::{Chunk, Decoding, Input, Inputs};
+use super::input::{Decoding, Input, Inputs};
 use super::math::Factorials;
 use super::output::{Destination, with_one_input};
-use super::pipeline::{Job, JobContext};
+use super::pipeline::{Job, JobContext, Turn};
 use super::problem::{Batch, GiantMaker, GiantSetup, Problem, Workspace};
 use super::schedule::Joined;
 use super::{Engine, Stats};
@@ -70,17 +70,11 @@ impl<P: Problem> Job for Solving<'_, P> {
         buffers.scanned.scan(text);
     }
 
-    fn join(
-        &self,
-        buffers: &mut SolveBuffers,
-        chunk: &mut Chunk<'_>,
-        state: &mut SolveState,
-        joined: &mut Joined,
-    ) -> Result<(), Error> {
-        let read = state.reader.join(chunk, &mut buffers.scanned);
+    fn join(&self, buffers: &mut SolveBuffers, state: &mut SolveState, turn: &mut Turn<'_>) -> Result<(), Error> {
+        let read = state.reader.join(&mut turn.chunk, &mut buffers.scanned);
         let cases = &buffers.scanned.cases;
         for part in [cases.head.clone(), cases.tail.clone()].into_iter().flatten() {
-            self.add_part(buffers, state, joined, part);
+            self.add_part(buffers, state, &mut turn.joined, part);
         }
         read
     }

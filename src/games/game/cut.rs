@@ -5,12 +5,10 @@ use std::task::Poll;
 
 use super::Game;
 use crate::engine::cases::{CaseReader, ScannedChunk, SpareNumbers};
-use crate::engine::format::{CaseRange, CaseWriter, TestLimits};
-use crate::engine::input::{Chunk, Decoding};
+use crate::engine::input::Decoding;
 use crate::engine::output::with_one_input;
-use crate::engine::pipeline::{Job, JobContext};
-use crate::engine::schedule::Joined;
-use crate::engine::{Engine, Error, Input, Kernel, Layout, Stats};
+use crate::engine::pipeline::{Job, JobContext, Turn};
+use crate::engine::{CaseRange, CaseWriter, Engine, Error, Input, Kernel, Layout, Stats, TestLimits};
 
 impl Game {
     pub fn cut(
@@ -64,13 +62,9 @@ impl Job for Cutting {
         buffers.scanned.scan(text);
     }
 
-    fn join(
-        &self,
-        buffers: &mut CutBuffers,
-        chunk: &mut Chunk<'_>,
-        reader: &mut CaseReader,
-        joined: &mut Joined,
-    ) -> Result<(), Error> {
+    fn join(&self, buffers: &mut CutBuffers, reader: &mut CaseReader, turn: &mut Turn<'_>) -> Result<(), Error> {
+        let Turn { chunk, joined, .. } = turn;
+
         (buffers.count, buffers.parts) = (None, 0..0);
         let before = reader.cursor;
         let read = reader.join(chunk, &mut buffers.scanned);

@@ -8,10 +8,9 @@ use std::time::Duration;
 
 use super::oracle::{self, Arrival, Expected};
 use super::texts::{damage, in_any_layout, lines};
-use crate::engine::input::{Chunk, Decoding, Inputs};
+use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::Destination;
-use crate::engine::pipeline::{Job, JobContext};
-use crate::engine::schedule::Joined;
+use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::solve::Solving;
 use crate::engine::{Engine, Error, Problem, SplitMix64, Stats, Tuning};
 use crate::games::ankgame::Ankgame;
@@ -57,15 +56,9 @@ impl<J: Job> Job for Delayed<'_, J> {
         self.0.scan(buffers, text);
     }
 
-    fn join(
-        &self,
-        buffers: &mut J::Buffers,
-        chunk: &mut Chunk<'_>,
-        state: &mut J::State,
-        joined: &mut Joined,
-    ) -> Result<(), Error> {
+    fn join(&self, buffers: &mut Self::Buffers, state: &mut Self::State, turn: &mut Turn<'_>) -> Result<(), Error> {
         self.1.next();
-        self.0.join(buffers, chunk, state, joined)
+        self.0.join(buffers, state, turn)
     }
 
     fn finish(&self, buffers: &mut J::Buffers, context: JobContext<'_, J::Scratch>) -> Poll<Result<(), Error>> {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 use std::{io, thread};
 
-use super::tail::Tail;
+use super::run::Tail;
 use crate::host::cleanup::Guard;
 use crate::host::lock;
 

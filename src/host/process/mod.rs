@@ -11,7 +11,6 @@ mod run;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
-mod tail;
 
 use std::ffi::OsStr;
 use std::io;

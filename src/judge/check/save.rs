@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::Check;
 use super::result::Differences;
-use crate::engine::Engine;
-use crate::engine::format::CaseRange;
-use crate::host::Outcome;
-use crate::host::files::Sink;
+use crate::engine::{CaseRange, Engine};
+use crate::host::{Outcome, Sink};
+use crate::judge::clashes::Target;
 use crate::judge::inputs::InputFile;
 use crate::judge::problem::Problem;
 
@@ -25,8 +24,7 @@ impl SavedCase {
         Ok(Self { input: folder.join("failure.in"), answer: folder.join("failure.ans") })
     }
 
-    /// As [`refuse_clashes`](crate::judge::clashes::refuse_clashes) takes them.
-    pub fn outputs(&self) -> [(String, Option<PathBuf>); 2] {
+    pub fn outputs(&self) -> [Target; 2] {
         [&self.input, &self.answer].map(|path| ("--save".to_owned(), Some(path.clone())))
     }
 

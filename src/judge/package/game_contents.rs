@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use super::expected::{ExpectedSubmission, ExpectedSubmissions};
 use super::game_programs;
-use crate::engine::format::GeneratorOptions;
 use crate::engine::math::modular::MODULUS;
-use crate::engine::{Engine, Input, SplitMix64};
+use crate::engine::{Engine, GeneratorOptions, Input, SplitMix64};
 use crate::games::game::generate::{Cases, Plan, Profile, Role};
 use crate::games::game::validate::{MAX_PILE, validate};
 use crate::games::game::{Game, Limits, assets, edge_tests};

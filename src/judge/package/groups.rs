@@ -8,6 +8,9 @@ use super::Package;
 use super::format::{GROUP_FILES, GroupSettings, SAMPLE, SECRET, from_map, words};
 use crate::host::{Outcome, printable};
 
+/// Chooses one of the settings.
+type Pick = fn(GroupSettings) -> Option<Value>;
+
 impl Package {
     /// Finds a group, and returns its path from `data`. `secret/group2` may also be named `group2` or `2`.
     pub(super) fn group(&self, name: &str) -> Outcome<String> {
@@ -43,13 +46,8 @@ impl Package {
         Some(name.trim_end_matches(".gz").trim_end_matches(".zst").trim_end_matches(".in").to_owned())
     }
 
-    /// The words that `program` gets from a setting of the test or group `place`. `pick` chooses the setting.
-    pub(super) fn setting(
-        &self,
-        place: &str,
-        pick: fn(GroupSettings) -> Option<Value>,
-        program: &str,
-    ) -> Outcome<Vec<String>> {
+    /// The words that `program` gets from a setting of the test or group `place`.
+    pub(super) fn setting(&self, place: &str, pick: Pick, program: &str) -> Outcome<Vec<String>> {
         let own = (!self.metadata.is_legacy).then(|| format!("data/{place}.yaml"));
         let groups = Path::new(place)
             .ancestors()

@@ -9,6 +9,7 @@ use super::entry::{Skipped, TestEntry, either};
 use super::listing::{Catalog, list};
 use super::search::FileKind;
 use crate::host::{Failure, Outcome, printable};
+use crate::judge::clashes::Target;
 use crate::judge::inputs::InputFile;
 
 /// For each test of a set: its output, or why it has none.
@@ -65,9 +66,8 @@ impl TestEntry {
 }
 
 impl TestSet {
-    /// The files that `-o folder` writes, as [`refuse_clashes`](crate::judge::clashes::refuse_clashes) takes them.
-    /// Those of other shards count, since they go to the same folder.
-    pub fn results_under(&self, folder: &Path) -> Vec<(String, Option<PathBuf>)> {
+    /// The files that `-o folder` writes. Those of other shards count, since they go to the same folder.
+    pub fn results_under(&self, folder: &Path) -> Vec<Target> {
         let tests = self.tests.iter().chain(&self.elsewhere).filter(|test| test.input.refusal().is_none());
         tests.map(|test| (test.input.name(), Some(folder.join(&test.result)))).collect()
     }

@@ -24,7 +24,7 @@ pub use self::draft::TestDraft;
 use self::spec::DraftSpec;
 use super::cases::CaseLoop;
 use super::language::{Action, Datum, Expr, Form, ReadKind, Syntax, parse, visit};
-use crate::engine::format::{GeneratorOptions, find_profile};
+use crate::engine::{GeneratorOptions, find_profile};
 use crate::host::{Outcome, printable};
 
 const PROFILES: [(&str, Aim, &str); 5] = [

@@ -5,8 +5,7 @@ use std::iter::{once, once_with};
 use super::aim::{Aim, SiteAims, between};
 use super::draft::TestDraft;
 use super::spec::{AttemptFailure, DraftSpec, Severity};
-use crate::engine::SplitMix64;
-use crate::engine::format::NamedTest;
+use crate::engine::{NamedTest, SplitMix64};
 use crate::host::{Outcome, Pool, size};
 use crate::script::language::{Action, Instruction, ReadKind, Syntax, visit};
 

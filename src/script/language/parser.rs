@@ -22,14 +22,7 @@ type Parsed<T> = Result<T, ScriptError>;
 
 /// The error is a message with the mistake's place.
 pub fn parse(title: &str, source: &[u8]) -> Result<Syntax, String> {
-    let mut syntax = Syntax {
-        title: title.to_owned(),
-        source: source.into(),
-        names: Vec::new(),
-        commands: Vec::new(),
-        read_count: 0,
-        loop_count: 0,
-    };
+    let mut syntax = Syntax { title: title.to_owned(), source: source.into(), ..Syntax::default() };
     let lexer = Lexer::new(source);
     let next = (Lexeme::End, SourceSpan::default());
     let names = IndexSet::new();
@@ -84,10 +77,8 @@ impl<'a> ScriptParser<'a> {
         self.advance()?;
         let mut commands = self.block()?;
         if let (Lexeme::Symbol(word), at) = self.next {
-            return Err(at.error(format!(
-                "this {word} has no {} before it",
-                if word == "END" { "REP, WHILE or IF" } else { "IF" }
-            )));
+            let opening = if word == "END" { "REP, WHILE or IF" } else { "IF" };
+            return Err(at.error(format!("this {word} has no {opening} before it")));
         }
         let end = self.end;
         commands.push(Instruction { action: Action::Eof, at: SourceSpan { start: end, end } });

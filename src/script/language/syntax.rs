@@ -255,7 +255,7 @@ pub fn visit(block: &[Instruction]) -> impl Iterator<Item = &Instruction> {
     std::iter::from_fn(move || waiting.pop().inspect(|next| waiting.extend(next.blocks().into_iter().flatten().rev())))
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Syntax {
     /// What messages call the script.
     pub title: String,

@@ -39,13 +39,7 @@ impl Interpreter<'_> {
 
     /// Checks and records a number of any kind.
     #[inline]
-    pub(super) fn admit_any(
-        &mut self,
-        site: usize,
-        is_fixed: bool,
-        bounds: [Register; 2],
-        value: &Datum,
-    ) -> Computed<bool> {
+    pub fn admit_any(&mut self, site: usize, is_fixed: bool, bounds: [Register; 2], value: &Datum) -> Computed<bool> {
         if let Some([least, most]) = self.extremes[site].other.as_ref().filter(|_| is_fixed)
             && value.compare(least)?.is_ge()
             && value.compare(most)?.is_le()

@@ -177,13 +177,7 @@ impl StencilCutter<'_, '_> {
 impl Interpreter<'_> {
     /// Takes cases from `start` on, while they fit. Returns the new place, and whether the next one is to be run here.
     #[inline(never)]
-    pub(super) fn take_cases(
-        &mut self,
-        shortcut: &Shortcut,
-        view: &View<'_>,
-        address: usize,
-        start: usize,
-    ) -> (usize, bool) {
+    pub fn take_cases(&mut self, shortcut: &Shortcut, view: &View<'_>, address: usize, start: usize) -> (usize, bool) {
         let (Some(skim), Some(shape)) = (&shortcut.skim, &shortcut.cases) else { return (start, false) };
         if self.stencils.owner != address {
             self.stencils = Stencils { owner: address, all: vec![Stencil::default(); STENCILS], credit: CREDIT };

@@ -46,14 +46,7 @@ impl Interpreter<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn compute(
-        &mut self,
-        to: Register,
-        a: Register,
-        operator: Operator,
-        b: Register,
-        at: usize,
-    ) -> Computed<()> {
+    pub fn compute(&mut self, to: Register, a: Register, operator: Operator, b: Register, at: usize) -> Computed<()> {
         let a = self.value(a)?.into_owned();
         let b = self.value(b)?.into_owned();
         let value = self.meter.apply(&a, operator, &b, self.progress + at as u64)?;

@@ -3,7 +3,6 @@
 
 mod estimate;
 mod io;
-mod pipe;
 mod report;
 mod rival;
 mod rounds;

@@ -1,9 +1,11 @@
-//! The file that is measured, and a scratch folder that goes when the benchmark ends.
+//! The file that is measured, as it is or through a pipe, and a scratch folder that goes when the benchmark ends.
 
 use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::engine::Error;
+use crate::host::files::unbuffered;
 use crate::host::{Outcome, printable, reading};
 use crate::judge::{InputFile, ScratchFolder};
 
@@ -45,4 +47,29 @@ impl Workload {
     pub(super) fn source(&self) -> InputFile {
         InputFile::new(&self.input)
     }
+}
+
+/// What `cat` copies at a time.
+const COPIED_AT_ONCE: usize = 128 << 10;
+
+/// Passes `read` the reading end of a pipe, which another thread fills from `source` as `cat` would.
+pub fn through_pipe<T>(mut source: impl Read + Send, read: impl FnOnce(File) -> T) -> io::Result<T> {
+    let (reader, mut writer) = io::pipe()?;
+    let mut buffer = memmap2::MmapMut::map_anon(COPIED_AT_ONCE)?;
+    let far_end = unbuffered(reader)?;
+    // `io::copy` would splice, which spares the copy that most writers make.
+    let feed = move || {
+        while let len @ 1.. = source.read(&mut buffer)? {
+            if writer.write_all(&buffer[..len]).is_err() {
+                // The reader has left, and will say why.
+                break;
+            }
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let feeding = std::thread::Builder::new().spawn_scoped(scope, feed)?;
+        let result = read(far_end);
+        feeding.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| result)
+    })
 }

@@ -8,10 +8,8 @@ use std::path::Path;
 
 pub use self::parts::PartLimits;
 pub use self::split::{SplitSummary, Splitting};
-use crate::engine::format::CaseRange;
-use crate::engine::{Engine, Error, counted};
-use crate::host::files::Sink;
-use crate::host::{Monitor, Monitored, Outcome, WriteWith, allow_closed_pipe};
+use crate::engine::{CaseRange, Engine, Error, counted};
+use crate::host::{Monitor, Monitored, Outcome, Sink, WriteWith, allow_closed_pipe};
 use crate::judge::{InputFile, Io, Problem, files_of, refuse_clashes};
 
 /// This much output to a pipe or terminal is buffered, since it could not be taken back after a fault.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use tempfile::SpooledTempFile;
 
-use crate::engine::format::CaseWriter;
+use crate::engine::CaseWriter;
 use crate::host::Failure;
 
 /// A part is buffered until its `T` is known: in memory up to this size, and then on disk.
@@ -18,7 +18,7 @@ const MOST_PARTS: u64 = 999_999;
 #[derive(Debug, Clone)]
 pub struct PartLimits {
     pub cases: u64,
-    /// As in [`TestLimits`](crate::engine::format::TestLimits).
+    /// As in [`TestLimits`](crate::engine::TestLimits).
     pub sums: Vec<(String, u64)>,
     /// A case that is longer by itself gets a part of its own.
     pub bytes: u64,

@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use super::parts::{PartLimits, Parts};
-use crate::engine::format::CaseRange;
-use crate::engine::{Engine, Error};
+use crate::engine::{CaseRange, Engine, Error};
 use crate::games::game::Game;
-use crate::host::files::{Sink, StagedFolder, publish_folder};
-use crate::host::{Failure, Monitor, Outcome, printable, writing};
+use crate::host::files::{StagedFolder, publish_folder};
+use crate::host::{Failure, Monitor, Outcome, Sink, printable, writing};
 use crate::judge::{InputFile, Io, Problem};
 use crate::tools::validate::Validation;
 

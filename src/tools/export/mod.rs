@@ -1,12 +1,11 @@
 //! Exporting a problem as a package that a judge can load.
 
 mod archive;
+mod contents;
 mod draft;
 mod kattis;
 mod oj;
-mod programs;
 mod statement;
-mod test_set;
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -47,14 +46,14 @@ impl Request<'_> {
             .as_deref()
             .map(|name| if name.starts_with('.') || name.contains(['\\', ':']) { &self.problem.name } else { name });
         let mut archive = Archive::create(path, if zipped { Wrapper::Zip { root } } else { Wrapper::Folder })?;
-        test_set::write(&mut package, &mut archive, monitor)?;
+        contents::write_tests(&mut package, &mut archive, monitor)?;
         package.limits = self.given.over(package.limits);
         match self.format {
             Format::Kattis | Format::Bapc | Format::Domjudge => kattis::describe(&package, &mut archive)?,
             Format::Dmoj => oj::describe_for_dmoj(&package, &mut archive)?,
             Format::Oj | Format::Flat => oj::describe(&package, &mut archive)?,
         }
-        programs::write(&package, &mut archive)?;
+        contents::write_programs(&package, &mut archive)?;
         let sizes = archive.finish()?;
         let warning = match short_name {
             Some(name) if !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) => {

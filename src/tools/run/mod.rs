@@ -9,9 +9,8 @@ use std::path::Path;
 
 pub use self::submissions::SubmissionsRun;
 use crate::engine::Engine;
-use crate::host::files::Sink;
 use crate::host::process::Finished;
-use crate::host::{AT_FAULT, Outcome, printable, reading, writing};
+use crate::host::{AT_FAULT, Outcome, Sink, printable, reading, writing};
 use crate::judge::check::{Check, blame_jury, invisible_mark};
 use crate::judge::sets::report::{TestExtra, TestResult};
 use crate::judge::sets::{TestEntry, TestSet};
@@ -41,12 +40,8 @@ pub struct TestRun {
     pub printed_nothing: bool,
 }
 
-/// A test as the solution and the comparison get it: in plain files.
-struct Prepared {
-    input: InputFile,
-    answer: Option<InputFile>,
-    arguments: Vec<String>,
-}
+/// A test's input and answer in plain files, and its arguments.
+type Prepared = (InputFile, Option<InputFile>, Vec<String>);
 
 impl SetRun<'_> {
     /// Passes the results to `each`, in the order of the tests. A solution that cannot be started ends it all.
@@ -55,25 +50,19 @@ impl SetRun<'_> {
     }
 
     pub(super) fn run_test(&self, engine: &mut Engine, set: &TestSet, test: &TestEntry) -> Outcome<TestRun> {
-        self.folders.lend(|scratch| self.run_in(scratch, engine, set, test))
+        self.folders.lend(|folder| self.run_in(folder, engine, set, test))
     }
 
-    fn run_in(
-        &self,
-        scratch: &ScratchFolder,
-        engine: &mut Engine,
-        set: &TestSet,
-        test: &TestEntry,
-    ) -> Outcome<TestRun> {
+    fn run_in(&self, folder: &ScratchFolder, engine: &mut Engine, set: &TestSet, test: &TestEntry) -> Outcome<TestRun> {
         let name = test.input.name();
-        let Prepared { input, answer, arguments } = match self.prepare(engine, set, test, scratch) {
+        let (input, answer, arguments) = match self.plain(engine, set, test, folder) {
             Ok(prepared) => prepared,
             Err(failure) => {
                 let result = self.measured(TestResult::judged(name, Err(failure)), None);
                 return Ok(TestRun { result, finished: None, printed_nothing: false });
             }
         };
-        let output = scratch.path("output");
+        let output = folder.path("output");
         let check = answer.as_ref().map(|_| self.check);
         let case =
             TestCase { input: &input, answer: answer.as_ref(), arguments: &arguments, output: Some(&output), check };
@@ -87,7 +76,7 @@ impl SetRun<'_> {
         detail.extend(missed.and_then(|answer| hint(answer, &output)).map(|hint| format!("; {}", hint.advice)));
         let is_fair = if has_ended_well { Ok(()) } else { self.check.verify_input(engine, &input) };
         let mut is_fair = test.before.unless_changed(is_fair);
-        if let Some(target) = self.keep.map(|folder| folder.join(&test.result)) {
+        if let Some(target) = self.keep.map(|kept| kept.join(&test.result)) {
             if has_ended_well {
                 is_fair = is_fair.and_then(|()| keep(&output, &target, engine));
             } else if target.exists() {
@@ -103,21 +92,15 @@ impl SetRun<'_> {
         Ok(TestRun { result: self.measured(result, Some(&finished)), finished: Some(finished), printed_nothing })
     }
 
-    fn prepare(
-        &self,
-        engine: &mut Engine,
-        set: &TestSet,
-        test: &TestEntry,
-        scratch: &ScratchFolder,
-    ) -> Outcome<Prepared> {
+    fn plain(&self, engine: &mut Engine, set: &TestSet, test: &TestEntry, folder: &ScratchFolder) -> Outcome<Prepared> {
         let answer = self.check.answer_to(set, test)?;
-        let input = scratch.plain(&test.input, "input", engine.pool()).map_err(blame_jury)?;
-        let answer = self.check.plain_answer(engine, &input, answer.as_ref(), scratch)?;
+        let input = folder.plain(&test.input, "input", engine.pool()).map_err(blame_jury)?;
+        let answer = self.check.plain_answer(engine, &input, answer.as_ref(), folder)?;
         if answer.is_none() && self.keep.is_none() {
             return Err(unable!("{} (with -o DIR, the solution makes the answers)", test.no_answer()));
         }
         let arguments = self.check.problem.arguments(input.path())?;
-        Ok(Prepared { input, answer, arguments })
+        Ok((input, answer, arguments))
     }
 
     /// The fields are null for a test that was not run.

@@ -71,7 +71,7 @@ impl SubmissionsRun<'_> {
         let mut slowest = None;
         for submission in self.package.submissions()?.iter().filter(|submission| submission.sets_time_limit) {
             monitor.status(format!("timing {}", printable(&submission.name)));
-            let result = self.try_submission(engine, set, submission, PATIENCE)?;
+            let result = self.judge_one(engine, set, submission, PATIENCE)?;
             slowest = slowest.max(result.time.filter(|_| result.code == 0));
             each(result)?;
         }
@@ -100,7 +100,7 @@ impl SubmissionsRun<'_> {
         };
         for submission in &submissions {
             monitor.status(printable(&submission.name));
-            each(self.try_submission(engine, set, submission, limit.unwrap_or(self.limits.time))?)?;
+            each(self.judge_one(engine, set, submission, limit.unwrap_or(self.limits.time))?)?;
         }
         Ok(limit)
     }
@@ -118,12 +118,12 @@ impl SubmissionsRun<'_> {
         Ok(lines)
     }
 
-    fn try_submission(
+    fn judge_one(
         &self,
         engine: &Engine,
         set: &TestSet,
         submission: &Submission,
-        time_limit: Duration,
+        time: Duration,
     ) -> Outcome<TestResult> {
         let name = printable(&submission.name);
         let wanted = Vec::from_iter(submission.expectations.iter().map(expected)).join("; ");
@@ -135,7 +135,7 @@ impl SubmissionsRun<'_> {
             Err(failure) => TestResult::judged(name, Err(failure)),
             Ok(Some(executable)) => {
                 let solution = Solution { executable, runs_apart: true, files: self.files.clone() };
-                let limits = Limits { time: time_limit, ..self.limits };
+                let limits = Limits { time, ..self.limits };
                 let Self { check, jobs, .. } = *self;
                 let run = SetRun { solution, limits, check, jobs, keep: None, folders: Default::default() };
                 match self.run_tests(&run, engine, set, submission) {

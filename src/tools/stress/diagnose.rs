@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use super::edit::Renumbering;
 use super::judge::{Judge, Trial};
 use super::timing::Slowness;
-use crate::engine::format::NamedTest;
+use crate::engine::NamedTest;
 use crate::games::game::{Game, Mistake, Symptom, Test};
 use crate::host::process::Refusal;
 use crate::host::{Outcome, printable, size};

@@ -8,7 +8,6 @@ mod finding;
 mod judge;
 mod reference;
 mod report;
-mod review;
 mod saved;
 mod search;
 mod shrink;

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::judge::Trial;
-use crate::host::files::Sink;
-use crate::host::{Outcome, printable, writing};
+use crate::host::{Outcome, Sink, printable, writing};
 
 /// The input, the expected output, the actual one, a generator's own test, and a test that the jury is at fault on.
 pub const NAMES: [&str; 5] = ["failure.in", "failure.ans", "failure.out", "failure.unshrunk", "jury.in"];

@@ -4,7 +4,7 @@ use bigdecimal::BigDecimal;
 use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
-use crate::engine::format::{Strictness, Summary, Variable};
+use crate::engine::{Strictness, Summary, Variable};
 use crate::judge::Verdict;
 use crate::judge::sets::report::{TestExtra, TestResult};
 

@@ -6,24 +6,21 @@ mod validators;
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use tempfile::SpooledTempFile;
 
 pub use self::coverage::Coverage;
-use self::testlib::recording;
-use self::testlib::write_reports;
 pub use self::testlib::{ReportTarget, TestlibReport};
-use crate::engine::format::{Strictness, Summary};
+use self::testlib::{recording, write_reports};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
-use crate::engine::{Engine, Error, Input};
+use crate::engine::{Engine, Error, Input, Strictness, Summary};
 use crate::host::{AT_FAULT, Failure, Monitor, Outcome, lock};
 use crate::judge::package::Package;
 use crate::judge::sets::report::TestResult;
 use crate::judge::sets::{TestEntry, TestSet};
-use crate::judge::{InputFile, InputFormat, Io, Problem, Snapshot, Verdict};
+use crate::judge::{InputFile, InputFormat, Io, Problem, Snapshot, Target, Verdict};
 
 /// More than any test within a contest's limits. The copy of a longer one goes to a temporary file.
 const COPY_IN_MEMORY: usize = 16 << 20;
@@ -65,8 +62,8 @@ impl<'a> Validation<'a> {
         Self { validators, package: problem.package(), group: None, strictness: Strictness::CONTEST, io, reports: &[] }
     }
 
-    /// The files that the reports go to, as [`refuse_clashes`](crate::judge::refuse_clashes) takes them.
-    pub fn outputs(&self) -> Vec<(String, Option<PathBuf>)> {
+    /// The files that the reports go to.
+    pub fn outputs(&self) -> Vec<Target> {
         let files = self.reports.iter().filter_map(|(report, target)| match target {
             ReportTarget::File(path) => Some((report.title().to_owned(), Some(path.clone()))),
             _ => None,

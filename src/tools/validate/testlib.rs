@@ -6,9 +6,8 @@ use std::sync::Mutex;
 
 use tempfile::SpooledTempFile;
 
-use crate::engine::format::Summary;
-use crate::host::files::Sink;
-use crate::host::{Inspected, Outcome, Pool, lock, writing};
+use crate::engine::Summary;
+use crate::host::{Inspected, Outcome, Pool, Sink, lock, writing};
 
 const MARKUP_HEADER: &[u8] = b"MU\xf3\x01";
 

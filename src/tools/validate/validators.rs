@@ -7,10 +7,9 @@ use tempfile::SpooledTempFile;
 
 use super::Validation;
 use super::testlib::recording;
-use crate::engine::format::Summary;
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
-use crate::engine::{Engine, Error};
+use crate::engine::{Engine, Error, Summary};
 use crate::host::process::Run;
 use crate::host::{Outcome, printable, reading, size};
 use crate::judge::package::Invocation;

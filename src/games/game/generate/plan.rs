@@ -1,8 +1,7 @@
 //! Deciding a generated file from the options of `gen`. These rules decide its bytes, so they must not change.
 
 use super::profile::{Bounds, Cases, Draw, Profile};
-use crate::engine::format::GeneratorOptions;
-use crate::engine::{Layout, MAX_PILES, SplitMix64};
+use crate::engine::{GeneratorOptions, Layout, MAX_PILES, SplitMix64};
 use crate::games::game::Game;
 use crate::games::game::mistakes::Test;
 use crate::host::{Failure, Outcome};

@@ -1,7 +1,7 @@
 use std::num::NonZeroUsize;
 
 use super::*;
-use crate::engine::format::GeneratorOptions;
+use crate::engine::GeneratorOptions;
 use crate::games::game::Game;
 use crate::games::{ankgame, games, puppygm};
 use crate::host::{Outcome, Pool};

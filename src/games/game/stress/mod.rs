@@ -6,8 +6,7 @@ use self::edges::{edge_tests, edge_values, every_value_tests, into_tests, small_
 use super::generate::{Plan, Role};
 use super::mistakes::Test;
 use super::{Game, assets};
-use crate::engine::SplitMix64;
-use crate::engine::format::{GeneratorOptions, NamedTest};
+use crate::engine::{GeneratorOptions, NamedTest, SplitMix64};
 
 /// The tests that `stress` tries first, in order.
 pub fn planned_tests(game: &Game, seed: u64) -> impl Iterator<Item = NamedTest> + Send {

@@ -5,10 +5,8 @@ use std::task::Poll;
 
 use super::rules::{Rules, Seen, Span};
 use crate::engine::cases::{CaseCursor, CasePart, ChunkCases, WholeCases};
-use crate::engine::input::Chunk;
-use crate::engine::pipeline::{Job, JobContext};
+use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::scan::{Bits, Numbers, scan_line_ends, scan_values};
-use crate::engine::schedule::Joined;
 use crate::engine::{Error, Field, Kernel, Stats};
 use crate::host::lock;
 
@@ -76,13 +74,9 @@ impl<T> Job for Validating<'_, T> {
         }
     }
 
-    fn join(
-        &self,
-        buffers: &mut ValidateBuffers,
-        chunk: &mut Chunk<'_>,
-        state: &mut ValidateState,
-        _: &mut Joined,
-    ) -> Result<(), Error> {
+    fn join(&self, buffers: &mut ValidateBuffers, state: &mut ValidateState, turn: &mut Turn<'_>) -> Result<(), Error> {
+        let chunk = &mut turn.chunk;
+
         let mut start = 0;
         if state.cursor.expects() == Some(Field::CaseCount) && !chunk.text.is_empty() {
             let mut unused = Seen::NOTHING;

@@ -10,10 +10,9 @@ use self::job::Measured;
 use self::rules::Span;
 use super::Game;
 use super::limits::Limits;
-use crate::engine::format::{Limit, Strictness, Summary, Variable};
 use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::{Destination, with_one_input};
-use crate::engine::{Engine, Error, Input, Layout, MAX_PILES, counted};
+use crate::engine::{Engine, Error, Input, Layout, Limit, MAX_PILES, Strictness, Summary, Variable, counted};
 use crate::host::{Outcome, printable};
 
 /// The flag with which a package asks for a subtask's limit.

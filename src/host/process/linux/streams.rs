@@ -5,8 +5,7 @@ use std::io::{self, PipeReader, Read, Write};
 use std::process::Stdio;
 
 use crate::host::pipe::widen_pipe;
-use crate::host::process::run::{Run, SupervisorError, at};
-use crate::host::process::tail::Tail;
+use crate::host::process::run::{Run, SupervisorError, Tail, at};
 use crate::host::text::printable;
 
 pub struct Streams {

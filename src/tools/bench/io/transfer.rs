@@ -12,8 +12,8 @@ use memmap2::{Mmap, MmapOptions};
 use crate::engine::SplitMix64;
 use crate::host::disk::{BlockBuffer, Requests, advise_sequential, bypass_cache, preallocate, read_queued};
 use crate::host::size;
-use crate::tools::bench::pipe::through_pipe;
 use crate::tools::bench::sample::{Latencies, Sample};
+use crate::tools::bench::workload::through_pipe;
 
 /// Direct I/O needs whole sectors, and no common disk's are larger.
 pub const SECTOR: usize = 4096;

@@ -58,13 +58,7 @@ pub struct Measurements {
 }
 
 impl Measurements {
-    pub(super) fn new(
-        form: BenchForm,
-        workload: &Workload,
-        settings: &BenchSettings,
-        cache: Cache,
-        rows: Vec<Row>,
-    ) -> Self {
+    pub fn new(form: BenchForm, workload: &Workload, settings: &BenchSettings, cache: Cache, rows: Vec<Row>) -> Self {
         Self {
             form,
             input: workload.title.clone(),

@@ -6,18 +6,16 @@ use std::hint::black_box;
 use std::io::{self, Write};
 use std::task::Poll;
 
-use crate::engine::input::{Chunk, Decoding};
+use crate::engine::input::Decoding;
 use crate::engine::output::with_one_input;
-use crate::engine::pipeline::{Job, JobContext};
+use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
-use crate::engine::schedule::Joined;
 use crate::engine::{Engine, Error, Input, Kernel, Stats};
 use crate::games::game::Game;
 use crate::host::{Outcome, printable};
 use crate::judge::Io;
-use crate::tools::bench::pipe::through_pipe;
 use crate::tools::bench::sample::Sample;
-use crate::tools::bench::workload::Workload;
+use crate::tools::bench::workload::{Workload, through_pipe};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -83,17 +81,14 @@ struct TextIntake {
 impl Job for TextIntake {
     type Buffers = (Numbers, Bits);
     type Scratch = ();
-    /// Whether the next chunk is the first.
-    type State = bool;
+    type State = ();
     type Outcome = ();
 
     fn buffers(&self) -> Self::Buffers {
         Default::default()
     }
 
-    fn start(&self) -> bool {
-        true
-    }
+    fn start(&self) {}
 
     fn keeps_values(&self) -> bool {
         !self.parities_only
@@ -108,22 +103,16 @@ impl Job for TextIntake {
         }
     }
 
-    fn join(
-        &self,
-        buffers: &mut Self::Buffers,
-        chunk: &mut Chunk<'_>,
-        is_first: &mut bool,
-        _: &mut Joined,
-    ) -> Result<(), Error> {
-        if std::mem::take(is_first) {
-            self.scan(buffers, chunk.text);
+    fn join(&self, buffers: &mut Self::Buffers, (): &mut (), turn: &mut Turn<'_>) -> Result<(), Error> {
+        if turn.is_first {
+            self.scan(buffers, turn.chunk.text);
         }
-        chunk.interruption(None).map_or(Ok(()), Err)
+        turn.chunk.interruption(None).map_or(Ok(()), Err)
     }
 
     fn finish(&self, _: &mut Self::Buffers, _: JobContext<'_, ()>) -> Poll<Result<(), Error>> {
         Poll::Ready(Ok(()))
     }
 
-    fn outcome(&self, _: bool, _: Stats) {}
+    fn outcome(&self, (): (), _: Stats) {}
 }

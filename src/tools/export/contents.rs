@@ -1,4 +1,4 @@
-//! A package's tests: the sample, the secret set, and those that put the judge under load.
+//! A package's tests, and its programs: validators, submissions filed by their verdict, and probes.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -6,8 +6,9 @@ use std::time::Duration;
 use super::archive::Archive;
 use super::draft::{Draft, Format, Group, Request, Written};
 use crate::engine::{Engine, Input};
+use crate::games::game::assets;
 use crate::host::{Failure, Monitor, Outcome, size};
-use crate::judge::package::TestFile;
+use crate::judge::package::{MANIFEST, Manifest, TestFile};
 
 /// Well under the 100 MiB at which problemtools warns, and quick enough for `scanf`.
 const LOAD_FILE: u64 = 32_000_000;
@@ -26,7 +27,7 @@ struct TestSetWriter<'a, 'b> {
     engine: Engine,
 }
 
-pub fn write(package: &mut Draft<'_>, archive: &mut Archive, monitor: &dyn Monitor) -> Outcome {
+pub fn write_tests(package: &mut Draft<'_>, archive: &mut Archive, monitor: &dyn Monitor) -> Outcome {
     let Request { seed, load, test_size, .. } = package.request;
     let each = test_size.unwrap_or(LOAD_FILE);
     if !(1000..=LARGEST_TEST).contains(&each) {
@@ -105,4 +106,23 @@ impl TestSetWriter<'_, '_> {
         self.package.tests.push(written);
         Ok(())
     }
+}
+
+pub fn write_programs(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
+    archive.add("input_validators/validate.cpp", package.contents.input_validator())?;
+    // Judges run every input validator. A script takes no subtask's flags, and load tests are past its limits.
+    let folder = if package.is_scored() || package.request.load.is_some() { "" } else { "input_validators/" };
+    archive.add(&format!("{folder}{}.ctd", package.request.problem.name), assets::script(package.contents.game))?;
+    if package.request.format == Format::Bapc {
+        archive.add("answer_validators/validate.cpp", package.contents.answer_validator())?;
+    }
+    let mut programs = package.contents.programs(package.request.given, package.limits);
+    for program in &mut programs {
+        if !package.is_scored() {
+            program.path = program.path.replace("partially_accepted/", "wrong_answer/");
+        }
+        archive.add(&program.path, &program.files[0].1)?;
+    }
+    let manifest = serde_json::to_string_pretty(&Manifest::new(package.limits, &programs)).map_err(Failure::unable)?;
+    archive.add(MANIFEST, manifest + "\n")
 }
