@@ -18,6 +18,8 @@ use crate::judge::{InputFile, Problem, ScratchFolder, Verdict, refuse_clashes};
 
 /// The differences that are listed are held in memory.
 const MOST_LISTED: u64 = 100_000;
+/// testlib's code for an output that cannot be read at all.
+const PRESENTATION_ERROR: u8 = 2;
 
 /// Compare outputs with the right answers
 #[derive(Debug, clap::Args)]
@@ -178,12 +180,7 @@ impl Arguments {
         test.extra = self.list.map(|_| TestExtra::Comparison { differences: listed });
         reports.finish(&self.report(check, vec![test], omissions))
     }
-}
 
-/// testlib's code for an output that cannot be read at all.
-const PRESENTATION_ERROR: u8 = 2;
-
-impl Arguments {
     /// `check`, as a judge calls it.
     fn run_for_judge(&self, problem: &Problem, protocol: Protocol, rights: &Rights) -> Outcome<u8> {
         let (files, dialect, feedback): (TestFiles, _, Option<PathBuf>) = match (protocol, &self.files[..]) {

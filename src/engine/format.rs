@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
+use super::{Engine, Error, Input};
 use crate::host::{Outcome, Sink, WriteWith, printable};
 
 /// What is asked of a test, beside its exact layout.
@@ -117,6 +118,21 @@ pub fn find_profile(owner: &str, profiles: &[(&str, &str)], wanted: Option<&str>
         let names = Vec::from_iter(profiles.iter().map(|(name, _)| *name)).join(", ");
         unable!("{owner} has no profile \"{}\": choose from {names}", printable(wanted))
     })
+}
+
+/// Takes cases out of a test that is a count and then that many cases.
+pub trait Cutter: Sync {
+    /// Writes the `wanted` cases as a test in the exact layout, and returns the count that `input` states. If that
+    /// count is too low, nothing is written. Reading stops after the last wanted case, so a later fault is no error.
+    fn cut(
+        &self,
+        engine: &mut Engine,
+        input: Input<'_>,
+        wanted: CaseRange,
+        writer: &mut dyn CaseWriter,
+    ) -> Result<u64, Error>;
+
+    fn test_limits(&self) -> TestLimits;
 }
 
 pub trait CaseWriter: Write + Send {

@@ -22,7 +22,8 @@ pub use self::cases::Layout;
 pub use self::error::{Cause, Error, Fault, Field, MAX_PILES, MOST_COUNTED, counted};
 #[cfg(feature = "judge")]
 pub use self::format::{
-    CaseRange, CaseWriter, GeneratorOptions, Limit, NamedTest, Strictness, Summary, TestLimits, Variable, find_profile,
+    CaseRange, CaseWriter, Cutter, GeneratorOptions, Limit, NamedTest, Strictness, Summary, TestLimits, Variable,
+    find_profile,
 };
 pub use self::input::{Input, Scanner};
 use self::math::SharedFactorials;

@@ -5,13 +5,12 @@ use std::io::Write;
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::engine::{
-    CaseRange, CaseWriter, Engine, Error, GeneratorOptions, Input, NamedTest, SplitMix64, Strictness, Summary,
-    TestLimits, find_profile,
+    Cutter, Engine, Error, GeneratorOptions, NamedTest, SplitMix64, Strictness, Summary, find_profile,
 };
 use crate::games::game::generate::Plan;
 use crate::games::game::{Game, assets, planned_tests, random_test};
 use crate::host::{Outcome, Pool};
-use crate::script::{Outline, Script, ScriptCutter, TestDraft};
+use crate::script::{Outline, Script, TestDraft};
 
 #[derive(Debug, Clone, Copy)]
 pub enum InputFormat<'a> {
@@ -78,10 +77,10 @@ impl<'a> InputFormat<'a> {
     }
 
     /// Fails unless a test is a count and then that many cases.
-    pub fn cutter(self) -> Outcome<Cutter<'a>> {
+    pub fn cutter(self) -> Outcome<&'a dyn Cutter> {
         match self {
-            Self::Game(game) => Ok(Cutter::Game(game)),
-            Self::Script(script) => script.cutter().map(Cutter::Script),
+            Self::Game(game) => Ok(game),
+            Self::Script(script) => script.cutter(),
         }
     }
 }
@@ -110,37 +109,6 @@ impl Recipe {
         match self {
             Self::Game(plan) => plan.write(pool, writer),
             Self::Script(draft) => draft.write(pool, writer),
-        }
-    }
-}
-
-/// Takes cases out of a test that is a count and then that many cases.
-#[derive(Clone, Copy)]
-pub enum Cutter<'a> {
-    Game(&'a Game),
-    Script(&'a ScriptCutter),
-}
-
-impl Cutter<'_> {
-    /// Writes the `wanted` cases as a test in the exact layout, and returns the count that `input` states. If that
-    /// count is too low, nothing is written. Reading stops after the last wanted case, so a later fault is no error.
-    pub fn cut(
-        self,
-        engine: &mut Engine,
-        input: Input<'_>,
-        wanted: CaseRange,
-        writer: &mut dyn CaseWriter,
-    ) -> Result<u64, Error> {
-        match self {
-            Self::Game(game) => game.cut(engine, input, wanted, writer),
-            Self::Script(script) => script.cut(engine, input, wanted, writer),
-        }
-    }
-
-    pub fn test_limits(self) -> TestLimits {
-        match self {
-            Self::Game(game) => game.test_limits(),
-            Self::Script(script) => script.limits.clone(),
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::build::Toolchain;
-use super::input_format::{Cutter, InputFormat};
+use super::input_format::InputFormat;
 use super::limits::{GivenLimits, RunLimits};
 use super::package::{Activity, ExpectedSubmissions, GameContents, Package, Subtask, subtasks};
+use crate::engine::Cutter;
 use crate::games::game::Game;
 use crate::games::games;
 use crate::host::process::Rights;
@@ -129,7 +130,7 @@ impl Problem {
         self.formats().next().ok_or_else(|| self.lacks_format("generator"))
     }
 
-    pub fn cutter(&self) -> Outcome<Cutter<'_>> {
+    pub fn cutter(&self) -> Outcome<&dyn Cutter> {
         let cutter = self.formats().map(InputFormat::cutter).reduce(Outcome::or);
         cutter.unwrap_or_else(|| Err(self.lacks_format("known cases")))
     }

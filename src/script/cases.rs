@@ -6,7 +6,7 @@ use super::language::{
 };
 use super::machine::{Feed, Interpreter, Program, compile};
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
-use crate::engine::{CaseRange, CaseWriter, Engine, Error, Input, TestLimits};
+use crate::engine::{CaseRange, CaseWriter, Cutter, Engine, Error, Input, TestLimits};
 
 const CHUNK: usize = 256 << 10;
 
@@ -86,7 +86,7 @@ pub struct ScriptCutter {
     program: Program,
     count: Name,
     sums: Vec<Name>,
-    pub limits: TestLimits,
+    limits: TestLimits,
 }
 
 impl ScriptCutter {
@@ -108,8 +108,14 @@ impl ScriptCutter {
             },
         })
     }
+}
 
-    pub fn cut(
+impl Cutter for ScriptCutter {
+    fn test_limits(&self) -> TestLimits {
+        self.limits.clone()
+    }
+
+    fn cut(
         &self,
         engine: &mut Engine,
         input: Input<'_>,

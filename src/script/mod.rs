@@ -15,12 +15,12 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::OnceLock;
 
-pub use self::cases::ScriptCutter;
+use self::cases::ScriptCutter;
 pub use self::generate::TestDraft;
 use self::language::Syntax;
 pub use self::outline::{Dimension, Item, ItemKind, List, ListExtent, Outline, Rounds, TextSpan};
 use crate::engine::output::with_one_input;
-use crate::engine::{Engine, Error, GeneratorOptions, Input, Strictness, Summary};
+use crate::engine::{Cutter, Engine, Error, GeneratorOptions, Input, Strictness, Summary};
 use crate::host::{Failure, Outcome, printable, read_text};
 
 pub const SCRIPT_EXTENSION: &str = "ctd";
@@ -86,8 +86,8 @@ impl Script {
         self.syntax.plan(Some(profile), options)?.write(engine.pool(), &mut writer).map_err(Failure::unable)
     }
 
-    pub(crate) fn cutter(&self) -> Outcome<&ScriptCutter> {
-        let cutter = self.cutter.get_or_init(|| ScriptCutter::new(&self.syntax)).as_ref();
+    pub(crate) fn cutter(&self) -> Outcome<&dyn Cutter> {
+        let cutter = self.cutter.get_or_init(|| ScriptCutter::new(&self.syntax)).as_ref().map(|cutter| cutter as _);
         cutter.map_err(|cause| unable!("{} is not a count and then that many cases: {cause}", self.syntax.title))
     }
 

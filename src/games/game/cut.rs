@@ -8,10 +8,10 @@ use crate::engine::cases::{CaseReader, ScannedChunk, SpareNumbers};
 use crate::engine::input::Decoding;
 use crate::engine::output::with_one_input;
 use crate::engine::pipeline::{Job, JobContext, Turn};
-use crate::engine::{CaseRange, CaseWriter, Engine, Error, Input, Kernel, Layout, Stats, TestLimits};
+use crate::engine::{CaseRange, CaseWriter, Cutter, Engine, Error, Input, Kernel, Layout, Stats, TestLimits};
 
-impl Game {
-    pub fn cut(
+impl Cutter for Game {
+    fn cut(
         &self,
         engine: &mut Engine,
         input: Input<'_>,
@@ -22,7 +22,7 @@ impl Game {
         with_one_input(input, writer, |inputs, destination| engine.run(&job, inputs, Decoding::ALL, destination))
     }
 
-    pub fn test_limits(&self) -> TestLimits {
+    fn test_limits(&self) -> TestLimits {
         let sums = Vec::from_iter(self.limits.on_n().map(|(_, sum)| ("N".to_owned(), sum)));
         TestLimits { cases: self.limits.max_cases, lines_per_case: Some(self.limits.lines_per_case()), sums }
     }

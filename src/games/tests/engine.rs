@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::oracle::{self, Arrival, Setup, check};
 use super::texts::{damage, exactly, in_any_layout, lines};
 use crate::engine::{
-    Answers, CaseRange, Cause, Engine, Error, Giant, GiantMaker, Input, Kernel, Layout, Problem, Scanner, SplitMix64,
-    Tuning, Workspace,
+    Answers, CaseRange, Cause, Cutter, Engine, Error, Giant, GiantMaker, Input, Kernel, Layout, Problem, Scanner,
+    SplitMix64, Tuning, Workspace,
 };
 use crate::games::ankgame::Ankgame;
 use crate::games::game::validate::validate;

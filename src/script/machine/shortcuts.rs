@@ -9,6 +9,9 @@ use super::stencil::{CaseShape, KEYS, LANES, RoundPart, Shifted, Stencil, Stenci
 use crate::engine::Kernel;
 use crate::script::language::{BOXED, Name};
 
+/// Sharing fewer places than this with another thread is not worth a copy of the registers.
+const LEAST_SHARED: usize = 1024;
+
 impl Interpreter<'_> {
     /// Takes the rounds that `view` holds, unless one may be wrong. True if they end the loop.
     #[inline(always)]
@@ -59,12 +62,7 @@ impl Interpreter<'_> {
             self.admit(column, own.fold(NONE, widen))
         })
     }
-}
 
-/// Sharing fewer places than this with another thread is not worth a copy of the registers.
-const LEAST_SHARED: usize = 1024;
-
-impl Interpreter<'_> {
     /// The rounds that are left, apart from the last, which the machine runs itself so that it leaves the loop.
     pub(super) fn rounds_to_skim(&self, shortcut: &Shortcut) -> usize {
         (self.small(shortcut.counter + 1) - self.small(shortcut.counter) - 1) as usize

@@ -142,38 +142,7 @@ impl<'a> ProgramJudge<'a> {
         let verdict = if verdict == Verdict::Ran { Verdict::Accepted } else { verdict };
         Ok(Trial { input, verdict, detail, wrong_word, expected, output, finished })
     }
-}
 
-impl Judge for ProgramJudge<'_> {
-    fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
-        self.context.outlined(text)
-    }
-
-    fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
-        if self.admit(&input)?.is_err() {
-            return Ok(None);
-        }
-        // A test that crashes the reference or the checker shows nothing about the solution.
-        let expected = if self.wants_answers { self.answer(&input, None)? } else { Ok(None) };
-        let trial = expected.ok().map(|expected| self.solve(input, expected)).transpose()?;
-        let trial = trial.filter(|trial| trial.verdict != Verdict::JuryFault);
-        Ok(if self.is_careful { trial.and_then(|trial| self.review(trial, false).ok()?.ok()) } else { trial })
-    }
-
-    fn run_within(&mut self, limit: Duration, input: Vec<u8>) -> Outcome<Option<Trial>> {
-        let usual = self.time_limit.replace(limit);
-        let trial = self.run(input);
-        self.time_limit = usual;
-        trial
-    }
-}
-
-/// A reference that divides 0 by 0 has met a test that the statement does not allow. `inf` is often a true answer.
-fn holds_nan(answer: &[u8]) -> bool {
-    words(answer).any(|word| fast_float2::parse(word).is_ok_and(f64::is_nan))
-}
-
-impl ProgramJudge<'_> {
     /// Before a solution is blamed, the answer and a package's accepted submissions must show that the test is fair.
     /// `trial` must be of the test that was admitted last. The inner error says why it does not count.
     pub fn review(&mut self, trial: Trial, is_own: bool) -> Outcome<Result<Trial, String>> {
@@ -232,4 +201,33 @@ impl ProgramJudge<'_> {
         let trial = judge.try_program(peer, text, test.answer.as_ref().map(|answer| test.load(answer)).transpose()?)?;
         Ok(!matches!(trial.verdict, Verdict::WrongAnswer | Verdict::RuntimeError))
     }
+}
+
+impl Judge for ProgramJudge<'_> {
+    fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
+        self.context.outlined(text)
+    }
+
+    fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        if self.admit(&input)?.is_err() {
+            return Ok(None);
+        }
+        // A test that crashes the reference or the checker shows nothing about the solution.
+        let expected = if self.wants_answers { self.answer(&input, None)? } else { Ok(None) };
+        let trial = expected.ok().map(|expected| self.solve(input, expected)).transpose()?;
+        let trial = trial.filter(|trial| trial.verdict != Verdict::JuryFault);
+        Ok(if self.is_careful { trial.and_then(|trial| self.review(trial, false).ok()?.ok()) } else { trial })
+    }
+
+    fn run_within(&mut self, limit: Duration, input: Vec<u8>) -> Outcome<Option<Trial>> {
+        let usual = self.time_limit.replace(limit);
+        let trial = self.run(input);
+        self.time_limit = usual;
+        trial
+    }
+}
+
+/// A reference that divides 0 by 0 has met a test that the statement does not allow. `inf` is often a true answer.
+fn holds_nan(answer: &[u8]) -> bool {
+    words(answer).any(|word| fast_float2::parse(word).is_ok_and(f64::is_nan))
 }
