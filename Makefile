@@ -4,6 +4,8 @@ PREFIX ?= $(HOME)/.local
 TOOLS ?= .tools
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/stonemill
+# The commands are tested on the release binary, so the library that those tests link need not be optimised.
+TEST_ON_BINARY := STONEMILL_BINARY=$(abspath $(BINARY)) $(CARGO) test --locked --config profile.dev.package.stonemill.opt-level=0
 # The crates that stonemill is compared with choose their vector code when they are compiled.
 NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
 PYCTD := $(TOOLS)/pyctd/bin/pyctd
@@ -20,18 +22,20 @@ BENCH_PACKAGES := python3 isal tabix zstd pigz
 .PHONY: build help test test-solutions test-pyctd test-judges test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
-	$(CARGO) build --release --locked
+	$(CARGO) build --release --locked $(BUILD_OPTIONS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
 
-test: ## Run the tests that need only Rust
-	$(CARGO) test --locked
+test: build ## Run the tests that need only Rust
+	$(CARGO) test --locked --lib
+	$(TEST_ON_BINARY) --test architecture --test cli --test released --examples
+	$(TEST_ON_BINARY) --doc
 
-test-solutions: ## Stress-test the submissions in data/ (installs g++, Python, PyPy and Java)
+test-solutions: build ## Stress-test the submissions in data/ (installs g++, Python, PyPy and Java)
 	scripts/need-packages g++ python3 pypy3
 	command -v javac >/dev/null || scripts/need-packages default-jdk-headless
-	$(CARGO) test --locked --test solutions
+	$(TEST_ON_BINARY) --test solutions
 
 test-pyctd: build $(PYCTD) ## Compare the verdicts of scripts with pyctd's (installs it)
 	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(filter-out data/examples/%,$(wildcard tests/scripts/*.ctd data/*/*.ctd))
@@ -66,10 +70,9 @@ test-install: build ## Install from git and from the packaged crate, and run eve
 lint: ## Lint and type-check the Rust, Python and shell (installs ruff, mypy and shellcheck)
 	$(CARGO) fmt --check
 	rustfmt --check --edition 2024 $(OTHER_SOURCES)
-	$(CARGO) clippy --locked --all-targets -- -D warnings
-	$(CARGO) clippy --locked --test solutions -- -D warnings
+	$(CARGO) clippy --locked --all-targets -- --cfg fuzzing -D warnings
+	$(CARGO) clippy --locked --test solutions -- --cfg fuzzing -D warnings
 	$(CARGO) check --locked --no-default-features --features judge
-	$(CARGO) rustc --locked --lib --profile check -- --cfg fuzzing -D warnings
 	$(CARGO) clippy --locked --no-default-features --lib --tests -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --document-private-items
 	scripts/lint-scripts $(TOOLS)/linters

@@ -7,7 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_stonemill");
+/// `make test` names the release binary. A plain `cargo test` uses its own.
+pub const BINARY: &str = match option_env!("STONEMILL_BINARY") {
+    Some(path) => path,
+    None => env!("CARGO_BIN_EXE_stonemill"),
+};
 pub const PROBLEMS: [&str; 3] = ["ankgame", "puppygm", "seqnim"];
 
 pub const NOBODY: u32 = 65534;

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use num_bigint::BigInt;
 
@@ -28,8 +27,16 @@ pub enum Refusal {
 pub type Sightings = BTreeMap<String, ([BigInt; 2], [bool; 2])>;
 
 pub fn note(sightings: &mut Sightings, name: &str, [least, most]: [BigInt; 2], reached: [bool; 2]) {
-    let known = sightings.entry(name.to_owned()).or_insert(([least.clone(), most.clone()], reached));
-    known.0 = [known.0[0].clone().min(least), known.0[1].clone().max(most)];
+    let Some(known) = sightings.get_mut(name) else {
+        sightings.insert(name.to_owned(), ([least, most], reached));
+        return;
+    };
+    if least < known.0[0] {
+        known.0[0] = least;
+    }
+    if most > known.0[1] {
+        known.0[1] = most;
+    }
     known.1 = [known.1[0] || reached[0], known.1[1] || reached[1]];
 }
 
@@ -51,8 +58,10 @@ impl Held {
     }
 
     fn compare(&self, other: &Self) -> Result<Ordering, Refusal> {
-        if let (Self::Text(a), Self::Text(b)) = (self, other) {
-            return Ok(a.cmp(b));
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => return Ok(a.cmp(b)),
+            (Self::Integer(a), Self::Integer(b)) => return Ok(a.cmp(b)),
+            _ => {}
         }
         let (a, b) = self.fraction()?;
         let (c, d) = other.fraction()?;
@@ -65,12 +74,23 @@ impl Held {
 }
 
 /// The sign, the whole part, the decimals and the exponent, however badly they are written.
-static FLOAT: LazyLock<regex::bytes::Regex> =
-    LazyLock::new(|| regex::bytes::Regex::new(r"^(-?)([0-9]*)(\.[0-9]*)?([eE][+-]?[0-9]*)?").unwrap());
-
-fn float_parts(text: &[u8]) -> [String; 4] {
-    let found = FLOAT.captures(text).unwrap();
-    [1, 2, 3, 4].map(|part| found.get(part).map_or(String::new(), |part| part.as_bytes().escape_ascii().to_string()))
+fn float_parts(mut text: &[u8]) -> [String; 4] {
+    const DIGITS: &[u8] = b"0123456789";
+    let mut take = |allowed: &[u8], most: usize| {
+        let len = text.iter().take(most).take_while(|byte| allowed.contains(byte)).count();
+        String::from_utf8(text.split_off(..len).unwrap().to_vec()).unwrap()
+    };
+    let sign = take(b"-", 1);
+    let whole = take(DIGITS, usize::MAX);
+    let mut decimals = take(b".", 1);
+    if !decimals.is_empty() {
+        decimals += &take(DIGITS, usize::MAX);
+    }
+    let mut exponent = take(b"eE", 1);
+    if !exponent.is_empty() {
+        exponent += &(take(b"+-", 1) + &take(DIGITS, usize::MAX));
+    }
+    [sign, whole, decimals, exponent]
 }
 
 fn float_value([sign, whole, decimals, exponent]: &[String; 4]) -> Held {
