@@ -41,7 +41,8 @@ pub struct Interruption(());
 
 impl Interruption {
     pub fn defer() -> Self {
-        Self(uninterrupted(|| DEFERRED.store(DEFERRING, Ordering::SeqCst)))
+        uninterrupted(|| DEFERRED.store(DEFERRING, Ordering::SeqCst));
+        Self(())
     }
 
     pub fn has_come(&self) -> bool {
