@@ -32,10 +32,12 @@ impl<'a, T> Buffered<'a, T> {
 
     pub fn write(&mut self, text: &[u8]) -> io::Result<()> {
         let writer = self.destination.writer()?;
-        if self.pending.len() + text.len() > BUFFERED {
+        // Two such pieces would not fit the buffer together, so copying one would save no write.
+        let is_large = text.len() > BUFFERED / 2;
+        if is_large || self.pending.len() + text.len() > BUFFERED {
             writer.write_all(&std::mem::take(&mut self.pending))?;
         }
-        if text.len() > BUFFERED {
+        if is_large {
             return writer.write_all(text);
         }
         self.pending.extend_from_slice(text);

@@ -135,7 +135,7 @@ impl ClassRun {
         let mut distances = [u8x16::splat(u8::MAX); 64 / LANES];
         for &[first, more] in &self.class {
             for (distance, &bytes) in distances.iter_mut().zip(block.as_chunks().0) {
-                *distance = (*distance).min((u8x16::from_array(bytes) - first).saturating_sub(more));
+                *distance = (*distance).min((u8x16::new(bytes) - first).saturating_sub(more));
             }
         }
         let members = distances[..N / LANES].iter().map(|distance| distance.simd_eq(u8x16::splat(0)).to_bitmask());
