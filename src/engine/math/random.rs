@@ -40,10 +40,7 @@ impl SplitMix64 {
         *self = self.skip(1);
         value
     }
-}
 
-/// These methods serve the generators of tests.
-impl SplitMix64 {
     /// An unrelated stream for each `index`.
     #[inline(always)]
     #[must_use]
