@@ -75,6 +75,7 @@ lint: ## Lint and type-check the Rust, Python and shell (installs ruff, mypy and
 	$(CARGO) check --locked --no-default-features --features judge
 	$(CARGO) clippy --locked --no-default-features --lib --tests -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --document-private-items
+	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps
 	scripts/lint-scripts $(TOOLS)/linters
 
 format: ## Format all Rust sources
