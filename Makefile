@@ -19,13 +19,17 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help test test-solutions test-pyctd test-judges test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
+.PHONY: build help build-tests test test-solutions test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked $(BUILD_OPTIONS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
+
+build-tests: ## Compile the tests without running them
+	$(CARGO) test --locked --lib --no-run
+	$(TEST_ON_BINARY) --test '*' --examples --no-run
 
 test: build ## Run the tests that need only Rust
 	$(CARGO) test --locked --lib
@@ -40,22 +44,26 @@ test-solutions: build ## Stress-test the submissions in data/ (installs g++, Pyt
 test-pyctd: build $(PYCTD) ## Compare the verdicts of scripts with pyctd's (installs it)
 	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(filter-out data/examples/%,$(wildcard tests/scripts/*.ctd data/*/*.ctd))
 
-test-judges: build ## Load every format of package into the judges' own tools, and load-test two DMOJ judges (installs them)
+test-judges: test-formats test-live ## Both of the next two
+
+test-formats: build ## Load every format of package into the judges' own tools (installs them)
 	scripts/install-judges $(TOOLS)/judges
 	tests/judges.sh $(BINARY) $(TOOLS)/judges $(notdir $(patsubst %/sample.in,%,$(wildcard data/*/sample.in)))
+
+test-live: build ## Load-test two real DMOJ judges (installs them)
+	scripts/install-judges $(TOOLS)/judges
 	$(TOOLS)/judges/bin/python -B tests/live.py $(BINARY) $(TOOLS)/judges
 
 test-schemas: ## Check the tests of --clics against SCHEMAS, the folder json-schema of the ICPC's ccs-specs (installs jsonschema)
 	@test -f "$(SCHEMAS)/submission.json" || { echo "give SCHEMAS=FOLDER" >&2; exit 2; }
-	python3 -m venv $(TOOLS)/schemas
-	$(TOOLS)/schemas/bin/pip install -q jsonschema==4.25.1
+	scripts/need-python $(TOOLS)/schemas jsonschema==4.25.1
 	rm -f $(TOOLS)/schemas/exchanges
 	CLICS_EXCHANGES=$(abspath $(TOOLS))/schemas/exchanges $(CARGO) test --locked --test cli clics -- --skip a_thousand
 	$(TOOLS)/schemas/bin/python -B tests/schemas.py "$(SCHEMAS)" $(TOOLS)/schemas/exchanges
 
 test-cross: test-arm test-old-x86 ## Both of the next two
 
-test-arm: ## Run the unit tests on emulated Arm (installs qemu and a cross compiler)
+test-arm: ## Run the unit tests and the tool on emulated Arm (installs qemu and a cross compiler)
 	tests/arm.sh $(TOOLS)
 
 test-old-x86: build ## Run the binary on an emulated x86 without AVX2 (installs qemu)
@@ -70,9 +78,8 @@ test-install: build ## Install from git and from the packaged crate, and run eve
 lint: ## Lint and type-check the Rust, Python and shell (installs ruff, mypy and shellcheck)
 	$(CARGO) fmt --check
 	rustfmt --check --edition 2024 $(OTHER_SOURCES)
-	$(CARGO) clippy --locked --all-targets -- --cfg fuzzing -D warnings
-	$(CARGO) clippy --locked --test solutions -- --cfg fuzzing -D warnings
-	$(CARGO) check --locked --no-default-features --features judge
+	$(CARGO) clippy --locked --all-targets --test solutions -- -D warnings
+	$(CARGO) clippy --locked --no-default-features --features judge -- --cfg fuzzing -D warnings
 	$(CARGO) clippy --locked --no-default-features --lib --tests -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps --document-private-items
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps
@@ -104,7 +111,11 @@ bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdat
 	scripts/need-packages g++
 	python3 -B benches/ctd.py $(BINARY) $(PYCTD)
 
-bench-loadtest: build ## Measure only what loadtest itself uses, with 1,000 submissions in flight
+bench-loadbuild-tests: ## Compile the tests without running them
+	$(CARGO) test --locked --lib --no-run
+	$(TEST_ON_BINARY) --test '*' --examples --no-run
+
+test: build ## Measure only what loadtest itself uses, with 1,000 submissions in flight
 	python3 -B benches/loadtest.py $(BINARY)
 
 bench-io: build ## Measure only bench io beside fio, on the disk of TMPDIR (installs fio)
@@ -112,14 +123,11 @@ bench-io: build ## Measure only bench io beside fio, on the disk of TMPDIR (inst
 	python3 -B benches/disk.py $(BINARY)
 
 $(PYCTD):
-	scripts/need-packages python3-venv
-	python3 -m venv $(TOOLS)/pyctd
-	$(TOOLS)/pyctd/bin/pip install -q --only-binary :all: checktestdata==2026.9.2
+	scripts/need-python $(TOOLS)/pyctd --only-binary :all: checktestdata==2026.9.2
 
 $(TOOLS)/oj/bin/oj:
-	scripts/need-packages g++ zip time python3-venv
-	python3 -m venv $(TOOLS)/oj
-	$(TOOLS)/oj/bin/pip install -q --only-binary :all: online-judge-tools==11.5.1
+	scripts/need-packages g++ zip time
+	scripts/need-python $(TOOLS)/oj --only-binary :all: online-judge-tools==11.5.1
 
 bench-stages: ## Run the criterion benchmarks of scanning, counting, the table and writing
 	$(NATIVE) bench --locked --bench stages

@@ -40,7 +40,8 @@ fn starts_with_digit(word: &OsStr) -> bool {
 pub fn letter_cases(word: &str) -> [String; 3] {
     let lower = word.to_ascii_lowercase();
     let upper = word.to_ascii_uppercase();
-    let capitalised = upper.chars().take(1).chain(lower.chars().skip(1)).collect();
+    let second = word.ceil_char_boundary(1);
+    let capitalised = upper[..second].to_owned() + &lower[second..];
     [lower, capitalised, upper]
 }
 
