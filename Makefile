@@ -111,11 +111,7 @@ bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdat
 	scripts/need-packages g++
 	python3 -B benches/ctd.py $(BINARY) $(PYCTD)
 
-bench-loadbuild-tests: ## Compile the tests without running them
-	$(CARGO) test --locked --lib --no-run
-	$(TEST_ON_BINARY) --test '*' --examples --no-run
-
-test: build ## Measure only what loadtest itself uses, with 1,000 submissions in flight
+bench-loadtest: build ## Measure only what loadtest itself uses, with 1,000 submissions in flight
 	python3 -B benches/loadtest.py $(BINARY)
 
 bench-io: build ## Measure only bench io beside fio, on the disk of TMPDIR (installs fio)

@@ -10,7 +10,7 @@ trap 'rm -rf "$work"' EXIT
 # DMOJ and the others run submissions with few rights.
 chmod 755 "$work"
 cd "$work"
-export XDG_CACHE_HOME=$work/cache TMPDIR=$work
+export XDG_CACHE_HOME=$work/cache XDG_CONFIG_HOME=$work/config TMPDIR=$work
 # PyPy's young heap is half of the processor's cache, which on some servers is most of the memory limit.
 export PYPY_GC_NURSERY=4MB
 declare -i passed=0 failed=0
