@@ -107,7 +107,7 @@ impl Arguments {
         let coverage = validation.run(&mut engine, &set, &progress, |test| {
             progress.aside(|| match test.code {
                 0 if printed.is_ok() => {
-                    printed = reports.print(format_args!("{}: valid: {}{within}", test.name, test.detail))
+                    printed = reports.print(format_args!("{}: {}: {}{within}", test.name, test.verdict, test.detail))
                 }
                 0 => {}
                 _ => note(&test.detail),

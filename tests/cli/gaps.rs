@@ -4,6 +4,7 @@
 
 use crate::kattis::{NEW, RIGHT, package};
 use crate::sandbox::Sandbox;
+use crate::sets::column;
 
 const ACCEPTED: (&str, &str) = (
     "submissions/accepted/a.rs",
@@ -49,6 +50,23 @@ fn a_part_of_a_package_that_is_not_understood_or_not_read_is_a_gap() {
     for command in ["validate p", "run p", solution] {
         package(&[ACCEPTED]).run(command).expect(0, &[]);
     }
+}
+
+#[test]
+fn a_test_is_not_called_valid_if_a_validator_was_not_run() {
+    let sandbox = package(&[("input_validators/other.viva", "<n>;")]);
+    let report = sandbox.run("validate p --json").expect(1, &["other.viva"]).json();
+    assert_eq!(column(&report, "verdict"), ["incomplete"; 3]);
+    assert!(!sandbox.run("validate p --allow-incomplete").expect(0, &["other.viva"]).stdout.contains(": valid"));
+}
+
+#[test]
+fn a_failure_names_the_accepted_submissions_that_could_not_confirm_it() {
+    let sandbox = package(&[ACCEPTED, ("submissions/accepted/b.rs", "fn main() {"), ("submissions/accepted/c.hs", "")]);
+    let stress = "stress p --time-limit 30 --save failure --json -- sh -c 'read n; echo $((2 * n % 200))'";
+    let report = sandbox.run(stress).expect(1, &[]).json();
+    assert_eq!(report["verdict"], "WA");
+    assert!(["b.rs", "c.hs"].iter().all(|name| report["unchecked"].to_string().contains(name)), "{report}");
 }
 
 #[test]

@@ -53,6 +53,19 @@ fn an_accepted_submission_is_never_blamed() {
 }
 
 #[test]
+fn a_solution_that_only_shares_a_file_with_an_accepted_submission_is_blamed() {
+    let helper = "pub fn twice(n: u64) -> u64 { 2 * n }";
+    let main = format!("mod helper; {}", rust("helper::twice(n)"));
+    let sandbox = package(&[("submissions/accepted/a/main.rs", &main), ("submissions/accepted/a/helper.rs", helper)]);
+    sandbox.write("mine/main.rs", &main);
+    sandbox.write("mine/helper.rs", helper.replace("2 * n", "2 * n % 200"));
+    sandbox.write("wrong.sh", "read n; echo $((2 * n % 200))");
+    for solution in ["mine/main.rs", "sh wrong.sh p/submissions/accepted/a/helper.rs"] {
+        sandbox.run(&format!("stress p --time-limit 30 --save failure -- {solution}")).expect(1, &["WA: "]);
+    }
+}
+
+#[test]
 fn a_packages_output_limit_is_exact() {
     let limit = 1 << 20;
     let padded = |spaces: usize| format!("printf '2%{spaces}s' ''");

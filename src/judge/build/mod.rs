@@ -156,6 +156,15 @@ impl Executable {
         self.given().iter().map(Path::new).filter(|word| word.is_file())
     }
 
+    /// The file that is the whole program, as in `a.cpp` or `python3 -O a.py`. `None` if the program has arguments,
+    /// which may change what it does.
+    pub fn lone_file(&self) -> Option<&Path> {
+        let (last, before) = self.given().split_last()?;
+        // Only an interpreter may stand before it.
+        let mut others = before.iter().skip(self.source.is_none().into());
+        Some(Path::new(last)).filter(|last| last.is_file() && !others.any(|word| Path::new(word).is_file()))
+    }
+
     /// A run of the program as a checker, validator or generator, with `arguments` after its own.
     pub fn with_arguments<S: Into<OsString>>(&self, arguments: impl IntoIterator<Item = S>) -> Run {
         Run::new(self.command.iter().cloned().chain(arguments.into_iter().map(Into::into)).collect(), &self.rights)

@@ -104,11 +104,11 @@ impl Gaps<'_> {
     }
 
     fn in_folders(&mut self) -> Outcome {
-        let Package { metadata, tree, unknown, .. } = self.package;
+        let Package { metadata, tree, unknown_validators, .. } = self.package;
         for folder in tree.list("")?.iter().filter(|name| tree.path(name).is_dir() && !is_among(FOLDERS, name)) {
             self.add(ALL, folder, "the format has no such folder, so it is not read");
         }
-        for validator in unknown {
+        for validator in unknown_validators {
             self.add(VALIDATING, validator, "not run: it is neither a .ctd script nor in a known language");
         }
         let unread: [(&[Activity], &str, &str); 5] = [

@@ -38,9 +38,10 @@ pub struct Package {
     /// Whether it has a `problem.yaml`. An export in another format has only programs and limits to read.
     pub is_kattis: bool,
     pub metadata: PackageMetadata,
-    /// The input validators that are programs, and the files beside them that are neither a program nor a script.
+    /// The input validators that are programs.
     input_sources: Vec<String>,
-    unknown: Vec<String>,
+    /// The input validators that are neither a program nor a script, and so are never run.
+    pub unknown_validators: Vec<String>,
     rights: Rights,
     built: Built,
 }
@@ -63,7 +64,7 @@ impl Package {
         let metadata = PackageMetadata::read(&tree)?;
         let mut scripts = Vec::new();
         let mut input_sources = Vec::new();
-        let mut unknown = Vec::new();
+        let mut unknown_validators = Vec::new();
         let is_script = |name: &String| Path::new(name).extension().is_some_and(|end| end == SCRIPT_EXTENSION);
         for entry in tree.input_validators()? {
             let within = tree.list(&entry)?;
@@ -72,12 +73,13 @@ impl Package {
             } else if let Some(name) = [&entry].into_iter().chain(&within).find(|name| is_script(name)) {
                 scripts.push(Script::new(&tree.title(name), &metadata.substitute(&tree.read(name)?))?);
             } else {
-                unknown.push(entry);
+                unknown_validators.push(entry);
             }
         }
         let is_kattis = tree.path(METADATA).exists();
         let rights = rights.clone();
-        Ok((Self { is_kattis, tree, metadata, input_sources, unknown, rights, built: Built::default() }, scripts))
+        let built = Built::default();
+        Ok((Self { is_kattis, tree, metadata, input_sources, unknown_validators, rights, built }, scripts))
     }
 
     fn build_all(&self, sources: &[String]) -> Outcome<Vec<BuiltProgram>> {
@@ -135,14 +137,18 @@ impl Package {
         lock(&self.built.submissions).entry(submission.name.clone()).or_insert_with(build).clone()
     }
 
+    /// Whether `file` has the text of `submission`. One of several files must also have copies of the others beside it.
     pub fn is_source_of(&self, submission: &Submission, file: &Path) -> bool {
         let len = |path: &Path| path.metadata().ok().map(|metadata| metadata.len());
-        let is_same = |own: &Path| {
-            len(own) == len(file)
-                && std::fs::read(own).is_ok_and(|own| std::fs::read(file).is_ok_and(|text| text == own))
+        let is_same = |own: &Path, other: &Path| {
+            len(own) == len(other)
+                && std::fs::read(own).is_ok_and(|own| std::fs::read(other).is_ok_and(|text| text == own))
         };
         let program = self.tree.path(&format!("submissions/{}", submission.name));
-        program_files(&program).flatten().any(|own| is_same(own.path()))
+        let files = Vec::from_iter(program_files(&program).flatten().map(walkdir::DirEntry::into_path));
+        let has_copy =
+            |own: &Path| own.strip_prefix(&program).is_ok_and(|name| is_same(own, &file.with_file_name(name)));
+        files.iter().any(|main| is_same(main, file) && files.iter().all(|own| own == main || has_copy(own)))
     }
 
     pub fn test_name(&self, test: &Path) -> String {

@@ -152,7 +152,7 @@ impl SetReport {
         let mut suite = TestSuite::new(&title);
         for test in &self.details.tests {
             let mut status = match test.code {
-                0 if test.is_gap => TestCaseStatus::skipped(),
+                0 if test.is_gap || test.verdict == Verdict::Incomplete => TestCaseStatus::skipped(),
                 0 => TestCaseStatus::success(),
                 AT_FAULT => failed(),
                 _ => TestCaseStatus::non_success(NonSuccessKind::Error),

@@ -163,15 +163,18 @@ impl<'a> StressContext<'a> {
     }
 
     pub fn warn(&self, warning: String) {
-        let warnings = &mut lock(&self.remarks).warnings;
-        if !warnings.contains(&warning) {
-            warnings.push(warning);
-        }
+        add_once(&mut lock(&self.remarks).warnings, warning);
     }
 
     /// Records something that the search should have checked, and did not.
     pub fn note_gap(&self, gap: String) {
-        lock(&self.remarks).unchecked.push(gap);
+        add_once(&mut lock(&self.remarks).unchecked, gap);
+    }
+}
+
+fn add_once(remarks: &mut Vec<String>, remark: String) {
+    if !remarks.contains(&remark) {
+        remarks.push(remark);
     }
 }
 
@@ -192,10 +195,16 @@ impl<'a> AcceptedSubmissions<'a> {
         accepted.sort_by_key(|submission| {
             Language::of(submission.name.as_ref()).map_or(1, |language| language.startup_cost)
         });
-        let is_same =
-            |submission: &&Submission| solution.executable.files().any(|file| package.is_source_of(submission, file));
+        let source = solution.executable.lone_file();
+        let is_same = |submission: &&Submission| source.is_some_and(|file| package.is_source_of(submission, file));
         let same_as = accepted.iter().find(is_same).map(|submission| printable(&submission.name));
         Ok(Self { package, accepted, files: solution.files.optional(), same_as })
+    }
+
+    /// The names of the accepted submissions that cannot be built here.
+    pub fn unbuilt(&self) -> impl Iterator<Item = String> {
+        let failed = self.accepted.iter().filter(|submission| !matches!(self.package.build(submission), Ok(Some(_))));
+        failed.map(|submission| printable(&submission.name))
     }
 
     /// The accepted submissions that can be built, with their names. Each is built when it is first needed.

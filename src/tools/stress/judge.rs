@@ -185,7 +185,13 @@ impl<'a> ProgramJudge<'a> {
                 _ => return Ok(Err(format!("{name} and the reference disagree"))),
             }
         }
-        Ok(cramped.filter(|_| verdict == Verdict::RuntimeError && !has_room).map_or(Ok(trial), Err))
+        if let Some(reason) = cramped.filter(|_| verdict == Verdict::RuntimeError && !has_room) {
+            return Ok(Err(reason));
+        }
+        for name in peers.unbuilt() {
+            self.context.note_gap(format!("{name} cannot be built here, so it gave no second opinion on the test"));
+        }
+        Ok(Ok(trial))
     }
 
     /// Whether an accepted submission passes the package's shortest test. If not, it does not work here, as when it is

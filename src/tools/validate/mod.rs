@@ -16,7 +16,7 @@ use self::testlib::{recording, write_reports};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::engine::{Engine, Error, Input, Strictness, Summary};
-use crate::host::{AT_FAULT, Failure, Monitor, Outcome, lock};
+use crate::host::{AT_FAULT, Failure, Monitor, Outcome, lock, printable};
 use crate::judge::package::Package;
 use crate::judge::sets::report::TestResult;
 use crate::judge::sets::{TestEntry, TestSet};
@@ -71,6 +71,15 @@ impl<'a> Validation<'a> {
         files.collect()
     }
 
+    /// The result of a test that no validator rejected. It is not called valid if a validator could not be asked.
+    fn passed(&self, mut test: TestResult) -> TestResult {
+        for validator in self.package.iter().flat_map(|package| &package.unknown_validators) {
+            test.verdict = Verdict::Incomplete;
+            test.detail += &format!("; {} was not run", printable(validator));
+        }
+        test
+    }
+
     /// Passes the results to `each`, in the order of the tests.
     pub fn run(
         &self,
@@ -92,7 +101,7 @@ impl<'a> Validation<'a> {
             let verdict =
                 verdict.and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
             each(match verdict {
-                Ok(summary) => coverage.record(source.name(), &summary, self.strictness),
+                Ok(summary) => self.passed(coverage.record(source.name(), &summary, self.strictness)),
                 Err(Failure { code, message, .. }) => {
                     let verdict = if code == AT_FAULT { Verdict::Invalid } else { Verdict::Unreadable };
                     TestResult::new(source.name(), verdict, code, message)
