@@ -35,7 +35,7 @@ impl Problem for Nim {
     fn solve_batch(&self, batch: Batch<'_>, work: &mut Workspace<'_, ()>) {
         work.kernel.enable(
             #[inline(always)]
-            |_| {
+            || {
                 for &header in batch.headers() {
                     let [len, piles @ ..] = *batch.start::<{ 1 + TINY }>(header);
                     let own = |index: usize| if (index as u64) < len { piles[index] } else { 0 };

@@ -5,6 +5,7 @@ mod error;
 #[cfg(feature = "judge")]
 mod format;
 pub mod input;
+pub mod lanes;
 pub mod math;
 pub mod output;
 pub mod pipeline;
@@ -26,12 +27,12 @@ pub use self::format::{
     find_profile,
 };
 pub use self::input::{Input, Scanner};
+pub use self::lanes::Kernel;
 use self::math::SharedFactorials;
 pub use self::math::{Factorials, SplitMix64};
 pub use self::output::Answers;
 pub use self::position::{Extent, Position};
 pub use self::problem::{Batch, Giant, GiantMaker, GiantSetup, Problem, Workspace};
-pub use self::scan::Kernel;
 #[cfg(feature = "judge")]
 use crate::host::Outcome;
 use crate::host::Pool;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::cases::{Layout, most_piles};
+use super::lanes::Kernel;
 use super::math::Factorials;
 use super::output::Answers;
-use super::scan::{Bits, Kernel};
+use super::scan::Bits;
 use crate::host::Pool;
 use crate::host::memory::OutOfMemory;
 
@@ -129,6 +130,13 @@ impl<'a> Batch<'a> {
         most_piles(self.numbers, self.headers)
     }
 
+    /// The numbers of all the cases, each `N` too.
+    #[inline(always)]
+    pub fn numbers(&self) -> &'a [u64] {
+        let (Some(&first), Some(&last)) = (self.headers.first(), self.headers.last()) else { return &[] };
+        &self.numbers[first as usize..=last as usize + self.piles(last).len()]
+    }
+
     /// A case's piles, without its `N`.
     #[inline(always)]
     pub fn piles(&self, header: u32) -> &'a [u64] {
@@ -153,7 +161,10 @@ pub trait Giant: Send + Sync {
     /// Takes `piles`, which start at place `first` of the case. Pieces come in any order.
     fn take(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
 
-    /// Appends the answer, once every pile was taken. The table reaches the number of piles.
+    /// Called once every pile was taken, before the factorial table grows. What it frees lowers the peak of memory.
+    fn condense(&self, _pool: &Pool) {}
+
+    /// Appends the answer, after [`Giant::condense`]. The table reaches the number of piles.
     fn answer(&self, factorials: &Factorials, pool: &Pool, answers: &mut Answers);
 }
 

@@ -9,7 +9,8 @@ use super::scanned::{ScannedChunk, SpareNumbers};
 use crate::engine::Tuning;
 use crate::engine::error::{Cause, Error, Fault, Field, MOST_COUNTED};
 use crate::engine::input::{Chunk, ChunkBuffer, Chunks, Decoding, Input};
-use crate::engine::scan::{Kernel, token};
+use crate::engine::lanes::Kernel;
+use crate::engine::scan::token;
 use crate::host::Pool;
 
 /// Joins scanned chunks in order, and finds the first fault.

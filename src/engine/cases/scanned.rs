@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use super::chunk_cases::ChunkCases;
 use super::layout::Layout;
-use crate::engine::scan::{Bits, Kernel, Numbers, scan_parities, scan_values};
+use crate::engine::lanes::Kernel;
+use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
 use crate::host::lock;
 
 /// A chunk's values, or only their parities, in buffers that are reused.

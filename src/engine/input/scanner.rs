@@ -4,7 +4,8 @@ use super::Input;
 use super::chunks::{ChunkBuffer, Chunks};
 use super::decode::Decoding;
 use crate::engine::error::{Cause, Error, Field};
-use crate::engine::scan::{Kernel, Numbers, scan_values};
+use crate::engine::lanes::Kernel;
+use crate::engine::scan::{Numbers, scan_values};
 use crate::host::Pool;
 
 /// Reads whitespace-separated numbers from 0 to 2^64 − 1, a batch at a time, on the calling thread.

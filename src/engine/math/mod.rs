@@ -2,6 +2,7 @@
 
 mod factorials;
 pub mod modular;
+mod products;
 mod random;
 
 pub use self::factorials::{Factorials, SharedFactorials};

@@ -12,12 +12,11 @@
 use std::ops::Range;
 
 use super::bits::Bits;
-use super::kernel::Kernel;
-use super::lanes::{Lanes, Spelling};
 use super::places::Places;
-use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
+use super::strips::{BLOCKS, Collector, STRIP, Strip, scan_strips};
 use super::survey::Survey;
 use super::values::{Numbers, convert};
+use crate::engine::lanes::{Kernel, Spelling, TextLanes};
 
 /// The integers of one chunk, in buffers that are reused. None is −2^63.
 #[derive(Debug)]
@@ -56,8 +55,8 @@ pub fn scan_integers(kernel: Kernel, text: &[u8], integers: &mut Integers) -> bo
     integers.ends_line.reset((text.len() + STRIP) / 2);
     let survey = Survey::new(Spelling::Exact, true);
     let negative = Bits::default();
-    let collector = &mut SignedValues { integers, survey, places: Places::EMPTY, negative, taken: 0 };
-    kernel.run(Scan { text, collector }).is_none() && collector.taken == text.len()
+    let collector = &mut SignedValues { integers, survey, places: Places::new(), negative, taken: 0 };
+    scan_strips(kernel, text, collector).is_none() && collector.taken == text.len()
 }
 
 struct SignedValues<'a> {
@@ -83,7 +82,7 @@ const SIGNS: [[u64; 4]; 16] = {
 
 impl Collector for SignedValues<'_> {
     #[inline(always)]
-    fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
+    fn strip<L: TextLanes>(&mut self, lanes: L, strip: &Strip) -> bool {
         // Each list starts with the mask of a block that ends in a blank.
         let [mut digits, mut minus, mut zeros] = [[0; 1 + BLOCKS]; 3];
         let mut blanks = [1 << 63; 1 + BLOCKS];
@@ -152,7 +151,7 @@ impl Collector for SignedValues<'_> {
 
 /// Appends the bits that `marked` has at `ends`.
 #[inline(always)]
-fn append<L: Lanes>(lanes: L, mut marked: [u64; BLOCKS], ends: &[u64; BLOCKS], bits: &mut Bits) {
+fn append<L: TextLanes>(lanes: L, mut marked: [u64; BLOCKS], ends: &[u64; BLOCKS], bits: &mut Bits) {
     for (marked, &ends) in marked.as_chunks_mut().0.iter_mut().zip(ends.as_chunks().0) {
         *marked = lanes.extract(*marked, ends);
     }

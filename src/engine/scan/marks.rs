@@ -11,10 +11,9 @@
 use std::ops::Range;
 
 use super::bits::Bits;
-use super::kernel::Kernel;
-use super::lanes::{Lanes, Spelling};
-use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
+use super::strips::{BLOCKS, Collector, STRIP, Strip, scan_strips};
 use super::survey::Survey;
+use crate::engine::lanes::{Kernel, Spelling, TextLanes};
 
 /// Replaces `odd` with the parity of each number of `text`, up to the first word that is not a
 /// positive number. Returns that word's place.
@@ -32,7 +31,7 @@ pub fn scan_line_ends(kernel: Kernel, text: &[u8], ends_line: &mut Bits) -> bool
 fn scan<const EXACT: bool>(kernel: Kernel, text: &[u8], bits: &mut Bits) -> Option<usize> {
     bits.reset((text.len() + STRIP) / 2);
     let survey = Survey::new(if EXACT { Spelling::Exact } else { Spelling::Plain }, false);
-    kernel.run(Scan { text, collector: &mut Marks::<EXACT> { bits, survey, marked: [0; BLOCKS] } })
+    scan_strips(kernel, text, &mut Marks::<EXACT> { bits, survey, marked: [0; BLOCKS] })
 }
 
 /// With `EXACT` it marks the numbers that end a line, and without, those that are odd.
@@ -42,25 +41,9 @@ struct Marks<'a, const EXACT: bool> {
     marked: [u64; BLOCKS],
 }
 
-/// Whether every number of 20 digits or more is at most 2^64 − 1.
-#[inline(always)]
-fn longest_fit(strip: &Strip, survey: &Survey) -> bool {
-    let mut fit = !survey.has_run::<21>();
-    for (block, masks) in survey.digits().windows(2).enumerate() {
-        let both = u128::from(masks[1]) << 64 | u128::from(masks[0]);
-        let mut twentieth_digits = ([1, 2, 4, 8, 4].iter().fold(both, |runs, step| runs & runs << step) >> 64) as u64;
-        while twentieth_digits != 0 {
-            let end = 64 * block + twentieth_digits.trailing_zeros() as usize + 1;
-            fit &= strip.ending_at::<20>(end) <= b"18446744073709551615";
-            twentieth_digits &= twentieth_digits - 1;
-        }
-    }
-    fit
-}
-
 impl<const EXACT: bool> Collector for Marks<'_, EXACT> {
     #[inline(always)]
-    fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
+    fn strip<L: TextLanes>(&mut self, lanes: L, strip: &Strip) -> bool {
         let well_spelled = self.survey.take(
             lanes,
             strip,
@@ -71,7 +54,7 @@ impl<const EXACT: bool> Collector for Marks<'_, EXACT> {
                 self.marked[index] = if EXACT { lanes.with_bit::<1>(block) } else { lanes.with_bit::<0>(before) };
             },
         );
-        if !well_spelled || self.survey.has_run::<20>() && !longest_fit(strip, &self.survey) {
+        if !well_spelled || !self.survey.all_fit(strip) {
             return false;
         }
         for (marked, &ends) in self.marked.as_chunks_mut().0.iter_mut().zip(self.survey.ends.as_chunks().0) {

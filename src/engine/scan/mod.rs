@@ -5,18 +5,11 @@
 //! word by word through [`token`], which alone decides what is an error, so every kernel reports
 //! the same faults.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod bits;
 mod integers;
-mod kernel;
-mod lanes;
 mod marks;
-#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-mod neon;
 mod pairs;
 mod places;
-mod portable;
 mod squeeze;
 mod strips;
 mod survey;
@@ -24,12 +17,9 @@ mod survey;
 mod tests;
 pub mod token;
 mod values;
-mod vectors;
 
 pub use self::bits::Bits;
 pub use self::integers::{Integers, scan_integers};
-pub use self::kernel::Kernel;
-pub use self::lanes::{keep_loop_scalar, prefetch};
 pub use self::marks::{scan_line_ends, scan_parities};
 pub use self::pairs::{Closeness, pass_pairs};
 pub use self::squeeze::{SPARE_ROOM, Separators, one_word_a_line};

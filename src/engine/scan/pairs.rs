@@ -8,13 +8,12 @@
 //! 12.345679    1203456790000000   the error is at most 1000000 units of the 16th byte
 //! ```
 
-use super::kernel::{Kernel, Task};
-use super::lanes::{Lanes, Tail};
+use crate::engine::lanes::{Kernel, Tails, TextLanes, with_text_lanes};
 
 /// A word and its line feed must fit this.
 const WINDOW: usize = 32;
 /// The 16 bytes from `32 - n` on let the first `n` bytes through.
-static FLOORS: [[u8; 16]; 3] = [[b'0'; 16], [b'0'; 16], [u8::MAX; 16]];
+static MASKS: [[u8; 16]; 3] = [[u8::MAX; 16], [u8::MAX; 16], [0; 16]];
 
 /// The error that a decimal may have.
 #[derive(Debug, Clone, Copy)]
@@ -32,47 +31,42 @@ pub fn pass_pairs(
     texts: [&[u8]; 2],
     closeness: Option<&Closeness>,
     most: u64,
-    passes: impl FnMut([&[u8]; 2]) -> bool,
+    mut passes: impl FnMut([&[u8]; 2]) -> bool,
 ) -> (u64, [usize; 2]) {
-    kernel.run(PairScan { texts, closeness, most, passes })
+    with_text_lanes!(kernel, |lanes| pass_with(lanes, texts, closeness, most, &mut passes))
 }
 
-struct PairScan<'a, F> {
-    texts: [&'a [u8]; 2],
-    closeness: Option<&'a Closeness>,
+#[inline(always)]
+fn pass_with<L: TextLanes>(
+    lanes: L,
+    texts: [&[u8]; 2],
+    closeness: Option<&Closeness>,
     most: u64,
-    passes: F,
-}
-
-impl<F: FnMut([&[u8]; 2]) -> bool> Task for PairScan<'_, F> {
-    type Output = (u64, [usize; 2]);
-
-    #[inline(always)]
-    fn run<L: Lanes>(mut self, lanes: L) -> Self::Output {
-        let [mut expected, mut found] = self.texts;
-        let mut pairs = 0;
-        while pairs < self.most
-            && let (Some(a), Some(b)) = (expected.first_chunk::<WINDOW>(), found.first_chunk::<WINDOW>())
-        {
-            let ends = [lanes.within(a, &[b'\n'; WINDOW], 0), lanes.within(b, &[b'\n'; WINDOW], 0)];
-            let lens = [ends[0].trailing_zeros() as usize, ends[1].trailing_zeros() as usize];
-            if lens[0] | lens[1] >= WINDOW {
-                break;
-            }
-            let is_plain = matches!(self.closeness, Some(closeness) if are_close(lanes, [a, b], lens, closeness))
-                || lanes.within(a, b, 0).trailing_ones() as usize > lens[0];
-            if !is_plain && !(self.passes)([&a[..lens[0]], &b[..lens[1]]]) {
-                break;
-            }
-            (expected, found, pairs) = (&expected[lens[0] + 1..], &found[lens[1] + 1..], pairs + 1);
+    mut passes: impl FnMut([&[u8]; 2]) -> bool,
+) -> (u64, [usize; 2]) {
+    let [mut expected, mut found] = texts;
+    let mut pairs = 0;
+    while pairs < most
+        && let (Some(a), Some(b)) = (expected.first_chunk::<WINDOW>(), found.first_chunk::<WINDOW>())
+    {
+        let ends = [lanes.within(a, &[b'\n'; WINDOW], 0), lanes.within(b, &[b'\n'; WINDOW], 0)];
+        let lens = [ends[0].trailing_zeros() as usize, ends[1].trailing_zeros() as usize];
+        if lens[0] | lens[1] >= WINDOW {
+            break;
         }
-        (pairs, [self.texts[0].len() - expected.len(), self.texts[1].len() - found.len()])
+        let is_plain = matches!(closeness, Some(closeness) if are_close(lanes, [a, b], lens, closeness))
+            || lanes.within(a, b, 0).trailing_ones() as usize > lens[0];
+        if !is_plain && !passes([&a[..lens[0]], &b[..lens[1]]]) {
+            break;
+        }
+        (expected, found, pairs) = (&expected[lens[0] + 1..], &found[lens[1] + 1..], pairs + 1);
     }
+    (pairs, [texts[0].len() - expected.len(), texts[1].len() - found.len()])
 }
 
 /// Where a word of `len` has its point, or else ends. `None` unless it is a decimal with a digit before that.
 #[inline(always)]
-fn point<L: Lanes>(lanes: L, text: &[u8; WINDOW], len: usize) -> Option<usize> {
+fn point<L: TextLanes>(lanes: L, text: &[u8; WINDOW], len: usize) -> Option<usize> {
     let sign = u32::from(text[0] == b'-');
     let others = !lanes.within(text, &[b'0'; WINDOW], 9) ^ sign;
     let point = others.trailing_zeros() as usize;
@@ -82,23 +76,22 @@ fn point<L: Lanes>(lanes: L, text: &[u8; WINDOW], len: usize) -> Option<usize> {
 
 /// Returns true only if the two decimals are certainly within the tolerance.
 #[inline(always)]
-fn are_close<L: Lanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2], closeness: &Closeness) -> bool {
+fn are_close<L: TextLanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2], closeness: &Closeness) -> bool {
     let (Some(place @ ..16), Some(other)) = (point(lanes, a, lens[0]), point(lanes, b, lens[1])) else { return false };
     if place != other || (a[0] == b'-') != (b[0] == b'-') {
         return false;
     }
-    let [tail_a, tail_b] = [head(a, lens[0]), head(b, lens[1])];
-    let [expected, found, ..] = lanes.long_numbers([tail_a, tail_b, tail_a, tail_b]);
+    let [a, b] = &[head(a, lens[0]), head(b, lens[1])];
+    let [expected, found, ..] = lanes.long_numbers(Tails { texts: [a, b, a, b], skipped: &[0; 4] });
     // Digits past the 16th byte add less than a unit.
     let error = expected.abs_diff(found) + u64::from(lens[0].max(lens[1]) > 16);
     // The point's 0 makes `expected` up to ten times too large. The rest of the factor covers rounding.
     error <= closeness.absolute[place] || (error as i64 as f64) < expected as i64 as f64 * 0.0999 * closeness.relative
 }
 
-/// The first 16 bytes of a word of `len`.
+/// The first 16 bytes of a word of `len`, with zeros after its end.
 #[inline(always)]
-fn head(text: &[u8; WINDOW], len: usize) -> Tail<'_> {
-    let text = text.first_chunk();
-    let floor = FLOORS.as_flattened()[WINDOW - len..].first_chunk();
-    Tail { text: text.expect("a window is longer"), floor: floor.expect("the last row is whole") }
+fn head(text: &[u8; WINDOW], len: usize) -> [u8; 16] {
+    let mask = &MASKS.as_flattened()[WINDOW - len..][..16];
+    std::array::from_fn(|at| text[at] & mask[at])
 }

@@ -1,146 +1,105 @@
 //! Where the numbers of a strip end, as a list, made with no branch on each number.
 //!
 //! The ends of `12 3 45 ` are the mask `0b1001_0100`, which a table turns into the places 2, 4 and 7.
-//! Four places are always stored, and the list grows only by the mask's count of bits.
+//! Eight places are stored for each 16 bytes, and the list grows only by the mask's count of bits.
 
-use super::lanes::{END_PLACES, Tail};
+use std::array::from_fn;
+
 use super::strips::{BEHIND, BLOCKS, STRIP, Strip};
+use crate::engine::lanes::{Tails, TextLanes, keep_loop_scalar};
 
-/// Every entry, used or not, is at most `STRIP`. Reading text there needs no check.
+/// Gaps are measured this many at a time.
+const GROUP: usize = 16;
+
 pub struct Places {
-    places: [u16; STRIP + 128],
+    /// The place just before the strip, which is −1, and then the list. Every later entry, used or not, is below
+    /// `STRIP`, so reading text there needs no check.
+    places: [u16; 1 + STRIP + 128],
     len: usize,
-    /// The most in any block.
-    densest: usize,
+    /// See [`Tails::skipped`].
+    skipped: [u8; STRIP / 2],
 }
 
+/// For each mask of 16 bits, the places of its first eight bits. Ends are never adjacent, so few rows are used.
+static OFFSETS: [u64; 1 << 16] = {
+    let mut table = [0u64; _];
+    let mut mask = 1;
+    while mask < table.len() {
+        table[mask] = (u64::from_le(table[mask & (mask - 1)]) << 8 | mask.trailing_zeros() as u64).to_le();
+        mask += 1;
+    }
+    table
+};
+
 impl Places {
-    pub const EMPTY: Self = Self { places: [0; STRIP + 128], len: 0, densest: 0 };
+    pub fn new() -> Self {
+        let mut places = [0; _];
+        places[0] = u16::MAX;
+        Self { places, len: 0, skipped: [0; _] }
+    }
 
     pub fn count(&self) -> usize {
         self.len
     }
 
-    /// Lists the bits of `ends`, a little-endian mask for each block, in which no two are adjacent.
+    /// Lists the bits of `ends`, a mask for each block, in which no two are adjacent.
     #[inline(always)]
-    pub fn list(&mut self, strip: &Strip, ends: &[[u8; 8]]) {
-        // Choose the method by the density of the previous strip.
-        match self.densest {
-            ..=4 => self.list_sparse::<4>(strip, ends),
-            5..=6 => self.list_sparse::<6>(strip, ends),
-            _ if self.len <= 7 * BLOCKS => self.list_sparse::<8>(strip, ends),
-            _ => self.list_sparse::<0>(strip, ends),
-        }
-    }
-
-    /// A block of up to `FEW` ends gets that many places, whether it has them or not.
-    #[inline(always)]
-    fn list_sparse<const FEW: usize>(&mut self, strip: &Strip, ends: &[[u8; 8]]) {
+    pub fn list<L: TextLanes>(&mut self, lanes: L, strip: &Strip, ends: &[u64; BLOCKS]) {
+        let offsets: &[[u8; 8]; 1 << 16] = bytemuck::cast_ref(&OFFSETS);
+        // The masks are read back from memory, since that is quicker than shifting them out of a word.
+        let masks = ends.map(u64::to_le);
+        let masks: &[[u16; 4]; BLOCKS] = bytemuck::cast_ref(std::hint::black_box(&masks));
+        let mut start = [0; 8];
         let mut len = 0;
-        let mut densest = 0;
-        for (block, bytes) in ends[..ends.len().min(BLOCKS)].iter().enumerate() {
+        for (block, masks) in masks[..strip.blocks.min(BLOCKS)].iter().enumerate() {
             strip.prefetch(block);
-            let room = self.places[len % STRIP..].first_chunk_mut().expect("there is room for a block");
-            let start = 64 * block as u16;
-            let ends = u64::from_le_bytes(*bytes);
-            debug_assert_eq!(ends & ends >> 1, 0, "a digit lies between any two ends");
-            let count = if FEW > 0 && ends.count_ones() as usize <= FEW {
-                list_bit_by_bit::<FEW>(ends, start, room)
-            } else {
-                list_byte_by_byte(bytes, start, room)
-            };
-            (len, densest) = (len + count, if FEW > 0 { densest.max(count) } else { 8 });
-        }
-        (self.len, self.densest) = (len, densest);
-    }
-
-    /// The most bytes from one end to the next, or from the strip's start to the first.
-    #[inline(always)]
-    pub fn widest_gap(&self) -> u16 {
-        let places = &self.places[..self.len];
-        let mut widest = places.first().map_or(0, |first| first + 1);
-        for (place, next) in places.iter().zip(&self.places[1..self.len.max(1)]) {
-            widest = widest.max(next - place);
-        }
-        widest
-    }
-
-    /// What ends `BACK` bytes before each place, four places at a time. The last four may hold extra ones.
-    #[inline(always)]
-    pub fn tails<'a, const BACK: usize>(&'a self, strip: &'a Strip) -> impl Iterator<Item = [Tail<'a>; 4]> {
-        const { assert!(BACK + 16 <= BEHIND) };
-        let text = strip.bytes.as_ptr();
-        let tail = move |previous: u16, place: u16| {
-            let previous = usize::from(previous);
-            let place = usize::from(place);
-            debug_assert!(previous <= STRIP && place <= STRIP);
-            debug_assert!(BEHIND - BACK + place <= strip.bytes.len());
-            debug_assert!(NO_DIGITS + place - previous - BACK + 16 <= FLOORS.len());
-            // SAFETY: both places are at most `STRIP`. So the text ends within the strip, and starts
-            // within the `BEHIND` bytes before it at the earliest. `FLOORS` has a row for every distance.
-            unsafe {
-                let floor = &*FLOORS.as_ptr().add(NO_DIGITS + place - previous - BACK).cast();
-                Tail { text: &*text.add(BEHIND - BACK - 16 + place).cast(), floor }
+            let room: &mut [u16; 128] = self.places[1 + len % STRIP..].first_chunk_mut().expect("there is room");
+            let mut listed = 0;
+            for &mask in masks {
+                let mask = u16::from_le(mask);
+                room[listed..][..8].copy_from_slice(&lanes.add_offsets(start, &offsets[usize::from(mask)]));
+                start = lanes.add_offsets(start, &[16; 8]);
+                listed += usize::from(mask).count_ones() as usize;
             }
-        };
-        let fours = self.places[..self.len.next_multiple_of(4)].as_chunks::<4>().0;
-        let mut last = 0;
-        fours
-            .iter()
-            .map(move |&[a, b, c, d]| [tail(std::mem::replace(&mut last, d), a), tail(a, b), tail(b, c), tail(c, d)])
-    }
-}
-
-const NO_DIGITS: usize = STRIP + BEHIND;
-
-/// The 16 bytes from `NO_DIGITS + n` on let the last `n` bytes of a tail through. A distance can
-/// index this with no clamping, even the negative one to an unused place.
-static FLOORS: [u8; NO_DIGITS + 16 + STRIP] = {
-    let mut floors = [b'0'; NO_DIGITS + 16 + STRIP];
-    let mut at = 0;
-    while at < NO_DIGITS + 16 {
-        floors[at] = u8::MAX;
-        at += 1;
-    }
-    floors
-};
-
-#[inline(always)]
-fn list_bit_by_bit<const FEW: usize>(mut ends: u64, start: u16, room: &mut [u16; 128]) -> usize {
-    let count = ends.count_ones() as usize;
-    for place in &mut room[..FEW] {
-        // SAFETY: it is a plain store through a reference. Being volatile keeps the compiler from
-        // packing them into a vector, which takes longer than storing them.
-        unsafe { std::ptr::write_volatile(place, start + ends.trailing_zeros() as u16) };
-        ends &= ends.wrapping_sub(1);
-    }
-    count
-}
-
-const EACH_LANE: u64 = 0x0001_0001_0001_0001;
-
-/// [`END_PLACES`] for each of a block's eight bytes of mask.
-static PLACES_IN_BLOCK: [[u64; 256]; 8] = {
-    let mut table = [END_PLACES; 8];
-    let mut entry = 0;
-    while entry < 8 * 256 {
-        table[entry / 256][entry % 256] += (entry / 256 * 8) as u64 * EACH_LANE;
-        entry += 1;
-    }
-    table
-};
-
-#[inline(always)]
-fn list_byte_by_byte(ends: &[u8; 8], start: u16, room: &mut [u16; 128]) -> usize {
-    let mut len = 0;
-    let start = u64::from(start) * EACH_LANE;
-    for (places, &ends) in PLACES_IN_BLOCK.iter().zip(ends) {
-        let mut four: [u16; 4] = bytemuck::cast(places[usize::from(ends)] + start);
-        if cfg!(target_endian = "big") {
-            four.reverse();
+            len += listed;
         }
-        room[len..][..4].copy_from_slice(&four);
-        len += ends.count_ones() as usize;
+        self.len = len.min(STRIP / 2);
+        // Copies of the last place fill its group, and so add no gap.
+        let last = self.places[self.len.max(1)];
+        self.places[1 + self.len..][..GROUP].fill(last);
     }
-    len
+
+    /// Finds how much to skip of the 16 bytes that end `BACK` bytes before each place. Returns the widest gap: the
+    /// most bytes from one end to the next, or from just before the strip to the first.
+    #[inline(always)]
+    pub fn measure<const BACK: u16>(&mut self) -> u16 {
+        let len = self.len.next_multiple_of(GROUP);
+        let groups = self.places[1..][..len].as_chunks::<GROUP>().0.iter().zip(self.places.as_chunks::<GROUP>().0);
+        let mut widest = [0; GROUP];
+        for ((places, previous), skipped) in groups.zip(self.skipped.as_chunks_mut::<GROUP>().0) {
+            keep_loop_scalar();
+            let gaps: [u16; GROUP] = from_fn(|lane| places[lane].wrapping_sub(previous[lane]));
+            *skipped = from_fn(|lane| ((17 + BACK).saturating_sub(gaps[lane]) / 2) as u8);
+            widest = from_fn(|lane| widest[lane].max(gaps[lane]));
+        }
+        widest.into_iter().fold(0, u16::max)
+    }
+
+    /// The tails that were measured, four at a time. The last four may hold extra ones.
+    #[inline(always)]
+    pub fn tails<'a, const BACK: usize>(&'a self, strip: &'a Strip) -> impl Iterator<Item = Tails<'a>> {
+        const { assert!(BACK + 16 <= BEHIND) };
+        let start = strip.bytes.as_ptr();
+        let text = move |place: u16| {
+            debug_assert!(usize::from(place) < STRIP);
+            // SAFETY: the place is below `STRIP`. So the text ends within the strip, and starts within the `BEHIND`
+            // bytes before it at the earliest.
+            unsafe { &*start.add(BEHIND - BACK - 16 + usize::from(place)).cast() }
+        };
+        let fours = self.places[1..][..self.len.next_multiple_of(4)].as_chunks::<4>().0;
+        fours.iter().zip(self.skipped.as_chunks().0).map(move |(places, skipped)| Tails {
+            texts: [text(places[0]), text(places[1]), text(places[2]), text(places[3])],
+            skipped,
+        })
+    }
 }

@@ -5,9 +5,8 @@
 //! kept    1 1  1  0 1 1 0 1    packs to 1 2 \n 3 \n 4
 //! ```
 
-use super::kernel::{Kernel, Task};
-use super::lanes::{Lanes, prefetch};
 use super::token;
+use crate::engine::lanes::{Kernel, TextLanes, prefetch, with_text_lanes};
 
 /// How much longer than the text its lines' buffer must be.
 pub const SPARE_ROOM: usize = 64;
@@ -36,7 +35,7 @@ impl Separators {
 /// Copies `text` to `lines`, with one line feed for each run of separators after a word. Returns the
 /// length of that. A word is taken to come just before `text`.
 pub fn one_word_a_line(kernel: Kernel, separators: Separators, text: &[u8], lines: &mut [u8]) -> usize {
-    if let Some(len) = kernel.run(Squeeze { separators, text, lines }) {
+    if let Some(len) = with_text_lanes!(kernel, |lanes| squeeze(lanes, separators, text, lines)) {
         return len;
     }
     let mut at = 0;
@@ -53,51 +52,41 @@ pub fn one_word_a_line(kernel: Kernel, separators: Separators, text: &[u8], line
 }
 
 /// The vector version of `one_word_a_line`. It gives up where a separator may have several bytes.
-struct Squeeze<'a> {
-    separators: Separators,
-    text: &'a [u8],
-    lines: &'a mut [u8],
-}
-
-impl Task for Squeeze<'_> {
-    type Output = Option<usize>;
-
-    #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
-        let mut len = 0;
-        let mut within_word = 1;
-        let (blocks, rest) = self.text.as_chunks::<64>();
-        let mut padded = [0; 64];
-        padded[..rest.len()].copy_from_slice(rest);
-        for start in (0..self.text.len()).step_by(64) {
-            let (block, last) = blocks.get(start / 64).map_or_else(|| (&padded, rest.len() - 1), |block| (block, 63));
-            if lanes.with_bit::<7>(block) != 0 && self.separators == Separators::Any {
-                return None;
-            }
-            prefetch(block.as_ptr().wrapping_add(1024));
-            let mut lines = [0; 64];
-            let mut blanks = [0; 64];
-            for ((line, blank), &byte) in lines.iter_mut().zip(&mut blanks).zip(block) {
-                (*line, *blank) = if self.separators.is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
-            }
-            let words = !lanes.with_bit::<0>(&blanks);
-            let kept = (words | words << 1 | within_word) & u64::MAX >> (63 - last);
-            within_word = words >> last & 1;
-
-            let room: &mut [u8; 64] = self.lines[len..].first_chunk_mut().expect("there is spare room");
-            len += kept.count_ones() as usize;
-            if kept == u64::MAX {
-                *room = lines;
-                continue;
-            }
-            let mut filled = 0;
-            for (&bytes, mask) in lines.as_chunks().0.iter().zip(kept.to_le_bytes()) {
-                room[filled..][..8].copy_from_slice(&lanes.pack(bytes, mask));
-                filled += mask.count_ones() as usize;
-            }
+#[inline(always)]
+fn squeeze<L: TextLanes>(lanes: L, separators: Separators, text: &[u8], out: &mut [u8]) -> Option<usize> {
+    let mut len = 0;
+    let mut within_word = 1;
+    let (blocks, rest) = text.as_chunks::<64>();
+    let mut padded = [0; 64];
+    padded[..rest.len()].copy_from_slice(rest);
+    for start in (0..text.len()).step_by(64) {
+        let (block, last) = blocks.get(start / 64).map_or_else(|| (&padded, rest.len() - 1), |block| (block, 63));
+        if lanes.with_bit::<7>(block) != 0 && separators == Separators::Any {
+            return None;
         }
-        Some(len)
+        prefetch(block.as_ptr().wrapping_add(1024));
+        let mut lines = [0; 64];
+        let mut blanks = [0; 64];
+        for ((line, blank), &byte) in lines.iter_mut().zip(&mut blanks).zip(block) {
+            (*line, *blank) = if separators.is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
+        }
+        let words = !lanes.with_bit::<0>(&blanks);
+        let kept = (words | words << 1 | within_word) & u64::MAX >> (63 - last);
+        within_word = words >> last & 1;
+
+        let room: &mut [u8; 64] = out[len..].first_chunk_mut().expect("there is spare room");
+        len += kept.count_ones() as usize;
+        if kept == u64::MAX {
+            *room = lines;
+            continue;
+        }
+        let mut filled = 0;
+        for (&bytes, mask) in lines.as_chunks().0.iter().zip(kept.to_le_bytes()) {
+            room[filled..][..8].copy_from_slice(&lanes.pack(bytes, mask));
+            filled += mask.count_ones() as usize;
+        }
     }
+    Some(len)
 }
 
 #[cfg(test)]
@@ -122,7 +111,7 @@ mod tests {
             let gaps = std::iter::repeat_with(|| random.pick(separators).repeat(random.pick(&[1, 1, 1, 1, 1, 40])));
             let text: Vec<u8> =
                 words.iter().zip(gaps).flat_map(|(word, gap)| [word, gap.as_bytes()].concat()).collect();
-            for kernel in Kernel::available() {
+            for kernel in Kernel::with_model() {
                 let mut lines = vec![0; text.len() + SPARE_ROOM];
                 let len = one_word_a_line(kernel, kind, &text, &mut lines);
                 assert!(lines[..len] == [words.join(&b'\n'), vec![b'\n']].concat(), "{}", text.escape_ascii());

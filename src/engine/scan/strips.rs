@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::kernel::Task;
-use super::lanes::{DIGIT_BIT, Lanes, prefetch};
 use super::token;
+use crate::engine::lanes::{DIGIT_BIT, Kernel, TextLanes, prefetch, with_text_lanes};
 
 pub const STRIP: usize = 4096;
 pub const BLOCKS: usize = STRIP / 64;
@@ -29,7 +28,7 @@ impl Strip<'_> {
         self.bytes[BEHIND + at - N..].first_chunk().expect("within the strip")
     }
 
-    /// Asks for a block of the text ahead. Call it in the slowest loop, so that memory has time for each.
+    /// Asks for a block of the text ahead. Call it in a slow loop, so that memory has time for each.
     #[inline(always)]
     pub fn prefetch(&self, block: usize) {
         prefetch(self.bytes.as_ptr().wrapping_add(2 * STRIP + 64 * block));
@@ -39,60 +38,54 @@ impl Strip<'_> {
 /// Receives the numbers that a scan finds.
 pub trait Collector {
     /// Takes all the numbers that end in `strip`, or returns false and takes none.
-    fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool;
+    fn strip<L: TextLanes>(&mut self, lanes: L, strip: &Strip) -> bool;
 
     /// Takes the number at `word`, or returns false to stop the scan there.
     fn word(&mut self, value: u64, text: &[u8], word: Range<usize>) -> bool;
 }
 
 /// Scans `text`. Returns the place of the word that stopped it, if one did.
-pub struct Scan<'a, C> {
-    pub text: &'a [u8],
-    pub collector: &'a mut C,
+pub fn scan_strips(kernel: Kernel, text: &[u8], collector: &mut impl Collector) -> Option<usize> {
+    with_text_lanes!(kernel, |lanes| scan_with(lanes, text, collector))
 }
 
-impl<C: Collector> Task for Scan<'_, C> {
-    type Output = Option<usize>;
-
-    #[inline(always)]
-    fn run<L: Lanes>(self, lanes: L) -> Option<usize> {
-        let text = self.text;
-        let mut padded = [b' '; BEHIND + STRIP];
-        let mut at = 0;
-        let mut checked_behind = false;
-        while at < text.len() {
-            let rest = &text[at..];
-            let in_place = checked_behind.then(|| text[at - BEHIND..].first_chunk()).flatten();
-            let bytes = in_place.unwrap_or_else(|| {
-                let len = rest.len().min(STRIP);
-                padded[BEHIND..][..len].copy_from_slice(&rest[..len]);
-                padded[BEHIND + len..].fill(b' ');
-                &padded
-            });
-            let strip = if rest.len() < STRIP {
-                Strip { bytes, blocks: rest.len() / 64 + 1, len: rest.len(), cuts_off: false }
-            } else {
-                Strip { bytes, blocks: BLOCKS, len: STRIP - cut_off(lanes, bytes), cuts_off: true }
-            };
-            // The start of a word that fills the last block was not found.
-            let ends_in_doubt = strip.cuts_off && strip.len <= STRIP - 64;
-            checked_behind = !ends_in_doubt && self.collector.strip(lanes, &strip);
-            if checked_behind {
-                at += strip.len;
-            } else {
-                match word_by_word(text, at, self.collector) {
-                    Ok(next) => at = next,
-                    Err(stop) => return Some(stop),
-                }
+#[inline(always)]
+fn scan_with<L: TextLanes>(lanes: L, text: &[u8], collector: &mut impl Collector) -> Option<usize> {
+    let mut padded = [b' '; BEHIND + STRIP];
+    let mut at = 0;
+    let mut checked_behind = false;
+    while at < text.len() {
+        let rest = &text[at..];
+        let in_place = checked_behind.then(|| text[at - BEHIND..].first_chunk()).flatten();
+        let bytes = in_place.unwrap_or_else(|| {
+            let len = rest.len().min(STRIP);
+            padded[BEHIND..][..len].copy_from_slice(&rest[..len]);
+            padded[BEHIND + len..].fill(b' ');
+            &padded
+        });
+        let strip = if rest.len() < STRIP {
+            Strip { bytes, blocks: rest.len() / 64 + 1, len: rest.len(), cuts_off: false }
+        } else {
+            Strip { bytes, blocks: BLOCKS, len: STRIP - cut_off(lanes, bytes), cuts_off: true }
+        };
+        // The start of a word that fills the last block was not found.
+        let ends_in_doubt = strip.cuts_off && strip.len <= STRIP - 64;
+        checked_behind = !ends_in_doubt && collector.strip(lanes, &strip);
+        if checked_behind {
+            at += strip.len;
+        } else {
+            match word_by_word(text, at, collector) {
+                Ok(next) => at = next,
+                Err(stop) => return Some(stop),
             }
         }
-        None
     }
+    None
 }
 
 /// How many bytes at the end belong to a word that may go on.
 #[inline(always)]
-fn cut_off<L: Lanes>(lanes: L, bytes: &[u8; BEHIND + STRIP]) -> usize {
+fn cut_off<L: TextLanes>(lanes: L, bytes: &[u8; BEHIND + STRIP]) -> usize {
     let digits =
         lanes.with_bit::<DIGIT_BIT>(bytes.last_chunk().expect("a strip holds a block")).leading_ones() as usize;
     digits + usize::from(matches!(bytes[bytes.len() - 1 - digits], b'+' | b'-'))

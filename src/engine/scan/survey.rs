@@ -10,8 +10,8 @@
 //! zeros + starts           1 0 0 0 1 0 0 1    the last number is 0
 //! ```
 
-use super::lanes::{Block, Lanes, Spelling};
-use super::strips::{BLOCKS, Strip};
+use super::strips::{BLOCKS, STRIP, Strip};
+use crate::engine::lanes::{Block, Spelling, TextLanes};
 
 /// The masks of the latest strip, one for each block.
 pub struct Survey {
@@ -20,7 +20,7 @@ pub struct Survey {
     pub ends: [u64; BLOCKS],
     /// Only with loose spelling.
     zeros: [u64; BLOCKS],
-    /// This switches to `Spelling::Loose` at the first `+` or leading zero, since more are likely to follow.
+    /// This switches to `Spelling::Loose` at the first `+`, leading zero or tab, since more are likely to follow.
     spelling: Spelling,
     allows_zero: bool,
 }
@@ -33,7 +33,7 @@ impl Survey {
     /// Returns whether `strip` is well spelled. `each` gets every block's index, the block, and the block
     /// one byte earlier, perhaps twice.
     #[inline(always)]
-    pub fn take<L: Lanes>(&mut self, lanes: L, strip: &Strip, mut each: impl FnMut(usize, &Block, &Block)) -> bool {
+    pub fn take<L: TextLanes>(&mut self, lanes: L, strip: &Strip, mut each: impl FnMut(usize, &Block, &Block)) -> bool {
         if self.spelling == Spelling::Exact {
             return self.pass(Spelling::Exact, lanes, strip, &mut each);
         }
@@ -45,7 +45,7 @@ impl Survey {
     }
 
     #[inline(always)]
-    fn pass<L: Lanes>(
+    fn pass<L: TextLanes>(
         &mut self,
         spelling: Spelling,
         lanes: L,
@@ -53,17 +53,24 @@ impl Survey {
         each: &mut impl FnMut(usize, &Block, &Block),
     ) -> bool {
         let mut findings = lanes.no_findings();
-        for index in 0..strip.blocks.min(BLOCKS) {
-            let block = strip.ending_at(64 * index + 64);
-            let before = strip.ending_at(64 * index + 63);
-            self.digits[1 + index] = lanes.inspect(spelling, &mut findings, block, before);
-            if spelling == Spelling::Loose {
-                self.zeros[index] = lanes.equal(block, b'0');
+        // A short strip is padded with spaces, so its blocks can be taken two at a time.
+        let twos = strip.blocks.div_ceil(2).min(BLOCKS / 2);
+        let blocks: &[[Block; 2]; BLOCKS / 2] = bytemuck::cast_ref(strip.ending_at::<STRIP>(STRIP));
+        let before: &[[Block; 2]; BLOCKS / 2] = bytemuck::cast_ref(strip.ending_at::<STRIP>(STRIP - 1));
+        for two in 0..twos {
+            for half in 0..2 {
+                let (index, block, before) = (2 * (two % (BLOCKS / 2)) + half, &blocks[two][half], &before[two][half]);
+                self.digits[1 + index] = lanes.inspect(spelling, &mut findings, block, before);
+                if spelling == Spelling::Loose {
+                    self.zeros[index] = lanes.equal(block, b'0');
+                }
+                each(index, block, before);
             }
-            each(index, block, before);
         }
-        self.zeros[strip.blocks..].fill(0);
-        self.digits[1 + strip.blocks..].fill(0);
+        if twos < BLOCKS / 2 {
+            self.zeros[2 * twos..].fill(0);
+            self.digits[1 + 2 * twos..].fill(0);
+        }
         self.find_ends();
         lanes.is_well_spelled(findings)
     }
@@ -105,6 +112,29 @@ impl Survey {
     /// The significant digits of each block, after a mask that is empty.
     pub fn digits(&self) -> &[u64; 1 + BLOCKS] {
         &self.digits
+    }
+
+    /// Whether every number is at most 2^64 − 1.
+    #[inline(always)]
+    pub fn all_fit(&self, strip: &Strip) -> bool {
+        !self.has_run::<20>() || self.longest_fit(strip)
+    }
+
+    /// The same, for a strip that has numbers of 20 digits or more.
+    #[inline(never)]
+    fn longest_fit(&self, strip: &Strip) -> bool {
+        let mut fit = !self.has_run::<21>();
+        for (block, masks) in self.digits.windows(2).enumerate() {
+            let both = u128::from(masks[1]) << 64 | u128::from(masks[0]);
+            let mut twentieth_digits =
+                ([1, 2, 4, 8, 4].iter().fold(both, |runs, step| runs & runs << step) >> 64) as u64;
+            while twentieth_digits != 0 {
+                let end = 64 * block + twentieth_digits.trailing_zeros() as usize + 1;
+                fit &= strip.ending_at::<20>(end) <= b"18446744073709551615";
+                twentieth_digits &= twentieth_digits - 1;
+            }
+        }
+        fit
     }
 
     /// Whether some number has at least `LENGTH` significant digits, which must be 32 or fewer.

@@ -1,4 +1,5 @@
 use super::*;
+use crate::engine::lanes::{Kernel, Spelling, TextLanes};
 use crate::engine::math::SplitMix64;
 
 /// The numbers of at least `least` at the start of ASCII `text`, each with the byte after it, by the standard library.
@@ -32,7 +33,7 @@ impl Buffers {
             .collect();
         let exact = rewritten == text && expected.last().is_none_or(|(_, after)| after.is_some());
         let marks = |bits: &Bits| (0..bits.count()).map(|index| bits.get(index)).collect::<Vec<bool>>();
-        for kernel in Kernel::available() {
+        for kernel in Kernel::with_model() {
             let context = || format!("{kernel:?} on {}", text.escape_ascii());
             assert_eq!(scan_values(kernel, text, 0, numbers), with_zeros.1, "{}", context());
             assert!(numbers.iter().eq(with_zeros.0.iter().map(|(value, _)| value)), "{}", context());
@@ -57,28 +58,6 @@ fn numbers(random: &mut SplitMix64, len: usize, widest: u64, separators: &[&str]
         text += &(random.up_to(largest).to_string() + random.pick(separators));
     }
     text.into_bytes()
-}
-
-/// The examples that the kernels' files open with.
-#[test]
-fn the_worked_examples() {
-    struct Examples;
-
-    impl kernel::Task for Examples {
-        type Output = ();
-
-        fn run<L: lanes::Lanes>(self, lanes: L) {
-            assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001 << 4)[..3], [9, 42, 305]);
-            let floor = &std::array::from_fn(|at| if at < 5 { 0xff } else { b'0' });
-            let tails = [b"77777 1234567890", b"77777   12345678"].map(|text| lanes::Tail { text, floor });
-            assert_eq!(lanes.long_numbers([tails[0], tails[1], tails[1], tails[0]])[..2], [1_234_567_890, 12_345_678]);
-            let block = bytemuck::cast([*b"12 3 45 "; 8]);
-            assert_eq!(lanes.with_bit::<{ lanes::DIGIT_BIT }>(&block) as u8, 0b0110_1011);
-            assert_eq!(lanes.extract([lanes.with_bit::<0>(&block) << 1; 4], [0b1001_0100; 4]), [0b110; 4]);
-        }
-    }
-
-    Kernel::available().into_iter().for_each(|kernel| kernel.run(Examples));
 }
 
 #[test]
@@ -175,7 +154,7 @@ fn signed_integers_are_taken_exactly_when_each_is_in_its_shortest_form() {
         };
         let expected: Option<Vec<_>> = text.split_inclusive([' ', '\n']).map(read).collect();
         taken += usize::from(expected.is_some());
-        for kernel in Kernel::available() {
+        for kernel in Kernel::with_model() {
             let found = scan_integers(kernel, text.as_bytes(), &mut integers).then(|| {
                 Vec::from_iter(
                     integers.values().iter().zip(0..).map(|(&value, at)| (value, integers.ends_line.get(at))),
@@ -187,7 +166,7 @@ fn signed_integers_are_taken_exactly_when_each_is_in_its_shortest_form() {
     assert!(taken > 400, "only {taken} texts were legal");
 }
 
-/// How many places a block lists goes by the previous strip, which may be sparser or denser.
+/// A strip's lists are written over those of the previous one, which may be sparser or denser.
 #[test]
 fn strips_of_every_density_follow_each_other() {
     let mut random = SplitMix64(7);
@@ -208,7 +187,7 @@ fn signs_and_zeros_stay_on_the_vector_path() {
     struct OnlyStrips(survey::Survey);
 
     impl strips::Collector for OnlyStrips {
-        fn strip<L: lanes::Lanes>(&mut self, lanes: L, strip: &strips::Strip) -> bool {
+        fn strip<L: TextLanes>(&mut self, lanes: L, strip: &strips::Strip) -> bool {
             self.0.take(lanes, strip, |_, _, _| ()) && !self.0.has_run::<5>()
         }
 
@@ -217,37 +196,14 @@ fn signs_and_zeros_stay_on_the_vector_path() {
         }
     }
 
-    for kernel in Kernel::available() {
+    for kernel in Kernel::with_model() {
         for (words, allows_zero, stop) in
-            [("7 +12 0003 +000000042\n", false, None), ("0 +0 ", true, None), ("0 ", false, Some(0))]
+            [("7 +12\t0003 +000000042\n", false, None), ("0 +0 ", true, None), ("0 ", false, Some(0))]
         {
-            let collector = &mut OnlyStrips(survey::Survey::new(lanes::Spelling::Plain, allows_zero));
-            assert_eq!(kernel.run(strips::Scan { text: words.repeat(3000).as_bytes(), collector }), stop, "{words}");
+            let collector = &mut OnlyStrips(survey::Survey::new(Spelling::Plain, allows_zero));
+            assert_eq!(strips::scan_strips(kernel, words.repeat(3000).as_bytes(), collector), stop, "{words}");
         }
     }
-}
-
-#[test]
-fn every_kernel_extracts_bits_as_a_loop_does() {
-    struct SourceSpan(SplitMix64);
-
-    impl kernel::Task for SourceSpan {
-        type Output = ();
-
-        fn run<L: lanes::Lanes>(mut self, lanes: L) {
-            for _ in 0..2000 {
-                let [marks, bits] = [(); 2].map(|()| self.0.draw());
-                let ends = [bits & !(bits << 1), 0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa & bits, 1 << (bits % 64)];
-                let picked = |ends: u64| {
-                    let places = (0..64).rev().filter(|place| ends >> place & 1 == 1);
-                    places.fold(0, |picked, place| picked << 1 | marks >> place & 1)
-                };
-                assert_eq!(lanes.extract([marks; 4], ends), ends.map(picked));
-            }
-        }
-    }
-
-    Kernel::available().into_iter().for_each(|kernel| kernel.run(SourceSpan(SplitMix64(8))));
 }
 
 #[test]
@@ -263,10 +219,4 @@ fn a_buffer_takes_room_for_its_numbers_and_not_for_earlier_ones() {
         assert_eq!(scan_values(Kernel::best(), word.repeat(count).as_bytes(), 1, &mut numbers), None);
         assert!(numbers.len() == count && (count + 2000..2 * count).contains(&numbers.padded().len()));
     }
-}
-
-#[cfg(target_arch = "aarch64")]
-#[test]
-fn arm_gets_the_neon_kernel() {
-    assert_eq!(Kernel::best().name(), "neon");
 }

@@ -6,11 +6,11 @@
 
 use std::ops::{Deref, Range};
 
-use super::kernel::Kernel;
-use super::lanes::{Lanes, Spelling};
 use super::places::Places;
-use super::strips::{BLOCKS, Collector, STRIP, Scan, Strip};
+use super::strips::{BEHIND, BLOCKS, Collector, STRIP, Strip, scan_strips};
 use super::survey::Survey;
+use crate::engine::lanes::{Kernel, Spelling, TextLanes, keep_loop_scalar};
+use crate::host::memory::Buffer;
 
 /// Room for one strip's results. A strip has at most `STRIP / 2` numbers, but with this much,
 /// an index taken modulo `STRIP` needs no bounds check.
@@ -19,7 +19,7 @@ const ROOM: usize = STRIP + 68;
 /// The numbers of one chunk, in a buffer that is reused.
 #[derive(Debug, Default)]
 pub struct Numbers {
-    store: Vec<u64>,
+    store: Buffer<u64>,
     len: usize,
 }
 
@@ -33,8 +33,7 @@ impl Numbers {
     pub(super) fn clear(&mut self, len: usize) {
         self.len = 0;
         if self.store.is_empty() {
-            // Reserve it all at once, because growing in steps would touch twice as many pages.
-            self.store.reserve(len / 8 + 2 * ROOM);
+            self.store.resize(len / 10 + ROOM);
         }
     }
 
@@ -56,14 +55,13 @@ impl Numbers {
     /// Gives back the room that a text of much shorter numbers left behind.
     fn trim(&mut self) {
         if self.len > 0 && self.store.len() > 3 * (self.len + ROOM) {
-            self.store.truncate(self.len + ROOM);
-            self.store.shrink_to_fit();
+            self.store.resize(self.len + ROOM);
         }
     }
 
     #[cold]
     fn grow(&mut self) {
-        self.store.resize(self.len + ROOM + STRIP / 2, 0);
+        self.store.resize(self.len + self.len / 2 + ROOM);
     }
 }
 
@@ -81,8 +79,8 @@ impl Deref for Numbers {
 pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
     numbers.clear(text.len());
     let collector =
-        &mut Values { numbers, least, survey: Survey::new(Spelling::Plain, least == 0), places: Places::EMPTY };
-    let stop = kernel.run(Scan { text, collector });
+        &mut Values { numbers, least, survey: Survey::new(Spelling::Plain, least == 0), places: Places::new() };
+    let stop = scan_strips(kernel, text, collector);
     numbers.trim();
     stop
 }
@@ -96,7 +94,7 @@ struct Values<'a> {
 
 impl Collector for Values<'_> {
     #[inline(always)]
-    fn strip<L: Lanes>(&mut self, lanes: L, strip: &Strip) -> bool {
+    fn strip<L: TextLanes>(&mut self, lanes: L, strip: &Strip) -> bool {
         self.survey.take(lanes, strip, |_, _, _| ())
             && convert(lanes, strip, &self.survey, &mut self.places, self.numbers)
     }
@@ -108,30 +106,44 @@ impl Collector for Values<'_> {
     }
 }
 
-/// Appends the numbers of a strip that is well spelled. False, with none appended, if one may be too large.
+/// Appends the numbers of a strip that is well spelled. False, with none appended, if one is too large.
 #[inline(always)]
-pub fn convert<L: Lanes>(lanes: L, strip: &Strip, survey: &Survey, places: &mut Places, numbers: &mut Numbers) -> bool {
+pub fn convert<L: TextLanes>(
+    lanes: L,
+    strip: &Strip,
+    survey: &Survey,
+    places: &mut Places,
+    numbers: &mut Numbers,
+) -> bool {
     let out = numbers.room();
     if !survey.has_run::<5>() {
         numbers.len += convert_short(lanes, strip, &survey.ends, out);
         return true;
     }
-    places.list(strip, &survey.ends.map(u64::to_le_bytes)[..strip.blocks]);
+    if let Some(convert_blocks) = lanes.block_converter()
+        && !survey.has_run::<17>()
+    {
+        numbers.len += convert_blocks(&strip.bytes[BEHIND - 1..], &survey.ends[..strip.blocks], out);
+        return true;
+    }
+    places.list(lanes, strip, &survey.ends);
+    let widest_gap = places.measure::<0>();
     for (tails, out) in places.tails::<0>(strip).zip(out.as_chunks_mut().0) {
         *out = lanes.long_numbers(tails);
     }
-    let complete = places.widest_gap() <= 17
-        || !survey.has_run::<17>()
-        || !survey.has_run::<21>() && add_top_digits(lanes, strip, places, out);
-    if complete {
-        numbers.len += places.count();
+    if widest_gap > 17 && survey.has_run::<17>() {
+        if widest_gap > 20 && !survey.all_fit(strip) {
+            return false;
+        }
+        add_top_digits(lanes, strip, places, out);
     }
-    complete
+    numbers.len += places.count();
+    true
 }
 
 /// Converts numbers of up to 4 digits where they stand, eight bytes of text at a time.
 #[inline(always)]
-fn convert_short<L: Lanes>(lanes: L, strip: &Strip, ends: &[u64; BLOCKS], out: &mut [u64; ROOM]) -> usize {
+fn convert_short<L: TextLanes>(lanes: L, strip: &Strip, ends: &[u64; BLOCKS], out: &mut [u64; ROOM]) -> usize {
     // The strip starts after a separator, where a number may have ended.
     let mut masks = [[0x80; 8]; 1 + BLOCKS];
     let mut count = 0;
@@ -144,28 +156,23 @@ fn convert_short<L: Lanes>(lanes: L, strip: &Strip, ends: &[u64; BLOCKS], out: &
         let mut len = 0;
         for group in 0..8 {
             let window = text[8 * group..].first_chunk().expect("within the block");
-            let near: [u8; 2] = *masks[8 * block + group + 7..].first_chunk().expect("within the masks");
-            room[len..][..4].copy_from_slice(&lanes.short_numbers(window, usize::from(u16::from_le_bytes(near) >> 4)));
-            len += masks[8 * block + group + 8].count_ones() as usize;
+            let near = u16::from_le_bytes(*masks[8 * block + group + 7..].first_chunk().expect("within the masks"));
+            room[len..][..4].copy_from_slice(&lanes.short_numbers(window, usize::from(near) >> 4));
+            len += usize::from(masks[8 * block + group + 8]).count_ones() as usize;
         }
         count += len;
     }
     count
 }
 
-/// Completes numbers of 17 to 20 digits. False if one may be above 2^64 − 1.
+/// Completes numbers of 17 to 20 digits.
 #[inline(always)]
-fn add_top_digits<L: Lanes>(lanes: L, strip: &Strip, places: &Places, out: &mut [u64; ROOM]) -> bool {
-    const UNIT: u64 = 10u64.pow(16);
-    let mut tops = [0; STRIP / 2 + 4];
-    for (tails, tops) in places.tails::<16>(strip).zip(tops.as_chunks_mut().0) {
-        *tops = lanes.long_numbers(tails).map(|top| top as u16);
+fn add_top_digits<L: TextLanes>(lanes: L, strip: &Strip, places: &mut Places, out: &mut [u64; ROOM]) {
+    places.measure::<16>();
+    for (tails, out) in places.tails::<16>(strip).zip(out.as_chunks_mut::<4>().0) {
+        keep_loop_scalar();
+        let tops = lanes.long_numbers(tails);
+        // The lanes after the last number hold anything, and may wrap round.
+        *out = std::array::from_fn(|lane| (tops[lane] % (1 << 32)).wrapping_mul(10u64.pow(16)).wrapping_add(out[lane]));
     }
-    let mut fits = true;
-    for (&top, number) in tops[..places.count()].iter().zip(out) {
-        *number = u64::from(top).wrapping_mul(UNIT).wrapping_add(*number);
-        // If the top digits are large and the sum is small, the addition has overflowed.
-        fits &= (u64::from(top) <= u64::MAX / UNIT) & ((top < 1000) | (*number >= 1 << 63));
-    }
-    fits
 }

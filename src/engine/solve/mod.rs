@@ -132,13 +132,14 @@ impl<'a, P: Problem> Solving<'a, P> {
         let numbers = scanned.numbers();
         let largest = kernel.enable(
             #[inline(always)]
-            |_| if P::NEEDS_FACTORIALS { scanned.cases.largest(numbers) } else { 0 },
+            || if P::NEEDS_FACTORIALS { scanned.cases.largest(numbers) } else { 0 },
         );
         let OpenCase { pieces, giant } = closed.unwrap_or_default();
         if let Some(giant) = &giant {
             giant.check_memory().map_err(|_| Self::out_of_memory(giant.piles()))?;
+            timed_serial(serial, || giant.condense(pool));
         }
-        let table = timed_serial(serial, || factorials.covering(largest as usize, pool));
+        let table = timed_serial(serial, || factorials.covering(largest as usize, *kernel, pool));
         let factorials = &table.map_err(|_| Self::out_of_memory(largest))?;
         let work = &mut Workspace { answers, scratch, factorials, kernel: *kernel };
 

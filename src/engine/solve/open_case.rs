@@ -125,6 +125,10 @@ impl GiantCase {
         if self.starved.load(Ordering::Relaxed) { Err(OutOfMemory) } else { Ok(()) }
     }
 
+    pub fn condense(&self, pool: &Pool) {
+        self.own_way.iter().for_each(|giant| giant.condense(pool));
+    }
+
     pub fn answer<P: Problem>(&self, problem: &P, pool: &Pool, work: &mut Workspace<'_, P::Scratch>) {
         match &self.own_way {
             Some(giant) => giant.answer(work.factorials, pool, work.answers),

@@ -9,8 +9,9 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::buffers::{PARTITION_FROM, room};
-use crate::engine::scan::{Kernel, keep_loop_scalar, prefetch};
+use super::thresholds::PARTITION_FROM;
+use crate::engine::lanes::{NumberLanes, keep_loop_scalar, prefetch};
+use crate::host::memory::Buffer;
 
 /// A tag is the top of a pile's hash. The table of marked tags stays in the fastest cache.
 const TAG_BITS: u32 = 15;
@@ -22,9 +23,9 @@ type TagMarks = [u8; 1 << 16];
 
 #[derive(Debug, Default)]
 pub struct BloomFilter {
-    seen: Vec<u32>,
-    tags: Vec<u16>,
-    marks: Vec<TagMarks>,
+    seen: Buffer<u32>,
+    tags: Buffer<u16>,
+    marks: Buffer<u8>,
 }
 
 /// For eight piles: the word of the bitmap that each goes to, and the bits that it sets there.
@@ -44,32 +45,32 @@ impl BloomFilter {
     /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal. Returns
     /// `None` if too many repeat.
     #[inline(never)]
-    pub fn candidates<'a>(
+    pub fn candidates<'a, L: NumberLanes>(
         &mut self,
-        kernel: Kernel,
+        lanes: L,
         pieces: &[&[u64]],
         len: usize,
         seed: u64,
         spare: &'a mut [u64],
     ) -> Option<&'a [u64]> {
-        let marks = &mut room(&mut self.marks, 1)[0];
+        let marks: &mut TagMarks = self.marks.array();
         marks[..1 << TAG_BITS].fill(0);
-        marks[usize::from(probe(kernel, &[1; 8], seed, 1).1[0])] = 1;
+        marks[usize::from(probe(lanes, &[1; 8], seed, 1).1[0])] = 1;
         let word_bits = (len * 3 / 4).ilog2();
-        let seen = room(&mut self.seen, 1 << word_bits);
-        let tags = room(&mut self.tags, len + 8);
+        let seen = self.seen.room(1 << word_bits);
+        let tags = self.tags.room(len + 8);
         seen.fill(0);
 
         let mut passed = 0;
         let mut suspects = 0;
-        let pays = kernel.enable(
+        let pays = lanes.enable(
             #[inline(always)]
-            |kernel| {
+            || {
                 let mut probes = [Probes::default(); BLOCK / 8];
                 for piece in pieces {
                     for block in piece.chunks(BLOCK) {
                         let tags = tags[passed..].as_chunks_mut().0;
-                        probe_block(kernel, block, (seed, word_bits), &mut probes, tags);
+                        probe_block(lanes, block, (seed, word_bits), &mut probes, tags);
                         suspects += mark_suspects(block, &probes, tags, seen, marks);
                         passed += block.len();
                         if suspects > 64 + 2 * Self::most_repeats(len) * passed / len {
@@ -86,26 +87,33 @@ impl BloomFilter {
 
 /// Hashes eight piles, and also returns their tags. A hash has only 32 bits, so that a vector holds eight.
 #[inline(always)]
-fn probe(kernel: Kernel, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
+fn probe<L: NumberLanes>(lanes: L, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
     let halves: &[[u32; 2]; 8] = bytemuck::cast_ref(piles);
     let [a, b]: [u32; 2] = cast(seed | 1 << 32 | 1);
     let sums: [u32; 8] = from_fn(|at| halves[at][0].wrapping_mul(a).wrapping_add(halves[at][1].wrapping_mul(b)));
     let hashes = sums.map(|sum| (sum ^ sum >> 16).wrapping_mul(0x9e37_79b1));
-    let patterns = cast(kernel.one_bit_each(cast(hashes.map(|hash| hash.wrapping_mul(0x85eb_ca6b)))));
+    let bits = cast(hashes.map(|hash| hash.wrapping_mul(0x85eb_ca6b) & 0x0707_0707));
+    let patterns = cast(lanes.look_up(cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 2]), bits));
     let words = hashes.map(|hash| hash >> (32 - word_bits));
     (Probes { words, patterns }, hashes.map(|hash| (hash >> (32 - TAG_BITS)) as u16))
 }
 
 #[inline(always)]
-fn probe_block(kernel: Kernel, block: &[u64], (seed, bits): (u64, u32), probes: &mut [Probes], tags: &mut [[u16; 8]]) {
+fn probe_block<L: NumberLanes>(
+    lanes: L,
+    block: &[u64],
+    (seed, bits): (u64, u32),
+    probes: &mut [Probes],
+    tags: &mut [[u16; 8]],
+) {
     let (eights, rest) = block.as_chunks();
     for ((eight, probes), tags) in eights.iter().zip(&mut *probes).zip(&mut *tags) {
         keep_loop_scalar();
-        (*probes, *tags) = probe(kernel, eight, seed, bits);
+        (*probes, *tags) = probe(lanes, eight, seed, bits);
     }
     if !rest.is_empty() {
         (probes[eights.len()], tags[eights.len()]) =
-            probe(kernel, &from_fn(|at| rest[at.min(rest.len() - 1)]), seed, bits);
+            probe(lanes, &from_fn(|at| rest[at.min(rest.len() - 1)]), seed, bits);
     }
 }
 

@@ -10,10 +10,10 @@
 use std::hint::{black_box, select_unpredictable};
 use std::mem::{replace, take};
 
-use super::buffers::room;
 use super::repeats::Repeats;
+use crate::engine::lanes::NumberLanes;
 use crate::engine::math::SplitMix64;
-use crate::engine::scan::Kernel;
+use crate::host::memory::Buffer;
 
 /// A table has two to four slots a pile, and at least as many as the fastest cache holds.
 const LEAST_BITS: u32 = 13;
@@ -24,39 +24,46 @@ const BLOCK: usize = 64;
 #[derive(Debug, Default)]
 pub struct HashTable {
     round: Round,
-    current: Vec<u64>,
-    next: Vec<u64>,
+    current: Buffer<u64>,
+    next: Buffer<u64>,
 }
 
 #[derive(Debug, Default)]
 struct Round {
-    slots: Vec<u32>,
+    slots: Buffer<u32>,
     /// An upper bound on the values in `slots`. Each round stores indices above it, so the table need not be cleared.
     stamp: u32,
     /// The places of the piles that lost their slot, and later those of their owners.
-    losers: Vec<u32>,
+    losers: Buffer<u32>,
     /// For each owner, how many others equal it. All zero between rounds.
-    equals: Vec<u32>,
+    equals: Buffer<u32>,
     /// For a block of losers: the pile, or 0 if it equals its owner.
-    unequal: Vec<u64>,
+    unequal: Buffer<u64>,
 }
 
 impl HashTable {
     /// Adds what `piles` hold to `repeats`, which must have no size in common with them. Returns how many piles
     /// repeat another.
     #[inline(never)]
-    pub fn count(&mut self, kernel: Kernel, piles: &[u64], random: &mut SplitMix64, repeats: &mut Repeats) -> usize {
+    pub fn count<L: NumberLanes>(
+        &mut self,
+        lanes: L,
+        piles: &[u64],
+        random: &mut SplitMix64,
+        repeats: &mut Repeats,
+    ) -> usize {
         let mut left = piles;
         let mut repeated = 0;
         while left.len() > 1 {
             let piles = (left, random.draw() | 1);
             let next = &mut self.next;
-            let outcome = kernel.enable(
+            let outcome = lanes.enable(
                 #[inline(always)]
-                |kernel| match left.len().ilog2() + 2 {
+                || match left.len().ilog2() + 2 {
                     // The usual size is a constant, which spares each pile a few instructions.
-                    ..=LEAST_BITS => self.round.run(kernel, piles, LEAST_BITS, next, repeats),
-                    bits => self.round.run(kernel, piles, bits, next, repeats),
+                    ..=9 => self.round.run(lanes, piles, 12, next, repeats),
+                    ..=LEAST_BITS => self.round.run(lanes, piles, LEAST_BITS, next, repeats),
+                    bits => self.round.run(lanes, piles, bits, next, repeats),
                 },
             );
             repeated += outcome.repeated;
@@ -77,25 +84,25 @@ struct RoundOutcome {
 impl Round {
     /// Counts the sizes that own a slot, and leaves the piles of other sizes in `next`.
     #[inline(always)]
-    fn run(
+    fn run<L: NumberLanes>(
         &mut self,
-        kernel: Kernel,
+        lanes: L,
         (piles, multiplier): (&[u64], u64),
         bits: u32,
-        next: &mut Vec<u64>,
+        next: &mut Buffer<u64>,
         repeats: &mut Repeats,
     ) -> RoundOutcome {
         if self.stamp as usize + piles.len() > i32::MAX as usize {
-            (self.slots, self.stamp) = (Vec::new(), 0);
+            (self.slots, self.stamp) = Default::default();
         }
         let first = self.stamp + 1;
         self.stamp += piles.len() as u32;
 
-        let slots = room(&mut self.slots, 1 << bits);
+        let slots = self.slots.room(1 << bits);
         let last_slot = slots.len() - 1;
         let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize & last_slot;
 
-        let losers = room(&mut self.losers, piles.len() + 8);
+        let losers = self.losers.room(piles.len() + 8);
         let (eights, rest) = piles.as_chunks::<8>();
         let (displaced, _) = losers.as_chunks_mut::<8>();
         let mut write = |piles: &[u64], place: u32, displaced: &mut [u32; 8]| {
@@ -111,13 +118,13 @@ impl Round {
         }
         displaced[eights.len()] = [0; 8];
         write(rest, place, &mut displaced[eights.len()]);
-        let lost = keep_from(kernel, first, &mut losers[..piles.len().next_multiple_of(8)]);
+        let lost = keep_from(lanes, first, &mut losers[..piles.len().next_multiple_of(8)]);
 
         let owner_of = |pile: u64| slots[slot_of(pile)].wrapping_sub(first) as usize;
-        let equals = room(&mut self.equals, piles.len().next_multiple_of(8));
-        let next = room(next, lost);
+        let equals = self.equals.room(piles.len().next_multiple_of(8));
+        let next = next.room(lost);
         let mut left = 0;
-        let unequals = room(&mut self.unequal, BLOCK);
+        let unequals = self.unequal.room(BLOCK);
         for block in losers[..lost].chunks_mut(BLOCK) {
             for (loser, unequal) in block.iter_mut().zip(&mut *unequals) {
                 let pile = piles[(*loser - first) as usize];
@@ -141,9 +148,9 @@ impl Round {
                 *owner = take(&mut equals[*owner as usize]);
             }
             losers[lost..][..8].fill(0);
-            repeats.drain::<1>(kernel, &mut losers.as_chunks_mut().0[..lost.div_ceil(8)]);
+            repeats.drain::<1, L>(lanes, &mut losers.as_chunks_mut().0[..lost.div_ceil(8)]);
         } else if repeated > 0 {
-            repeats.drain::<1>(kernel, equals.as_chunks_mut().0);
+            repeats.drain::<1, L>(lanes, equals.as_chunks_mut().0);
         }
         RoundOutcome { repeated, left }
     }
@@ -151,12 +158,13 @@ impl Round {
 
 /// Packs the `places` from `first` on at the start, and counts them.
 #[inline(always)]
-fn keep_from(kernel: Kernel, first: u32, places: &mut [u32]) -> usize {
+fn keep_from<L: NumberLanes>(lanes: L, first: u32, places: &mut [u32]) -> usize {
     let mut kept = 0;
     for at in 0..places.len() / 8 {
-        let (fresh, count) = kernel.select_above(places.as_chunks().0[at], first - 1);
-        places[kept..kept + 8].copy_from_slice(&fresh);
-        kept += count;
+        let eight = places.as_chunks().0[at];
+        let fresh = lanes.above(eight, [first - 1; 8]);
+        places[kept..kept + 8].copy_from_slice(&lanes.permute(eight, lanes.places(fresh)));
+        kept += usize::from(fresh).count_ones() as usize;
     }
     kept
 }
@@ -164,6 +172,7 @@ fn keep_from(kernel: Kernel, first: u32, places: &mut [u32]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::lanes::{Kernel, with_number_lanes};
 
     #[test]
     fn stamps_start_again_before_they_run_out() {
@@ -174,7 +183,9 @@ mod tests {
         table.round.stamp = i32::MAX as u32 - 2500;
         for _ in 0..4 {
             repeats.reset(piles.len());
-            assert_eq!(table.count(Kernel::best(), &piles, &mut random, &mut repeats), 500);
+            let repeated =
+                with_number_lanes!(Kernel::best(), |lanes| table.count(lanes, &piles, &mut random, &mut repeats));
+            assert_eq!(repeated, 500);
             assert_eq!((repeats.ones, repeats.pairs), (2, 499));
         }
         assert!(table.round.stamp < 5000);

@@ -1,12 +1,12 @@
 //! For piles that fell through the sieves: a filter or a dictionary thins them out, and the hash table counts the rest.
 
 use super::bloom_filter::BloomFilter;
-use super::buffers::{FILTER_FROM, PARTITION_FROM};
 use super::dictionary::Dictionary;
 use super::hash_table::HashTable;
 use super::repeats::Repeats;
+use super::thresholds::{FILTER_FROM, PARTITION_FROM};
+use crate::engine::lanes::{NumberLanes, prefetch};
 use crate::engine::math::SplitMix64;
-use crate::engine::scan::{Kernel, prefetch};
 
 const PILES_IN_PARTITION: usize = 1 << 11;
 
@@ -33,15 +33,27 @@ impl Hashing {
     /// Adds what the `len` piles of `pieces` hold to `repeats`, which must have no size in common with them.
     /// `spare` has room for them all.
     #[inline(always)]
-    pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]], len: usize, spare: &mut [u64], repeats: &mut Repeats) {
+    pub fn count<L: NumberLanes>(
+        &mut self,
+        lanes: L,
+        pieces: &[&[u64]],
+        len: usize,
+        spare: &mut [u64],
+        repeats: &mut Repeats,
+    ) {
         let Self { dictionary, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
         let mut left = None;
         let mut sizes = len;
         if 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES {
-            let (others, found) = dictionary.sift(kernel, pieces, (*last_sizes, random.draw() | 1), spare, repeats);
+            dictionary.open(*last_sizes, random.draw() | 1);
+            let mut others = 0;
+            for piece in pieces {
+                others += dictionary.sift(piece, &mut spare[others..]);
+            }
+            let found = dictionary.drain(lanes, repeats);
             (left, sizes) = (Some(&spare[..others]), found + others);
         } else if len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
-            left = filter.candidates(kernel, pieces, len, random.draw(), spare);
+            left = filter.candidates(lanes, pieces, len, random.draw(), spare);
         }
 
         let pieces = left.as_ref().map_or(pieces, std::slice::from_ref);
@@ -50,7 +62,7 @@ impl Hashing {
             (_, len) => (None, partition(pieces, len, random.draw() | 1, partitions)),
         };
         for piles in whole.into_iter().chain(partitions.iter().map(Vec::as_slice)) {
-            sizes -= table.count(kernel, piles, random, repeats);
+            sizes -= table.count(lanes, piles, random, repeats);
         }
         (*last_len, *last_sizes) = (len, sizes);
     }

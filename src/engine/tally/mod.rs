@@ -4,22 +4,22 @@
 //! the previous case and hashes that are drawn afresh decide how long counting takes, never its result.
 
 mod bloom_filter;
-mod buffers;
 mod dictionary;
 mod hash_table;
 mod hashing;
 mod partitioner;
 mod repeats;
 mod sieve;
+mod thresholds;
 mod window;
 
-use self::buffers::room;
 use self::hashing::Hashing;
 pub use self::partitioner::{Partitioner, SpareTables};
 pub use self::repeats::Repeats;
 use self::sieve::Sieve;
 use self::window::{Window, WindowSearch};
-use super::scan::Kernel;
+use super::lanes::NumberLanes;
+use crate::host::memory::Buffer;
 
 /// A worker's tables, kept from case to case.
 #[derive(Debug, Default)]
@@ -28,42 +28,42 @@ pub struct Tally {
     searches: [WindowSearch; 2],
     sieve: Sieve,
     /// What fell through the latest sieve, and room for what falls through the next.
-    outside: [Vec<u64>; 2],
+    outside: [Buffer<u64>; 2],
     hashing: Hashing,
     repeats: Repeats,
 }
 
 impl Tally {
-    /// Counts the piles of one case, which may come in several pieces. Call it within [`Kernel::enable`].
+    /// Counts the piles of one case, which may come in several pieces. Call it within [`NumberLanes::enable`].
     #[inline(always)]
-    pub fn count(&mut self, kernel: Kernel, pieces: &[&[u64]]) -> &Repeats {
+    pub fn count<L: NumberLanes>(&mut self, lanes: L, pieces: &[&[u64]]) -> &Repeats {
         let Self { searches, sieve, outside: [current, next], hashing, repeats } = self;
         let mut len: usize = pieces.iter().map(|piece| piece.len()).sum();
         let mut sifted = false;
         repeats.reset(len);
         if let [piles] = pieces
-            && let Some(window) = Window::holding(kernel, piles)
+            && let Some(window) = Window::holding(lanes, piles)
         {
             sieve.open(window, len);
             sieve.count_inside(piles);
-            sieve.drain(kernel, repeats);
+            sieve.drain(lanes, repeats);
             return repeats;
         }
         // Stop once a sieve catches few piles. Otherwise sieving would take quadratic time.
         let mut catching = true;
         while len > 0 {
             let left = if sifted { &[&current[..len]] } else { pieces };
-            let outside = room(next, len + Sieve::SPARE_ROOM);
+            let outside = next.room(len + Sieve::SPARE_ROOM);
             let Some(window) = (if catching { searches[usize::from(sifted)].find(left, len) } else { None }) else {
-                hashing.count(kernel, left, len, outside, repeats);
+                hashing.count(lanes, left, len, outside, repeats);
                 break;
             };
             sieve.open(window, len);
             let mut fallen = 0;
             for piece in left {
-                fallen += sieve.sift(kernel, piece, &mut outside[fallen..]);
+                fallen += sieve.sift(lanes, piece, &mut outside[fallen..]);
             }
-            sieve.drain(kernel, repeats);
+            sieve.drain(lanes, repeats);
             std::mem::swap(current, next);
             (catching, sifted, len) = (fallen < len - len / 8, true, fallen);
         }

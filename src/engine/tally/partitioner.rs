@@ -5,13 +5,13 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Tally;
-use super::buffers::room;
+use super::dictionary::Dictionary;
 use super::repeats::Repeats;
 use super::sieve::Sieve;
 use super::window::{PileSample, SAMPLE_FROM, Window};
+use crate::engine::lanes::{Kernel, with_number_lanes};
 use crate::engine::math::SplitMix64;
-use crate::engine::scan::Kernel;
-use crate::host::memory::{Budget, OutOfMemory, Pages};
+use crate::host::memory::{Budget, Buffer, OutOfMemory, Pages};
 use crate::host::{Pool, lock};
 
 /// Piles go to main memory this many at a time.
@@ -23,7 +23,7 @@ const MOST_PARTITIONS: usize = 1024;
 const MOST_WINDOWS: usize = 4;
 /// Piles pass through the sieves this many at a time, which the fastest cache holds.
 const BATCH: usize = 1024;
-/// The windows are chosen once this many piles have arrived. Fewer would be too small a sample.
+/// The plan is made once this many piles have arrived. Fewer would be too small a sample.
 const PLAN_FROM: usize = 2048;
 
 type Bundle = [u64; BUNDLE];
@@ -39,9 +39,8 @@ pub struct SpareTables {
 #[derive(Debug)]
 pub struct Partitioner {
     piles: u64,
-    /// The windows are chosen once, so that all workers send a given size to the same sieve or partition.
-    windows: OnceLock<Vec<Window>>,
-    /// Piles that came before the windows were chosen.
+    plan: OnceLock<Plan>,
+    /// Piles that came before there was a plan.
     early: Mutex<Vec<u64>>,
     stores: Vec<Mutex<Option<WorkerStore>>>,
     partitions: usize,
@@ -51,18 +50,27 @@ pub struct Partitioner {
     spare: Arc<SpareTables>,
 }
 
+/// It is made once, so that all workers send a given size to the same counter or partition.
+#[derive(Debug)]
+struct Plan {
+    windows: Vec<Window>,
+    /// The sizes that fall through the windows, if they are few.
+    sizes: Option<Vec<u64>>,
+}
+
 /// The piles that one worker has added.
 #[derive(Debug, Default)]
 struct WorkerStore {
     sieves: [Sieve; MOST_WINDOWS],
-    outside: [Vec<u64>; 2],
+    dictionary: Dictionary,
+    outside: [Buffer<u64>; 2],
     bundles: Bundles,
 }
 
 #[derive(Debug, Default)]
 struct Bundles {
     /// For each partition, a bundle that stays in the cache until it is full, and its length.
-    filling: Vec<Bundle>,
+    filling: Buffer<u64>,
     filled: Vec<u32>,
     slabs: Vec<Pages<Bundle>>,
     stored: usize,
@@ -79,7 +87,7 @@ impl Partitioner {
         let partitions = (piles / PILES_IN_PARTITION).max(4 * workers as u64).min(MOST_PARTITIONS as u64);
         Self {
             piles,
-            windows: OnceLock::new(),
+            plan: OnceLock::new(),
             early: Mutex::default(),
             stores: (0..workers).map(|_| Mutex::default()).collect(),
             partitions: partitions.next_power_of_two() as usize,
@@ -92,13 +100,13 @@ impl Partitioner {
 
     /// Takes `piles`, which start at place `first` of the case. Pieces may come in any order.
     pub fn add(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory> {
-        if self.windows.get().is_none() {
+        if self.plan.get().is_none() {
             let mut early = lock(&self.early);
-            if self.windows.get().is_none() && ((early.len() + piles.len()) as u64) < self.piles.min(PLAN_FROM as u64) {
+            if self.plan.get().is_none() && ((early.len() + piles.len()) as u64) < self.piles.min(PLAN_FROM as u64) {
                 early.extend_from_slice(piles);
                 return Ok(());
             }
-            self.windows.get_or_init(|| self.plan(first, piles));
+            self.plan.get_or_init(|| self.plan(first, piles));
             let early_piles = std::mem::take(&mut *early);
             drop(early);
             self.store(worker, &early_piles)?;
@@ -106,9 +114,9 @@ impl Partitioner {
         self.store(worker, piles)
     }
 
-    /// The windows for the whole case, going by one piece of it.
-    fn plan(&self, first: u64, piece: &[u64]) -> Vec<Window> {
-        let piece = &piece[..piece.len().min(4 * PLAN_FROM)];
+    /// The plan for the whole case, going by one piece of it.
+    fn plan(&self, first: u64, piece: &[u64]) -> Plan {
+        let piece = &piece[..piece.len().min(8 * PLAN_FROM)];
         let mut windows = Vec::new();
         let mut left = piece.to_vec();
         while windows.len() < MOST_WINDOWS && left.len() >= SAMPLE_FROM {
@@ -126,32 +134,34 @@ impl Partitioner {
             left.retain(|&pile| window.place(pile).is_none());
             windows.push(window);
         }
-        windows
+        Plan { windows, sizes: Dictionary::few_sizes(&left, self.multiplier) }
     }
 
     fn store(&self, worker: usize, piles: &[u64]) -> Result<(), OutOfMemory> {
-        let windows = self.windows.get().expect("the windows were chosen");
+        let Plan { windows, sizes } = self.plan.get().expect("there is a plan");
         let mut store = lock(&self.stores[worker]);
-        let WorkerStore { sieves, outside: [current, next], bundles } = store.get_or_insert_with(|| {
+        let WorkerStore { sieves, dictionary, outside: [current, next], bundles } = store.get_or_insert_with(|| {
             let mut store = lock(&self.spare.stores).pop().unwrap_or_default();
             store.sieves.iter_mut().zip(windows).for_each(|(sieve, &window)| sieve.open(window, self.piles as usize));
+            sizes.iter().for_each(|sizes| store.dictionary.open_with(sizes, self.multiplier));
             store.bundles.reset(self.partitions);
             store
         });
-        self.kernel.enable(
-            #[inline(always)]
-            |kernel| {
-                for mut left in piles.chunks(BATCH) {
-                    for sieve in &mut sieves[..windows.len()] {
-                        let len = sieve.sift(kernel, left, room(next, BATCH + Sieve::SPARE_ROOM));
-                        std::mem::swap(current, next);
-                        left = &current[..len];
-                    }
-                    bundles.add(left, self.multiplier, &self.budget)?;
+        with_number_lanes!(self.kernel, |lanes| {
+            for mut left in piles.chunks(BATCH) {
+                for sieve in &mut sieves[..windows.len()] {
+                    let len = sieve.sift(lanes, left, next.room(BATCH + Sieve::SPARE_ROOM));
+                    std::mem::swap(current, next);
+                    left = &current[..len];
                 }
-                Ok(())
-            },
-        )
+                if sizes.is_some() {
+                    let len = dictionary.sift(left, next.room(BATCH));
+                    left = &next[..len];
+                }
+                bundles.add(left, self.multiplier, &self.budget)?;
+            }
+            Ok(())
+        })
     }
 
     /// Counts all that was added, on every thread of the pool. The repeats of each sieve and partition
@@ -160,29 +170,31 @@ impl Partitioner {
         let mut stores: Vec<WorkerStore> = self.stores.iter().filter_map(|store| lock(store).take()).collect();
         let mut summaries = Vec::new();
         let mut tally = self.spare_tally();
-        for (index, window) in self.windows.get().into_iter().flatten().enumerate() {
-            let (first, others) = stores.split_first_mut().expect("a worker chose the windows");
-            tally.repeats.reset(self.piles.min(3 * window.len) as usize);
-            self.kernel.enable(
-                #[inline(always)]
-                |kernel| {
-                    for other in others {
+        if let (Some(Plan { windows, sizes }), [first, others @ ..]) = (self.plan.get(), &mut stores[..]) {
+            let repeats = &mut tally.repeats;
+            with_number_lanes!(self.kernel, |lanes| {
+                for (index, window) in windows.iter().enumerate() {
+                    for other in &mut *others {
                         first.sieves[index].absorb(&mut other.sieves[index]);
                     }
-                    first.sieves[index].drain(kernel, &mut tally.repeats);
-                },
-            );
-            summaries.push(summarise(&tally.repeats));
+                    repeats.reset(self.piles.min(3 * window.len) as usize);
+                    first.sieves[index].drain(lanes, repeats);
+                    summaries.push(summarise(repeats));
+                }
+                if sizes.is_some() {
+                    others.iter_mut().for_each(|other| first.dictionary.absorb(&mut other.dictionary));
+                    repeats.reset(3 * 8 * PLAN_FROM);
+                    first.dictionary.drain(lanes, repeats);
+                    summaries.push(summarise(repeats));
+                }
+            });
         }
         lock(&self.spare.tallies).push(tally);
 
         summaries.extend(pool.map(0..self.partitions, |partition| {
             let pieces: Vec<&[u64]> = stores.iter().flat_map(|store| store.bundles.pieces(partition)).collect();
             let mut tally = self.spare_tally();
-            self.kernel.enable(
-                #[inline(always)]
-                |kernel| _ = tally.count(kernel, &pieces),
-            );
+            with_number_lanes!(self.kernel, |lanes| _ = tally.count(lanes, &pieces));
             let summary = summarise(&tally.repeats);
             lock(&self.spare.tallies).push(tally);
             summary
@@ -204,7 +216,7 @@ impl Partitioner {
 impl Bundles {
     /// Empties it for a power of two of `partitions`.
     fn reset(&mut self, partitions: usize) {
-        room(&mut self.filling, partitions);
+        self.filling.room(partitions * BUNDLE);
         (self.filled, self.places, self.stored) = (vec![0; partitions], vec![Vec::new(); partitions], 0);
     }
 
@@ -213,7 +225,7 @@ impl Bundles {
         let Self { filling, filled, slabs, stored, places } = self;
         let shift = 64 - filled.len().ilog2();
         let filled = &mut filled[..];
-        let filling = &mut filling[..filled.len()];
+        let filling = &mut filling.as_chunks_mut::<BUNDLE>().0[..filled.len()];
         for &pile in piles {
             let partition = (pile.wrapping_mul(multiplier) >> shift) as usize;
             let at = filled[partition] as usize % BUNDLE;
@@ -232,7 +244,7 @@ impl Bundles {
             let place = place as usize;
             &self.slabs[place / BUNDLES_IN_SLAB][place % BUNDLES_IN_SLAB][..]
         });
-        stored.chain([&self.filling[partition][..self.filled[partition] as usize % BUNDLE]])
+        stored.chain([&self.filling[partition * BUNDLE..][..self.filled[partition] as usize % BUNDLE]])
     }
 }
 

@@ -1,17 +1,17 @@
 //! What counting finds out about a case.
 
-use super::buffers::room;
-use crate::engine::scan::Kernel;
+use crate::engine::lanes::NumberLanes;
+use crate::host::memory::Buffer;
 
 /// Which piles of a case are equal.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default)]
 pub struct Repeats {
     /// How many piles are 1.
     pub ones: u32,
     /// How many other sizes occur exactly twice. Most repeats are pairs, so they are counted and not listed.
     pub pairs: u32,
     /// Longer than the list, so that whole vectors can be stored past its end.
-    counts: Vec<u32>,
+    counts: Buffer<u32>,
     listed: usize,
 }
 
@@ -25,12 +25,12 @@ impl Repeats {
     #[inline(always)]
     pub(super) fn reset(&mut self, piles: usize) {
         (self.ones, self.pairs, self.listed) = (0, 0, 0);
-        room(&mut self.counts, piles / 3 + 8);
+        self.counts.room(piles / 3 + 8);
     }
 
     /// Notes the sizes of `counters`, and clears them. Each size occurs `UNCOUNTED` times more than its counter says.
     #[inline(always)]
-    pub(super) fn drain<const UNCOUNTED: u32>(&mut self, kernel: Kernel, counters: &mut [[u32; 8]]) {
+    pub(super) fn drain<const UNCOUNTED: u32, L: NumberLanes>(&mut self, lanes: L, counters: &mut [[u32; 8]]) {
         let mut pairs = [0; 8];
         let mut listed = self.listed;
         let list = &mut self.counts[..];
@@ -39,9 +39,9 @@ impl Repeats {
             for (pairs, count) in pairs.iter_mut().zip(counts) {
                 *pairs += u32::from(count == 2);
             }
-            let (larger, len) = kernel.select_above(counts, 2);
-            list[listed..listed + 8].copy_from_slice(&larger);
-            listed += len;
+            let larger = lanes.above(counts, [2; 8]);
+            list[listed..listed + 8].copy_from_slice(&lanes.permute(counts, lanes.places(larger)));
+            listed += larger.count_ones() as usize;
         }
         (self.pairs, self.listed) = (self.pairs + pairs.iter().sum::<u32>(), listed);
     }

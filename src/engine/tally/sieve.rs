@@ -4,10 +4,10 @@
 
 use std::mem::take;
 
-use super::buffers::room;
 use super::repeats::Repeats;
 use super::window::Window;
-use crate::engine::scan::{Kernel, prefetch};
+use crate::engine::lanes::{NumberLanes, prefetch};
+use crate::host::memory::Buffer;
 
 /// Piles are split and then counted in blocks of this many, which the L1 cache holds.
 const BLOCK: usize = 256;
@@ -25,14 +25,14 @@ pub struct Sieve {
     window: Window,
     has_ways: bool,
     /// All zero between cases.
-    counters: Vec<u32>,
+    counters: Buffer<u32>,
     /// Those of a block's piles that lie in the window.
     inside: [u64; BLOCK + 4],
 }
 
 impl Default for Sieve {
     fn default() -> Self {
-        Self { window: Window { first: 0, len: 0 }, has_ways: false, counters: Vec::new(), inside: [0; _] }
+        Self { window: Window { first: 0, len: 0 }, has_ways: false, counters: Buffer::default(), inside: [0; _] }
     }
 }
 
@@ -45,27 +45,27 @@ impl Sieve {
     pub fn open(&mut self, window: Window, piles: usize) {
         let sizes = window.len as usize;
         (self.window, self.has_ways) = (window, (2..=MOST_SIZES_IN_WAY.min(piles / 8)).contains(&sizes));
-        room(&mut self.counters, if self.has_ways { WAYS * WAY + (1 << 16) } else { sizes.next_multiple_of(8) });
+        self.counters.room(if self.has_ways { WAYS * WAY + (1 << 16) } else { sizes.next_multiple_of(8) });
     }
 
     /// Counts the piles within the window. The others go to `outside`. Returns their number.
     #[inline(always)]
-    pub fn sift(&mut self, kernel: Kernel, piles: &[u64], outside: &mut [u64]) -> usize {
+    pub fn sift<L: NumberLanes>(&mut self, lanes: L, piles: &[u64], outside: &mut [u64]) -> usize {
         // Where one block lies within the window, the next is likely to.
         let window = self.window;
         let mut left = 0;
         let mut all_inside = self.window.len > 1;
         for block in piles.chunks(BLOCK) {
-            if all_inside && window.holds(kernel, block) {
+            if all_inside && window.holds(lanes, block) {
                 self.count_inside(block);
                 continue;
             }
             let inside;
             if window.len == 1 {
-                inside = split::<false>(kernel, block, window, &mut self.inside, &mut outside[left..]);
+                inside = split::<false, L>(lanes, block, window, &mut self.inside, &mut outside[left..]);
                 self.counters[0] += inside as u32;
             } else {
-                inside = split::<true>(kernel, block, window, &mut self.inside, &mut outside[left..]);
+                inside = split::<true, L>(lanes, block, window, &mut self.inside, &mut outside[left..]);
                 let next = block.as_ptr_range().end;
                 count_piles(&self.inside[..inside], window.first, self.has_ways, &mut self.counters, next);
             }
@@ -80,8 +80,6 @@ impl Sieve {
         let next = piles.as_ptr_range().end;
         match self.window {
             Window { len: 1, .. } => self.counters[0] += piles.len() as u32,
-            // In a window that starts at 0 a pile is its own index, which saves a subtraction.
-            Window { first: 0, .. } => count_piles(piles, 0, self.has_ways, &mut self.counters, next),
             Window { first, .. } => count_piles(piles, first, self.has_ways, &mut self.counters, next),
         }
     }
@@ -112,7 +110,7 @@ impl Sieve {
 
     /// Moves what was counted to `repeats`.
     #[inline(always)]
-    pub fn drain(&mut self, kernel: Kernel, repeats: &mut Repeats) {
+    pub fn drain<L: NumberLanes>(&mut self, lanes: L, repeats: &mut Repeats) {
         let place_of_ones = self.window.place(1);
         let totals = self.totals();
         if let Some(place) = place_of_ones {
@@ -122,14 +120,14 @@ impl Sieve {
             let kept = &WITHOUT_LANE[7 - place % 8..][..8];
             *eight = std::array::from_fn(|lane| eight[lane] & kept[lane]);
         }
-        repeats.drain::<0>(kernel, totals);
+        repeats.drain::<0, L>(lanes, totals);
     }
 }
 
 /// Returns how many of `block`'s piles are in the window, and with `LIST`, puts them in `list`. The others go to `outside`.
 #[inline(always)]
-fn split<const LIST: bool>(
-    kernel: Kernel,
+fn split<const LIST: bool, L: NumberLanes>(
+    lanes: L,
     block: &[u64],
     window: Window,
     list: &mut [u64; BLOCK + 4],
@@ -139,12 +137,13 @@ fn split<const LIST: bool>(
     let mut listed = 0;
     let outside: &mut [u64; BLOCK + 4] = outside.first_chunk_mut().expect("there is spare room");
     for (index, &four) in fours.iter().enumerate() {
-        let ([inside, others], count) = kernel.split(four, window.first, window.len);
+        let mask = lanes.inside(four, window.first, window.len);
+        let [inside, others] = lanes.split(four, mask);
         if LIST {
             list[listed % BLOCK..][..4].copy_from_slice(&inside);
         }
         outside[(4 * index - listed) % BLOCK..][..4].copy_from_slice(&others);
-        listed += count;
+        listed += mask.count_ones() as usize;
     }
     for (&pile, index) in rest.iter().zip(4 * fours.len()..) {
         (list[listed % BLOCK], outside[(index - listed) % BLOCK]) = (pile, pile);
@@ -154,8 +153,17 @@ fn split<const LIST: bool>(
 }
 
 /// The counters start with that of the size `first`. Meanwhile, the `next` block is brought into the cache.
-#[inline(always)]
+#[inline(never)]
 fn count_piles(piles: &[u64], first: u64, has_ways: bool, counters: &mut [u32], next: *const u64) {
+    // In a window that starts at 0 a pile is its own index, which saves a subtraction.
+    match first {
+        0 => count_from(piles, 0, has_ways, counters, next),
+        _ => count_from(piles, first, has_ways, counters, next),
+    }
+}
+
+#[inline(always)]
+fn count_from(piles: &[u64], first: u64, has_ways: bool, counters: &mut [u32], next: *const u64) {
     let (eights, rest) = piles.as_chunks::<8>();
     let place = |pile: u64| pile.wrapping_sub(first) as usize;
     if has_ways {

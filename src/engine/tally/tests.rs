@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::buffers::{FILTER_FROM, PARTITION_FROM};
+use super::thresholds::{FILTER_FROM, PARTITION_FROM};
 use super::window::{SAMPLE_FROM, SHORT};
 use super::*;
+use crate::engine::lanes::{Kernel, with_number_lanes};
 use crate::engine::math::SplitMix64;
 use crate::host::Pool;
 
@@ -19,11 +20,14 @@ fn by_map(piles: &[u64]) -> Counted {
     (ones, counts)
 }
 
-fn joined(parts: &[Repeats]) -> Counted {
-    let listed = |part: &Repeats| [&vec![2; part.pairs as usize], part.counts()].concat();
-    let mut counts: Vec<u32> = parts.iter().flat_map(listed).collect();
+fn listed(repeats: &Repeats) -> Counted {
+    (repeats.ones, [&vec![2; repeats.pairs as usize], repeats.counts()].concat())
+}
+
+fn joined(parts: &[Counted]) -> Counted {
+    let mut counts: Vec<u32> = parts.iter().flat_map(|(_, counts)| counts).copied().collect();
     counts.sort_unstable();
-    (parts.iter().map(|part| part.ones).sum(), counts)
+    (parts.iter().map(|(ones, _)| ones).sum(), counts)
 }
 
 /// Distributions that lead to each method, and to the hand-overs between them.
@@ -80,8 +84,9 @@ fn a_tally_agrees_with_a_map() {
         for piles in cases() {
             let expected = by_map(&piles);
             let check = |tally: &mut Tally, piece: usize| {
-                let repeats = tally.count(kernel, &piles.chunks(piece).collect::<Vec<_>>()).clone();
-                assert_eq!(joined(&[repeats]), expected, "{} piles from {}, {kernel:?}", piles.len(), piles[0]);
+                let pieces = Vec::from_iter(piles.chunks(piece));
+                let counted = with_number_lanes!(kernel, |lanes| listed(tally.count(lanes, &pieces)));
+                assert_eq!(joined(&[counted]), expected, "{} piles from {}, {kernel:?}", piles.len(), piles[0]);
             };
             check(&mut Tally::default(), piles.len());
             [piles.len(), 777, piles.len(), 3].into_iter().for_each(|piece| check(&mut used, piece));
@@ -102,7 +107,7 @@ fn a_partitioner_agrees_with_a_map_on_tables_that_others_left() {
         for (index, (piece, first)) in pieces.into_iter().enumerate() {
             partitioner.add(index % 3, first, piece).unwrap();
         }
-        let parts = partitioner.count(&Pool::alone(), Repeats::clone);
+        let parts = partitioner.count(&Pool::alone(), listed);
         assert_eq!(joined(&parts), by_map(&piles), "{} piles from {}", piles.len(), piles[0]);
     }
 }

@@ -1,7 +1,7 @@
 //! Guessing from a sample where many piles lie close together. A bad guess only costs time.
 
-use super::buffers::{FILTER_FROM, PARTITION_FROM};
-use crate::engine::scan::Kernel;
+use super::thresholds::{FILTER_FROM, PARTITION_FROM};
+use crate::engine::lanes::NumberLanes;
 
 /// A window has no more sizes than this, which bounds the memory of its counters.
 const MOST_SIZES: u64 = 1 << 20;
@@ -27,20 +27,20 @@ impl Window {
 
     /// Whether it surely holds all of `piles`.
     #[inline(always)]
-    pub fn holds(self, kernel: Kernel, piles: &[u64]) -> bool {
-        kernel.bounds(piles).is_some_and(|[least, most]| least >= self.first && most - self.first < self.len)
+    pub fn holds<L: NumberLanes>(self, lanes: L, piles: &[u64]) -> bool {
+        lanes.bounds(piles).is_some_and(|[least, most]| least >= self.first && most - self.first < self.len)
     }
 
     /// For a short case whose piles lie close together: a window that surely holds them all.
     #[inline(always)]
-    pub fn holding(kernel: Kernel, piles: &[u64]) -> Option<Self> {
+    pub fn holding<L: NumberLanes>(lanes: L, piles: &[u64]) -> Option<Self> {
         let reach = 8 * piles.len() as u64;
         let first = *piles.first()?;
         let spread = first.abs_diff(piles[piles.len() / 2]).max(first.abs_diff(piles[piles.len() - 1]));
         if piles.len() >= SHORT || spread >= reach {
             return None;
         }
-        let [least, most] = kernel.bounds(piles)?;
+        let [least, most] = lanes.bounds(piles)?;
         (most - least < reach).then(|| Self { first: least, len: most - least + 1 })
     }
 

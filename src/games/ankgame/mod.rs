@@ -5,8 +5,10 @@
 
 #[cfg(feature = "judge")]
 pub(super) mod explain;
+mod formula;
 #[cfg(feature = "judge")]
 mod game;
+mod giant;
 #[cfg(feature = "judge")]
 mod limits;
 #[cfg(feature = "judge")]
@@ -21,8 +23,6 @@ pub(super) use self::game::game;
 pub use self::solver::Ankgame;
 use super::player::Player;
 use crate::engine::MAX_PILES;
-use crate::engine::math::SharedFactorials;
-use crate::host::Pool;
 
 /// The number of distinct orders of `piles` in which the first player wins, modulo 1,000,000,007.
 ///
@@ -38,9 +38,7 @@ pub fn count(piles: &[u64]) -> Option<u32> {
     if piles.contains(&0) || piles.len() as u64 > MAX_PILES {
         return None;
     }
-    let factorials = SharedFactorials::default();
-    let table = factorials.covering(piles.len(), &Pool::alone()).ok()?;
-    solver::count_once(piles, &table).ok()
+    solver::count_once(piles).ok()
 }
 
 /// Who wins with the piles in this order. Piles of 0 are passed over.

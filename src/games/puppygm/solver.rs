@@ -43,7 +43,7 @@ impl Problem for Puppygm {
         let room = work.answers.room(len + STEP + PADDED);
         work.kernel.enable(
             #[inline(always)]
-            |_| {
+            || {
                 for step in 0..range.len().div_ceil(Bits::WINDOW) {
                     let parities = odd.window(range.start + step * Bits::WINDOW).to_le_bytes();
                     let room = &mut room[step * STEP..][..STEP + PADDED];

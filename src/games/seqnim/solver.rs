@@ -50,7 +50,7 @@ impl Problem for Seqnim {
         let mut written = 0;
         work.kernel.enable(
             #[inline(always)]
-            |_| {
+            || {
                 for &header in batch.headers {
                     let [len, window @ ..] = batch.start::<{ 1 + WINDOW }>(header);
                     let ones = (0..WINDOW).fold(0u32, |ones, place| ones | u32::from(window[place] == 1) << place);

@@ -3,6 +3,7 @@
 #[cfg(feature = "judge")]
 mod allocator;
 mod budget;
+mod buffer;
 #[cfg(target_os = "linux")]
 mod linux;
 mod mapping;
@@ -19,6 +20,7 @@ use other as system;
 #[cfg(feature = "judge")]
 pub use self::allocator::Allocator;
 pub use self::budget::{Budget, OutOfMemory};
+pub use self::buffer::Buffer;
 pub use self::mapping::Mapping;
 pub use self::pages::{AppendOnly, Pages, anonymous_pages};
 pub use system::free_address_space;

@@ -95,20 +95,25 @@ impl AppendOnly {
     pub fn as_slice(&self) -> &[u32] {
         match self.len.load(Ordering::Acquire) {
             0 => &[],
-            // SAFETY: `append` published these elements, within the pages, and never writes them
+            // SAFETY: `extend_to` published these elements, within the pages, and never writes them
             // again. The pages move only under `&mut self`.
             len => unsafe { std::slice::from_raw_parts(self.start.load(Ordering::Relaxed), len) },
         }
     }
 
-    /// Appends `count` elements, which `fill` sets. There must be room for them.
-    pub fn append(&self, count: usize, fill: impl FnOnce(&mut [u32])) {
+    /// Makes it `end` long, if it is shorter. `fill` gets the elements so far, and sets the new ones. There must be room
+    /// for them.
+    pub fn extend_to(&self, end: usize, fill: impl FnOnce(&[u32], &mut [u32])) {
         let _appending = lock(&self.appending);
-        let len = self.len.load(Ordering::Relaxed);
-        assert!(self.capacity > 0 && count <= self.capacity - len);
+        let known = self.as_slice();
+        let len = known.len();
+        if end <= len {
+            return;
+        }
+        assert!(end <= self.capacity);
         // SAFETY: the range is within the pages, which start zeroed. No reader goes past `len`, and
         // the lock keeps other writers out.
-        fill(unsafe { std::slice::from_raw_parts_mut(self.start.load(Ordering::Relaxed).add(len), count) });
-        self.len.store(len + count, Ordering::Release);
+        fill(known, unsafe { std::slice::from_raw_parts_mut(self.start.load(Ordering::Relaxed).add(len), end - len) });
+        self.len.store(end, Ordering::Release);
     }
 }

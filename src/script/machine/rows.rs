@@ -61,7 +61,7 @@ pub fn extremes_of_few(values: &[i64]) -> [i64; 2] {
 pub fn tile_extremes(kernel: Kernel, values: &[i64], len: usize) -> [[i64; TILE]; 2] {
     kernel.enable(
         #[inline(always)]
-        |_| {
+        || {
             let mut least = [i64::MAX; TILE];
             let mut most = [i64::MIN; TILE];
             for tile in values.chunks(len) {

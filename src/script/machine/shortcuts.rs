@@ -189,7 +189,7 @@ impl Interpreter<'_> {
         let mut misfit = None;
         let (rounds, end, slots) = view.integers.kernel.enable(
             #[inline(always)]
-            |_| {
+            || {
                 skim.pass(
                     self.slots(skim),
                     view.values,

@@ -1,20 +1,19 @@
-//! Keys for cases of 9 to 48 piles.
+//! Cases of up to 48 piles.
 //!
 //! The answer follows from `N`, the number of ones, and the product of c! over the sizes. That is the
-//! product, over the piles, of 1 + the number of earlier equals. The key has a digit for `N`, one for
+//! product, over the piles, of 1 + the rank. The key has a digit for `N`, one for
 //! the ones, and one for each prime's exponent in the product, so that each pile only adds to it.
 
-use std::array::from_fn;
-use std::hint::black_box;
+use super::lines::{Text, copy_line, line_of};
+use super::planes::{MOST, NUMBERS};
+use super::ranks::ONE;
+use crate::engine::Batch;
+use crate::engine::lanes::keep_loop_scalar;
+use crate::host::memory::Buffer;
 
-use super::earlier::{MOST, earlier_equals};
-use crate::engine::Kernel;
-use crate::engine::scan::keep_loop_scalar;
+const SLOTS: usize = 1 << 14;
 
-/// Added to the count of a pile that is 1.
-const ONE: u8 = MOST as u8;
-
-/// What a pile adds to the key, by its count of earlier equals.
+/// What a pile adds to the key, by its rank.
 static WEIGHTS: [u64; 256] = {
     let base = MOST as u64 + 1;
     let mut weights = [0; _];
@@ -44,75 +43,79 @@ static WEIGHTS: [u64; 256] = {
     weights
 };
 
-/// Room for the counts of one case, which need not be cleared.
-#[derive(Default)]
-#[repr(align(32))]
-pub struct Counts([[u64; 4]; MOST / 4]);
+#[derive(Debug, Default)]
+pub struct MediumLines {
+    /// Slots of three words: a key, which is never 0, and then its line.
+    known: Buffer<u64>,
+    /// For each number, the sum of the weights up to it.
+    sums: Buffer<u64>,
+}
 
-/// The key of the case that starts with its `N`.
-#[inline(always)]
-pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST], Counts(counts): &mut Counts) -> u64 {
-    let len = (*len as usize).min(MOST);
-    let fours = window.as_chunks().0;
-    let mut any = [0; 4];
-    for (index, counts) in counts.iter_mut().enumerate() {
-        // Nine piles are always there.
-        if index >= 3 && 4 * index >= len {
-            break;
-        }
-        *counts = earlier_equals(kernel, fours, index, len, ONE.into());
-        any = from_fn(|lane| any[lane] | counts[lane]);
-    }
-    let mut key = len as u64;
-    if any != [0; 4] {
-        // The counts are read back from memory, since taking lanes out of a vector is slower.
-        for four in &black_box(counts)[..len.div_ceil(4)] {
+impl MediumLines {
+    /// Writes the line of each case, and returns their length. `count` solves a case that is longer, or whose key is new.
+    #[inline(never)]
+    pub fn write(
+        &mut self,
+        batch: Batch<'_>,
+        ranks: &[u8],
+        text: &mut Text,
+        count: &mut dyn FnMut(&[u64]) -> u32,
+    ) -> usize {
+        let sums: &mut [u64; NUMBERS] = self.sums.array();
+        let mut total = 0u64;
+        for (ranks, sums) in
+            ranks.as_chunks::<8>().0[..batch.numbers().len().div_ceil(8)].iter().zip(sums.as_chunks_mut::<8>().0)
+        {
             keep_loop_scalar();
-            key += four.iter().map(|&count| WEIGHTS[usize::from(count as u8)]).sum::<u64>();
+            for (&rank, sum) in ranks.iter().zip(sums) {
+                total = total.wrapping_add(WEIGHTS[usize::from(rank)]);
+                *sum = total;
+            }
         }
+        let known: &mut [_; SLOTS] = self.known.room(3 * SLOTS).as_chunks_mut().0.try_into().expect("room was made");
+        let mut done = (0, 0);
+        // The loop leaves for each new key, since a call within it would keep its values out of registers.
+        while let Some(key) = write_known(batch, sums, known, text, &mut done) {
+            let line: [u64; 2] = bytemuck::cast(line_of(batch.piles(batch.headers[done.0]), count));
+            match key {
+                Some(key) => known[slot(key)] = [key, line[0], line[1]],
+                None => done = (done.0 + 1, done.1 + copy_line(&bytemuck::cast(line), text, done.1)),
+            }
+        }
+        done.1
     }
-    key
 }
 
-/// From place `31 - n` on: 1 for each lane after lane `n`.
-static AFTER: [[u8; 32]; 2] = [[0; 32], [1; 32]];
-
-/// The same key for a case whose numbers are bytes.
 #[inline(always)]
-pub fn key_of_bytes(kernel: Kernel, [len, window @ ..]: &[u8; 1 + 64]) -> u64 {
-    let len = usize::from(*len).clamp(9, MOST);
-    let halves = black_box(window).as_chunks::<32>().0;
-    // Nine piles are always there, so their loops are unrolled.
-    let mut key = len as u64 + weigh::<9>(kernel, &[], &halves[0], len.min(32));
-    if len > 32 {
-        key += weigh::<1>(kernel, &halves[0], &halves[1], len - 32);
-    }
-    key
+fn slot(key: u64) -> usize {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOTS.ilog2())) as usize
 }
 
-/// Sums the weights of the first `len` of `piles`, which follow the `earlier` ones. `len` is at least `LEAST`.
-#[inline(always)]
-fn weigh<const LEAST: usize>(kernel: Kernel, earlier: &[u8], piles: &[u8; 32], len: usize) -> u64 {
-    let lanes = *piles;
-    let after = |lane: usize| AFTER.as_flattened()[31 - lane..].first_chunk().expect("a lane");
-    let mut counts = kernel.add_if_bytes_equal([0; 32], lanes, [1; 32], [ONE; 32]);
-    for &pile in earlier {
-        counts = kernel.add_if_bytes_equal(counts, lanes, [pile; 32], [1; 32]);
-    }
-    for lanes_met in [0..LEAST - 1, LEAST - 1..len - 1] {
-        for lane in lanes_met {
-            counts = kernel.add_if_bytes_equal(counts, lanes, [piles[lane]; 32], *after(lane));
+/// Goes on after the cases and the bytes that are `done`. Stops at a case that is not known, and returns its key if it
+/// has one.
+#[inline(never)]
+fn write_known(
+    batch: Batch<'_>,
+    sums: &[u64; NUMBERS],
+    known: &[[u64; 3]; SLOTS],
+    text: &mut Text,
+    done: &mut (usize, usize),
+) -> Option<Option<u64>> {
+    let first = batch.headers[0];
+    let mut written = done.1;
+    for (index, &header) in batch.headers.iter().enumerate().skip(done.0) {
+        let at = (header - first) as usize % NUMBERS;
+        let len = batch.numbers[header as usize];
+        let key = sums[(at + len as usize) % NUMBERS].wrapping_sub(sums[at]).wrapping_add(len);
+        let [found, line @ ..] = &known[slot(key)];
+        if len > MOST as u64 || *found != key {
+            *done = (index, written);
+            return Some((len <= MOST as u64).then_some(key));
         }
+        written += copy_line(bytemuck::cast_ref(line), text, written);
     }
-    let stored = counts;
-    let (first, others) = black_box(&stored)[..len].split_at(LEAST);
-    let weight = |&count: &u8| WEIGHTS[usize::from(count)];
-    let mut sum = first.iter().map(weight).sum();
-    for count in others {
-        keep_loop_scalar();
-        sum += weight(count);
-    }
-    sum
+    done.1 = written;
+    None
 }
 
 #[cfg(test)]
@@ -140,15 +143,12 @@ mod tests {
         let mut meanings = HashMap::new();
         for ones in [0, 1, 2, 31, 33, MOST - 1, MOST] {
             extend(&mut vec![ones], MOST, MOST - ones, &mut |counts| {
-                let piles: Vec<u8> = counts.iter().zip(1..).flat_map(|(&count, size)| vec![size; count]).collect();
-                if piles.len() > 8 && (counts.len() < 7 || piles.len() == MOST) {
-                    let case = from_fn(|at| if at == 0 { piles.len() as u8 } else { piles[(at - 1) % piles.len()] });
-                    let found = key_of_bytes(Kernel::best(), &case);
-                    assert_eq!(found, key(Kernel::best(), &from_fn(|at| case[at].into()), &mut Counts([[7; 4]; _])));
-                    let product: BigUint = counts.iter().map(|&count| &factorials[count]).product();
-                    let meaning = (piles.len(), ones, product);
-                    assert_eq!(*meanings.entry(found).or_insert(meaning.clone()), meaning);
-                }
+                let piles: usize = counts.iter().sum();
+                let weights =
+                    counts[1..].iter().flat_map(|&count| &WEIGHTS[..count]).chain(&WEIGHTS[ONE.into()..][..ones]);
+                let product: BigUint = counts.iter().map(|&count| &factorials[count]).product();
+                let meaning = (piles, ones, product);
+                assert_eq!(*meanings.entry(weights.sum::<u64>() + piles as u64).or_insert(meaning.clone()), meaning);
             });
         }
         assert!(meanings.len() > 10_000, "{} keys", meanings.len());

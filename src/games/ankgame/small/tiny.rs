@@ -1,77 +1,148 @@
-//! Keys for cases of up to eight piles, with no branch on how many.
+//! Cases of up to eight piles. In each plane a case is one word, so a vector holds four.
 //!
-//! With so few piles, the answer follows from four counts: the piles, the ones, the equal pairs,
-//! and the piles that repeat another. The last two fix the multiplicities for up to
-//! eight piles, and not for nine: (1, 4, 4) and (2, 2, 5) agree in both.
+//! The key is the length, and the sum of a byte for each pile.
 
 use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::earlier::earlier_equals;
-use crate::engine::Kernel;
-use crate::engine::scan::keep_loop_scalar;
+use super::lines::{LINE, Line, STRIDE, Text, copy_line, line_of};
+use super::planes::{BEHIND, NUMBERS, Plane};
+use crate::engine::Batch;
+use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
+use crate::host::memory::Buffer;
 
 pub const MOST: usize = 8;
-/// The last three counts add up to less than this: at most 8 ones, 28 pairs and 7 piles.
-const KEYS_A_LENGTH: usize = 9 << 8;
-/// Every key is below this.
-pub const KEYS: usize = (MOST + 1) * KEYS_A_LENGTH;
+const KEYS: usize = MOST << 8;
 
-/// The key of the case that starts with its `N`.
-#[inline(always)]
-pub fn key(kernel: Kernel, [len, window @ ..]: &[u64; 1 + MOST]) -> u64 {
-    let mut parts = [0; 4];
-    for index in 0..MOST / 4 {
-        let counts = earlier_equals(kernel, window.as_chunks().0, index, *len as usize, 1 << 8);
-        let equals = counts.map(|count| count % (1 << 8));
-        // Every lane gains 1 << 5 below, so those without an equal lose it here.
-        let part = kernel.add_if_equal(counts, equals, [0; 4], [(1u64 << 5).wrapping_neg(); 4]);
-        parts = from_fn(|lane| part[lane].wrapping_add(parts[lane]));
-    }
-    parts.into_iter().fold(len * KEYS_A_LENGTH as u64 + ((MOST as u64) << 5), u64::wrapping_add)
+/// What a pile adds to the sum, by how many equal piles follow it: first for piles above 1, and then for ones. Each is
+/// the least for which cases of one length have the same sum only if their ones, and the counts of their other sizes,
+/// are the same.
+const WEIGHTS: [u8; 16] = [0, 1, 4, 7, 3, 3, 3, 1, 25, 22, 19, 8, 8, 2, 4, 1];
+
+#[derive(Debug, Default)]
+pub struct TinyLines {
+    /// The place after each case, after a 0.
+    ends: Buffer<u32>,
+    keys: Buffer<u64>,
+    /// The line for each key. One that is not yet known is empty.
+    known: Buffer<u8>,
 }
 
-/// Bytes above this are used to fill the lanes of missing piles.
-pub const LARGEST_BYTE: u8 = u8::MAX - MOST as u8;
-const FILLERS: u64 = u64::from_le_bytes([248, 249, 250, 251, 252, 253, 254, 255]);
-
-/// The same keys for cases whose numbers are bytes. `case` gives those from a header on.
-#[inline(always)]
-pub fn keys_of_bytes<'a>(kernel: Kernel, headers: &[u32], case: impl Fn(u32) -> &'a [u8], keys: &mut [u64]) {
-    let (fours, rest) = headers.as_chunks::<4>();
-    let (keys, _) = keys.as_chunks_mut();
-    for (four, keys) in fours.iter().zip(&mut *keys) {
-        keep_loop_scalar();
-        *keys = four_keys(kernel, [case(four[0]), case(four[1]), case(four[2]), case(four[3])]);
+impl TinyLines {
+    /// Finds the key of each case. None has more than `longest` piles.
+    #[inline(always)]
+    pub fn find_keys<const PLANES: usize, L: NumberLanes>(
+        &mut self,
+        lanes: L,
+        batch: Batch<'_>,
+        planes: &[Plane; PLANES],
+        longest: usize,
+    ) {
+        let cases = batch.headers.len();
+        let ends = self.ends.room(STRIDE + 4);
+        let first = batch.headers[0];
+        for (end, header) in ends.iter_mut().zip(batch.headers) {
+            *end = header - first;
+        }
+        ends[cases] = batch.numbers().len() as u32;
+        let fours = ends.as_chunks().0.iter().zip(ends[1..].as_chunks().0).take(cases.div_ceil(4));
+        for ((starts, ends), keys) in fours.zip(self.keys.room(STRIDE).as_chunks_mut().0) {
+            keep_loop_scalar();
+            *keys = four_keys(lanes, planes, starts, ends, longest);
+        }
     }
-    if !rest.is_empty() {
-        keys[fours.len()] = four_keys(kernel, from_fn(|at| case(rest[at.min(rest.len() - 1)])));
+
+    /// Writes the line for each key, and returns their length. `count` solves a case whose key is new.
+    #[inline(never)]
+    pub fn write(&mut self, batch: Batch<'_>, text: &mut Text, count: &mut dyn FnMut(&[u64]) -> u32) -> usize {
+        let known: &mut [Line] = self.known.room(KEYS * LINE).as_chunks_mut().0;
+        let keys = &self.keys[..batch.headers.len()];
+        loop {
+            // New keys are rare. Looking for them only afterwards keeps a branch out of the loop.
+            let mut written = 0;
+            let mut all_known = u8::MAX;
+            for &key in keys {
+                let line = &known[key as usize % KEYS];
+                all_known &= line[LINE - 2];
+                written += copy_line(line, text, written);
+            }
+            if all_known != 0 {
+                return written;
+            }
+            for (&key, &header) in keys.iter().zip(batch.headers) {
+                let line = &mut known[key as usize % KEYS];
+                if line[LINE - 2] == 0 {
+                    *line = line_of(batch.piles(header), count);
+                    line[LINE - 2] = 1;
+                }
+            }
+        }
     }
 }
 
-/// A case is one word, so a vector holds four.
+/// The keys of the cases whose `N` is at `starts`.
 #[inline(always)]
-fn four_keys(kernel: Kernel, cases: [&[u8]; 4]) -> [u64; 4] {
-    let word = |case: &[u8]| u64::from_le_bytes(*case.first_chunk().expect("the bytes are padded"));
-    let mut lens = [0; 4];
-    let mut words = [0; 4];
-    // With closures that can panic, `array::map` is too large to be inlined across codegen units.
-    for (lane, case) in cases.into_iter().enumerate() {
-        lens[lane] = word(case) % 256;
-        words[lane] = word(&case[1..]);
+fn four_keys<const PLANES: usize, L: NumberLanes>(
+    lanes: L,
+    planes: &[Plane; PLANES],
+    starts: &[u32; 4],
+    ends: &[u32; 4],
+    longest: usize,
+) -> [u64; 4] {
+    // A word ends with its case, and the bytes before the first pile are missing.
+    let missing_bits: [u64; 4] =
+        from_fn(|case| u64::from(starts[case].wrapping_sub(ends[case]).wrapping_add(1) % 8 * 8));
+    let mut words = [[0; 4]; PLANES];
+    for (case, end) in std::hint::black_box(ends).iter().enumerate() {
+        for (words, plane) in words.iter_mut().zip(planes) {
+            words[case] =
+                u64::from_le_bytes(*plane[BEHIND - 8 + *end as usize % NUMBERS..].first_chunk().expect("a word"));
+        }
     }
-    let missing = lens.map(|len| u64::MAX << 8 << ((8 * len - 8) % 64));
-    let piles: [u64; 4] = from_fn(|case| words[case] & !missing[case] | FILLERS & missing[case]);
-    let bytes: [u8; 32] = cast(piles);
-    let mut later_equals = [0u8; 32];
+    let mut places = [8; 32];
+    for (plane, &words) in words.iter().enumerate() {
+        places = lanes.keep_if_equal(places, cast(words), [u8::from(plane == 0); 32]);
+    }
+    // Shifting brings in zeros, which equal no pile.
+    let mut later = words;
     for distance in 1..MOST {
-        let later = cast(piles.map(|word| word >> (8 * distance)));
-        later_equals = kernel.add_if_bytes_equal(later_equals, bytes, later, [1; 32]);
+        if distance % 2 == 0 && distance >= longest {
+            break;
+        }
+        let mut equal = [u8::MAX; 32];
+        for (later, &words) in later.iter_mut().zip(&words) {
+            *later = from_fn(|case| later[case] >> 8);
+            equal = lanes.keep_if_equal(equal, cast(words), cast(*later));
+        }
+        places = from_fn(|lane| places[lane].wrapping_sub(equal[lane]));
     }
-    let pairs = kernel.sum_bytes(later_equals);
-    let without_later_equal = kernel.sum_bytes(kernel.add_if_bytes_equal([0; 32], later_equals, [0; 32], [1; 32]));
-    let parts: [u64; 4] = from_fn(|case| pairs[case] + ((MOST as u64 - without_later_equal[case]) << 5));
-    let ones = kernel.sum_bytes(kernel.add_if_bytes_equal([0; 32], bytes, [1; 32], [1; 32]));
-    from_fn(|case| lens[case] * KEYS_A_LENGTH as u64 + parts[case] + (ones[case] << 8))
+    let weights: [u64; 4] = cast(lanes.look_up(WEIGHTS, places));
+    let sums = lanes.sum_bytes(cast(from_fn::<_, 4, _>(|case| weights[case] >> missing_bits[case])));
+    from_fn(|case| sums[case] + 32 * missing_bits[case])
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn cases_share_a_sum_only_if_they_agree_in_all_that_the_answer_needs() {
+        let mut meanings = BTreeMap::new();
+        // Each bit of `cuts` starts a new size. The first size is 1, or else is left out.
+        for (len, cuts, has_ones) in
+            (1..=MOST).flat_map(|len| (0..1 << len).map(move |bits| (len, bits / 2, bits % 2 == 1)))
+        {
+            let sizes = Vec::from_iter((0..len).map(|place| u32::count_ones(cuts % (1 << place))));
+            let mut counts = Vec::from_iter(sizes.chunk_by(u32::eq).map(<[u32]>::len));
+            let ones = if has_ones { counts.remove(0) } else { 0 };
+            let weights = counts.iter().flat_map(|&count| &WEIGHTS[..count]).chain(&WEIGHTS[8..][..ones]);
+            let sum = u8::try_from(weights.map(|&weight| u32::from(weight)).sum::<u32>()).unwrap();
+            counts.sort_unstable();
+            assert_eq!(*meanings.entry((len, sum)).or_insert((ones, counts.clone())), (ones, counts));
+        }
+        assert_eq!(meanings.len(), 2 + 4 + 7 + 12 + 19 + 30 + 45 + 67);
+    }
 }

@@ -97,7 +97,7 @@ impl<T> Job for Validating<'_, T> {
         let Some((start, mut entry)) = buffers.pending.take() else { return Poll::Ready(Ok(())) };
         let seen = self.kernel.enable(
             #[inline(always)]
-            |_| lines_are_right(&buffers.ends_line, &buffers.cases).then(|| self.measure(buffers)),
+            || lines_are_right(&buffers.ends_line, &buffers.cases).then(|| self.measure(buffers)),
         );
         let within = |seen: &Seen| {
             let limits = self.rules.limits;

@@ -1,4 +1,4 @@
-//! The AArch64 kernel: 16 bytes at a time.
+//! NEON's operations on text.
 //!
 //! It converts numbers as the AVX2 kernel does, two to a vector. NEON has no multiply-add of
 //! neighbours, so it multiplies and then adds in pairs. For `305`, reversed in its lane:
@@ -22,17 +22,11 @@ use std::arch::aarch64::*;
 
 use bytemuck::cast;
 
-use super::lanes::{Block, DIGIT_BIT, Lanes, SHORT_SHUFFLES, Spelling, Tail};
-
-/// Proof that the processor has NEON.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Neon(());
+use super::proof::Neon;
+use crate::engine::lanes::tables::{BYTE_PLACES, SHORT_SHUFFLES};
+use crate::engine::lanes::text::{Block, DIGIT_BIT, Spelling, Tails, TextLanes};
 
 impl Neon {
-    pub fn detect() -> Option<Self> {
-        std::arch::is_aarch64_feature_detected!("neon").then_some(Self(()))
-    }
-
     /// For lanes that hold a number last digit first: its value.
     #[inline(always)]
     fn two_short_numbers(self, reversed: uint8x16_t) -> uint64x2_t {
@@ -46,16 +40,17 @@ impl Neon {
 
     /// The digits' values, every other one times ten.
     #[inline(always)]
-    fn weighted(self, tail: Tail) -> uint8x16_t {
+    fn weighted(self, text: &[u8; 16]) -> uint8x16_t {
         // SAFETY: `self` proves that the instructions exist.
-        unsafe { vmulq_u8(vqsubq_u8(cast(*tail.text), cast(*tail.floor)), cast([[10u8, 1]; 8])) }
+        unsafe { vmulq_u8(vqsubq_u8(cast(*text), vdupq_n_u8(b'0')), cast([[10u8, 1]; 8])) }
     }
 
     #[inline(always)]
-    fn two_long_numbers(self, first: Tail, second: Tail) -> uint64x2_t {
+    fn two_long_numbers(self, first: &[u8; 16], second: &[u8; 16], skipped: [u8; 2]) -> uint64x2_t {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            let pairs = vpaddq_u8(self.weighted(first), self.weighted(second));
+            let kept = vshlq_u64(vdupq_n_u64(u64::MAX), cast(skipped.map(|pairs| 8 * i64::from(pairs))));
+            let pairs = vandq_u8(vpaddq_u8(self.weighted(first), self.weighted(second)), cast(kept));
             let fours = vmlaq_n_u16(vshrq_n_u16::<8>(cast(pairs)), vandq_u16(cast(pairs), vdupq_n_u16(0xff)), 100);
             let eights: uint64x2_t = cast(vmlal_n_u16(vshrq_n_u32::<16>(cast(fours)), vmovn_u32(cast(fours)), 10_000));
             vmlal_n_u32(vshrq_n_u64::<32>(eights), vmovn_u64(eights), 100_000_000)
@@ -68,7 +63,7 @@ fn quarters(block: &Block) -> [uint8x16_t; 4] {
     cast(*block)
 }
 
-impl Lanes for Neon {
+impl TextLanes for Neon {
     /// All ones while every byte has been allowed.
     type Findings = uint8x16_t;
 
@@ -126,7 +121,7 @@ impl Lanes for Neon {
 
     #[inline(always)]
     fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
-        let places = super::lanes::BYTE_PLACES[usize::from(mask)];
+        let places = BYTE_PLACES[usize::from(mask)];
         // SAFETY: `self` proves that the instruction exists.
         cast(unsafe { vtbl1_u8(cast(bytes), cast(places)) })
     }
@@ -139,7 +134,8 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn long_numbers(self, [a, b, c, d]: [Tail; 4]) -> [u64; 4] {
-        cast([self.two_long_numbers(a, b), self.two_long_numbers(c, d)])
+    fn long_numbers(self, Tails { texts: [a, b, c, d], skipped }: Tails) -> [u64; 4] {
+        let [first, second] = cast(*skipped);
+        cast([self.two_long_numbers(a, b, first), self.two_long_numbers(c, d, second)])
     }
 }

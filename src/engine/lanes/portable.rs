@@ -18,7 +18,9 @@
 //! fours   1234        5678           1234 × 10,000 + 5678
 //! ```
 
-use super::lanes::{Block, DIGIT_BIT, END_PLACES, Lanes, Spelling, Tail};
+use super::numbers::NumberLanes;
+use super::tables::BYTE_PLACES;
+use super::text::{Block, DIGIT_BIT, Spelling, Tails, TextLanes};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Portable;
@@ -49,7 +51,9 @@ fn join(digits: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
-impl Lanes for Portable {
+impl NumberLanes for Portable {}
+
+impl TextLanes for Portable {
     /// Has a top bit set once a byte was not allowed.
     type Findings = u64;
 
@@ -98,7 +102,7 @@ impl Lanes for Portable {
     #[inline(always)]
     fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
         std::array::from_fn(|lane| {
-            let place = (END_PLACES[ends >> 4] >> (16 * lane)) as usize & 7;
+            let place = usize::from(BYTE_PLACES[ends >> 4][lane] % 8);
             let text = word(&window[place..], 0);
             let length = (!text & DIGIT_BITS).leading_zeros() / 8;
             join(text & each_byte(0x0f) & !u64::MAX.unbounded_shr(8 * length))
@@ -106,12 +110,15 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn long_numbers(self, tails: [Tail; 4]) -> [u64; 4] {
-        let eight = |tail: Tail, index: usize| {
-            let text = word(tail.text, index);
-            let digits = text & DIGIT_BITS;
-            join(text & !word(tail.floor, index) & (digits - (digits >> 4)))
-        };
-        tails.map(|tail| eight(tail, 0) * 100_000_000 + eight(tail, 1))
+    fn long_numbers(self, Tails { texts, skipped }: Tails) -> [u64; 4] {
+        std::array::from_fn(|lane| {
+            let eight = |index: usize| {
+                let text = word(texts[lane], index);
+                let digits = text & DIGIT_BITS;
+                let kept = u64::MAX.unbounded_shl((16 * u32::from(skipped[lane])).saturating_sub(64 * index as u32));
+                join(text & kept & (digits - (digits >> 4)))
+            };
+            eight(0) * 100_000_000 + eight(1)
+        })
     }
 }

@@ -1,0 +1,162 @@
+//! AVX2's operations on numbers.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+
+use super::proof::Avx2;
+use crate::engine::lanes::numbers::NumberLanes;
+use crate::engine::lanes::tables::BYTE_PLACES;
+
+impl NumberLanes for Avx2 {
+    #[inline(always)]
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn enabled<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        debug_assert!(Self::detect().is_some(), "only `detect` may make the proof");
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe { enabled(work) }
+    }
+
+    #[inline(always)]
+    fn above(self, values: [u32; 8], limits: [u32; 8]) -> u8 {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe { _mm256_movemask_ps(cast(_mm256_cmpgt_epi32(cast(values), cast(limits)))) as u8 }
+    }
+
+    #[inline(always)]
+    fn inside(self, values: [u64; 4], first: u64, len: u64) -> u8 {
+        // The comparison is signed, so the range is moved to start at the least signed number.
+        const LEAST: u64 = 1 << 63;
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            let moved = _mm256_add_epi64(cast(values), cast([LEAST.wrapping_sub(first); 4]));
+            _mm256_movemask_pd(cast(_mm256_cmpgt_epi64(cast([LEAST ^ len; 4]), moved))) as u8
+        }
+    }
+
+    #[inline(always)]
+    fn permute(self, values: [u32; 8], places: [u32; 8]) -> [u32; 8] {
+        // SAFETY: `self` proves that the instruction exists.
+        cast(unsafe { _mm256_permutevar8x32_epi32(cast(values), cast(places)) })
+    }
+
+    #[inline(always)]
+    fn places(self, mask: u8) -> [u32; 8] {
+        // SAFETY: `self` proves that the instruction exists.
+        cast(unsafe { _mm256_cvtepu8_epi32(cast([BYTE_PLACES[usize::from(mask)], [0; 8]])) })
+    }
+
+    #[inline(always)]
+    fn bounds(self, values: &[u64]) -> Option<[u64; 2]> {
+        // AVX2 has the least and the greatest of 32 bits but not of 64, so each half goes by itself.
+        let mut least: __m256i = cast(*values.last_chunk::<4>()?);
+        let mut most = least;
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            for &four in values.as_chunks::<4>().0 {
+                (least, most) = (_mm256_min_epu32(least, cast(four)), _mm256_max_epu32(most, cast(four)));
+            }
+            let [a, b]: [__m128i; 2] = cast(least);
+            let [c, d]: [__m128i; 2] = cast(most);
+            let least = _mm_min_epu32(a, b);
+            let most = _mm_max_epu32(c, d);
+            let low = _mm_unpacklo_epi64(least, most);
+            let high = _mm_unpackhi_epi64(least, most);
+            Some(cast(_mm_blend_epi32::<0b1100>(_mm_min_epu32(low, high), _mm_max_epu32(low, high))))
+        }
+    }
+
+    #[inline(always)]
+    fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {
+        let mut planes = [[0; 32]; PLANES];
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            if PLANES == 1 {
+                let [a, b, c, d, e, f, g, h]: [__m256i; 8] = cast(*values);
+                let first = _mm256_packus_epi32(_mm256_packus_epi32(a, b), _mm256_packus_epi32(c, d));
+                let second = _mm256_packus_epi32(_mm256_packus_epi32(e, f), _mm256_packus_epi32(g, h));
+                // Packing stays within halves, so each half has two of every four values.
+                let [low, high]: [__m128i; 2] = cast(_mm256_packus_epi16(first, second));
+                return [cast([_mm_unpacklo_epi16(low, high), _mm_unpackhi_epi16(low, high)]); PLANES];
+            }
+            // Each half of a row holds two values, with their bytes interleaved. That makes a square of 8 by 8 pairs.
+            let twos: &[[u64; 2]; 16] = bytemuck::cast_ref(values);
+            let interleaved = cast([[0u8, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]; 2]);
+            let mut rows = [interleaved; 8];
+            for (index, row) in rows.iter_mut().enumerate() {
+                *row = _mm256_shuffle_epi8(_mm256_set_m128i(cast(twos[index + 8]), cast(twos[index])), interleaved);
+            }
+            // Interleaving the upper four rows with the lower four, three times over, transposes it.
+            for _ in 0..3 {
+                let before = rows;
+                for index in 0..4 {
+                    rows[2 * index] = _mm256_unpacklo_epi16(before[index], before[index + 4]);
+                    rows[2 * index + 1] = _mm256_unpackhi_epi16(before[index], before[index + 4]);
+                }
+            }
+            planes.copy_from_slice(bytemuck::cast_slice(&rows[..PLANES]));
+        }
+        planes
+    }
+
+    #[inline(always)]
+    fn look_up(self, table: [u8; 16], places: [u8; 32]) -> [u8; 32] {
+        // SAFETY: `self` proves that the instructions exist.
+        cast(unsafe { _mm256_shuffle_epi8(cast([table; 2]), cast(places)) })
+    }
+
+    #[inline(always)]
+    fn keep_if_equal(self, bytes: [u8; 32], a: [u8; 32], b: [u8; 32]) -> [u8; 32] {
+        // SAFETY: `self` proves that the instructions exist.
+        cast(unsafe { _mm256_and_si256(cast(bytes), _mm256_cmpeq_epi8(cast(a), cast(b))) })
+    }
+
+    #[inline(always)]
+    fn sum_bytes(self, bytes: [u8; 32]) -> [u64; 4] {
+        // SAFETY: `self` proves that the instructions exist.
+        cast(unsafe { _mm256_sad_epu8(cast(bytes), _mm256_setzero_si256()) })
+    }
+
+    #[inline(always)]
+    fn montgomery(self, a: [u32; 8], b: [u32; 8], modulus: u32, inverse: u32) -> [u32; 8] {
+        let [a, b, modulus, inverse]: [__m256i; 4] = cast([a, b, [modulus; 8], [inverse; 8]]);
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            // The multiplication takes only the even lanes, so the odd ones are moved there.
+            let even = _mm256_mul_epu32(a, b);
+            let odd = _mm256_mul_epu32(_mm256_shuffle_epi32::<0xf5>(a), _mm256_shuffle_epi32::<0xf5>(b));
+            let even = _mm256_add_epi64(even, _mm256_mul_epu32(_mm256_mul_epu32(even, inverse), modulus));
+            let odd = _mm256_add_epi64(odd, _mm256_mul_epu32(_mm256_mul_epu32(odd, inverse), modulus));
+            cast(_mm256_blend_epi32::<0xaa>(_mm256_shuffle_epi32::<0xf5>(even), odd))
+        }
+    }
+
+    #[inline(always)]
+    fn transpose(self, rows: [[u32; 8]; 8]) -> [[u32; 8]; 8] {
+        let mut rows: [__m256i; 8] = cast(rows);
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            // Interleaving twice transposes each quarter. Then two of the quarters change places.
+            for four in rows.as_chunks_mut().0 {
+                for _ in 0..2 {
+                    let [a, b, c, d] = *four;
+                    *four = [
+                        _mm256_unpacklo_epi32(a, c),
+                        _mm256_unpackhi_epi32(a, c),
+                        _mm256_unpacklo_epi32(b, d),
+                        _mm256_unpackhi_epi32(b, d),
+                    ];
+                }
+            }
+            for row in 0..4 {
+                let [upper, lower] = [rows[row], rows[row + 4]];
+                rows[row] = _mm256_permute2x128_si256::<0x20>(upper, lower);
+                rows[row + 4] = _mm256_permute2x128_si256::<0x31>(upper, lower);
+            }
+        }
+        cast(rows)
+    }
+}

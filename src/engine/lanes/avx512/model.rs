@@ -1,0 +1,104 @@
+//! A scalar model of the instructions, for tests.
+
+use std::array::from_fn;
+
+use bytemuck::{Pod, cast};
+
+use super::instructions::{Instructions, Vector};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Model;
+
+fn each_lane<T: Pod, const LANES: usize>(a: Vector, b: Vector, operation: impl Fn(T, T) -> T) -> Vector {
+    let [a, b]: [[T; LANES]; 2] = cast([a, b]);
+    cast::<[T; LANES], _>(from_fn(|lane| operation(a[lane], b[lane])))
+}
+
+fn mask(a: Vector, b: Vector, holds: impl Fn(u8, u8) -> bool) -> u64 {
+    (0..64).map(|lane| u64::from(holds(a[lane], b[lane])) << lane).sum()
+}
+
+// The kernel's loops are inlined, and they would take long to compile with all of this in them.
+impl Instructions for Model {
+    #[inline(never)]
+    fn add_epi8(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<_, 64>(a, b, u8::wrapping_add)
+    }
+
+    #[inline(never)]
+    fn add_epi64(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<_, 8>(a, b, u64::wrapping_add)
+    }
+
+    #[inline(never)]
+    fn and_si512(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<u64, 8>(a, b, |a, b| a & b)
+    }
+
+    #[inline(never)]
+    fn andnot_si512(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<u64, 8>(a, b, |a, b| !a & b)
+    }
+
+    #[inline(never)]
+    fn srlv_epi64(self, a: Vector, counts: Vector) -> Vector {
+        each_lane::<u64, 8>(a, counts, |a, count| if count < 64 { a >> count } else { 0 })
+    }
+
+    #[inline(never)]
+    fn mul_epu32(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<u64, 8>(a, b, |a, b| (a & 0xffff_ffff) * (b & 0xffff_ffff))
+    }
+
+    #[inline(never)]
+    fn maddubs_epi16(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<[u8; 2], 32>(a, b, |a, b| {
+            let product = |at: usize| i16::from(a[at]) * i16::from(b[at] as i8);
+            product(0).saturating_add(product(1)).to_le_bytes()
+        })
+    }
+
+    #[inline(never)]
+    fn madd_epi16(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<[i16; 2], 16>(a, b, |a, b| {
+            let product = |at: usize| i32::from(a[at]) * i32::from(b[at]);
+            cast(product(0).wrapping_add(product(1)))
+        })
+    }
+
+    #[inline(never)]
+    fn cmpeq_epi8_mask(self, a: Vector, b: Vector) -> u64 {
+        mask(a, b, |a, b| a == b)
+    }
+
+    #[inline(never)]
+    fn cmple_epu8_mask(self, a: Vector, b: Vector) -> u64 {
+        mask(a, b, |a, b| a <= b)
+    }
+
+    #[inline(never)]
+    fn test_epi8_mask(self, a: Vector, b: Vector) -> u64 {
+        mask(a, b, |a, b| a & b != 0)
+    }
+
+    #[inline(never)]
+    fn mask_blend_epi8(self, mask: u64, a: Vector, b: Vector) -> Vector {
+        from_fn(|lane| if mask >> lane & 1 == 1 { b[lane] } else { a[lane] })
+    }
+
+    #[inline(never)]
+    fn maskz_compress_epi8(self, mask: u64, a: Vector) -> Vector {
+        let mut kept = (0..64).filter(|lane| mask >> lane & 1 == 1);
+        from_fn(|_| kept.next().map_or(0, |lane| a[lane]))
+    }
+
+    #[inline(never)]
+    fn permutexvar_epi8(self, places: Vector, table: Vector) -> Vector {
+        places.map(|place| table[usize::from(place % 64)])
+    }
+
+    #[inline(never)]
+    fn permutex2var_epi8(self, low: Vector, places: Vector, high: Vector) -> Vector {
+        places.map(|place| [&low, &high][usize::from(place / 64 % 2)][usize::from(place % 64)])
+    }
+}

@@ -1,0 +1,25 @@
+//! The vector interface: the few operations that differ between processors.
+//!
+//! The scanner is written once over [`TextLanes`], and the counting once over [`NumberLanes`]. A kernel implements
+//! both for one instruction set, and holding a value of its type proves that the processor can run it.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(any(target_arch = "x86_64", test))]
+mod avx512;
+mod hints;
+mod kernel;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod numbers;
+mod portable;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod text;
+
+pub use self::hints::{keep_loop_scalar, prefetch};
+pub use self::kernel::{Choice, Kernel};
+pub(crate) use self::kernel::{with_number_lanes, with_text_lanes};
+pub use self::numbers::NumberLanes;
+pub use self::text::{Block, DIGIT_BIT, Spelling, Tails, TextLanes};

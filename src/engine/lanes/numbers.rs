@@ -1,0 +1,98 @@
+//! The operations on numbers that the counting is written with. The compiler finds the simpler ones by itself.
+//!
+//! The code here is the portable kernel's, and says what each operation means.
+
+use std::array::from_fn;
+
+use bytemuck::cast;
+
+use super::tables::{BYTE_PLACES, SPLITS};
+
+/// In a mask, bit `i` belongs to lane `i`.
+pub trait NumberLanes: Copy {
+    /// Runs `work`, compiled for this kernel's instructions as far as it is inlined.
+    #[inline(always)]
+    fn enable<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
+
+    /// The lanes whose value is above their limit. All must be below 2^31.
+    #[inline(always)]
+    fn above(self, values: [u32; 8], limits: [u32; 8]) -> u8 {
+        (0..8).fold(0, |mask, lane| mask | u8::from(values[lane] > limits[lane]) << lane)
+    }
+
+    /// The lanes whose value is among the `len` from `first` on. The range may wrap round.
+    #[inline(always)]
+    fn inside(self, values: [u64; 4], first: u64, len: u64) -> u8 {
+        (0..4).fold(0, |mask, lane| mask | u8::from(values[lane].wrapping_sub(first) < len) << lane)
+    }
+
+    /// The values at `places`, which are below 8.
+    #[inline(always)]
+    fn permute(self, values: [u32; 8], places: [u32; 8]) -> [u32; 8] {
+        places.map(|place| values[place as usize % 8])
+    }
+
+    /// The places of the bits of `mask`, packed at the start. The other lanes are below 8 too.
+    #[inline(always)]
+    fn places(self, mask: u8) -> [u32; 8] {
+        BYTE_PLACES[usize::from(mask)].map(u32::from)
+    }
+
+    /// The values in `mask`, and the others, each packed at the start.
+    #[inline(always)]
+    fn split(self, values: [u64; 4], mask: u8) -> [[u64; 4]; 2] {
+        let [inside, outside] = SPLITS[usize::from(mask % 16)];
+        cast([self.permute(cast(values), inside), self.permute(cast(values), outside)])
+    }
+
+    /// A number that none of `values` is below, and one that none is above: the least and the greatest, if all have
+    /// the same upper half. `None` for fewer than four.
+    #[inline(always)]
+    fn bounds(self, values: &[u64]) -> Option<[u64; 2]> {
+        let [last, ..] = *values.last_chunk::<4>()?;
+        Some(values.iter().fold([last; 2], |[least, most], &value| [least.min(value), most.max(value)]))
+    }
+
+    /// The lowest byte of each of `values`, then the next byte of each, and so on. One that does not fit gives anything.
+    #[inline(always)]
+    fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {
+        from_fn(|plane| from_fn(|lane| (values[lane] >> (8 * plane)) as u8))
+    }
+
+    /// The entry of `table` that the low four bits of each of `places` name. One of 128 or more gives anything.
+    #[inline(always)]
+    fn look_up(self, table: [u8; 16], places: [u8; 32]) -> [u8; 32] {
+        places.map(|place| table[usize::from(place % 16)])
+    }
+
+    /// `bytes` wherever `a` and `b` agree, and 0 elsewhere.
+    #[inline(always)]
+    fn keep_if_equal(self, bytes: [u8; 32], a: [u8; 32], b: [u8; 32]) -> [u8; 32] {
+        from_fn(|lane| if a[lane] == b[lane] { bytes[lane] } else { 0 })
+    }
+
+    /// The sum of each eight bytes.
+    #[inline(always)]
+    fn sum_bytes(self, bytes: [u8; 32]) -> [u64; 4] {
+        from_fn(|word| bytes[8 * word..][..8].iter().map(|&byte| u64::from(byte)).sum())
+    }
+
+    /// Montgomery's product: `a × b / 2^32` modulo `modulus`, as a number below twice the modulus.
+    ///
+    /// `inverse × modulus` must be −1 modulo 2^32. The modulus must be below 2^30, and `a` and `b` below twice it.
+    #[inline(always)]
+    fn montgomery(self, a: [u32; 8], b: [u32; 8], modulus: u32, inverse: u32) -> [u32; 8] {
+        from_fn(|lane| {
+            let product = u64::from(a[lane]) * u64::from(b[lane]);
+            ((product + u64::from((product as u32).wrapping_mul(inverse)) * u64::from(modulus)) >> 32) as u32
+        })
+    }
+
+    /// The columns of `rows`.
+    #[inline(always)]
+    fn transpose(self, rows: [[u32; 8]; 8]) -> [[u32; 8]; 8] {
+        from_fn(|column| from_fn(|row| rows[row][column]))
+    }
+}

@@ -1,0 +1,117 @@
+use std::array::from_fn;
+
+use super::portable::Portable;
+use super::*;
+use crate::engine::math::SplitMix64;
+
+/// The examples that the kernels' files open with.
+#[test]
+fn the_worked_examples() {
+    fn check<L: TextLanes>(lanes: L) {
+        assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001 << 4)[..3], [9, 42, 305]);
+        let [long, shorter] = [b"77777 1234567890", b"77777   12345678"];
+        let tails = Tails { texts: [long, shorter, shorter, long], skipped: &[3, 4, 3, 0] };
+        assert_eq!(lanes.long_numbers(tails), [1_234_567_890, 12_345_678, 12_345_678, 7_777_701_234_567_890]);
+        let block = bytemuck::cast([*b"12 3 45 "; 8]);
+        assert_eq!(lanes.with_bit::<DIGIT_BIT>(&block) as u8, 0b0110_1011);
+        assert_eq!(lanes.extract([lanes.with_bit::<0>(&block) << 1; 4], [0b1001_0100; 4]), [0b110; 4]);
+        if let Some(convert_blocks) = lanes.block_converter() {
+            let mut out = [0; 40];
+            assert_eq!(convert_blocks(format!(" {:64}", "98 12345").as_bytes(), &[0b1_0000_0100], &mut out), 2);
+            assert_eq!(out[..2], [98, 12_345]);
+        }
+    }
+    for kernel in Kernel::with_model() {
+        with_text_lanes!(kernel, |lanes| check(lanes));
+    }
+}
+
+#[test]
+fn every_kernel_allows_just_the_bytes_of_each_spelling() {
+    fn is_allowed<L: TextLanes>(lanes: L, spelling: Spelling, before: u8, byte: u8) -> bool {
+        let (mut block, mut earlier) = ([b'1'; 64], [b'1'; 64]);
+        (block[usize::from(byte % 64)], earlier[usize::from(byte % 64)]) = (byte, before);
+        let mut findings = lanes.no_findings();
+        let digits = lanes.inspect(spelling, &mut findings, &block, &earlier);
+        let is_allowed = lanes.is_well_spelled(findings);
+        assert!(!is_allowed || (digits == u64::MAX) == byte.is_ascii_digit());
+        is_allowed
+    }
+    for kernel in Kernel::with_model() {
+        for (byte, before) in (0..=u8::MAX).flat_map(|byte| b" \n\r07+".map(|before| (byte, before))) {
+            let allowed = |spelling| with_text_lanes!(kernel, |lanes| is_allowed(lanes, spelling, before, byte));
+            let is_blank = b" \t\n\x0b\x0c\r".contains(&byte);
+            let is_sign = byte == b'+' && before <= b' ';
+            let context = format!("{kernel:?} on {byte} after {before}");
+            assert_eq!(
+                allowed(Spelling::Loose),
+                byte.is_ascii_digit() || is_blank && before != b'+' || is_sign,
+                "{context}"
+            );
+            if before != b'+' {
+                let is_digit = byte.is_ascii_digit() && (byte != b'0' || before.is_ascii_digit());
+                assert_eq!(allowed(Spelling::Exact), is_digit || b" \n".contains(&byte), "{context}");
+                assert!(byte == b'\t' || allowed(Spelling::Plain) == (is_digit || is_blank), "{context}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_kernel_extracts_bits_as_a_loop_does() {
+    let mut random = SplitMix64(8);
+    for _ in 0..2000 {
+        let [marks, bits] = [(); 2].map(|()| random.draw());
+        let ends = [bits & !(bits << 1), 0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa & bits, 1 << (bits % 64)];
+        let picked = |ends: u64| {
+            let places = (0..64).rev().filter(|place| ends >> place & 1 == 1);
+            places.fold(0, |picked, place| picked << 1 | marks >> place & 1)
+        };
+        for kernel in Kernel::available() {
+            assert_eq!(with_text_lanes!(kernel, |lanes| lanes.extract([marks; 4], ends)), ends.map(picked));
+        }
+    }
+}
+
+#[test]
+fn every_kernel_treats_numbers_as_the_portable_one_does() {
+    const MODULUS: u32 = 1_000_000_007;
+    fn results<L: NumberLanes>(lanes: L, mut random: SplitMix64) -> String {
+        let most = random.pick(&[3, 2 * u64::from(MODULUS)]);
+        let rows: [[u32; 8]; 8] = from_fn(|_| from_fn(|_| random.up_to(most) as u32 - 1));
+        let bytes: [[u8; 32]; 8] = bytemuck::cast(rows);
+        let base = random.draw() << 32;
+        let numbers: [u64; 32] = from_fn(|at| base + u64::from(rows.as_flattened()[at]));
+        let four = from_fn(|lane| random.pick(&[0, 1, u64::MAX, 1 << 63, numbers[lane]]));
+        let mask = random.draw() as u8;
+        let results = (
+            lanes.above(rows[0], rows[1]),
+            lanes.inside(four, random.pick(&[1, base, u64::MAX]), random.pick(&[1, 2, most])),
+            lanes.permute(rows[0], lanes.places(mask)),
+            lanes.split(four, mask),
+            lanes.bounds(&numbers[..usize::from(mask % 32)]),
+            (lanes.byte_planes::<1>(&bytes[0].map(u64::from)), lanes.byte_planes::<8>(&numbers)),
+            lanes.look_up(from_fn(|place| bytes[0][place]), bytes[1].map(|place| place % 128)),
+            lanes.keep_if_equal(bytes[0], bytes[1], bytes[2]),
+            lanes.sum_bytes(bytes[0]),
+            lanes.montgomery(rows[0], rows[1], MODULUS, 2_226_617_417),
+            lanes.transpose(rows),
+        );
+        format!("{results:?}")
+    }
+    for random in (0..300).map(SplitMix64) {
+        let kernel = Kernel::best();
+        assert_eq!(with_number_lanes!(kernel, |lanes| results(lanes, random)), results(Portable, random));
+    }
+}
+
+#[test]
+fn the_default_is_never_the_kernel_that_was_not_measured() {
+    assert_ne!(Kernel::best().name(), "avx512");
+}
+
+#[cfg(target_arch = "aarch64")]
+#[test]
+fn arm_gets_the_neon_kernel() {
+    assert_eq!(Kernel::best().name(), "neon");
+}

@@ -1,0 +1,101 @@
+//! The operations on text that the scanner is written with.
+
+use super::tables::BYTE_PLACES;
+
+/// 64 bytes of text. Bit `i` of a mask belongs to byte `i`.
+pub type Block = [u8; 64];
+
+/// In well-spelled text, only digits have this bit.
+pub const DIGIT_BIT: i32 = 4;
+
+/// Which spellings of numbers a kernel accepts. This is always a compile-time constant, so each variant gets its own
+/// code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// Digits, spaces and line feeds. No number starts with 0.
+    Exact,
+    /// Other ASCII whitespace too, though a kernel may refuse tabs.
+    Plain,
+    /// Any ASCII whitespace, and a number may start with `+` or 0.
+    Loose,
+}
+
+/// The 16 bytes that end with each of four numbers. Any byte below `0` counts as that digit.
+#[derive(Clone, Copy)]
+pub struct Tails<'a> {
+    pub texts: [&'a [u8; 16]; 4],
+    /// For each text, how many pairs of bytes at its start belong to earlier numbers. Whole pairs are enough,
+    /// since a separator comes between two numbers. It may be up to 16, though 8 skip all.
+    pub skipped: &'a [u8; 4],
+}
+
+/// Only `inspect` must cope with any byte. The rest may give anything for text that fails it.
+pub trait TextLanes: Copy {
+    /// What `inspect` has seen so far.
+    type Findings: Copy;
+
+    fn no_findings(self) -> Self::Findings;
+
+    /// Notes the bytes that `spelling` does not allow, and returns the digits. `before` is `block` one byte earlier.
+    fn inspect(self, spelling: Spelling, findings: &mut Self::Findings, block: &Block, before: &Block) -> u64;
+
+    fn is_well_spelled(self, findings: Self::Findings) -> bool;
+
+    /// The bytes that have bit `BIT` set.
+    fn with_bit<const BIT: i32>(self, block: &Block) -> u64;
+
+    /// The bytes that are `byte`, in any text.
+    fn equal(self, block: &Block, byte: u8) -> u64;
+
+    /// For four blocks, the bits of `marks` at `ends`, packed at the low end. No two ends are adjacent.
+    #[inline(always)]
+    fn extract(self, marks: [u64; 4], ends: [u64; 4]) -> [u64; 4] {
+        std::array::from_fn(|block| {
+            let mut packed = 0;
+            let mut rest = ends[block];
+            for index in 0..rest.count_ones() {
+                packed |= (marks[block] >> rest.trailing_zeros() & 1) << index;
+                rest &= rest - 1;
+            }
+            packed
+        })
+    }
+
+    /// The bytes of `bytes` that `mask` selects, packed at the start. The rest hold anything.
+    #[inline(always)]
+    fn pack(self, bytes: [u8; 8], mask: u8) -> [u8; 8] {
+        BYTE_PLACES[usize::from(mask)].map(|place| bytes[usize::from(place) % 8])
+    }
+
+    /// The bytes of `text` that are from 0 to `span` above those of `low`. The subtraction wraps.
+    #[inline(always)]
+    fn within(self, text: &[u8; 32], low: &[u8; 32], span: u8) -> u32 {
+        let mut block = [0; 64];
+        for ((is_within, byte), low) in block.iter_mut().zip(text).zip(low) {
+            *is_within = if byte.wrapping_sub(*low) <= span { 0xff } else { 0 };
+        }
+        self.with_bit::<7>(&block) as u32
+    }
+
+    /// Each of `offsets`, added to `start`.
+    #[inline(always)]
+    fn add_offsets(self, start: [u16; 8], offsets: &[u8; 8]) -> [u16; 8] {
+        std::array::from_fn(|lane| start[lane] + u16::from(offsets[lane]))
+    }
+
+    /// The numbers of up to 4 significant digits that end just before the last 8 bytes of `window`. Bit `i`
+    /// of `ends` says that one ends before byte `4 + i`. The remaining lanes hold anything.
+    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4];
+
+    /// The number that each tail's digits make.
+    fn long_numbers(self, tails: Tails) -> [u64; 4];
+
+    /// A kernel that can move bytes across whole blocks needs no list of places, and returns a function here.
+    ///
+    /// The function gets a separator and then blocks of text, the ends in each block, and room for 32 more numbers
+    /// than there are. It stores the last 16 digits of each number, and returns how many it found.
+    #[inline(always)]
+    fn block_converter(self) -> Option<impl Fn(&[u8], &[u64], &mut [u64]) -> usize> {
+        None::<fn(&[u8], &[u64], &mut [u64]) -> usize>
+    }
+}
