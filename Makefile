@@ -6,8 +6,8 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/stonemill
 # The commands are tested on the release binary, so the library that those tests link need not be optimised.
 TEST_ON_BINARY := STONEMILL_BINARY=$(abspath $(BINARY)) $(CARGO) test --locked --config profile.dev.package.stonemill.opt-level=0
-# The crates that stonemill is compared with choose their vector code when they are compiled.
-NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
+# The crates that stonemill is compared with are fully optimised, and choose their vector code when they are compiled.
+NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_PROFILE_RELEASE_OPT_LEVEL=3 CARGO_PROFILE_RELEASE_LTO=true CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
 PYCTD := $(TOOLS)/pyctd/bin/pyctd
 FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer $(TOOLS)/oj $(PYCTD)
 # The fuzz targets are another crate.
@@ -19,7 +19,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help build-tests test test-solutions test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
+.PHONY: build help build-tests test test-solutions test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked $(BUILD_OPTIONS)
@@ -91,13 +91,18 @@ format: ## Format all Rust sources
 
 bench: build $(TOOLS)/oj/bin/oj $(PYCTD) ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
 	scripts/need-packages g++ fio $(BENCH_PACKAGES)
-	$(NATIVE) build --release --locked --example crates-peer
+	$(NATIVE) build --release --locked --no-default-features --example crates-peer
 	$(FIGURES)
 	$(MAKE) bench-stages
 
+bench-solver: build ## Measure only the solver's tables of docs/figures.md, and the chart
+	scripts/need-packages g++ $(BENCH_PACKAGES)
+	$(NATIVE) build --release --locked --no-default-features --example crates-peer
+	$(FIGURES) --solver
+
 bench-sweep: build ## Measure only the sweep, on the shapes that SEED draws
 	scripts/need-packages g++ python3
-	$(NATIVE) build --release --locked --example crates-peer
+	$(NATIVE) build --release --locked --no-default-features --example crates-peer
 	$(FIGURES) --sweep $(SEED)
 
 bench-paths: build ## Measure only cold, compressed and many files, and the serial parts

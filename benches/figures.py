@@ -159,6 +159,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' sizes")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--sweep", type=int, metavar="SEED", help="print only the sweep, with this seed")
+    parser.add_argument("--solver", action="store_true", help="measure only the solver, and leave out the other tables")
     arguments = parser.parse_args()
     stonemill = arguments.stonemill.resolve()
     results = stonemill.parent / "figures"
@@ -178,14 +179,17 @@ def main() -> None:
             table("Other kinds of input", ["input", "GB/s", "over tuned"], bench.other_shapes()),
             table("Each command's time, over that of solving the same file", commands, bench.commands()),
             *Paths(stonemill, Path(work), arguments.scale).tables(),
-            *Sets(stonemill, arguments.oj_environment, Path(work), arguments.scale).tables(),
-            *Scripts(stonemill, arguments.pyctd, Path(work), arguments.scale).tables(),
-            *Loadtests(stonemill, Path(work), arguments.scale).tables(),
-            *Disks(stonemill, Path(work), arguments.scale).tables(),
             table("Small jobs", ["job", "ms"], bench.small_jobs()),
-            table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),
             bench.ladder(results / "chart.svg"),
         ]
+        if not arguments.solver:
+            sections += [
+                *Sets(stonemill, arguments.oj_environment, Path(work), arguments.scale).tables(),
+                *Scripts(stonemill, arguments.pyctd, Path(work), arguments.scale).tables(),
+                *Loadtests(stonemill, Path(work), arguments.scale).tables(),
+                *Disks(stonemill, Path(work), arguments.scale).tables(),
+                table("The killer profiles, on four cases", ["victim", "profile", "s on wide", "s on the killer"], bench.killers()),
+            ]
     (results / "figures.md").write_text("\n\n".join(sections) + "\n")
     print(f"\nWritten to {results}. To publish them, copy both files to docs/.")
 

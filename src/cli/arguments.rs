@@ -87,7 +87,7 @@ pub struct Reading {
     #[arg(long, value_enum, default_value_t, hide_short_help = true, help_heading = "Tuning")]
     pub io: Io,
     /// The scanner's kernel
-    #[arg(long, default_value = "auto", value_parser = ["auto", "avx2", "neon", "portable"], hide_short_help = true, help_heading = "Tuning")]
+    #[arg(long, default_value = "auto", value_parser = ["auto", "avx2", "avx512", "neon", "portable"], hide_short_help = true, help_heading = "Tuning")]
     kernel: String,
 }
 

@@ -87,7 +87,7 @@ pub struct Stats {
     pub serial: Duration,
     /// Time spent reading a stream, or on decompression that only one thread could do.
     pub serial_read: Duration,
-    /// Time spent writing the answers, which one thread does at a time.
+    /// Time spent writing the answers in order. Filling a file on several threads is not counted.
     pub serial_write: Duration,
     /// Time that one thread spent alone on very large cases, and on growing the factorial table.
     pub serial_giants: Duration,

@@ -10,8 +10,8 @@ use super::output::{Answers, Buffered, Destination};
 use super::position::Extent;
 use super::schedule::{self, Joined, Stages};
 use super::{Engine, Stats};
-use crate::host::lock;
 use crate::host::threads::timed_serial;
+use crate::host::{Region, lock};
 
 /// What to do with the chunks of an input. [`Stages`] says when each step runs.
 pub trait Job: Sync {
@@ -180,7 +180,7 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
         self.job.is_ready(&slot.buffers)
     }
 
-    fn write(&self, input: &Self::Source, text: &[u8]) -> Result<(), Error> {
+    fn write(&self, input: &Self::Source, text: &[u8]) -> Result<Option<Region>, Error> {
         let mut stats = Stats::default();
         let written = timed_serial(&mut stats.serial_write, || lock(&self.output).write(text));
         lock(&input.stats).add(stats);

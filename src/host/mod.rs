@@ -37,7 +37,7 @@ pub mod threads;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use self::streams::{Inspected, WriteWith};
+pub use self::streams::{Inspected, Region, WriteWith};
 pub use self::threads::Pool;
 #[cfg(feature = "judge")]
 pub use self::{

@@ -1,6 +1,9 @@
-//! A writer and a reader that call a function, for counting, copying or comparing bytes as they pass.
+//! Writers and a reader that call a function, for counting, copying or comparing bytes as they pass.
 
 use std::io::{self, Read, Write};
+
+/// A part of a file that was set aside. Any thread may fill it, by calling this with just that many bytes.
+pub type Region = Box<dyn FnOnce(&[u8]) -> io::Result<()> + Send>;
 
 /// Hands all bytes to the function. `flush` does nothing.
 pub struct WriteWith<F>(pub F);

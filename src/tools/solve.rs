@@ -10,7 +10,7 @@ use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::engine::{Engine, Error, Stats};
 use crate::games::game::Game;
-use crate::host::{Failure, Monitor, Monitored, Outcome, Pool, Sink, allow_closed_pipe, printable};
+use crate::host::{Failure, Monitor, Monitored, Outcome, Pool, Region, Sink, allow_closed_pipe, printable};
 use crate::judge::sets::{Selection, TestEntry, TestSet, is_tree};
 use crate::judge::{Io, Problem, refuse_clashes};
 
@@ -119,6 +119,10 @@ impl Destination<Stats> for SolveResults<'_> {
         });
         // The failure itself is kept for `end`.
         Ok(sink.as_mut().map_err(|_| io::ErrorKind::Other)?)
+    }
+
+    fn reserve(&mut self, len: usize) -> io::Result<Option<Region>> {
+        self.sink.iter_mut().flatten().next().map_or(Ok(None), |own| own.sink.reserve(len))
     }
 
     fn end(&mut self, outcome: Result<Stats, Error>) -> ControlFlow<()> {

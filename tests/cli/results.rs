@@ -78,6 +78,22 @@ fn a_full_disk_is_exit_2_even_on_the_last_flush() {
 }
 
 #[test]
+fn many_threads_fill_one_file_in_order_and_a_limit_on_its_size_is_exit_2() {
+    let sandbox = Sandbox::new();
+    let cases = 0..4_000_000u32;
+    let pair = |case: u32| if case.count_ones() % 3 == 0 { ("1 3\n", "Vanka\n") } else { ("2 3\n", "Tuzik\n") };
+    let (input, expected): (String, String) = cases.clone().map(pair).unzip();
+    sandbox.write("a.in", format!("{}\n{input}", cases.len()));
+    for threads in [1, 2, 16] {
+        sandbox.run(&format!("solve puppygm a.in -o a.ans --threads {threads}")).ok();
+        assert!(sandbox.read("a.ans") == expected, "{threads} threads");
+    }
+    #[cfg(unix)]
+    sandbox.shell("ulimit -f 9000; stonemill solve puppygm a.in -o a.ans --threads 16").expect(2, &["File too large"]);
+    assert!(sandbox.read("a.ans") == expected);
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let sandbox = with_old_answers();
     for command in ["solve puppygm a.in", "solve puppygm a.in --io read", "gen ankgame --size 100G"] {

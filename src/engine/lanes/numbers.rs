@@ -40,11 +40,10 @@ pub trait NumberLanes: Copy {
         BYTE_PLACES[usize::from(mask)].map(u32::from)
     }
 
-    /// The values in `mask`, and the others, each packed at the start.
+    /// The values outside `mask`, and then those in it.
     #[inline(always)]
-    fn split(self, values: [u64; 4], mask: u8) -> [[u64; 4]; 2] {
-        let [inside, outside] = SPLITS[usize::from(mask % 16)];
-        cast([self.permute(cast(values), inside), self.permute(cast(values), outside)])
+    fn split(self, values: [u64; 4], mask: u8) -> [u64; 4] {
+        cast(self.permute(cast(values), SPLITS[usize::from(mask % 16)]))
     }
 
     /// A number that none of `values` is below, and one that none is above: the least and the greatest, if all have

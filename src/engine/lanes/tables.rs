@@ -14,15 +14,16 @@ pub static BYTE_PLACES: [[u8; 8]; 256] = {
     table
 };
 
-/// For each mask of four 64-bit lanes: the places of the halves of those in it, and of the others.
-pub const SPLITS: &[[[u32; 8]; 2]; 16] = &{
-    let mut table = [[[0; 8]; 2]; 16];
+/// For each mask of four 64-bit lanes: the places of the halves of those outside it, and then of those in it.
+pub const SPLITS: &[[u32; 8]; 16] = &{
+    let mut table = [[0; 8]; 16];
     let mut entry = 0;
-    while entry < 16 * 2 * 8 {
-        let mask = entry / 16;
-        let side = entry / 8 % 2;
-        let half = entry % 8;
-        table[mask][side][half] = 2 * BYTE_PLACES[mask ^ (15 * side)][half / 2] as u32 % 8 + half as u32 % 2;
+    while entry < 16 * 8 {
+        let mask = entry / 8;
+        let lane = entry / 2 % 4;
+        let outside = 4 - usize::count_ones(mask) as usize;
+        let place = if lane < outside { BYTE_PLACES[mask ^ 15][lane] } else { BYTE_PLACES[mask][lane - outside] };
+        table[mask][entry % 8] = 2 * place as u32 + entry as u32 % 2;
         entry += 1;
     }
     table

@@ -96,6 +96,7 @@ pub trait TextLanes: Copy {
     /// than there are. It stores the last 16 digits of each number, and returns how many it found.
     #[inline(always)]
     fn block_converter(self) -> Option<impl Fn(&[u8], &[u64], &mut [u64]) -> usize> {
-        None::<fn(&[u8], &[u64], &mut [u64]) -> usize>
+        type NoConverter = fn(&[u8], &[u64], &mut [u64]) -> usize;
+        None::<NoConverter>
     }
 }

@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 
 use crate::engine::error::Error;
 use crate::engine::input::{Input, Inputs};
-use crate::host::lock;
+#[cfg(feature = "cli")]
+use crate::host::Sink;
+use crate::host::{Region, lock};
 
 /// Text is buffered until there is this much.
 const BUFFERED: usize = 32 << 10;
@@ -14,6 +16,11 @@ const BUFFERED: usize = 32 << 10;
 pub trait Destination<T>: Send {
     /// The writer for the current input.
     fn writer(&mut self) -> io::Result<&mut dyn Write>;
+
+    /// Sets the writer's next `len` bytes aside, if several threads can fill it at once.
+    fn reserve(&mut self, _len: usize) -> io::Result<Option<Region>> {
+        Ok(None)
+    }
 
     /// Ends the current input, and returns whether to go on to the next.
     fn end(&mut self, outcome: Result<T, Error>) -> ControlFlow<()>;
@@ -30,7 +37,8 @@ impl<'a, T> Buffered<'a, T> {
         Self { destination, pending: Vec::new() }
     }
 
-    pub fn write(&mut self, text: &[u8]) -> io::Result<()> {
+    /// Writes `text`, or returns the region that it must be put in.
+    pub fn write(&mut self, text: &[u8]) -> io::Result<Option<Region>> {
         let writer = self.destination.writer()?;
         // Two such pieces would not fit the buffer together, so copying one would save no write.
         let is_large = text.len() > BUFFERED / 2;
@@ -38,10 +46,13 @@ impl<'a, T> Buffered<'a, T> {
             writer.write_all(&std::mem::take(&mut self.pending))?;
         }
         if is_large {
-            return writer.write_all(text);
+            return match self.destination.reserve(text.len())? {
+                None => self.destination.writer()?.write_all(text).map(|()| None),
+                region => Ok(region),
+            };
         }
         self.pending.extend_from_slice(text);
-        Ok(())
+        Ok(None)
     }
 
     /// Ends the current input. The answers before a fault are written, but no failed write is tried again.
@@ -55,19 +66,36 @@ impl<'a, T> Buffered<'a, T> {
     }
 }
 
-struct OneWriter<'a, T> {
-    writer: &'a mut (dyn Write + Send),
+struct OneWriter<W, T> {
+    writer: W,
+    reserve: fn(&mut W, usize) -> io::Result<Option<Region>>,
     outcome: Option<Result<T, Error>>,
 }
 
-impl<T: Send> Destination<T> for OneWriter<'_, T> {
+impl<W: Write + Send, T: Send> Destination<T> for OneWriter<W, T> {
     fn writer(&mut self) -> io::Result<&mut dyn Write> {
-        Ok(self.writer)
+        Ok(&mut self.writer)
+    }
+
+    fn reserve(&mut self, len: usize) -> io::Result<Option<Region>> {
+        (self.reserve)(&mut self.writer, len)
     }
 
     fn end(&mut self, outcome: Result<T, Error>) -> ControlFlow<()> {
         self.outcome = Some(outcome);
         ControlFlow::Continue(())
+    }
+}
+
+impl<W: Write + Send, T: Send> OneWriter<W, T> {
+    fn take<'a>(
+        mut self,
+        input: Input<'a>,
+        run: impl FnOnce(Inputs<'_, 'a>, &mut dyn Destination<T>),
+    ) -> Result<T, Error> {
+        let input = std::sync::Mutex::new(Some(input));
+        run(Inputs { count: 1, open: &|_| Ok(lock(&input).take().expect("it is opened once")) }, &mut self);
+        self.outcome.expect("every input is ended")
     }
 }
 
@@ -77,8 +105,15 @@ pub fn with_one_input<'a, T: Send>(
     writer: &mut (dyn Write + Send),
     run: impl FnOnce(Inputs<'_, 'a>, &mut dyn Destination<T>),
 ) -> Result<T, Error> {
-    let input = std::sync::Mutex::new(Some(input));
-    let mut destination = OneWriter { writer, outcome: None };
-    run(Inputs { count: 1, open: &|_| Ok(lock(&input).take().expect("it is opened once")) }, &mut destination);
-    destination.outcome.expect("every input is ended")
+    OneWriter { writer, reserve: |_, _| Ok(None), outcome: None }.take(input, run)
+}
+
+/// The same for a sink, which several threads may fill at once.
+#[cfg(feature = "cli")]
+pub fn with_one_sink<'a, T: Send>(
+    input: Input<'a>,
+    sink: &mut Sink,
+    run: impl FnOnce(Inputs<'_, 'a>, &mut dyn Destination<T>),
+) -> Result<T, Error> {
+    OneWriter { writer: sink, reserve: |sink, len| sink.reserve(len), outcome: None }.take(input, run)
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::answers::Answers;
 use crate::engine::error::Error;
 use crate::engine::schedule::{self, Stages};
-use crate::host::{Pool, lock};
+use crate::host::{Pool, Region, lock};
 
 /// Has `format` turn each of `pieces` into text, on all threads, and writes that in order.
 pub fn write_pieces<P: Send>(
@@ -60,8 +60,8 @@ impl<P: Send, I: Iterator<Item = P> + Send, F: Fn(P, &mut Answers) + Sync> Stage
         Poll::Ready(Ok(()))
     }
 
-    fn write(&self, (): &(), text: &[u8]) -> Result<(), Error> {
-        lock(&self.writer).write_all(text).map_err(Error::Write)
+    fn write(&self, (): &(), text: &[u8]) -> Result<Option<Region>, Error> {
+        lock(&self.writer).write_all(text).map(|()| None).map_err(Error::Write)
     }
 
     fn close(&self, _: Option<()>, outcome: Result<(), Error>, _: Duration) -> bool {

@@ -9,7 +9,8 @@ pub struct Bits {
 
 /// Appends to [`Bits`], with the state in registers. The new bits count only after [`Appender::keep`].
 pub(super) struct Appender<'a> {
-    bits: &'a mut Bits,
+    bytes: &'a mut [u8],
+    kept: &'a mut usize,
     len: usize,
     /// The bits of the byte that is not yet full.
     partial: u64,
@@ -51,7 +52,7 @@ impl Bits {
     #[inline(always)]
     pub(super) fn appender(&mut self) -> Appender<'_> {
         let partial = u64::from(self.bytes[self.len / 8]) & ((1 << (self.len % 8)) - 1);
-        Appender { len: self.len, partial, bits: self }
+        Appender { len: self.len, partial, bytes: &mut self.bytes, kept: &mut self.len }
     }
 }
 
@@ -62,18 +63,18 @@ impl Appender<'_> {
         let byte = self.len / 8;
         let used = self.len % 8;
         let joined = self.partial | bits << used;
-        self.bits.bytes[byte..][..8].copy_from_slice(&joined.to_le_bytes());
+        self.bytes[byte..byte + 8].copy_from_slice(&joined.to_le_bytes());
         self.partial = joined >> ((used + count as usize) & !7);
         self.len += count as usize;
     }
 
     /// How many bits were pushed.
     pub fn pushed(&self) -> usize {
-        self.len - self.bits.len
+        self.len - *self.kept
     }
 
     #[inline(always)]
     pub fn keep(self) {
-        self.bits.len = self.len;
+        *self.kept = self.len;
     }
 }

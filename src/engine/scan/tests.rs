@@ -78,6 +78,17 @@ fn every_width_at_every_length() {
     }
 }
 
+/// Each number is moved through every place in a block, after neighbours whose digits must not leak into it.
+#[test]
+fn every_width_at_every_alignment_and_gap() {
+    let mut buffers = Buffers::default();
+    for (width, gap) in (1..=20).flat_map(|width| [1, 2, 3, 16, 17, 300].map(|gap| (width, gap))) {
+        let word = format!("{}{}", " ".repeat(gap), &"18379246813579246817"[..width]);
+        let line = |shift: usize| format!("{} 99999{word}{word}\n", " 7".repeat(shift / 2) + &"7".repeat(shift % 2));
+        buffers.check((2..66).map(line).collect::<String>().as_bytes());
+    }
+}
+
 #[test]
 fn every_byte_is_checked() {
     let mut random = SplitMix64(5);

@@ -9,6 +9,7 @@ use super::lane::{Intake, Lane, Ticket, Tickets};
 use super::{Capacity, Joined, Stages};
 use crate::engine::error::Error;
 use crate::engine::output::Answers;
+use crate::host::Region;
 
 /// A step for a worker to perform, with all the data that it needs.
 pub enum Step<S: Stages> {
@@ -18,6 +19,7 @@ pub enum Step<S: Stages> {
     Join(Ticket<S>),
     Finish(Ticket<S>, Answers),
     Write(Arc<S::Source>, Answers, Result<(), Error>),
+    Fill(Region, Answers),
     Close(Option<Arc<S::Source>>, Result<(), Error>, Duration),
 }
 
@@ -28,7 +30,8 @@ pub enum Done<S: Stages> {
     Scanned(Ticket<S>),
     Joined(Ticket<S>, Joined),
     Finished(Ticket<S>, Answers, Poll<Result<(), Error>>),
-    Written(Answers, Result<(), Error>),
+    Written(Answers, Option<Region>, Result<(), Error>),
+    Filled(Answers, Result<(), Error>),
     Closed { go_on: bool },
 }
 
@@ -40,6 +43,7 @@ enum Opening {
     Join(usize),
     Finish(usize),
     Write,
+    Fill,
     Close,
 }
 
@@ -51,6 +55,9 @@ pub struct Board<S: Stages> {
     total: usize,
     to_scan: VecDeque<Ticket<S>>,
     to_finish: Tickets<S>,
+    /// The first lane's text that has its region, and how many workers are filling one.
+    to_fill: VecDeque<(Region, Answers)>,
+    filling: usize,
     /// The most chunks between `read` and `finish`.
     slots: usize,
     slots_in_use: usize,
@@ -70,6 +77,8 @@ impl<S: Stages> Board<S> {
             total: lanes,
             to_scan: VecDeque::new(),
             to_finish: VecDeque::new(),
+            to_fill: VecDeque::new(),
+            filling: 0,
             slots: 0,
             slots_in_use: 0,
             spare_slots: Vec::new(),
@@ -115,6 +124,11 @@ impl<S: Stages> Board<S> {
             Some(first) if first.can_close() => return Some(Opening::Close),
             _ => {}
         }
+        // One worker keeps the output going. Filling beside it costs more, so the others do that only if they are idle.
+        let fill = (!self.to_fill.is_empty()).then_some(Opening::Fill);
+        if fill.is_some() && self.filling == 0 {
+            return fill;
+        }
         let new_work = self.new_work();
         // Reading a stream is serial too. It goes ahead until the other workers have enough to scan.
         if let Some(Opening::Take(place)) = new_work
@@ -124,7 +138,7 @@ impl<S: Stages> Board<S> {
             return new_work;
         }
         let ready = self.to_finish.iter().position(|ticket| !ticket.is_pending || stages.is_ready(&ticket.slot));
-        ready.map(Opening::Finish).or((!self.to_scan.is_empty()).then_some(Opening::Scan)).or(new_work)
+        ready.map(Opening::Finish).or((!self.to_scan.is_empty()).then_some(Opening::Scan)).or(new_work).or(fill)
     }
 
     /// Picks a new chunk or lane, if memory allows. Later lanes never hold back the first one, because their memory may
@@ -159,6 +173,11 @@ impl<S: Stages> Board<S> {
                 let first = &mut self.lanes[0];
                 let (_, (answers, outcome)) = first.finished.pop_first().expect(THERE);
                 Step::Write(first.source.clone().expect(THERE), answers, outcome)
+            }
+            Opening::Fill => {
+                self.filling += 1;
+                let (region, answers) = self.to_fill.pop_front().expect(THERE);
+                Step::Fill(region, answers)
             }
             Opening::Close => {
                 let first = std::mem::replace(&mut self.lanes[0], Lane::opening());
@@ -246,16 +265,23 @@ impl<S: Stages> Board<S> {
                 self.slots_in_use -= 1;
                 self.spare_slots.push(ticket.slot);
             }
-            Done::Written(answers, outcome) => {
-                let first = &mut self.lanes[0];
-                first.written += 1;
-                first.under_way -= 1;
-                first.backlog -= answers.footprint();
-                if outcome.is_err() {
-                    first.outcome = outcome;
-                    self.cut_off(self.closed, self.lanes[0].written);
+            Done::Written(answers, region, outcome) => {
+                self.lanes[0].written += 1;
+                // A region that could not be filled comes before this chunk, and so does its error.
+                if outcome.is_err() && self.lanes[0].outcome.is_ok() {
+                    self.fail(outcome);
                 }
-                self.keep(answers);
+                match region {
+                    Some(region) => self.to_fill.push_back((region, answers)),
+                    None => self.retire(answers),
+                }
+            }
+            Done::Filled(answers, outcome) => {
+                self.filling -= 1;
+                if outcome.is_err() {
+                    self.fail(outcome);
+                }
+                self.retire(answers);
             }
             Done::Closed { go_on } => {
                 self.lanes.pop_front();
@@ -267,6 +293,19 @@ impl<S: Stages> Board<S> {
 
     fn lane(&mut self, lane: usize) -> &mut Lane<S> {
         &mut self.lanes[lane - self.closed]
+    }
+
+    /// Ends the first lane after the chunks that were written.
+    fn fail(&mut self, outcome: Result<(), Error>) {
+        self.lanes[0].outcome = outcome;
+        self.cut_off(self.closed, self.lanes[0].written);
+    }
+
+    /// Takes back the answers of a chunk that has left the first lane.
+    fn retire(&mut self, answers: Answers) {
+        self.lanes[0].under_way -= 1;
+        self.lanes[0].backlog -= answers.footprint();
+        self.keep(answers);
     }
 
     fn keep(&mut self, mut answers: Answers) {

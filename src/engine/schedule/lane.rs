@@ -53,7 +53,7 @@ pub struct Lane<S: Stages> {
     pub written: usize,
     /// The chunks from this one on come after an error, and are dropped wherever they turn up.
     pub cut_off: usize,
-    /// Chunks that were taken, and neither written nor dropped.
+    /// Chunks that were taken, and have neither reached the output nor been dropped.
     pub under_way: usize,
     /// The bytes of answers that wait, or are being written.
     pub backlog: usize,

@@ -17,6 +17,7 @@ use std::time::Duration;
 pub use self::worker::run;
 use super::error::Error;
 use super::output::Answers;
+use crate::host::Region;
 use crate::host::read::most_open_inputs;
 
 /// The steps of some work. A lane is opened, each of its chunks goes from `read` to `write`, and
@@ -63,8 +64,9 @@ pub trait Stages: Sync {
         true
     }
 
-    /// Writes a chunk's text, in the order of the lanes and their chunks.
-    fn write(&self, source: &Self::Source, text: &[u8]) -> Result<(), Error>;
+    /// Writes a chunk's text, in the order of the lanes and their chunks. It may instead return a region, which any
+    /// thread then fills with the text, before the lane is closed.
+    fn write(&self, source: &Self::Source, text: &[u8]) -> Result<Option<Region>, Error>;
 
     /// Closes a lane, in the same order. `outcome` is its first error, and `scheduling` is how long the board was
     /// locked since the last call. Returns whether to go on to the next lane.

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use super::board::{Board, Done, Step};
 use super::{Capacity, Stages};
+use crate::engine::error::Error;
 use crate::host::Pool;
 use crate::host::threads::Spawner;
 
@@ -167,9 +168,13 @@ pub(super) fn perform<S: Stages>(stages: &S, step: Step<S>, scratch: &mut S::Scr
             let outcome = stages.finish(&ticket.source, &mut ticket.slot, scratch, &mut answers);
             Done::Finished(ticket, answers, outcome)
         }
-        Step::Write(source, answers, outcome) => {
-            let outcome = stages.write(&source, answers.text()).and(outcome);
-            Done::Written(answers, outcome)
+        Step::Write(source, answers, outcome) => match stages.write(&source, answers.text()) {
+            Ok(region) => Done::Written(answers, region, outcome),
+            Err(error) => Done::Written(answers, None, Err(error)),
+        },
+        Step::Fill(region, answers) => {
+            let outcome = region(answers.text()).map_err(Error::Write);
+            Done::Filled(answers, outcome)
         }
         Step::Close(source, outcome, scheduling) => {
             let source = source.map(|source| Arc::into_inner(source).expect("no chunk is under way"));

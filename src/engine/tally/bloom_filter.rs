@@ -42,8 +42,8 @@ impl BloomFilter {
         (len / if len < PARTITION_FROM { 64 } else { 16 }).min(1 << TAG_BITS >> 1)
     }
 
-    /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal. Returns
-    /// `None` if too many repeat.
+    /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal. If too
+    /// many repeat, it gives up, and returns after how many piles.
     #[inline(never)]
     pub fn candidates<'a, L: NumberLanes>(
         &mut self,
@@ -52,7 +52,7 @@ impl BloomFilter {
         len: usize,
         seed: u64,
         spare: &'a mut [u64],
-    ) -> Option<&'a [u64]> {
+    ) -> Result<&'a [u64], usize> {
         let marks: &mut TagMarks = self.marks.array();
         marks[..1 << TAG_BITS].fill(0);
         marks[usize::from(probe(lanes, &[1; 8], seed, 1).1[0])] = 1;
@@ -67,11 +67,15 @@ impl BloomFilter {
             #[inline(always)]
             || {
                 let mut probes = [Probes::default(); BLOCK / 8];
-                for piece in pieces {
-                    for block in piece.chunks(BLOCK) {
+                for (index, piece) in pieces.iter().enumerate() {
+                    let mut rest = *piece;
+                    while !rest.is_empty() {
+                        let block = rest.split_off(..rest.len().min(BLOCK)).expect("it is no longer");
+                        // The pieces of a partition are short, and lie far apart in main memory.
+                        let next = pieces.get(index + 2).filter(|_| rest.is_empty()).unwrap_or(&rest).as_ptr();
                         let tags = tags[passed..].as_chunks_mut().0;
                         probe_block(lanes, block, (seed, word_bits), &mut probes, tags);
-                        suspects += mark_suspects(block, &probes, tags, seen, marks);
+                        suspects += mark_suspects(block.len(), next, &probes, tags, seen, marks);
                         passed += block.len();
                         if suspects > 64 + 2 * Self::most_repeats(len) * passed / len {
                             return false;
@@ -81,7 +85,7 @@ impl BloomFilter {
                 true
             },
         );
-        pays.then(|| collect_marked(pieces, tags, marks, spare))
+        if pays { Ok(collect_marked(pieces, tags, marks, spare)) } else { Err(passed) }
     }
 }
 
@@ -118,10 +122,18 @@ fn probe_block<L: NumberLanes>(
 }
 
 /// Sets each pattern in its word of `seen`, and marks the tags of those that were set already. Returns their number.
+/// Meanwhile, the `next` piles are brought into the cache.
 #[inline(always)]
-fn mark_suspects(block: &[u64], probes: &[Probes], tags: &[[u16; 8]], seen: &mut [u32], marks: &mut TagMarks) -> usize {
+fn mark_suspects(
+    len: usize,
+    next: *const u64,
+    probes: &[Probes],
+    tags: &[[u16; 8]],
+    seen: &mut [u32],
+    marks: &mut TagMarks,
+) -> usize {
     let mut suspects = 0;
-    let whole = block.len() / 8;
+    let whole = len / 8;
     let mut see = |probes: &Probes, tags: &[u16; 8], lane: usize| {
         let word = &mut seen[probes.words[lane] as usize];
         let with_pile = *word | probes.patterns[lane];
@@ -130,12 +142,12 @@ fn mark_suspects(block: &[u64], probes: &[Probes], tags: &[[u16; 8]], seen: &mut
         }
     };
     for (line, (probes, tags)) in probes[..whole].iter().zip(tags).enumerate() {
-        prefetch(block.as_ptr().wrapping_add(BLOCK + 8 * line));
+        prefetch(next.wrapping_add(8 * line));
         for lane in 0..8 {
             see(probes, tags, lane);
         }
     }
-    for lane in 0..block.len() % 8 {
+    for lane in 0..len % 8 {
         see(&probes[whole], &tags[whole], lane);
     }
     suspects

@@ -61,7 +61,6 @@ impl HashTable {
                 #[inline(always)]
                 || match left.len().ilog2() + 2 {
                     // The usual size is a constant, which spares each pile a few instructions.
-                    ..=9 => self.round.run(lanes, piles, 12, next, repeats),
                     ..=LEAST_BITS => self.round.run(lanes, piles, LEAST_BITS, next, repeats),
                     bits => self.round.run(lanes, piles, bits, next, repeats),
                 },

@@ -44,18 +44,26 @@ impl Hashing {
         let Self { dictionary, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
         let mut left = None;
         let mut sizes = len;
-        if 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES {
-            dictionary.open(*last_sizes, random.draw() | 1);
+        let has_few_sizes = 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES;
+        let mut few_sizes = has_few_sizes.then_some(*last_sizes);
+        if !has_few_sizes && len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
+            match filter.candidates(lanes, pieces, len, random.draw(), spare) {
+                Ok(candidates) => left = Some(candidates.len()),
+                // Repeats that come so early mean that there are few sizes.
+                Err(passed) if passed < FILTER_FROM / 4 => few_sizes = Some(Dictionary::MOST_SIZES),
+                Err(_) => {}
+            }
+        }
+        if let Some(few_sizes) = few_sizes {
+            dictionary.open(few_sizes, random.draw() | 1);
             let mut others = 0;
             for piece in pieces {
                 others += dictionary.sift(piece, &mut spare[others..]);
             }
-            let found = dictionary.drain(lanes, repeats);
-            (left, sizes) = (Some(&spare[..others]), found + others);
-        } else if len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
-            left = filter.candidates(lanes, pieces, len, random.draw(), spare);
+            (left, sizes) = (Some(others), dictionary.drain(lanes, repeats) + others);
         }
 
+        let left = left.map(|len| &spare[..len]);
         let pieces = left.as_ref().map_or(pieces, std::slice::from_ref);
         let (whole, partitions) = match (pieces, left.map_or(len, <[u64]>::len)) {
             ([whole], ..PARTITION_FROM) => (Some(*whole), &[][..]),

@@ -67,7 +67,7 @@ impl Sieve {
             } else {
                 inside = split::<true, L>(lanes, block, window, &mut self.inside, &mut outside[left..]);
                 let next = block.as_ptr_range().end;
-                count_piles(&self.inside[..inside], window.first, self.has_ways, &mut self.counters, next);
+                count_piles(&self.inside[BLOCK + 4 - inside..], window.first, self.has_ways, &mut self.counters, next);
             }
             (left, all_inside) = (left + block.len() - inside, inside == block.len());
         }
@@ -124,7 +124,8 @@ impl Sieve {
     }
 }
 
-/// Returns how many of `block`'s piles are in the window, and with `LIST`, puts them in `list`. The others go to `outside`.
+/// Returns how many of `block`'s piles are in the window, and with `LIST`, puts them at the end of `list`. The
+/// others go to `outside`.
 #[inline(always)]
 fn split<const LIST: bool, L: NumberLanes>(
     lanes: L,
@@ -133,20 +134,23 @@ fn split<const LIST: bool, L: NumberLanes>(
     list: &mut [u64; BLOCK + 4],
     outside: &mut [u64],
 ) -> usize {
-    let (fours, rest) = block.as_chunks::<4>();
-    let mut listed = 0;
+    let (eights, rest) = block.as_chunks::<8>();
     let outside: &mut [u64; BLOCK + 4] = outside.first_chunk_mut().expect("there is spare room");
-    for (index, &four) in fours.iter().enumerate() {
-        let mask = lanes.inside(four, window.first, window.len);
-        let [inside, others] = lanes.split(four, mask);
-        if LIST {
-            list[listed % BLOCK..][..4].copy_from_slice(&inside);
+    let mut listed = 0;
+    for (index, eight) in eights.iter().enumerate() {
+        for (half, &four) in eight.as_chunks().0.iter().enumerate() {
+            // The list grows downwards, so that one order of the piles serves both stores.
+            let mask = lanes.inside(four, window.first, window.len);
+            let ordered = lanes.split(four, mask);
+            if LIST {
+                list[BLOCK - listed % BLOCK..][..4].copy_from_slice(&ordered);
+            }
+            outside[(8 * index + 4 * half - listed) % BLOCK..][..4].copy_from_slice(&ordered);
+            listed += usize::from(mask).count_ones() as usize;
         }
-        outside[(4 * index - listed) % BLOCK..][..4].copy_from_slice(&others);
-        listed += mask.count_ones() as usize;
     }
-    for (&pile, index) in rest.iter().zip(4 * fours.len()..) {
-        (list[listed % BLOCK], outside[(index - listed) % BLOCK]) = (pile, pile);
+    for (&pile, index) in rest.iter().zip(8 * eights.len()..) {
+        (list[BLOCK + 3 - listed % BLOCK], outside[(index - listed) % BLOCK]) = (pile, pile);
         listed += usize::from(window.place(pile).is_some());
     }
     listed

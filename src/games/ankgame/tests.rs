@@ -79,14 +79,14 @@ fn large_counts_agree_with_big_integers() {
     }
 }
 
-/// Neighbouring cases choose the lanes together, so each shape gets a file of its own.
+/// Neighbouring cases choose the planes together, so each shape gets a file of its own.
 #[test]
-fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
+fn runs_of_short_cases_agree_with_big_integers_in_any_number_of_planes() {
     let mut random = SplitMix64(6);
     for (shortest, longest) in
-        [(1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 60), (33, 48), (48, 48), (49, 49), (60, 70)]
+        [(1, 3), (1, 8), (8, 8), (1, 9), (9, 16), (1, 52), (33, 48), (48, 48), (49, 49), (60, 70)]
     {
-        for largest in [3, 127, 247, 248, 255, 256 + 3, (1 << 16) + 3, (1 << 31) + 3, (1 << 32) + 3, u64::MAX] {
+        for largest in [3, 255, 256 + 2, (1 << 15) + 2, (1 << 16) + 2, (1 << 32) + 2, (1 << 40) + 2, u64::MAX] {
             let mut case = |_| {
                 let len = shortest - 1 + random.up_to(longest - shortest + 1);
                 // Large piles come late, so that a look at the first few misses them.
@@ -101,12 +101,32 @@ fn runs_of_short_cases_agree_with_big_integers_in_narrow_and_wide_lanes() {
     }
 }
 
+/// Large piles are first compared by their lowest 15 bits. Few cases have any that agree there, so that way stays in use.
+#[test]
+fn large_piles_that_differ_in_one_bit_are_told_apart() {
+    let mut random = SplitMix64(7);
+    let mut cases = Vec::new();
+    for bit in 0..64 {
+        for (pile, len) in [1, 5, 40_000, 1 << 33].into_iter().zip([9, 20, 33, 48]) {
+            let mut piles = vec![pile; 1 + bit % 2];
+            piles.push((pile ^ 1 << bit).max(1));
+            piles.resize_with(len, || random.up_to(1 << 34));
+            random.shuffle(&mut piles);
+            cases.push(piles);
+            cases.extend((0..16).map(|_| Vec::from_iter((0..40).map(|_| random.up_to(1 << 34)))));
+        }
+    }
+    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+        assert_eq!(answer, exact_count(piles), "{piles:?}");
+    }
+}
+
 /// With all piles alike but two, every order can still be played out.
 #[test]
 fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {
     let mut search = GameSearch::new(take_from_first);
     for len in [8, 9, 12, 13, 32, 33, 48, 49] {
-        for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 247]), (1, [2, 248])] {
+        for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 257])] {
             let order = |places: usize| {
                 let mut piles = vec![most; len];
                 (piles[places / len], piles[places % len]) = two.into();
@@ -132,7 +152,7 @@ fn one_case_gives_the_same_count_on_both_sides_of_the_giant_threshold() {
     }
 }
 
-/// The table of small answers relies on four counts telling all these apart.
+/// The table of small answers relies on its keys telling all these apart.
 #[test]
 fn every_pattern_of_up_to_nine_piles_is_told_apart() {
     let mut cases = vec![vec![1u64], vec![2]];

@@ -58,7 +58,11 @@ pub fn kernels(data: &[u8]) {
     let stops = expected.len() + 1 < words.len();
     let mut numbers = Numbers::default();
     let mut odd = Bits::default();
-    for kernel in Kernel::available() {
+    #[cfg(test)]
+    let kernels = Kernel::with_model();
+    #[cfg(not(test))]
+    let kernels = Kernel::available();
+    for kernel in kernels {
         scan_values(kernel, &text, 0, &mut numbers);
         assert!(numbers.iter().copied().eq(words.iter().map_while(|word| word.value.ok())));
         let stop = scan_values(kernel, &text, 1, &mut numbers);

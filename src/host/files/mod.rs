@@ -3,6 +3,9 @@
 mod compress;
 mod identity;
 mod publish;
+#[cfg_attr(target_os = "linux", path = "regions/linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "regions/other.rs")]
+mod regions;
 mod sink;
 mod staging;
 #[cfg_attr(unix, path = "unix.rs")]

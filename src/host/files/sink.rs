@@ -3,14 +3,17 @@
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::compress::{Codec, Packer};
 use super::identity::{Identity, follow_links};
 use super::publish::publish_files;
+use super::regions::Regions;
 use super::staging::StagedFile;
 use super::system::{close, unbuffered};
 use crate::host::failure::{Failure, Outcome, allow_closed_pipe, writing};
 use crate::host::pipe::{Blocking, widen_pipe};
+use crate::host::streams::Region;
 use crate::host::text::printable;
 use crate::host::threads::Pool;
 
@@ -22,6 +25,8 @@ pub struct Sink {
     pub is_terminal: bool,
     encoder: Encoder,
     staged: Option<StagedFile>,
+    /// There once a region has been reserved.
+    regions: Option<Arc<Regions>>,
 }
 
 enum Encoder {
@@ -48,7 +53,13 @@ impl Sink {
     pub fn stderr() -> Outcome<Self> {
         let name = "standard error".to_owned();
         let file = unbuffered(io::stderr()).map_err(writing(&name))?;
-        Ok(Self { name, is_terminal: file.is_terminal(), encoder: Encoder::Plain(Blocking(file)), staged: None })
+        Ok(Self {
+            name,
+            is_terminal: file.is_terminal(),
+            encoder: Encoder::Plain(Blocking(file)),
+            staged: None,
+            regions: None,
+        })
     }
 
     /// The regular file that [`Sink::open`] would write.
@@ -76,12 +87,25 @@ impl Sink {
             Some("zst") => Encoder::Packed(Packer::new(Codec::Zstd, file, pool)),
             _ => Encoder::Plain(file),
         };
-        Ok(Self { name, is_terminal, encoder, staged })
+        Ok(Self { name, is_terminal, encoder, staged, regions: None })
     }
 
     /// Whether the text written so far stays invisible until the commit.
     pub fn is_staged(&self) -> bool {
         self.staged.is_some()
+    }
+
+    /// Sets the next `len` bytes aside, to be filled before the next `flush`. Only a plain file that is still out of
+    /// sight can do that, since it has gaps meanwhile.
+    pub fn reserve(&mut self, len: usize) -> io::Result<Option<Region>> {
+        if let (None, Some(_), Encoder::Plain(file)) = (&self.regions, &self.staged, &self.encoder) {
+            self.regions = Regions::of(&file.0);
+        }
+        self.regions.as_ref().map(|regions| regions.reserve(len)).transpose()
+    }
+
+    fn trim(&mut self) -> io::Result<()> {
+        self.regions.take().map_or(Ok(()), |regions| regions.trim())
     }
 
     pub fn commit(self) -> Outcome {
@@ -92,7 +116,8 @@ impl Sink {
     pub fn commit_all(sinks: impl IntoIterator<Item = Self>) -> Outcome {
         let mut staged = Vec::new();
         let mut names = Vec::new();
-        for sink in sinks {
+        for mut sink in sinks {
+            sink.trim().map_err(writing(&sink.name))?;
             let file = match sink.encoder {
                 Encoder::Plain(file) => Ok(file),
                 Encoder::Packed(packer) => packer.finish(),
@@ -130,6 +155,7 @@ impl Write for Sink {
     }
 
     fn flush(&mut self) -> io::Result<()> {
+        self.trim()?;
         self.writer().flush()
     }
 }

@@ -14,7 +14,7 @@ use super::HUGE_PAGE;
 use super::pages::anonymous_pages;
 use crate::host::lock;
 
-const SLAB: usize = 4 * HUGE_PAGE;
+const SLAB: usize = 8 * HUGE_PAGE;
 /// The sizes that are cut from slabs. The allocator serves all others.
 const CUT: std::ops::RangeInclusive<usize> = 8 << 10..=SLAB / 2;
 /// Blocks start on a cache line.

@@ -25,6 +25,12 @@ thread_local! {
     static DEPTH: Cell<usize> = const { Cell::new(0) };
 }
 
+/// How many cores this process may use. Finding out reads several files, so it is done once.
+fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
 /// The engine's worker threads. A pool of one starts no thread, and works on the calling one.
 #[derive(Debug, Clone)]
 pub struct Pool(Arc<PoolState>);
@@ -32,7 +38,6 @@ pub struct Pool(Arc<PoolState>);
 #[derive(Debug)]
 struct PoolState {
     threads: usize,
-    cores: OnceLock<usize>,
     rayon: OnceLock<ThreadPool>,
     unstarted: Mutex<Vec<ThreadBuilder>>,
     /// The number of jobs that are queued or running.
@@ -43,7 +48,7 @@ struct PoolState {
 impl Pool {
     /// A pool of this many threads, or of one for each core. Under `ulimit -v` there may be fewer.
     pub(crate) fn new(threads: Option<NonZeroUsize>) -> Self {
-        let wanted = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let wanted = threads.map_or_else(cores, usize::from);
         let free = free_address_space().unwrap_or(usize::MAX as u64);
         let threads = (free / ADDRESS_SPACE_A_THREAD).clamp(1, wanted.min(rayon::max_num_threads()) as u64);
         Self::with(threads as usize, (threads * RESERVABLE_A_THREAD).min(free / 8) as usize)
@@ -55,8 +60,8 @@ impl Pool {
     }
 
     fn with(threads: usize, reservable: usize) -> Self {
-        let (cores, rayon, unstarted, jobs) = Default::default();
-        Self(Arc::new(PoolState { threads, cores, rayon, unstarted, jobs, reservable: Arc::new(reservable.into()) }))
+        let (rayon, unstarted, jobs) = Default::default();
+        Self(Arc::new(PoolState { threads, rayon, unstarted, jobs, reservable: Arc::new(reservable.into()) }))
     }
 
     /// The most threads that work at once.
@@ -66,8 +71,7 @@ impl Pool {
 
     /// How many of the threads seem to have a core. In a container there may be fewer.
     pub(crate) fn cores(&self) -> usize {
-        let seen = || std::thread::available_parallelism().map_or(1, usize::from);
-        *self.0.cores.get_or_init(|| if self.threads() > 1 { seen().min(self.threads()) } else { 1 })
+        if self.threads() > 1 { cores().min(self.threads()) } else { 1 }
     }
 
     /// Starts threads until there are `wanted`, or all.

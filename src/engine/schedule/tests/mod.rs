@@ -1,4 +1,4 @@
-//! The scheduler on made-up work. `problems::tests::delays` has it on real inputs.
+//! The scheduler on made-up work. `games::tests::delays` has it on real inputs.
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod interleavings;
@@ -105,6 +105,25 @@ fn chunks_taken(script: Script, capacity: Capacity, is_held: impl Fn(At) -> bool
         }
     }
     taken
+}
+
+#[test]
+fn workers_fill_regions_beside_each_other_only_when_they_have_nothing_else_to_do() {
+    let model = Model::new(vec![Script { has_regions: true, ..plain(1000) }], |_, _| ());
+    let mut board = Board::new(1, Capacity { backlog: 20_000, ..Capacity::of(8, 8) });
+    board.make_room_for(8);
+    let mut steps = String::new();
+    while let Some(step) = board.take_step(&model) {
+        match step {
+            Step::Fill(..) => steps.push('F'),
+            Step::Scan(_) => steps.push('s'),
+            _ => {}
+        }
+        if !matches!(step, Step::Fill(..)) {
+            board.record(perform(&model, step, &mut 0));
+        }
+    }
+    assert_eq!(steps, "sFssssFFFF");
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Work that does nothing but check the promises of [`Stages`], and keep a log.
 
 use std::ops::RangeInclusive;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex};
 use std::task::Poll;
 use std::time::Duration;
 
@@ -11,6 +11,7 @@ use crate::engine::error::Error;
 use crate::engine::math::SplitMix64;
 use crate::engine::output::Answers;
 use crate::engine::schedule::{Joined, Stages};
+use crate::host::Region;
 
 pub const GIANT: u64 = 100;
 
@@ -22,6 +23,7 @@ pub enum At {
     Join(usize),
     Finish(usize),
     Write(usize),
+    Fill(usize),
     Close,
 }
 
@@ -29,6 +31,8 @@ pub enum At {
 pub struct Script {
     pub chunks: usize,
     pub is_stream: bool,
+    /// Whether each chunk's text gets a region, which is filled later.
+    pub has_regions: bool,
     /// Their chunks. One may begin where another ends.
     pub giants: Vec<RangeInclusive<usize>>,
     pub fails: Option<At>,
@@ -46,8 +50,16 @@ impl Script {
             at = end;
         }
         let chunk = random.up_to(chunks as u64) as usize - 1;
-        let fails = random.pick(&[At::Open, At::Join(chunk), At::Finish(chunk), At::Write(chunk), At::Close]);
-        Self { chunks, is_stream: random.up_to(2) == 1, giants, fails: (random.up_to(3) == 1).then_some(fails) }
+        let has_regions = random.up_to(2) == 1;
+        let steps = [At::Open, At::Join(chunk), At::Finish(chunk), At::Write(chunk), At::Close, At::Fill(chunk)];
+        let fails = random.pick(&steps[..5 + usize::from(has_regions)]);
+        Self {
+            chunks,
+            is_stream: random.up_to(2) == 1,
+            has_regions,
+            giants,
+            fails: (random.up_to(3) == 1).then_some(fails),
+        }
     }
 }
 
@@ -55,7 +67,8 @@ pub struct Model<F> {
     scripts: Vec<Script>,
     /// Called in every step, with the lane.
     pause: F,
-    log: Mutex<Vec<String>>,
+    /// A region is an empty line until it is filled.
+    log: Arc<Mutex<Vec<String>>>,
     working: [AtomicBool; 64],
 }
 
@@ -64,19 +77,19 @@ pub struct ModelLane {
     read: AtomicUsize,
     joined: AtomicUsize,
     written: AtomicUsize,
-    handed_over: std::sync::Arc<Vec<AtomicBool>>,
+    handed_over: Arc<Vec<AtomicBool>>,
 }
 
 #[derive(Default)]
 pub struct ModelSlot {
     index: usize,
     /// The chunks that it waits for.
-    needs: Option<(std::sync::Arc<Vec<AtomicBool>>, RangeInclusive<usize>)>,
+    needs: Option<(Arc<Vec<AtomicBool>>, RangeInclusive<usize>)>,
 }
 
 impl<F: Fn(usize, At) + Sync> Model<F> {
     pub fn new(scripts: Vec<Script>, pause: F) -> Self {
-        Self { scripts, pause, log: Mutex::default(), working: [false; 64].map(AtomicBool::new) }
+        Self { scripts, pause, log: Arc::default(), working: [false; 64].map(AtomicBool::new) }
     }
 
     pub fn lanes(&self) -> usize {
@@ -85,11 +98,16 @@ impl<F: Fn(usize, At) + Sync> Model<F> {
 
     /// Compares the log with what one thread would do, one chunk after another.
     pub fn check(&self) {
+        let log = self.log.lock().unwrap();
         let mut expected = Vec::new();
         for (lane, script) in self.scripts.iter().enumerate() {
             let written = match script.fails {
                 Some(At::Open) => 0,
                 Some(At::Join(chunk) | At::Finish(chunk) | At::Write(chunk)) => chunk + 1,
+                // Later chunks may get their regions before that one fails.
+                Some(At::Fill(chunk)) => {
+                    log[expected.len()..].iter().take_while(|line| !line.starts_with("closed")).count().max(chunk + 1)
+                }
                 _ => script.chunks,
             };
             expected.extend((0..written).map(|chunk| format!("{lane} {chunk}\n")));
@@ -98,7 +116,7 @@ impl<F: Fn(usize, At) + Sync> Model<F> {
                 break;
             }
         }
-        assert_eq!(*self.log.lock().unwrap(), expected, "{:?}", self.scripts);
+        assert_eq!(*log, expected, "{:?}", self.scripts);
     }
 
     fn step(&self, lane: usize, at: At) -> Result<(), Error> {
@@ -178,16 +196,27 @@ impl<F: Fn(usize, At) + Sync> Stages for Model<F> {
         slot.needs.as_ref().is_none_or(|(handed, chunks)| handed[chunks.clone()].iter().all(|done| done.load(SeqCst)))
     }
 
-    fn write(&self, source: &ModelLane, text: &[u8]) -> Result<(), Error> {
+    fn write(&self, source: &ModelLane, text: &[u8]) -> Result<Option<Region>, Error> {
         let index = source.written.load(SeqCst);
         let outcome = self.step(source.lane, At::Write(index));
         source.written.store(index + 1, SeqCst);
-        self.log.lock().unwrap().push(String::from_utf8(text.to_vec()).unwrap());
-        outcome
+        let script = &self.scripts[source.lane];
+        let mut log = self.log.lock().unwrap();
+        if outcome.is_err() || !script.has_regions {
+            log.push(String::from_utf8(text.to_vec()).unwrap());
+            return outcome.map(|()| None);
+        }
+        let (shared, line, fails) = (Arc::clone(&self.log), log.len(), script.fails == Some(At::Fill(index)));
+        log.push(String::new());
+        Ok(Some(Box::new(move |text| {
+            shared.lock().unwrap()[line] = String::from_utf8(text.to_vec()).unwrap();
+            if fails { Err(std::io::ErrorKind::StorageFull.into()) } else { Ok(()) }
+        })))
     }
 
     fn close(&self, _: Option<ModelLane>, outcome: Result<(), Error>, _: Duration) -> bool {
         let lane = self.log.lock().unwrap().iter().filter(|line| line.starts_with("closed")).count();
+        assert!(!self.log.lock().unwrap().contains(&String::new()), "a region is not filled");
         let go_on = self.step(lane, At::Close).is_ok();
         self.log.lock().unwrap().push(format!("closed: {}", outcome.is_ok()));
         go_on

@@ -6,7 +6,7 @@ use crate::engine::output::put;
 pub const STRIDE: usize = 256;
 pub const LINE: usize = 16;
 /// More than a stride's lines take. With a power of two, a place taken modulo this needs no bounds check.
-const TEXT: usize = LINE * STRIDE;
+pub const TEXT: usize = LINE * STRIDE;
 
 pub type Text = [u8; TEXT + LINE];
 

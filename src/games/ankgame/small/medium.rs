@@ -63,11 +63,14 @@ impl MediumLines {
     ) -> usize {
         let sums: &mut [u64; NUMBERS] = self.sums.array();
         let mut total = 0u64;
-        for (ranks, sums) in
-            ranks.as_chunks::<8>().0[..batch.numbers().len().div_ceil(8)].iter().zip(sums.as_chunks_mut::<8>().0)
-        {
+        let blocks = &ranks.as_chunks::<32>().0[..batch.numbers().len().div_ceil(32)];
+        for (ranks, sums) in blocks.iter().zip(sums.as_chunks_mut::<32>().0) {
             keep_loop_scalar();
-            for (&rank, sum) in ranks.iter().zip(sums) {
+            if *ranks == [0; 32] {
+                *sums = [total; 32];
+                continue;
+            }
+            for (&rank, sum) in std::hint::black_box(ranks).iter().zip(sums) {
                 total = total.wrapping_add(WEIGHTS[usize::from(rank)]);
                 *sum = total;
             }

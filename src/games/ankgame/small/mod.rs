@@ -50,8 +50,8 @@ impl SmallAnswers {
             }
             match batch.numbers().iter().fold(0, |bits, number| bits | number).ilog2() / 8 {
                 0 => self.compare::<1, L>(lanes, batch, longest),
-                1..3 => self.compare::<3, L>(lanes, batch, longest),
-                3..5 => self.compare::<5, L>(lanes, batch, longest),
+                1 => self.compare::<2, L>(lanes, batch, longest),
+                2..5 => self.compare::<5, L>(lanes, batch, longest),
                 _ => self.compare::<8, L>(lanes, batch, longest),
             }
             let text = bytemuck::from_bytes_mut(answers.room(size_of::<Text>()));

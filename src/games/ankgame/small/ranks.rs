@@ -57,14 +57,17 @@ impl Ranks {
             is_pile[BEHIND + (header - first) as usize % NUMBERS] = 0;
         }
         let abridged: &mut Plane = self.abridged.array();
-        if let [_, second, higher @ ..] = &planes[..] {
+        if let [_, second, higher @ ..] = &planes[..]
+            && PLANES > 2
+        {
             abridge(lanes, second, higher, &mut abridged[BEHIND..].as_chunks_mut().0[..blocks]);
         }
 
         let mut compared_twice = 0;
         for (index, ranks) in self.ranks.room(NUMBERS).as_chunks_mut().0[..blocks].iter_mut().enumerate() {
             let start = 32 * index % NUMBERS;
-            if PLANES > 1 && 4 * compared_twice <= index + 4 {
+            // Where large piles do repeat, few blocks are compared twice.
+            if PLANES > 2 && 16 * compared_twice <= index + 16 {
                 *ranks = rank_block(lanes, [&planes[0], abridged], is_pile, start, longest);
                 let second = block(abridged, start + BEHIND);
                 let doubts = lanes.keep_if_equal(*ranks, from_fn(|lane| second[lane] & LARGE), [LARGE; 32]);
@@ -108,17 +111,17 @@ fn rank_block<const PLANES: usize, L: NumberLanes>(
 ) -> Bytes {
     let mut own = [[0; 32]; PLANES];
     let mut ranks = [ONE; 32];
-    for (index, (own, plane)) in own.iter_mut().zip(planes).enumerate() {
-        *own = block(plane, start + BEHIND);
-        ranks = lanes.keep_if_equal(ranks, *own, [u8::from(index == 0); 32]);
+    for plane in 0..PLANES {
+        own[plane] = block(planes[plane], start + BEHIND);
+        ranks = lanes.keep_if_equal(ranks, own[plane], [u8::from(plane == 0); 32]);
     }
     let mut in_case = [u8::MAX; 32];
     for place in (BEHIND + 1 - longest.clamp(1, MOST)..BEHIND).rev() {
         let is_pile = block(is_pile, start + place);
         in_case = from_fn(|lane| in_case[lane] & is_pile[lane]);
         let mut equal = in_case;
-        for (&own, plane) in own.iter().zip(planes) {
-            equal = lanes.keep_if_equal(equal, own, block(plane, start + place));
+        for plane in 0..PLANES {
+            equal = lanes.keep_if_equal(equal, own[plane], block(planes[plane], start + place));
         }
         ranks = from_fn(|lane| ranks[lane].wrapping_sub(equal[lane]));
     }

@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::lines::{LINE, Line, STRIDE, Text, copy_line, line_of};
+use super::lines::{STRIDE, TEXT, Text, line_of};
 use super::planes::{BEHIND, NUMBERS, Plane};
 use crate::engine::Batch;
 use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
@@ -14,6 +14,7 @@ use crate::host::memory::Buffer;
 
 pub const MOST: usize = 8;
 const KEYS: usize = MOST << 8;
+const KNOWN: u64 = 1 << 48;
 
 /// What a pile adds to the sum, by how many equal piles follow it: first for piles above 1, and then for ones. Each is
 /// the least for which cases of one length have the same sum only if their ones, and the counts of their other sizes,
@@ -25,8 +26,8 @@ pub struct TinyLines {
     /// The place after each case, after a 0.
     ends: Buffer<u32>,
     keys: Buffer<u64>,
-    /// The line for each key. One that is not yet known is empty.
-    known: Buffer<u8>,
+    /// For each key, 0 or else its line, which has at most 8! and so six bytes. Then come [`KNOWN`] and the length.
+    known: Buffer<u64>,
 }
 
 impl TinyLines {
@@ -56,25 +57,26 @@ impl TinyLines {
     /// Writes the line for each key, and returns their length. `count` solves a case whose key is new.
     #[inline(never)]
     pub fn write(&mut self, batch: Batch<'_>, text: &mut Text, count: &mut dyn FnMut(&[u64]) -> u32) -> usize {
-        let known: &mut [Line] = self.known.room(KEYS * LINE).as_chunks_mut().0;
+        let known: &mut [u64; KEYS] = self.known.array();
         let keys = &self.keys[..batch.headers.len()];
         loop {
             // New keys are rare. Looking for them only afterwards keeps a branch out of the loop.
             let mut written = 0;
-            let mut all_known = u8::MAX;
+            let mut all_known = KNOWN;
             for &key in keys {
-                let line = &known[key as usize % KEYS];
-                all_known &= line[LINE - 2];
-                written += copy_line(line, text, written);
+                let line = known[key as usize % KEYS];
+                text[written % TEXT..][..8].copy_from_slice(&line.to_le_bytes());
+                written += (line >> 56) as usize;
+                all_known &= line;
             }
             if all_known != 0 {
                 return written;
             }
             for (&key, &header) in keys.iter().zip(batch.headers) {
-                let line = &mut known[key as usize % KEYS];
-                if line[LINE - 2] == 0 {
-                    *line = line_of(batch.piles(header), count);
-                    line[LINE - 2] = 1;
+                let known = &mut known[key as usize % KEYS];
+                if *known == 0 {
+                    let line = u128::from_le_bytes(line_of(batch.piles(header), count));
+                    *known = line as u64 | KNOWN | (line >> 64) as u64;
                 }
             }
         }

@@ -3,16 +3,16 @@
 
 use std::fs::File;
 use std::hint::black_box;
-use std::io::{self, Write};
+use std::io::{self};
 use std::task::Poll;
 
 use crate::engine::input::Decoding;
-use crate::engine::output::with_one_input;
+use crate::engine::output::{with_one_input, with_one_sink};
 use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
 use crate::engine::{Engine, Error, Input, Kernel, Stats};
 use crate::games::game::Game;
-use crate::host::{Outcome, printable};
+use crate::host::{Outcome, Pool, Sink, printable};
 use crate::judge::Io;
 use crate::tools::bench::sample::Sample;
 use crate::tools::bench::workload::{Workload, through_pipe};
@@ -46,8 +46,7 @@ impl Stage {
         let source = workload.source();
         let answers = workload.scratch.path("answers");
         let engine = || Engine::new().with_threads(threads);
-        let solve =
-            |writer: &mut (dyn Write + Send)| solver.solve(&mut engine(), source.try_open(Io::Mmap)?, writer).map(Some);
+        let mut sink = (self == Self::SolveToFile).then(|| Sink::open(Some(&answers), &Pool::alone())).transpose()?;
         let take_in = |input: Result<Input<'_>, Error>, decoding: Decoding, kernel: Option<Kernel>| {
             let job = TextIntake { kernel, parities_only: solver.parities_only };
             let engine = engine();
@@ -62,12 +61,18 @@ impl Stage {
                 .and_then(|file| through_pipe(file, |pipe| take_in(Input::file(pipe), Decoding::ALL, None)))
                 .map_err(Error::Read)?,
             Self::Scan(kernel) => take_in(source.try_open(Io::Mmap), Decoding::ALL, Some(kernel)),
-            Self::Solve => solve(&mut io::sink()),
-            Self::SolveToFile => solve(&mut File::create(&answers).map_err(Error::Write)?),
+            Self::Solve | Self::SolveToFile => {
+                let (input, engine) = (source.try_open(Io::Mmap)?, &mut engine());
+                match &mut sink {
+                    Some(sink) => with_one_sink(input, sink, |inputs, sink| (solver.solve_all)(engine, inputs, sink)),
+                    None => solver.solve(engine, input, &mut io::sink()),
+                }
+                .map(Some)
+            }
         });
-        // The answers are removed outside the timing, and before their pages are written to the disk during another
+        // The answers are discarded outside the timing, and before their pages are written to the disk during another
         // row's run.
-        let _ = std::fs::remove_file(&answers);
+        drop(sink);
         sample.map_err(|error| source.failure(error, &printable(&answers)))
     }
 }
