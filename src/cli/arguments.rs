@@ -86,7 +86,7 @@ pub struct Reading {
     /// How files are read
     #[arg(long, value_enum, default_value_t, hide_short_help = true, help_heading = "Tuning")]
     pub io: Io,
-    /// The scanner's kernel
+    /// The instruction set. auto never picks avx512, which has not been measured
     #[arg(long, default_value = "auto", value_parser = ["auto", "avx2", "avx512", "neon", "portable"], hide_short_help = true, help_heading = "Tuning")]
     kernel: String,
 }

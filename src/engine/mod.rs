@@ -123,7 +123,7 @@ impl Engine {
         Self { pool: Pool::new(NonZeroUsize::new(threads)), ..self }
     }
 
-    /// Scans with `kernel`.
+    /// Scans and counts with `kernel`.
     #[must_use]
     pub fn with_kernel(self, kernel: Kernel) -> Self {
         Self { kernel, ..self }
@@ -159,7 +159,7 @@ impl Engine {
         Pool::new(NonZeroUsize::new(workers)).map_in_order(workers, items, engine, work, each)
     }
 
-    /// The kernel that scans.
+    /// The kernel that scans and counts.
     pub fn kernel(&self) -> Kernel {
         self.kernel
     }

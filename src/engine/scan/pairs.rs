@@ -92,6 +92,6 @@ fn are_close<L: TextLanes>(lanes: L, [a, b]: [&[u8; WINDOW]; 2], lens: [usize; 2
 /// The first 16 bytes of a word of `len`, with zeros after its end.
 #[inline(always)]
 fn head(text: &[u8; WINDOW], len: usize) -> [u8; 16] {
-    let mask = &MASKS.as_flattened()[WINDOW - len..][..16];
-    std::array::from_fn(|at| text[at] & mask[at])
+    let word = |bytes: &[u8]| u128::from_ne_bytes(*bytes.first_chunk().expect("there are 16 bytes"));
+    (word(text) & word(&MASKS.as_flattened()[WINDOW - len..])).to_ne_bytes()
 }

@@ -67,10 +67,11 @@ fn squeeze<L: TextLanes>(lanes: L, separators: Separators, text: &[u8], out: &mu
         prefetch(block.as_ptr().wrapping_add(1024));
         let mut lines = [0; 64];
         let mut blanks = [0; 64];
-        for ((line, blank), &byte) in lines.iter_mut().zip(&mut blanks).zip(block) {
-            (*line, *blank) = if separators.is_blank(byte) { (b'\n', 0xff) } else { (byte, 0) };
+        let block = *block;
+        for at in 0..64 {
+            (lines[at], blanks[at]) = if separators.is_blank(block[at]) { (b'\n', 0xff) } else { (block[at], 0) };
         }
-        let words = !lanes.with_bit::<0>(&blanks);
+        let words = !lanes.with_bit::<7>(&blanks);
         let kept = (words | words << 1 | within_word) & u64::MAX >> (63 - last);
         within_word = words >> last & 1;
 
@@ -80,8 +81,11 @@ fn squeeze<L: TextLanes>(lanes: L, separators: Separators, text: &[u8], out: &mu
             *room = lines;
             continue;
         }
+        // These are read back from memory, since taking their parts out of registers is slower.
+        let stored = (lines, kept.to_le_bytes());
+        let (lines, masks) = std::hint::black_box(&stored);
         let mut filled = 0;
-        for (&bytes, mask) in lines.as_chunks().0.iter().zip(kept.to_le_bytes()) {
+        for (&bytes, &mask) in lines.as_chunks().0.iter().zip(masks) {
             room[filled..][..8].copy_from_slice(&lanes.pack(bytes, mask));
             filled += mask.count_ones() as usize;
         }

@@ -1,8 +1,8 @@
 //! Scanning for the values of numbers.
 //!
 //! The method depends on a strip's longest number, without leading zeros. Up to 4 digits, a shuffle from a table lifts
-//! the numbers out of each 8 bytes. Up to 16, the ends of the numbers are listed, and 16 bytes are loaded at each. Up
-//! to 20, a second pass adds the top digits.
+//! the numbers out of each 8 bytes. Up to 16, the ends of the numbers are listed, and 16 bytes are loaded at each, unless
+//! the kernel can convert whole blocks. Up to 20, a second pass adds the top digits.
 
 use std::ops::{Deref, Range};
 
