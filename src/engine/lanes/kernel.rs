@@ -34,7 +34,7 @@ pub enum Choice {
 /// calls in hot loops must be `#[inline(always)]`.
 macro_rules! with_text_lanes {
     ($kernel:expr, |$lanes:ident| $work:expr) => {{
-        use $crate::engine::lanes::Choice;
+        use $crate::engine::lanes::kernel::Choice;
         match $kernel.0 {
             #[cfg(target_arch = "x86_64")]
             Choice::Avx2($lanes) => $crate::engine::lanes::NumberLanes::enable(
@@ -59,7 +59,7 @@ macro_rules! with_text_lanes {
 /// The same for [`NumberLanes`]. The AVX-512 kernel counts as the AVX2 kernel does.
 macro_rules! with_number_lanes {
     ($kernel:expr, |$lanes:ident| $work:expr) => {{
-        use $crate::engine::lanes::Choice;
+        use $crate::engine::lanes::kernel::Choice;
         match $kernel.for_numbers() {
             #[cfg(target_arch = "x86_64")]
             Choice::Avx2($lanes) => $crate::engine::lanes::NumberLanes::enable(

@@ -8,7 +8,7 @@ mod avx2;
 #[cfg(any(target_arch = "x86_64", test))]
 mod avx512;
 mod hints;
-mod kernel;
+pub mod kernel;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod numbers;
@@ -19,7 +19,7 @@ mod tests;
 mod text;
 
 pub use self::hints::{keep_loop_scalar, prefetch};
-pub use self::kernel::{Choice, Kernel};
+pub use self::kernel::Kernel;
 pub(crate) use self::kernel::{with_number_lanes, with_text_lanes};
 pub use self::numbers::NumberLanes;
 pub use self::text::{Block, DIGIT_BIT, Spelling, Tails, TextLanes};
