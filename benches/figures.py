@@ -172,8 +172,8 @@ def main() -> None:
         peers = ["shape", "GB/s", "over tuned", "over crates", "over plain", "over one thread"]
         commands = ["shape", "validate", "check", "gen", "solve from a pipe", "a pipe alone", "peak MiB of solve"]
         sections = [
-            "# Figures\n\n`make bench` writes this page, and `make bench-solver` its part up to the chart, which is from one run."
-            " The [method](performance.md) has a page of its own.",
+            ("# Figures\n\n`make bench` writes this page, and `make bench-solver` its part up to the chart, which is from one run."
+             " The [method](performance.md) has a page of its own."),
             f"Measured on: {bench.machine()}.",
             bench.sweep(1),
             table("Six shapes of 1 GB", peers, bench.peers()),
