@@ -94,6 +94,7 @@ pub trait TextLanes: Copy {
     ///
     /// The function gets a separator and then blocks of text, the ends in each block, and room for 32 more numbers
     /// than there are. It stores the last 16 digits of each number, and returns how many it found.
+    #[allow(clippy::type_complexity, reason = "stable Rust has no alias for an `impl` type")]
     #[inline(always)]
     fn block_converter(self) -> Option<impl Fn(&[u8], &[u64], &mut [u64]) -> usize> {
         type NoConverter = fn(&[u8], &[u64], &mut [u64]) -> usize;
