@@ -81,7 +81,8 @@ fn a_full_disk_is_exit_2_even_on_the_last_flush() {
 fn many_threads_fill_one_file_in_order_and_a_limit_on_its_size_is_exit_2() {
     let sandbox = Sandbox::new();
     let cases = 0..4_000_000u32;
-    let pair = |case: u32| if case.count_ones() % 3 == 0 { ("1 3\n", "Vanka\n") } else { ("2 3\n", "Tuzik\n") };
+    let pair =
+        |case: u32| if case.count_ones().is_multiple_of(3) { ("1 3\n", "Vanka\n") } else { ("2 3\n", "Tuzik\n") };
     let (input, expected): (String, String) = cases.clone().map(pair).unzip();
     sandbox.write("a.in", format!("{}\n{input}", cases.len()));
     for threads in [1, 2, 16] {
