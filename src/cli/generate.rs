@@ -1,14 +1,17 @@
 //! `stonemill gen`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use super::arguments::{ProblemArgument, Threads, size};
+use super::arguments::{ProblemArgument, Threads, duration, size};
+use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::sets::warn;
 use crate::engine::GeneratorOptions;
 use crate::host::{Outcome, allow_closed_pipe, note, print};
-use crate::judge::aligned;
-use crate::tools::generate::Generation;
+use crate::judge::{Executable, aligned};
+use crate::script::shapes::Shape;
+use crate::tools::generate::{Answerer, Generation};
 
 /// Make a test, of any size
 #[derive(Debug, clap::Args)]
@@ -17,13 +20,17 @@ Examples:
   stonemill gen ankgame --list
   stonemill gen ankgame --profile dups --seed 7 -o dups.in --answers dups.ans
   stonemill gen puppygm --size 10G -o big.in.zst
-  stonemill gen input.ctd --profile edges --set n=200000")]
+  stonemill gen input.ctd --profile edges --set n=200000
+  stonemill gen tree.ctd --shape path -o 1.in --answers 1.ans --reference right.cpp")]
 pub struct Arguments {
     #[command(flatten)]
     problem: ProblemArgument,
     /// The kind of test [default: uniform]
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// The structure of a script's list, word or graph, such as tree, connected or permutation
+    #[arg(long, value_name = "NAME")]
+    shape: Option<String>,
     /// The same seed and options always give the same bytes
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -48,14 +55,25 @@ pub struct Arguments {
     /// Write the answers as well
     #[arg(long, value_name = "FILE")]
     answers: Option<PathBuf>,
+    /// The solution that gives the answers [default: a game's solver, or a package's accepted submission]
+    #[arg(long, value_name = "COMMAND", requires = "answers")]
+    reference: Option<String>,
+    /// How long that solution may take
+    #[arg(long, value_name = "T", value_parser = duration, default_value = "600s", requires = "answers")]
+    time_limit: Duration,
+    /// Say on standard error which loops of a script were made a value at a time, and why
+    #[arg(long)]
+    stats: bool,
     #[command(flatten)]
     threads: Threads,
-    /// List the profiles and their purposes
+    /// List the profiles and a script's shapes, with their purposes
     #[arg(long)]
     list: bool,
     /// Show no progress
     #[arg(short, long)]
     quiet: bool,
+    #[command(flatten)]
+    rights: RightsArguments,
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {
@@ -66,20 +84,41 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { seed, cases, size, max_n, max_value, .. } = self;
-        let problem = &self.problem.open()?;
+        let rights = self.rights.rights()?;
+        let problem = &self.problem.open_with(&rights)?;
         if self.list {
             let profiles = problem.generator()?.profiles().into_iter();
-            let rows = Vec::from_iter(profiles.map(|(name, purpose)| [name, purpose].map(str::to_owned)));
+            let mut rows = Vec::from_iter(profiles.map(|(name, purpose)| [name, purpose].map(str::to_owned)));
+            let shapes = Shape::ALL.into_iter().filter(|_| problem.game.is_none());
+            rows.extend(shapes.map(|(_, name, purpose)| [format!("--shape {name}"), purpose.to_owned()]));
             return print(aligned(&rows, 0..0).join("\n")).map(|()| 0);
         }
-        let options = GeneratorOptions { seed, cases, size, max_n, max_value, settings: &self.settings };
+        let options = GeneratorOptions {
+            seed,
+            cases,
+            size,
+            max_n,
+            max_value,
+            settings: &self.settings,
+            shape: self.shape.as_deref(),
+        };
+        let reference = self
+            .reference
+            .as_ref()
+            .map(|command| Executable::of_option("--reference", command, &rights))
+            .transpose()?;
+        let answerer = self.answers.as_ref().map(|_| Answerer::of(problem, reference, self.time_limit)).transpose()?;
         let recipe = problem.generator()?.plan(self.profile.as_deref(), options)?;
         recipe.remark().filter(|_| !self.quiet).into_iter().for_each(note);
+        if self.stats {
+            recipe.describe_loops().into_iter().for_each(note);
+        }
         if problem.package().is_some_and(|package| package.has_input_programs()) || problem.validators()?.len() > 1 {
             warn("the test follows one script, and the package has other validators: `validate` asks them all");
         }
         let pool = self.threads.pool();
-        let generation = Generation::open(problem, self.output.as_deref(), self.answers.as_deref(), &pool)?;
+        let generation =
+            Generation::open(problem, self.output.as_deref(), answerer.zip(self.answers.as_deref()), &pool)?;
         // A long line that is still being written cannot share a terminal with a bar.
         let progress = Progress::bytes(Some(recipe.estimated_bytes()), self.quiet || generation.test.is_terminal);
         let written = generation.write(&recipe, &progress);

@@ -48,6 +48,9 @@ pub struct Arguments {
     /// Take a judge's arguments, and give its exit codes
     #[arg(long, value_enum)]
     protocol: Option<Protocol>,
+    /// Say on standard error which loops of a script ran a value at a time, and why
+    #[arg(long)]
+    stats: bool,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -80,6 +83,7 @@ impl Arguments {
             // A judge gives a test to contestants as it is, so there it must not be compressed.
             decompress: self.protocol.is_none(),
             measure: self.reports.json,
+            describes_loops: self.stats,
             max_pile: problem.game.as_ref().map_or(Ok(None), |_| max_pile_flag(&flags))?,
         };
         // A program cannot be told to leave its limits out.

@@ -15,13 +15,16 @@ pub struct Strictness {
     pub decompress: bool,
     /// Whether variables are measured even with no limits, which takes longer.
     pub measure: bool,
+    /// Whether a script says how it ran each of its loops.
+    pub describes_loops: bool,
     /// A subtask's bound on a game's piles. Scripts ignore it.
     pub max_pile: Option<u64>,
 }
 
 impl Strictness {
     /// The contest's limits hold, and the test may be compressed.
-    pub const CONTEST: Self = Self { limits: true, decompress: true, measure: false, max_pile: None };
+    pub const CONTEST: Self =
+        Self { limits: true, decompress: true, measure: false, describes_loops: false, max_pile: None };
 }
 
 /// What a legal test holds.
@@ -37,6 +40,8 @@ pub struct Summary {
     pub(crate) lines_per_case: Option<u64>,
     /// The variables that were checked against limits, or measured.
     pub variables: Vec<Variable>,
+    /// For `--stats`: a line on how each loop of a script was run.
+    pub(crate) loops: Vec<String>,
 }
 
 /// A quantity with limits, such as `N`.
@@ -82,6 +87,8 @@ pub struct GeneratorOptions<'a> {
     pub(crate) max_value: Option<u64>,
     /// Names of a script's variables, each with the value that it must have.
     pub settings: &'a [(String, String)],
+    /// For a script: the structure of its list, word or graph, such as `tree`.
+    pub shape: Option<&'a str>,
 }
 
 impl GeneratorOptions<'_> {

@@ -48,7 +48,7 @@ impl<'a> InputFormat<'a> {
                 let place = find_profile(game.name, &self.profiles(), profile)?;
                 Plan::new(game, &game.profiles[place], options).map(Recipe::Game)
             }
-            Self::Script(script) => script.syntax.plan(profile, options).map(Recipe::Script),
+            Self::Script(script) => script.syntax.plan(profile, options).map(|draft| Recipe::Script(draft.into())),
         }
     }
 
@@ -88,7 +88,7 @@ impl<'a> InputFormat<'a> {
 /// A generated test that is decided to the last byte, and not yet written.
 pub enum Recipe {
     Game(Plan),
-    Script(TestDraft),
+    Script(Box<TestDraft>),
 }
 
 impl Recipe {
@@ -103,6 +103,11 @@ impl Recipe {
     /// How the test differs from what a user may expect.
     pub fn remark(&self) -> Option<&str> {
         if let Self::Script(draft) = self { draft.remark.as_deref() } else { None }
+    }
+
+    /// A line on how each loop of a script was made.
+    pub fn describe_loops(&self) -> Vec<String> {
+        if let Self::Script(draft) = self { draft.describe_loops() } else { Vec::new() }
     }
 
     pub fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {

@@ -24,6 +24,8 @@ pub struct Bindings<'a> {
     groups: &'a [Vec<Name>],
     tuples: Vec<HashSet<u64>>,
     undo_log: Vec<UndoStep>,
+    /// How often the log has been cleared. A mark from before that is void.
+    commits: u64,
     pub meter: Meter,
     /// A number that changes whenever text is read or written. The meter uses it to see progress.
     pub place: u64,
@@ -74,9 +76,9 @@ impl<'a> Bindings<'a> {
                 self.value(set)?.string()?.iter().any(|&byte| Some(byte) == next)
             }
             (Form::Unique(names), _) => {
-                self.meter.spend(names.iter().map(|&name| 20 + 2 * self.arrays[name].weight).sum(), self.place)?;
+                self.meter.spend(names.iter().map(|&name| 20 + 2 * self.arrays[name].weight()).sum(), self.place)?;
                 let columns = names.iter().map(|&name| (&self.arrays[name], self.scalars[name].clone()));
-                first_repeat(&Vec::from_iter(columns)).is_none()
+                first_repeat(&Vec::from_iter(columns), None).is_none()
             }
             (&Form::InArray(name), [value]) => {
                 let value = self.value(value)?.canonical();
@@ -99,21 +101,19 @@ impl<'a> Bindings<'a> {
     }
 
     fn change<T>(&mut self, name: Name, change: impl FnOnce(&mut Array) -> T) -> T {
-        self.meter.stored -= self.arrays[name].weight;
+        self.meter.stored -= self.arrays[name].weight();
         let result = change(&mut self.arrays[name]);
-        self.meter.stored += self.arrays[name].weight;
+        self.meter.stored += self.arrays[name].weight();
         result
     }
 
-    /// Assigns to a variable. If that repeats a tuple of a `UNIQUE`, returns its group and how many tuples the group
-    /// has.
-    pub fn assign(&mut self, target: &Expr, value: Datum) -> Computed<Option<(usize, usize)>> {
-        let name = target.name().expect("a target is a variable");
-        if target.operands.is_empty() {
+    /// Sets a variable or one of its elements. If that repeats a tuple of a `UNIQUE`, returns its group and how many
+    /// tuples the group has.
+    pub fn set(&mut self, name: Name, subscript: Option<Subscript>, value: Datum) -> Option<(usize, usize)> {
+        let Some(subscript) = subscript else {
             self.undo_log.push(UndoStep::Scalar(name, self.scalars[name].replace(value)));
-            return Ok(None);
-        }
-        let subscript = self.subscript(target)?;
+            return None;
+        };
         let all = self.groups;
         let groups = (0..all.len()).filter(|&group| all[group].contains(&name));
         for group in groups.clone() {
@@ -125,11 +125,16 @@ impl<'a> Bindings<'a> {
         for group in groups {
             match self.tuple(group, &subscript) {
                 Some(new) if self.tuples[group].insert(new) => self.undo_log.push(UndoStep::Tuple(group, new, true)),
-                Some(_) => return Ok(Some((group, self.tuples[group].len()))),
+                Some(_) => return Some((group, self.tuples[group].len())),
                 None => {}
             }
         }
-        Ok(None)
+        None
+    }
+
+    /// The subscript of a variable that is about to be set, if it has one.
+    pub fn target(&mut self, target: &Expr) -> Computed<Option<Subscript>> {
+        (!target.operands.is_empty()).then(|| self.subscript(target)).transpose()
     }
 
     pub fn unset(&mut self, name: Name) {
@@ -141,16 +146,25 @@ impl<'a> Bindings<'a> {
     }
 
     /// Returns a mark that later changes can be undone to.
-    pub fn mark(&self) -> usize {
-        self.undo_log.len()
+    pub fn mark(&self) -> (u64, usize) {
+        (self.commits, self.undo_log.len())
     }
 
     /// Makes all changes final.
     pub fn commit(&mut self) {
         self.undo_log.clear();
+        self.commits += 1;
     }
 
-    pub fn undo(&mut self, mark: usize) {
+    pub fn undo_bytes(&self) -> usize {
+        size_of_val(&self.undo_log[..])
+    }
+
+    /// Returns false, and does nothing, if changes since the mark have been made final.
+    pub fn undo(&mut self, (commits, mark): (u64, usize)) -> bool {
+        if commits != self.commits {
+            return false;
+        }
         while let Some(step) = (self.undo_log.len() > mark).then(|| self.undo_log.pop()).flatten() {
             match step {
                 UndoStep::Scalar(name, old) => self.scalars[name] = old,
@@ -164,5 +178,6 @@ impl<'a> Bindings<'a> {
                 UndoStep::Group(group, old) => self.tuples[group] = old,
             }
         }
+        true
     }
 }

@@ -20,10 +20,7 @@ impl<'a> CaseLoop<'a> {
     /// Recognises the shape in a script. The error says why the script does not have it.
     pub fn of(syntax: &'a Syntax) -> Result<Self, &'static str> {
         const SHAPE: &str = "it is not INT(..., t) NEWLINE REP(t) ... END";
-        let reads = |command: &&Instruction| {
-            visit(std::slice::from_ref(*command))
-                .any(|inner| matches!(inner.action, Action::Read(_) | Action::Blank(_) | Action::Literal(_)))
-        };
+        let reads = |command: &&Instruction| visit(std::slice::from_ref(*command)).any(Instruction::reads);
         let actions = Vec::from_iter(syntax.commands.iter().filter(reads).map(|command| &command.action));
         let [Action::Read(count), Action::Blank(b'\n'), Action::Loop(repeat)] = actions[..] else { return Err(SHAPE) };
         let name = count.target.as_ref().and_then(Expr::scalar).filter(|_| matches!(count.kind, ReadKind::Integer));
@@ -98,7 +95,7 @@ impl ScriptCutter {
         }
         let sums = cases.sums(syntax);
         Ok(Self {
-            program: compile(&layout, Some(cases.repeat.id)),
+            program: compile(&layout, Some(cases.repeat.id), &[]),
             count: cases.repeat.limit.scalar().expect("it is a variable"),
             sums: sums.iter().map(|&(name, _)| name).collect(),
             limits: TestLimits {
@@ -156,9 +153,11 @@ impl Cutter for ScriptCutter {
         while matches!(goes_on, Ok(true))
             && let Some(mut chunk) = chunks.next(&mut buffer)
         {
-            goes_on = feed.take(&mut chunk, 0, |machine, text, is_boundary| {
-                each(machine, text, is_boundary).map_err(Error::Write)
-            });
+            goes_on = feed.take(
+                &mut chunk,
+                |_, _, at| at,
+                |machine, text, is_boundary| each(machine, text, is_boundary).map_err(Error::Write),
+            );
             chunk.release();
         }
         chunks.verify(goes_on).map(|_| total)

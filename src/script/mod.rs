@@ -2,11 +2,13 @@
 
 mod bindings;
 mod cases;
+mod columns;
 mod generate;
 mod language;
 mod machine;
 mod outline;
 mod outliner;
+pub mod shapes;
 #[cfg(any(test, fuzzing))]
 pub mod tests;
 mod validate;

@@ -106,7 +106,8 @@ impl Outliner<'_> {
         self.provenance[name].clear();
         self.provenance[name].extend(from);
         if target.operands.is_empty() || self.is_needed[name] {
-            self.bindings.assign(target, value).ok()?;
+            let subscript = self.bindings.target(target).ok()?;
+            self.bindings.set(name, subscript, value);
             self.bindings.commit();
         }
         Some(())

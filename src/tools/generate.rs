@@ -1,34 +1,91 @@
 //! Writing a generated test, and its answers beside it.
 
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use crate::engine::{Engine, Input};
 use crate::games::game::Game;
-use crate::host::{Failure, Monitor, Outcome, Pool, Sink, WriteWith, writing};
-use crate::judge::{Problem, Recipe, files_of, refuse_clashes};
+use crate::host::process::Clock;
+use crate::host::{Failure, Monitor, Outcome, Pool, Sink, WriteWith, printable, shell_words, writing};
+use crate::judge::package::Submission;
+use crate::judge::{
+    Executable, InputFile, Limits, OutputLimit, Problem, Recipe, ScratchFolder, Solution, TestCase, Verdict, files_of,
+    judge, refuse_clashes,
+};
+
+/// The memory that a reference gets at least, and what it gets for each byte of the test.
+const LEAST_MEMORY: u64 = 2 << 30;
+const MEMORY_A_BYTE: u64 = 16;
+
+/// What makes the answers.
+pub enum Answerer<'a> {
+    Game(&'a Game),
+    Program(Reference),
+}
+
+/// A solution that is known to be right.
+pub struct Reference {
+    name: String,
+    solution: Solution,
+    arguments: Vec<String>,
+    limits: Limits,
+}
+
+impl<'a> Answerer<'a> {
+    /// The `given` program, or else the game's solver, or else the package's first accepted submission that builds.
+    pub fn of(problem: &'a Problem, given: Option<Executable>, time_limit: Duration) -> Outcome<Self> {
+        let (name, solution) = match (given, &problem.game, problem.package()) {
+            (Some(program), ..) => (shell_words(program.given()), Solution::plain(program.into())),
+            (None, Some(game), _) => return Ok(Self::Game(game)),
+            (None, None, package) => {
+                let submissions = package.map(|package| package.submissions()).transpose()?.unwrap_or_default();
+                let build = |submission: Submission| {
+                    let executable = package?.build(&submission).ok()??;
+                    Some((printable(&submission.name), Solution { runs_apart: true, ..Solution::plain(executable) }))
+                };
+                let part = if package.is_some() { "accepted submission that works here" } else { "solver" };
+                let accepted = submissions.into_iter().filter(Submission::must_be_accepted).find_map(build);
+                accepted
+                    .ok_or_else(|| problem.lacks(part, "--reference COMMAND, a solution that is known to be right"))?
+            }
+        };
+        let output = OutputLimit::BeyondAnswer(0);
+        let own = Limits::of(problem);
+        let limits = Limits { time: time_limit, clock: Clock::Wall, output, repeats_time_out: false, ..own };
+        let arguments = problem.arguments(Path::new("-"))?;
+        Ok(Self::Program(Reference { name: format!("the reference {name}"), solution, arguments, limits }))
+    }
+}
 
 /// The open outputs of one test. Both files appear, or neither.
 pub struct Generation<'a> {
     pub test: Sink,
-    answers: Option<(&'a Game, Sink)>,
+    answers: Option<(Answerer<'a>, Sink)>,
     pool: &'a Pool,
 }
 
 impl<'a> Generation<'a> {
-    pub fn open(problem: &'a Problem, test: Option<&Path>, answers: Option<&Path>, pool: &'a Pool) -> Outcome<Self> {
+    pub fn open(
+        problem: &Problem,
+        test: Option<&Path>,
+        answers: Option<(Answerer<'a>, &Path)>,
+        pool: &'a Pool,
+    ) -> Outcome<Self> {
         let stdout = Path::new("-");
+        let (answerer, answers) = answers.unzip();
         if answers == Some(stdout) && test.unwrap_or(stdout) == stdout {
             return Err(Failure::unable("the test and its answers cannot both go to standard output"));
         }
-        let solver = answers.map(|_| problem.solver()).transpose()?;
         let mut outputs = vec![("the test".to_owned(), test.map(Path::to_owned))];
         outputs.extend(answers.map(|path| ("its answers".to_owned(), Some(path.to_owned()))));
-        refuse_clashes(&files_of(problem, []), &outputs)?;
+        let program = if let Some(Answerer::Program(own)) = &answerer { Some(&*own.solution.executable) } else { None };
+        refuse_clashes(&files_of(problem, program), &outputs)?;
         let test = Sink::open(test, pool)?;
-        Ok(Self { test, answers: solver.zip(answers.map(|path| Sink::open(Some(path), pool)).transpose()?), pool })
+        Ok(Self { test, answers: answerer.zip(answers.map(|path| Sink::open(Some(path), pool)).transpose()?), pool })
     }
 
     pub fn write(mut self, recipe: &Recipe, monitor: &dyn Monitor) -> Outcome {
@@ -42,9 +99,55 @@ impl<'a> Generation<'a> {
         });
         match &mut self.answers {
             None => recipe.write(pool, &mut test).map_err(|error| error.into_failure(&name, &name))?,
-            Some((solver, answers)) => write_and_solve(recipe, pool, (&name, &mut test), solver, answers)?,
+            Some((Answerer::Game(solver), answers)) => {
+                write_and_solve(recipe, pool, (&name, &mut test), solver, answers)?
+            }
+            Some((Answerer::Program(reference), answers)) => {
+                reference.answer(recipe, pool, (&name, &mut test), answers)?
+            }
         }
         Sink::commit_all(std::iter::once(self.test).chain(self.answers.map(|(_, sink)| sink)))
+    }
+}
+
+impl Reference {
+    /// A program may seek in its input or map it, so it gets a plain copy of the test. Nothing is written unless the
+    /// program ends well.
+    fn answer(
+        &self,
+        recipe: &Recipe,
+        pool: &Pool,
+        (name, test): (&str, &mut (dyn Write + Send)),
+        answers: &mut Sink,
+    ) -> Outcome {
+        let scratch = ScratchFolder::new()?;
+        let [input, output] = ["input", "output"].map(|file| scratch.path(file));
+        let copy = printable(&input);
+        let mut file = File::create_new(&input).map_err(writing(&copy))?;
+        recipe.write(pool, &mut file).map_err(|error| error.into_failure(&copy, &copy))?;
+        drop(file);
+
+        let case = TestCase {
+            input: &InputFile::new(&input),
+            answer: None,
+            arguments: &self.arguments,
+            output: Some(&output),
+            check: None,
+        };
+        // A generated test may be far beyond the problem's limits, and so may the memory that answering it takes.
+        let memory = self.limits.memory.max(Some(LEAST_MEMORY.max(MEMORY_A_BYTE * recipe.estimated_bytes())));
+        let judgement = judge(&self.solution, &case, &Limits { memory, ..self.limits }, &mut Engine::new())?;
+        match (judgement.verdict, judgement.detail) {
+            (Verdict::Ran, detail) if detail.is_empty() => {}
+            (Verdict::Ran, detail) => return Err(unable!("{} printed nothing{detail}", self.name)),
+            (Verdict::TimeLimit, detail) => {
+                return Err(unable!("{} gave no answer: {detail} (--time-limit raises it)", self.name));
+            }
+            (_, detail) => return Err(unable!("{} gave no answer: {detail}", self.name)),
+        }
+        File::open(&input).and_then(|mut text| io::copy(&mut text, test)).map_err(writing(name))?;
+        let title = answers.name.clone();
+        File::open(&output).and_then(|mut text| io::copy(&mut text, answers)).map(drop).map_err(writing(&title))
     }
 }
 

@@ -41,17 +41,6 @@ impl Answers {
         }
     }
 
-    /// Appends `value` in decimal, with nothing after it.
-    #[inline(always)]
-    pub(crate) fn signed(&mut self, value: i64) {
-        // The sign is unpredictable, so it is written without a branch.
-        let room = self.room(22);
-        let sign = usize::from(value < 0);
-        room[0] = b'-';
-        let len = put(itoa::Buffer::new().format(value.unsigned_abs()).as_bytes(), 0, &mut room[sign..]);
-        self.advance(sign + len - 1);
-    }
-
     #[inline]
     pub(crate) fn bytes(&mut self, text: &[u8]) {
         self.room(text.len()).copy_from_slice(text);
@@ -87,6 +76,13 @@ impl Answers {
     #[inline]
     pub fn advance(&mut self, len: usize) {
         self.len += len;
+    }
+
+    /// Takes back the last `len` bytes.
+    #[cfg(feature = "judge")]
+    #[inline]
+    pub(crate) fn retreat(&mut self, len: usize) {
+        self.len -= len;
     }
 
     /// The bytes of memory that the buffer takes.

@@ -19,29 +19,18 @@ use super::values::{Numbers, convert};
 use crate::engine::lanes::{Kernel, Spelling, TextLanes};
 
 /// The integers of one chunk, in buffers that are reused. None is −2^63.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Integers {
     numbers: Numbers,
     /// For each, whether its blank is a line feed.
     pub ends_line: Bits,
-    /// The kernel that scanned them.
-    pub kernel: Kernel,
-}
-
-impl Default for Integers {
-    fn default() -> Self {
-        Self { numbers: Numbers::default(), ends_line: Bits::default(), kernel: Kernel::PORTABLE }
-    }
+    /// For each strip, the byte that it starts at and how many integers come before it.
+    pub strips: Vec<[usize; 2]>,
 }
 
 impl Integers {
     pub fn values(&self) -> &[i64] {
         bytemuck::cast_slice(&self.numbers)
-    }
-
-    /// The values, and after them thousands of arbitrary ones.
-    pub fn padded(&self) -> &[i64] {
-        bytemuck::cast_slice(self.numbers.padded())
     }
 }
 
@@ -50,7 +39,7 @@ pub fn scan_integers(kernel: Kernel, text: &[u8], integers: &mut Integers) -> bo
     if !matches!(text.last(), Some(b' ' | b'\n')) {
         return false;
     }
-    integers.kernel = kernel;
+    integers.strips.clear();
     integers.numbers.clear(text.len());
     integers.ends_line.reset((text.len() + STRIP) / 2);
     let survey = Survey::new(Spelling::Exact, true);
@@ -140,6 +129,7 @@ impl Collector for SignedValues<'_> {
             append(lanes, marked, &self.survey.ends, &mut self.negative);
             negate(values, &self.negative);
         }
+        self.integers.strips.push([self.taken, first]);
         self.taken += strip.len;
         true
     }

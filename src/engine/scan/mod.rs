@@ -17,6 +17,8 @@ mod survey;
 mod tests;
 pub mod token;
 mod values;
+#[cfg(feature = "judge")]
+pub mod words;
 
 pub use self::bits::Bits;
 pub use self::integers::{Integers, scan_integers};

@@ -68,7 +68,41 @@ impl Aim {
         let mark = mark.max(low).min(high);
         between(random, low.max(mark - reach), high.min(mark + reach))
     }
+
+    /// The part of a range that this aim draws from, widened to at least `width` values if the range has so many.
+    #[inline(always)]
+    pub fn window(self, bounds: [i64; 2], width: u64) -> [i64; 2] {
+        let [low, high] = bounds;
+        let (mark, reach) = match self {
+            Self::Small => (0, Self::SMALL),
+            Self::Least => (low, 0),
+            Self::Most => (high, 0),
+            Self::At(mark) => (mark, 0),
+            Self::Near(reach) => (0, reach),
+            Self::Uniform | Self::Edges | Self::AnyScale | Self::Among { .. } => return bounds,
+        };
+        let mark = mark.clamp(low, high);
+        let least = mark.saturating_sub(reach).max(low);
+        let most = mark.saturating_add(reach).max(least.saturating_add_unsigned(width - 1)).min(high);
+        [least.min(most.saturating_sub_unsigned(width - 1)).max(low), most]
+    }
 }
 
 /// The upper end that an unbounded length is given.
 pub const OPEN: i128 = u32::MAX as i128;
+/// How much longer than its shortest a word of unbounded length may be, unless a count says otherwise.
+pub const OPEN_SPAN: i128 = 20;
+
+/// The decimals of a float whose script leaves them open, and the most that are ever drawn.
+const USUAL_DECIMALS: u32 = 6;
+pub const MOST_DECIMALS: u32 = 30;
+
+/// How many decimals to draw for a float that may have up to `most`, after so many failures.
+pub fn usual_decimals(aim: Aim, most: u32, failures: u32) -> u32 {
+    match aim {
+        Aim::Near(..=2) => failures,
+        Aim::Small | Aim::Near(..=20) => 1 + failures,
+        _ if most <= MOST_DECIMALS => most,
+        _ => USUAL_DECIMALS,
+    }
+}

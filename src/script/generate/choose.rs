@@ -6,7 +6,7 @@
 use bigdecimal::num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 
-use super::aim::{Aim, OPEN, between};
+use super::aim::{Aim, OPEN, OPEN_SPAN, between};
 use super::conditions::{Pace, ReadConstraints, mentions};
 use super::walker::Walker;
 use crate::script::language::{Computed, Datum, Expr, Form, Name, Operator, Relation};
@@ -15,7 +15,9 @@ const TRIES: u32 = 12;
 const NEIGHBOURS: i128 = 24;
 /// In a wider range, only a window of this radius is searched.
 const WINDOW: i128 = 1 << 90;
-const OPEN_SPAN: i128 = 20;
+/// How many values next to an extreme are tried in order, and how often alternatives are drawn to find the nearest.
+const IN_ORDER: i128 = 32;
+const ALTERNATIVES: u32 = 12;
 
 /// Whole numbers `k` that stand for the values `(origin + k) / 10^decimals` of `unknown`.
 #[derive(Clone)]
@@ -53,12 +55,16 @@ pub fn in_units(bound: &Datum, decimals: u8, is_lower: bool) -> Computed<Datum> 
 }
 
 impl<'a> Walker<'a> {
+    fn aim(&self, constraints: &ReadConstraints) -> Aim {
+        let count_target = self.count_target().filter(|_| constraints.is_count).map(Aim::At);
+        let ending_aim = self.ending_aim.filter(|_| constraints.ends_while);
+        ending_aim.or(self.site_aims.amount).or(count_target).unwrap_or(self.spec.aim)
+    }
+
     /// Returns the aim for this draw, and how far the value may be from it. That distance grows with each failed try.
     fn relax_target(&mut self, constraints: &ReadConstraints, tries: u32) -> (Aim, i128) {
         let retry_level = self.retry_level + tries;
-        let count_target = self.count_target().filter(|_| constraints.is_count).map(Aim::At);
-        let ending_aim = self.ending_aim.filter(|_| constraints.ends_while);
-        let aim = ending_aim.or(self.site_aims.amount).or(count_target).unwrap_or(self.spec.aim);
+        let aim = self.aim(constraints);
         match if retry_level == 0 { 1 } else { self.random.up_to(8) } {
             1..=3 if retry_level < 8 || !constraints.is_count && retry_level < 64 => (aim, 0),
             4 if (3..64).contains(&retry_level) => {
@@ -240,8 +246,13 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn draw(&mut self, constraints: &ReadConstraints, scale: &Scale, [low, mut high]: [i128; 2], tries: u32) -> i128 {
-        let (aim, slack) = self.relax_target(constraints, tries);
+    fn draw(
+        &mut self,
+        constraints: &ReadConstraints,
+        scale: &Scale,
+        [low, mut high]: [i128; 2],
+        (aim, slack): (Aim, i128),
+    ) -> i128 {
         if scale.is_open && high == OPEN && !matches!(aim, Aim::At(_) | Aim::Near(_)) {
             high = high.min(low + OPEN_SPAN);
         }
@@ -249,7 +260,7 @@ impl<'a> Walker<'a> {
             // Repeated failures most often come from a count that is too large.
             let halvings = if slack > 0 { between(&mut self.random, 0, self.retry_level.min(32).into()) } else { 0 };
             let top = if let Aim::At(count) = aim { i128::from(count).clamp(low, high) } else { high };
-            high = low + ((top - low) >> halvings).min(self.widest_count);
+            high = low + ((top - low) >> halvings).min(self.attempt.widest_count);
             if self.site_aims.amount.is_none() {
                 self.note_count(high);
             }
@@ -263,11 +274,15 @@ impl<'a> Walker<'a> {
         let is_free = constraints.pace == Pace::Free
             && !scale.is_open
             && !constraints.conditions.iter().any(|condition| condition.is_total);
+        if let Some(k) = self.nearest_extreme(constraints, scale, range, is_free) {
+            return k;
+        }
         let mut k = range[0];
         for tries in u32::from(!is_free)..TRIES {
             let mut tests = Vec::new();
             let range = if tries == 0 { range } else { self.narrowed(constraints, scale, range, &mut tests) };
-            k = self.draw(constraints, scale, range, tries.saturating_sub(1));
+            let target = self.relax_target(constraints, tries.saturating_sub(1));
+            k = self.draw(constraints, scale, range, target);
             if constraints.conditions.is_empty() && self.next_bytes.is_open() {
                 return k;
             }
@@ -283,16 +298,62 @@ impl<'a> Walker<'a> {
                 }
                 near.extend((1..=NEIGHBOURS).flat_map(|step| [k + step, k - step]));
             }
-            for k in near.into_iter().filter(|k| (range[0]..=range[1]).contains(k)) {
-                self.suppose(scale, k);
-                let is_length = scale.unknown == self.spec.analysis.length;
-                let first = || scale.value(k).ok().and_then(|value| value.in_full().bytes().next());
-                let may_follow = is_length || self.next_bytes.is_open() || self.next_bytes.allows(first());
-                if may_follow && self.meets_all(constraints) {
-                    return k;
-                }
+            if let Some(k) = near.into_iter().find(|&k| self.accepts(constraints, scale, range, k)) {
+                return k;
             }
         }
         k
+    }
+
+    fn accepts(&mut self, constraints: &ReadConstraints, scale: &Scale, range: [i128; 2], k: i128) -> bool {
+        if !(range[0]..=range[1]).contains(&k) {
+            return false;
+        }
+        self.suppose(scale, k);
+        let is_length = scale.unknown == self.spec.analysis.length;
+        let first = || scale.value(k).ok().and_then(|value| value.in_full().bytes().next());
+        (is_length || self.next_bytes.is_open() || self.next_bytes.allows(first())) && self.meets_all(constraints)
+    }
+
+    /// For an aim at the least or the greatest value: the nearest that meets the conditions, if it is found in order.
+    fn nearest_extreme(
+        &mut self,
+        constraints: &'a ReadConstraints,
+        scale: &Scale,
+        range: [i128; 2],
+        is_free: bool,
+    ) -> Option<i128> {
+        let aim = self.aim(constraints);
+        let step = match aim {
+            Aim::Least => 1,
+            Aim::Most => -1,
+            _ => return None,
+        };
+        // A count that is too large must shrink faster than step by step, and a word can change its letters instead.
+        let is_coarse = constraints.is_count && aim == Aim::Most || scale.unknown == self.spec.analysis.length;
+        let skipped = match &self.nudge {
+            Some(nudge) if is_coarse && nudge.blames(self.site) => return None,
+            Some(nudge) => nudge.offset(self.site)?,
+            None if self.retry_level > 0 => return None,
+            None => 0,
+        };
+        let search = |walker: &mut Self, range: [i128; 2]| {
+            let start = walker.draw(constraints, scale, range, (aim, 0));
+            // Where each round needs a new value, the search goes on from the latest one.
+            let latest = walker.offsets[walker.site].max(skipped + IN_ORDER - 1);
+            let mut offsets = (skipped..skipped + IN_ORDER).chain(latest + 1..=latest + IN_ORDER);
+            let offset = offsets.find(|offset| walker.accepts(constraints, scale, range, start + step * offset))?;
+            walker.offsets[walker.site] = offset;
+            Some(start + step * offset)
+        };
+        if is_free && let Some(k) = search(self, range) {
+            return Some(k);
+        }
+        let has_choice = constraints.conditions.iter().any(|own| own.test.nodes().any(|node| node.form == Form::Or));
+        let found = (0..if has_choice { ALTERNATIVES } else { 1 }).filter_map(|_| {
+            let range = self.narrowed(constraints, scale, range, &mut Vec::new());
+            search(self, range)
+        });
+        found.min_by_key(|k| step * k)
     }
 }

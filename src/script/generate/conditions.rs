@@ -65,11 +65,11 @@ fn variable(name: Name) -> Expr {
     Expr::new(Form::Variable(name), [])
 }
 
-fn compare(a: Expr, relation: Relation, b: Expr) -> Expr {
+pub fn compare(a: Expr, relation: Relation, b: Expr) -> Expr {
     Expr::new(Form::Compare(relation), [a, b])
 }
 
-fn integer(value: i64) -> Expr {
+pub fn integer(value: i64) -> Expr {
     Expr::new(Form::Constant(Datum::Integer(value.into())), [])
 }
 
@@ -93,16 +93,22 @@ fn rewrite(expr: &Expr, swap: &impl Fn(&Expr) -> Option<Expr>) -> Expr {
 }
 
 /// Also marks the variables that the `marked` ones are computed from or bounded by. With `through_tests`, the
-/// conditions of enclosing `IF`s count too.
-fn trace_back(syntax: &Syntax, marked: &mut [bool], through_tests: bool) {
-    for _ in 0..3 {
+/// conditions of enclosing `IF`s and the counts of enclosing loops count too.
+pub fn trace_back(syntax: &Syntax, marked: &mut [bool], through_tests: bool) {
+    const DEEPEST: usize = 8;
+    for _ in 0..DEEPEST {
+        let mut has_grown = false;
         for command in visit(&syntax.commands) {
             let feeds = match command.action {
-                Action::If(..) => through_tests && command.changes().iter().any(|&name| marked[name]),
-                Action::Loop(_) => false,
+                Action::If(..) | Action::Loop(_) => through_tests && command.changes().iter().any(|&name| marked[name]),
                 _ => command.target().and_then(Expr::name).is_some_and(|name| marked[name]),
             };
-            command.inputs().filter(|_| feeds).flat_map(Expr::names).for_each(|name| marked[name] = true);
+            for name in command.inputs().filter(|_| feeds).flat_map(Expr::names) {
+                has_grown |= !std::mem::replace(&mut marked[name], true);
+            }
+        }
+        if !has_grown {
+            break;
         }
     }
 }
@@ -111,13 +117,15 @@ fn trace_back(syntax: &Syntax, marked: &mut [bool], through_tests: bool) {
 type Frame<'a> = (&'a [Instruction], Option<&'a Loop>);
 
 impl ScriptAnalysis {
-    pub fn of(syntax: &Syntax) -> Self {
+    /// The size of a test also depends on the `counted` variables, though the script does not show it.
+    pub fn of(syntax: &Syntax, counted: &[Name]) -> Self {
         let names = syntax.names.len();
         let reads = (0..syntax.read_count).map(|_| ReadConstraints::default()).collect();
         let (groups, group_places) = Default::default();
         let is_read = syntax.read_names();
         let mut analysis = Self { reads, unknown: names, length: names + 1, groups, group_places, is_read };
         let mut counts = vec![false; names];
+        counted.iter().for_each(|&name| counts[name] = true);
         let mut ends_while = vec![false; names];
         for command in visit(&syntax.commands) {
             match &command.action {

@@ -1,98 +1,117 @@
 //! A test that is decided and not yet written.
 
 use std::io::Write;
-use std::ops::Range;
 
-use super::bulk::Bulk;
+use super::passage::Passage;
+use super::spec::{AttemptFailure, DraftSpec, Severity};
+use super::walker::{Attempt, Walked, Walker};
 use crate::engine::Error;
-use crate::engine::output::write_pieces;
 use crate::host::Pool;
+use crate::script::language::{BOXED, Datum};
+use crate::script::machine::{Halt, Interpreter};
 
-/// A test is held in memory up to this size, apart from its plain loops.
-pub const MOST_HELD: u64 = 4_000_000_000;
-/// The text that a worker takes at a time.
-const PIECE: u64 = 256 << 10;
-
-/// The target for counts outside any loop, and the target for counts within one.
-pub type CountTargets = [Option<i64>; 2];
-
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct TestDraft {
-    pub text: Vec<u8>,
-    /// Each with its place in `text`.
-    pub bulks: Vec<(usize, Bulk)>,
-    bulk_bytes: u64,
-    /// For each of the two targets, whether some count could be as high as the target.
-    pub can_grow: [bool; 2],
+    pub(super) walked: Walked,
+    /// The attempt that made it. If the test was too large to hold, that attempt is made again to write it.
+    pub(super) spec: DraftSpec,
+    pub(super) attempt: Attempt,
     pub remark: Option<String>,
 }
 
-enum DraftPart<'a> {
-    Text(&'a [u8]),
-    Rounds(&'a Bulk, Range<u64>),
+/// Validates a test as it is made. Two numbers can run together, and a regular expression can match more than was meant,
+/// which only the validator sees.
+struct Verifier<'a> {
+    machine: Interpreter<'a>,
+    /// The text that the machine has not been able to take yet.
+    unfinished: Vec<u8>,
+}
+
+impl Verifier<'_> {
+    fn read(&mut self, text: &[u8], is_end: bool) -> Halt {
+        let mut at = 0;
+        self.unfinished.extend_from_slice(text);
+        let halt = self.machine.read(&self.unfinished, &mut at, is_end);
+        self.unfinished.drain(..at);
+        halt
+    }
+
+    /// The middle rounds of a planned loop have passed the same checks as columns, so the machine jumps over them.
+    fn take(&mut self, passage: &Passage, is_end: bool) -> Result<(), AttemptFailure> {
+        let mut done = 0;
+        for (place, bulk) in &passage.bulks {
+            let halt = self.read(&passage.text[std::mem::replace(&mut done, *place)..*place], false);
+            let last = bulk.plan.rounds - 1;
+            if !matches!(halt, Halt::NeedsText) || !self.machine.go_to_round(bulk.plan.loop_id, last) {
+                return Err(self.failure(halt));
+            }
+            self.unfinished.clear();
+            for &(slot, _) in bulk.plan.outputs.iter().filter(|&&(slot, _)| bulk.before_last[slot] != BOXED) {
+                let own = &bulk.plan.plan.slots[slot];
+                self.machine.assign(own.name, own.index(last), Datum::Integer(bulk.before_last[slot].into()));
+            }
+        }
+        match self.read(&passage.text[done..], is_end) {
+            Halt::Done => Ok(()),
+            Halt::NeedsText if !is_end => Ok(()),
+            halt => Err(self.failure(halt)),
+        }
+    }
+
+    fn failure(&self, halt: Halt) -> AttemptFailure {
+        let cause = match halt {
+            Halt::Rejected(rule) => format!("what was written reads back otherwise: {rule}").into(),
+            Halt::ScriptFailed(cause) => cause,
+            _ => "it would also match what follows it".into(),
+        };
+        AttemptFailure { at: Some(self.machine.command()), cause, severity: Severity::Stuck }
+    }
 }
 
 impl TestDraft {
-    pub fn has_room(&self, bytes: u64, most: u64) -> bool {
-        self.estimated_bytes().saturating_add(bytes) <= most && self.text.len() as u64 + bytes <= MOST_HELD
-    }
-
-    pub fn add_bulk(&mut self, bulk: Bulk) {
-        self.bulk_bytes += bulk.bytes;
-        self.bulks.push((self.text.len(), bulk));
-    }
-
-    /// Returns a mark that later changes can be undone to.
-    pub fn place(&self) -> (usize, usize) {
-        (self.text.len(), self.bulks.len())
-    }
-
-    pub fn truncate(&mut self, (text, bulks): (usize, usize)) {
-        self.text.truncate(text);
-        self.bulk_bytes -= self.bulks.drain(bulks..).map(|(_, bulk)| bulk.bytes).sum::<u64>();
-    }
-
-    /// The parts of the test in order, each with its estimated size, which is not far above [`PIECE`].
-    fn parts(&self) -> impl Iterator<Item = (DraftPart<'_>, u64)> + Send {
-        let starts = [0].into_iter().chain(self.bulks.iter().map(|(at, _)| *at));
-        let ends = self.bulks.iter().map(|(at, bulk)| (*at, Some(bulk))).chain([(self.text.len(), None)]);
-        starts.zip(ends).flat_map(|(start, (end, bulk))| {
-            let text =
-                self.text[start..end].chunks(PIECE as usize).map(|text| (DraftPart::Text(text), text.len() as u64));
-            text.chain(bulk.into_iter().flat_map(|bulk| {
-                let each = bulk.bytes.div_ceil(bulk.rounds).max(1);
-                let step = PIECE.div_ceil(each);
-                let ranges =
-                    (0..bulk.rounds).step_by(step as usize).map(move |from| from..bulk.rounds.min(from + step));
-                ranges.map(move |rounds| (DraftPart::Rounds(bulk, rounds.clone()), each * (rounds.end - rounds.start)))
-            }))
-        })
+    /// Makes one attempt. A failure comes with what the attempt had done by then.
+    pub(super) fn attempt(spec: &DraftSpec, attempt: Attempt) -> Result<Self, (AttemptFailure, Box<Walked>)> {
+        let mut verifier = Verifier { machine: Interpreter::new(&spec.program), unfinished: Vec::new() };
+        let mut verify = |walked: &Walked, is_end| match walked.is_estimate {
+            true => Ok(()),
+            false => verifier.take(&walked.passage, is_end),
+        };
+        let (outcome, walked) = Walker::walk(spec, &attempt, &mut |walked| verify(walked, false));
+        match outcome.and_then(|()| verify(&walked, true)) {
+            Ok(()) => Ok(Self { walked, spec: spec.clone(), attempt, remark: None }),
+            Err(failure) => Err((failure, Box::new(Walked { passage: Passage::default(), ..walked }))),
+        }
     }
 
     pub fn estimated_bytes(&self) -> u64 {
-        self.text.len() as u64 + self.bulk_bytes
+        self.walked.estimated_bytes()
+    }
+
+    /// For `--stats`: a line on how each loop was made.
+    pub fn describe_loops(&self) -> Vec<String> {
+        let ways = &self.walked.loops;
+        self.spec.syntax().describe_loops(
+            |id| ways[id].in_columns > 0 && ways[id].refusal.is_none(),
+            |id| {
+                let shape = self.spec.loop_shape(id).map(|choice| format!(", in the shape {}", choice.shape));
+                ways[id].describe() + &shape.unwrap_or_default()
+            },
+        )
     }
 
     pub fn write(&self, pool: &Pool, writer: &mut (dyn Write + Send)) -> Result<(), Error> {
-        let mut parts = self.parts();
-        let pieces = std::iter::from_fn(|| {
-            let mut piece = Vec::new();
-            let mut bytes = 0;
-            while bytes < PIECE
-                && let Some((part, more)) = parts.next()
-            {
-                piece.push(part);
-                bytes += more;
-            }
-            Some(piece).filter(|piece| !piece.is_empty())
+        assert!(!self.walked.is_estimate, "a test is written only after it has been checked");
+        if self.walked.released_bytes == 0 {
+            return self.walked.passage.write(pool, writer);
+        }
+        let mut written = Ok(());
+        let (outcome, walked) = Walker::walk(&self.spec, &self.attempt, &mut |walked| {
+            written = walked.passage.write(pool, writer);
+            let stop = |_| AttemptFailure { severity: Severity::Impossible, .."it could not be written".into() };
+            written.as_ref().map(|()| ()).map_err(stop)
         });
-        write_pieces(pool, writer, pieces, |piece, text| {
-            for part in piece {
-                match part {
-                    DraftPart::Text(bytes) => text.bytes(bytes),
-                    DraftPart::Rounds(bulk, rounds) => bulk.write(rounds, text),
-                }
-            }
-        })
+        written?;
+        assert!(outcome.is_ok() && walked.work == self.walked.work, "an attempt goes the same way each time");
+        walked.passage.write(pool, writer)
     }
 }

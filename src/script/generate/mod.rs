@@ -2,15 +2,20 @@
 //!
 //! The script is walked, and each read draws its value instead. [`conditions`] are what later commands
 //! will ask of that value, and steer the draw. Whatever still fails is drawn again, a round of a loop
-//! at a time. The middle rounds of a plain loop stay a [`bulk`] until the test is written. The
-//! validator has the last word on each [`draft`].
+//! at a time. A long loop is handed over to columns as a [`bulk`], which all threads make when the test is written.
+//! Where plain draws keep failing, [`attempts`] tries shapes. The validator has the last word on each [`draft`].
 
 mod aim;
+mod attempts;
+mod blame;
 mod bulk;
-mod bulk_planner;
 mod choose;
 mod conditions;
 mod draft;
+mod fit;
+mod handover;
+mod passage;
+mod pattern;
 mod size;
 mod spec;
 mod spell;
@@ -24,6 +29,7 @@ pub use self::draft::TestDraft;
 use self::spec::DraftSpec;
 use super::cases::CaseLoop;
 use super::language::{Action, Datum, Expr, Form, ReadKind, Syntax, parse, visit};
+use super::shapes::Shape;
 use crate::engine::{GeneratorOptions, find_profile};
 use crate::host::{Outcome, printable};
 
@@ -56,7 +62,11 @@ impl Syntax {
             presets[name] = Some(Datum::Integer(cases.into()));
         }
         let (_, aim, _) = PROFILES[find_profile(&self.title, &self.profiles(), profile)?];
-        let spec = DraftSpec { aim, presets, ..DraftSpec::new(self, options.seed) };
+        let shape = options.shape.map(Shape::named).transpose()?;
+        let spec = DraftSpec { aim, presets, shape, ..DraftSpec::new(self, options.seed) };
+        if let Some(shape) = shape.filter(|&shape| attempts::places_for(&spec.fits, shape).is_empty()) {
+            return Err(unable!("--shape {shape} does not fit {}: it needs {}", self.title, shape.needs()));
+        }
         spec.sized_draft(options.size)
     }
 

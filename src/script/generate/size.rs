@@ -1,11 +1,9 @@
 //! Making attempts at a test until the validator accepts one, and until it has the size that was asked for.
 
 use super::aim::Aim;
-use super::draft::{CountTargets, MOST_HELD, TestDraft};
+use super::draft::TestDraft;
 use super::spec::{AttemptFailure, DraftSpec, Severity};
-use super::walker::Walker;
 use crate::host::{Failure, Outcome, size};
-use crate::script::machine::{Halt, Interpreter};
 
 /// Where the bounds allow more and no size is asked for, a test is about this large.
 const USUAL_BYTES: u64 = 32_000_000;
@@ -32,17 +30,17 @@ fn next_setting(short: &[Sizing], over: Option<Sizing>, wanted: u64) -> i64 {
     (guess.round() as i64).min(over.map_or(u32::MAX.into(), |(high, _)| high - 1)).max(setting + 1)
 }
 
-impl DraftSpec<'_> {
+impl DraftSpec {
     pub(super) fn sized_draft(&self, wanted: Option<u64>) -> Outcome<TestDraft> {
         let usual = if self.aim == Aim::Most { LARGEST_BYTES } else { USUAL_BYTES };
         if wanted.is_none() {
-            match self.draft([None; 2], usual) {
+            match self.draft([None; 2], usual, false) {
                 Err(AttemptFailure { severity: Severity::TooLarge, .. }) => {}
                 natural => return natural.map_err(|failure| self.refusal(&failure)),
             }
         }
         let mut draft = self.search(wanted.unwrap_or(usual)).map_err(|failure| self.refusal(&failure))?;
-        let title = &self.syntax.title;
+        let title = &self.syntax().title;
         let bytes = draft.estimated_bytes();
         let shown = size(bytes);
         draft.remark = match wanted {
@@ -50,9 +48,7 @@ impl DraftSpec<'_> {
                 "{title} allows larger tests: this one is kept to {shown} (--size or --set asks for more)"
             )),
             Some(wanted) if bytes < wanted / 2 => {
-                let is_held = draft.text.len() as u64 > MOST_HELD / 4;
-                let held = if is_held { "what is not a plain loop is held in memory, and " } else { "" };
-                return Err(unable!("--size is too large for {title}: {held}the largest test found has {shown}"));
+                return Err(unable!("--size is too large for {title}: the largest test found has {shown}"));
             }
             Some(wanted) if bytes.abs_diff(wanted) > wanted / 20 => {
                 Some(format!("the nearest size that {title} allows is {shown}"))
@@ -62,7 +58,19 @@ impl DraftSpec<'_> {
         Ok(draft)
     }
 
+    /// Makes a test of about `wanted` bytes. The search needs only sizes, so it leaves out the sweeps if it can.
     pub(super) fn search(&self, wanted: u64) -> Result<TestDraft, AttemptFailure> {
+        let found = self.search_counts(wanted, true)?;
+        if !found.walked.is_estimate {
+            return Ok(found);
+        }
+        let checked = self.draft(found.attempt.count_targets, found.attempt.most_bytes, false);
+        let is_as_found =
+            |checked: &TestDraft| checked.estimated_bytes().abs_diff(found.estimated_bytes()) <= wanted / 100;
+        checked.ok().filter(is_as_found).map_or_else(|| self.search_counts(wanted, false), Ok)
+    }
+
+    fn search_counts(&self, wanted: u64, may_estimate: bool) -> Result<TestDraft, AttemptFailure> {
         let mut count_targets = [None; 2];
         let mut best = None::<TestDraft>;
         let mut refusal = None;
@@ -75,10 +83,10 @@ impl DraftSpec<'_> {
                 count_targets[count_target] = Some(setting);
                 // The smallest test is accepted whatever its size.
                 let most = if count_targets == [Some(0); 2] { u64::MAX } else { wanted.saturating_mul(2).max(1 << 16) };
-                let (bytes, can_grow) = match self.draft(count_targets, most) {
+                let (bytes, can_grow) = match self.draft(count_targets, most, may_estimate) {
                     Ok(draft) if miss(&draft) <= wanted / 100 => return Ok(draft),
                     Ok(draft) => {
-                        let found = (Some(draft.estimated_bytes()), draft.can_grow[count_target]);
+                        let found = (Some(draft.estimated_bytes()), draft.walked.can_grow[count_target]);
                         best = best.filter(|best| miss(best) <= miss(&draft)).or(Some(draft));
                         found
                     }
@@ -102,54 +110,11 @@ impl DraftSpec<'_> {
 
     fn refusal(&self, AttemptFailure { at, cause, .. }: &AttemptFailure) -> Failure {
         let at = at.unwrap_or_default();
-        let quoted = self.syntax.quote(at);
+        let quoted = self.syntax().quote(at);
         let command = if quoted.is_empty() { "the end of the script" } else { &quoted };
-        Failure::unable(self.syntax.describe(&at.error(format!("no test was found that meets {command}: {cause}"))))
-    }
-
-    /// Makes a legal test of up to `most_bytes`. The error is the failure that got furthest into the script.
-    pub(super) fn draft(&self, count_targets: CountTargets, most_bytes: u64) -> Result<TestDraft, AttemptFailure> {
-        let mut work = 0;
-        let mut furthest = None::<AttemptFailure>;
-        for attempt in 0..ATTEMPTS {
-            let widest_count =
-                if work > self.work_limit { 8 } else { 1 << 40u32.saturating_sub(attempt).max(1 + attempt % 5) };
-            let mut walker = Walker::new(self, count_targets, most_bytes, attempt, widest_count);
-            let failure = match walker.block(&self.syntax.commands).and_then(|()| self.verify(&walker.draft)) {
-                Ok(()) => return Ok(walker.draft),
-                Err(failure @ AttemptFailure { severity: Severity::TooLarge | Severity::Impossible, .. }) => {
-                    return Err(failure);
-                }
-                Err(failure) => failure,
-            };
-            let place = |failure: &AttemptFailure| failure.at.map(|at| at.start);
-            furthest = furthest.filter(|known| place(known) >= place(&failure)).or(Some(failure));
-            work += walker.work + walker.bindings.meter.total / 16;
-            if work > 2 * self.work_limit {
-                break;
-            }
-        }
-        Err(furthest.expect("there was an attempt"))
-    }
-
-    /// Validates the draft. Two numbers can run together, and a regular expression can match more than was meant, which
-    /// only the validator sees.
-    fn verify(&self, draft: &TestDraft) -> Result<(), AttemptFailure> {
-        let mut machine = Interpreter::new(&self.program);
-        let mut at = 0;
-        let halt =
-            draft.bulks.iter().find_map(|(place, bulk)| match machine.read(&draft.text[..*place], &mut at, false) {
-                Halt::NeedsText if machine.pass_over(bulk.loop_id, bulk.rounds) => None,
-                halt => Some(halt),
-            });
-        let cause = match halt.unwrap_or_else(|| machine.read(&draft.text, &mut at, true)) {
-            Halt::Done => return Ok(()),
-            Halt::Rejected(rule) => format!("what was written reads back otherwise: {rule}").into(),
-            Halt::ScriptFailed(cause) => cause,
-            Halt::NeedsText | Halt::Boundary => "it would also match what follows it".into(),
-        };
-        Err(AttemptFailure { at: Some(machine.command()), ..AttemptFailure::from(cause) })
+        let shape = self.shape.map(|shape| format!(" of the shape {shape}")).unwrap_or_default();
+        Failure::unable(
+            self.syntax().describe(&at.error(format!("no test{shape} was found that meets {command}: {cause}"))),
+        )
     }
 }
-
-const ATTEMPTS: u32 = 3000;

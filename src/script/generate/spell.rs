@@ -2,16 +2,14 @@
 
 use std::rc::Rc;
 
-use super::aim::{Aim, OPEN};
+use super::aim::{Aim, MOST_DECIMALS, OPEN, usual_decimals};
 use super::choose::{Scale, in_units};
+use super::pattern::reshape;
 use super::spec::AttemptFailure;
 use super::template::Template;
 use super::walker::Walker;
 use crate::script::language::{Computed, Datum, Notation, Numeral, Prefix, ReadKind, ReadSite, Regex};
 
-/// The decimals of a float whose script leaves them open, and the most that are ever drawn.
-const USUAL_DECIMALS: u32 = 6;
-const MOST_DECIMALS: u32 = 30;
 const STRING_TRIES: u32 = 8;
 
 /// `digits / 10^decimals`, with as few decimals as `allowed` lets it have.
@@ -33,7 +31,11 @@ fn write_float(digits: &str, decimals: usize, notation: Notation, allowed: [u32;
 impl<'a> Walker<'a> {
     /// Writes what `read` asks for, and returns its value.
     pub(super) fn spell(&mut self, read: &ReadSite) -> Result<Datum, AttemptFailure> {
-        let preset = read.target.as_ref().and_then(|target| self.spec.presets[target.name()?].as_ref());
+        let is_word = matches!(read.kind, ReadKind::Regex(_));
+        let shaped =
+            self.shaped[read.id].map(|own| if is_word { [own as u8][..].into() } else { Datum::Integer(own.into()) });
+        let preset = self.spec.preset_of(read).or(shaped.as_ref());
+        let given_by = if self.spec.preset_of(read).is_some() { "was set" } else { "the shape needs" };
         let first = self.bindings.value(&read.arguments[0])?;
         let notation = match &read.kind {
             ReadKind::Regex(regex) => return self.spell_string(read, regex.as_deref(), &first, preset),
@@ -48,16 +50,20 @@ impl<'a> Walker<'a> {
         };
         let wanted = preset.map_or_else(|| bounds.clone(), |preset| [preset.clone(), preset.clone()]);
         if !is_within(&wanted[0]) {
-            let what = preset.map_or("no number is".to_owned(), |preset| format!("{preset}, which was set, is not"));
+            let what = preset.map_or("no number is".to_owned(), |preset| format!("{preset}, which {given_by}, is not"));
             return Err(format!("{what} from {} to {}", bounds[0], bounds[1]).into());
         }
 
         let constraints = &self.spec.analysis.reads[read.id];
         let Some(notation) = notation else {
-            let (scale, range) = self.window(constraints, &wanted, None)?;
-            let suggested =
-                self.suggestion(constraints).filter(|value| preset.is_none() && value.is_integer() && is_within(value));
-            let value = suggested.map_or_else(|| scale.digits(self.choose(constraints, &scale, range)), Ok)?;
+            let is_legal = |value: &Datum| value.is_integer() && is_within(value);
+            let value = match preset.cloned().or_else(|| self.suggestion(constraints).filter(is_legal)) {
+                Some(value) => value,
+                None => {
+                    let (scale, range) = self.window(constraints, &wanted, None)?;
+                    scale.digits(self.choose(constraints, &scale, range))?
+                }
+            };
             match value {
                 Datum::Integer(small) => self.emit(itoa::Buffer::new().format(small).as_bytes())?,
                 _ => self.emit(value.in_full().as_bytes())?,
@@ -90,12 +96,7 @@ impl<'a> Walker<'a> {
     fn precision(&self, bounds: &[Datum; 2], most: u32) -> Computed<(u8, [Datum; 2])> {
         let own =
             bounds.iter().map(|bound| if let Datum::Decimal(_, decimals) = bound { u32::from(*decimals) } else { 0 });
-        let usual = match self.site_aims.amount.unwrap_or(self.spec.aim) {
-            Aim::Near(..=2) => self.retry_level,
-            Aim::Small | Aim::Near(..=20) => 1 + self.retry_level,
-            _ if most <= MOST_DECIMALS => most,
-            _ => USUAL_DECIMALS,
-        };
+        let usual = usual_decimals(self.site_aims.amount.unwrap_or(self.spec.aim), most, self.retry_level);
         let most = most.min(MOST_DECIMALS);
         for decimals in own.fold(usual, u32::max).min(most) as u8..=most as u8 {
             let units = [in_units(&bounds[0], decimals, true)?, in_units(&bounds[1], decimals, false)?];
@@ -134,9 +135,13 @@ impl<'a> Walker<'a> {
             let mut text = Vec::new();
             self.make_room(len as u64)?;
             let aim = self.site_aims.letters.unwrap_or(self.spec.aim);
-            let aim = if self.retry_level + tries == 0 { aim } else { Aim::Uniform };
+            let is_blamed = self.retry_level > 0 && self.nudge.as_ref().is_none_or(|nudge| nudge.blames(read.id));
+            let aim = if tries == 0 && !is_blamed { aim } else { Aim::Uniform };
             template.spell(len as usize, aim, &mut self.random, &mut text);
-            self.work += text.len() as u64 / 8;
+            self.walked.work += text.len() as u64 / 8;
+            if let Some((shape, brackets)) = self.spec.word_shape(read.id) {
+                reshape(&mut text, shape, brackets, &mut self.random);
+            }
             chosen = Some(text[..].into());
             self.bindings.scalars[analysis.unknown].clone_from(&chosen);
             self.bindings.scalars[analysis.length] = Some(Datum::Integer(text.len() as i128));
@@ -145,6 +150,9 @@ impl<'a> Walker<'a> {
             }
         }
         let value = chosen.expect("there was a try");
+        if self.spec.word_shape(read.id).is_some() && !matches(&value) {
+            return Err("no word of the shape was found that matches".into());
+        }
         self.emit(value.string()?).map(|()| value)
     }
 }

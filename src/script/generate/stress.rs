@@ -7,7 +7,7 @@ use super::draft::TestDraft;
 use super::spec::{AttemptFailure, DraftSpec, Severity};
 use crate::engine::{NamedTest, SplitMix64};
 use crate::host::{Outcome, Pool, size};
-use crate::script::language::{Action, Instruction, ReadKind, Syntax, visit};
+use crate::script::language::{Action, Expr, Instruction, ReadKind, Syntax, visit};
 
 const SMALL_TESTS: u64 = 45;
 /// Each size up to this is tried in turn, so that a brute force proves too slow before `1 << n` overflows 32 bits.
@@ -48,6 +48,7 @@ struct Site {
 /// What makes tests of one script. The last site stands for the rounds of every `WHILE`.
 struct Designer<'a> {
     syntax: &'a Syntax,
+    base: DraftSpec,
     sites: Vec<Site>,
 }
 
@@ -72,8 +73,13 @@ fn any_aim(random: &mut SplitMix64, size: u64) -> Aim {
 
 impl<'a> Designer<'a> {
     fn new(syntax: &'a Syntax) -> Self {
-        let mut designer = Self { syntax, sites: Vec::new() };
-        designer.add_sites(&DraftSpec::new(syntax, 0), &syntax.commands, 0);
+        let mut designer = Self { syntax, base: DraftSpec::new(syntax, 0), sites: Vec::new() };
+        let mut is_bound = vec![false; syntax.names.len()];
+        for command in visit(&syntax.commands) {
+            let Action::Read(read) = &command.action else { continue };
+            read.arguments.get(1).into_iter().flat_map(Expr::names).for_each(|name| is_bound[name] = true);
+        }
+        designer.add_sites(&syntax.commands, 0, &is_bound);
         let is_while =
             |command: &Instruction| matches!(&command.action, Action::Loop(repeat) if repeat.limit.is_test());
         let role = if visit(&syntax.commands).any(is_while) { SiteRole::Count(0) } else { SiteRole::Index };
@@ -81,19 +87,16 @@ impl<'a> Designer<'a> {
         designer
     }
 
-    fn add_sites(&mut self, spec: &DraftSpec<'_>, block: &[Instruction], depth: usize) {
-        let bounds = |name: usize| {
-            visit(&self.syntax.commands).any(|command| {
-                matches!(&command.action, Action::Read(read) if read.arguments.get(1).is_some_and(|most| most.names().any(|own| own == name)))
-            })
-        };
+    fn add_sites(&mut self, block: &[Instruction], depth: usize, is_bound: &[bool]) {
         for command in block {
             if let Action::Read(read) = &command.action {
                 let name = read.target.as_ref().and_then(|target| target.name());
                 let role = match read.arguments.get(1) {
-                    _ if spec.analysis.reads[read.id].is_count => SiteRole::Count(depth.min(1)),
+                    _ if self.base.analysis.reads[read.id].is_count => SiteRole::Count(depth.min(1)),
                     Some(most) if most.names().next().is_some() => SiteRole::Index,
-                    Some(_) if matches!(read.kind, ReadKind::Integer) && name.is_some_and(bounds) => SiteRole::Bound,
+                    Some(_) if matches!(read.kind, ReadKind::Integer) && name.is_some_and(|name| is_bound[name]) => {
+                        SiteRole::Bound
+                    }
                     _ => SiteRole::Value,
                 };
                 let name = name.map_or_else(|| self.syntax.quote(command.at), |name| self.syntax.names[name].clone());
@@ -103,7 +106,7 @@ impl<'a> Designer<'a> {
                 self.sites[read.id] = site;
             }
             let inner = depth + usize::from(matches!(command.action, Action::Loop(_)));
-            command.blocks().into_iter().for_each(|block| self.add_sites(spec, block, inner));
+            command.blocks().into_iter().for_each(|block| self.add_sites(block, inner, is_bound));
         }
     }
 
@@ -164,8 +167,8 @@ impl<'a> Designer<'a> {
         aims.collect()
     }
 
-    fn spec(&self, seed: u64, site_aims: Vec<SiteAims>) -> DraftSpec<'a> {
-        DraftSpec { aim: Aim::Most, site_aims, work_limit: WORK_LIMIT, ..DraftSpec::new(self.syntax, seed) }
+    fn spec(&self, seed: u64, site_aims: Vec<SiteAims>) -> DraftSpec {
+        DraftSpec { aim: Aim::Most, seed, site_aims, work_limit: WORK_LIMIT, ..self.base.clone() }
     }
 
     /// Counts multiply, as in a grid, so `size` is lowered until the test is not much longer than a list of it.
@@ -173,7 +176,7 @@ impl<'a> Designer<'a> {
         let mut tried = size;
         loop {
             let most = if tried == 1 { LARGEST_BYTES } else { (8192 + 64 * size).min(CAPPED_BYTES) };
-            match self.spec(seed, aims(tried)).draft([None; 2], most) {
+            match self.spec(seed, aims(tried)).draft([None; 2], most, false) {
                 Err(AttemptFailure { severity: Severity::TooLarge, .. }) if tried > 1 => {
                     tried = (tried / 2).min(4 * tried.isqrt())
                 }
@@ -207,7 +210,7 @@ impl<'a> Designer<'a> {
     /// Makes one of the largest tests. `is_capped` says that a similar test was too large, and is set if this one is.
     fn largest(&self, name: String, seed: u64, aims: Vec<SiteAims>, is_capped: &mut bool) -> Option<NamedTest> {
         let spec = self.spec(seed, aims);
-        let natural = (!*is_capped).then(|| spec.draft([None; 2], LARGEST_BYTES));
+        let natural = (!*is_capped).then(|| spec.draft([None; 2], LARGEST_BYTES, false));
         *is_capped = matches!(natural, None | Some(Err(AttemptFailure { severity: Severity::TooLarge, .. })));
         let draft = if *is_capped { spec.search(CAPPED_BYTES) } else { natural? }.ok()?;
         let title = &self.syntax.title;

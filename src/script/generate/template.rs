@@ -7,12 +7,14 @@ use crate::engine::SplitMix64;
 use crate::script::language::members;
 
 /// A regular expression, with the lengths that each part of it can have.
+#[derive(Debug)]
 pub struct Template {
     shape: TemplateShape,
     pub least: usize,
     pub most: usize,
 }
 
+#[derive(Debug)]
 enum TemplateShape {
     Literal(Vec<u8>),
     Class(Vec<u8>),
@@ -46,6 +48,29 @@ impl Template {
         Self { shape, least, most: clip(hir.properties().maximum_len().unwrap_or(usize::MAX)).max(least) }
     }
 
+    /// Its letters, if every word of those and of a length that it allows is a match.
+    pub fn alphabet(&self) -> Option<&[u8]> {
+        match &self.shape {
+            TemplateShape::Class(bytes) if !bytes.is_empty() => Some(bytes),
+            TemplateShape::Literal(bytes) if bytes.len() == 1 => Some(bytes),
+            TemplateShape::Repeat(part, _) if (part.least, part.most) == (1, 1) => part.alphabet(),
+            _ => None,
+        }
+    }
+
+    /// Its matches, the shortest first, if it is a choice of fixed words.
+    pub fn keywords(&self) -> Option<Vec<&[u8]>> {
+        let parts =
+            if let TemplateShape::Either(parts) = &self.shape { &parts[..] } else { std::slice::from_ref(self) };
+        let keywords = parts.iter().map(|part| match &part.shape {
+            TemplateShape::Literal(bytes) => Some(&bytes[..]),
+            _ => None,
+        });
+        let mut keywords = keywords.collect::<Option<Vec<_>>>()?;
+        keywords.sort_by_key(|&keyword| (keyword.len(), keyword));
+        Some(keywords)
+    }
+
     /// Appends a match that is `len` bytes long, or as near to that as is easy.
     pub fn spell(&self, len: usize, aim: Aim, random: &mut SplitMix64, text: &mut Vec<u8>) {
         let len = len.clamp(self.least, self.most);
@@ -54,11 +79,10 @@ impl Template {
         };
         match &self.shape {
             TemplateShape::Literal(bytes) => text.extend(bytes),
-            TemplateShape::Class(bytes) if bytes.is_empty() => {}
-            TemplateShape::Class(bytes) => {
-                let last = if aim == Aim::Small { bytes.len().min(3) } else { bytes.len() } - 1;
-                text.push(bytes[aim.draw(random, [0, last as i128], 0, 1) as usize]);
+            _ if self.alphabet().is_some() => {
+                append_letters(self.alphabet().unwrap_or_default(), len, aim, random, text)
             }
+            TemplateShape::Class(_) => {}
             TemplateShape::Repeat(part, [least, most]) => {
                 let count = any(random, len.div_ceil(part.most.max(1)), len / part.least.max(1)).clamp(*least, *most);
                 let end = text.len() + len;
@@ -87,4 +111,28 @@ impl Template {
             }
         }
     }
+}
+
+/// Appends `len` letters of an alphabet, which is not empty.
+#[inline(always)]
+pub fn append_letters(alphabet: &[u8], len: usize, aim: Aim, random: &mut SplitMix64, text: &mut Vec<u8>) {
+    let start = text.len();
+    if matches!(aim, Aim::Edges | Aim::AnyScale | Aim::Among { .. }) {
+        let last = alphabet.len() as i128 - 1;
+        return text.extend((0..len).map(|_| alphabet[aim.draw(random, [0, last], 0, 1) as usize]));
+    }
+    let [first, last] = if aim == Aim::Small { Aim::Near(2) } else { aim }.window([0, alphabet.len() as i64 - 1], 1);
+    let letters = &alphabet[first as usize..=last as usize];
+    let mut table = [0; 256];
+    table[..letters.len()].copy_from_slice(letters);
+    text.resize(start + len.next_multiple_of(4), 0);
+    let mut own = *random;
+    // Sixteen bits are enough to choose a letter, so each draw gives four.
+    for four in text[start..].as_chunks_mut::<4>().0 {
+        let bits = own.draw();
+        *four = [0, 16, 32, 48]
+            .map(|shift| table[usize::from((((bits >> shift) & 0xffff) * letters.len() as u64 >> 16) as u8)]);
+    }
+    *random = own;
+    text.truncate(start + len);
 }

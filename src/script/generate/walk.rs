@@ -1,14 +1,16 @@
 //! One attempt at a test: running the script, with each read writing.
 
+use std::sync::Arc;
+
 use super::aim::{Aim, OPEN};
-use super::bulk::Bulk;
+use super::blame::Nudge;
 use super::choose::Scale;
 use super::conditions::ReadConstraints;
-use super::spec::{AttemptFailure, ROUND_TRIES, Severity};
-use super::walker::{NextBytes, Walker};
+use super::pattern::Pattern;
+use super::spec::{AttemptFailure, DraftSpec, ROUND_TRIES, Severity};
+use super::walker::{Attempt, NextBytes, Outlet, Walked, Walker};
 use crate::script::language::{Action, Datum, Expr, Form, Instruction, Loop};
 
-const TRIES_A_TUPLE: usize = 40;
 /// An attempt ends once the work that it has undone exceeds the first number, plus the second times the work that it
 /// has kept.
 const WASTE: u64 = 100_000;
@@ -20,9 +22,21 @@ static ROUNDS: ReadConstraints =
     ReadConstraints { conditions: Vec::new(), pace: super::conditions::Pace::Free, is_count: true, ends_while: false };
 
 impl<'a> Walker<'a> {
-    pub(super) fn block(&mut self, block: &'a [Instruction]) -> Result<(), AttemptFailure> {
+    /// Makes one attempt, and returns what it has made even if it fails.
+    pub(super) fn walk(
+        spec: &'a DraftSpec,
+        attempt: &'a Attempt,
+        outlet: Outlet<'a>,
+    ) -> (Result<(), AttemptFailure>, Walked) {
+        let mut walker = Self::new(spec, attempt, outlet);
+        let outcome = walker.block(&spec.syntax().commands);
+        walker.walked.work += walker.bindings.meter.total / 16;
+        (outcome, walker.walked)
+    }
+
+    fn block(&mut self, block: &'a [Instruction]) -> Result<(), AttemptFailure> {
         for command in block {
-            self.work += 1;
+            self.walked.work += 1;
             self.command(command)
                 .map_err(|failure| AttemptFailure { at: failure.at.or(Some(command.at)), ..failure })?;
         }
@@ -42,7 +56,7 @@ impl<'a> Walker<'a> {
                 self.emit(text.string()?)
             }
             Action::Read(read) => {
-                self.site_aims = self.spec.site_aims[read.id];
+                self.turn_to(read.id);
                 let value = self.spell(read)?;
                 self.assign(read.target.as_ref(), value)
             }
@@ -55,6 +69,7 @@ impl<'a> Walker<'a> {
             }
             Action::Unset(names) => {
                 names.iter().for_each(|&name| self.bindings.unset(name));
+                self.left_out.retain(|(_, name)| !names.contains(name));
                 Ok(())
             }
             Action::If(test, blocks) => {
@@ -63,9 +78,9 @@ impl<'a> Walker<'a> {
                 self.block(&blocks[usize::from(!holds)])
             }
             Action::Loop(repeat) => {
-                let outer = (self.rounds_left, self.ending_aim, self.retry_level, self.depth);
+                let outer = (self.rounds_left, self.ending_aim, self.retry_level, self.depth, self.nudge.clone());
                 let walked = self.repeat(repeat);
-                (self.rounds_left, self.ending_aim, self.retry_level, self.depth) = outer;
+                (self.rounds_left, self.ending_aim, self.retry_level, self.depth, self.nudge) = outer;
                 walked
             }
         }
@@ -74,13 +89,8 @@ impl<'a> Walker<'a> {
     fn assign(&mut self, target: Option<&Expr>, value: Datum) -> Result<(), AttemptFailure> {
         let is_kept = |target: &&Expr| target.name().is_some_and(|name| self.spec.analysis.is_read[name]);
         let Some(target) = target.filter(is_kept) else { return Ok(()) };
-        self.bindings.assign(target, value)?.map_or(Ok(()), |(group, tuples)| {
-            Err(AttemptFailure {
-                at: Some(self.spec.analysis.group_places[group]),
-                cause: "there are too few different values".into(),
-                severity: Severity::Unmet(2 * ROUND_TRIES + TRIES_A_TUPLE * tuples),
-            })
-        })
+        let subscript = self.bindings.target(target)?;
+        self.store(target.name().expect("a target is a variable"), subscript, value)
     }
 
     /// Evaluates `test`. If the result depends on the text still to be written, as with `MATCH`, that text is
@@ -115,11 +125,20 @@ impl<'a> Walker<'a> {
         let count = match is_while {
             true => {
                 let scale = Scale::whole(self.spec.analysis.length, true);
-                self.site_aims = self.spec.site_aims[self.spec.syntax.read_count];
+                self.turn_to(self.spec.syntax().read_count);
                 self.choose(&ROUNDS, &scale, [i128::from(self.retry_level < 3), OPEN]) as u64
             }
             false => self.bindings.value(&repeat.limit)?.count()?.into(),
         };
+        let pattern = self.pattern(repeat, count)?;
+        if self.in_columns(repeat, count, pattern.as_ref())? {
+            if is_while {
+                self.decide(&repeat.limit, false)?;
+            }
+            return self.assign(repeat.index.as_ref(), Datum::Integer(count.into()));
+        }
+        let outer_nudge = self.nudge.clone();
+        let mut nudges = Vec::new();
         let inherited = if self.retry_level < 3 { 0 } else { self.retry_level };
         let mut round = 0;
         self.depth += 1;
@@ -139,45 +158,73 @@ impl<'a> Walker<'a> {
             if round > 0 {
                 self.block(&repeat.separator)?;
             }
-            if round == 1
-                && (!is_while || repeat.runs_to_the_end())
-                && let Some(bulk) = Bulk::of(self, repeat, count.saturating_sub(2))
-            {
-                self.draft.add_bulk(bulk);
-                round = count - 1;
-                self.assign(repeat.index.as_ref(), Datum::Integer(round.into()))?;
-            }
             self.rounds_left = count.saturating_sub(round).max(1);
-            self.round(&repeat.body, inherited)?;
+            if let Some(pattern) = &pattern {
+                self.follow(pattern, round.min(count.saturating_sub(1)));
+            }
+            self.nudge.clone_from(&outer_nudge);
+            self.round(&repeat.body, inherited, &mut nudges)?;
+            self.walked.loops[repeat.id].alone += 1;
+            self.release()?;
             round += 1;
         }
     }
 
-    /// Tries a loop's body until it is met.
-    fn round(&mut self, body: &'a [Instruction], inherited: u32) -> Result<(), AttemptFailure> {
+    /// The loop's shape, if it has one.
+    fn pattern(&mut self, repeat: &Loop, count: u64) -> Result<Option<Arc<Pattern>>, AttemptFailure> {
+        let Some(choice) = self.spec.loop_shape(repeat.id) else { return Ok(None) };
+        let aims = choice.fit.site().map(|site| self.spec.site_aims[site]).unwrap_or_default();
+        // Each round is at least a byte, and a word of letters is made before its rounds.
+        self.make_room(count)?;
+        let pattern =
+            Pattern::new(choice, count, aims.amount.unwrap_or(self.spec.aim), &mut self.bindings, &mut self.random)?;
+        Ok((count > 0).then(|| Arc::new(pattern)))
+    }
+
+    /// Has the reads of a round take their values from a shape.
+    fn follow(&mut self, pattern: &Pattern, round: u64) {
+        let values = pattern.at(round);
+        pattern.sites().iter().zip(values).for_each(|(&site, value)| self.shaped[site] = Some(value));
+        if pattern.sites().is_empty() {
+            self.next_bytes = NextBytes::only(Some(values[0] as u8));
+        }
+    }
+
+    /// Tries a loop's body until it is met. `nudges` has what earlier rounds have learnt.
+    fn round(
+        &mut self,
+        body: &'a [Instruction],
+        inherited: u32,
+        nudges: &mut Vec<Nudge>,
+    ) -> Result<(), AttemptFailure> {
         if self.depth == 1 {
             self.bindings.commit();
         }
         let mark = self.bindings.mark();
-        let place = self.draft.place();
+        let place = self.walked.passage.place();
         let next_bytes = self.next_bytes;
+        let left_out = self.left_out.clone();
         for tries in 0.. {
-            let work = self.work;
+            let work = self.walked.work;
             let waste = self.waste;
             self.retry_level = inherited + tries.min(1000) as u32;
-            let Err(failure) = self.block(body) else { break };
-            self.waste = waste + (self.work - work);
+            let outcome = self.block(body);
+            self.nudge.iter().filter(|_| tries > 0).for_each(|nudge| nudge.remember(nudges, outcome.is_ok()));
+            let Err(failure) = outcome else { break };
+            self.waste = waste + (self.walked.work - work);
+            let is_wasteful = self.waste > WASTE + WASTE_A_STEP * (self.walked.work - self.waste);
             match failure.severity {
-                Severity::Unmet(_) if self.waste > WASTE + WASTE_A_STEP * (self.work - self.waste) => {
-                    return Err(AttemptFailure { severity: Severity::Stuck, ..failure });
+                Severity::Unmet(most) if !is_wasteful && tries >= most => {
+                    return Err(AttemptFailure { severity: Severity::Unmet(ROUND_TRIES), ..failure });
                 }
-                Severity::Unmet(most) if tries < most => {}
-                Severity::Unmet(_) => return Err(AttemptFailure { severity: Severity::Unmet(ROUND_TRIES), ..failure }),
+                Severity::Unmet(_) if !is_wasteful && self.bindings.undo(mark) => {}
+                Severity::Unmet(_) => return Err(AttemptFailure { severity: Severity::Stuck, ..failure }),
                 _ => return Err(failure),
             }
-            self.bindings.undo(mark);
-            self.draft.truncate(place);
+            self.walked.passage.truncate(place);
             self.next_bytes = next_bytes;
+            self.left_out.clone_from(&left_out);
+            self.nudge = Nudge::after(self.spec, &failure, body, tries.min(1000) as u32 + 1, nudges);
         }
         Ok(())
     }

@@ -3,11 +3,83 @@
 use std::rc::Rc;
 
 use super::aim::{Aim, SiteAims};
-use super::draft::{CountTargets, TestDraft};
-use super::spec::{AttemptFailure, DraftSpec, Severity};
+use super::blame::Nudge;
+use super::passage::Passage;
+use super::spec::{AttemptFailure, DraftSpec, ROUND_TRIES, Severity};
 use super::template::Template;
 use crate::engine::SplitMix64;
 use crate::script::bindings::Bindings;
+use crate::script::columns::Reason;
+use crate::script::language::{Datum, Name, Subscript};
+
+/// Once this much of a test is held, it is released, and no round that has begun can be tried again.
+const MOST_HELD: usize = 48 << 20;
+const TRIES_A_TUPLE: usize = 40;
+
+/// The target for counts outside any loop, and the target for counts within one.
+pub type CountTargets = [Option<i64>; 2];
+
+/// What decides an attempt, beside its [`DraftSpec`].
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    pub count_targets: CountTargets,
+    pub most_bytes: u64,
+    pub may_estimate: bool,
+    /// How many attempts have failed before.
+    pub number: u32,
+    /// How far above its lower bound a count may be.
+    pub widest_count: i128,
+    pub nudge: Option<Nudge>,
+    /// Whether columns may make a loop whose results are looked at after it.
+    pub trusts_results: bool,
+}
+
+/// How the rounds of one loop were made.
+#[derive(Debug, Clone, Default)]
+pub struct LoopWay {
+    pub in_columns: u64,
+    pub is_shared: bool,
+    pub alone: u64,
+    pub refusal: Option<Reason>,
+    pub refusals: u32,
+}
+
+impl LoopWay {
+    pub fn describe(&self) -> String {
+        let threads = if self.is_shared { "any thread" } else { "one thread" };
+        let why = self.refusal.map_or("as they are few".to_owned(), |reason| format!("since it {reason}"));
+        let ways =
+            [(self.in_columns, format!("in columns on {threads}")), (self.alone, format!("a value at a time, {why}"))];
+        let ways =
+            Vec::from_iter(ways.iter().filter(|(count, _)| *count > 0).map(|(count, way)| format!("{count} {way}")));
+        if ways.is_empty() { "no rounds".to_owned() } else { format!("rounds: {}", ways.join("; ")) }
+    }
+}
+
+/// What an attempt has made.
+#[derive(Debug, Default)]
+pub struct Walked {
+    pub passage: Passage,
+    /// The size of the text before that, which is no longer held.
+    pub released_bytes: u64,
+    /// For each of the two targets, whether some count could be as high as the target.
+    pub can_grow: [bool; 2],
+    /// Whether a sweep was left out, so that only its size can be used.
+    pub is_estimate: bool,
+    pub has_unplanned_results: bool,
+    pub loops: Vec<LoopWay>,
+    /// The commands that have been run.
+    pub work: u64,
+}
+
+impl Walked {
+    pub fn estimated_bytes(&self) -> u64 {
+        self.released_bytes + self.passage.estimated_bytes()
+    }
+}
+
+/// Takes each passage that is released.
+pub type Outlet<'a> = &'a mut dyn FnMut(&Walked) -> Result<(), AttemptFailure>;
 
 /// The bytes that may come next, after the answers that `MATCH` and `ISEOF` were given. The last bit is the end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,77 +111,80 @@ impl NextBytes {
 }
 
 pub struct Walker<'a> {
-    pub(super) spec: &'a DraftSpec<'a>,
+    pub(super) spec: &'a DraftSpec,
+    pub(super) attempt: &'a Attempt,
     pub(super) bindings: Bindings<'a>,
     pub(super) random: SplitMix64,
-    pub(super) draft: TestDraft,
+    pub(super) walked: Walked,
+    outlet: Outlet<'a>,
     pub(super) next_bytes: NextBytes,
     pub(super) templates: Vec<Option<Rc<Template>>>,
     /// How often the current round has failed, with the failures of those around it if they are many.
     pub(super) retry_level: u32,
+    pub(super) nudge: Option<Nudge>,
     /// The rounds left in the innermost loop, including the current one.
     pub(super) rounds_left: u64,
     /// Once a `WHILE` has had enough rounds: the aim for the reads that can end it.
     pub(super) ending_aim: Option<Aim>,
-    /// How far above its lower bound a count may be.
-    pub(super) widest_count: i128,
-    pub(super) count_targets: CountTargets,
-    /// The aims of the current read.
+    /// The current read, and its aims.
+    pub(super) site: usize,
     pub(super) site_aims: SiteAims,
-    most_bytes: u64,
+    /// For each read: the value that a shape gives it in this round, and how far from its extreme it had to be last time.
+    pub(super) shaped: Vec<Option<i64>>,
+    pub(super) offsets: Vec<i128>,
+    /// The arrays that columns did not store, each with its loop. They are in this list until they are unset.
+    pub(super) left_out: Vec<(usize, Name)>,
     pub depth: usize,
-    /// The commands that have been run, and how many of those were undone.
-    pub(super) work: u64,
+    /// How many of the commands that have been run were undone.
     pub waste: u64,
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn new(
-        spec: &'a DraftSpec<'a>,
-        count_targets: CountTargets,
-        most_bytes: u64,
-        attempt: u32,
-        widest_count: i128,
-    ) -> Self {
+    pub(super) fn new(spec: &'a DraftSpec, attempt: &'a Attempt, outlet: Outlet<'a>) -> Self {
+        let syntax = spec.syntax();
         Self {
             spec,
+            attempt,
             bindings: Bindings::new(spec.analysis.length + 1, &spec.analysis.groups),
-            random: SplitMix64(spec.seed).fork(attempt.into()),
-            draft: TestDraft::default(),
+            random: SplitMix64(spec.seed).fork(attempt.number.into()),
+            walked: Walked { loops: vec![LoopWay::default(); syntax.loop_count], ..Walked::default() },
+            outlet,
             next_bytes: NextBytes::ANY,
-            templates: vec![None; spec.syntax.read_count],
+            templates: vec![None; syntax.read_count],
             // After 64 attempts the retry level cycles, so that later attempts still try values near the target.
-            retry_level: if attempt < 64 { attempt } else { 3 + attempt % 32 },
+            retry_level: if attempt.number < 64 { attempt.number } else { 3 + attempt.number % 32 },
+            nudge: attempt.nudge.clone(),
             rounds_left: 1,
             ending_aim: None,
-            widest_count,
-            count_targets,
+            site: 0,
             site_aims: SiteAims::default(),
-            most_bytes,
+            shaped: vec![None; syntax.read_count],
+            offsets: vec![0; syntax.read_count + 1],
+            left_out: Vec::new(),
             depth: 0,
-            work: 0,
             waste: 0,
         }
     }
 
+    /// Makes a read the current one. The number of reads stands for the rounds of a `WHILE`.
+    pub(super) fn turn_to(&mut self, site: usize) {
+        (self.site, self.site_aims) = (site, self.spec.site_aims[site]);
+    }
+
     /// The target for the counts at this depth, if there is one.
     pub(super) fn count_target(&self) -> Option<i64> {
-        self.count_targets[self.depth.min(1)]
+        self.attempt.count_targets[self.depth.min(1)]
     }
 
     /// Notes that a count at this depth could be as high as `most`.
     pub(super) fn note_count(&mut self, most: i128) {
-        self.draft.can_grow[self.depth.min(1)] |=
-            self.count_target().is_some_and(|count_target| most >= count_target.into());
+        self.walked.can_grow[self.depth.min(1)] |= self.count_target().is_some_and(|target| most >= target.into());
     }
 
     pub(super) fn make_room(&self, bytes: u64) -> Result<(), AttemptFailure> {
-        let fits = self.draft.has_room(bytes, self.most_bytes);
-        if fits {
-            Ok(())
-        } else {
-            Err(AttemptFailure { severity: Severity::TooLarge, .."the test grows too large".into() })
-        }
+        let fits = self.walked.estimated_bytes().saturating_add(bytes) <= self.attempt.most_bytes;
+        fits.then_some(())
+            .ok_or_else(|| AttemptFailure { severity: Severity::TooLarge, .."the test grows too large".into() })
     }
 
     pub(super) fn emit(&mut self, text: &[u8]) -> Result<(), AttemptFailure> {
@@ -118,8 +193,35 @@ impl<'a> Walker<'a> {
             return Err("an earlier MATCH or ISEOF rules it out".into());
         }
         self.make_room(text.len() as u64)?;
-        self.draft.text.extend_from_slice(text);
+        self.walked.passage.text.extend_from_slice(text);
         self.bindings.place += 1;
         Ok(())
+    }
+
+    /// Gives the passage to the outlet, if it has grown too large to hold.
+    pub(super) fn release(&mut self) -> Result<(), AttemptFailure> {
+        if self.walked.passage.memory() + self.bindings.undo_bytes() > MOST_HELD {
+            (self.outlet)(&self.walked)?;
+            self.walked.released_bytes += self.walked.passage.estimated_bytes();
+            self.walked.passage.truncate((0, 0));
+            self.bindings.commit();
+        }
+        Ok(())
+    }
+
+    /// Sets a variable or one of its elements. It fails if that breaks a `UNIQUE`.
+    pub(super) fn store(
+        &mut self,
+        name: Name,
+        subscript: Option<Subscript>,
+        value: Datum,
+    ) -> Result<(), AttemptFailure> {
+        self.bindings.set(name, subscript, value).map_or(Ok(()), |(group, tuples)| {
+            Err(AttemptFailure {
+                at: Some(self.spec.analysis.group_places[group]),
+                cause: "there are too few different values".into(),
+                severity: Severity::Unmet(2 * ROUND_TRIES + TRIES_A_TUPLE * tuples),
+            })
+        })
     }
 }

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::cells::{BOXED, Elements, unboxed};
-use super::value::{Computed, Datum};
+use super::cells::{Elements, unboxed};
+use super::value::{BOXED, Computed, Datum};
 
 /// What stands between an array's brackets.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -47,6 +47,8 @@ enum Subscripts {
         left: i64,
         width: Option<u64>,
     },
+    /// The subscripts are single integers that rise with gaps, as when only some kinds of query set an element.
+    Rising(Vec<i64>),
     Scattered(Box<IndexSet<Subscript, RandomState>>),
 }
 
@@ -57,8 +59,15 @@ pub struct Array {
     elements: Elements,
     /// How often each value occurs. It is kept from the first `INARRAY` on.
     counts: Option<Box<Occurrences>>,
-    /// The array's share of [`Meter::stored`](super::Meter::stored).
-    pub weight: u64,
+    /// The sum of its values' weights.
+    weight: u64,
+}
+
+/// About how many words of 8 bytes a value takes if it is not a small integer, and how many a scattered subscript does.
+const BOXED_WEIGHT: u64 = 8;
+
+fn weight(value: &Datum) -> u64 {
+    if unboxed(value) == BOXED { BOXED_WEIGHT + value.words() } else { 1 }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -89,6 +98,13 @@ impl Array {
         self.elements.len()
     }
 
+    /// The array's share of [`Meter::stored`](super::Meter::stored): about how many words of 8 bytes it takes.
+    #[inline(always)]
+    pub fn weight(&self) -> u64 {
+        let is_scattered = matches!(self.subscripts, Subscripts::Scattered(_));
+        self.weight + if is_scattered { BOXED_WEIGHT * self.len() as u64 } else { 0 }
+    }
+
     #[inline(always)]
     pub fn elements(&self) -> &Elements {
         &self.elements
@@ -105,6 +121,7 @@ impl Array {
                 let column = past(column, left)?;
                 past(row, top)?.checked_mul(width)?.checked_add(column).filter(|_| column < width)?
             }
+            (Subscripts::Rising(all), Subscript::One(index)) => return all.binary_search(index).ok(),
             (Subscripts::Scattered(all), _) => return all.get_index_of(subscript),
             _ => return None,
         };
@@ -116,6 +133,12 @@ impl Array {
         self.place(subscript).filter(|&place| place < self.len())
     }
 
+    /// The element if it is a small integer, and else [`BOXED`].
+    #[inline(always)]
+    pub fn small(&self, subscript: &Subscript) -> i64 {
+        self.find(subscript).map_or(BOXED, |place| self.elements.small(place))
+    }
+
     pub fn subscript(&self, place: usize) -> Subscript {
         match self.subscripts {
             Subscripts::List(first) => Subscript::One(first + place as i64),
@@ -124,6 +147,7 @@ impl Array {
                 let width = width.unwrap_or(u64::MAX);
                 Subscript::Two(top + (place / width) as i64, left + (place % width) as i64)
             }
+            Subscripts::Rising(ref all) => Subscript::One(all[place]),
             Subscripts::Scattered(ref all) => all[place].clone(),
         }
     }
@@ -138,7 +162,7 @@ impl Array {
     #[inline(always)]
     fn is_next(&self, subscript: &Subscript) -> bool {
         self.counts.is_none()
-            && !matches!(self.subscripts, Subscripts::Scattered(_))
+            && matches!(self.subscripts, Subscripts::List(_) | Subscripts::Grid { .. })
             && self.place(subscript) == Some(self.len())
     }
 
@@ -153,16 +177,31 @@ impl Array {
         is_next
     }
 
-    /// Whether [`Self::append_string`] may add strings of up to `longest` bytes, from `index` on.
-    pub fn takes_strings(&self, index: i64, longest: usize) -> bool {
-        self.is_next(&Subscript::One(index)) && self.elements.packs(longest)
+    /// The same for many, each with a subscript of one index. They must rise, and come after all that it has.
+    pub fn append_all(&mut self, indices: &[i64], values: &[i64]) -> bool {
+        let (Some(&first), Some(&last)) = (indices.first(), indices.last()) else { return true };
+        let do_rise = indices.iter().zip(&indices[1..]).fold(true, |all, (index, next)| all & (index < next));
+        let is_list = last.abs_diff(first) as usize == indices.len() - 1 && self.is_next(&Subscript::One(first));
+        match &mut self.subscripts {
+            _ if !do_rise || self.counts.is_some() => return false,
+            Subscripts::List(_) if is_list => {}
+            Subscripts::Rising(all) if all.last() < Some(&first) => all.extend_from_slice(indices),
+            _ => return false,
+        }
+        self.elements.extend_small(values);
+        self.weight += values.len() as u64;
+        true
     }
 
-    /// Adds the first `len` bytes of `text`.
+    /// The same for a string, which is the first `len` bytes of `text`.
     #[inline(always)]
-    pub fn append_string(&mut self, text: &[u8], len: usize) {
-        self.elements.pack(text, len);
-        self.weight += 1 + Datum::words_of_string(len);
+    pub fn append_string(&mut self, subscript: &Subscript, text: &[u8], len: usize) -> bool {
+        let is_next = self.elements.packs(len) && self.is_next(subscript);
+        if is_next {
+            self.elements.pack(text, len);
+            self.weight += BOXED_WEIGHT + Datum::words_of_string(len);
+        }
+        is_next
     }
 
     /// Sets an element, and returns its old value.
@@ -183,7 +222,7 @@ impl Array {
                 None
             }
         };
-        self.weight += 1 + value.words();
+        self.weight += weight(value);
         self.counts.iter_mut().for_each(|counts| *counts.of(value.clone()) += 1);
         old
     }
@@ -191,7 +230,7 @@ impl Array {
     #[inline]
     fn forget(&mut self, value: Option<&Datum>) {
         let Some(value) = value else { return };
-        self.weight -= 1 + value.words();
+        self.weight -= weight(value);
         if let Some(counts) = &mut self.counts {
             *counts.of(value.clone()) -= 1;
             // Counts of 0 are dropped now and then, or values that were overwritten would pile up.
@@ -213,6 +252,10 @@ impl Array {
             {
                 Subscripts::Grid { top, left, width: Some(len as u64) }
             }
+            (&mut Subscripts::List(first), &Subscript::One(index)) if index > first => {
+                Subscripts::Rising((0..len).map(|place| first + place as i64).chain([index]).collect())
+            }
+            (Subscripts::Rising(all), &Subscript::One(index)) if all.last() < Some(&index) => return all.push(index),
             (Subscripts::Scattered(all), _) => {
                 all.insert(subscript.clone());
                 return;
@@ -228,8 +271,10 @@ impl Array {
     pub fn pop(&mut self) {
         self.forget(self.elements.get(self.len() - 1).as_ref());
         self.elements.pop();
-        if let Subscripts::Scattered(all) = &mut self.subscripts {
-            all.pop();
+        match &mut self.subscripts {
+            Subscripts::Rising(all) => drop(all.pop()),
+            Subscripts::Scattered(all) => drop(all.pop()),
+            Subscripts::List(_) | Subscripts::Grid { .. } => {}
         }
     }
 

@@ -1,9 +1,6 @@
 //! Where values live. Most are small integers, and take 8 bytes.
 
-use super::value::{Datum, SHORT_TEXT, padded};
-
-/// Marks a cell whose value is not a 64-bit integer, or that has no value.
-pub const BOXED: i64 = i64::MIN;
+use super::value::{BOXED, Datum, SHORT_TEXT, padded};
 
 /// A row of values.
 #[derive(Debug, Clone, Default)]
@@ -118,6 +115,11 @@ impl Elements {
     pub fn push_small(&mut self, value: i64) {
         self.unpack();
         self.cells.small.push(value);
+    }
+
+    pub fn extend_small(&mut self, values: &[i64]) {
+        self.unpack();
+        self.cells.small.extend_from_slice(values);
     }
 
     /// Whether a string of `len` bytes would be packed.

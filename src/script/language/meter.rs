@@ -10,8 +10,9 @@ const STEPS: u64 = 1 << 26;
 /// many times.
 const STEPS_FOR_PAIRS: u64 = 1 << 29;
 const STEPS_A_VALUE: u64 = 64;
-/// How many values a script may store between two reads, and how many more for each value that it had before.
-const VALUES: u64 = 1 << 21;
+/// How many words of 8 bytes a script may store between two reads, and how many more for each that it had before. That is
+/// enough to set up a union-find of 10^7 vertices.
+const VALUES: u64 = 1 << 25;
 const VALUES_A_VALUE: u64 = 8;
 
 #[derive(Debug, Clone, Default)]
@@ -21,7 +22,7 @@ pub struct Meter {
     steps: u64,
     /// The steps since the start.
     pub total: u64,
-    /// The array elements there are, with large ones counted by their size, and those there were at `place`.
+    /// The weight of all arrays, and what it was at `place`.
     pub stored: u64,
     stored_before: u64,
 }
@@ -34,17 +35,19 @@ impl Meter {
             (self.place, self.steps, self.stored_before) = (place, 0, self.stored);
         }
         (self.steps, self.total) = (self.steps + steps, self.total + steps);
-        if self.steps > STEPS || self.stored > self.stored_before + VALUES { self.judge() } else { Ok(()) }
+        let is_suspect = self.steps > STEPS + STEPS_A_VALUE * self.stored || self.stored > self.stored_before + VALUES;
+        if is_suspect { self.judge() } else { Ok(()) }
     }
 
     #[cold]
     fn judge(&self) -> Computed<()> {
         let had = self.stored_before;
-        let steps = STEPS + had.saturating_mul(had).saturating_mul(4).min(STEPS_FOR_PAIRS) + STEPS_A_VALUE * had;
+        let pairs = had.saturating_mul(had).saturating_mul(4).min(STEPS_FOR_PAIRS);
+        let steps = STEPS + pairs + STEPS_A_VALUE * self.stored;
         let values = VALUES + VALUES_A_VALUE * had;
         let excess = match () {
             () if self.steps > steps => format!("took over {steps} steps"),
-            () if self.stored > had + values => format!("stored over {values} values"),
+            () if self.stored > had + values => format!("stored over {} MiB", values >> 17),
             () => return Ok(()),
         };
         Err(format!("the script {excess} without reading anything: does a loop never end?").into())

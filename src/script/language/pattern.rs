@@ -7,7 +7,7 @@ use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Repetition};
 use wide::u8x16;
 
 use super::numeral::Prefix;
@@ -36,7 +36,7 @@ enum Matcher {
 }
 
 #[derive(Debug, Clone)]
-pub struct ClassRun {
+struct ClassRun {
     /// Ranges of bytes: the first of each, and how many follow it. Both are repeated to fill a vector.
     class: Vec<[u8x16; 2]>,
     /// The same as a table, which is quicker for one byte.
@@ -60,6 +60,10 @@ impl Regex {
                     other => invalid(other),
                 },
             )?;
+        Self::of(hir)
+    }
+
+    fn of(hir: Hir) -> Computed<Self> {
         let matcher = match unfold(&hir).filter(|all| all.iter().all(|runs| never_gives_back(runs))) {
             Some(alternatives) => Matcher::Runs(alternatives),
             None => Matcher::Automaton(automaton(&hir).ok_or_else(|| {
@@ -81,10 +85,29 @@ impl Regex {
         (self.hir.properties().minimum_len().unwrap_or(0), self.hir.properties().maximum_len())
     }
 
-    /// The expression's one run, if it has only one.
-    pub fn only_run(&self) -> Option<&ClassRun> {
-        let Matcher::Runs(alternatives) = &self.matcher else { return None };
-        Some(&alternatives[..]).filter(|all| all.len() == 1 && all[0].len() == 1).map(|all| &all[0][0])
+    /// For an expression that matches one letter: the expression that matches any number of them.
+    pub fn repeated(&self) -> Option<Self> {
+        let sub = Box::new(Some(self.hir.clone()).filter(|_| self.lengths() == (1, Some(1)))?);
+        Self::of(Hir::repetition(Repetition { min: 0, max: None, greedy: true, sub })).ok()
+    }
+
+    /// Whether it repeats something, so that the letters of a match can be put in another order.
+    pub fn is_free_text(&self) -> bool {
+        matches!(self.hir.kind(), HirKind::Repetition(_)) && self.lengths().1.is_none_or(|most| most > 1)
+    }
+
+    /// Whether no match holds a space or a line feed, and none depends on the text around it.
+    pub fn stays_within_a_word(&self) -> bool {
+        fn stays(hir: &Hir) -> bool {
+            let has_no_blank = |bytes: &[u8]| !bytes.contains(&b' ') && !bytes.contains(&b'\n');
+            match hir.kind() {
+                HirKind::Literal(literal) => has_no_blank(&literal.0),
+                HirKind::Class(class) => has_no_blank(&members(class)),
+                HirKind::Look(_) => false,
+                kind => kind.subs().iter().all(stays),
+            }
+        }
+        stays(&self.hir)
     }
 
     /// The quick way to the longest match. `None` at any doubt.
@@ -130,7 +153,7 @@ impl ClassRun {
 
     /// A bit for each byte that is not of its class, and for each place past the block. `N` is a multiple of [`LANES`], up to 64.
     #[inline(always)]
-    pub fn non_matching_mask<const N: usize>(&self, block: &[u8; N]) -> u64 {
+    fn non_matching_mask<const N: usize>(&self, block: &[u8; N]) -> u64 {
         // How far each byte is from the nearest range.
         let mut distances = [u8x16::splat(u8::MAX); 64 / LANES];
         for &[first, more] in &self.class {
@@ -283,7 +306,26 @@ fn literal(byte: u8) -> String {
 }
 
 /// `pattern` in the syntax of the `regex` crates, which gives other meanings to escapes and within brackets.
-fn translate(mut pattern: &[u8]) -> Result<String, &'static str> {
+///
+/// Within brackets, POSIX takes a backslash as it is, and pyctd as an escape. Scripts are written for both, as in `[/\]`
+/// and in `[a\-z]`. So it is an escape unless the brackets then fail to pair up, which pyctd refuses.
+fn translate(pattern: &[u8]) -> Result<String, &'static str> {
+    use Backslash::{Escapes, EscapesIfPaired, Plain};
+    translate_with(pattern, EscapesIfPaired)
+        .or_else(|_| translate_with(pattern, Plain))
+        .or_else(|_| translate_with(pattern, Escapes))
+}
+
+/// What a backslash does within brackets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Backslash {
+    /// It escapes, but an escaped `]` must not be followed by a bare `[`.
+    EscapesIfPaired,
+    Escapes,
+    Plain,
+}
+
+fn translate_with(mut pattern: &[u8], backslash: Backslash) -> Result<String, &'static str> {
     let mut text = String::new();
     let mut can_repeat = false;
     while let Some(&byte) = pattern.split_off_first() {
@@ -294,7 +336,7 @@ fn translate(mut pattern: &[u8]) -> Result<String, &'static str> {
         can_repeat = !is_repetition && !b"(|".contains(&byte);
         match (byte, pattern) {
             (b'\\', [next, rest @ ..]) if ESCAPED.contains(next) => (text, pattern) = (text + &literal(*next), rest),
-            (b'[', _) => text += &translate_class(&mut pattern)?,
+            (b'[', _) => text += &translate_class(&mut pattern, backslash)?,
             (b'(', _) => text += "(?:",
             (b'{', _) => {
                 let len = pattern.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b',')).count();
@@ -310,17 +352,23 @@ fn translate(mut pattern: &[u8]) -> Result<String, &'static str> {
 }
 
 /// Translates a bracket expression. `pattern` starts after its `[`.
-fn translate_class(pattern: &mut &[u8]) -> Result<String, &'static str> {
+fn translate_class(pattern: &mut &[u8], backslash: Backslash) -> Result<String, &'static str> {
     const NAMES: [&str; 12] =
         ["alnum", "alpha", "blank", "cntrl", "digit", "graph", "lower", "print", "punct", "space", "upper", "xdigit"];
     let member = |pattern: &mut &[u8]| {
-        let len = 1 + usize::from(matches!(pattern, [b'\\', next, ..] if ESCAPED.contains(next)));
+        let is_escape = backslash != Backslash::Plain && matches!(pattern, [b'\\', next, ..] if ESCAPED.contains(next));
+        let len = 1 + usize::from(is_escape);
         pattern.split_off(..len).map(|taken| literal(taken[len - 1])).ok_or("a [ is never closed")
     };
     let start = if pattern.starts_with(b"^") { "[^" } else { "[" };
     *pattern = &pattern[start.len() - 1..];
     let mut text = String::new();
+    let mut may_be_closed = false;
     while text.is_empty() || !pattern.starts_with(b"]") {
+        may_be_closed |= backslash == Backslash::EscapesIfPaired && pattern.starts_with(b"\\]");
+        if may_be_closed && pattern.starts_with(b"[") {
+            return Err("a [ is never closed");
+        }
         if pattern.starts_with(b"[:") {
             let named =
                 NAMES.map(|name| format!("[:{name}:]")).into_iter().find(|named| pattern.starts_with(named.as_bytes()));

@@ -36,7 +36,7 @@ impl SourceSpan {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Relation(u8);
 
 impl Relation {
@@ -54,6 +54,11 @@ impl Relation {
 
     pub fn negated(self) -> Self {
         Self(self.0 ^ 0b111)
+    }
+
+    /// The relation with its two sides swapped.
+    pub fn mirrored(self) -> Self {
+        Self(self.0.reverse_bits() >> 5)
     }
 }
 
@@ -213,6 +218,11 @@ impl Instruction {
         }
     }
 
+    /// Whether the command itself takes text.
+    pub fn reads(&self) -> bool {
+        matches!(self.action, Action::Read(_) | Action::Blank(_) | Action::Literal(_))
+    }
+
     /// The variable that it sets itself.
     pub fn target(&self) -> Option<&Expr> {
         match &self.action {
@@ -278,9 +288,54 @@ impl Syntax {
         at.position(&self.source).line
     }
 
+    /// Finds the positions of commands. Unlike [`SourceSpan::position`], it takes linear time for all of them together.
+    pub fn positions(&self) -> impl Fn(SourceSpan) -> Position {
+        const STRIDE: usize = 256;
+        let mut before = vec![Extent::default()];
+        self.source.chunks(STRIDE).for_each(|piece| before.push(before[before.len() - 1].then(Extent::of(piece))));
+        move |at| {
+            let (start, piece) = (at.start as usize, at.start as usize / STRIDE);
+            before[piece].then(Extent::of(&self.source[piece * STRIDE..start])).end()
+        }
+    }
+
     /// `a.ctd:3:7: cause`
     pub fn describe(&self, error: &ScriptError) -> String {
         format!("{}:{}: {}", self.title, error.at.position(&self.source), error.cause)
+    }
+
+    /// Every loop with its command, in the order of their ids.
+    pub fn loops(&self) -> Vec<(&Instruction, &Loop)> {
+        let mut loops = Vec::from_iter(visit(&self.commands).filter_map(|command| match &command.action {
+            Action::Loop(repeat) => Some((command, &**repeat)),
+            _ => None,
+        }));
+        loops.sort_by_key(|(_, repeat)| repeat.id);
+        loops
+    }
+
+    /// A line for each loop that reads, with what `describe` says of it. A loop within one that ran `in_columns` was
+    /// part of those columns.
+    pub fn describe_loops(
+        &self,
+        in_columns: impl Fn(usize) -> bool,
+        describe: impl Fn(usize) -> String,
+    ) -> Vec<String> {
+        let positions = self.positions();
+        let mut lines = Vec::new();
+        let mut waiting = Vec::from_iter(self.commands.iter().rev().map(|command| (command, None)));
+        while let Some((command, mut around)) = waiting.pop() {
+            if let Action::Loop(repeat) = &command.action
+                && visit(&repeat.body).any(Instruction::reads)
+            {
+                let line = positions(command.at).line;
+                let way = around.map_or_else(|| describe(repeat.id), |line| format!("with the loop at line {line}"));
+                lines.push(format!("{}:{line}: {}: {way}", self.title, self.quote(command.at)));
+                around = around.or(in_columns(repeat.id).then_some(line));
+            }
+            waiting.extend(command.blocks().into_iter().flatten().rev().map(|inner| (inner, around)));
+        }
+        lines
     }
 
     /// For each variable, whether anything reads it.
@@ -291,34 +346,9 @@ impl Syntax {
     }
 }
 
-/// A round of a loop that is only integers, with one blank between any two.
-#[derive(Debug)]
-pub struct RowShape<'a> {
-    pub reads: Vec<&'a ReadSite>,
-    /// As many as the reads, in their order. The last may be the loop's separator.
-    pub blanks: Vec<u8>,
-    pub starts_with_blank: bool,
-    pub has_separator: bool,
-}
-
 impl Loop {
     /// Whether it is `WHILE(!ISEOF)`.
     pub fn runs_to_the_end(&self) -> bool {
         self.limit.form == Form::Not && self.limit.operands[0].form == Form::IsEof
-    }
-
-    pub fn row(&self) -> Option<RowShape<'_>> {
-        let is_blank = |command: &Instruction| matches!(command.action, Action::Blank(_));
-        let starts_with_blank = is_blank(self.body.first()?);
-        let has_separator = !self.separator.is_empty();
-        let mut row = RowShape { reads: Vec::new(), blanks: Vec::new(), starts_with_blank, has_separator };
-        for (place, command) in self.body.iter().chain(&self.separator).enumerate() {
-            match (&command.action, (place % 2 == 0) == starts_with_blank) {
-                (Action::Blank(byte), true) => row.blanks.push(*byte),
-                (Action::Read(read @ ReadSite { kind: ReadKind::Integer, .. }), false) => row.reads.push(read),
-                _ => return None,
-            }
-        }
-        (row.reads.len() == row.blanks.len() && self.separator.iter().all(is_blank)).then_some(row)
     }
 }

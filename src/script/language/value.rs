@@ -48,7 +48,7 @@ pub enum Datum {
     Text(Arc<[u8]>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Operator {
     Add,
     Subtract,
@@ -56,6 +56,26 @@ pub enum Operator {
     Divide,
     Remainder,
     Power,
+}
+
+/// Marks a cell whose value is not a 64-bit integer, or that has no value.
+pub const BOXED: i64 = i64::MIN;
+
+impl Operator {
+    /// `None` unless both operands and the result are small integers.
+    #[inline(always)]
+    pub fn on_small(self, a: i64, b: i64) -> Option<i64> {
+        let result = match self {
+            _ if a == BOXED || b == BOXED => None,
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Divide => a.checked_div(b),
+            Self::Remainder => a.checked_rem(b),
+            Self::Power => a.checked_pow(b.try_into().ok()?),
+        };
+        result.filter(|&result| result != BOXED)
+    }
 }
 
 pub const DIVISION_BY_ZERO: &str = "division by zero";
@@ -343,7 +363,8 @@ impl fmt::Display for Datum {
                 let digits = number.magnitude().to_string().len();
                 write!(formatter, "{} ({digits} digits)", shortened(&self.in_full(), 24))
             }
-            _ => formatter.write_str(&self.in_full()),
+            // A column does not keep the zeros that a float ends with, and a message must not depend on that.
+            _ => formatter.write_str(&self.clone().trimmed().in_full()),
         }
     }
 }

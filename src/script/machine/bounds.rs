@@ -5,34 +5,33 @@ use super::ops::{IntegerRead, Register};
 use crate::script::language::{BOXED, Computed, Datum};
 
 impl Interpreter<'_> {
-    /// Checks and records integers from `least` to `most`. Returns false if one is out of bounds, or if the bounds are
-    /// not integers.
+    /// Checks and records an integer. Returns false if it is out of bounds, or if the bounds are not integers.
     #[inline(always)]
-    pub(super) fn admit(&mut self, read: IntegerRead, [least, most]: [i64; 2]) -> bool {
+    pub(super) fn admit(&mut self, read: IntegerRead, value: i64) -> bool {
         let seen = &mut self.extremes[read.site as usize];
-        if read.is_fixed & (seen.small[0] <= least) & (most <= seen.small[1]) {
+        if read.is_fixed & (seen.small[0] <= value) & (value <= seen.small[1]) {
             return true;
         }
         let [low, high] =
             [self.registers.small[read.bounds[0] as usize], self.registers.small[read.bounds[1] as usize]];
-        if (low != BOXED) & (low <= least) & (most <= high) {
-            seen.add_small([least, most], [low, high]);
+        if (low != BOXED) & (low <= value) & (value <= high) {
+            seen.add_small([value; 2], [low, high]);
             return true;
         }
-        self.admit_between_large_bounds(read, [least, most])
+        self.admit_between_large_bounds(read, value)
     }
 
-    fn admit_between_large_bounds(&mut self, read: IntegerRead, [least, most]: [i64; 2]) -> bool {
+    fn admit_between_large_bounds(&mut self, read: IntegerRead, value: i64) -> bool {
         let clamped = |bound: Register| match *self.value(bound).ok()? {
             Datum::Integer(bound) => Some(bound),
             ref large @ Datum::BigInteger(_) => Some(i128::MAX * large.compare(&Datum::Integer(0)).ok()? as i128),
             _ => None,
         };
         let [Some(low), Some(high)] = read.bounds.map(clamped) else { return false };
-        let is_within = low <= least.into() && i128::from(most) <= high;
+        let is_within = (low..=high).contains(&value.into());
         if is_within {
             let bounds = [low, high].map(|bound| bound.try_into().unwrap_or(BOXED));
-            self.extremes[read.site as usize].add_small([least, most], bounds);
+            self.extremes[read.site as usize].add_small([value; 2], bounds);
         }
         is_within
     }

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use super::ops::{Address, Op, Register};
-use super::rows::RowLoop;
-use super::skim::Skim;
-use super::stencil::CaseShape;
+use super::ops::{Op, Register};
 use crate::script::language::{Cells, ReadKind, SourceSpan, Syntax};
 
 /// A read, in the order of [`ReadSite::id`](crate::script::language::ReadSite::id).
@@ -20,31 +17,13 @@ pub struct SiteCode {
     pub target: Option<SourceSpan>,
 }
 
-#[derive(Debug)]
-pub struct Shortcut {
-    pub counter: Register,
-    pub index: Register,
-    pub exit: Address,
-    pub rows: Option<RowLoop>,
-    pub skim: Option<Skim>,
-    pub cases: Option<CaseShape>,
-    pub words: Option<WordLoop>,
-}
-
-/// A loop whose round is a match, and perhaps a blank.
-#[derive(Debug, Clone, Copy)]
-pub struct WordLoop {
-    pub site: u32,
-    pub blank: Option<u8>,
-    /// The array that stores the match, and what its subscript adds to the loop's index. `None` if the match is not
-    /// used.
-    pub kept: Option<(u32, i64)>,
-}
-
 /// Where a loop is in the program.
 #[derive(Debug, Clone, Default)]
 pub struct LoopCode {
     pub counter: Register,
+    pub index: Register,
+    /// Where a round starts, after the loop's test and its separator.
+    pub body: usize,
     pub addresses: Range<usize>,
 }
 
@@ -67,10 +46,7 @@ pub struct Program {
     pub registers: Cells,
     pub sites: Vec<Option<SiteCode>>,
     pub loops: Vec<LoopCode>,
-    pub shortcuts: Vec<Shortcut>,
     pub lists: Vec<Vec<u32>>,
     /// Whether each byte is in the set.
     pub byte_sets: Vec<[bool; 256]>,
-    /// Whether a loop reads integers, so that scanning for them may pay.
-    pub wants_scan: bool,
 }

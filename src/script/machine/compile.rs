@@ -1,16 +1,14 @@
 //! From a tree to a [`Program`].
 
-use super::code::{CommandInfo, LoopCode, Program, Shortcut, SiteCode, WordLoop};
+use super::code::{CommandInfo, LoopCode, Program, SiteCode};
 use super::ops::{Address, Indices, IntegerRead, Op, Query, Register};
-use super::rows::RowLoop;
-use super::skim::Skim;
-use super::stencil::CaseShape;
 use crate::script::language::{
     Action, Cells, Datum, Expr, Form, Instruction, Loop, Name, ReadKind, ReadSite, SourceSpan, Syntax, visit,
 };
 
 /// Compiles a script. `boundaries` is the id of a loop whose rounds are cases: the machine stops between them.
-pub fn compile(syntax: &Syntax, boundaries: Option<usize>) -> Program {
+/// `offers` may give, for each loop, the fewest rounds that are worth an [`Op::Offer`].
+pub fn compile(syntax: &Syntax, boundaries: Option<usize>, offers: &[Option<u32>]) -> Program {
     let mut registers = Cells::default();
     syntax.names.iter().for_each(|_| _ = registers.push(None));
     let program = Program {
@@ -21,24 +19,30 @@ pub fn compile(syntax: &Syntax, boundaries: Option<usize>) -> Program {
         registers,
         sites: vec![None; syntax.read_count],
         loops: vec![LoopCode::default(); syntax.loop_count],
-        shortcuts: Vec::new(),
         lists: Vec::new(),
         byte_sets: Vec::new(),
-        wants_scan: false,
     };
-    let mut compiler =
-        Compiler { program, is_read: syntax.read_names(), indices: Vec::new(), boundaries, command: 0, is_sure: true };
+    let mut compiler = Compiler {
+        program,
+        is_read: syntax.read_names(),
+        indices: Vec::new(),
+        boundaries,
+        offers,
+        command: 0,
+        is_sure: true,
+    };
     compiler.block(&syntax.commands);
     compiler.emit(Op::Done, SourceSpan::default());
     compiler.program
 }
 
-struct Compiler {
+struct Compiler<'a> {
     program: Program,
     is_read: Vec<bool>,
     /// The index of each loop around the current command, if it has one.
     indices: Vec<Option<Name>>,
     boundaries: Option<usize>,
+    offers: &'a [Option<u32>],
     command: usize,
     /// Whether the current expression has surely been evaluated when its command fails.
     is_sure: bool,
@@ -55,7 +59,7 @@ fn always_reads(block: &[Instruction]) -> bool {
     })
 }
 
-impl Compiler {
+impl Compiler<'_> {
     fn here(&self) -> Address {
         self.program.ops.len() as Address
     }
@@ -196,7 +200,6 @@ impl Compiler {
             ReadKind::Float(_) => Op::Float { site: read.id as u32, then: 0 },
             ReadKind::Regex(_) => Op::Regex { site: read.id as u32, then: 0 },
         };
-        self.program.wants_scan |= matches!(op, Op::Integer(..)) && !self.indices.is_empty();
         self.emit(op, at);
         element.zip(site.to).into_iter().for_each(|(element, from)| self.assign(element, from));
         self.program.sites[read.id] = Some(site);
@@ -230,12 +233,10 @@ impl Compiler {
         self.land(past_separator);
         self.command = command;
         let first = if past_separator.is_some() { enter + 1 } else { self.here() };
-        let shortcut = self.shortcut(repeat, &changes, [counter, index]).filter(|_| !has_boundaries);
-        let shortcut = shortcut.map(|shortcut| {
-            self.emit(Op::Shortcut(self.program.shortcuts.len() as u32), at);
-            self.program.shortcuts.push(shortcut);
-            self.program.shortcuts.len() - 1
-        });
+        if let Some(&Some(fewest)) = self.offers.get(repeat.id) {
+            self.emit(Op::Offer { loop_id: repeat.id as u32, fewest }, at);
+        }
+        let body = self.here() as usize;
         self.block(&repeat.body);
         self.indices.pop();
         self.command = command;
@@ -251,60 +252,9 @@ impl Compiler {
 
         let exit = self.here();
         self.program.ops[enter as usize] = Op::Enter { count, counter, index, first, exit };
-        shortcut.into_iter().for_each(|shortcut| self.program.shortcuts[shortcut].exit = exit);
         element.filter(|_| count.is_some()).into_iter().for_each(|element| self.assign(element, index));
         self.land(exits);
-        self.program.loops[repeat.id] = LoopCode { counter, addresses: start as usize..exit as usize };
-    }
-
-    /// Plans the fast ways through a loop, if nothing within the loop can end it early.
-    fn shortcut(&mut self, repeat: &Loop, changes: &[Name], [counter, index]: [Register; 2]) -> Option<Shortcut> {
-        let own = repeat.index.as_ref().map_or(Some(None), |index| index.scalar().map(Some))?;
-        if repeat.limit.is_test() && !repeat.runs_to_the_end() || own.is_some_and(|own| changes.contains(&own)) {
-            return None;
-        }
-        let mut changing = Vec::from_iter(changes.iter().copied().chain(own));
-        changing.sort_unstable();
-        let is_steady = |bound: &Expr| bound.names().all(|name| changing.binary_search(&name).is_err());
-        let is_column = |read: &ReadSite| {
-            read.arguments.iter().all(is_steady)
-                && read.target.as_ref().is_none_or(|target| target.scalar().is_some() || self.is_unused(target))
-        };
-        let rows = repeat
-            .row()
-            .filter(|row| row.reads.len() <= RowLoop::WIDEST && row.reads.iter().all(|read| is_column(read)));
-        let rows = rows.map(|row| {
-            let columns = row.reads.iter().map(|read| {
-                let site = self.site(read).0;
-                self.integer(read.id, &site)
-            });
-            RowLoop::new(columns.collect(), &row)
-        });
-        let skim = Skim::of(repeat, &self.is_read, &self.indices);
-        let outermost = skim.as_ref().filter(|_| self.indices.len() == 1);
-        let cases = outermost.and_then(|skim| CaseShape::of(repeat, skim, &changing));
-        let words = self.words(repeat, own);
-        let is_worthwhile = rows.is_some() || skim.is_some() || words.is_some();
-        is_worthwhile.then_some(Shortcut { counter, index, exit: 0, rows, skim, cases, words })
-    }
-
-    fn words(&self, repeat: &Loop, index: Option<Name>) -> Option<WordLoop> {
-        let (read, blank) =
-            match Vec::from_iter(repeat.body.iter().chain(&repeat.separator).map(|command| &command.action))[..] {
-                [Action::Read(read)] => (read, None),
-                [Action::Read(read), &Action::Blank(byte)] => (read, Some(byte)),
-                _ => return None,
-            };
-        let kept = match read.target.as_ref().filter(|target| !self.is_unused(target)) {
-            None => None,
-            Some(target) => {
-                let [subscript] = &target.operands[..] else { return None };
-                let (_, shift) = subscript.shifted().filter(|&(name, _)| name.is_some() && name == index)?;
-                Some((target.name()? as u32, shift))
-            }
-        };
-        let is_word = matches!(read.kind, ReadKind::Regex(Some(_)));
-        (is_word && always_reads(&repeat.body)).then_some(WordLoop { site: read.id as u32, blank, kept })
+        self.program.loops[repeat.id] = LoopCode { counter, index, body, addresses: start as usize..exit as usize };
     }
 
     fn value(&mut self, expr: &Expr) -> Register {

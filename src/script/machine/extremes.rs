@@ -34,21 +34,14 @@ impl Extremes {
         }
     }
 
-    /// The range of integers within `bounds` that would not change these extremes. Constant bounds need not be given.
-    #[inline]
-    pub fn known(&self, bounds: Option<[i64; 2]>) -> Option<[i64; 2]> {
-        let [mut least, mut most] = self.small;
-        if let Some([low, high]) = bounds {
-            least = least.max(low.checked_add((!self.reached[0]).into())?);
-            most = most.min(high.checked_sub((!self.reached[1]).into())?);
-        }
-        (least <= most).then_some([least, most])
-    }
-
     pub fn join(&mut self, other: &Self) {
         self.small = [self.small[0].min(other.small[0]), self.small[1].max(other.small[1])];
         self.reached = [self.reached[0] | other.reached[0], self.reached[1] | other.reached[1]];
         other.other.iter().flatten().for_each(|value| self.add(value));
+    }
+
+    pub fn join_all(known: &mut [Self], more: &[Self]) {
+        known.iter_mut().zip(more).for_each(|(known, more)| known.join(more));
     }
 
     /// The least and the greatest, if it has seen any.

@@ -1,13 +1,8 @@
 //! Feeding the chunks of an input to the machine, and finding the line and column of a fault.
 
 use super::code::Program;
-use super::extremes::Extremes;
 use super::interpreter::{Halt, Interpreter};
-use super::ops::Op;
-use super::skim::Share;
-use super::stencil::Stencils;
 use crate::engine::input::{Bookmark, Chunk};
-use crate::engine::scan::Integers;
 use crate::engine::{Cause, Error, Fault, Position};
 use crate::script::language::SourceSpan;
 
@@ -20,43 +15,19 @@ pub struct Feed<'p> {
     enough: usize,
 }
 
-/// The byte offset of a place in scanned text.
-fn offset(text: &[u8], count: usize, at: usize) -> usize {
-    let blank = |index: usize| memchr::memchr2_iter(b' ', b'\n', text).nth(index).unwrap_or(text.len());
-    match at {
-        0 => 0,
-        _ if at == 2 * count => text.len(),
-        _ => text.len().min(blank((at - 1) / 2) + 1 - at % 2),
-    }
-}
-
 impl<'p> Feed<'p> {
     pub fn new(program: &'p Program) -> Self {
         Self { machine: Interpreter::new(program), unfinished: None, enough: 0 }
     }
 
-    /// Takes a chunk that is all `integers`, as far as that is quick. Returns the byte that it got to.
+    /// Runs the machine on a chunk. `each` gets each stretch of text that was read, and whether a case ends after it.
+    /// `offer` may take rounds of a loop from a place in the chunk on, and returns the place after them.
     ///
-    /// With `shares`, some of the checking is left to those.
-    pub fn take_scanned(&mut self, text: &[u8], integers: &Integers, shares: Option<&mut Vec<Share>>) -> usize {
-        if self.unfinished.is_some() {
-            return 0;
-        }
-        let count = integers.values().len();
-        let mut at = 0;
-        self.machine.shares_from = if shares.is_some() { 0 } else { usize::MAX };
-        // The result is ignored: whatever stops the machine here stops it again when it reads the bytes.
-        self.machine.read_scanned(integers, count, &mut at);
-        shares.into_iter().for_each(|shares| shares.append(&mut self.machine.shares));
-        offset(text, count, at)
-    }
-
-    /// Runs the machine on a chunk from byte `start` on. `each` gets each stretch of text that was read, and whether a
-    /// case ends after it. Returns false if `each` did, which stops the run.
+    /// Returns false if `each` did, which stops the run.
     pub fn take(
         &mut self,
         chunk: &mut Chunk<'_>,
-        start: usize,
+        mut offer: impl FnMut(&mut Interpreter<'p>, usize, usize) -> usize,
         mut each: impl FnMut(&Interpreter<'p>, &[u8], bool) -> Result<bool, Error>,
     ) -> Result<bool, Error> {
         let interruption = chunk.interruption(None);
@@ -69,15 +40,20 @@ impl<'p> Feed<'p> {
             }
         }
         let text = unfinished.as_ref().map_or(chunk.text, |(text, _)| text);
-        let mut at = start;
+        let mut at = 0;
+        // What is offered are places in the chunk, so nothing is offered in a copy.
+        self.machine.offers_from.fill(if unfinished.is_some() { usize::MAX } else { 0 });
         let bookmark =
             |at: usize| unfinished.as_ref().map_or_else(|| chunk.bookmark(at), |(_, mark)| mark.after(&text[..at]));
         let halt = loop {
             let from = at;
             let halt = self.machine.read(text, &mut at, chunk.is_last() && interruption.is_none());
+            if let Halt::Offer(loop_id) = halt {
+                at = offer(&mut self.machine, loop_id, at);
+            }
             if !each(&self.machine, &text[from..at], matches!(halt, Halt::Boundary))? {
                 return Ok(false);
-            } else if !matches!(halt, Halt::Boundary) {
+            } else if !matches!(halt, Halt::Boundary | Halt::Offer(_)) {
                 break halt;
             }
         };
@@ -88,33 +64,7 @@ impl<'p> Feed<'p> {
     }
 }
 
-impl Share {
-    /// Runs these rounds in full, and gives what they hold.
-    pub fn check(self, program: &Program, chunk: &Chunk<'_>, integers: &Integers) -> Result<Vec<Extremes>, Error> {
-        let address = self.address;
-        let registers = self.registers;
-        let shares_from = usize::MAX;
-        let stencils = Stencils::none_for(address);
-        let mut machine = Interpreter { address, registers, shares_from, stencils, ..Interpreter::new(program) };
-        let count = self.places.end.div_ceil(2);
-        let mut at = self.places.start;
-        if !matches!(machine.read_scanned(integers, count, &mut at), Halt::NeedsText)
-            || at < 2 * count
-            || machine.has_failed()
-        {
-            let [mut at, end] = [at, 2 * count].map(|at| offset(chunk.text, integers.values().len(), at));
-            let halt = machine.read(&chunk.text[..end], &mut at, false);
-            machine.blame(halt, || chunk.position(at))?;
-        }
-        Ok(machine.extremes)
-    }
-}
-
 impl Interpreter<'_> {
-    fn has_failed(&self) -> bool {
-        matches!(self.program.ops[self.address], Op::Fail)
-    }
-
     /// The command that it has got to.
     pub fn command(&self) -> SourceSpan {
         self.program.commands[self.program.origins[self.address].0].at
@@ -148,7 +98,7 @@ impl Interpreter<'_> {
                 let mistake = self.program.syntax.describe(&self.program.origins[self.address].1.error(cause));
                 Err(Error::Script { mistake, position: position() })
             }
-            Halt::NeedsText | Halt::Boundary | Halt::Done => Ok(()),
+            Halt::NeedsText | Halt::Boundary | Halt::Offer(_) | Halt::Done => Ok(()),
         }
     }
 }

@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use super::code::Program;
 use super::extremes::Extremes;
-use super::skim::Share;
-use super::stencil::Stencils;
-use crate::engine::scan::Integers;
-use crate::script::language::{Array, Cells, Datum, Meter, Regex, RegexCache, small_integer};
+use crate::host::Pool;
+use crate::script::language::{Array, Cells, Datum, Meter, Name, Regex, RegexCache, Subscript};
 
 /// Why the machine has stopped.
 #[derive(Debug)]
 pub enum Halt {
-    /// The machine needs the text that follows, or needs scanned text as bytes.
+    /// The machine needs the text that follows.
     NeedsText,
     Boundary,
+    /// A round of this loop is about to start, and many more follow.
+    Offer(usize),
     Done,
     /// The text breaks this rule.
     Rejected(String),
@@ -26,54 +26,6 @@ pub enum Halt {
 impl From<Cow<'static, str>> for Halt {
     fn from(cause: Cow<'static, str>) -> Self {
         Self::ScriptFailed(cause)
-    }
-}
-
-/// A piece of text, as bytes or as it was scanned.
-///
-/// A place in scanned text counts numbers and blanks alike: number `k` is at `2k`, and its blank at `2k + 1`.
-#[derive(Clone, Copy)]
-pub struct View<'a> {
-    pub text: &'a [u8],
-    pub is_end: bool,
-    pub values: &'a [i64],
-    pub integers: &'a Integers,
-}
-
-impl View<'_> {
-    /// The blank after number `index`.
-    #[inline(always)]
-    fn blank(&self, index: usize) -> u8 {
-        if self.integers.ends_line.get(index) { b'\n' } else { b' ' }
-    }
-
-    #[inline(always)]
-    pub fn next_byte<const SCANNED: bool>(&self, at: usize) -> Option<u8> {
-        if !SCANNED {
-            return self.text.get(at).copied();
-        }
-        Some(match *self.values.get(at / 2)? {
-            _ if at % 2 == 1 => self.blank(at / 2),
-            ..0 => b'-',
-            value => b'0' + (value / 10i64.pow(value.max(1).ilog10())) as u8,
-        })
-    }
-
-    #[inline(always)]
-    pub fn has_blank<const SCANNED: bool>(&self, at: usize, byte: u8) -> bool {
-        match SCANNED {
-            true => at % 2 == 1 && self.blank(at / 2) == byte,
-            false => self.text.get(at) == Some(&byte),
-        }
-    }
-
-    /// The integer at `at`, and the place after it.
-    #[inline(always)]
-    pub fn integer<const SCANNED: bool>(&self, at: usize) -> Option<(i64, usize)> {
-        match SCANNED {
-            true => self.values.get(at / 2).filter(|_| at.is_multiple_of(2)).map(|&value| (value, at + 1)),
-            false => small_integer(self.text.get(at..)?).map(|(value, len)| (value, at + len)),
-        }
     }
 }
 
@@ -95,12 +47,11 @@ pub struct Interpreter<'p> {
     pub progress: u64,
     /// Why the latest `UNIQUE` did not hold.
     pub repeat: Option<String>,
-    /// The rounds that were passed over, for other threads to check.
-    pub shares: Vec<Share>,
-    /// No share is made, and no rows are taken, before these places.
-    pub shares_from: usize,
-    pub rows_from: usize,
-    pub stencils: Stencils,
+    /// For each loop: the place in this piece before which it offers no rounds, and how many it has started itself.
+    pub offers_from: Vec<usize>,
+    pub rounds_run: Vec<u64>,
+    /// The threads that may help with a large `UNIQUE`.
+    pub pool: Option<&'p Pool>,
 }
 
 impl<'p> Interpreter<'p> {
@@ -115,22 +66,10 @@ impl<'p> Interpreter<'p> {
             meter: Meter::default(),
             progress: 0,
             repeat: None,
-            shares: Vec::new(),
-            shares_from: 0,
-            rows_from: 0,
-            stencils: Stencils::default(),
+            offers_from: vec![0; program.loops.len()],
+            rounds_run: vec![0; program.loops.len()],
+            pool: None,
         }
-    }
-
-    /// Runs from `at` in `text`, and leaves `at` where it stops. `is_end` says that no text follows.
-    pub fn read(&mut self, text: &[u8], at: &mut usize, is_end: bool) -> Halt {
-        self.run::<false>(View { text, is_end, values: &[], integers: &Integers::default() }, at)
-    }
-
-    /// The same from place `at` of the first `count` numbers of a text that was scanned.
-    pub fn read_scanned(&mut self, integers: &Integers, count: usize, at: &mut usize) -> Halt {
-        self.rows_from = 0;
-        self.run::<true>(View { text: &[], is_end: false, values: &integers.values()[..count], integers }, at)
     }
 
     /// The value of a variable that has no subscript.
@@ -138,13 +77,38 @@ impl<'p> Interpreter<'p> {
         self.registers.get(name)
     }
 
-    /// Counts `rounds` of the loop `id` as done. Returns false unless the machine is in that loop.
-    pub fn pass_over(&mut self, id: usize, rounds: u64) -> bool {
-        let repeat = &self.program.loops[id];
+    /// How many rounds of a loop are done, and how many are left with the current one.
+    #[inline(always)]
+    pub fn rounds(&self, loop_id: usize) -> (u64, u64) {
+        let counter = self.program.loops[loop_id].counter;
+        (self.small(counter) as u64, (self.small(counter + 1) - self.small(counter)) as u64)
+    }
+
+    /// Goes to the start of a round of a loop. Returns false, and does nothing, unless the machine is in that loop.
+    pub fn go_to_round(&mut self, loop_id: usize, round: u64) -> bool {
+        let repeat = &self.program.loops[loop_id];
         let is_within = repeat.addresses.contains(&self.address);
         if is_within {
-            self.registers.small[repeat.counter as usize] += rounds as i64;
+            self.address = repeat.body;
+            self.registers.small[repeat.counter as usize] = round as i64;
+            self.registers.small[repeat.index as usize] = round as i64;
         }
         is_within
+    }
+
+    /// Changes an array, and keeps the meter's count of what is stored.
+    pub fn change_array<T>(&mut self, name: Name, change: impl FnOnce(&mut Array) -> T) -> T {
+        self.meter.stored -= self.arrays[name].weight();
+        let result = change(&mut self.arrays[name]);
+        self.meter.stored += self.arrays[name].weight();
+        result
+    }
+
+    /// Sets a variable, or its element at `index`.
+    pub fn assign(&mut self, name: Name, index: Option<i64>, value: Datum) {
+        match index {
+            Some(index) => drop(self.change_array(name, |array| array.set(&Subscript::One(index), &value))),
+            None => self.registers.set(name, Some(value)),
+        }
     }
 }

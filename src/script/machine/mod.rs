@@ -1,9 +1,7 @@
-//! Running a compiled script over a text that comes in pieces.
+//! The interpreter: a register machine that runs a compiled script a value at a time, over a text that comes in pieces.
 //!
-//! A piece is read in one of two ways. If the scanner found it to be only integers, each with one
-//! blank after it, the machine takes those ready-made, and [`rows`], [`skim`] and [`stencil`] take
-//! many rounds of a loop at once. That way only ever says yes. At any doubt the machine goes on in the
-//! bytes, and there [`reads`] alone decides what the fault is.
+//! It alone decides what a fault is, and words it. At the start of a round it can offer the loop to its caller, which
+//! may take many rounds a column at a time.
 
 mod bounds;
 mod code;
@@ -13,17 +11,11 @@ mod feed;
 mod interpreter;
 mod ops;
 mod reads;
-mod rows;
 mod run;
-mod shortcuts;
-mod skim;
 mod state;
-mod stencil;
-mod words;
 
 pub use self::code::Program;
 pub use self::compile::compile;
 pub use self::extremes::Extremes;
 pub use self::feed::Feed;
 pub use self::interpreter::{Halt, Interpreter};
-pub use self::skim::Share;

@@ -111,8 +111,11 @@ pub enum Op {
     },
     /// Counts the work of a round that may read nothing.
     Spend(u32),
-    /// Takes many rounds of a loop at once. One of `Program::shortcuts`.
-    Shortcut(u32),
+    /// Lets the caller take rounds of this loop a column at a time, if more than `fewest` are left.
+    Offer {
+        loop_id: u32,
+        fewest: u32,
+    },
     /// Tells the caller that a case starts or ends here.
     Boundary,
     Done,

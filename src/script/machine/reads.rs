@@ -8,19 +8,19 @@ use super::ops::Register;
 use crate::engine::scan::token::{describe, quote};
 use crate::script::language::{Datum, Notation, Numeral, Prefix, ReadKind, Regex, small_decimal};
 
-/// A piece's bytes, and whether they end the text. A piece that was scanned has none at hand.
-type Bytes<'a> = Option<(&'a [u8], bool)>;
+/// A piece of text, and whether it ends the input.
+type Bytes<'a> = (&'a [u8], bool);
 
-/// The text from `at` on, and whether it ends there.
+/// The text from `at` on, and whether the input ends with it.
 #[inline(always)]
-fn rest(bytes: Bytes<'_>, at: usize) -> Result<(&[u8], bool), Halt> {
-    bytes.map(|(text, is_end)| (&text[at..], is_end)).ok_or(Halt::NeedsText)
+fn rest((text, is_end): Bytes<'_>, at: usize) -> Bytes<'_> {
+    (&text[at..], is_end)
 }
 
 /// The halt for text at `at` that is not `wanted`. With `None`, the end of the text was wanted.
 #[cold]
 pub fn miss(bytes: Bytes<'_>, at: usize, wanted: Option<&[u8]>) -> Halt {
-    let Ok((text, is_end)) = rest(bytes, at) else { return Halt::NeedsText };
+    let (text, is_end) = rest(bytes, at);
     let wanted = wanted.unwrap_or_default();
     let same = wanted.iter().zip(text).take_while(|(wanted, found)| wanted == found).count();
     let name = if matches!(wanted, [] | b" " | b"\n") { describe(wanted) } else { quote(wanted) };
@@ -39,7 +39,7 @@ impl<'p> Interpreter<'p> {
     /// Like the other reads, this returns the place after what it has read.
     #[inline(always)]
     pub(super) fn read_literal(&self, wanted: Register, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
-        let text = rest(bytes, at)?.0;
+        let text = rest(bytes, at).0;
         let wanted = self.string(wanted)?;
         // Most are a byte or two, which is too few for a call.
         if text.len() >= wanted.len() && wanted.iter().zip(text).all(|(wanted, found)| wanted == found) {
@@ -71,7 +71,7 @@ impl<'p> Interpreter<'p> {
     #[inline(never)]
     pub(super) fn read_number(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
         let site = self.site(id);
-        let (text, is_end) = rest(bytes, at)?;
+        let (text, is_end) = rest(bytes, at);
         let notation = if let ReadKind::Float(notation) = site.kind { Some(notation) } else { None };
         let bounds = [site.arguments[0], site.arguments[1]];
         let low = self.value(bounds[0])?;
@@ -120,10 +120,24 @@ impl<'p> Interpreter<'p> {
         }
     }
 
+    /// The quick way to take a word of a length that was seen before. Returns its length, or `None` at any doubt.
+    #[inline(never)]
+    pub(super) fn read_word(&mut self, id: u32, text: &[u8]) -> Option<usize> {
+        let site = self.site(id);
+        let ReadKind::Regex(Some(regex)) = &site.kind else { return None };
+        let len = regex.find_word(text)?;
+        let [least, most] = self.extremes[id as usize].small;
+        (least..=most).contains(&(len as i64)).then_some(())?;
+        if let Some(to) = site.to {
+            self.registers.set_string(to as usize, text, len);
+        }
+        Some(len)
+    }
+
     #[inline(never)]
     pub(super) fn read_regex(&mut self, id: u32, bytes: Bytes<'_>, at: usize) -> Result<usize, Halt> {
         let site = self.site(id);
-        let (text, is_end) = rest(bytes, at)?;
+        let (text, is_end) = rest(bytes, at);
         let varying;
         let regex = match &site.kind {
             ReadKind::Regex(Some(regex)) => regex,

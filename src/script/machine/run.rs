@@ -1,28 +1,14 @@
 //! The loop that runs one operation after another.
 
-use super::interpreter::{Halt, Interpreter, View};
+use super::interpreter::{Halt, Interpreter};
 use super::ops::{Op, Query};
 use super::reads;
-use crate::script::language::{BOXED, Operator};
-
-/// `None` unless both operands and the result are small integers.
-#[inline(always)]
-fn compute(a: i64, operator: Operator, b: i64) -> Option<i64> {
-    let result = match operator {
-        _ if a == BOXED || b == BOXED => None,
-        Operator::Add => a.checked_add(b),
-        Operator::Subtract => a.checked_sub(b),
-        Operator::Multiply => a.checked_mul(b),
-        Operator::Divide => a.checked_div(b),
-        Operator::Remainder => a.checked_rem(b),
-        Operator::Power => a.checked_pow(b.try_into().ok()?),
-    };
-    result.filter(|&result| result != BOXED)
-}
+use crate::script::language::{BOXED, small_integer};
 
 impl Interpreter<'_> {
+    /// Runs from `place` in `text`, and leaves `place` where it stops. `is_end` says that no text follows.
     #[inline(never)]
-    pub fn run<const SCANNED: bool>(&mut self, view: View<'_>, place: &mut usize) -> Halt {
+    pub fn read(&mut self, text: &[u8], place: &mut usize, is_end: bool) -> Halt {
         let ops = &self.program.ops[..];
         let mut address = self.address;
         let mut at = *place;
@@ -39,7 +25,7 @@ impl Interpreter<'_> {
         // Does the next operation too, if that is the blank `then` and the text has it.
         macro_rules! take_blank {
             ($then:expr) => {
-                if $then != 0 && view.has_blank::<SCANNED>(at, $then) {
+                if $then != 0 && text.get(at) == Some(&$then) {
                     (address, at) = (address + 1, at + 1);
                 }
             };
@@ -47,38 +33,38 @@ impl Interpreter<'_> {
         let halt = loop {
             match ops[address] {
                 Op::Integer(read, then) => {
-                    let quick = view.integer::<SCANNED>(at).filter(|&(value, _)| self.admit(read, [value; 2]));
-                    if let Some((value, next)) = quick {
-                        (self.registers.small[read.to as usize], at) = (value, next);
+                    let quick = small_integer(&text[at..]).filter(|&(value, _)| self.admit(read, value));
+                    if let Some((value, len)) = quick {
+                        (self.registers.small[read.to as usize], at) = (value, at + len);
                     } else {
-                        at = attempt!(self.read_number(read.site, self.bytes::<SCANNED>(view), at));
+                        at = attempt!(self.read_number(read.site, (text, is_end), at));
                     }
                     take_blank!(then);
                 }
-                Op::Blank(byte) if view.has_blank::<SCANNED>(at, byte) => at += 1,
-                Op::Blank(byte) => break reads::miss(self.bytes::<SCANNED>(view), at, Some(&[byte])),
-                Op::Eof if !SCANNED && view.is_end && at == view.text.len() => {}
-                Op::Eof => break reads::miss(self.bytes::<SCANNED>(view), at, None),
+                Op::Blank(byte) if text.get(at) == Some(&byte) => at += 1,
+                Op::Blank(byte) => break reads::miss((text, is_end), at, Some(&[byte])),
+                Op::Eof if is_end && at == text.len() => {}
+                Op::Eof => break reads::miss((text, is_end), at, None),
                 Op::Float { site, then } => {
-                    at = match if SCANNED { None } else { self.read_decimal(site, &view.text[at..]) } {
+                    at = match self.read_decimal(site, &text[at..]) {
                         Some(len) => at + len,
-                        None => attempt!(self.read_number(site, self.bytes::<SCANNED>(view), at)),
+                        None => attempt!(self.read_number(site, (text, is_end), at)),
                     };
                     take_blank!(then);
                 }
                 Op::Regex { site, then } => {
-                    at = match if SCANNED { None } else { self.read_word(site, &view.text[at..]) } {
+                    at = match self.read_word(site, &text[at..]) {
                         Some(len) => at + len,
-                        None => attempt!(self.read_regex(site, self.bytes::<SCANNED>(view), at)),
+                        None => attempt!(self.read_regex(site, (text, is_end), at)),
                     };
                     take_blank!(then);
                 }
-                Op::Literal(text) => at = attempt!(self.read_literal(text, self.bytes::<SCANNED>(view), at)),
+                Op::Literal(wanted) => at = attempt!(self.read_literal(wanted, (text, is_end), at)),
                 Op::Copy { to, from } => match self.small(from) {
                     BOXED => attempt!(self.copy(to, from)),
                     value => self.registers.small[to as usize] = value,
                 },
-                Op::Arithmetic { operator, to, a, b } => match compute(self.small(a), operator, self.small(b)) {
+                Op::Arithmetic { operator, to, a, b } => match operator.on_small(self.small(a), self.small(b)) {
                     Some(value) => self.registers.small[to as usize] = value,
                     None => attempt!(self.compute(to, a, operator, b, at)),
                 },
@@ -101,9 +87,9 @@ impl Interpreter<'_> {
                     }
                 }
                 Op::Ask { query, jumps_if, to } => {
-                    let next = view.next_byte::<SCANNED>(at);
+                    let next = text.get(at).copied();
                     if next.is_none()
-                        && !view.is_end
+                        && !is_end
                         && matches!(query, Query::IsEof | Query::Match(_) | Query::MatchFixed(_))
                     {
                         break Halt::NeedsText;
@@ -113,7 +99,6 @@ impl Interpreter<'_> {
                         continue;
                     }
                 }
-                Op::Fail if SCANNED => break Halt::NeedsText,
                 Op::Fail => break Halt::Rejected(self.failed_assertion(address)),
                 Op::Enter { count, counter, index, first, exit } => {
                     let count = match count.map(|count| (count, self.small(count))) {
@@ -137,24 +122,12 @@ impl Interpreter<'_> {
                     }
                 }
                 Op::Spend(steps) => attempt!(self.spend(steps.into(), at)),
-                Op::Shortcut(shortcut) if !SCANNED => {
-                    let shortcut = &self.program.shortcuts[shortcut as usize];
-                    at = shortcut.words.map_or(at, |words| self.take_words(shortcut, words, view.text, at));
-                }
-                Op::Shortcut(shortcut) => {
-                    let shortcut = &self.program.shortcuts[shortcut as usize];
-                    let mut is_small = false;
-                    if shortcut.cases.is_some() {
-                        (at, is_small) = self.take_cases(shortcut, &view, address, at);
-                    }
-                    if at >= self.shares_from && !is_small {
-                        at = self.share(shortcut, view.values, address, at);
-                    }
-                    if let Some(rows) = &shortcut.rows
-                        && self.take_rows(shortcut, rows, &view, &mut at)
-                    {
-                        address = shortcut.exit as usize;
-                        continue;
+                Op::Offer { loop_id, fewest } => {
+                    let loop_id = loop_id as usize;
+                    self.rounds_run[loop_id] += 1;
+                    if at >= self.offers_from[loop_id] && self.rounds(loop_id).1 > fewest.into() {
+                        address += 1;
+                        break Halt::Offer(loop_id);
                     }
                 }
                 Op::Boundary => {
@@ -167,11 +140,5 @@ impl Interpreter<'_> {
         };
         (self.address, *place) = (address, at);
         halt
-    }
-
-    /// The bytes and whether they end the text, unless it was scanned.
-    #[inline(always)]
-    fn bytes<'a, const SCANNED: bool>(&self, view: View<'a>) -> Option<(&'a [u8], bool)> {
-        (!SCANNED).then_some((view.text, view.is_end))
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use super::interpreter::Interpreter;
 use super::ops::{Indices, Query, Register};
-use crate::script::language::{BOXED, Computed, Datum, Operator, Subscript, first_repeat};
+use crate::script::language::{Array, BOXED, Computed, Datum, Operator, Subscript, first_repeat};
 
 impl Interpreter<'_> {
     #[inline(always)]
@@ -140,17 +140,16 @@ impl Interpreter<'_> {
             }
         };
         let array = &mut self.arrays[name as usize];
-        self.meter.stored -= array.weight;
+        self.meter.stored -= array.weight();
         array.set(subscript, value);
-        self.meter.stored += array.weight;
+        self.meter.stored += array.weight();
         Ok(())
     }
 
     #[inline(never)]
     pub(super) fn unset(&mut self, name: usize) {
         self.registers.set(name, None);
-        self.meter.stored -= self.arrays[name].weight;
-        self.arrays[name].clear();
+        self.change_array(name, Array::clear);
     }
 
     /// `next` is the byte that comes next, if one does.
@@ -170,8 +169,9 @@ impl Interpreter<'_> {
     #[inline(never)]
     fn is_unique(&mut self, list: u32, at: usize) -> Computed<bool> {
         let names = self.program.lists[list as usize].iter().map(|&name| name as usize);
-        self.spend(names.clone().map(|name| 20 + 2 * self.arrays[name].weight).sum(), at)?;
-        self.repeat = first_repeat(&Vec::from_iter(names.map(|name| (&self.arrays[name], self.registers.get(name)))));
+        self.spend(names.clone().map(|name| 20 + 2 * self.arrays[name].weight()).sum(), at)?;
+        self.repeat =
+            first_repeat(&Vec::from_iter(names.map(|name| (&self.arrays[name], self.registers.get(name)))), self.pool);
         Ok(self.repeat.is_none())
     }
 
@@ -179,8 +179,13 @@ impl Interpreter<'_> {
     fn is_in_array(&mut self, value: Register, name: usize, at: usize) -> Computed<bool> {
         let value = self.value(value)?.into_owned();
         self.spend(4 + value.words(), at)?;
+        Ok(self.contains(name, value))
+    }
+
+    /// Evaluates `INARRAY`.
+    pub fn contains(&mut self, name: usize, value: Datum) -> bool {
         let is_bare = self.registers.get(name).is_some_and(|bare| bare.compare(&value).is_ok_and(Ordering::is_eq));
-        Ok(is_bare || self.arrays[name].contains(value))
+        is_bare || self.arrays[name].contains(value)
     }
 
     /// What is wrong, when the operation at `address` is a failed `ASSERT`.

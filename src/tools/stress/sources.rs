@@ -6,12 +6,13 @@ use std::iter::once;
 
 use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
-use super::edit::{Arrangement, Invariants};
+use super::edit::Invariants;
 use super::reference::TestSize;
 use crate::engine::{NamedTest, SplitMix64};
 use crate::host::Outcome;
 use crate::host::process::End;
 use crate::judge::{Executable, ScratchFolder, read_whole};
+use crate::script::shapes::Shape;
 
 /// The generator's tests that count as planned, and the most bytes of one.
 const PLANNED_SEEDS: u64 = 20;
@@ -76,10 +77,10 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
         let model =
             model.and_then(|test| Some((test.name.clone(), test.is_large, context.outlined(test.text.clone())?)));
         let mut random = SplitMix64(random.draw());
-        once(test).chain(Arrangement::ALL.into_iter().flat_map(move |arrangement| {
+        once(test).chain(Shape::all().into_iter().flat_map(move |shape| {
             let Some((name, is_large, model)) = &model else { return Vec::new() };
-            let name = format!("{name}-{arrangement:?}").to_lowercase();
-            let shaped = model.arranged(arrangement, &mut random);
+            let name = format!("{name}-{shape}").to_lowercase();
+            let shaped = model.arranged(shape, &mut random);
             let small = shaped.as_ref().filter(|text| text.len() <= NEAR_MISSES_UP_TO);
             let small = small.and_then(|text| context.outlined(text.clone()));
             let near_misses =

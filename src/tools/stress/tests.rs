@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::diagnose::Evidence;
-use super::edit::{Arrangement, Invariants, Outlined, guess_outline};
+use super::edit::{Invariants, Outlined, guess_outline};
 use super::judge::{Judge, Trial};
 use super::shrink::{Deadline, shrink};
 use super::timing::{Slowness, slowness};
@@ -15,6 +15,7 @@ use crate::games::games;
 use crate::host::process::{End, Finished};
 use crate::host::{Failure, Outcome};
 use crate::judge::{Problem, Verdict};
+use crate::script::shapes::Shape;
 
 fn open(name: &str) -> Arc<Problem> {
     Problem::open(name.as_ref(), &Default::default()).unwrap().into()
@@ -304,7 +305,7 @@ fn a_generators_trees_stay_trees() {
     let mut judge = Pretend { problem: script(TREE), guesses: false, solution };
     let mut invariants = Invariants::default();
     let model = judge.outlined(format!("100\n{}", "1 1\n".repeat(99)).into()).unwrap();
-    let trees = Vec::from_iter((0..20).map(|seed| model.arranged(Arrangement::Tree, &mut SplitMix64(seed)).unwrap()));
+    let trees = Vec::from_iter((0..20).map(|seed| model.arranged(Shape::Tree, &mut SplitMix64(seed)).unwrap()));
     trees.iter().for_each(|tree| invariants.learn(&judge.outlined(tree.clone()).unwrap()));
     let found = judge.run(trees[0].clone()).unwrap().unwrap();
     assert_eq!(

@@ -16,7 +16,7 @@ use self::testlib::{recording, write_reports};
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
 use crate::engine::{Engine, Error, Input, Strictness, Summary};
-use crate::host::{AT_FAULT, Failure, Monitor, Outcome, lock, printable};
+use crate::host::{AT_FAULT, Failure, Monitor, Outcome, lock, note, printable};
 use crate::judge::package::Package;
 use crate::judge::sets::report::TestResult;
 use crate::judge::sets::{TestEntry, TestSet};
@@ -100,6 +100,9 @@ impl<'a> Validation<'a> {
             let verdict = before.unless_changed(verdict);
             let verdict =
                 verdict.and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
+            for line in verdict.iter().flat_map(|summary| &summary.loops) {
+                monitor.suspend(&mut || note(format_args!("{}: {line}", source.name())));
+            }
             each(match verdict {
                 Ok(summary) => self.passed(coverage.record(source.name(), &summary, self.strictness)),
                 Err(Failure { code, message, .. }) => {

@@ -1,5 +1,6 @@
 //! Asking several validators about one test: a package's scripts, and then its programs.
 
+use std::collections::HashSet;
 use std::io;
 use std::sync::Mutex;
 
@@ -48,10 +49,10 @@ impl Validation<'_> {
         }
         let mut summaries = summaries.into_iter();
         let mut summary = summaries.next().unwrap_or(Summary { contents: size(bytes), bytes, ..Summary::default() });
-        for variable in summaries.flat_map(|other| other.variables) {
-            if summary.variables.iter().all(|known| known.name != variable.name) {
-                summary.variables.push(variable);
-            }
+        for other in summaries {
+            let known = HashSet::<String>::from_iter(summary.variables.iter().map(|known| known.name.clone()));
+            summary.variables.extend(other.variables.into_iter().filter(|variable| !known.contains(&variable.name)));
+            summary.loops.extend(other.loops);
         }
         let programs = self.package.map(|package| package.input_programs(source.path(), self.group)).transpose()?;
         for Invocation { name, run } in programs.unwrap_or_default() {

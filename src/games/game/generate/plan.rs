@@ -36,6 +36,9 @@ impl Plan {
         if !options.settings.is_empty() {
             return Err(Failure::unable("--set is for scripts: with a game, use --cases, --max-n and --max-value"));
         }
+        if options.shape.is_some() {
+            return Err(Failure::unable("--shape is for scripts: with a game, use --profile"));
+        }
         let limits = &game.limits;
         let refuse = |reason: String| Err(unable!("{} --profile {}: {reason}", game.name, profile.name));
         let fixed = limits.layout.fixed_len().map(|piles| piles as u64);

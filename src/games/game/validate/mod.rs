@@ -85,7 +85,14 @@ impl Game {
             Some(Variable { name: name.into(), seen: Some(seen[0].to_string()..=seen[1].to_string()), limits })
         });
         let lines_per_case = Some(limits.lines_per_case());
-        Summary { contents, bytes, cases: Some(cases), lines_per_case, variables: variables.collect() }
+        Summary {
+            contents,
+            bytes,
+            cases: Some(cases),
+            lines_per_case,
+            variables: variables.collect(),
+            loops: Vec::new(),
+        }
     }
 
     pub fn validate_all(

@@ -10,7 +10,6 @@ pub use self::guess::guess_outline;
 pub use self::invariants::Invariants;
 pub use self::mutate::{below, within};
 pub use self::resize::Renumbering;
-pub use self::shapes::Arrangement;
 use crate::script::{Item, Outline, TextSpan};
 
 /// Bytes of a text, and what takes their place.
