@@ -255,7 +255,7 @@ impl Outliner<'_> {
         // A loop that reads nothing only computes.
         let len = spans.len();
         let reads = spans.is_empty() || spans.iter().any(|span| !span.is_empty());
-        let is_flat = visit(&repeat.body).all(|command| !matches!(command.action, Action::Loop(_)));
+        let is_flat = !repeat.has_lists();
         let list = List::whole(Rounds::Spans { spans, is_flat });
         for (dimension, step, extent) in ties.into_iter().filter(|_| reads) {
             self.outline.dimensions[dimension].lists.push(List { step, extent, ..list.clone() });

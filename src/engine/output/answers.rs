@@ -78,13 +78,6 @@ impl Answers {
         self.len += len;
     }
 
-    /// Takes back the last `len` bytes.
-    #[cfg(feature = "judge")]
-    #[inline]
-    pub(crate) fn retreat(&mut self, len: usize) {
-        self.len -= len;
-    }
-
     /// The bytes of memory that the buffer takes.
     pub(crate) fn footprint(&self) -> usize {
         self.bytes.len() + size_of::<Self>()

@@ -10,6 +10,17 @@ use crate::engine::lanes::{Kernel, Tails, TextLanes, keep_loop_scalar, prefetch,
 /// A number is read from the bytes that end with it, so this many must come before its word.
 pub const LEAD_IN: usize = 32;
 
+/// The powers of ten, as far as they have 64 bits. The length lets an index be taken modulo 32, with no check.
+pub const POWERS: [u64; 32] = {
+    let mut powers = [1u64; 32];
+    let mut power = 1;
+    while power < powers.len() {
+        powers[power] = powers[power - 1].saturating_mul(10);
+        power += 1;
+    }
+    powers
+};
+
 /// Where the words of one chunk end, in buffers that are reused.
 #[derive(Debug, Default)]
 pub struct Words {
@@ -67,25 +78,6 @@ pub fn scan_words(kernel: Kernel, text: &[u8], words: &mut Words) {
     ends_line.keep();
 }
 
-/// The digits that end at each of four places: how many there are, and their value if there are at most 19.
-#[inline(always)]
-fn digits_before<L: TextLanes>(lanes: L, text: &[u8], ends: [usize; 4]) -> ([usize; 4], [u64; 4]) {
-    let mut windows = [&[0; LEAD_IN]; 4];
-    let mut counts = [0; 4];
-    for lane in 0..4 {
-        windows[lane] = text[..ends[lane]].last_chunk().expect("the word has a lead-in");
-        counts[lane] = lanes.within(windows[lane], &[b'0'; 32], 9).leading_ones() as usize;
-    }
-    let halves = |half: usize| from_fn(|lane| &windows[lane].as_chunks::<16>().0[half]);
-    let skipped = |width: usize| from_fn(|lane| (width.saturating_sub(counts[lane]) / 2) as u8);
-    let mut values = lanes.long_numbers(Tails { texts: halves(1), skipped: &skipped(16) });
-    if counts[0].max(counts[1]).max(counts[2].max(counts[3])) > 16 {
-        let tops = lanes.long_numbers(Tails { texts: halves(0), skipped: &skipped(32) });
-        values = from_fn(|lane| tops[lane].wrapping_mul(10u64.pow(16)).wrapping_add(values[lane]));
-    }
-    (counts, values)
-}
-
 /// How the numbers of a column are written. Integers have no decimals.
 #[derive(Debug, Clone, Copy)]
 pub struct Decimals {
@@ -108,48 +100,134 @@ pub fn bytes_of(span: Span) -> std::ops::Range<usize> {
     start..start + span as u32 as usize
 }
 
-/// Replaces each span with the value of its word. Returns false unless all are numbers in their shortest form, without
-/// an exponent, and less than 2^63 units from zero. The spans come in fours.
-pub fn read_numbers(kernel: Kernel, text: &[u8], decimals: Decimals, spans: &mut [Span]) -> bool {
-    with_text_lanes!(kernel, |lanes| match decimals.most {
-        0 => read::<false, _>(lanes, text, decimals, spans),
-        _ => read::<true, _>(lanes, text, decimals, spans),
+/// The bytes that end with a word.
+#[inline(always)]
+fn window(text: &[u8], end: usize) -> &[u8; LEAD_IN] {
+    text[end - LEAD_IN..end].try_into().expect("it has that length")
+}
+
+/// Whether every byte of the words is in one of `ranges`, each of which is given by its first byte and its last.
+pub fn have_only(kernel: Kernel, text: &[u8], spans: &[Span], ranges: &[[u8; 2]]) -> bool {
+    let ranges = Vec::from_iter(ranges.iter().map(|&[first, last]| ([first; 32], last - first)));
+    with_text_lanes!(kernel, |lanes| match ranges[..] {
+        [one] => have_only_in(lanes, text, spans, &[one]),
+        [one, two] => have_only_in(lanes, text, spans, &[one, two]),
+        _ => have_only_in(lanes, text, spans, &ranges),
     })
 }
 
 #[inline(always)]
-fn read<const HAS_POINT: bool, L: TextLanes>(lanes: L, text: &[u8], decimals: Decimals, spans: &mut [Span]) -> bool {
-    let powers: [u64; 32] = from_fn(|power| 10u64.saturating_pow(power as u32));
-    let most = usize::from(decimals.most);
-    let mut is_wrong = false;
-    for four in spans.as_chunks_mut::<4>().0 {
-        let mut ends: [usize; 4] = from_fn(|lane| bytes_of(four[lane]).end);
-        let mut fractions = [0; 4];
-        if HAS_POINT {
-            let (counts, values) = digits_before(lanes, text, ends);
-            for lane in 0..4 {
-                let has_point = text.get(ends[lane].wrapping_sub(counts[lane] + 1)) == Some(&b'.');
-                let count = counts[lane] * usize::from(has_point);
-                is_wrong |= (count < decimals.least.into()) | (count > most) | (has_point & (count == 0));
-                fractions[lane] =
-                    values[lane].wrapping_mul(powers[most.wrapping_sub(count) % 32] * u64::from(has_point));
-                ends[lane] -= count + usize::from(has_point);
+fn have_only_in<L: TextLanes>(lanes: L, text: &[u8], spans: &[Span], ranges: &[([u8; 32], u8)]) -> bool {
+    let mut non_matching = 0;
+    for &span in spans {
+        let std::ops::Range { start, mut end } = bytes_of(span);
+        loop {
+            let mut members = 0;
+            for (first, more) in ranges {
+                members |= lanes.within(window(text, end), first, *more);
             }
-        }
-        let (counts, wholes) = digits_before(lanes, text, ends);
-        for lane in 0..4 {
-            let start = bytes_of(four[lane]).start;
-            let count = counts[lane];
-            let is_negative = text[start] == b'-';
-            let value = match HAS_POINT {
-                true => wholes[lane].saturating_mul(powers[most % 32]).saturating_add(fractions[lane]),
-                false => wholes[lane],
-            } as i64;
-            let is_padded = (text[ends[lane] - count] == b'0') & (count > 1);
-            is_wrong |= (start + usize::from(is_negative) + count != ends[lane]) | (count.wrapping_sub(1) >= 19);
-            is_wrong |= is_padded | (value < i64::from(is_negative));
-            four[lane] = if is_negative { value.wrapping_neg() } else { value };
+            let len = end - start;
+            non_matching |= u64::from(!members) << len.min(LEAD_IN) >> LEAD_IN;
+            if len <= LEAD_IN {
+                break;
+            }
+            end -= LEAD_IN;
         }
     }
-    !is_wrong
+    non_matching == 0
+}
+
+/// Replaces each span with the value of its word. Returns false unless all are numbers in their shortest form, without
+/// an exponent, and less than 2^63 units from zero. The spans come in fours.
+pub fn read_numbers(kernel: Kernel, text: &[u8], decimals: Decimals, spans: &mut [Span]) -> bool {
+    with_text_lanes!(kernel, |lanes| {
+        let mut are_right = true;
+        for spans in spans.chunks_mut(GROUP) {
+            are_right &= read(lanes, text, decimals, spans);
+        }
+        are_right
+    })
+}
+
+/// Numbers are read this many at a time, in a few short loops. The compiler turns those on columns into vectors.
+const GROUP: usize = 128;
+
+/// Finds the digits that each word ends with. `spans` becomes the rest of each word.
+#[inline(always)]
+fn take_digits<L: TextLanes>(lanes: L, text: &[u8], spans: &mut [Span], counts: &mut [i64], values: &mut [u64]) {
+    let mut any = 0;
+    let fours = spans.as_chunks::<4>().0.iter().zip(counts.as_chunks_mut::<4>().0).zip(values.as_chunks_mut::<4>().0);
+    for ((spans, counts), values) in fours {
+        keep_loop_scalar();
+        let mut texts = [&[0; 16]; 4];
+        let mut skipped = 0;
+        for lane in 0..4 {
+            let window = window(text, bytes_of(spans[lane]).end);
+            let count = lanes.within(window, &[b'0'; 32], 9).leading_ones();
+            texts[lane] = &window.as_chunks().0[1];
+            counts[lane] = count.into();
+            skipped |= count << (8 * lane);
+        }
+        // In each byte, this is 32 less the count. Bit 4 of that is clear from 17 digits on, and then nothing is skipped.
+        let rest = 0x2020_2020 - skipped;
+        let is_short = (rest >> 4 | rest >> 5) & 0x0101_0101;
+        any |= !is_short & 0x0101_0101;
+        let skipped = ((rest - (is_short << 4)) & (is_short * 0x1e)) >> 1;
+        *values = lanes.long_numbers(Tails { texts, skipped: &skipped.to_le_bytes() });
+    }
+    if any != 0 {
+        let fours = spans.as_chunks::<4>().0.iter().zip(counts.as_chunks::<4>().0).zip(values.as_chunks_mut::<4>().0);
+        for ((spans, counts), values) in fours {
+            let mut texts = [&[0; 16]; 4];
+            for lane in 0..4 {
+                texts[lane] = &window(text, bytes_of(spans[lane]).end).as_chunks().0[0];
+            }
+            let skipped = from_fn(|lane| (32 - counts[lane]) as u8 / 2);
+            let tops = lanes.long_numbers(Tails { texts, skipped: &skipped });
+            *values = from_fn(|lane| tops[lane].wrapping_mul(10u64.pow(16)).wrapping_add(values[lane]));
+        }
+    }
+    spans.iter_mut().zip(&*counts).for_each(|(span, count)| *span -= count);
+}
+
+#[inline(always)]
+fn read<L: TextLanes>(lanes: L, text: &[u8], decimals: Decimals, spans: &mut [Span]) -> bool {
+    let len = spans.len();
+    let most = usize::from(decimals.most);
+    let (counts, values, fractions) = (&mut [0; GROUP][..len], &mut [0; GROUP][..len], &mut [0; GROUP][..len]);
+    let mut wrong = 0;
+    if most > 0 {
+        take_digits(lanes, text, spans, counts, fractions);
+        for ((span, &count), fraction) in spans.iter_mut().zip(&*counts).zip(&mut *fractions) {
+            let has_point = text[bytes_of(*span).end - 1] == b'.';
+            let own = if has_point { count } else { 0 };
+            wrong |= (own - i64::from(decimals.least.max(has_point.into()))) | (most as i64 - own);
+            *fraction = fraction.wrapping_mul(POWERS[most.wrapping_sub(own as usize) % 32]) * u64::from(has_point);
+            *span += if has_point { -1 } else { count };
+        }
+    }
+    take_digits(lanes, text, spans, counts, values);
+    // What is left of a word must be nothing or a minus sign, and its first digit is 0 only if it is the only one.
+    let mut starts = [0; GROUP];
+    for (start, &span) in starts.iter_mut().zip(&*spans) {
+        *start = i64::from(u16::from_le_bytes(
+            window(text, bytes_of(span).end + 1)[LEAD_IN - 2..].try_into().expect("they are two"),
+        ));
+    }
+    for ((&span, &count), &start) in spans.iter().zip(&*counts).zip(&starts) {
+        let is_negative = start & 0xff == i64::from(b'-');
+        let is_padded = (start >> 8 == i64::from(b'0')) & (count > 1);
+        wrong |= -i64::from(is_padded | (span & 0xffff_ffff != i64::from(is_negative))) | (count - 1) | (19 - count);
+    }
+    if most > 0 {
+        for (value, &fraction) in values.iter_mut().zip(&*fractions) {
+            *value = value.saturating_mul(POWERS[most % 32]).saturating_add(fraction);
+        }
+    }
+    for (span, &value) in spans.iter_mut().zip(&*values) {
+        let sign = *span & 1;
+        wrong |= value as i64 | (value as i64).wrapping_sub(sign);
+        *span = (value as i64 ^ -sign).wrapping_add(sign);
+    }
+    wrong >= 0
 }

@@ -42,6 +42,19 @@ pub fn share_heap_if_limited() {
     }
 }
 
+/// Asks for huge pages for memory that is about to be filled, since small pages take longer to get than to fill.
+#[cfg(feature = "judge")]
+pub fn prefer_huge_pages<T>(memory: &mut [T]) {
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(super::HUGE_PAGE);
+    if let Some(len @ super::HUGE_PAGE..) = size_of_val(memory).checked_sub(skipped) {
+        // SAFETY: the range is within `memory`, and this advice changes no contents.
+        unsafe {
+            nix::libc::madvise(start.add(skipped).cast(), len - len % super::HUGE_PAGE, nix::libc::MADV_HUGEPAGE)
+        };
+    }
+}
+
 /// What the machine and every control group around this process leave.
 pub fn free_memory() -> Option<u64> {
     let in_machine = Meminfo::current().ok().and_then(|memory| Some(memory.mem_available? + memory.swap_free));

@@ -25,7 +25,7 @@ pub use self::mapping::Mapping;
 pub use self::pages::{AppendOnly, Pages, anonymous_pages};
 pub use system::free_address_space;
 #[cfg(feature = "judge")]
-pub use system::share_heap_if_limited;
+pub use system::{prefer_huge_pages, share_heap_if_limited};
 
 /// The size from which memory is asked for in huge pages.
 const HUGE_PAGE: usize = 2 << 20;

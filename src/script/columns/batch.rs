@@ -32,24 +32,6 @@ pub struct Batch<'a> {
     pub most_lanes: usize,
 }
 
-impl Columns {
-    #[inline(always)]
-    pub fn lanes(&self, frame: Id) -> usize {
-        self.lanes[frame]
-    }
-
-    /// A column, and the room after it.
-    #[inline(always)]
-    pub fn padded(&self, id: Id) -> &[i64] {
-        &self.cells[id]
-    }
-
-    #[inline(always)]
-    pub fn set(&mut self, id: Id, lane: usize, value: i64) {
-        self.cells[id][lane] = value;
-    }
-}
-
 /// Fills `out` from two columns. `work` gives the result, and a number that is negative if it failed.
 #[inline(always)]
 fn pairwise(out: &mut [i64], a: &[i64], b: &[i64], work: impl Fn(i64, i64) -> (i64, i64)) -> bool {
@@ -136,15 +118,26 @@ impl Batch<'_> {
         &self.columns.cells[id][..self.lanes(id)]
     }
 
-    /// Has `work` fill a node's column, which it gets with room after the lanes.
-    #[inline(always)]
-    pub fn fill<T>(&mut self, id: Id, work: impl FnOnce(&Self, &mut [i64]) -> T) -> T {
+    fn make_room(&mut self) {
         let Columns { cells, lanes } = &mut *self.columns;
         if cells.len() < self.graph.nodes.len() {
             cells.resize(self.graph.nodes.len(), Vec::new());
             lanes.resize(cells.len(), 0);
             lanes[ROOT] = 1;
         }
+    }
+
+    /// Gives a frame so many lanes, without running it.
+    pub fn set_lanes(&mut self, frame: Id, lanes: usize) {
+        self.make_room();
+        self.columns.lanes[frame] = lanes;
+    }
+
+    /// Has `work` change a node's column, which it gets with room after the lanes.
+    #[inline(always)]
+    pub fn fill<T>(&mut self, id: Id, work: impl FnOnce(&Self, &mut [i64]) -> T) -> T {
+        self.make_room();
+        let Columns { cells, lanes } = &mut *self.columns;
         let len = lanes[self.graph[id].frame] + SPREAD;
         let mut out = std::mem::take(&mut cells[id]);
         out.resize(out.len().max(len), 0);
@@ -225,7 +218,7 @@ impl Batch<'_> {
                 _ => spread::<SPREAD>(padded, self.column(value), self.column(node.frame), step),
             },
             Op::Last { value, otherwise } => {
-                let values = self.columns.padded(value);
+                let values = &self.columns.cells[value];
                 let mut start = 0;
                 let lanes = out.iter_mut().zip(self.column(self.graph[value].frame)).zip(self.column(otherwise));
                 for ((out, &end), &otherwise) in lanes {
@@ -240,18 +233,6 @@ impl Batch<'_> {
             Op::Load(..) | Op::InArray(..) | Op::Own(..) | Op::Refused(_) => unreachable!("the caller runs these"),
         }
         true
-    }
-
-    /// Runs an operation again for one lane, if it needs only that lane of its operands. `None` if it fails.
-    #[inline(always)]
-    pub fn in_lane(&self, id: Id, lane: usize, text: &[u8]) -> Option<i64> {
-        let cell = |operand: Id| self.columns.cells[operand][lane];
-        let word = |operand: Id| &text[bytes_of(cell(operand))];
-        match self.graph[id].op {
-            Op::CompareWords(relation, a, b) => Some(relation.holds(word(a).cmp(word(b))).into()),
-            Op::CompareWith(relation, a, ref other) => Some(relation.holds(word(a).cmp(other)).into()),
-            ref op => op.in_lane(|operand| Some(cell(operand))),
-        }
     }
 
     /// The subscript in one lane.
@@ -283,21 +264,29 @@ impl Batch<'_> {
     }
 }
 
+/// A word of up to 7 bytes as one number: its bytes, and then a 1. Every longer word gives 0.
+#[inline(always)]
+pub fn short_word(text: &[u8], span: i64) -> u64 {
+    let bytes = bytes_of(span);
+    let start = match text.get(bytes.start..bytes.start + 8) {
+        Some(eight) => u64::from_le_bytes(eight.try_into().expect("it has eight")),
+        None => text[bytes.start..].iter().rev().fold(0, |start, &byte| start << 8 | u64::from(byte)),
+    };
+    let end = 1u64.unbounded_shl(8 * (span as u32).min(8));
+    std::hint::select_unpredictable(end == 0, 0, start & end.wrapping_sub(1) | end)
+}
+
 #[inline(always)]
 fn compare_with(out: &mut [i64], spans: &[i64], relation: Relation, other: &[u8], text: &[u8]) {
-    let is_equation = matches!(relation, Relation::EQUAL | Relation::UNEQUAL) && other.len() < 16;
-    let wanted = other.iter().take(16).rev().fold(0, |wanted, &byte| wanted << 8 | u128::from(byte));
-    let mask = (1u128 << (8 * other.len().min(15))) - 1;
-    for (out, &span) in out.iter_mut().zip(spans) {
-        let bytes = bytes_of(span);
+    let wanted = short_word(other, other.len() as i64);
+    if wanted != 0 && matches!(relation, Relation::EQUAL | Relation::UNEQUAL) {
         // Keywords come at random, so there is no branch on whether this is the one.
-        let holds = match text[bytes.start..].first_chunk().filter(|_| is_equation) {
-            Some(&start) => {
-                let is_equal = (u128::from_le_bytes(start) & mask == wanted) & (bytes.len() == other.len());
-                is_equal == (relation == Relation::EQUAL)
-            }
-            None => relation.holds(text[bytes].cmp(other)),
-        };
-        *out = holds.into();
+        for (out, &span) in out.iter_mut().zip(spans) {
+            *out = ((short_word(text, span) == wanted) == (relation == Relation::EQUAL)).into();
+        }
+    } else {
+        out.iter_mut()
+            .zip(spans)
+            .for_each(|(out, &span)| *out = relation.holds(text[bytes_of(span)].cmp(other)).into());
     }
 }

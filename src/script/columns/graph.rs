@@ -158,6 +158,12 @@ impl Graph {
         self.add(ROOT, Op::Input(input))
     }
 
+    /// How many lanes a frame has for each lane of its parent.
+    pub fn count_of(&self, frame: Id) -> Id {
+        let Op::Frame { count, .. } = self[frame].op else { unreachable!("it is a frame") };
+        count
+    }
+
     /// The node that `id` repeats in an inner frame, or `id` itself.
     pub fn source(&self, id: Id) -> Id {
         if let Op::Spread { value, step: 0 } = self[id].op { self.source(value) } else { id }

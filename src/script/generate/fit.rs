@@ -144,7 +144,7 @@ impl Fit {
                 Action::Loop(repeat) if !repeat.limit.is_test() || repeat.runs_to_the_end() => {
                     let inner = || visit(&repeat.body);
                     let is_loop = |command: &Instruction| matches!(command.action, Action::Loop(_));
-                    if inner().any(|own| is_loop(own) && visit(own.blocks()[0]).any(Instruction::reads)) {
+                    if repeat.has_lists() {
                         continue;
                     }
                     let changes = command.changes();

@@ -1,6 +1,7 @@
 //! Where values live. Most are small integers, and take 8 bytes.
 
 use super::value::{BOXED, Datum, SHORT_TEXT, padded};
+use crate::host::memory::prefer_huge_pages;
 
 /// A row of values.
 #[derive(Debug, Clone, Default)]
@@ -119,7 +120,12 @@ impl Elements {
 
     pub fn extend_small(&mut self, values: &[i64]) {
         self.unpack();
-        self.cells.small.extend_from_slice(values);
+        let small = &mut self.cells.small;
+        if small.capacity() - small.len() < values.len() {
+            small.reserve(values.len());
+            prefer_huge_pages(small.spare_capacity_mut());
+        }
+        small.extend_from_slice(values);
     }
 
     /// Whether a string of `len` bytes would be packed.

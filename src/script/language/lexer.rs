@@ -61,8 +61,8 @@ impl<'a> Lexer<'a> {
             _ => {
                 let symbol = PUNCTUATION.into_iter().find(|symbol| rest.starts_with(symbol.as_bytes()));
                 let len =
-                    rest.utf8_chunks().next().and_then(|text| text.valid().chars().next()).map_or(1, char::len_utf8);
-                let symbol = symbol.ok_or_else(|| format!("{} has no meaning in a script", quote(&rest[..len])))?;
+                    || rest.utf8_chunks().next().and_then(|text| text.valid().chars().next()).map_or(1, char::len_utf8);
+                let symbol = symbol.ok_or_else(|| format!("{} has no meaning in a script", quote(&rest[..len()])))?;
                 self.at += symbol.len();
                 Lexeme::Symbol(symbol)
             }

@@ -91,6 +91,29 @@ impl Regex {
         Self::of(Hir::repetition(Repetition { min: 0, max: None, greedy: true, sub })).ok()
     }
 
+    /// If it is one class with a count: the class, as the first and the last byte of each of its ranges.
+    pub fn ranges(&self) -> Option<Vec<[u8; 2]>> {
+        let Matcher::Runs(alternatives) = &self.matcher else { return None };
+        let [runs] = &alternatives[..] else { return None };
+        let [run] = &runs[..] else { return None };
+        let ranges = run.class.iter().map(|range| range.map(|lanes| lanes.to_array()[0]));
+        Some(ranges.map(|[first, more]| [first, first + more]).collect())
+    }
+
+    /// If it is a choice of words of up to 7 bytes: each of them once.
+    pub fn short_keywords(&self) -> Option<Vec<&[u8]>> {
+        let parts =
+            if let HirKind::Alternation(parts) = self.hir.kind() { parts } else { std::slice::from_ref(&self.hir) };
+        let words = parts.iter().map(|part| match part.kind() {
+            HirKind::Literal(literal) if literal.0.len() < 8 && parts.len() <= MOST_RUNS => Some(&literal.0[..]),
+            _ => None,
+        });
+        let mut words = words.collect::<Option<Vec<_>>>()?;
+        words.sort_unstable();
+        words.dedup();
+        Some(words)
+    }
+
     /// Whether it repeats something, so that the letters of a match can be put in another order.
     pub fn is_free_text(&self) -> bool {
         matches!(self.hir.kind(), HirKind::Repetition(_)) && self.lengths().1.is_none_or(|most| most > 1)

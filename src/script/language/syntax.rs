@@ -347,6 +347,12 @@ impl Syntax {
 }
 
 impl Loop {
+    /// Whether a loop within it reads. One that only computes, as the search of a union-find does, is no list.
+    pub fn has_lists(&self) -> bool {
+        let is_list = |command: &Instruction| matches!(&command.action, Action::Loop(inner) if visit(&inner.body).any(Instruction::reads));
+        visit(&self.body).any(is_list)
+    }
+
     /// Whether it is `WHILE(!ISEOF)`.
     pub fn runs_to_the_end(&self) -> bool {
         self.limit.form == Form::Not && self.limit.operands[0].form == Form::IsEof

@@ -41,20 +41,59 @@ pub enum Stride {
     Computed(Id),
 }
 
+/// A place as a sum: a constant, the round's own place so many times, and multiples of the integers at fixed offsets from
+/// that place. A count and then that many rows have such a stride.
+#[derive(Debug, Clone, Default)]
+pub struct Linear {
+    pub constant: i64,
+    starts: i64,
+    /// Each with its offset and its factor.
+    pub terms: Vec<(usize, i64)>,
+}
+
+impl Linear {
+    fn of(graph: &Graph, ops: &[ReadOp], end: Id) -> Option<Self> {
+        let mut sum = Self::default();
+        sum.add(graph, ops, end, 1).filter(|()| sum.starts == 1).map(|()| sum)
+    }
+
+    fn add(&mut self, graph: &Graph, ops: &[ReadOp], id: Id, factor: i64) -> Option<()> {
+        let is_start = |id: Id| matches!(graph[id].op, Op::Own(op, _) if matches!(ops[op], ReadOp::RoundStart));
+        match graph[graph.source(id)].op {
+            _ if is_start(id) => self.starts = self.starts.checked_add(factor)?,
+            Op::Constant(value) => self.constant = self.constant.checked_add(value.checked_mul(factor)?)?,
+            Op::Arithmetic(operator @ (Operator::Add | Operator::Subtract), a, b) => {
+                self.add(graph, ops, a, factor)?;
+                self.add(graph, ops, b, if operator == Operator::Add { factor } else { factor.checked_neg()? })?;
+            }
+            Op::Arithmetic(Operator::Multiply, a, b) => {
+                let (term, by) = graph.as_constant(b).map(|by| (a, by)).or(graph.as_constant(a).map(|by| (b, by)))?;
+                self.add(graph, ops, term, factor.checked_mul(by)?)?;
+            }
+            Op::Own(op, ref places) if is_start(places[0]) => {
+                let ReadOp::Integer(offset) = ops[op] else { return None };
+                self.terms.push((offset.try_into().ok()?, factor));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
 #[derive(Debug)]
 pub struct ReadPlan {
     pub plan: Plan,
     pub loop_id: usize,
     pub ops: Vec<ReadOp>,
     pub stride: Stride,
+    /// A computed stride in the form that is quickest to follow, if it has that form.
+    pub linear: Option<Linear>,
     /// The slots that the interpreter or a later batch needs, each with its value after a batch.
     pub outputs: Vec<(usize, Id)>,
     /// The nodes to run: for the outputs and the stores, for the checks and the outputs, and for everything.
     pub effects: Vec<Id>,
     pub checks: Vec<Id>,
     pub everything: Vec<Id>,
-    /// Whether the effects of many rounds are those of the last one.
-    pub has_no_memory: bool,
     /// Whether it looks at arrays, which only the thread that joins the chunks has.
     pub needs_arrays: bool,
     pub needs_words: bool,
@@ -191,7 +230,7 @@ impl Layout {
         cursor: Cursor,
     ) -> Result<Cursor, Reason> {
         let frame = self.plan.graph[inner].frame;
-        let Op::Frame { count, .. } = self.plan.graph[inner].op else { unreachable!("a loop has a frame") };
+        let count = self.plan.graph.count_of(inner);
         let Some(width) = words(body).map(|width| width as i64 + i64::from(separator.is_some())) else {
             let lines = whole_lines(body).filter(|_| separator.is_none());
             let lines = lines.ok_or("has a loop in it whose rounds differ both in their words and in their lines")?;
@@ -306,13 +345,12 @@ impl ReadPlan {
         let checked = || plan.checks.iter().copied().chain(afters());
         let everything = graph.order(checked().chain(stored()))?;
         let effects = graph.order(afters().chain(stored()))?;
-        let is_scan = |&id: &Id| graph[id].frame == plan.frame && matches!(graph[id].op, Op::Scan { .. });
         let has_loops = plan.body.iter().any(|part| matches!(part, Part::Loop { .. }));
         Ok(Self {
             loop_id,
             stride,
+            linear: if let Stride::Computed(end) = stride { Linear::of(graph, &ops, end) } else { None },
             checks: graph.order(checked())?,
-            has_no_memory: plan.stores.is_empty() && !effects.iter().any(is_scan),
             needs_arrays: everything.iter().any(|&id| matches!(graph[id].op, Op::Load(..) | Op::InArray(..))),
             needs_words: ops.iter().any(|op| matches!(op, ReadOp::Span(_) | ReadOp::Decimal(..))),
             needs_lines: ops.iter().any(|op| matches!(op, ReadOp::LineAt(_))),

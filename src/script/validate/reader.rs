@@ -152,15 +152,16 @@ impl Reader<'_> {
 
         let order = if is_shared { &plan.effects } else { &plan.everything };
         let mut progress = Progress { plan, stretch: &stretch, first_round, slots: slots.clone() };
-        let start = if is_shared && plan.has_no_memory { stretch.rounds - 1 } else { 0 };
-        let failed = self.run(&mut progress, order, start, !is_shared, Target::Machine(machine)).err();
+        let is_done = is_shared && self.run_the_last(&mut progress);
+        let failed =
+            if is_done { None } else { self.run(&mut progress, order, 0, !is_shared, Target::Machine(machine)).err() };
         let after = progress.slots;
         machine.offers_from[plan.loop_id] = 0;
         if let Some(failed) = failed {
             let end = stretch.place(plan, self.tokens, failed.end);
             machine.offers_from[plan.loop_id] = self.tokens.byte_of(self.text, end, is_after_word);
-            stretch.rounds = if failed.start == start { 0 } else { failed.start };
-            counts.doubted += (failed.end - stretch.rounds) as u64;
+            stretch.rounds = failed.start;
+            counts.doubted += failed.len() as u64;
         }
         if stretch.rounds == 0 {
             return at;
@@ -181,6 +182,23 @@ impl Reader<'_> {
         }
         machine.go_to_round(plan.loop_id, first_round + rounds);
         end
+    }
+
+    /// Often the last few rounds alone decide what a stretch leaves behind, as with `SET(last = x)`. So they are run with
+    /// no value in the variables that the loop changes. Returns false, with nothing changed, if they need one or leave one so.
+    fn run_the_last(&mut self, progress: &mut Progress<'_>) -> bool {
+        const FEW: usize = 32;
+        let plan = progress.plan;
+        let mut last = Progress { slots: progress.slots.clone(), ..*progress };
+        plan.outputs.iter().for_each(|&(slot, _)| last.slots[slot] = BOXED);
+        let start = last.stretch.rounds.saturating_sub(FEW);
+        let is_decided = plan.plan.stores.is_empty()
+            && self.run(&mut last, &plan.effects, start, false, Target::Extremes(&mut [])).is_ok()
+            && plan.outputs.iter().all(|&(slot, _)| last.slots[slot] != BOXED);
+        if is_decided {
+            progress.slots = last.slots;
+        }
+        is_decided
     }
 
     /// Checks a share. If this returns false, the interpreter must decide.
@@ -232,9 +250,8 @@ impl Reader<'_> {
                     machine.change_array(store.name, |array| batch.store(store, self.text, array));
                 }
             }
-            for &(slot, after) in &plan.outputs {
-                progress.slots[slot] = self.columns.padded(after)[0];
-            }
+            let after = Vec::from_iter(plan.outputs.iter().map(|&(slot, after)| (slot, batch.column(after)[0])));
+            after.into_iter().for_each(|(slot, value)| progress.slots[slot] = value);
         }
         Ok(())
     }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::layout::{ReadOp, ReadPlan};
 use super::tokens::Tokens;
-use crate::engine::scan::words::{Decimals, bytes_of, read_numbers, span};
-use crate::script::columns::{Batch, Id, Kind, Op, ROOT, Word};
+use crate::engine::Kernel;
+use crate::engine::scan::words::{Decimals, bytes_of, have_only, read_numbers, span};
+use crate::script::columns::{Batch, Id, Kind, Op, ROOT, Word, short_word};
 use crate::script::language::{Prefix, ReadKind, Regex};
 use crate::script::machine::Extremes;
 
@@ -42,20 +43,25 @@ fn least_and_most(values: &[i64]) -> [i64; 2] {
     [least, most]
 }
 
-/// Whether the expression matches each of the words whole. If so, `lengths` gets their lengths.
+/// Whether the expression matches each of the words whole, apart from their lengths. `room` is as long as the column.
 #[inline(always)]
-fn all_match(regex: &Regex, text: &[u8], spans: &[i64], lengths: &mut [i64]) -> bool {
-    let mut cache = None;
-    for (length, &span) in lengths.iter_mut().zip(spans) {
-        let word = bytes_of(span);
-        *length = word.len() as i64;
-        if regex.find_word(&text[word.start..]) != Some(word.len())
-            && regex.find(&text[word.clone()], true, &mut cache) != Prefix::Found(word.len())
-        {
-            return false;
+fn all_match(kernel: Kernel, regex: &Regex, text: &[u8], spans: &[i64], room: &mut [i64]) -> bool {
+    if let Some(ranges) = regex.ranges() {
+        return have_only(kernel, text, spans, &ranges);
+    } else if let Some(keywords) = regex.short_keywords() {
+        room.iter_mut().zip(spans).for_each(|(own, &span)| *own = short_word(text, span) as i64);
+        let mut found = 0;
+        for keyword in keywords {
+            let wanted = short_word(keyword, keyword.len() as i64) as i64;
+            found += room.iter().filter(|&&own| own == wanted).count();
         }
+        return found == spans.len();
     }
-    true
+    let mut cache = None;
+    spans.iter().map(|&span| bytes_of(span)).all(|word| {
+        regex.find_word(&text[word.start..]) == Some(word.len())
+            || regex.find(&text[word.clone()], true, &mut cache) == Prefix::Found(word.len())
+    })
 }
 
 impl Reading<'_> {
@@ -112,13 +118,11 @@ impl Reading<'_> {
                 are_found
             }
             (ReadOp::Newline(offset), _) => {
-                let ends_line = tokens.ends_line();
-                let mut are_right = true;
-                for place in places {
-                    let place = place.wrapping_add(offset) as usize;
-                    are_right &= place < self.places.end && ends_line.get(place);
+                let [least, most] = least_and_most(places).map(|place| place.wrapping_add(offset) as usize);
+                least <= most && most < self.places.end && {
+                    let ends_line = tokens.ends_line();
+                    places.iter().fold(1, |all, &place| all & ends_line.window((place + offset) as usize)) == 1
                 }
-                are_right
             }
             (ReadOp::LineAt(offset), _) => gather(out, places, offset, |place| Some(tokens.line_at(place)? as i64)),
             (ReadOp::LineStart, _) => gather(out, places, 0, |line| Some((*tokens.line_starts().get(line)?).into())),
@@ -149,10 +153,12 @@ impl Reading<'_> {
     fn admit(&self, batch: &Batch<'_>, word: &Word, operands: &[Id], room: &mut [i64], seen: &mut [Extremes]) -> bool {
         let [mut values, lows, highs] = [0, 1, 2].map(|operand| batch.column(operands[operand]));
         if let ReadKind::Regex(Some(regex)) = &word.read.kind {
-            if !all_match(regex, self.text, values, room) {
+            let lengths = &mut room[..values.len()];
+            if !all_match(batch.kernel, regex, self.text, values, lengths) {
                 return false;
             }
-            values = &room[..values.len()];
+            lengths.iter_mut().zip(values).for_each(|(length, &span)| *length = (span as u32).into());
+            values = lengths;
         }
         let [least, most] = least_and_most(values);
         let mut is_within = true;

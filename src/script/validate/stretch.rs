@@ -39,7 +39,7 @@ impl Stretch {
                 let mut round = Round { plan, text, tokens, slots, start: place as i64 };
                 starts.push(place as u32);
                 while starts.len() <= most
-                    && let Some(end) = round.value(end).filter(|&end| round.start < end && end <= last as i64)
+                    && let Some(end) = round.end(end).filter(|&end| round.start < end && end <= last as i64)
                 {
                     starts.push(end as u32);
                     round.start = end;
@@ -70,13 +70,22 @@ struct Round<'a> {
 }
 
 impl Round<'_> {
+    /// The place after the round, which is the value of `end`.
+    #[inline(always)]
+    fn end(&self, end: Id) -> Option<i64> {
+        let Some(linear) = &self.plan.linear else { return self.value(end) };
+        linear.terms.iter().try_fold(self.start.checked_add(linear.constant)?, |sum, &(offset, factor)| {
+            sum.checked_add(self.integer(self.start as usize + offset)?.checked_mul(factor)?)
+        })
+    }
+
     fn value(&self, id: Id) -> Option<i64> {
         let graph = &self.plan.plan.graph;
         match graph[id].op {
             Op::Input(Input::Slot(slot)) => Some(self.slots[slot]),
             Op::Spread { value, .. } => self.value(value),
             Op::Last { value, otherwise } => {
-                let Op::Frame { count, .. } = graph[graph[value].frame].op else { return None };
+                let count = graph.count_of(graph[value].frame);
                 self.value(if self.value(count)? != 0 { value } else { otherwise })
             }
             Op::Own(op, ref operands) => {
@@ -92,6 +101,7 @@ impl Round<'_> {
         }
     }
 
+    #[inline(always)]
     fn integer(&self, place: usize) -> Option<i64> {
         match self.tokens.integers() {
             Some(values) => values.get(place).copied(),

@@ -46,7 +46,7 @@ impl DrawOp {
 
     /// The value in one lane. `attempt` counts the tries that have failed.
     #[inline(always)]
-    pub fn in_lane(&self, operands: [i64; 4], attempt: u32, random: &mut SplitMix64, letters: &mut Vec<u8>) -> i64 {
+    fn in_lane(&self, operands: [i64; 4], attempt: u32, random: &mut SplitMix64, letters: &mut Vec<u8>) -> i64 {
         let [first, second, place, len] = operands;
         let start = letters.len();
         let relaxed = |aim: Aim| if attempt > 0 && matches!(aim, Aim::Least | Aim::Most) { Aim::Uniform } else { aim };
@@ -82,9 +82,16 @@ impl DrawOp {
         span(start, letters.len() - start)
     }
 
-    /// The first try in every lane.
+    /// The same for every lane.
     #[inline(always)]
-    pub fn fill(&self, out: &mut [i64], operands: [&[i64]; 4], random: &mut SplitMix64, letters: &mut Vec<u8>) {
+    pub fn fill(
+        &self,
+        out: &mut [i64],
+        operands: [&[i64]; 4],
+        attempt: u32,
+        random: &mut SplitMix64,
+        letters: &mut Vec<u8>,
+    ) {
         match self {
             Self::Number { aim: Aim::Uniform, .. } => {
                 let mut own = *random;
@@ -93,7 +100,7 @@ impl DrawOp {
                 }
                 *random = own;
             }
-            Self::Letters(alphabet, aim) => {
+            Self::Letters(alphabet, aim) if attempt == 0 => {
                 let mut end = letters.len();
                 for (out, &len) in out.iter_mut().zip(operands[0]) {
                     *out = span(end, len as usize);
@@ -101,10 +108,13 @@ impl DrawOp {
                 }
                 append_letters(alphabet, end - letters.len(), *aim, random, letters);
             }
+            Self::Keyword(spans) => {
+                out.iter_mut().zip(operands[0]).for_each(|(out, &chosen)| *out = spans[chosen as usize]);
+            }
             _ => {
                 for (lane, out) in out.iter_mut().enumerate() {
                     let [a, b, c, d] = operands;
-                    *out = self.in_lane([a[lane], b[lane], c[lane], d[lane]], 0, random, letters);
+                    *out = self.in_lane([a[lane], b[lane], c[lane], d[lane]], attempt, random, letters);
                 }
             }
         }

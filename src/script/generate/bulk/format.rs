@@ -1,225 +1,267 @@
-//! Writing the columns of a batch as text, round by round.
+//! Writing the columns of a batch as text.
+//!
+//! Each column is turned into text on its own, and its *tokens* are put at their places in one list. A single loop then
+//! copies the tokens in order. So no branch depends on a round's kind, on the length of an inner loop or on that of a number.
 
 use crate::engine::Answers;
-use crate::engine::scan::words::bytes_of;
+use crate::engine::scan::words::{POWERS, bytes_of};
 use crate::script::columns::{Batch, Id};
 
-/// A word up to this long is copied at a fixed length, which needs no branch.
-pub const SHORT_WORD: usize = 32;
-/// No number is longer, with its sign, its point, its blank and what is stored past its end.
-const ROOM: usize = 64;
+/// A token shorter than this is copied at this length, which needs no branch.
+const SHORT: usize = 32;
+const EIGHT_DIGITS: u64 = 100_000_000;
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
-#[derive(Debug)]
+/// Some bytes of the batch's letters, perhaps with a minus sign before them and with a blank after them.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Token(u64);
+
+impl Token {
+    /// A word is shorter than 2^24 bytes, since a whole round is. A `blank` of 0 is none.
+    #[inline(always)]
+    fn new(start: usize, len: usize, is_negative: bool, blank: u8) -> Self {
+        Self((start as u64) << 32 | (len as u64) << 8 | u64::from(is_negative) << 7 | u64::from(blank))
+    }
+
+    #[inline(always)]
+    fn with_blank(self, blank: u8) -> Self {
+        Self(self.0 & !0x7f | u64::from(blank))
+    }
+}
+
+#[derive(Debug, Clone)]
 pub enum Item {
-    /// `is_short` says that no value has more than 8 digits.
+    /// No value is further from zero than `largest`.
     Integer {
         column: Id,
-        is_short: bool,
+        largest: u64,
     },
-    /// Values in units of `decimals`, of which at least `least` are written.
+    /// Two tokens: the whole part and the rest. Values are in units of `decimals`, of which at least `least` are written.
     Decimal {
         column: Id,
+        largest: u64,
         decimals: u8,
         least: u8,
     },
     Word(Id),
     Literal(Vec<u8>),
-    Loop {
-        frame: Id,
-        body: Vec<Step>,
-        separator: Option<u8>,
-    },
-    Either(Id, [Vec<Step>; 2]),
+    /// A line feed in place of the space that each token has after it at first.
+    Newline,
+    /// The space again, where the last round of a loop has been given a separator.
+    Space,
 }
 
-/// An item, and the blank after it if it has one.
+/// An item, and the places of its tokens: a column, plus a constant.
 #[derive(Debug)]
-pub struct Step(pub Item, pub Option<u8>);
+pub struct Placed(pub Item, pub Id, pub i64);
 
 #[derive(Debug)]
 pub struct Format {
-    pub frame: Id,
-    pub body: Vec<Step>,
-    pub separator: Option<u8>,
+    /// Those that change a blank come after those that make its token.
+    pub items: Vec<Placed>,
+    /// The number of tokens, in the root. The first token is empty, and has the blank that a round may start with.
+    pub total: Id,
+    pub starts_after_word: bool,
+    pub has_separator: bool,
 }
 
-/// A step with its columns at hand.
-enum Bound<'a> {
-    Short(&'a [i64]),
-    Long(&'a [i64]),
-    Decimal(&'a [i64], u8, u8),
-    Word(&'a [i64]),
-    Literal(&'a [u8]),
-    /// Both have the column that says where the lanes of an inner frame end.
-    Loop(&'a [i64], Vec<BoundStep<'a>>, Option<u8>),
-    Either(&'a [i64], [Vec<BoundStep<'a>>; 2]),
-}
-
-/// With its blank, and 1 if it has one.
-type BoundStep<'a> = (Bound<'a>, u8, usize);
-
-fn bind<'a>(steps: &'a [Step], batch: &'a Batch<'_>) -> Vec<BoundStep<'a>> {
-    let one = |Step(item, blank): &'a Step| {
-        let bound = match item {
-            &Item::Integer { column, is_short: true } => Bound::Short(batch.column(column)),
-            &Item::Integer { column, .. } => Bound::Long(batch.column(column)),
-            &Item::Decimal { column, decimals, least } => Bound::Decimal(batch.column(column), decimals, least),
-            &Item::Word(column) => Bound::Word(batch.column(column)),
-            Item::Literal(text) => Bound::Literal(text),
-            Item::Loop { frame, body, separator } => Bound::Loop(batch.column(*frame), bind(body, batch), *separator),
-            Item::Either(frame, [a, b]) => Bound::Either(batch.column(*frame), [bind(a, batch), bind(b, batch)]),
-        };
-        (bound, blank.unwrap_or(0), usize::from(blank.is_some()))
-    };
-    steps.iter().map(one).collect()
-}
-
-/// The 8 digits of a number, one in each byte and the first in the lowest. Each step splits every field in two.
+/// The 8 digits of a number, one in each byte and the first in the lowest. Each step splits every field in two. All
+/// factors have 32 bits, so that the compiler can use vectors.
 #[inline(always)]
 fn eight_digits(value: u64) -> u64 {
-    let fours = value / 10_000 | (value % 10_000) << 32;
-    let upper = (fours * 10_486) >> 20 & 0x7f_0000_007f;
-    let twos = (fours - 100 * upper) << 16 | upper;
-    let upper = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
-    (twos - 10 * upper) << 8 | upper
-}
-
-/// Stores `digits` without their first `skipped` at `at`. Returns the place after them.
-#[inline(always)]
-fn put(room: &mut [u8; ROOM], at: usize, digits: u64, skipped: u32) -> usize {
-    room[at % 32..][..8].copy_from_slice(&(digits | ZEROS).wrapping_shr(8 * skipped).to_le_bytes());
-    at + 8 - skipped as usize
-}
-
-#[inline(always)]
-fn put_short(room: &mut [u8; ROOM], at: usize, value: u64) -> usize {
-    let digits = eight_digits(value);
-    put(room, at, digits, (digits | 1 << 56).trailing_zeros() / 8)
+    let low = |value: u64| u64::from(value as u32);
+    let upper = (low(value) * 0xd1b7_1759) >> 45;
+    let fours = [upper, low(value) - low(upper) * 10_000];
+    let digits = fours.map(|four| {
+        let upper = (low(four) * 10_486) >> 20;
+        let twos = low((four - low(upper) * 100) << 16 | upper);
+        let upper = (twos * 103) >> 10 & 0x000f_000f;
+        (twos - low(upper) * 10) << 8 | upper
+    });
+    digits[0] | digits[1] << 32 | ZEROS
 }
 
 #[inline(always)]
-fn put_long(room: &mut [u8; ROOM], at: usize, value: u64) -> usize {
-    let upper = value / 100_000_000;
-    let lower = eight_digits(value % 100_000_000);
-    if upper >= 100_000_000 {
-        let at = put_short(room, at, upper / 100_000_000);
-        let at = put(room, at, eight_digits(upper % 100_000_000), 0);
-        return put(room, at, lower, 0);
-    }
-    // Whether a number has more than 8 digits is often random, so there is no branch on it.
-    let digits = eight_digits(upper);
-    let at = put(room, at, digits, digits.trailing_zeros() / 8);
-    put(room, at, lower, (lower | 1 << 56 | u64::from(upper > 0)).trailing_zeros() / 8)
+fn digit_count(value: u64) -> usize {
+    // 1233 / 4096 is about the logarithm of 2.
+    let guess = (((value | 1).ilog2() + 1) * 1233 >> 12) as usize;
+    guess + usize::from(value | 1 >= POWERS[guess % 32])
 }
 
-#[inline(always)]
-fn put_decimal(room: &mut [u8; ROOM], at: usize, value: u64, decimals: u8, least: u8) -> usize {
-    const POWERS: [u64; 19] = {
-        let mut powers = [1; 19];
-        let mut power = 1;
-        while power < 19 {
-            powers[power] = 10 * powers[power - 1];
-            power += 1;
+/// The tokens of a batch, and the letters that they refer to.
+struct Writer<'a> {
+    tokens: &'a mut [Token],
+    letters: &'a mut Vec<u8>,
+    places: &'a [i64],
+    offset: i64,
+}
+
+impl Writer<'_> {
+    /// Adds a cell of `8 * GROUPS` digits for each value. `split` gives its number, and its token if the cell ends at a place.
+    #[inline(always)]
+    fn cells_of<const GROUPS: usize>(&mut self, values: &[i64], split: impl Fn(i64, usize) -> (u64, Token)) {
+        let start = self.letters.len();
+        self.letters.resize(start + 8 * GROUPS * values.len(), 0);
+        let groups = self.letters[start..].as_chunks_mut::<8>().0;
+        let mut end = start;
+        for ((cell, &value), place) in groups.as_chunks_mut::<GROUPS>().0.iter_mut().zip(values).zip(self.places) {
+            end += 8 * GROUPS;
+            let (mut rest, token) = split(value, end);
+            self.tokens[(place + self.offset) as usize] = token;
+            for group in cell[1..].iter_mut().rev() {
+                *group = (rest % EIGHT_DIGITS).to_le_bytes();
+                rest /= EIGHT_DIGITS;
+            }
+            cell[0] = rest.to_le_bytes();
         }
-        powers
-    };
-    let decimals = usize::from(decimals);
-    let whole = value / POWERS[decimals];
-    let point = if whole < 100_000_000 { put_short(room, at, whole) } else { put_long(room, at, whole) };
-    room[point] = b'.';
-    let fraction = value % POWERS[decimals];
-    let needed = if decimals <= 8 {
-        let digits = eight_digits(fraction * POWERS[8 - decimals]);
-        put(room, point + 1, digits, 0);
-        8 - digits.leading_zeros() as usize / 8
-    } else {
+        for group in groups {
+            *group = eight_digits(u64::from_le_bytes(*group)).to_le_bytes();
+        }
+    }
+
+    #[inline(always)]
+    fn cells(&mut self, values: &[i64], largest: u64, split: impl Fn(i64, usize) -> (u64, Token)) {
+        match largest {
+            ..EIGHT_DIGITS => self.cells_of::<1>(values, split),
+            _ if largest < POWERS[16] => self.cells_of::<2>(values, split),
+            _ => self.cells_of::<3>(values, split),
+        }
+    }
+
+    /// The whole parts of values that are in units of `unit`.
+    #[inline(always)]
+    fn wholes(&mut self, values: &[i64], largest: u64, unit: u64, blank: u8) {
+        self.cells(
+            values,
+            largest / unit,
+            #[inline(always)]
+            |value, end| {
+                let whole = value.unsigned_abs() / unit;
+                (whole, Token::new(end - digit_count(whole), digit_count(whole), value < 0, blank))
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn fractions(&mut self, values: &[i64], decimals: usize, least: usize) {
+        let unit = POWERS[decimals];
         // The leading 1 keeps the zeros after the point, and the point then takes its place.
-        put_long(room, point, POWERS[decimals] + fraction);
-        room[point] = b'.';
-        room[point + 1..][..decimals].iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1)
-    };
-    let len = needed.max(least.into());
-    point + len + usize::from(len > 0)
-}
-
-/// Writes the `lanes` of one frame, with `separator` after each.
-fn write(
-    steps: &[BoundStep<'_>],
-    lanes: std::ops::Range<usize>,
-    separator: Option<u8>,
-    letters: &[u8],
-    text: &mut Answers,
-) {
-    for lane in lanes {
-        for &(ref step, blank, blanks) in steps {
-            let room: &mut [u8; ROOM] = text.room(ROOM).try_into().expect("it has that length");
-            // The sign is unpredictable, so it is written without a branch.
-            room[0] = b'-';
-            let signed = |values: &[i64]| (usize::from(values[lane] < 0), values[lane].unsigned_abs());
-            let inner =
-                |ends: &[i64]| lane.checked_sub(1).map_or(0, |before| ends[before] as usize)..ends[lane] as usize;
-            let len = match *step {
-                Bound::Short(values) => put_short(room, signed(values).0, signed(values).1),
-                Bound::Long(values) => put_long(room, signed(values).0, signed(values).1),
-                Bound::Decimal(values, decimals, least) => {
-                    put_decimal(room, signed(values).0, signed(values).1, decimals, least)
-                }
-                Bound::Word(spans) if bytes_of(spans[lane]).len() <= SHORT_WORD => {
-                    room[..SHORT_WORD].copy_from_slice(&letters[bytes_of(spans[lane]).start..][..SHORT_WORD]);
-                    bytes_of(spans[lane]).len()
-                }
-                _ => {
-                    match *step {
-                        Bound::Word(spans) => text.bytes(&letters[bytes_of(spans[lane])]),
-                        Bound::Literal(literal) => text.bytes(literal),
-                        Bound::Loop(ends, ref body, separator) => {
-                            write(body, inner(ends), separator, letters, text);
-                            text.retreat(usize::from(separator.is_some() && !inner(ends).is_empty()));
-                        }
-                        Bound::Either(ends, ref bodies) => {
-                            // A lane that is not in the first branch is in the second.
-                            let first = inner(ends);
-                            let own = if first.is_empty() { lane - first.start } else { first.start };
-                            write(&bodies[usize::from(first.is_empty())], own..own + 1, None, letters, text);
-                        }
-                        _ => unreachable!("numbers are written above"),
-                    }
-                    text.room(1)[0] = blank;
-                    text.advance(blanks);
-                    continue;
-                }
-            };
-            room[len % ROOM] = blank;
-            text.advance(len + blanks);
-        }
-        if let Some(separator) = separator {
-            text.room(1)[0] = separator;
-            text.advance(1);
+        self.cells(
+            values,
+            unit,
+            #[inline(always)]
+            |value, end| (unit + value.unsigned_abs() % unit, Token::new(end - 1 - decimals, 0, false, b' ')),
+        );
+        for place in self.places {
+            let token = &mut self.tokens[(place + self.offset) as usize];
+            let start = (token.0 >> 32) as usize;
+            let text = &mut self.letters[start..][..1 + decimals];
+            let len = text[1..].iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1).max(least);
+            text[0] = b'.';
+            *token = Token::new(start, len + usize::from(len > 0), false, b' ');
         }
     }
+
+    #[inline(always)]
+    fn change(&mut self, new: impl Fn(usize, Token) -> Token) {
+        for (lane, place) in self.places.iter().enumerate() {
+            let token = &mut self.tokens[(place + self.offset) as usize];
+            *token = new(lane, *token);
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, item: &Item, batch: &Batch<'_>) {
+        match *item {
+            Item::Integer { column, largest } => self.wholes(batch.column(column), largest, 1, b' '),
+            Item::Decimal { column, largest, decimals, least } => {
+                self.wholes(batch.column(column), largest, POWERS[usize::from(decimals)], 0);
+                self.offset += 1;
+                self.fractions(batch.column(column), decimals.into(), least.into());
+            }
+            Item::Word(column) => {
+                let spans = batch.column(column);
+                self.change(|lane, _| {
+                    Token::new(bytes_of(spans[lane]).start, bytes_of(spans[lane]).len(), false, b' ')
+                });
+            }
+            Item::Literal(ref text) => {
+                let token = Token::new(self.letters.len(), text.len(), false, b' ');
+                self.letters.extend_from_slice(text);
+                self.change(|_, _| token);
+            }
+            Item::Newline => self.change(|_, token| token.with_blank(b'\n')),
+            Item::Space => self.change(|_, token| token.with_blank(b' ')),
+        }
+    }
+}
+
+#[inline(always)]
+fn copy(tokens: &[Token], letters: &[u8], text: &mut Answers) {
+    let longest = tokens.iter().map(|token| u64::from(token.0 as u32 >> 8) + 2).sum::<u64>();
+    let room = text.room(longest as usize + SHORT + 2);
+    let mut at = 0;
+    for &Token(token) in tokens {
+        let start = (token >> 32) as usize;
+        let len = (token as u32 >> 8) as usize;
+        let sign = (token >> 7 & 1) as usize;
+        let blank = token as u8 & 0x7f;
+        if len < SHORT {
+            let room: &mut [u8; SHORT + 2] = room[at..].first_chunk_mut().expect("room was made");
+            room[0] = b'-';
+            room[sign..][..SHORT].copy_from_slice(&letters[start..start + SHORT]);
+            room[sign + len] = blank;
+        } else {
+            room[at..][..len].copy_from_slice(&letters[start..][..len]);
+            room[at + len] = blank;
+        }
+        at += sign + len + usize::from(blank != 0);
+    }
+    text.advance(at);
 }
 
 impl Format {
     /// Appends the rounds of a batch. `goes_on` says that another round follows, after the separator.
-    pub fn write(&self, batch: &Batch<'_>, letters: &[u8], goes_on: bool, text: &mut Answers) {
-        write(&bind(&self.body, batch), 0..batch.rounds, self.separator, letters, text);
-        text.retreat(usize::from(self.separator.is_some() && !goes_on));
-    }
-
-    /// How many steps writing the batch takes. Only the frames need to have been run.
-    pub fn steps_in(&self, batch: &Batch<'_>) -> u64 {
-        fn count(steps: &[Step], lanes: usize, batch: &Batch<'_>) -> usize {
-            let inner = steps.iter().map(|Step(item, _)| match item {
-                Item::Loop { frame, body, .. } => count(body, batch.columns.lanes(*frame), batch),
-                Item::Either(frame, [a, b]) => {
-                    let taken = batch.columns.lanes(*frame);
-                    count(a, taken, batch) + count(b, lanes - taken, batch)
+    pub fn write(
+        &self,
+        batch: &Batch<'_>,
+        letters: &mut Vec<u8>,
+        tokens: &mut Vec<Token>,
+        goes_on: bool,
+        text: &mut Answers,
+    ) {
+        let total = batch.column(self.total)[0] as usize;
+        tokens.resize(tokens.len().max(total), Token::default());
+        let tokens = &mut tokens[..total];
+        tokens[0] = Token::new(0, 0, false, if self.starts_after_word { b' ' } else { 0 });
+        batch.kernel.enable(
+            #[inline(always)]
+            || {
+                for &Placed(ref item, places, offset) in &self.items {
+                    Writer { tokens, letters, places: batch.column(places), offset }.add(item, batch);
                 }
-                _ => lanes,
-            });
-            inner.sum()
+                if self.starts_after_word || self.has_separator && !goes_on {
+                    tokens[total - 1] = tokens[total - 1].with_blank(0);
+                }
+                letters.resize(letters.len() + SHORT, 0);
+                copy(tokens, letters, text);
+            },
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_are_those_that_the_standard_library_writes() {
+        let near_powers = POWERS[..20].iter().flat_map(|&power| [power - 1, power, power + 1]);
+        let near_bits = (0..64).flat_map(|bit| [(1 << bit) - 1, 1 << bit]);
+        for value in near_powers.chain(near_bits).chain((0..EIGHT_DIGITS).step_by(997)).chain(0..20_000) {
+            assert_eq!(digit_count(value), value.to_string().len(), "{value}");
+            let group = value % EIGHT_DIGITS;
+            assert_eq!(eight_digits(group).to_le_bytes(), format!("{group:08}").as_bytes());
         }
-        count(&self.body, batch.columns.lanes(self.frame), batch).max(1) as u64
     }
 }

@@ -7,23 +7,27 @@
 //! Nothing may fail once writing has begun. If all rounds are alike, a sample shows that retrying will succeed. If a
 //! check depends on the round's number or on earlier rounds, a *sweep* first runs the checks of every batch in order.
 
+mod designer;
+mod distinct;
 mod drawer;
 mod drawing;
 mod format;
+mod layout;
 mod plan;
 mod ranges;
 
 use std::ops::Range;
 
+pub use self::designer::Request;
 use self::drawer::Drawer;
-pub use self::plan::{DrawPlan, Request};
+pub use self::plan::DrawPlan;
 use crate::engine::{Answers, SplitMix64};
-use crate::script::columns::{Batch, Reason};
+use crate::script::columns::{Batch, Id, Reason};
 
 /// The text that a worker takes at a time.
 pub const PIECE: u64 = 256 << 10;
-/// The size is estimated from this much text, and from the counts of this many rounds.
-const SAMPLED_BYTES: usize = 96 << 10;
+/// The size is estimated from the text of this many batches, and from the counts of this many rounds.
+const SAMPLES: u64 = 4;
 const SAMPLED_ROUNDS: u64 = 1 << 16;
 /// How often a whole batch is drawn, if single lanes cannot be mended.
 const BATCH_TRIES: u64 = 8;
@@ -58,41 +62,44 @@ impl Bulk {
             checkpoints: Vec::new(),
             before_last: Vec::new(),
         };
-        let mut drawer = Drawer::new(&bulk.plan);
-        let mut slots = bulk.plan.slots.clone();
-        bulk.draw(&mut drawer, 0, &mut slots, &bulk.plan.everything, BATCH_TRIES, |_, _| ()).ok_or(REFUSED)?;
-
-        // Multiples of the golden ratio are spread evenly, however many are taken.
-        let middle = bulk.last() - 1;
-        let spread =
-            |turn: u64| 1 + ((u128::from(turn.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * u128::from(middle)) >> 64) as u64;
-        let mut text = Answers::default();
-        let [mut rounds, mut words] = [0; 2];
-        for turn in 0..middle {
-            if turn >= 3 && text.text().len() >= SAMPLED_BYTES {
-                break;
-            }
-            let batch = if middle <= 3 { 1 + turn } else { spread(turn) };
-            let sample = |own: &Batch<'_>, letters: &[u8]| {
-                bulk.plan.format.write(own, letters, true, &mut text);
-                words += bulk.plan.format.steps_in(own);
-                rounds += own.rounds as u64;
-            };
-            bulk.draw(&mut drawer, batch, &mut slots.clone(), &bulk.plan.everything, BATCH_TRIES, sample)
-                .ok_or(REFUSED)?;
-        }
-        let bytes_a_step = text.text().len() as f64 / words as f64;
-        // Counts vary far more than the lengths of numbers do, and they are quicker to draw.
-        for turn in (0..middle.min(SAMPLED_ROUNDS / bulk.plan.step).min(256)).filter(|_| bulk.plan.has_inner_loops) {
-            bulk.draw(&mut drawer, spread(turn), &mut slots.clone(), &bulk.plan.frames, 1, |own, _| {
-                words += bulk.plan.format.steps_in(own);
-                rounds += own.rounds as u64;
-            });
-        }
-        bulk.bytes = (bytes_a_step * words as f64 / rounds as f64 * (bulk.plan.rounds - 2) as f64) as u64;
-        bulk.batches_a_piece = (PIECE * middle).div_ceil(bulk.bytes.max(1));
-        bulk.before_last = slots;
+        (bulk.bytes, bulk.before_last) = bulk.sample().ok_or(REFUSED)?;
+        bulk.batches_a_piece = (PIECE * (bulk.last() - 1)).div_ceil(bulk.bytes.max(1));
         Ok(bulk)
+    }
+
+    /// Returns the estimated size, and the slots after the first round. The samples start from those.
+    fn sample(&self) -> Option<(u64, Vec<i64>)> {
+        let plan = &self.plan;
+        let mut drawer = Drawer::new(plan);
+        let mut slots = plan.slots.clone();
+        self.draw(&mut drawer, 0, &mut slots, &plan.everything, BATCH_TRIES)?;
+
+        // Each sample is from the middle of its share of the batches, since sorted numbers grow longer along the way.
+        let middle = self.last() - 1;
+        let spread = |count: u64| (0..count).map(move |turn| 1 + (2 * turn + 1) * middle / (2 * count));
+        let mut text = Answers::default();
+        let mut rounds = 0;
+        let mut tokens = 0;
+        let mut count = |drawer: &mut Drawer<'_>| {
+            let (batch, _) = drawer.batch();
+            rounds += batch.rounds as u64;
+            tokens += batch.column(plan.format.total)[0].max(1) as u64 - 1;
+            (rounds, tokens)
+        };
+        let mut totals = (0, 0);
+        for batch in spread(middle.min(if plan.has_order { 8 * SAMPLES } else { SAMPLES })) {
+            self.draw(&mut drawer, batch, &mut slots.clone(), &plan.everything, BATCH_TRIES)?;
+            drawer.write(true, &mut text);
+            totals = count(&mut drawer);
+        }
+        let bytes_a_token = text.text().len() as f64 / totals.1.max(1) as f64;
+        // Counts and branches vary far more than the lengths of numbers do, and they are quicker to draw.
+        for batch in spread(middle.min(SAMPLED_ROUNDS / plan.step).min(256)).filter(|_| plan.has_frames) {
+            if self.draw(&mut drawer, batch, &mut slots.clone(), &plan.sizing, 1).is_some() {
+                totals = count(&mut drawer);
+            }
+        }
+        Some(((bytes_a_token * totals.1 as f64 / totals.0 as f64 * (plan.rounds - 2) as f64) as u64, slots))
     }
 
     /// Whether it can be written, which may need a sweep first.
@@ -111,28 +118,14 @@ impl Bulk {
         start(batch)..if batch == self.last() { last + 1 } else { start(batch + 1) }
     }
 
-    /// Runs `order` on a batch, gives it to `take` with the letters of its words, and updates the slots.
-    fn draw<T>(
-        &self,
-        drawer: &mut Drawer,
-        batch: u64,
-        slots: &mut [i64],
-        order: &[usize],
-        tries: u64,
-        take: impl FnOnce(&Batch<'_>, &[u8]) -> T,
-    ) -> Option<T> {
-        let rounds = self.rounds_of(batch);
+    /// Runs `order` on a batch until it succeeds. If that has the checks, the slots are updated.
+    fn draw(&self, drawer: &mut Drawer<'_>, batch: u64, slots: &mut [i64], order: &[Id], tries: u64) -> Option<()> {
         let random = self.random.fork(batch);
-        (0..tries).find(|&attempt| drawer.run(&self.plan, order, rounds.clone(), slots, random.fork(attempt)))?;
-        let before = slots.to_vec();
-        let (own, letters) = drawer.batch(&self.plan, rounds, &before);
-        if order.len() >= self.plan.checks.len() {
-            self.plan
-                .outputs
-                .iter()
-                .for_each(|&(slot, after)| slots[slot] = own.columns.padded(after).first().map_or(0, |&value| value));
+        (0..tries).find(|&attempt| drawer.run(order, self.rounds_of(batch), slots, random.fork(attempt)))?;
+        for &(slot, after) in self.plan.outputs.iter().filter(|(_, after)| order.contains(after)) {
+            slots[slot] = drawer.batch().0.column(after)[0];
         }
-        Some(take(&own, letters))
+        Some(())
     }
 
     /// Runs the checks of all batches in order, and records what each piece starts from.
@@ -145,7 +138,7 @@ impl Bulk {
             } else if batch > 0 && (batch - 1) % self.batches_a_piece == 0 {
                 self.checkpoints.extend(&slots);
             }
-            self.draw(&mut drawer, batch, &mut slots, &self.plan.checks, BATCH_TRIES, |_, _| ()).ok_or(REFUSED)?;
+            self.draw(&mut drawer, batch, &mut slots, &self.plan.checks, BATCH_TRIES).ok_or(REFUSED)?;
         }
         self.is_swept = true;
         Ok(())
@@ -161,11 +154,10 @@ impl Bulk {
     ) {
         let mut drawer = Drawer::new(&self.plan);
         for batch in batches {
-            let write = |own: &Batch<'_>, letters: &[u8]| {
-                self.plan.format.write(own, letters, batch < self.last(), text);
-                each(own, letters);
-            };
-            self.draw(&mut drawer, batch, slots, &self.plan.everything, u64::MAX, write);
+            self.draw(&mut drawer, batch, slots, &self.plan.everything, u64::MAX);
+            drawer.write(batch < self.last(), text);
+            let (batch, letters) = drawer.batch();
+            each(&batch, letters);
         }
     }
 

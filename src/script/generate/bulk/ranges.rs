@@ -30,7 +30,7 @@ impl Ranges<'_> {
             Op::Known(value, _) => Some(of(value)).map(|[least, most]| [least.min(0), most.max(0)]),
             Op::Spread { value, step: 0 } => Some(of(value)),
             Op::Spread { value, .. } => {
-                let Op::Frame { count, .. } = self.graph[self.graph[id].frame].op else { return None };
+                let count = self.graph.count_of(self.graph[id].frame);
                 let is_outermost = self.graph[count].op == Op::Input(Input::Rounds);
                 let [least, most] = of(value);
                 Some([least, if is_outermost { most } else { most.checked_add(of(count)[1])? }])
