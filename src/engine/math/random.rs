@@ -41,6 +41,15 @@ impl SplitMix64 {
         value
     }
 
+    /// The same with the mixing of wyrand (Wang Yi, 2019), which takes half the time.
+    #[cfg(feature = "judge")]
+    #[inline(always)]
+    pub(crate) fn draw_quickly(&mut self) -> u64 {
+        *self = self.skip(1);
+        let product = u128::from(self.0) * u128::from(self.0 ^ 0xe703_7ed1_a0b4_28db);
+        product as u64 ^ (product >> 64) as u64
+    }
+
     /// An unrelated stream for each `index`.
     #[inline(always)]
     #[must_use]

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::iter::Peekable;
+use std::marker::PhantomData;
 use std::sync::Mutex;
 use std::task::Poll;
 use std::time::Duration;
@@ -11,39 +12,44 @@ use crate::engine::error::Error;
 use crate::engine::schedule::{self, Stages};
 use crate::host::{Pool, Region, lock};
 
-/// Has `format` turn each of `pieces` into text, on all threads, and writes that in order.
-pub fn write_pieces<P: Send>(
+/// Has `format` turn each of `pieces` into text, on all threads, and writes that in order. Each thread has an `S` of its own.
+pub fn write_pieces<P: Send, S: Default + Send>(
     pool: &Pool,
     writer: &mut (dyn Write + Send),
     pieces: impl Iterator<Item = P> + Send,
-    format: impl Fn(P, &mut Answers) + Sync,
+    format: impl Fn(P, &mut S, &mut Answers) + Sync,
 ) -> Result<(), Error> {
     let pieces = Mutex::new(pieces.peekable());
     let writer = Mutex::new(writer);
     let outcome = Mutex::new(Ok(()));
-    let writing = Writing { pieces, format, writer, outcome };
+    let writing = Writing { pieces, format, writer, outcome, scratch: PhantomData };
     schedule::run(&writing, 1, pool);
     std::mem::replace(&mut *lock(&writing.outcome), Ok(()))
 }
 
 /// One lane, whose chunks are the pieces.
-struct Writing<'a, I: Iterator, F> {
+struct Writing<'a, I: Iterator, F, S> {
     pieces: Mutex<Peekable<I>>,
     format: F,
     writer: Mutex<&'a mut (dyn Write + Send)>,
     outcome: Mutex<Result<(), Error>>,
+    scratch: PhantomData<fn() -> S>,
 }
 
-impl<P: Send, I: Iterator<Item = P> + Send, F: Fn(P, &mut Answers) + Sync> Stages for Writing<'_, I, F> {
+impl<P: Send, S: Default + Send, I: Iterator<Item = P> + Send, F: Fn(P, &mut S, &mut Answers) + Sync> Stages
+    for Writing<'_, I, F, S>
+{
     type Source = ();
     type Slot = Option<P>;
-    type Scratch = ();
+    type Scratch = S;
 
     fn slot(&self) -> Option<P> {
         None
     }
 
-    fn scratch(&self, _: usize) {}
+    fn scratch(&self, _: usize) -> S {
+        S::default()
+    }
 
     fn open(&self, _: usize) -> Result<((), Option<usize>), Error> {
         Ok(((), None))
@@ -55,8 +61,8 @@ impl<P: Send, I: Iterator<Item = P> + Send, F: Fn(P, &mut Answers) + Sync> Stage
         pieces.peek().is_some()
     }
 
-    fn finish(&self, (): &(), piece: &mut Option<P>, (): &mut (), text: &mut Answers) -> Poll<Result<(), Error>> {
-        piece.take().into_iter().for_each(|piece| (self.format)(piece, text));
+    fn finish(&self, (): &(), piece: &mut Option<P>, scratch: &mut S, text: &mut Answers) -> Poll<Result<(), Error>> {
+        piece.take().into_iter().for_each(|piece| (self.format)(piece, scratch, text));
         Poll::Ready(Ok(()))
     }
 

@@ -21,7 +21,7 @@ pub struct Places {
 }
 
 /// For each mask of 16 bits, the places of its first eight bits. Ends are never adjacent, so few rows are used.
-static OFFSETS: [u64; 1 << 16] = {
+pub static OFFSETS: [u64; 1 << 16] = {
     let mut table = [0u64; _];
     let mut mask = 1;
     while mask < table.len() {

@@ -5,6 +5,7 @@
 use std::array::from_fn;
 
 use super::bits::Bits;
+use super::places::OFFSETS;
 use crate::engine::lanes::{Kernel, Tails, TextLanes, keep_loop_scalar, prefetch, with_text_lanes};
 
 /// A number is read from the bytes that end with it, so this many must come before its word.
@@ -40,42 +41,59 @@ impl Words {
 
 /// Replaces `words` with those of `text`. What follows the last blank is left out.
 pub fn scan_words(kernel: Kernel, text: &[u8], words: &mut Words) {
-    let (blocks, rest) = text.as_chunks::<64>();
-    let mut last = [0; 64];
+    const STRIDE: usize = 4 * 64;
+    let (strides, rest) = text.as_chunks::<STRIDE>();
+    let mut last = [0; STRIDE];
     last[..rest.len()].copy_from_slice(rest);
-    let starts = &mut words.starts;
-    let mut len = 1;
+    let offsets: &[[u8; 8]; 1 << 16] = bytemuck::cast_ref(&OFFSETS);
+    let Words { starts, ends_line } = words;
+    ends_line.reset(text.len());
     with_text_lanes!(kernel, |lanes| {
-        for index in 0..=blocks.len() {
-            let block = blocks.get(index).unwrap_or(&last);
-            prefetch(block.as_ptr().wrapping_add(4096));
-            if starts.len() < len + 64 {
-                starts.resize(2 * len + 64, 0);
+        let mut ends_line = ends_line.appender();
+        for index in 0..=strides.len() {
+            let blocks = strides.get(index).unwrap_or(&last).as_chunks::<64>().0;
+            let mut len = 1 + ends_line.pushed();
+            if starts.len() < len + 2 * STRIDE {
+                starts.resize(2 * len + 2 * STRIDE, 0);
             }
-            let mut blanks = lanes.equal(block, b' ') | lanes.equal(block, b'\n');
-            let count = blanks.count_ones() as usize;
-            // Storing more places than there are spares a branch on each word.
-            for group in starts[len..][..64].as_chunks_mut::<8>().0 {
-                for start in group {
-                    keep_loop_scalar();
-                    *start = 64 * index as u32 + 1 + blanks.trailing_zeros();
-                    blanks &= blanks.wrapping_sub(1);
-                }
-                if blanks == 0 {
-                    break;
-                }
+            let mut breaks = [0; 4];
+            let mut blanks = [0; 4];
+            let mut adjacent = 0;
+            for block in 0..4 {
+                prefetch(blocks[block].as_ptr().wrapping_add(4096));
+                breaks[block] = lanes.equal(&blocks[block], b'\n');
+                blanks[block] = breaks[block] | lanes.equal(&blocks[block], b' ');
+                adjacent |= blanks[block] & blanks[block] >> 1;
             }
-            len += count;
+            let next = |block: usize, offset: usize| (STRIDE * index + 64 * block + offset + 1) as u32;
+            // The tables are for blanks that stand apart. They are not worth it for a few.
+            if adjacent != 0 || blanks[0] | blanks[1] == 0 {
+                for block in 0..4 {
+                    while let offset @ ..64 = blanks[block].trailing_zeros() as usize {
+                        starts[1 + ends_line.pushed()] = next(block, offset);
+                        ends_line.push(breaks[block] >> offset & 1, 1);
+                        blanks[block] &= blanks[block] - 1;
+                    }
+                }
+                continue;
+            }
+            let breaks = lanes.extract(breaks, blanks);
+            for block in 0..4 {
+                ends_line.push(breaks[block], blanks[block].count_ones());
+                let room: &mut [u32; 72] = starts[len..].first_chunk_mut().expect("room was made");
+                let mut listed = 0;
+                for quarter in 0..4 {
+                    let mask = (blanks[block] >> (16 * quarter)) as u16;
+                    let own = &offsets[usize::from(mask)];
+                    let own: [u32; 8] = from_fn(|lane| next(block, 16 * quarter) + u32::from(own[lane]));
+                    room[listed..][..8].copy_from_slice(&own);
+                    listed += mask.count_ones() as usize;
+                }
+                len += listed;
+            }
         }
+        ends_line.keep();
     });
-    words.ends_line.reset(len);
-    let mut ends_line = words.ends_line.appender();
-    for group in starts[1..len].chunks(32) {
-        // Bit 1 tells a line feed from a space.
-        let bits = group.iter().rev().fold(0, |bits, &next| 2 * bits + u64::from(text[next as usize - 1] & 2));
-        ends_line.push(bits >> 1, group.len() as u32);
-    }
-    ends_line.keep();
 }
 
 /// How the numbers of a column are written. Integers have no decimals.
@@ -141,12 +159,64 @@ fn have_only_in<L: TextLanes>(lanes: L, text: &[u8], spans: &[Span], ranges: &[(
 /// an exponent, and less than 2^63 units from zero. The spans come in fours.
 pub fn read_numbers(kernel: Kernel, text: &[u8], decimals: Decimals, spans: &mut [Span]) -> bool {
     with_text_lanes!(kernel, |lanes| {
+        let mut room = [[0; GROUP]; 4];
         let mut are_right = true;
         for spans in spans.chunks_mut(GROUP) {
-            are_right &= read(lanes, text, decimals, spans);
+            let are_short = spans.iter().fold(0, |any, &span| any | (span as u32).wrapping_sub(1)) < 8;
+            are_right &= match decimals.most {
+                0 if are_short => read_short(text, spans, &mut room[0]),
+                _ => read(lanes, text, decimals, spans, &mut room),
+            };
         }
         are_right
     })
+}
+
+/// The last 8 bytes up to the end of each word, the first of them lowest.
+#[inline(always)]
+fn last_bytes(text: &[u8], spans: &[Span], out: &mut [u64]) {
+    for (out, &span) in out.iter_mut().zip(spans) {
+        let end = bytes_of(span).end;
+        *out = u64::from_le_bytes(text[end - 8..end].try_into().expect("they are eight"));
+    }
+}
+
+/// A word of up to 7 bytes as one number: its bytes, and then a 1.
+pub fn short_word(word: &[u8]) -> Option<u64> {
+    (word.len() < 8).then(|| word.iter().rev().fold(1, |rest, &byte| rest << 8 | u64::from(byte)))
+}
+
+/// The [`short_word`] of each word, or 0 for one that is too long.
+#[inline(always)]
+pub fn short_words(text: &[u8], spans: &[Span], out: &mut [u64]) {
+    last_bytes(text, spans, out);
+    for (out, &span) in out.iter_mut().zip(spans) {
+        let len = u64::from(span as u32);
+        *out = if len < 8 { (*out >> 8 | 1 << 56) >> (8 * (7 - len % 8)) } else { 0 };
+    }
+}
+
+/// Reads integers of 1 to 8 bytes, each within one 64-bit word.
+#[inline(always)]
+fn read_short(text: &[u8], spans: &mut [Span], words: &mut [u64]) -> bool {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    last_bytes(text, spans, words);
+    let mut wrong = 0;
+    for (span, &word) in spans.iter_mut().zip(&*words) {
+        let before = (64 - 8 * (*span as u64 & 15)) % 64;
+        let sign = u64::from(word >> before & 0xff == u64::from(b'-'));
+        let skipped = before + 8 * sign;
+        let digits = (word ^ EACH * u64::from(b'0')) >> (skipped % 64);
+        // A first digit of 0 must be the whole word, and a sign must not be.
+        wrong |= u64::from((digits & 0xff == 0) & (before != 56)) | skipped & 64;
+        let digits = digits << (skipped % 64);
+        wrong |= (digits.wrapping_add(EACH * 0x76) | digits) & EACH * 0x80;
+        let twos = (digits.wrapping_mul(10).wrapping_add(digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (twos.wrapping_mul(100).wrapping_add(twos >> 16)) & 0x0000_ffff_0000_ffff;
+        let value = u64::from(fours as u32) * 10_000 + (fours >> 32);
+        *span = (value ^ sign.wrapping_neg()).wrapping_add(sign) as i64;
+    }
+    wrong == 0
 }
 
 /// Numbers are read this many at a time, in a few short loops. The compiler turns those on columns into vectors.
@@ -191,10 +261,17 @@ fn take_digits<L: TextLanes>(lanes: L, text: &[u8], spans: &mut [Span], counts: 
 }
 
 #[inline(always)]
-fn read<L: TextLanes>(lanes: L, text: &[u8], decimals: Decimals, spans: &mut [Span]) -> bool {
+fn read<L: TextLanes>(
+    lanes: L,
+    text: &[u8],
+    decimals: Decimals,
+    spans: &mut [Span],
+    room: &mut [[u64; GROUP]; 4],
+) -> bool {
     let len = spans.len();
     let most = usize::from(decimals.most);
-    let (counts, values, fractions) = (&mut [0; GROUP][..len], &mut [0; GROUP][..len], &mut [0; GROUP][..len]);
+    let [counts, values, fractions, starts] = room.each_mut().map(|column| &mut column[..len]);
+    let [counts, starts]: [&mut [i64]; 2] = [counts, starts].map(bytemuck::cast_slice_mut);
     let mut wrong = 0;
     if most > 0 {
         take_digits(lanes, text, spans, counts, fractions);
@@ -208,13 +285,12 @@ fn read<L: TextLanes>(lanes: L, text: &[u8], decimals: Decimals, spans: &mut [Sp
     }
     take_digits(lanes, text, spans, counts, values);
     // What is left of a word must be nothing or a minus sign, and its first digit is 0 only if it is the only one.
-    let mut starts = [0; GROUP];
     for (start, &span) in starts.iter_mut().zip(&*spans) {
         *start = i64::from(u16::from_le_bytes(
             window(text, bytes_of(span).end + 1)[LEAD_IN - 2..].try_into().expect("they are two"),
         ));
     }
-    for ((&span, &count), &start) in spans.iter().zip(&*counts).zip(&starts) {
+    for ((&span, &count), &start) in spans.iter().zip(&*counts).zip(&*starts) {
         let is_negative = start & 0xff == i64::from(b'-');
         let is_padded = (start >> 8 == i64::from(b'0')) & (count > 1);
         wrong |= -i64::from(is_padded | (span & 0xffff_ffff != i64::from(is_negative))) | (count - 1) | (19 - count);

@@ -42,16 +42,17 @@ pub fn share_heap_if_limited() {
     }
 }
 
-/// Asks for huge pages for memory that is about to be filled, since small pages take longer to get than to fill.
+/// Asks for huge pages for a large list, since small pages take longer to get than to fill.
 #[cfg(feature = "judge")]
-pub fn prefer_huge_pages<T>(memory: &mut [T]) {
-    let start = memory.as_mut_ptr().cast::<u8>();
-    let skipped = start.align_offset(super::HUGE_PAGE);
-    if let Some(len @ super::HUGE_PAGE..) = size_of_val(memory).checked_sub(skipped) {
-        // SAFETY: the range is within `memory`, and this advice changes no contents.
-        unsafe {
-            nix::libc::madvise(start.add(skipped).cast(), len - len % super::HUGE_PAGE, nix::libc::MADV_HUGEPAGE)
-        };
+pub fn prefer_huge_pages<T>(list: &Vec<T>) {
+    const PAGE: usize = 4096;
+    let bytes = list.capacity() * size_of::<T>();
+    // Advice on only a part of the allocator's mapping would split it, and then it could not grow in place.
+    let before = list.as_ptr().addr() % PAGE;
+    if bytes >= 2 * super::HUGE_PAGE {
+        let start = list.as_ptr().wrapping_byte_sub(before).cast_mut().cast();
+        // SAFETY: this advice changes no contents. If pages are larger here, the call fails and does nothing.
+        unsafe { nix::libc::madvise(start, before + bytes, nix::libc::MADV_HUGEPAGE) };
     }
 }
 

@@ -22,7 +22,7 @@ pub fn free_address_space() -> Option<u64> {
 pub fn share_heap_if_limited() {}
 
 #[cfg(all(feature = "judge", not(target_os = "linux")))]
-pub fn prefer_huge_pages<T>(_: &mut [T]) {}
+pub fn prefer_huge_pages<T>(_: &Vec<T>) {}
 
 #[cfg(not(target_os = "linux"))]
 pub fn free_memory() -> Option<u64> {

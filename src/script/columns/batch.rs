@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::graph::{Graph, Id, Input, Op, ROOT};
 use super::plan::{Kind, Store};
 use crate::engine::Kernel;
-use crate::engine::scan::words::bytes_of;
+use crate::engine::scan::words::{bytes_of, short_word, short_words};
 use crate::script::language::{Array, BOXED, Operator, Relation, Subscript};
 
 /// A value is spread over this many lanes at once, so that a short inner loop costs no branch. Each column has room for
@@ -73,19 +73,19 @@ fn compare(out: &mut [i64], a: &[i64], relation: Relation, b: &[i64]) -> bool {
 
 /// `ends` says where the lanes of each of `values` end.
 #[inline(always)]
-fn spread<const WIDTH: usize>(out: &mut [i64], values: &[i64], ends: &[i64], step: i64) {
-    let steps: [i64; WIDTH] = std::array::from_fn(|lane| lane as i64 * step);
+fn spread(out: &mut [i64], values: &[i64], ends: &[i64], step: i64) {
+    let steps: [i64; SPREAD] = std::array::from_fn(|lane| lane as i64 * step);
     let mut at = 0;
     for (&(mut value), &end) in values.iter().zip(ends) {
         loop {
-            for (out, step) in out[at..][..WIDTH].iter_mut().zip(steps) {
+            for (out, step) in out[at..][..SPREAD].iter_mut().zip(steps) {
                 *out = value.wrapping_add(step);
             }
-            at += WIDTH;
+            at += SPREAD;
             if at >= end as usize {
                 break;
             }
-            value = value.wrapping_add(WIDTH as i64 * step);
+            value = value.wrapping_add(SPREAD as i64 * step);
         }
         at = end as usize;
     }
@@ -211,20 +211,23 @@ impl Batch<'_> {
                 return any >> 32 == 0 && end as usize <= self.most_lanes;
             }
             Op::Spread { value, step: 0 } if self.graph[value].frame == ROOT => out.fill(self.column(value)[0]),
-            Op::Spread { value, step } => match self.graph[node.frame].op {
-                Op::Frame { is_branch: true, .. } => {
-                    spread::<1>(padded, self.column(value), self.column(node.frame), 0)
+            Op::Spread { value, .. } if matches!(self.graph[node.frame].op, Op::Frame { is_branch: true, .. }) => {
+                // A value that the branch does not take is written over by the next.
+                let mut at = 0;
+                for (&value, &end) in self.column(value).iter().zip(self.column(node.frame)) {
+                    padded[at] = value;
+                    at = end as usize;
                 }
-                _ => spread::<SPREAD>(padded, self.column(value), self.column(node.frame), step),
-            },
+            }
+            Op::Spread { value, step } => spread(padded, self.column(value), self.column(node.frame), step),
             Op::Last { value, otherwise } => {
                 let values = &self.columns.cells[value];
-                let mut start = 0;
-                let lanes = out.iter_mut().zip(self.column(self.graph[value].frame)).zip(self.column(otherwise));
-                for ((out, &end), &otherwise) in lanes {
-                    let last = values[(end as usize).saturating_sub(1)];
-                    *out = std::hint::select_unpredictable(end > start, last, otherwise);
-                    start = end;
+                let ends = self.column(self.graph[value].frame);
+                out.iter_mut().zip(ends).for_each(|(out, &end)| *out = values[(end as usize).saturating_sub(1)]);
+                // This is a loop of its own so that it becomes vectors, with no branch on the counts.
+                let counts = self.column(self.graph.count_of(self.graph[value].frame));
+                for ((out, &count), &otherwise) in out.iter_mut().zip(counts).zip(self.column(otherwise)) {
+                    *out = if count != 0 { *out } else { otherwise };
                 }
             }
             Op::Scan { keeps, adds, first } => {
@@ -264,26 +267,12 @@ impl Batch<'_> {
     }
 }
 
-/// A word of up to 7 bytes as one number: its bytes, and then a 1. Every longer word gives 0.
-#[inline(always)]
-pub fn short_word(text: &[u8], span: i64) -> u64 {
-    let bytes = bytes_of(span);
-    let start = match text.get(bytes.start..bytes.start + 8) {
-        Some(eight) => u64::from_le_bytes(eight.try_into().expect("it has eight")),
-        None => text[bytes.start..].iter().rev().fold(0, |start, &byte| start << 8 | u64::from(byte)),
-    };
-    let end = 1u64.unbounded_shl(8 * (span as u32).min(8));
-    std::hint::select_unpredictable(end == 0, 0, start & end.wrapping_sub(1) | end)
-}
-
 #[inline(always)]
 fn compare_with(out: &mut [i64], spans: &[i64], relation: Relation, other: &[u8], text: &[u8]) {
-    let wanted = short_word(other, other.len() as i64);
-    if wanted != 0 && matches!(relation, Relation::EQUAL | Relation::UNEQUAL) {
+    if let (Some(wanted), Relation::EQUAL | Relation::UNEQUAL) = (short_word(other), relation) {
         // Keywords come at random, so there is no branch on whether this is the one.
-        for (out, &span) in out.iter_mut().zip(spans) {
-            *out = ((short_word(text, span) == wanted) == (relation == Relation::EQUAL)).into();
-        }
+        short_words(text, spans, bytemuck::cast_slice_mut(out));
+        out.iter_mut().for_each(|word| *word = ((*word as u64 == wanted) == (relation == Relation::EQUAL)).into());
     } else {
         out.iter_mut()
             .zip(spans)

@@ -16,7 +16,7 @@ mod planner;
 mod scope;
 mod usage;
 
-pub use self::batch::{Batch, Columns, short_word};
+pub use self::batch::{Batch, Columns};
 pub use self::graph::{Graph, Id, Input, Op, ROOT, Reason};
 pub use self::plan::{Kind, Part, Plan, Slot, Word};
 pub use self::usage::Usage;

@@ -80,14 +80,15 @@ impl Walker<'_> {
         if !is_trusted && (is_looked_at && pattern.is_none() || !first.left_out.is_empty()) {
             return Err("must meet an assertion after it");
         }
+        let buffers = &mut self.buffers;
         let has_order = first.has_order;
-        let mut bulk = Bulk::new(first, random).or_else(|reason| match has_order {
-            true => Bulk::new(DrawPlan::new(plan.clone(), Request { is_strict: true, ..request })?, random),
+        let mut bulk = Bulk::new(first, random, buffers).or_else(|reason| match has_order {
+            true => Bulk::new(DrawPlan::new(plan.clone(), Request { is_strict: true, ..request })?, random, buffers),
             false => Err(reason),
         })?;
         if bulk.plan.needs_sweep {
             let may_wait = self.attempt.may_estimate && !is_looked_at && bulk.bytes > PIECE;
-            if may_wait { self.walked.is_estimate = true } else { bulk.sweep()? }
+            if may_wait { self.walked.is_estimate = true } else { bulk.sweep(buffers)? }
         }
         self.walked.has_unplanned_results |= is_looked_at && pattern.is_none() || !bulk.plan.left_out.is_empty();
         Ok(Some(bulk))
@@ -117,7 +118,7 @@ impl Walker<'_> {
             let mut last = Answers::default();
             slots.clone_from(&bulk.before_last);
             if bulk.is_ready() {
-                bulk.write(bulk.last()..bulk.last() + 1, &mut slots, &mut last, |_, _| ());
+                bulk.write(bulk.last()..bulk.last() + 1, &mut slots, &mut self.buffers, &mut last, |_, _| ());
             }
             self.walked.passage.add_bulk(bulk);
             self.emit(last.text())?;
@@ -139,7 +140,8 @@ impl Walker<'_> {
     ) -> Result<(), AttemptFailure> {
         let mut text = Answers::default();
         let mut stored = Ok(());
-        bulk.write(batches, slots, &mut text, |batch: &Batch<'_>, letters| {
+        let mut buffers = std::mem::take(&mut self.buffers);
+        bulk.write(batches, slots, &mut buffers, &mut text, |batch: &Batch<'_>, letters| {
             for store in &bulk.plan.plan.stores {
                 for (lane, &value) in batch.column(store.value).iter().enumerate() {
                     if stored.is_ok() {
@@ -149,6 +151,7 @@ impl Walker<'_> {
                 }
             }
         });
+        self.buffers = buffers;
         self.walked.work += text.text().len() as u64 / 64;
         stored.and_then(|()| self.emit(text.text()))
     }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::bulk::{Bulk, PIECE};
+use super::bulk::{Buffers, Bulk, PIECE};
 use crate::engine::Error;
 use crate::engine::output::write_pieces;
 use crate::host::Pool;
@@ -72,11 +72,11 @@ impl Passage {
             }
             Some(piece).filter(|piece| !piece.is_empty())
         });
-        write_pieces(pool, writer, pieces, |piece, text| {
+        write_pieces(pool, writer, pieces, |piece, buffers: &mut Buffers, text| {
             for part in piece {
                 match part {
                     PassagePart::Text(bytes) => text.bytes(bytes),
-                    PassagePart::Piece(bulk, piece) => bulk.write_piece(piece, text),
+                    PassagePart::Piece(bulk, piece) => bulk.write_piece(piece, buffers, text),
                 }
             }
         })

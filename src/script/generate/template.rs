@@ -123,16 +123,23 @@ pub fn append_letters(alphabet: &[u8], len: usize, aim: Aim, random: &mut SplitM
     }
     let [first, last] = if aim == Aim::Small { Aim::Near(2) } else { aim }.window([0, alphabet.len() as i64 - 1], 1);
     let letters = &alphabet[first as usize..=last as usize];
-    let mut table = [0; 256];
-    table[..letters.len()].copy_from_slice(letters);
-    text.resize(start + len.next_multiple_of(4), 0);
+    text.resize(start + len.next_multiple_of(8), 0);
+    let new = &mut text[start..];
     let mut own = *random;
-    // Sixteen bits are enough to choose a letter, so each draw gives four.
-    for four in text[start..].as_chunks_mut::<4>().0 {
-        let bits = own.draw();
-        *four = [0, 16, 32, 48]
-            .map(|shift| table[usize::from((((bits >> shift) & 0xffff) * letters.len() as u64 >> 16) as u8)]);
-    }
+    new.as_chunks_mut().0.iter_mut().for_each(|eight| *eight = own.draw_quickly().to_le_bytes());
     *random = own;
+    // Sixteen bits choose one letter, and what is left of them chooses another.
+    for two in new.as_chunks_mut().0 {
+        let first = u32::from(u16::from_le_bytes(*two)) * u32::from(letters.len() as u16);
+        let second = u32::from(first as u16) * u32::from(letters.len() as u16);
+        *two = ((first >> 16) as u16 | ((second >> 16) as u16) << 8).to_le_bytes();
+    }
+    match *letters {
+        [a, b] => new.iter_mut().for_each(|letter| *letter = if *letter == 0 { a } else { b }),
+        [first, .., last] if usize::from(last - first) + 1 == letters.len() => {
+            new.iter_mut().for_each(|letter| *letter = letter.wrapping_add(first));
+        }
+        _ => new.iter_mut().for_each(|letter| *letter = letters[usize::from(*letter)]),
+    }
     text.truncate(start + len);
 }

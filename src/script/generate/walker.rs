@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::aim::{Aim, SiteAims};
 use super::blame::Nudge;
+use super::bulk::Buffers;
 use super::passage::Passage;
 use super::spec::{AttemptFailure, DraftSpec, ROUND_TRIES, Severity};
 use super::template::Template;
@@ -134,6 +135,7 @@ pub struct Walker<'a> {
     pub(super) offsets: Vec<i128>,
     /// The arrays that columns did not store, each with its loop. They are in this list until they are unset.
     pub(super) left_out: Vec<(usize, Name)>,
+    pub(super) buffers: Buffers,
     pub depth: usize,
     /// How many of the commands that have been run were undone.
     pub waste: u64,
@@ -161,6 +163,7 @@ impl<'a> Walker<'a> {
             shaped: vec![None; syntax.read_count],
             offsets: vec![0; syntax.read_count + 1],
             left_out: Vec::new(),
+            buffers: Buffers::default(),
             depth: 0,
             waste: 0,
         }

@@ -1,7 +1,7 @@
 //! Where values live. Most are small integers, and take 8 bytes.
 
 use super::value::{BOXED, Datum, SHORT_TEXT, padded};
-use crate::host::memory::prefer_huge_pages;
+use crate::host::memory::{free_address_space, prefer_huge_pages};
 
 /// A row of values.
 #[derive(Debug, Clone, Default)]
@@ -122,8 +122,10 @@ impl Elements {
         self.unpack();
         let small = &mut self.cells.small;
         if small.capacity() - small.len() < values.len() {
-            small.reserve(values.len());
-            prefer_huge_pages(small.spare_capacity_mut());
+            // A large array is likely to grow much more, and room that is never filled costs only address space.
+            let is_large = small.len() >= 1 << 16 && free_address_space().is_none();
+            small.reserve(values.len().max(if is_large { 1 << 23 } else { 0 }));
+            prefer_huge_pages(small);
         }
         small.extend_from_slice(values);
     }

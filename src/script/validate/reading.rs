@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::layout::{ReadOp, ReadPlan};
 use super::tokens::Tokens;
 use crate::engine::Kernel;
-use crate::engine::scan::words::{Decimals, bytes_of, have_only, read_numbers, span};
-use crate::script::columns::{Batch, Id, Kind, Op, ROOT, Word, short_word};
+use crate::engine::scan::Bits;
+use crate::engine::scan::words::{Decimals, bytes_of, have_only, read_numbers, short_word, short_words, span};
+use crate::script::columns::{Batch, Id, Kind, Op, ROOT, Word};
 use crate::script::language::{Prefix, ReadKind, Regex};
 use crate::script::machine::Extremes;
 
@@ -22,14 +23,63 @@ pub struct Reading<'a> {
     pub newlines: usize,
 }
 
-/// Fills `out` from `places`. `find` gets each place plus `offset`, and gives `None` to fail.
-#[inline(always)]
-fn gather(out: &mut [i64], places: &[i64], offset: i64, find: impl Fn(usize) -> Option<i64>) -> bool {
-    for (out, place) in out.iter_mut().zip(places) {
-        let Some(found) = find(place.wrapping_add(offset) as usize) else { return false };
-        *out = found;
+/// A column of places that is not empty, plus an offset. They come from counts that may be false, so they may be anywhere.
+#[derive(Clone, Copy)]
+struct Places<'a> {
+    column: &'a [i64],
+    offset: i64,
+    /// Their distance, if they are evenly spaced.
+    step: Option<usize>,
+}
+
+impl Places<'_> {
+    #[inline(always)]
+    fn first(self) -> usize {
+        self.column[0].wrapping_add(self.offset) as usize
     }
-    true
+
+    /// Fills `out` with what `read` makes of the entries of `list` from each place on. Fails if one is past its end.
+    #[inline(always)]
+    fn gather<T, const N: usize>(self, list: &[T], out: &mut [i64], read: impl Fn(&[T; N]) -> i64) -> bool {
+        let out = &mut out[..self.column.len()];
+        let Some(step) = self.step else {
+            let Some(last) = list.len().checked_sub(N) else { return false };
+            for (out, place) in out.iter_mut().zip(self.column) {
+                let place = place.wrapping_add(self.offset) as usize;
+                if place > last {
+                    return false;
+                }
+                *out = read(list[place..].first_chunk().expect("it is not past the last"));
+            }
+            return true;
+        };
+        let Some(list) = list.get(self.first()..).and_then(|list| list.get(..(out.len() - 1) * step + N)) else {
+            return false;
+        };
+        if step == 1 {
+            out.iter_mut().zip(list.array_windows()).for_each(|(out, entries)| *out = read(entries));
+        } else {
+            for (lane, out) in out.iter_mut().enumerate() {
+                *out = read(list[lane * step..].first_chunk().expect("it is not past the last"));
+            }
+        }
+        true
+    }
+
+    /// Whether all are before `end`, and have their bits set.
+    #[inline(always)]
+    fn all_have(self, bits: &Bits, end: usize) -> bool {
+        let Some(step) = self.step.filter(|&step| step <= Bits::WINDOW) else {
+            let [least, most] = least_and_most(self.column).map(|place| place.wrapping_add(self.offset) as usize);
+            let bit = |&place: &i64| bits.window((place + self.offset) as usize);
+            return least <= most && most < end && self.column.iter().map(bit).fold(1, |all, bit| all & bit) == 1;
+        };
+        let period = Bits::WINDOW / step * step;
+        let pattern = (0..period).step_by(step).fold(0u64, |pattern, bit| pattern | 1 << bit);
+        let len = (self.column.len() - 1) * step + 1;
+        let missing = |at: usize| !bits.window(self.first() + at) & pattern & ((1 << period.min(len - at)) - 1);
+        self.first().saturating_add(len) <= end && (0..len).step_by(period).fold(0, |any, at| any | missing(at)) == 0
+    }
 }
 
 #[inline(always)]
@@ -49,10 +99,10 @@ fn all_match(kernel: Kernel, regex: &Regex, text: &[u8], spans: &[i64], room: &m
     if let Some(ranges) = regex.ranges() {
         return have_only(kernel, text, spans, &ranges);
     } else if let Some(keywords) = regex.short_keywords() {
-        room.iter_mut().zip(spans).for_each(|(own, &span)| *own = short_word(text, span) as i64);
+        let room: &mut [u64] = bytemuck::cast_slice_mut(room);
+        short_words(text, spans, room);
         let mut found = 0;
-        for keyword in keywords {
-            let wanted = short_word(keyword, keyword.len() as i64) as i64;
+        for wanted in keywords.into_iter().filter_map(short_word) {
             found += room.iter().filter(|&&own| own == wanted).count();
         }
         return found == spans.len();
@@ -90,59 +140,45 @@ impl Reading<'_> {
 
     #[inline(always)]
     fn take(&self, batch: &Batch<'_>, op: ReadOp, operand: Id, out: &mut [i64]) -> bool {
-        let places = batch.column(operand);
+        let step = match batch.graph[operand].op {
+            Op::Spread { value, step: step @ 1.. } if batch.graph[value].frame == ROOT => Some(step as usize),
+            _ => None,
+        };
+        let column = batch.column(operand);
+        let places = |offset: i64| Places { column, offset, step };
         let tokens = self.tokens;
         match (op, tokens.integers()) {
-            (ReadOp::Integer(offset), Some(values)) => match batch.graph[operand].op {
-                // The rounds of the loop itself are evenly spaced.
-                Op::Spread { value, step: step @ 1.. } if batch.graph[value].frame == ROOT => {
-                    let Some(values) = values.get(places[0].wrapping_add(offset) as usize..) else { return false };
-                    let Some(values) = values.get(..=(places.len() - 1) * step as usize) else { return false };
-                    match step {
-                        1 => out[..values.len()].copy_from_slice(values),
-                        _ => {
-                            out.iter_mut().zip(values.iter().step_by(step as usize)).for_each(|(out, &own)| *out = own)
-                        }
-                    }
-                    true
-                }
-                _ => gather(out, places, offset, |place| values.get(place).copied()),
-            },
-            (ReadOp::Integer(offset), None) => self.numbers(batch, places, offset, Decimals { least: 0, most: 0 }, out),
-            (ReadOp::Decimal(offset, decimals), _) => self.numbers(batch, places, offset, decimals, out),
-            (ReadOp::Span(offset), _) => self.spans(places, offset, out),
-            (ReadOp::IsEmpty(_), Some(_)) => gather(out, places, 0, |_| Some(0)),
+            (ReadOp::Integer(offset), Some(values)) => places(offset).gather(values, out, |&[value]| value),
+            (ReadOp::Integer(offset), None) => self.numbers(batch, places(offset), Decimals { least: 0, most: 0 }, out),
+            (ReadOp::Decimal(offset, decimals), _) => self.numbers(batch, places(offset), decimals, out),
+            (ReadOp::Span(offset), _) => self.spans(places(offset), out),
+            (ReadOp::IsEmpty(offset), Some(values)) => places(offset).gather(values, out, |[_]| 0),
             (ReadOp::IsEmpty(offset), None) => {
-                let are_found = self.spans(places, offset, out);
+                let are_found = self.spans(places(offset), out);
                 out.iter_mut().for_each(|span| *span = (*span as u32 == 0).into());
                 are_found
             }
-            (ReadOp::Newline(offset), _) => {
-                let [least, most] = least_and_most(places).map(|place| place.wrapping_add(offset) as usize);
-                least <= most && most < self.places.end && {
-                    let ends_line = tokens.ends_line();
-                    places.iter().fold(1, |all, &place| all & ends_line.window((place + offset) as usize)) == 1
-                }
-            }
-            (ReadOp::LineAt(offset), _) => gather(out, places, offset, |place| Some(tokens.line_at(place)? as i64)),
-            (ReadOp::LineStart, _) => gather(out, places, 0, |line| Some((*tokens.line_starts().get(line)?).into())),
+            (ReadOp::Newline(offset), _) => places(offset).all_have(tokens.ends_line(), self.places.end),
+            (ReadOp::LineAt(offset), _) => out.iter_mut().zip(column).all(|(out, place)| {
+                tokens.line_at(place.wrapping_add(offset) as usize).map(|line| *out = line as i64).is_some()
+            }),
+            (ReadOp::LineStart, _) => places(0).gather(tokens.line_starts(), out, |&[start]| start.into()),
             (ReadOp::RoundStart | ReadOp::Admit(_), _) => unreachable!("they take no places"),
         }
     }
 
+    /// A place before the batch fails, so every word has its lead-in.
     #[inline(always)]
-    fn spans(&self, places: &[i64], offset: i64, out: &mut [i64]) -> bool {
+    fn spans(&self, places: Places<'_>, out: &mut [i64]) -> bool {
         let starts = &self.tokens.starts().expect("the words were scanned")[self.places.start..];
-        gather(out, places, offset - self.places.start as i64, |place| {
-            let &[start, next] = starts.get(place..)?.first_chunk()?;
-            Some(span(start as usize, (next - start - 1) as usize))
-        })
+        let places = Places { offset: places.offset - self.places.start as i64, ..places };
+        places.gather(starts, out, |&[start, next]| span(start as usize, next.wrapping_sub(start + 1) as usize))
     }
 
     #[inline(always)]
-    fn numbers(&self, batch: &Batch<'_>, places: &[i64], offset: i64, decimals: Decimals, out: &mut [i64]) -> bool {
-        let len = places.len();
-        self.spans(places, offset, out) && {
+    fn numbers(&self, batch: &Batch<'_>, places: Places<'_>, decimals: Decimals, out: &mut [i64]) -> bool {
+        let len = places.column.len();
+        self.spans(places, out) && {
             let first = out[0];
             out[len..].fill(first);
             read_numbers(batch.kernel, self.text, decimals, &mut out[..len.next_multiple_of(4)])

@@ -28,7 +28,7 @@ impl Plan {
         writeln!(writer, "{}", self.bounds.cases).map_err(Error::Write)?;
         let after = |start: Place| (start.case < self.bounds.cases).then(|| (start, self.a_piece_after(start)));
         let pieces = std::iter::successors(after(Place::default()), |&(_, end)| after(end));
-        write_pieces(pool, writer, pieces, |(start, end), text| self.format(start, end, text))
+        write_pieces(pool, writer, pieces, |(start, end), (): &mut (), text| self.format(start, end, text))
     }
 
     fn a_piece_after(&self, mut place: Place) -> Place {

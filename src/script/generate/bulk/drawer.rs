@@ -12,15 +12,20 @@ use crate::script::columns::{Batch, Columns, Graph, Id, Op};
 /// How often one lane is drawn again.
 const LANE_TRIES: u32 = 400;
 
-/// One thread's memory for drawing batches.
-pub struct Drawer<'a> {
-    plan: &'a DrawPlan,
+/// One thread's buffers for drawing batches, of any loop.
+#[derive(Debug, Default)]
+pub struct Buffers {
     columns: Columns,
     /// The columns of the lanes that are drawn again, packed together.
     failed: Columns,
     /// The letters of the batch's words, after the plan's keywords.
     letters: Vec<u8>,
     tokens: Vec<Token>,
+}
+
+pub struct Drawer<'a> {
+    plan: &'a DrawPlan,
+    buffers: &'a mut Buffers,
     /// For each node that has failed, and the order that it was in: how to mend it, if it can be.
     repairs: HashMap<(Id, *const Id), Option<Repair>>,
     rounds: Range<u64>,
@@ -108,30 +113,30 @@ fn keep_failures(lanes: &mut Vec<usize>, passes: &[i64]) {
 }
 
 impl<'a> Drawer<'a> {
-    pub fn new(plan: &'a DrawPlan) -> Self {
-        let (columns, failed, tokens, repairs, rounds, slots) = Default::default();
-        Self { plan, columns, failed, letters: plan.keywords.clone(), tokens, repairs, rounds, slots }
+    pub fn new(plan: &'a DrawPlan, buffers: &'a mut Buffers) -> Self {
+        buffers.letters.clone_from(&plan.keywords);
+        Self { plan, buffers, repairs: HashMap::default(), rounds: 0..0, slots: Vec::new() }
     }
 
     /// The batch that was run last, and the letters of its words.
     pub fn batch(&mut self) -> (Batch<'_>, &[u8]) {
-        (self.plan.batch(&mut self.columns, &self.rounds, &self.slots), &self.letters)
+        (self.plan.batch(&mut self.buffers.columns, &self.rounds, &self.slots), &self.buffers.letters)
     }
 
     /// Appends its text. `goes_on` says that another round follows.
     pub fn write(&mut self, goes_on: bool, text: &mut Answers) {
-        let batch = self.plan.batch(&mut self.columns, &self.rounds, &self.slots);
-        self.plan.format.write(&batch, &mut self.letters, &mut self.tokens, goes_on, text);
+        let batch = self.plan.batch(&mut self.buffers.columns, &self.rounds, &self.slots);
+        self.plan.format.write(&batch, &mut self.buffers.letters, &mut self.buffers.tokens, goes_on, text);
     }
 
     /// Runs `order`. Returns false if a lane fails and cannot be mended.
     pub fn run(&mut self, order: &[Id], rounds: Range<u64>, slots: &[i64], mut random: SplitMix64) -> bool {
         self.rounds = rounds;
         slots.clone_into(&mut self.slots);
-        self.letters.truncate(self.plan.keywords.len());
+        self.buffers.letters.truncate(self.plan.keywords.len());
         (0..order.len()).all(|done| {
-            let mut batch = self.plan.batch(&mut self.columns, &self.rounds, &self.slots);
-            run_node(self.plan, &mut batch, order[done], 0, &mut random, &mut self.letters)
+            let mut batch = self.plan.batch(&mut self.buffers.columns, &self.rounds, &self.slots);
+            run_node(self.plan, &mut batch, order[done], 0, &mut random, &mut self.buffers.letters)
                 || self.mend(order, done, &mut random)
         })
     }
@@ -142,8 +147,8 @@ impl<'a> Drawer<'a> {
         let failed = order[done];
         let repair = self.repairs.entry((failed, order.as_ptr())).or_insert_with(|| Repair::of(plan, &order[..=done]));
         let Some(Repair { redone, kept }) = repair else { return false };
-        let mut all = plan.batch(&mut self.columns, &self.rounds, &self.slots);
-        let mut few = plan.batch(&mut self.failed, &self.rounds, &self.slots);
+        let mut all = plan.batch(&mut self.buffers.columns, &self.rounds, &self.slots);
+        let mut few = plan.batch(&mut self.buffers.failed, &self.rounds, &self.slots);
         let mut lanes = Vec::from_iter(0..all.lanes(failed));
         let mut passes = vec![1; lanes.len()];
         mark_failures(&all, failed, &mut passes);
@@ -160,7 +165,7 @@ impl<'a> Drawer<'a> {
             passes.truncate(lanes.len());
             passes.fill(1);
             for &id in redone.iter() {
-                if !run_node(plan, &mut few, id, attempt, random, &mut self.letters) {
+                if !run_node(plan, &mut few, id, attempt, random, &mut self.buffers.letters) {
                     mark_failures(&few, id, &mut passes);
                 }
                 all.fill(id, |_, out| lanes.iter().zip(few.column(id)).for_each(|(&lane, &value)| out[lane] = value));

@@ -64,7 +64,7 @@ impl DrawOp {
             }
             &Self::Rising { aim, is_strict } => {
                 let window = aim.window([first, second], if is_strict { len as u64 } else { 1 });
-                return rising(window, place as u64, len as u64, random.draw());
+                return rising(window, place as u64, len as u64, random.draw_quickly());
             }
             Self::Distinct { order, rounds } => {
                 let turn = if attempt == 0 { 0 } else { u64::from(attempt) % (order.len / rounds) };
@@ -96,7 +96,7 @@ impl DrawOp {
             Self::Number { aim: Aim::Uniform, .. } => {
                 let mut own = *random;
                 for ((out, &low), &high) in out.iter_mut().zip(operands[0]).zip(operands[1]) {
-                    *out = uniform(low, high.max(low), own.draw());
+                    *out = uniform(low, high.max(low), own.draw_quickly());
                 }
                 *random = own;
             }
@@ -107,6 +107,13 @@ impl DrawOp {
                     end += len as usize;
                 }
                 append_letters(alphabet, end - letters.len(), *aim, random, letters);
+            }
+            Self::Rising { aim: Aim::Uniform, .. } => {
+                let [lows, highs, places, lens] = operands;
+                for ((((out, &low), &high), &place), &len) in out.iter_mut().zip(lows).zip(highs).zip(places).zip(lens)
+                {
+                    *out = rising([low, high.max(low)], place as u64, len as u64, random.draw_quickly());
+                }
             }
             Self::Keyword(spans) => {
                 out.iter_mut().zip(operands[0]).for_each(|(out, &chosen)| *out = spans[chosen as usize]);

@@ -155,9 +155,18 @@ impl Writer<'_> {
         for place in self.places {
             let token = &mut self.tokens[(place + self.offset) as usize];
             let start = (token.0 >> 32) as usize;
-            let text = &mut self.letters[start..][..1 + decimals];
-            let len = text[1..].iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1).max(least);
-            text[0] = b'.';
+            let end = start + 1 + decimals;
+            // The leading 1 ends this search.
+            let mut zeros = 0;
+            loop {
+                let group = u64::from_le_bytes(*self.letters[..end - zeros].last_chunk().expect("a cell has 8 digits"));
+                zeros += (group ^ ZEROS).leading_zeros() as usize / 8;
+                if group != ZEROS {
+                    break;
+                }
+            }
+            let len = (decimals - zeros).max(least);
+            self.letters[start] = b'.';
             *token = Token::new(start, len + usize::from(len > 0), false, b' ');
         }
     }

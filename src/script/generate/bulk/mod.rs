@@ -19,6 +19,7 @@ mod ranges;
 use std::ops::Range;
 
 pub use self::designer::Request;
+pub use self::drawer::Buffers;
 use self::drawer::Drawer;
 pub use self::plan::DrawPlan;
 use crate::engine::{Answers, SplitMix64};
@@ -52,7 +53,7 @@ pub struct Bulk {
 
 impl Bulk {
     /// Draws a sample, to see that the plan works and how much text it makes.
-    pub fn new(plan: DrawPlan, random: SplitMix64) -> Result<Self, Reason> {
+    pub fn new(plan: DrawPlan, random: SplitMix64, buffers: &mut Buffers) -> Result<Self, Reason> {
         let mut bulk = Self {
             plan,
             random,
@@ -62,15 +63,15 @@ impl Bulk {
             checkpoints: Vec::new(),
             before_last: Vec::new(),
         };
-        (bulk.bytes, bulk.before_last) = bulk.sample().ok_or(REFUSED)?;
+        (bulk.bytes, bulk.before_last) = bulk.sample(buffers).ok_or(REFUSED)?;
         bulk.batches_a_piece = (PIECE * (bulk.last() - 1)).div_ceil(bulk.bytes.max(1));
         Ok(bulk)
     }
 
     /// Returns the estimated size, and the slots after the first round. The samples start from those.
-    fn sample(&self) -> Option<(u64, Vec<i64>)> {
+    fn sample(&self, buffers: &mut Buffers) -> Option<(u64, Vec<i64>)> {
         let plan = &self.plan;
-        let mut drawer = Drawer::new(plan);
+        let mut drawer = Drawer::new(plan, buffers);
         let mut slots = plan.slots.clone();
         self.draw(&mut drawer, 0, &mut slots, &plan.everything, BATCH_TRIES)?;
 
@@ -129,8 +130,8 @@ impl Bulk {
     }
 
     /// Runs the checks of all batches in order, and records what each piece starts from.
-    pub fn sweep(&mut self) -> Result<(), Reason> {
-        let mut drawer = Drawer::new(&self.plan);
+    pub fn sweep(&mut self, buffers: &mut Buffers) -> Result<(), Reason> {
+        let mut drawer = Drawer::new(&self.plan, buffers);
         let mut slots = self.plan.slots.clone();
         for batch in 0..=self.last() {
             if batch == self.last() {
@@ -149,10 +150,11 @@ impl Bulk {
         &self,
         batches: Range<u64>,
         slots: &mut [i64],
+        buffers: &mut Buffers,
         text: &mut Answers,
         mut each: impl FnMut(&Batch<'_>, &[u8]),
     ) {
-        let mut drawer = Drawer::new(&self.plan);
+        let mut drawer = Drawer::new(&self.plan, buffers);
         for batch in batches {
             self.draw(&mut drawer, batch, slots, &self.plan.everything, u64::MAX);
             drawer.write(batch < self.last(), text);
@@ -170,9 +172,9 @@ impl Bulk {
         1 + piece * self.batches_a_piece..self.last().min(1 + (piece + 1) * self.batches_a_piece)
     }
 
-    pub fn write_piece(&self, piece: u64, text: &mut Answers) {
+    pub fn write_piece(&self, piece: u64, buffers: &mut Buffers, text: &mut Answers) {
         let len = self.plan.slots.len();
         let slots = self.checkpoints.get(piece as usize * len..).and_then(|rest| rest.get(..len));
-        self.write(self.batches_of(piece), &mut slots.unwrap_or(&self.before_last).to_vec(), text, |_, _| ());
+        self.write(self.batches_of(piece), &mut slots.unwrap_or(&self.before_last).to_vec(), buffers, text, |_, _| ());
     }
 }

@@ -6,6 +6,7 @@ use super::designer::{Designer, Request};
 use super::drawing::DrawOp;
 use super::format::{Format, Placed};
 use crate::engine::Kernel;
+use crate::engine::scan::words::LEAD_IN;
 use crate::script::columns::{Batch, Columns, Id, Input, Kind, Op, Part, Plan, Reason};
 use crate::script::language::Name;
 
@@ -21,6 +22,7 @@ pub struct DrawPlan {
     pub plan: Plan,
     pub loop_id: usize,
     pub ops: Vec<DrawOp>,
+    /// What the letters of every batch start with: a lead-in, and the fixed words that are chosen from.
     pub keywords: Vec<u8>,
     pub format: Format,
     pub kernel: Kernel,
@@ -66,7 +68,7 @@ fn most_bytes(parts: &[Part], words: &[u64], designer: &Designer<'_>) -> u64 {
 impl DrawPlan {
     pub fn new(plan: Plan, request: Request<'_>) -> Result<Self, Reason> {
         let Request { spec, loop_id, rounds, .. } = request;
-        let mut designer = Designer { plan, request, ops: Vec::new(), keywords: Vec::new(), highest_count: None };
+        let mut designer = Designer { plan, request, ops: Vec::new(), keywords: vec![0; LEAD_IN], highest_count: None };
         designer.fold_constants();
         let left_out = designer.settle_arrays()?;
         let words = designer.plan.words.clone().into_iter().map(|word| match word.kind {
