@@ -10,6 +10,8 @@ mod integers;
 mod marks;
 mod pairs;
 mod places;
+#[cfg(feature = "judge")]
+pub mod spans;
 mod squeeze;
 mod strips;
 mod survey;

@@ -231,3 +231,66 @@ fn a_buffer_takes_room_for_its_numbers_and_not_for_earlier_ones() {
         assert!(numbers.len() == count && (count + 2000..2 * count).contains(&numbers.padded().len()));
     }
 }
+
+#[cfg(feature = "judge")]
+#[test]
+fn words_and_their_numbers_are_those_that_splitting_and_parsing_give() {
+    use super::spans::{Decimals, LEAD_IN, have_only, read_numbers, span};
+
+    // The value in units of `most` decimals, by the standard library and a regular expression.
+    let form = regex::Regex::new(r"^(-?)(0|[1-9][0-9]*)(?:[.]([0-9]+))?$").unwrap();
+    let plainly = |word: &str, Decimals { least, most }: Decimals| {
+        let parts = form.captures(word)?;
+        let fraction = parts.get(3).map_or("", |fraction| fraction.as_str());
+        (least..=most).contains(&(fraction.len() as u8)).then_some(())?;
+        let value: i64 = format!("{}{fraction:0<width$}", &parts[2], width = most.into()).parse().ok()?;
+        if parts[1].is_empty() { Some(value) } else { (value > 0).then_some(-value) }
+    };
+    let mut random = SplitMix64(11);
+    let mut found = words::Words::default();
+    let mut numbers = 0;
+    for _ in 0..6000 {
+        let most = random.pick(&[0, 0, 1, 6, 8, 12]);
+        let decimals = Decimals { least: random.pick(&[0, most.min(1)]), most };
+        let widest = random.pick(&[1, 7, 8, 17, 21]);
+        let digits = |random: &mut SplitMix64, most: u64| {
+            String::from_iter((0..random.up_to(most)).map(|_| random.pick(&['0', '1', '5', '7', '9', '9', '2', '3'])))
+        };
+        let mut text = "x".repeat(LEAD_IN + random.up_to(300) as usize) + " ";
+        let mut spans = Vec::new();
+        for _ in 0..4 {
+            let mut word = random.pick(&["", "-"]).to_owned() + &digits(&mut random, widest);
+            if most > 0 && random.up_to(8) > 1 {
+                word = word + "." + &digits(&mut random, u64::from(most) + 1);
+            }
+            if random.up_to(12) == 1 {
+                let at = random.up_to(word.len() as u64) as usize;
+                word.replace_range(
+                    at - 1..random.pick(&[at, word.len()]),
+                    random.pick(&["", "-", ".", "e", ":", "/", "é", "\r"]),
+                );
+            }
+            spans.push(span(text.len(), word.len()));
+            text = text + &word + random.pick(&[" ", "\n"]);
+        }
+        let own = Vec::from_iter(text.split_terminator([' ', '\n']).skip(1));
+        let values: Option<Vec<i64>> = own.iter().map(|word| plainly(word, decimals)).collect();
+        numbers += usize::from(values.is_some());
+        let blanks = text.match_indices([' ', '\n']).map(|(at, blank)| (at as u32 + 1, blank == "\n"));
+        for kernel in Kernel::with_model() {
+            words::scan_words(kernel, text.as_bytes(), &mut found);
+            let ends = found.starts()[1..].iter().zip(0..).map(|(&next, word)| (next, found.ends_line.get(word)));
+            assert!(ends.eq(blanks.clone()), "{kernel:?} on {text:?}");
+            let are_digits = own.iter().all(|word| word.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
+            assert_eq!(
+                have_only(kernel, text.as_bytes(), &spans, &[*b"--", *b"09"]),
+                are_digits,
+                "{kernel:?} on {own:?}"
+            );
+            let mut read = spans.clone();
+            let read = read_numbers(kernel, text.as_bytes(), decimals, &mut read).then_some(read);
+            assert_eq!(read, values, "{kernel:?} with {decimals:?} on {own:?}");
+        }
+    }
+    assert!(numbers > 500, "only {numbers} texts were all numbers");
+}

@@ -1,11 +1,9 @@
 //! Running the operations of a plan on the rounds of one batch.
 
-use std::cmp::Ordering;
-
 use super::graph::{Graph, Id, Input, Op, ROOT};
 use super::plan::{Kind, Store};
 use crate::engine::Kernel;
-use crate::engine::scan::words::{bytes_of, short_word, short_words};
+use crate::engine::scan::spans::{bytes_of, short_word, short_words};
 use crate::script::language::{Array, BOXED, Operator, Relation, Subscript};
 
 /// A value is spread over this many lanes at once, so that a short inner loop costs no branch. Each column has room for
@@ -67,8 +65,14 @@ fn arithmetic(out: &mut [i64], a: &[i64], operator: Operator, b: &[i64]) -> bool
 
 #[inline(always)]
 fn compare(out: &mut [i64], a: &[i64], relation: Relation, b: &[i64]) -> bool {
-    let [less, equal, greater] = [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|own| relation.holds(own));
-    pairwise(out, a, b, |a, b| (i64::from((a < b) & less | (a == b) & equal | (a > b) & greater), 0))
+    match relation {
+        Relation::EQUAL => pairwise(out, a, b, |a, b| ((a == b).into(), 0)),
+        Relation::UNEQUAL => pairwise(out, a, b, |a, b| ((a != b).into(), 0)),
+        Relation::LESS => pairwise(out, a, b, |a, b| ((a < b).into(), 0)),
+        Relation::GREATER => pairwise(out, a, b, |a, b| ((a > b).into(), 0)),
+        Relation::AT_MOST => pairwise(out, a, b, |a, b| ((a <= b).into(), 0)),
+        _ => pairwise(out, a, b, |a, b| ((a >= b).into(), 0)),
+    }
 }
 
 /// `ends` says where the lanes of each of `values` end.

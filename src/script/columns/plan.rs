@@ -1,7 +1,7 @@
 //! What is known of a loop that can run a column at a time.
 
 use super::graph::{Graph, Id};
-use crate::engine::scan::words::bytes_of;
+use crate::engine::scan::spans::bytes_of;
 use crate::script::language::{Datum, Name, ReadSite};
 
 /// What the values of a column stand for.

@@ -173,7 +173,7 @@ impl Planner<'_> {
 
     /// `unit` is `None` for an integer, whose bounds must be integers too.
     fn bounds(&mut self, read: &ReadSite, unit: Option<u8>) -> Result<[Bound; 2], Reason> {
-        let mut bound = |expr: &Expr, outward: i64| {
+        let mut bound = |expr: &Expr, outward: i64| -> Result<Bound, Reason> {
             let constant = expr.constant().filter(|value| value.expect_number(unit.is_none()).is_ok());
             let far = Datum::Decimal(outward.into(), unit.unwrap_or(0));
             if constant.is_some_and(|value| value.compare(&far) == Ok(outward.cmp(&0))) {

@@ -12,7 +12,7 @@ use crate::host::Pool;
 use crate::host::memory::Buffer;
 
 /// The rows that a thread hashes at a time, and the most that are searched without being sorted into buckets.
-const PIECE: usize = 1 << 17;
+const PIECE: usize = 1 << 15;
 const BUCKET: usize = 1 << 13;
 
 /// Evaluates `UNIQUE`, and says why it does not hold. Each column is a variable's elements, and its value without a
@@ -126,7 +126,7 @@ fn repeats(parts: &[&[u64]]) -> Vec<u64> {
 /// The same for the hashes of `len` rows. Each piece is sorted into buckets by the top bits, so that every bucket can
 /// be searched by any thread, and in its cache.
 fn repeats_among_many(len: usize, hashes: &(impl Fn(Range<usize>) -> Vec<u64> + Sync), pool: &Pool) -> Vec<u64> {
-    let bits = len.div_ceil(4 * BUCKET).next_power_of_two().ilog2().clamp(1, 10);
+    let bits = len.div_ceil(8 * BUCKET).next_power_of_two().ilog2().clamp(1, 9);
     let bucket = |hash: u64| (hash >> (64 - bits)) as usize;
     let mut sorted = Buffer::<u64>::zeroed(len);
     let starts = pool.map(sorted.chunks_mut(PIECE).enumerate(), |(piece, sorted)| {

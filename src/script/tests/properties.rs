@@ -10,7 +10,7 @@ use crate::games::tests::oracle::{Arrival, Setup};
 use crate::host::Pool;
 use crate::script::Script;
 
-fn compiled(model: &[ModelCommand]) -> (String, Script) {
+pub fn compiled(model: &[ModelCommand]) -> (String, Script) {
     let source = joined(model, "\n");
     let script = Script::new("a.ctd", source.as_bytes()).unwrap_or_else(|failure| panic!("{failure:?}\n{source}"));
     (source, script)
@@ -39,7 +39,7 @@ fn sightings(summary: &Summary, wanted: &Sightings) -> Sightings {
 }
 
 /// Returns the verdict that all setups agree on.
-fn compare(random: &mut SplitMix64, model: &[ModelCommand], text: &[u8]) -> Result<(), Refusal> {
+pub fn compare(random: &mut SplitMix64, model: &[ModelCommand], text: &[u8]) -> Result<(), Refusal> {
     let (source, script) = compiled(model);
     let (plain, verdict) = PlainInterpreter::read(model, text);
     let mut first_message = None;
@@ -93,7 +93,7 @@ fn one_odd_number_among_many_small_cases_is_seen() {
         let model = ScriptWriter::with_small_cases(random);
         let whole = PlainInterpreter::make_up(&model, seed);
         for _ in 0..6 {
-            // Late, when most cases are taken whole. One digit up or down crosses a bound, or only reaches it.
+            // Late, when the cases are taken in columns. One digit up or down crosses a bound, or only reaches it.
             let mut text = whole.clone();
             let at = whole.len() - random.up_to(1 + whole.len() as u64 / 2) as usize;
             text[at] = match text[at] {

@@ -5,15 +5,15 @@ use num_bigint::BigInt;
 use super::model::{Claim, Formula, Identifier, ModelCommand, ModelRounds, Wording};
 use crate::engine::SplitMix64;
 
-fn number(value: impl Into<BigInt>) -> Formula {
+pub fn number(value: impl Into<BigInt>) -> Formula {
     Formula::Integer(value.into())
 }
 
-fn variable(name: Identifier) -> Formula {
+pub fn variable(name: Identifier) -> Formula {
     Formula::Variable(name, Vec::new())
 }
 
-fn binary(a: Formula, operator: char, b: Formula) -> Formula {
+pub fn binary(a: Formula, operator: char, b: Formula) -> Formula {
     Formula::Binary(Box::new(a), operator, Box::new(b))
 }
 
@@ -24,7 +24,7 @@ pub struct ScriptWriter<'a> {
     /// Those of the loops around.
     indices: Vec<Identifier>,
     depth: usize,
-    /// Only such scripts take the scanner's path to their end.
+    /// Only such scripts are converted by the scanner of integers to their end.
     only_integers: bool,
     /// The chance, in 100, of what keeps a loop from being taken many rounds at once.
     oddness: u64,
@@ -63,8 +63,8 @@ impl<'a> ScriptWriter<'a> {
         vec![ModelCommand::Integer([number(1), number(40)], Some(variable("t"))), ModelCommand::Newline, cases]
     }
 
-    /// Cases of a few integers, whose counts and bounds depend on the first ones. There are enough of them for stencils
-    /// to be cut, and for rounds to be shared among threads.
+    /// Cases of a few integers, whose counts and bounds depend on the first ones. There are enough of them for
+    /// rounds to be shared among threads.
     pub fn with_small_cases(random: &mut SplitMix64) -> Vec<ModelCommand> {
         use ModelCommand::{Integer, Loop, Newline, Set, Space};
         let read = |low: Formula, high: Formula, name: Identifier| Integer([low, high], Some(variable(name)));

@@ -3,7 +3,7 @@
 //! Places are columns like any other. A `SPACE` needs no operation: every `NEWLINE` is checked, and a batch must hold no
 //! more line feeds than those.
 
-use crate::engine::scan::words::Decimals;
+use crate::engine::scan::spans::Decimals;
 use crate::script::columns::{Graph, Id, Input, Kind, Op, Part, Plan, ROOT, Reason, Usage};
 use crate::script::language::{Operator, Relation};
 
@@ -25,6 +25,8 @@ pub enum ReadOp {
     LineAt(i64),
     /// The place where a line starts.
     LineStart,
+    /// The same for the line that is so many further on. The flag says that it stands for a [`Self::Newline`] too.
+    RoundEnd(i64, bool),
     /// The place of each round, as [`Stride::Computed`] has found it.
     RoundStart,
     /// Checks one of [`Plan::words`], and records its extremes. The operands are its value and its bounds.
@@ -189,8 +191,13 @@ impl Layout {
                 }
                 Part::Either([(then, a), (otherwise, b)]) => {
                     let ends = [self.parts(a, *then, cursor)?, self.parts(b, *otherwise, cursor)?];
-                    cursor = match words(std::slice::from_ref(part)) {
-                        Some(width) => Cursor(cursor.0, cursor.1 + width as i64),
+                    cursor = match words(a).zip(words(b)) {
+                        Some((a, b)) => {
+                            let graph = &mut self.plan.graph;
+                            let [more, zero] = [a as i64 - b as i64, 0].map(|more| graph.constant(more));
+                            let more = graph.select(graph.count_of(*then), more, zero);
+                            Cursor(graph.arithmetic(cursor.0, Operator::Add, more), cursor.1 + b as i64)
+                        }
                         None => {
                             let [a, b] = ends.map(|end| self.place(end));
                             let b = self.plan.graph.last(*otherwise, b, cursor.0);
@@ -271,14 +278,18 @@ impl Layout {
         word.is_some_and(|word| graph.as_constant(word.bounds[0].value) > Some(0))
     }
 
-    /// Lays out rounds of so many `lines` each. A round that ends in a line feed and holds no other must end where the
-    /// next one starts, unless another round has one too many and this one too few. So that is checked as well.
+    /// Lays out rounds of so many `lines` each. A round must end where the next one starts. That checks its last
+    /// `NEWLINE`, and that it holds no line feed beyond those that it asks for.
     fn rounds_of_lines(&mut self, frame: Id, body: &[Part], first: Id, lines: usize) -> Result<(), Reason> {
         let own = self.plan.graph.ramp(first, lines as i64, frame);
         let start = self.line_start(own);
-        let end = self.parts(body, frame, Cursor(start, 0))?;
-        let next = self.plan.graph.with_constant(own, Operator::Add, lines as i64);
-        let [end, next] = [self.place(end), self.line_start(next)];
+        let (body, is_last_implied) = match body {
+            [rest @ .., Part::Blank(b'\n')] => (rest, true),
+            _ => (body, false),
+        };
+        let Cursor(places, offset) = self.parts(body, frame, Cursor(start, 0))?;
+        let end = self.place(Cursor(places, offset + i64::from(is_last_implied)));
+        let next = self.add_at(frame, Cursor(own, lines as i64), |lines| ReadOp::RoundEnd(lines, is_last_implied));
         let is_joined = self.plan.graph.compare(end, Relation::EQUAL, next);
         self.require(frame, is_joined);
         Ok(())

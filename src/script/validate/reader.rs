@@ -7,7 +7,7 @@ use super::reading::Reading;
 use super::stretch::Stretch;
 use super::tokens::Tokens;
 use crate::engine::input::Chunk;
-use crate::engine::scan::words::LEAD_IN;
+use crate::engine::scan::spans::LEAD_IN;
 use crate::engine::{Error, Kernel};
 use crate::script::columns::{Batch, Columns, Id, Op, Slot};
 use crate::script::language::{BOXED, Cells, Datum, Subscript};

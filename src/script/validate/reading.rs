@@ -6,7 +6,7 @@ use super::layout::{ReadOp, ReadPlan};
 use super::tokens::Tokens;
 use crate::engine::Kernel;
 use crate::engine::scan::Bits;
-use crate::engine::scan::words::{Decimals, bytes_of, have_only, read_numbers, short_word, short_words, span};
+use crate::engine::scan::spans::{Decimals, bytes_of, have_only, read_numbers, short_word, short_words, span};
 use crate::script::columns::{Batch, Id, Kind, Op, ROOT, Word};
 use crate::script::language::{Prefix, ReadKind, Regex};
 use crate::script::machine::Extremes;
@@ -119,7 +119,7 @@ impl Reading<'_> {
     pub fn run(&mut self, batch: &mut Batch<'_>, id: Id, extremes: &mut [Extremes]) -> bool {
         let Op::Own(op, ref operands) = batch.graph[id].op else { unreachable!("it is one of the reader's") };
         let op = self.plan.ops[op];
-        if matches!(op, ReadOp::Newline(_)) {
+        if matches!(op, ReadOp::Newline(_) | ReadOp::RoundEnd(_, true)) {
             self.newlines += batch.lanes(id);
         }
         batch.fill(id, |batch, out| {
@@ -163,6 +163,7 @@ impl Reading<'_> {
                 tokens.line_at(place.wrapping_add(offset) as usize).map(|line| *out = line as i64).is_some()
             }),
             (ReadOp::LineStart, _) => places(0).gather(tokens.line_starts(), out, |&[start]| start.into()),
+            (ReadOp::RoundEnd(lines, _), _) => places(lines).gather(tokens.line_starts(), out, |&[start]| start.into()),
             (ReadOp::RoundStart | ReadOp::Admit(_), _) => unreachable!("they take no places"),
         }
     }

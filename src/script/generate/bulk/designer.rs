@@ -6,7 +6,7 @@ use super::drawing::DrawOp;
 use super::format::Item;
 use super::ranges::Ranges;
 use crate::engine::SplitMix64;
-use crate::engine::scan::words::span;
+use crate::engine::scan::spans::span;
 use crate::script::columns::{Id, Input, Kind, Op, Plan, ROOT, Reason, Word};
 use crate::script::generate::aim::{Aim, OPEN_SPAN, usual_decimals};
 use crate::script::generate::conditions::Pace;

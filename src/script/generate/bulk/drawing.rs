@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::SplitMix64;
-use crate::engine::scan::words::{bytes_of, span};
+use crate::engine::scan::spans::{bytes_of, span};
 use crate::script::generate::aim::Aim;
 use crate::script::generate::pattern::{Pattern, rising};
 use crate::script::generate::template::{Template, append_letters};

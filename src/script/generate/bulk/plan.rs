@@ -6,7 +6,7 @@ use super::designer::{Designer, Request};
 use super::drawing::DrawOp;
 use super::format::{Format, Placed};
 use crate::engine::Kernel;
-use crate::engine::scan::words::LEAD_IN;
+use crate::engine::scan::spans::LEAD_IN;
 use crate::script::columns::{Batch, Columns, Id, Input, Kind, Op, Part, Plan, Reason};
 use crate::script::language::Name;
 
