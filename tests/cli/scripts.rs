@@ -192,3 +192,54 @@ fn a_command_that_needs_a_solver_says_so() {
         sandbox.run(command).expect(2, &["a.ctd has no solver", "built-in game"]);
     }
 }
+
+#[test]
+fn stats_say_how_each_loop_ran() {
+    let sandbox = with_script("REP(90000) INT(1, 999) NEWLINE END\nREP(500) INT(1, 9) STRING(\",\") END");
+    let ways = [
+        "a.ctd:1: REP(90000): rounds: ",
+        "in columns on any thread",
+        "a.ctd:2: REP(500): ",
+        "a value at a time, since it",
+    ];
+    sandbox.run("gen a.ctd --stats -o a.in").expect(0, &ways);
+    sandbox.run("validate a.ctd a.in --stats --threads 2").expect(0, &ways);
+    assert!(sandbox.run("validate a.ctd a.in --stats --json").json()["tests"][0]["verdict"] == "valid");
+}
+
+#[test]
+fn gen_takes_a_shape_or_says_why_not() {
+    let sandbox = with_script("INT(2, 50, n) NEWLINE REP(n - 1) INT(1, n) SPACE INT(1, n) NEWLINE END");
+    let star = sandbox.run("gen a.ctd --shape STAR --set n=9").ok();
+    assert!((1..=9).any(|centre| star.lines().skip(1).all(|edge| edge.contains(&centre.to_string()))), "{star}");
+    sandbox.run("gen a.ctd --list").expect(0, &["uniform", "--shape caterpillar"]);
+    sandbox.run("gen a.ctd --shape ring").expect(2, &["there is no shape \"ring\"", "bipartite"]);
+    sandbox.run("gen a.ctd --shape brackets").expect(2, &["does not fit a.ctd", "a pair of brackets"]);
+    sandbox.run("gen ankgame --shape tree").expect(2, &["--shape is for scripts"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn answers_come_from_a_reference_or_an_accepted_submission() {
+    use crate::kattis::{RIGHT, package, rust};
+
+    let sandbox =
+        package(&[("submissions/accepted/a.rs", &rust("2 * n")), ("submissions/wrong_answer/0.rs", &rust("n"))]);
+    let reference = format!("p/input_validators/input.ctd --reference \"{RIGHT}\"");
+    for (problem, n) in [(&reference[..], 21), ("p", 8), ("p.zip", 9)] {
+        sandbox.run(&format!("gen {problem} --set n={n} -o a.in.gz --answers a.ans")).ok();
+        assert_eq!(sandbox.shell("gzip -dc a.in.gz; cat a.ans").ok(), format!("{n}\n{}\n", 2 * n));
+    }
+    for (options, cause) in [
+        ("--reference 'sh -c \"echo 1; exit 3\"'", "exit code 3"),
+        ("--reference 'sleep 600' --time-limit 50ms", "--time-limit raises it"),
+        ("--reference \"sh -c 'echo 1 > elsewhere'\"", "the reference"),
+        ("", "--reference COMMAND"),
+    ] {
+        sandbox.run(&format!("gen p/input_validators/input.ctd -o b.in --answers b.ans {options}")).expect(2, &[cause]);
+        assert_eq!(sandbox.list(""), ["a.ans", "a.in.gz", "p", "p.zip"]);
+    }
+    sandbox.write("right.sh", "echo 1");
+    sandbox.run("gen p --answers right.sh --reference 'sh right.sh'").expect(2, &["right.sh"]);
+    assert_eq!(sandbox.read("right.sh"), "echo 1");
+}

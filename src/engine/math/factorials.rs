@@ -133,7 +133,7 @@ mod tests {
 
     #[test]
     fn grows_in_steps_of_any_size_on_every_kernel_alone_and_in_a_pool() {
-        for (kernel, threads) in Kernel::available().into_iter().zip([3, 1, 2]) {
+        for (kernel, threads) in Kernel::available().into_iter().flat_map(|kernel| [(kernel, 1), (kernel, 3)]) {
             let pool = &Pool::new(std::num::NonZeroUsize::new(threads));
             let shared = SharedFactorials::default();
             for largest in [0, 1, 5, 261, 1000, BLOCK, 2 * BLOCK + 1, 2 * BLOCK + 2, 3 * PARALLEL_FROM + 7] {

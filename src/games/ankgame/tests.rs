@@ -84,9 +84,11 @@ fn large_counts_agree_with_big_integers() {
 fn runs_of_short_cases_agree_with_big_integers_in_any_number_of_planes() {
     let mut random = SplitMix64(6);
     for (shortest, longest) in
-        [(1, 3), (1, 8), (8, 8), (1, 9), (9, 16), (1, 52), (33, 48), (48, 48), (49, 49), (60, 70)]
+        [(1, 3), (1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 52), (33, 48), (48, 48), (49, 49), (60, 70)]
     {
-        for largest in [3, 255, 256 + 2, (1 << 15) + 2, (1 << 16) + 2, (1 << 32) + 2, (1 << 40) + 2, u64::MAX] {
+        for largest in
+            [3, 127, 247, 248, 255, 256 + 2, (1 << 15) + 2, (1 << 16) + 2, (1 << 32) + 2, (1 << 40) + 2, u64::MAX]
+        {
             let mut case = |_| {
                 let len = shortest - 1 + random.up_to(longest - shortest + 1);
                 // Large piles come late, so that a look at the first few misses them.
@@ -126,7 +128,9 @@ fn large_piles_that_differ_in_one_bit_are_told_apart() {
 fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {
     let mut search = GameSearch::new(take_from_first);
     for len in [8, 9, 12, 13, 32, 33, 48, 49] {
-        for (most, two) in [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 257])] {
+        for (most, two) in
+            [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 247]), (1, [2, 248]), (1, [2, 257])]
+        {
             let order = |places: usize| {
                 let mut piles = vec![most; len];
                 (piles[places / len], piles[places % len]) = two.into();

@@ -9,6 +9,7 @@ use super::walker::{Attempt, CountTargets};
 use crate::script::shapes::{Labelling, Shape};
 
 const ATTEMPTS: u32 = 3000;
+const HOPEFUL_ATTEMPTS: u32 = 200;
 
 /// A loop or a word, and the shapes that it may get.
 struct Place {
@@ -92,7 +93,7 @@ impl Search<'_> {
     /// Gives the next shape to the latest place that the failure can be due to. Returns false if there is none.
     fn advance(&mut self, failure: &AttemptFailure) -> bool {
         let Some(at) = failure.at else { return false };
-        let blamed = blamed_names(self.spec.syntax(), at);
+        let blamed = blamed_names(&self.spec.syntax, at);
         let is_suspect = |place: &&mut Place| {
             let fit = &place.options[0].fit;
             let is_blamed = fit.changes.iter().any(|&name| blamed[name]) || fit.span.contains(&at.start);
@@ -110,7 +111,13 @@ impl Search<'_> {
         let limit = self.spec.work_limit;
         let mut plain_work = None;
         let mut latest = loop {
-            match self.attempt(&self.shaped(), self.first.clone()) {
+            let shaped = self.shaped();
+            match shaped.stripped().map(|quick| TestDraft::attempt(&quick, self.first.clone())) {
+                Some(Ok(draft)) => return Ok(draft),
+                Some(Err((failure, _))) if failure.severity == Severity::TooLarge => return Err(failure),
+                _ => {}
+            }
+            match self.attempt(&shaped, self.first.clone()) {
                 Err(failure) if !is_final(&failure) => {
                     // The first attempt may be a large one, and shapes get a few times its work.
                     let allowance = limit.max(4 * *plain_work.get_or_insert(self.work));
@@ -121,7 +128,8 @@ impl Search<'_> {
                 done => return done,
             }
         };
-        self.work = plain_work.unwrap_or(0).max(self.work / 2).min(self.work);
+        // What was spent on guesses must not make the counts shrink sooner.
+        self.work = plain_work.unwrap_or(0);
         self.places.retain(|place| place.is_asked_for);
         let ways = self.places.iter().map(|place| place.options.len()).max().unwrap_or(1);
         let specs = Vec::from_iter((0..ways).map(|way| {
@@ -132,14 +140,15 @@ impl Search<'_> {
             let widest_count =
                 if self.work > limit { 8 } else { 1 << 40u32.saturating_sub(number).max(1 + number % 5) };
             let spec = &specs[number as usize % ways];
-            let nudge = Nudge::after(spec, &latest, &spec.syntax().commands, number, &[]);
+            let nudge = Nudge::after(spec, &latest, &spec.syntax.commands, number, &[]);
             match self
                 .attempt(spec, Attempt { number, widest_count, nudge, trusts_results: false, ..self.first.clone() })
             {
                 Err(failure) if !is_final(&failure) => latest = failure,
                 done => return done,
             }
-            if widest_count == 8 && self.work > 2 * limit {
+            // After many attempts the counts have long been small, and more attempts seldom help.
+            if widest_count == 8 && self.work > 2 * limit || number > HOPEFUL_ATTEMPTS && self.work > limit / 4 {
                 break;
             }
         }

@@ -9,6 +9,7 @@ use crate::script::language::{Action, Expr, Instruction, SourceSpan, Syntax, vis
 
 /// After this many tries the reads that are to blame are drawn at random, and after twice as many all reads are.
 const EXACT_TRIES: u32 = 24;
+const FAR: i128 = 8;
 
 /// For each variable, whether the command at `at` depends on it.
 pub fn blamed_names(syntax: &Syntax, at: SourceSpan) -> Vec<bool> {
@@ -45,7 +46,7 @@ impl Nudge {
         let at = failure.at.unwrap_or_default();
         let blamed = known.iter().find(|nudge| nudge.at == at.start).map(|nudge| Arc::clone(&nudge.blamed));
         let blamed = blamed.unwrap_or_else(|| {
-            let names = blamed_names(spec.syntax(), at);
+            let names = blamed_names(&spec.syntax, at);
             let reads = visit(block).filter_map(|command| match &command.action {
                 Action::Read(read) if read.target.as_ref().and_then(Expr::name).is_some_and(|name| names[name]) => {
                     Some(read.id)
@@ -54,8 +55,14 @@ impl Nudge {
             });
             reads.collect()
         });
+        // A read that has had to move far is likely to need as much again, or one more.
+        let far =
+            known.iter().find_map(|nudge| nudge.moved).filter(|&(site, offset)| offset > FAR && blamed.contains(&site));
         let moved = (tries <= EXACT_TRIES && !blamed.is_empty()).then(|| {
-            let turn = tries as usize - 1;
+            if let Some((site, offset)) = far.filter(|_| tries <= 2) {
+                return (site, offset + i128::from(tries) - 1);
+            }
+            let turn = tries as usize - if far.is_some() { 3 } else { 1 };
             let site = blamed[blamed.len() - 1 - turn % blamed.len()];
             let step = (turn / blamed.len() + 1) as i128;
             // Where each round needs a new value, as in a tree, the search goes on from the latest one.

@@ -2,10 +2,11 @@
 
 use std::io::Write;
 
+use super::bulk::{Buffers, Bulk};
 use super::passage::Passage;
 use super::spec::{AttemptFailure, DraftSpec, Severity};
 use super::walker::{Attempt, Walked, Walker};
-use crate::engine::Error;
+use crate::engine::{Answers, Error};
 use crate::host::Pool;
 use crate::script::language::{BOXED, Datum};
 use crate::script::machine::{Halt, Interpreter};
@@ -25,6 +26,8 @@ struct Verifier<'a> {
     machine: Interpreter<'a>,
     /// The text that the machine has not been able to take yet.
     unfinished: Vec<u8>,
+    /// Whether columns have run all the checks of their loops.
+    trusts_columns: bool,
 }
 
 impl Verifier<'_> {
@@ -36,11 +39,15 @@ impl Verifier<'_> {
         halt
     }
 
-    /// The middle rounds of a planned loop have passed the same checks as columns, so the machine jumps over them.
+    /// Where the middle rounds of a planned loop have passed the same checks as columns, the machine jumps over them.
     fn take(&mut self, passage: &Passage, is_end: bool) -> Result<(), AttemptFailure> {
         let mut done = 0;
         for (place, bulk) in &passage.bulks {
             let halt = self.read(&passage.text[std::mem::replace(&mut done, *place)..*place], false);
+            if !self.trusts_columns && matches!(halt, Halt::NeedsText) {
+                self.read_bulk(bulk)?;
+                continue;
+            }
             let last = bulk.plan.rounds - 1;
             if !matches!(halt, Halt::NeedsText) || !self.machine.go_to_round(bulk.plan.loop_id, last) {
                 return Err(self.failure(halt));
@@ -58,6 +65,18 @@ impl Verifier<'_> {
         }
     }
 
+    fn read_bulk(&mut self, bulk: &Bulk) -> Result<(), AttemptFailure> {
+        let (mut buffers, mut text): (Buffers, Answers) = Default::default();
+        (0..bulk.pieces()).try_for_each(|piece| {
+            text.clear();
+            bulk.write_piece(piece, &mut buffers, &mut text);
+            match self.read(text.text(), false) {
+                Halt::NeedsText => Ok(()),
+                halt => Err(self.failure(halt)),
+            }
+        })
+    }
+
     fn failure(&self, halt: Halt) -> AttemptFailure {
         let cause = match halt {
             Halt::Rejected(rule) => format!("what was written reads back otherwise: {rule}").into(),
@@ -71,7 +90,11 @@ impl Verifier<'_> {
 impl TestDraft {
     /// Makes one attempt. A failure comes with what the attempt had done by then.
     pub(super) fn attempt(spec: &DraftSpec, attempt: Attempt) -> Result<Self, (AttemptFailure, Box<Walked>)> {
-        let mut verifier = Verifier { machine: Interpreter::new(&spec.program), unfinished: Vec::new() };
+        let mut verifier = Verifier {
+            machine: Interpreter::new(&spec.program),
+            unfinished: Vec::new(),
+            trusts_columns: !spec.is_stripped,
+        };
         let mut verify = |walked: &Walked, is_end| match walked.is_estimate {
             true => Ok(()),
             false => verifier.take(&walked.passage, is_end),
@@ -90,7 +113,7 @@ impl TestDraft {
     /// For `--stats`: a line on how each loop was made.
     pub fn describe_loops(&self) -> Vec<String> {
         let ways = &self.walked.loops;
-        self.spec.syntax().describe_loops(
+        self.spec.syntax.describe_loops(
             |id| ways[id].in_columns > 0 && ways[id].refusal.is_none(),
             |id| {
                 let shape = self.spec.loop_shape(id).map(|choice| format!(", in the shape {}", choice.shape));

@@ -20,6 +20,7 @@ mod size;
 mod spec;
 mod spell;
 mod stress;
+mod strip;
 mod template;
 mod walk;
 mod walker;

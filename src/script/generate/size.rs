@@ -40,7 +40,7 @@ impl DraftSpec {
             }
         }
         let mut draft = self.search(wanted.unwrap_or(usual)).map_err(|failure| self.refusal(&failure))?;
-        let title = &self.syntax().title;
+        let title = &self.syntax.title;
         let bytes = draft.estimated_bytes();
         let shown = size(bytes);
         draft.remark = match wanted {
@@ -110,11 +110,11 @@ impl DraftSpec {
 
     fn refusal(&self, AttemptFailure { at, cause, .. }: &AttemptFailure) -> Failure {
         let at = at.unwrap_or_default();
-        let quoted = self.syntax().quote(at);
+        let quoted = self.syntax.quote(at);
         let command = if quoted.is_empty() { "the end of the script" } else { &quoted };
         let shape = self.shape.map(|shape| format!(" of the shape {shape}")).unwrap_or_default();
         Failure::unable(
-            self.syntax().describe(&at.error(format!("no test{shape} was found that meets {command}: {cause}"))),
+            self.syntax.describe(&at.error(format!("no test{shape} was found that meets {command}: {cause}"))),
         )
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::aim::{Aim, SiteAims};
 use super::conditions::ScriptAnalysis;
 use super::fit::{Choice, Fit, Room, with_requirements};
+use super::strip::without_checks;
 use crate::engine::Kernel;
 use crate::script::columns::{Plan, Reason, Usage};
 use crate::script::language::{Datum, Loop, Name, ReadSite, SourceSpan, Syntax};
@@ -15,7 +16,10 @@ use crate::script::shapes::Shape;
 /// The settings that stay the same over all attempts at one test. A copy is cheap.
 #[derive(Debug, Clone)]
 pub struct DraftSpec {
+    /// The script that is walked, and the one that validates the test. They differ if the first `is_stripped` of checks.
+    pub syntax: Arc<Syntax>,
     pub program: Arc<Program>,
+    pub is_stripped: bool,
     pub analysis: Arc<ScriptAnalysis>,
     pub usage: Arc<Usage>,
     pub fits: Arc<[Fit]>,
@@ -44,7 +48,9 @@ impl DraftSpec {
     /// The size of the test also depends on the `counted` variables.
     fn counting(syntax: &Syntax, seed: u64, counted: &[Name]) -> Self {
         Self {
+            syntax: syntax.clone().into(),
             program: compile(syntax, None, &[]).into(),
+            is_stripped: false,
             analysis: ScriptAnalysis::of(syntax, counted).into(),
             usage: Usage::of(syntax).into(),
             fits: Arc::default(),
@@ -66,14 +72,20 @@ impl DraftSpec {
         if choices.is_empty() {
             return self.clone();
         }
-        let syntax = with_requirements(self.syntax(), &choices, &self.presets);
-        let counted = Vec::from_iter(choices.iter().flat_map(Choice::counted));
-        let Self { program, analysis, usage, plans, .. } = Self::counting(&syntax, self.seed, &counted);
-        Self { program, analysis, usage, plans, choices, ..self.clone() }
+        let shaped = Self { choices, ..self.clone() };
+        shaped.walking(&with_requirements(&self.syntax, &shaped.choices, &self.presets))
     }
 
-    pub fn syntax(&self) -> &Syntax {
-        &self.program.syntax
+    /// The same settings, with the checks of the shapes left to the validator, if they can be.
+    pub fn stripped(&self) -> Option<Self> {
+        let syntax = without_checks(&self.syntax, Some(&self.choices).filter(|choices| !choices.is_empty())?)?;
+        Some(Self { is_stripped: true, ..self.walking(&syntax) })
+    }
+
+    fn walking(&self, syntax: &Syntax) -> Self {
+        let counted = Vec::from_iter(self.choices.iter().flat_map(Choice::counted));
+        let Self { syntax, analysis, usage, plans, .. } = Self::counting(syntax, self.seed, &counted);
+        Self { syntax, analysis, usage, plans, ..self.clone() }
     }
 
     pub fn plan(&self, repeat: &Loop) -> Result<&Plan, Reason> {

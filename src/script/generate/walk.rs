@@ -29,7 +29,7 @@ impl<'a> Walker<'a> {
         outlet: Outlet<'a>,
     ) -> (Result<(), AttemptFailure>, Walked) {
         let mut walker = Self::new(spec, attempt, outlet);
-        let outcome = walker.block(&spec.syntax().commands);
+        let outcome = walker.block(&spec.syntax.commands);
         walker.walked.work += walker.bindings.meter.total / 16;
         (outcome, walker.walked)
     }
@@ -125,7 +125,7 @@ impl<'a> Walker<'a> {
         let count = match is_while {
             true => {
                 let scale = Scale::whole(self.spec.analysis.length, true);
-                self.turn_to(self.spec.syntax().read_count);
+                self.turn_to(self.spec.syntax.read_count);
                 self.choose(&ROUNDS, &scale, [i128::from(self.retry_level < 3), OPEN]) as u64
             }
             false => self.bindings.value(&repeat.limit)?.count()?.into(),

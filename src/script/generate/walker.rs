@@ -143,7 +143,7 @@ pub struct Walker<'a> {
 
 impl<'a> Walker<'a> {
     pub(super) fn new(spec: &'a DraftSpec, attempt: &'a Attempt, outlet: Outlet<'a>) -> Self {
-        let syntax = spec.syntax();
+        let syntax = &spec.syntax;
         Self {
             spec,
             attempt,

@@ -132,6 +132,11 @@ fn a_mistake_in_the_script_has_its_own_place() {
 }
 
 #[test]
+fn a_script_may_set_up_arrays_for_ten_million_vertices() {
+    assert_eq!(verdict("REPI(i, 10^7) SET(parent[i] = i, size[i] = 1) END", ""), "");
+}
+
+#[test]
 fn a_script_past_a_limit_is_refused() {
     let nested = |open: &str, middle: &str, close: &str| open.repeat(5000) + middle + &close.repeat(5000);
     for (source, phrase) in [

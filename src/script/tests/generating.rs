@@ -130,6 +130,22 @@ fn extremes_give_way_only_where_and_as_far_as_they_must() {
     ] {
         assert_eq!(text(source, profile, None, settings), wanted, "{profile} of {source}");
     }
+    let sorted = "SET(last = 0) REP(999) INT(0, 10^9, x) NEWLINE ASSERT(x >= last) SET(last = x) END";
+    assert_eq!(text(sorted, "uniform", None, "x=7"), "7\n".repeat(999));
+    assert!(text(&weighted, "min", None, "n=5000").ends_with("\n1 4999 1\n1 5000 1\n"));
+}
+
+#[test]
+fn the_validator_has_the_last_word_on_a_shape() {
+    let light = tree("INT(1, n, u) SPACE INT(1, n, v) SPACE INT(1, 9, w) SET(sum = sum + w) ASSERT(sum <= 2 * n)");
+    assert_eq!(rows(&text(&format!("SET(sum = 0) {light}"), "uniform", Some("path"), "n=40000")).len(), 40_000);
+    let no_hub = "INT(9, 10^5, n) NEWLINE REPI(i, n) SET(d[i + 1] = 0) END
+        REP(n - 1) INT(1, n, u) SPACE INT(1, n, v) NEWLINE SET(d[u] = d[u] + 1, d[v] = d[v] + 1) END
+        REPI(i, n) ASSERT(d[i + 1] < 8) END";
+    assert_eq!(highest_degree(&rows(&text(no_hub, "uniform", Some("binary"), "n=40000"))), 3);
+    let star = GeneratorOptions { shape: Some("star"), ..GeneratorOptions::seeded(0) };
+    let failure = Script::new("a.ctd", no_hub.as_bytes()).unwrap().syntax.plan(None, star).unwrap_err();
+    assert!(failure.message.starts_with("a.ctd:3:20: no test of the shape star"), "{}", failure.message);
 }
 
 #[test]

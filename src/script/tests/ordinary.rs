@@ -36,8 +36,15 @@ fn element(name: Identifier, shift: i64) -> Formula {
 /// The size of its tests depends on `m`.
 pub fn ordinary(random: &mut SplitMix64) -> Vec<ModelCommand> {
     let spare = vec!["g", "h", "o", "p", "r", "x", "y", "z"];
-    let mut writer =
-        OrdinaryWriter { random, known: Vec::new(), depth: 0, resets: None, before: Vec::new(), after: Vec::new(), spare };
+    let mut writer = OrdinaryWriter {
+        random,
+        known: Vec::new(),
+        depth: 0,
+        resets: None,
+        before: Vec::new(),
+        after: Vec::new(),
+        spare,
+    };
     let counted = ModelRounds::Count(variable("m"));
     let repeat = |rounds, separator: Option<ModelCommand>, body| Loop {
         index: Some("i"),
@@ -61,7 +68,7 @@ pub fn ordinary(random: &mut SplitMix64) -> Vec<ModelCommand> {
         }
         _ => vec![repeat(counted, None, writer.lines())],
     };
-    let head = vec![read(number(50), number(5000), "n"), Space, read(number(300), number(10_000_000), "m"), Newline];
+    let head = vec![read(number(50), number(5000), "n"), Space, read(number(1), number(10_000_000), "m"), Newline];
     [head, writer.before, main, writer.after].concat()
 }
 

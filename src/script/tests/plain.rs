@@ -191,10 +191,17 @@ impl PlainInterpreter {
             },
             Claim::Unique(names) => {
                 let arrays: Vec<_> = names.iter().map(|name| self.variables.get(name).unwrap_or(&none)).collect();
-                let keys: Vec<_> = arrays[0].keys().collect();
-                let repeats = |a, b| arrays.iter().all(|array: &&BTreeMap<_, Held>| array[a].is(&array[b]));
-                arrays.iter().all(|array| array.keys().eq(arrays[0].keys()))
-                    && !(0..keys.len()).any(|last| keys[..last].iter().any(|&key| repeats(key, keys[last])))
+                if !arrays.iter().all(|array| array.keys().eq(arrays[0].keys())) {
+                    return Ok(false);
+                }
+                // A word cannot be compared with a number, and comes after it here.
+                let is_text = |value: &Held| matches!(value, Held::Text(_));
+                let order = |a: &Held, b: &Held| a.compare(b).unwrap_or(is_text(a).cmp(&is_text(b)));
+                let tuples =
+                    |a, b| arrays.iter().fold(Ordering::Equal, |so_far, own| so_far.then(order(&own[a], &own[b])));
+                let mut keys: Vec<_> = arrays[0].keys().collect();
+                keys.sort_by(|&a, &b| tuples(a, b));
+                keys.windows(2).all(|two| tuples(two[0], two[1]).is_ne())
             }
             Claim::InArray(value, name) => {
                 let value = self.value(value)?;

@@ -39,7 +39,10 @@ impl LoopCounts {
         let counts = [
             (self.shared - replayed, "in columns on any thread"),
             (self.in_order, in_order),
-            (self.doubted + replayed, "a value at a time, since a number has an exponent or is too long for a column"),
+            (
+                self.doubted + replayed,
+                "a value at a time, since a number has an exponent, is too long for a column, or is an outer float",
+            ),
             (alone.saturating_sub(self.doubted), "a value at a time, as they are few or at the edge of a chunk"),
         ];
         let counts = counts.into_iter().filter(|&(count, _)| count > 0);

@@ -152,7 +152,8 @@ impl Designer<'_> {
         let spec = self.request.spec;
         let frame = self.plan.graph[word.node].frame;
         let own = word.bounds.map(|bound| bound.value);
-        let shaped = self.request.pattern.clone().and_then(|pattern| {
+        let is_set = spec.preset_of(&word.read).is_some();
+        let shaped = self.request.pattern.clone().filter(|_| !is_set).and_then(|pattern| {
             let end = pattern.sites().iter().position(|&site| site == word.read.id)?;
             Some(DrawOp::Shaped(pattern, end))
         });
@@ -167,7 +168,7 @@ impl Designer<'_> {
             self.require_order(frame, word.node, own[1]);
         } else if !matches!(self.plan.graph[word.node].op, Op::Refused(_)) {
             // It has been made distinct.
-        } else if matches!(pace, Pace::Rising | Pace::Falling) && word.kind == Kind::Integer {
+        } else if matches!(pace, Pace::Rising | Pace::Falling) && word.kind == Kind::Integer && !is_set {
             let first = own.map(|bound| self.in_first_round(bound, word));
             let first = first[0].zip(first[1]).ok_or("has a sorted list whose bounds change in some other way")?;
             let ([low, high], _) = self.narrowed(word, first.into(), true);

@@ -14,7 +14,7 @@ use crate::script::language::Name;
 const ROUNDS: u64 = 1024;
 const BYTES: u64 = 256 << 10;
 /// If a round can be this large, the loops within it are planned instead.
-const LARGEST_ROUND: u64 = 16 << 20;
+const LARGEST_ROUND: u64 = 4 << 20;
 
 #[derive(Debug)]
 pub struct DrawPlan {
@@ -78,7 +78,7 @@ impl DrawPlan {
         });
         let (items, sizes): (Vec<_>, Vec<_>) = words.collect::<Result<_, _>>()?;
         let bytes = most_bytes(&designer.plan.body, &sizes, &designer);
-        (bytes < LARGEST_ROUND).then_some(()).ok_or("can have rounds of 16 MiB or more")?;
+        (bytes < LARGEST_ROUND).then_some(()).ok_or("can have rounds of 4 MiB or more")?;
         let Designer { mut plan, request, ops, keywords, highest_count } = designer;
         let format = Format::new(&mut plan, &items)?;
 

@@ -3,7 +3,7 @@
 
 use std::fs::File;
 use std::hint::black_box;
-use std::io::{self};
+use std::io;
 use std::task::Poll;
 
 use crate::engine::input::Decoding;
