@@ -131,7 +131,7 @@ impl TestDraft {
         let (outcome, walked) = Walker::walk(&self.spec, &self.attempt, &mut |walked| {
             written = walked.passage.write(pool, writer);
             let stop = |_| AttemptFailure { severity: Severity::Impossible, .."it could not be written".into() };
-            written.as_ref().map(|()| ()).map_err(stop)
+            written.as_ref().copied().map_err(stop)
         });
         written?;
         assert!(outcome.is_ok() && walked.work == self.walked.work, "an attempt goes the same way each time");

@@ -84,7 +84,7 @@ fn eight_digits(value: u64) -> u64 {
 #[inline(always)]
 fn digit_count(value: u64) -> usize {
     // 1233 / 4096 is about the logarithm of 2.
-    let guess = (((value | 1).ilog2() + 1) * 1233 >> 12) as usize;
+    let guess = ((((value | 1).ilog2() + 1) * 1233) >> 12) as usize;
     guess + usize::from(value | 1 >= POWERS[guess % 32])
 }
 
