@@ -163,6 +163,14 @@ fn a_loop_in_columns_leaves_what_later_commands_need() {
 }
 
 #[test]
+fn a_limit_on_the_counts_is_seen_in_the_size() {
+    let sum = "INT(999, 999, t) NEWLINE SET(sum = 0)
+        REP(t) INT(1, 10^5, n) NEWLINE SET(sum = sum + n) ASSERT(sum <= 10^5) REP(n) INT(1, 10^9) NEWLINE END END";
+    let draft = Script::new("a.ctd", sum.as_bytes()).unwrap().syntax.plan(Some("edges"), GeneratorOptions::seeded(0));
+    assert!(draft.is_ok_and(|draft| draft.remark.is_none() && draft.estimated_bytes() < 1_200_000));
+}
+
+#[test]
 fn an_assertion_that_fails_late_is_known_before_anything_is_written() {
     let script = Script::new("a.ctd", b"REPI(i, 200000) INT(1, 9) NEWLINE\nASSERT(i != 199000) END").unwrap();
     let failure = script.syntax.plan(None, GeneratorOptions::seeded(0)).unwrap_err();

@@ -129,7 +129,8 @@ impl Bulk {
         Some(())
     }
 
-    /// Runs the checks of all batches in order, and records what each piece starts from.
+    /// Runs the checks of all batches in order, and records what each piece starts from. No batch gets a second try: that
+    /// would favour small counts near the limit of a sum, and the sample would no longer show the size.
     pub fn sweep(&mut self, buffers: &mut Buffers) -> Result<(), Reason> {
         let mut drawer = Drawer::new(&self.plan, buffers);
         let mut slots = self.plan.slots.clone();
@@ -139,7 +140,7 @@ impl Bulk {
             } else if batch > 0 && (batch - 1) % self.batches_a_piece == 0 {
                 self.checkpoints.extend(&slots);
             }
-            self.draw(&mut drawer, batch, &mut slots, &self.plan.checks, BATCH_TRIES).ok_or(REFUSED)?;
+            self.draw(&mut drawer, batch, &mut slots, &self.plan.checks, 1).ok_or(REFUSED)?;
         }
         self.is_swept = true;
         Ok(())

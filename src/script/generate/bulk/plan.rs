@@ -103,6 +103,8 @@ impl DrawPlan {
         if everything.iter().any(|&id| matches!(graph[id].op, Op::Load(..) | Op::InArray(..))) {
             return Err("looks up an array");
         }
+        // Counts are drawn again until they pass their checks, so the size depends on those too.
+        let own_checks = plan.checks.iter().copied().filter(|&id| graph[id].frame == plan.frame && !is_frame(id));
         let step = (BYTES / bytes).clamp(1, ROUNDS);
         Ok(Self {
             loop_id,
@@ -111,7 +113,7 @@ impl DrawPlan {
             step,
             most_lanes: (step * bytes) as usize,
             slots: request.slots,
-            sizing: graph.order([format.total])?,
+            sizing: graph.order(own_checks.chain([format.total]))?,
             checks: graph.order(checks)?,
             needs_sweep,
             has_frames: everything.iter().any(|&id| id != plan.frame && is_frame(id)),
