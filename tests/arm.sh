@@ -12,8 +12,8 @@ export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-C target-feature=+crt-
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/cross
 # The skipped tests use no kernel of their own, and emulation makes them slow. It also has no Landlock or seccomp.
 cargo test --locked --target $target --lib -- \
-    --skip script::tests::generating --skip script::tests::columns::ordinary --skip ten_million \
-    --skip what_is_generated_is_legal --skip a_script_past_a_limit --skip tools::stress --skip tools::loadtest --skip confine
+    --skip script::tests::generating --skip script::tests::columns::ordinary --skip long_loops_are_generated \
+    --skip ten_million --skip what_is_generated_is_legal --skip a_script_past_a_limit --skip tools::stress --skip tools::loadtest --skip confine
 # One sample is not worth optimising for.
 cargo run --quiet --locked --target $target --config profile.dev.package.stonemill.opt-level=0 -- \
     solve ankgame data/ankgame/sample.in --stats 2>&1 | grep 'neon kernel'
