@@ -109,9 +109,9 @@ fn a_search_that_shows_nothing_does_not_pass() {
     sandbox.run("stress one.ctd --time-limit 30 --reference true -- true").expect(2, &["the reference", "nothing"]);
     let same = "stress any --generator \"sh -c 'echo 1'\" --reference cat --time-limit 30 -- tail";
     assert_gap(&sandbox, same, "nothing new was tried");
-    // The assertion holds so seldom that only small tests can be found for it.
+    // The assertion holds so seldom that only small tests can be found for it. The budget lets the plan end.
     sandbox.write("p.ctd", "INT(1, 100000, n) NEWLINE SET(s = 0) REP(n, SPACE) INT(1, 9, v) SET(s = s + v * v % 7) END NEWLINE ASSERT(s % 1000003 == 2)");
-    assert_gap(&sandbox, "stress p.ctd --reference cat --budget 30tests --time-limit 30 -- tail", "nothing large");
+    assert_gap(&sandbox, "stress p.ctd --reference cat --budget 100tests --time-limit 30 -- tail", "nothing large");
 }
 
 #[test]
