@@ -86,8 +86,8 @@ pub struct Reading {
     /// How files are read
     #[arg(long, value_enum, default_value_t, hide_short_help = true, help_heading = "Tuning")]
     pub io: Io,
-    /// The instruction set. auto never picks avx512, which has not been measured
-    #[arg(long, default_value = "auto", value_parser = ["auto", "avx2", "avx512", "neon", "portable"], hide_short_help = true, help_heading = "Tuning")]
+    /// The instruction set. auto picks the fastest that this processor has
+    #[arg(long, default_value = "auto", value_parser = ["auto", "avx512", "avx2", "neon", "portable"], hide_short_help = true, help_heading = "Tuning")]
     kernel: String,
 }
 

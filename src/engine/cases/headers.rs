@@ -32,9 +32,9 @@ struct Chain {
 }
 
 impl Chain {
-    /// Walks from `at` until a case is not whole, or `stop` says so.
+    /// Walks from `at` over up to `most` cases, until one is not whole or `stop` says so. That is not asked of every case.
     #[inline(always)]
-    fn walk(&mut self, numbers: &[u64], mut at: usize, group: usize, mut stop: impl FnMut(usize, usize) -> bool) {
+    fn walk(&mut self, numbers: &[u64], mut at: usize, group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
         if self.headers.len() < numbers.len() {
             self.headers = vec![0; numbers.len().next_power_of_two()];
         }
@@ -48,14 +48,17 @@ impl Chain {
         let usual = numbers.get(at).copied().unwrap_or(0);
         let usual_step = std::hint::black_box(usual as usize).wrapping_add(1);
         if at < numbers.len() && is_whole(at, usual) {
-            for header in &mut headers[..(numbers.len() - at) / usual_step] {
-                if numbers[at] != usual || stop(at, len) {
+            for eight in headers[..(numbers.len() - at) / usual_step].as_chunks_mut::<8>().0 {
+                let cases = &numbers[at..][..8 * usual_step];
+                let differences = (0..8).fold(0, |any, case| any | cases[case * usual_step] ^ usual);
+                if differences != 0 || len + 8 > most || stop(at) {
                     break;
                 }
-                (*header, len, at) = (at as u32, len + 1, at + usual_step);
+                *eight = std::array::from_fn(|case| (at + case * usual_step) as u32);
+                (len, at) = (len + 8, at + 8 * usual_step);
             }
         }
-        while let Some(&piles) = numbers.get(at).filter(|&&piles| is_whole(at, piles) && !stop(at, len)) {
+        while let Some(&piles) = numbers.get(at).filter(|&&piles| is_whole(at, piles) && len < most && !stop(at)) {
             headers[len] = at as u32;
             (len, at) = (len + 1, at + 1 + piles as usize);
         }
@@ -73,7 +76,7 @@ impl Headers {
         let near = &numbers[..starts.min(numbers.len())];
         let likeliest = near.iter().position(|&number| number == self.last_header);
         for start in likeliest.into_iter().chain(0..near.len()) {
-            self.guess.walk(numbers, start, group, |_, _| false);
+            self.guess.walk(numbers, start, group, usize::MAX, |_| false);
             if self.guess.len >= CONVINCING {
                 break;
             }
@@ -87,12 +90,12 @@ impl Headers {
         let mut next = 0;
         let mut met = false;
         self.last_header = numbers.get(start).copied().unwrap_or(0);
-        self.lead.walk(numbers, start, group, |at, len| {
+        self.lead.walk(numbers, start, group, most.try_into().unwrap_or(usize::MAX), |at| {
             while guessed.get(next).is_some_and(|&header| (header as usize) < at) {
                 next += 1;
             }
             met = guessed.get(next) == Some(&(at as u32));
-            met || len as u64 == most
+            met
         });
         if !met {
             return self.lead.end;

@@ -59,6 +59,32 @@ fn chunks_of_any_size_give_back_the_cases_and_agree_with_single_steps() {
     }
 }
 
+/// Such cases are walked eight at a time. Piles that equal `N` make the guess start on a pile.
+#[test]
+fn cases_of_one_length_end_where_the_count_says() {
+    for (piles, size) in [1, 3].into_iter().flat_map(|piles| [37, 1001, 1024].map(|size| (piles, size))) {
+        for promised in (990..1010).chain([3000]) {
+            let mut numbers = vec![piles; 3000 * (1 + piles as usize)];
+            numbers[2500 * (1 + piles as usize)] = 2 * piles + 1;
+            let mut cursor = CaseCursor::new(Layout::Counted);
+            let mut divided = ChunkCases::new(Layout::Counted);
+            cursor.take(promised).unwrap();
+            let mut by_step = cursor;
+            for chunk in numbers.chunks(size) {
+                divided.prepare(chunk);
+                cursor.take_chunk(chunk.len(), chunk, &mut divided).unwrap();
+                let mut headers = Vec::new();
+                for (place, &number) in chunk[..divided.end].iter().enumerate() {
+                    headers.extend((by_step.expects() == Some(Field::PileCount)).then_some(place));
+                    by_step.take(number).unwrap();
+                }
+                assert_eq!(Vec::from_iter(divided.header_places()), headers);
+            }
+            assert_eq!(cursor.done(), promised.min(2999));
+        }
+    }
+}
+
 #[test]
 fn a_bad_header_stops_the_cursor_before_it() {
     let mut cursor = CaseCursor::new(LAYOUTS[1]);

@@ -1,5 +1,8 @@
 //! Hints to the processor and the compiler. They never change a result.
 
+/// How many bytes ahead of the scanner its text is prefetched.
+pub const PREFETCH_DISTANCE: usize = 8192;
+
 /// Asks for the memory at `address`, which need not be valid, to be brought into the cache.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {

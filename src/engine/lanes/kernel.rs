@@ -85,10 +85,9 @@ impl Kernel {
     pub fn available() -> Vec<Self> {
         let choices = [
             #[cfg(target_arch = "x86_64")]
-            Avx2::detect().map(Choice::Avx2),
-            // It comes second until it has been measured on a processor that has it.
-            #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(Choice::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Choice::Avx2),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             super::neon::Neon::detect().map(Choice::Neon),
             Some(Self::PORTABLE.0),
@@ -103,7 +102,7 @@ impl Kernel {
         [Self::available(), vec![Self(model)]].concat()
     }
 
-    /// The default kernel: the fastest that runs here, of those that have been measured.
+    /// The default kernel: the fastest that runs here.
     pub fn best() -> Self {
         Self::available()[0]
     }

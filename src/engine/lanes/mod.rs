@@ -18,8 +18,8 @@ mod tables;
 mod tests;
 mod text;
 
-pub use self::hints::{keep_loop_scalar, prefetch};
+pub use self::hints::{PREFETCH_DISTANCE, keep_loop_scalar, prefetch};
 pub use self::kernel::Kernel;
 pub(crate) use self::kernel::{with_number_lanes, with_text_lanes};
 pub use self::numbers::NumberLanes;
-pub use self::text::{Block, DIGIT_BIT, Spelling, Tails, TextLanes};
+pub use self::text::{Block, BlockConverter, DIGIT_BIT, Spelling, Tails, TextLanes};

@@ -9,15 +9,17 @@ use crate::engine::math::SplitMix64;
 fn the_worked_examples() {
     fn check<L: TextLanes>(lanes: L) {
         assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001 << 4)[..3], [9, 42, 305]);
+        assert_eq!(lanes.single_digits(*b"9 1\n0 5 "), [9, 1, 0, 5]);
         let [long, shorter] = [b"77777 1234567890", b"77777   12345678"];
         let tails = Tails { texts: [long, shorter, shorter, long], skipped: &[3, 4, 3, 0] };
         assert_eq!(lanes.long_numbers(tails), [1_234_567_890, 12_345_678, 12_345_678, 7_777_701_234_567_890]);
         let block = bytemuck::cast([*b"12 3 45 "; 8]);
         assert_eq!(lanes.with_bit::<DIGIT_BIT>(&block) as u8, 0b0110_1011);
         assert_eq!(lanes.extract([lanes.with_bit::<0>(&block) << 1; 4], [0b1001_0100; 4]), [0b110; 4]);
-        if let Some(convert_blocks) = lanes.block_converter() {
+        if let Some(converter) = lanes.block_converter() {
             let mut out = [0; 40];
-            assert_eq!(convert_blocks(format!(" {:64}", "98 12345").as_bytes(), &[0b1_0000_0100], &mut out), 2);
+            let text = format!(" {:64}", "98 12345");
+            assert_eq!(converter.convert::<16>(text.as_bytes(), &[0b1_0000_0100], &mut out), 2);
             assert_eq!(out[..2], [98, 12_345]);
         }
     }
@@ -105,9 +107,12 @@ fn every_kernel_treats_numbers_as_the_portable_one_does() {
     }
 }
 
+#[cfg(target_arch = "x86_64")]
 #[test]
-fn the_default_is_never_the_kernel_that_was_not_measured() {
-    assert_ne!(Kernel::best().name(), "avx512");
+fn x86_gets_its_widest_kernel() {
+    let widest = ["avx512", "avx2", "portable"].into_iter().find_map(Kernel::named);
+    assert_eq!(Some(Kernel::best()), widest);
+    assert_eq!(Kernel::named("avx512").is_some(), is_x86_feature_detected!("avx512vbmi2"));
 }
 
 #[cfg(target_arch = "aarch64")]

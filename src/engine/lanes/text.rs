@@ -1,5 +1,7 @@
 //! The operations on text that the scanner is written with.
 
+use std::convert::Infallible;
+
 use super::tables::BYTE_PLACES;
 
 /// 64 bytes of text. Bit `i` of a mask belongs to byte `i`.
@@ -87,17 +89,31 @@ pub trait TextLanes: Copy {
     /// of `ends` says that one ends before byte `4 + i`. The remaining lanes hold anything.
     fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4];
 
+    /// The values of the digits at the even places.
+    #[inline(always)]
+    fn single_digits(self, text: [u8; 8]) -> [u64; 4] {
+        std::array::from_fn(|lane| u64::from(text[2 * lane] % 16))
+    }
+
     /// The number that each tail's digits make.
     fn long_numbers(self, tails: Tails) -> [u64; 4];
 
-    /// A kernel that can move bytes across whole blocks needs no list of places, and returns a function here.
-    ///
-    /// The function gets a separator and then blocks of text, the ends in each block, and room for 32 more numbers
-    /// than there are. It stores the last 16 digits of each number, and returns how many it found.
-    #[allow(clippy::type_complexity, reason = "stable Rust has no alias for an `impl` type")]
+    /// A kernel that can move bytes across whole blocks converts them itself, and needs no list of places.
     #[inline(always)]
-    fn block_converter(self) -> Option<impl Fn(&[u8], &[u64], &mut [u64]) -> usize> {
-        type NoConverter = fn(&[u8], &[u64], &mut [u64]) -> usize;
-        None::<NoConverter>
+    fn block_converter(self) -> Option<impl BlockConverter> {
+        None::<Infallible>
+    }
+}
+
+pub trait BlockConverter {
+    /// Stores the numbers that end at `ends`, a mask for each block, and returns their count. None has more than `DIGITS`
+    /// significant digits, or is above 2^64 − 1. `text` is a separator and then the blocks. `out` has room for 32 more
+    /// numbers than there are.
+    fn convert<const DIGITS: u32>(&self, text: &[u8], ends: &[u64], out: &mut [u64]) -> usize;
+}
+
+impl BlockConverter for Infallible {
+    fn convert<const DIGITS: u32>(&self, _: &[u8], _: &[u64], _: &mut [u64]) -> usize {
+        match *self {}
     }
 }

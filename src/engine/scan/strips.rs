@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::token;
-use crate::engine::lanes::{DIGIT_BIT, Kernel, TextLanes, prefetch, with_text_lanes};
+use crate::engine::lanes::{DIGIT_BIT, Kernel, PREFETCH_DISTANCE, TextLanes, prefetch, with_text_lanes};
 
 pub const STRIP: usize = 4096;
 pub const BLOCKS: usize = STRIP / 64;
@@ -31,7 +31,7 @@ impl Strip<'_> {
     /// Asks for a block of the text ahead. Call it in a slow loop, so that memory has time for each.
     #[inline(always)]
     pub fn prefetch(&self, block: usize) {
-        prefetch(self.bytes.as_ptr().wrapping_add(2 * STRIP + 64 * block));
+        prefetch(self.bytes.as_ptr().wrapping_add(PREFETCH_DISTANCE + 64 * block));
     }
 }
 

@@ -89,6 +89,17 @@ fn every_width_at_every_alignment_and_gap() {
     }
 }
 
+/// A block in which a number ends at every other byte has a way of its own, but its first number may be longer.
+#[test]
+fn single_digits_after_a_longer_number_at_every_alignment() {
+    let mut buffers = Buffers::default();
+    for (word, shift) in
+        ["7", "17", "199", "07", "+7", "4096"].into_iter().flat_map(|word| (0..130).map(move |at| (word, at)))
+    {
+        buffers.check(format!("{}{word} {}", " ".repeat(shift), "1 2 3 4 5 6 7 8\n9 ".repeat(20)).as_bytes());
+    }
+}
+
 #[test]
 fn every_byte_is_checked() {
     let mut random = SplitMix64(5);

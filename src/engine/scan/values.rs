@@ -1,20 +1,22 @@
 //! Scanning for the values of numbers.
 //!
 //! The method depends on a strip's longest number, without leading zeros. Up to 4 digits, a shuffle from a table lifts
-//! the numbers out of each 8 bytes. Up to 16, the ends of the numbers are listed, and 16 bytes are loaded at each, unless
-//! the kernel can convert whole blocks. Up to 20, a second pass adds the top digits.
+//! the numbers out of each 8 bytes. Up to 16, the ends of the numbers are listed, and 16 bytes are loaded at each. Up to
+//! 20, a second pass adds the top digits. A kernel that can convert whole blocks has a way of its own for each length.
 
 use std::ops::{Deref, Range};
 
 use super::places::Places;
 use super::strips::{BEHIND, BLOCKS, Collector, STRIP, Strip, scan_strips};
 use super::survey::Survey;
-use crate::engine::lanes::{Kernel, Spelling, TextLanes, keep_loop_scalar};
+use crate::engine::lanes::{BlockConverter, Kernel, Spelling, TextLanes, keep_loop_scalar};
 use crate::host::memory::Buffer;
 
 /// Room for one strip's results. A strip has at most `STRIP / 2` numbers, but with this much,
 /// an index taken modulo `STRIP` needs no bounds check.
-const ROOM: usize = STRIP + 68;
+const ROOM: usize = STRIP + BLOCK_ROOM;
+/// Room for one block's results. With this much, an index that is any byte needs no bounds check.
+const BLOCK_ROOM: usize = 260;
 
 /// The numbers of one chunk, in a buffer that is reused.
 #[derive(Debug, Default)]
@@ -116,14 +118,22 @@ pub fn convert<L: TextLanes>(
     numbers: &mut Numbers,
 ) -> bool {
     let out = numbers.room();
-    if !survey.has_run::<5>() {
-        numbers.len += convert_short(lanes, strip, &survey.ends, out);
+    if let Some(converter) = lanes.block_converter() {
+        let text = &strip.bytes[BEHIND - 1..];
+        let ends = &survey.ends[..strip.blocks];
+        numbers.len += if !survey.has_run::<5>() {
+            converter.convert::<4>(text, ends, out)
+        } else if !survey.has_run::<17>() {
+            converter.convert::<16>(text, ends, out)
+        } else if survey.all_fit(strip) {
+            converter.convert::<20>(text, ends, out)
+        } else {
+            return false;
+        };
         return true;
     }
-    if let Some(convert_blocks) = lanes.block_converter()
-        && !survey.has_run::<17>()
-    {
-        numbers.len += convert_blocks(&strip.bytes[BEHIND - 1..], &survey.ends[..strip.blocks], out);
+    if !survey.has_run::<5>() {
+        numbers.len += convert_short(lanes, strip, &survey.ends, out);
         return true;
     }
     places.list(lanes, strip, &survey.ends);
@@ -141,6 +151,9 @@ pub fn convert<L: TextLanes>(
     true
 }
 
+/// The mask of the bytes at even places.
+const EVERY_OTHER_BYTE: u64 = 0x5555_5555_5555_5555;
+
 /// Converts numbers of up to 4 digits where they stand, eight bytes of text at a time.
 #[inline(always)]
 fn convert_short<L: TextLanes>(lanes: L, strip: &Strip, ends: &[u64; BLOCKS], out: &mut [u64; ROOM]) -> usize {
@@ -148,21 +161,47 @@ fn convert_short<L: TextLanes>(lanes: L, strip: &Strip, ends: &[u64; BLOCKS], ou
     let mut masks = [[0x80; 8]; 1 + BLOCKS];
     let mut count = 0;
     masks[1..].copy_from_slice(&ends.map(u64::to_le_bytes));
-    let masks = std::hint::black_box(&masks).as_flattened();
+    let mut totals = [[0; 8]; BLOCKS];
+    for (totals, &ends) in totals.iter_mut().zip(ends) {
+        *totals = running_totals(ends).to_le_bytes();
+    }
+    // These are read back from memory, since that is quicker than shifting them out of a word.
+    let (masks, totals) = std::hint::black_box((&masks, &totals));
+    let masks = masks.as_flattened();
     for block in 0..strip.blocks.min(BLOCKS) {
         strip.prefetch(block);
         let text: &[u8; 72] = strip.ending_at(64 * block + 64);
-        let room: &mut [u64; 68] = out[count % STRIP..].first_chunk_mut().expect("there is room for a block");
+        let room: &mut [u64; BLOCK_ROOM] = out[count % STRIP..].first_chunk_mut().expect("there is room for a block");
+        // If a number ends at every other byte, all but the first have one digit, and no shuffle is needed.
+        if ends[block] == EVERY_OTHER_BYTE || ends[block] == !EVERY_OTHER_BYTE {
+            let &[before, ref digits @ ..]: &[u8; 65] = strip.ending_at(64 * block + 64 - (ends[block] % 2) as usize);
+            if before < b'0' {
+                for (out, &four) in room.as_chunks_mut().0.iter_mut().zip(digits.as_chunks().0) {
+                    *out = lanes.single_digits(four);
+                }
+                count += 32;
+                continue;
+            }
+        }
         let mut len = 0;
         for group in 0..8 {
             let window = text[8 * group..].first_chunk().expect("within the block");
             let near = u16::from_le_bytes(*masks[8 * block + group + 7..].first_chunk().expect("within the masks"));
             room[len..][..4].copy_from_slice(&lanes.short_numbers(window, usize::from(near) >> 4));
-            len += usize::from(masks[8 * block + group + 8]).count_ones() as usize;
+            len = usize::from(totals[block][group]);
         }
         count += len;
     }
     count
+}
+
+/// For each byte of `ends`, how many bits are set in it and in the lower bytes. No two of its bits are adjacent.
+#[inline(always)]
+fn running_totals(ends: u64) -> u64 {
+    let twos = (ends | ends >> 1) & EVERY_OTHER_BYTE;
+    let fours = (twos + (twos >> 2)) & 0x3333_3333_3333_3333;
+    let bytes = (fours + (fours >> 4)) & 0x0f0f_0f0f_0f0f_0f0f;
+    [8, 16, 32].iter().fold(bytes, |totals, shift| totals + (totals << shift))
 }
 
 /// Completes numbers of 17 to 20 digits.

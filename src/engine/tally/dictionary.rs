@@ -1,6 +1,8 @@
-//! For piles of few sizes: a small table of sizes and their counts, as databases put before a large one.
+//! For piles that often repeat: a small table of sizes and their counts, with no branch on the data.
 //!
-//! The first size to reach a slot keeps it. Piles of any other size that hash there fall through.
+//! First some of the piles are written into the slots that they hash to, and the last writer keeps its slot. Then every
+//! pile that finds its own size in its slot is counted there, and the others fall through. A size that an earlier case
+//! left in a slot does no harm, so the sizes are never cleared.
 
 use std::mem::take;
 
@@ -8,54 +10,32 @@ use super::repeats::Repeats;
 use crate::engine::lanes::NumberLanes;
 use crate::host::memory::Buffer;
 
-/// With room for any 16 bits, neither a slot nor an entry needs a bounds check.
-const ROOM: usize = 1 << 16;
+const MOST_BITS: u32 = 14;
+/// With room for the most bits, a slot needs no bounds check.
+const ROOM: usize = 1 << MOST_BITS;
 
 #[derive(Debug, Default)]
 pub struct Dictionary {
-    /// The number of the entry that has the slot, from 1.
-    slots: Buffer<u16>,
-    /// The entries lie together, so they stay in the cache though most slots are empty.
     sizes: Buffer<u64>,
     /// All zero between cases.
     counts: Buffer<u32>,
-    entries: u16,
     hash: SlotHash,
-    is_closed: bool,
 }
 
 #[derive(Debug, Default, Clone, Copy)]
 struct SlotHash {
     multiplier: u64,
-    mask: u16,
+    mask: usize,
 }
 
 impl SlotHash {
     #[inline(always)]
     fn slot(self, pile: u64) -> usize {
-        usize::from((pile.wrapping_mul(self.multiplier) >> 49) as u16 & self.mask)
+        (pile.wrapping_mul(self.multiplier) >> (64 - MOST_BITS)) as usize & self.mask
     }
-}
 
-struct Table<'a> {
-    slots: &'a mut [u16; ROOM],
-    sizes: &'a mut [u64; ROOM],
-    counts: &'a mut [u32; ROOM],
-    hash: SlotHash,
-}
-
-impl Table<'_> {
-    /// Counts `piles` up to the first that has no entry, and returns that.
-    #[inline(always)]
-    fn count_known(&mut self, piles: &mut std::slice::Iter<u64>) -> Option<u64> {
-        for &pile in piles {
-            let entry = usize::from(self.slots[self.hash.slot(pile)]);
-            if self.sizes[entry] != pile {
-                return Some(pile);
-            }
-            self.counts[entry] += 1;
-        }
-        None
+    fn slots(self) -> usize {
+        self.mask + 1
     }
 }
 
@@ -63,66 +43,87 @@ impl Dictionary {
     /// With more distinct sizes than this, too many piles would find their slot taken.
     pub const MOST_SIZES: usize = 1 << 13;
 
-    /// Empties it, for about this many `sizes`.
+    /// Prepares for `piles` of about this many `sizes`.
     #[inline(always)]
-    pub fn open(&mut self, sizes: usize, multiplier: u64) {
-        let bits = (sizes.max(1).ilog2() + 5).clamp(10, 15);
-        self.slots.room(ROOM)[..1 << bits].fill(0);
-        (self.entries, self.hash) = (0, SlotHash { multiplier, mask: (1 << bits) - 1 });
-        self.is_closed = false;
+    pub fn open(&mut self, piles: usize, sizes: usize, multiplier: u64) {
+        // More slots let fewer piles fall through, but each must be drained. This number balances the two costs.
+        let bits = ((piles as u64 * sizes as u64).max(1).ilog2() / 2 + 2).clamp(4, MOST_BITS);
+        self.hash = SlotHash { multiplier, mask: (1 << bits) - 1 };
+    }
+
+    /// Prepares for exactly these `sizes`. All dictionaries that are opened alike count the same sizes in the same slots.
+    pub fn open_with(&mut self, sizes: &[u64], multiplier: u64) {
+        self.open(64 * sizes.len(), sizes.len(), multiplier);
+        self.sizes.room(ROOM)[..self.hash.slots()].fill(0);
+        self.enter(sizes);
     }
 
     /// The sizes of `sample`, if most of its piles repeat another.
     pub fn few_sizes(sample: &[u64], multiplier: u64) -> Option<Vec<u64>> {
         let mut dictionary = Self::default();
-        dictionary.open(Self::MOST_SIZES, multiplier);
-        let sizes = dictionary.sift(sample, &mut vec![0; sample.len()]) + usize::from(dictionary.entries);
-        (2 * sizes < sample.len()).then(|| dictionary.sizes[1..=usize::from(dictionary.entries)].to_vec())
+        dictionary.open_with(sample, multiplier);
+        let fallen = dictionary.sift(sample, &mut vec![0; sample.len()]);
+        let sizes = dictionary.sizes[..dictionary.hash.slots()].iter().copied().filter(|&size| size != 0);
+        (2 * (sizes.clone().count() + fallen) < sample.len()).then(|| sizes.collect())
     }
 
-    /// Opens it with `sizes`, and takes no others. All that are opened alike count the same sizes in the same entries.
-    pub fn open_with(&mut self, sizes: &[u64], multiplier: u64) {
-        self.open(Self::MOST_SIZES, multiplier);
-        self.sift(sizes, &mut vec![0; sizes.len()]);
-        self.counts[..=usize::from(self.entries)].fill(0);
-        self.is_closed = true;
+    /// Gives `piles` their slots. This must come before any pile is counted.
+    #[inline(never)]
+    pub fn enter(&mut self, piles: &[u64]) {
+        let hash = self.hash;
+        let sizes: &mut [u64; ROOM] = self.sizes.array();
+        let (eights, rest) = piles.as_chunks::<8>();
+        let mut enter = |piles: &[u64]| piles.iter().for_each(|&pile| sizes[hash.slot(pile)] = pile);
+        eights.iter().for_each(|eight| enter(eight));
+        enter(rest);
     }
 
-    /// Counts `piles`. Those that get no entry go to `outside`, which has room for all. Returns their number.
+    /// Counts the `piles` that have a slot. The others go to `outside`, which has room for all. Returns their number.
     #[inline(never)]
     pub fn sift(&mut self, piles: &[u64], outside: &mut [u64]) -> usize {
-        let Self { slots, sizes, counts, entries, hash, is_closed } = self;
-        let mut table = Table { slots: slots.array(), sizes: sizes.array(), counts: counts.array(), hash: *hash };
-        let mut piles = piles.iter();
-        let mut left = 0;
-        while let Some(pile) = table.count_known(&mut piles) {
-            let slot = &mut table.slots[hash.slot(pile)];
-            if *slot == 0 && !*is_closed {
-                *entries += 1;
-                (*slot, table.sizes[usize::from(*entries)], table.counts[usize::from(*entries)]) = (*entries, pile, 1);
-            } else {
-                outside[left] = pile;
-                left += 1;
+        let hash = self.hash;
+        let sizes: &[u64; ROOM] = self.sizes.array();
+        let counts: &mut [u32; ROOM] = self.counts.array();
+        let mut fallen = 0;
+        for block in piles.chunks(64) {
+            // All piles are counted at first. The few that found another size get a bit here, and are taken out again.
+            let mut others = 0u64;
+            let mut count = |piles: &[u64]| {
+                for &pile in piles {
+                    let slot = hash.slot(pile);
+                    counts[slot] += 1;
+                    others = others.wrapping_mul(2) + u64::from(sizes[slot] != pile);
+                }
+            };
+            let (eights, rest) = block.as_chunks::<8>();
+            eights.iter().for_each(|eight| count(eight));
+            count(rest);
+            while others != 0 {
+                let pile = block[block.len() - 1 - others.trailing_zeros() as usize];
+                counts[hash.slot(pile)] -= 1;
+                outside[fallen] = pile;
+                fallen += 1;
+                others &= others - 1;
             }
         }
-        left
+        fallen
     }
 
     /// Takes over what `other` has counted, if both were opened with the same sizes.
     pub fn absorb(&mut self, other: &mut Self) {
-        for (total, part) in self.counts.iter_mut().zip(&mut other.counts[..=usize::from(other.entries)]) {
+        for (total, part) in self.counts.room(ROOM).iter_mut().zip(&mut other.counts.room(ROOM)[..other.hash.slots()]) {
             *total += take(part);
         }
     }
 
-    /// Moves what was counted to `repeats`. Returns how many entries there were.
+    /// Moves what was counted to `repeats`. Returns how many sizes that was.
     #[inline(always)]
     pub fn drain<L: NumberLanes>(&mut self, lanes: L, repeats: &mut Repeats) -> usize {
-        let entry = usize::from(self.slots[self.hash.slot(1)]);
-        if self.sizes[entry] == 1 {
-            repeats.ones += take(&mut self.counts[entry]);
+        let counts = &mut self.counts.room(ROOM)[..self.hash.slots()];
+        let slot = self.hash.slot(1);
+        if self.sizes[slot] == 1 {
+            repeats.ones += take(&mut counts[slot]);
         }
-        repeats.drain::<0, L>(lanes, &mut self.counts.as_chunks_mut().0[..=usize::from(self.entries) / 8]);
-        self.entries.into()
+        repeats.drain::<0, L>(lanes, counts.as_chunks_mut().0)
     }
 }

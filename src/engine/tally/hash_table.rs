@@ -20,6 +20,8 @@ const LEAST_BITS: u32 = 13;
 /// This many losers are looked up before any is counted, since a look-up that follows a count would wait for its
 /// address.
 const BLOCK: usize = 64;
+/// Up to this many piles, comparing all pairs takes less time than setting up a round.
+pub const FEW_PILES: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct HashTable {
@@ -44,7 +46,7 @@ struct Round {
 impl HashTable {
     /// Adds what `piles` hold to `repeats`, which must have no size in common with them. Returns how many piles
     /// repeat another.
-    #[inline(never)]
+    #[inline(always)]
     pub fn count<L: NumberLanes>(
         &mut self,
         lanes: L,
@@ -54,24 +56,37 @@ impl HashTable {
     ) -> usize {
         let mut left = piles;
         let mut repeated = 0;
-        while left.len() > 1 {
-            let piles = (left, random.draw() | 1);
-            let next = &mut self.next;
-            let outcome = lanes.enable(
-                #[inline(always)]
-                || match left.len().ilog2() + 2 {
-                    // The usual size is a constant, which spares each pile a few instructions.
-                    ..=LEAST_BITS => self.round.run(lanes, piles, LEAST_BITS, next, repeats),
-                    bits => self.round.run(lanes, piles, bits, next, repeats),
-                },
-            );
+        while left.len() > FEW_PILES {
+            let outcome = self.round.run_any(lanes, (left, random.draw() | 1), &mut self.next, repeats);
             repeated += outcome.repeated;
             std::mem::swap(&mut self.current, &mut self.next);
             left = &self.current[..outcome.left];
         }
-        repeats.ones += u32::from(left == [1]);
-        repeated
+        repeated + count_few(lanes, left, repeats)
     }
+}
+
+/// Counts up to [`FEW_PILES`] by comparing each with those after it. Returns how many repeat another.
+#[inline(always)]
+fn count_few<L: NumberLanes>(lanes: L, piles: &[u64], repeats: &mut Repeats) -> usize {
+    let mut repeated = 0;
+    let mut counted = 0u32;
+    let mut padded = [0; FEW_PILES];
+    padded[..piles.len()].copy_from_slice(piles);
+    for (place, &pile) in piles.iter().enumerate() {
+        if counted >> place & 1 == 0 {
+            let mut equals = 0;
+            for (index, &four) in padded.as_chunks().0.iter().enumerate() {
+                equals |= u32::from(lanes.inside(four, pile, 1)) << (4 * index);
+            }
+            if equals != 1 << place || pile == 1 {
+                counted |= equals;
+                repeats.add(pile, equals.count_ones());
+                repeated += equals.count_ones() as usize - 1;
+            }
+        }
+    }
+    repeated
 }
 
 /// The counts of a round's piles that did not own their slot.
@@ -81,6 +96,24 @@ struct RoundOutcome {
 }
 
 impl Round {
+    #[inline(never)]
+    fn run_any<L: NumberLanes>(
+        &mut self,
+        lanes: L,
+        piles: (&[u64], u64),
+        next: &mut Buffer<u64>,
+        repeats: &mut Repeats,
+    ) -> RoundOutcome {
+        lanes.enable(
+            #[inline(always)]
+            || match piles.0.len().ilog2() + 2 {
+                // The usual size is a constant, which spares each pile a few instructions.
+                ..=LEAST_BITS => self.run(lanes, piles, LEAST_BITS, next, repeats),
+                bits => self.run(lanes, piles, bits, next, repeats),
+            },
+        )
+    }
+
     /// Counts the sizes that own a slot, and leaves the piles of other sizes in `next`.
     #[inline(always)]
     fn run<L: NumberLanes>(

@@ -2,7 +2,7 @@
 
 use super::bloom_filter::BloomFilter;
 use super::dictionary::Dictionary;
-use super::hash_table::HashTable;
+use super::hash_table::{FEW_PILES, HashTable};
 use super::repeats::Repeats;
 use super::thresholds::{FILTER_FROM, PARTITION_FROM};
 use crate::engine::lanes::{NumberLanes, prefetch};
@@ -44,9 +44,9 @@ impl Hashing {
         let Self { dictionary, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
         let mut left = None;
         let mut sizes = len;
-        let has_few_sizes = 4 * *last_sizes < len.min(*last_len) && *last_sizes <= Dictionary::MOST_SIZES;
-        let mut few_sizes = has_few_sizes.then_some(*last_sizes);
-        if !has_few_sizes && len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
+        let repeats_often = 3 * *last_sizes < 2 * *last_len && *last_sizes <= Dictionary::MOST_SIZES;
+        let mut few_sizes = (repeats_often && len > FEW_PILES).then_some(*last_sizes);
+        if !repeats_often && len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
             match filter.candidates(lanes, pieces, len, random.draw(), spare) {
                 Ok(candidates) => left = Some(candidates.len()),
                 // Repeats that come so early mean that there are few sizes.
@@ -55,7 +55,13 @@ impl Hashing {
             }
         }
         if let Some(few_sizes) = few_sizes {
-            dictionary.open(few_sizes, random.draw() | 1);
+            dictionary.open(len, few_sizes.min(len), random.draw() | 1);
+            // Nearly every size comes among this many piles.
+            let mut entered = 6 * few_sizes;
+            for piece in pieces {
+                dictionary.enter(&piece[..piece.len().min(entered)]);
+                entered = entered.saturating_sub(piece.len());
+            }
             let mut others = 0;
             for piece in pieces {
                 others += dictionary.sift(piece, &mut spare[others..]);

@@ -16,7 +16,7 @@ mod window;
 use self::hashing::Hashing;
 pub use self::partitioner::{Partitioner, SpareTables};
 pub use self::repeats::Repeats;
-use self::sieve::Sieve;
+use self::sieve::{Sieve, without};
 use self::window::{Window, WindowSearch};
 use super::lanes::NumberLanes;
 use crate::host::memory::Buffer;
@@ -44,9 +44,13 @@ impl Tally {
         if let [piles] = pieces
             && let Some(window) = Window::holding(lanes, piles)
         {
-            sieve.open(window, len);
-            sieve.count_inside(piles);
-            sieve.drain(lanes, repeats);
+            if window.len == 1 {
+                repeats.add(window.first, len as u32);
+            } else {
+                sieve.open(window, len);
+                sieve.count_inside(piles);
+                sieve.drain(lanes, repeats);
+            }
             return repeats;
         }
         // Stop once a sieve catches few piles. Otherwise sieving would take quadratic time.
@@ -58,12 +62,19 @@ impl Tally {
                 hashing.count(lanes, left, len, outside, repeats);
                 break;
             };
-            sieve.open(window, len);
             let mut fallen = 0;
-            for piece in left {
-                fallen += sieve.sift(lanes, piece, &mut outside[fallen..]);
+            if window.len == 1 {
+                for piece in left {
+                    fallen += without(lanes, piece, window.first, &mut outside[fallen..]);
+                }
+                repeats.add(window.first, (len - fallen) as u32);
+            } else {
+                sieve.open(window, len);
+                for piece in left {
+                    fallen += sieve.sift(lanes, piece, &mut outside[fallen..]);
+                }
+                sieve.drain(lanes, repeats);
             }
-            sieve.drain(lanes, repeats);
             std::mem::swap(current, next);
             (catching, sifted, len) = (fallen < len - len / 8, true, fallen);
         }

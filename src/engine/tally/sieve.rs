@@ -51,24 +51,23 @@ impl Sieve {
     /// Counts the piles within the window. The others go to `outside`. Returns their number.
     #[inline(always)]
     pub fn sift<L: NumberLanes>(&mut self, lanes: L, piles: &[u64], outside: &mut [u64]) -> usize {
-        // Where one block lies within the window, the next is likely to.
         let window = self.window;
+        if window.len == 1 {
+            let left = without(lanes, piles, window.first, outside);
+            self.counters[0] += (piles.len() - left) as u32;
+            return left;
+        }
+        // Where one block lies within the window, the next is likely to.
         let mut left = 0;
-        let mut all_inside = self.window.len > 1;
+        let mut all_inside = true;
         for block in piles.chunks(BLOCK) {
             if all_inside && window.holds(lanes, block) {
                 self.count_inside(block);
                 continue;
             }
-            let inside;
-            if window.len == 1 {
-                inside = split::<false, L>(lanes, block, window, &mut self.inside, &mut outside[left..]);
-                self.counters[0] += inside as u32;
-            } else {
-                inside = split::<true, L>(lanes, block, window, &mut self.inside, &mut outside[left..]);
-                let next = block.as_ptr_range().end;
-                count_piles(&self.inside[BLOCK + 4 - inside..], window.first, self.has_ways, &mut self.counters, next);
-            }
+            let inside = split(lanes, block, window, Some(&mut self.inside), &mut outside[left..]);
+            let next = block.as_ptr_range().end;
+            count_piles(&self.inside[BLOCK + 4 - inside..], window.first, self.has_ways, &mut self.counters, next);
             (left, all_inside) = (left + block.len() - inside, inside == block.len());
         }
         left
@@ -77,11 +76,7 @@ impl Sieve {
     /// Counts `piles` that are known to lie in the window.
     #[inline(always)]
     pub fn count_inside(&mut self, piles: &[u64]) {
-        let next = piles.as_ptr_range().end;
-        match self.window {
-            Window { len: 1, .. } => self.counters[0] += piles.len() as u32,
-            Window { first, .. } => count_piles(piles, first, self.has_ways, &mut self.counters, next),
-        }
+        count_piles(piles, self.window.first, self.has_ways, &mut self.counters, piles.as_ptr_range().end);
     }
 
     /// Adds up the ways, and returns one counter for each size, in whole vectors. The caller must clear them.
@@ -124,14 +119,23 @@ impl Sieve {
     }
 }
 
-/// Returns how many of `block`'s piles are in the window, and with `LIST`, puts them at the end of `list`. The
-/// others go to `outside`.
+/// Copies the `piles` that are not of this `size` to `outside`, which has [`Sieve::SPARE_ROOM`]. Returns their number.
 #[inline(always)]
-fn split<const LIST: bool, L: NumberLanes>(
+pub fn without<L: NumberLanes>(lanes: L, piles: &[u64], size: u64, outside: &mut [u64]) -> usize {
+    let mut left = 0;
+    for block in piles.chunks(BLOCK) {
+        left += block.len() - split(lanes, block, Window { first: size, len: 1 }, None, &mut outside[left..]);
+    }
+    left
+}
+
+/// Returns how many of `block`'s piles are in the window, and puts them at the end of `list`. The others go to `outside`.
+#[inline(always)]
+fn split<L: NumberLanes>(
     lanes: L,
     block: &[u64],
     window: Window,
-    list: &mut [u64; BLOCK + 4],
+    mut list: Option<&mut [u64; BLOCK + 4]>,
     outside: &mut [u64],
 ) -> usize {
     let (eights, rest) = block.as_chunks::<8>();
@@ -142,7 +146,7 @@ fn split<const LIST: bool, L: NumberLanes>(
             // The list grows downwards, so that one order of the piles serves both stores.
             let mask = lanes.inside(four, window.first, window.len);
             let ordered = lanes.split(four, mask);
-            if LIST {
+            if let Some(list) = &mut list {
                 list[BLOCK - listed % BLOCK..][..4].copy_from_slice(&ordered);
             }
             outside[(8 * index + 4 * half - listed) % BLOCK..][..4].copy_from_slice(&ordered);
@@ -150,7 +154,10 @@ fn split<const LIST: bool, L: NumberLanes>(
         }
     }
     for (&pile, index) in rest.iter().zip(8 * eights.len()..) {
-        (list[BLOCK + 3 - listed % BLOCK], outside[(index - listed) % BLOCK]) = (pile, pile);
+        if let Some(list) = &mut list {
+            list[BLOCK + 3 - listed % BLOCK] = pile;
+        }
+        outside[(index - listed) % BLOCK] = pile;
         listed += usize::from(window.place(pile).is_some());
     }
     listed

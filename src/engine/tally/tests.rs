@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::hash_table::FEW_PILES;
 use super::thresholds::{FILTER_FROM, PARTITION_FROM};
 use super::window::{SAMPLE_FROM, SHORT};
 use super::*;
@@ -70,7 +71,8 @@ fn cases() -> impl Iterator<Item = Vec<u64>> {
         |random, _, len| random.up_to(8 * len + 1),
     ];
     let mut random = SplitMix64(3);
-    let thresholds = [SAMPLE_FROM, SHORT, FILTER_FROM, PARTITION_FROM].into_iter().flat_map(|from| [from - 1, from]);
+    let thresholds =
+        [FEW_PILES + 1, SAMPLE_FROM, SHORT, FILTER_FROM, PARTITION_FROM].into_iter().flat_map(|from| [from - 1, from]);
     let lens = [1, 2, 5, 9, 33, 500, 2047, 2048, 70_000].into_iter().chain(thresholds).map(|len| len as u64);
     let shapes = lens.flat_map(move |len| kinds.map(|kind| (len, kind)));
     shapes.map(move |(len, kind)| (0..len).map(|place| kind(&mut random, place, len)).collect())

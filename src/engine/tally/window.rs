@@ -77,6 +77,8 @@ pub struct WindowSearch {
     found: Option<Window>,
     /// How many more piles `found` is used for, before a new sample is taken.
     serves: usize,
+    /// How many piles the sample was taken from. Many more may be worth a window though those were not.
+    sampled: usize,
 }
 
 impl WindowSearch {
@@ -90,15 +92,17 @@ impl WindowSearch {
             window.len <= 8 * len as u64
                 && pieces[0].iter().take(4).fold(false, |any, &pile| any | window.place(pile).is_some())
         };
-        if len < self.serves.min(SHORT) && self.found.is_none_or(still_suits) {
+        if len < self.serves && self.found.map_or(len <= 2 * self.sampled, |window| len < SHORT && still_suits(window))
+        {
             self.serves -= len;
         } else if len < self.serves.min(SHORT) && self.found.is_some_and(|window| window.len == 1 && window.first > 1) {
             // If the common sizes differ from case to case, the first pile probably has one of them.
             self.serves -= len;
             self.found = pieces[0].first().map(|&first| Window { first, len: 1 });
         } else {
-            (self.found, self.serves) =
-                (PileSample::of(pieces, len).window(len).or_else(|| Window::of_smallest(pieces, len)), 2 * SHORT);
+            self.found = PileSample::of(pieces, len).window(len).or_else(|| Window::of_smallest(pieces, len));
+            self.serves = 16 * SHORT;
+            self.sampled = len;
         }
         self.found
     }

@@ -123,6 +123,26 @@ fn large_piles_that_differ_in_one_bit_are_told_apart() {
     }
 }
 
+/// Where piles lie close together, their upper bits take the place of zeros in that first comparison.
+#[test]
+fn close_piles_are_told_apart_from_ones_and_from_piles_that_differ_in_one_bit() {
+    let mut random = SplitMix64(8);
+    for base in [1 << 16, 100_000_000, (1 << 40) - 2, 100_000_000_000_000_000, u64::MAX - 5] {
+        let mut case = |index: u64| {
+            let mut piles = Vec::from_iter((0..9 + index % 40).map(|_| base + random.up_to(4)));
+            if index.is_multiple_of(3) {
+                let strangers = [1, piles[0] % (1 << 15), piles[0] ^ 1 << (index % 64)];
+                piles[4] = random.pick(&strangers).max(1);
+            }
+            piles
+        };
+        let cases = Vec::from_iter((0..600).map(&mut case));
+        for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+            assert_eq!(answer, exact_count(piles), "{piles:?}");
+        }
+    }
+}
+
 /// With all piles alike but two, every order can still be played out.
 #[test]
 fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {

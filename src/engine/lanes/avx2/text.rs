@@ -233,6 +233,12 @@ impl TextLanes for Avx2 {
     }
 
     #[inline(always)]
+    fn single_digits(self, text: [u8; 8]) -> [u64; 4] {
+        // SAFETY: `self` proves that the instructions exist.
+        cast(unsafe { _mm256_and_si256(_mm256_cvtepu16_epi64(cast([text, [0; 8]])), cast([15u64; 4])) })
+    }
+
+    #[inline(always)]
     fn long_numbers(self, Tails { texts: [a, b, c, d], skipped }: Tails) -> [u64; 4] {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {

@@ -26,6 +26,11 @@ impl Instructions for Model {
     }
 
     #[inline(never)]
+    fn add_epi16(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<_, 32>(a, b, u16::wrapping_add)
+    }
+
+    #[inline(never)]
     fn add_epi64(self, a: Vector, b: Vector) -> Vector {
         each_lane::<_, 8>(a, b, u64::wrapping_add)
     }
@@ -36,6 +41,26 @@ impl Instructions for Model {
     }
 
     #[inline(never)]
+    fn or_si512(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<u64, 8>(a, b, |a, b| a | b)
+    }
+
+    #[inline(never)]
+    fn xor_si512(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<u64, 8>(a, b, |a, b| a ^ b)
+    }
+
+    #[inline(never)]
+    fn min_epu8(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<_, 64>(a, b, u8::min)
+    }
+
+    #[inline(never)]
+    fn subs_epu8(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<_, 64>(a, b, u8::saturating_sub)
+    }
+
+    #[inline(never)]
     fn andnot_si512(self, a: Vector, b: Vector) -> Vector {
         each_lane::<u64, 8>(a, b, |a, b| !a & b)
     }
@@ -43,6 +68,11 @@ impl Instructions for Model {
     #[inline(never)]
     fn srlv_epi64(self, a: Vector, counts: Vector) -> Vector {
         each_lane::<u64, 8>(a, counts, |a, count| if count < 64 { a >> count } else { 0 })
+    }
+
+    #[inline(never)]
+    fn sllv_epi64(self, a: Vector, counts: Vector) -> Vector {
+        each_lane::<u64, 8>(a, counts, |a, count| if count < 64 { a << count } else { 0 })
     }
 
     #[inline(never)]
@@ -82,6 +112,17 @@ impl Instructions for Model {
     }
 
     #[inline(never)]
+    fn testn_epi64_mask(self, a: Vector, b: Vector) -> u8 {
+        let [a, b]: [[u64; 8]; 2] = cast([a, b]);
+        (0..8).map(|lane| u8::from(a[lane] & b[lane] == 0) << lane).sum()
+    }
+
+    #[inline(never)]
+    fn maskz_mov_epi64(self, mask: u8, a: Vector) -> Vector {
+        from_fn(|lane| if mask >> (lane / 8) & 1 == 1 { a[lane] } else { 0 })
+    }
+
+    #[inline(never)]
     fn mask_blend_epi8(self, mask: u64, a: Vector, b: Vector) -> Vector {
         from_fn(|lane| if mask >> lane & 1 == 1 { b[lane] } else { a[lane] })
     }
@@ -100,5 +141,10 @@ impl Instructions for Model {
     #[inline(never)]
     fn permutex2var_epi8(self, low: Vector, places: Vector, high: Vector) -> Vector {
         places.map(|place| [&low, &high][usize::from(place / 64 % 2)][usize::from(place % 64)])
+    }
+
+    #[inline(never)]
+    fn pext_u64(self, a: u64, mask: u64) -> u64 {
+        (0..64).rev().filter(|bit| mask >> bit & 1 == 1).fold(0, |packed, bit| packed << 1 | a >> bit & 1)
     }
 }

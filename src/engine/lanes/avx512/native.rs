@@ -50,19 +50,28 @@ macro_rules! intrinsics {
 impl Instructions for Native {
     intrinsics! {
         _mm512_add_epi8 as add_epi8(a: Vector, b: Vector) -> Vector;
+        _mm512_add_epi16 as add_epi16(a: Vector, b: Vector) -> Vector;
         _mm512_add_epi64 as add_epi64(a: Vector, b: Vector) -> Vector;
         _mm512_and_si512 as and_si512(a: Vector, b: Vector) -> Vector;
+        _mm512_or_si512 as or_si512(a: Vector, b: Vector) -> Vector;
+        _mm512_xor_si512 as xor_si512(a: Vector, b: Vector) -> Vector;
+        _mm512_min_epu8 as min_epu8(a: Vector, b: Vector) -> Vector;
+        _mm512_subs_epu8 as subs_epu8(a: Vector, b: Vector) -> Vector;
         _mm512_andnot_si512 as andnot_si512(a: Vector, b: Vector) -> Vector;
         _mm512_srlv_epi64 as srlv_epi64(a: Vector, counts: Vector) -> Vector;
+        _mm512_sllv_epi64 as sllv_epi64(a: Vector, counts: Vector) -> Vector;
         _mm512_mul_epu32 as mul_epu32(a: Vector, b: Vector) -> Vector;
         _mm512_maddubs_epi16 as maddubs_epi16(a: Vector, b: Vector) -> Vector;
         _mm512_madd_epi16 as madd_epi16(a: Vector, b: Vector) -> Vector;
         _mm512_cmpeq_epi8_mask as cmpeq_epi8_mask(a: Vector, b: Vector) -> u64;
         _mm512_cmple_epu8_mask as cmple_epu8_mask(a: Vector, b: Vector) -> u64;
         _mm512_test_epi8_mask as test_epi8_mask(a: Vector, b: Vector) -> u64;
+        _mm512_testn_epi64_mask as testn_epi64_mask(a: Vector, b: Vector) -> u8;
+        _mm512_maskz_mov_epi64 as maskz_mov_epi64(mask: u8, a: Vector) -> Vector;
         _mm512_mask_blend_epi8 as mask_blend_epi8(mask: u64, a: Vector, b: Vector) -> Vector;
         _mm512_maskz_compress_epi8 as maskz_compress_epi8(mask: u64, a: Vector) -> Vector;
         _mm512_permutexvar_epi8 as permutexvar_epi8(places: Vector, table: Vector) -> Vector;
         _mm512_permutex2var_epi8 as permutex2var_epi8(low: Vector, places: Vector, high: Vector) -> Vector;
+        _pext_u64 as pext_u64(a: u64, mask: u64) -> u64;
     }
 }

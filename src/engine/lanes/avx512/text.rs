@@ -14,7 +14,8 @@
 use bytemuck::cast;
 
 use super::instructions::{Instructions, Vector};
-use crate::engine::lanes::text::{Block, Spelling, Tails, TextLanes};
+use crate::engine::lanes::hints::{PREFETCH_DISTANCE, prefetch};
+use crate::engine::lanes::text::{Block, BlockConverter, DIGIT_BIT, Spelling, Tails, TextLanes};
 
 /// The `narrow` kernel does what would gain nothing from wider vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,42 +41,112 @@ macro_rules! vector {
     };
 }
 
+/// The pairs of digits in a block and in the one before it, and the places of the last digits of the block's numbers.
+#[derive(Clone, Copy)]
+struct Pairs {
+    earlier: Vector,
+    own: Vector,
+    lasts: Vector,
+}
+
 impl<I: Instructions, N> Avx512<I, N> {
-    /// The values of the eight numbers whose `pairs` of digits were gathered.
+    /// Each byte gets the pair that is `offsets` from the end of the number that `numbers` names.
     #[inline(always)]
-    fn join(&self, pairs: Vector) -> [u64; 8] {
+    fn gather(&self, pairs: Pairs, numbers: Vector, offsets: Vector) -> Vector {
         let cpu = self.instructions;
-        // Subtracting 1 sets the bits below the first flag. It leaves the later flags, which are then taken away.
-        let flags = cpu.and_si512(pairs, [FLAG; 64]);
-        let pairs = cpu.and_si512(pairs, cpu.andnot_si512(flags, cpu.add_epi64(flags, [u8::MAX; 64])));
-        let fours = cpu.maddubs_epi16(pairs, cast([[1u8, 100]; 32]));
-        let eights = cpu.madd_epi16(fours, cast([[1u16, 10_000]; 16]));
-        let high = cpu.mul_epu32(cpu.srlv_epi64(eights, cast([32u64; 8])), cast([100_000_000u64; 8]));
-        cast(cpu.add_epi64(high, cpu.and_si512(eights, cast([0xffff_ffffu64; 8]))))
+        let places = cpu.add_epi8(cpu.permutexvar_epi8(numbers, pairs.lasts), offsets);
+        cpu.permutex2var_epi8(pairs.earlier, places, pairs.own)
     }
 
+    /// Clears what follows the first flag in each lane, and joins neighbours. `less_one` subtracts 1 from each lane.
     #[inline(always)]
-    fn convert_blocks(&self, text: &[u8], ends: &[u64], out: &mut [u64]) -> usize {
+    fn join_fours(&self, gathered: Vector, less_one: impl Fn(Vector) -> Vector) -> Vector {
         let cpu = self.instructions;
-        // Every block gets as many rounds as the fullest needs, so that the branch is predictable.
-        let rounds = ends.iter().fold(0, |most, ends| ends.count_ones().max(most)).div_ceil(8) as usize;
-        let mut earlier_pairs = [FLAG; 64];
-        let mut count = 0;
-        for ((&block, &before), &ends) in text[1..].as_chunks().0.iter().zip(text.as_chunks().0).zip(ends) {
-            let units = cpu.add_epi8(block, [b'0'.wrapping_neg(); 64]);
-            let tens = vector!(|byte| if byte.is_ascii_digit() { 10 * (byte - b'0') } else { FLAG });
-            let pairs = cpu.add_epi8(units, cpu.permutexvar_epi8(before, tens));
-            let pairs = cpu.mask_blend_epi8(cpu.cmple_epu8_mask(units, [9; 64]), [FLAG; 64], pairs);
-            // The places of the last digits, counted from the start of the earlier block.
-            let lasts = cpu.maskz_compress_epi8(ends, vector!(|place| 63 + place));
-            let mut numbers = vector!(|place| place / 8);
-            for eight in &mut out[count..].as_chunks_mut().0[..rounds] {
-                let backwards = vector!(|place| (place % 8 * 2).wrapping_neg());
-                let places = cpu.add_epi8(cpu.permutexvar_epi8(numbers, lasts), backwards);
-                *eight = self.join(cpu.permutex2var_epi8(earlier_pairs, places, pairs));
-                numbers = cpu.add_epi8(numbers, [8; 64]);
+        // Subtracting 1 sets the bits below the first flag. It leaves the later flags, which are then taken away.
+        let flags = cpu.and_si512(gathered, [FLAG; 64]);
+        let kept = cpu.and_si512(gathered, cpu.andnot_si512(flags, less_one(flags)));
+        cpu.maddubs_epi16(kept, cast([[1u8, 100]; 32]))
+    }
+
+    /// Stores numbers of up to 4 digits. All of a block's are converted at once, in 16 bits each.
+    #[inline(always)]
+    fn store_short(&self, pairs: Pairs, out: &mut [Vector]) {
+        let cpu = self.instructions;
+        // Number `n` goes to the 64-bit lane `n % 8`, so shifts can widen the numbers in order.
+        let numbers = vector!(|place| place / 8 + place % 8 / 2 * 8);
+        let gathered = self.gather(pairs, numbers, vector!(|place| (place % 2 * 2).wrapping_neg()));
+        let mut values = self.join_fours(
+            gathered,
+            #[inline(always)]
+            |flags| cpu.add_epi16(flags, [u8::MAX; 64]),
+        );
+        for eight in out {
+            *eight = cpu.and_si512(values, cast([0xffffu64; 8]));
+            values = cpu.srlv_epi64(values, cast([16u64; 8]));
+        }
+    }
+
+    /// Stores numbers of up to 16 digits, or with `has_top` of up to 20.
+    #[inline(always)]
+    fn store_long(&self, pairs: Pairs, has_top: bool, out: &mut [Vector]) {
+        let cpu = self.instructions;
+        let backwards = vector!(|place| (place % 8 * 2).wrapping_neg());
+        let mut numbers = vector!(|place| place / 8);
+        for eight in out {
+            let gathered = self.gather(pairs, numbers, backwards);
+            *eight = self.join(gathered);
+            if has_top {
+                let tops = self.gather(pairs, numbers, cpu.add_epi8(backwards, [16u8.wrapping_neg(); 64]));
+                let tops = cpu.maskz_mov_epi64(cpu.testn_epi64_mask(gathered, [FLAG; 64]), self.join_eights(tops));
+                // The factor 10^16 has over 32 bits, so it is applied as 5^8 twice and a shift.
+                let tops = cpu.mul_epu32(cpu.mul_epu32(tops, cast([390_625u64; 8])), cast([390_625u64; 8]));
+                *eight = cpu.add_epi64(*eight, cpu.sllv_epi64(tops, cast([16u64; 8])));
             }
-            earlier_pairs = pairs;
+            numbers = cpu.add_epi8(numbers, [8; 64]);
+        }
+    }
+
+    /// The value of the 16 digits that each 64-bit lane has gathered.
+    #[inline(always)]
+    fn join(&self, gathered: Vector) -> Vector {
+        let cpu = self.instructions;
+        let eights = self.join_eights(gathered);
+        let high = cpu.mul_epu32(cpu.srlv_epi64(eights, cast([32u64; 8])), cast([100_000_000u64; 8]));
+        cpu.add_epi64(high, cpu.and_si512(eights, cast([0xffff_ffffu64; 8])))
+    }
+
+    /// The values of the lower and the upper eight digits that each 64-bit lane has gathered.
+    #[inline(always)]
+    fn join_eights(&self, gathered: Vector) -> Vector {
+        let cpu = self.instructions;
+        let fours = self.join_fours(
+            gathered,
+            #[inline(always)]
+            |flags| cpu.add_epi64(flags, [u8::MAX; 64]),
+        );
+        cpu.madd_epi16(fours, cast([[1u16, 10_000]; 16]))
+    }
+
+    /// Stores `EIGHTS` vectors for every block, so that there is no branch on its count of numbers.
+    #[inline(always)]
+    fn convert_blocks<const EIGHTS: usize>(&self, text: &[u8], ends: &[u64], digits: u32, out: &mut [u64]) -> usize {
+        let cpu = self.instructions;
+        let mut earlier = [FLAG; 64];
+        let mut count = 0;
+        for ((block, &before), &ends) in text[1..].as_chunks().0.iter().zip(text.as_chunks().0).zip(ends) {
+            prefetch(block.as_ptr().wrapping_add(PREFETCH_DISTANCE));
+            let units = cpu.add_epi8(*block, [b'0'.wrapping_neg(); 64]);
+            let tens = vector!(|byte| if byte.is_ascii_digit() { 10 * (byte - b'0') } else { FLAG });
+            let own = cpu.add_epi8(units, cpu.permutexvar_epi8(before, tens));
+            let own = cpu.mask_blend_epi8(cpu.cmple_epu8_mask(units, [9; 64]), [FLAG; 64], own);
+            // The places are counted from the start of the earlier block.
+            let pairs = Pairs { earlier, own, lasts: cpu.maskz_compress_epi8(ends, vector!(|place| 63 + place)) };
+            let room = bytemuck::cast_slice_mut(&mut out[count..][..8 * EIGHTS]);
+            match digits {
+                ..=4 => self.store_short(pairs, room),
+                _ => self.store_long(pairs, digits > 16, room),
+            }
+            earlier = own;
             count += ends.count_ones() as usize;
         }
         count
@@ -83,35 +154,43 @@ impl<I: Instructions, N> Avx512<I, N> {
 }
 
 impl<I: Instructions, N: TextLanes> TextLanes for Avx512<I, N> {
-    /// Has a bit set once a byte was not allowed.
-    type Findings = u64;
+    /// The first is 0 while every byte is allowed. The second gets a 0 where a byte is out of place.
+    type Findings = [Vector; 2];
 
     #[inline(always)]
-    fn no_findings(self) -> u64 {
-        0
+    fn no_findings(self) -> [Vector; 2] {
+        [[0; 64], [u8::MAX; 64]]
     }
 
     #[inline(always)]
-    fn inspect(self, spelling: Spelling, findings: &mut u64, block: &Block, before: &Block) -> u64 {
+    fn inspect(self, spelling: Spelling, findings: &mut [Vector; 2], block: &Block, before: &Block) -> u64 {
         let cpu = self.instructions;
-        // Only a blank finds itself in this table.
+        // Only a byte that is allowed finds itself in this table.
         let table = match spelling {
-            Spelling::Exact => vector!(|byte| if byte == b'\n' { byte } else { b' ' }),
-            _ => vector!(|byte| if matches!(byte, b'\t'..=b'\r') { byte } else { b' ' }),
+            Spelling::Exact => vector!(|byte| if matches!(byte, b'\n' | b'0'..=b'9') { byte } else { b' ' }),
+            Spelling::Plain => vector!(|byte| if matches!(byte, b'\t'..=b'\r' | b'0'..=b'9') { byte } else { b' ' }),
+            Spelling::Loose => {
+                vector!(|byte| if matches!(byte, b'\t'..=b'\r' | b'+' | b'0'..=b'9') { byte } else { b' ' })
+            }
         };
-        let blanks = cpu.cmpeq_epi8_mask(cpu.permutexvar_epi8(*block, table), *block);
-        let digits = cpu.cmple_epu8_mask(cpu.add_epi8(*block, [b'0'.wrapping_neg(); 64]), [9; 64]);
-        let starts_word = cpu.cmple_epu8_mask(*before, [b' '; 64]);
-        *findings |= match spelling {
-            Spelling::Loose => !(digits | blanks & !self.equal(before, b'+') | self.equal(block, b'+') & starts_word),
-            _ => !(digits | blanks) | self.equal(block, b'0') & starts_word,
-        };
-        digits
+        let [strange, placed] = findings;
+        *strange = cpu.or_si512(*strange, cpu.xor_si512(cpu.permutexvar_epi8(*block, table), *block));
+        // Each of these is 0 where the byte, or the one before it, is as its name says.
+        let after_blank = cpu.subs_epu8(*before, [b' '; 64]);
+        if spelling == Spelling::Loose {
+            let after_word = cpu.subs_epu8([b' ' + 1; 64], *before);
+            let non_digit = cpu.subs_epu8(*block, [b'0' - 1; 64]);
+            *placed = cpu.min_epu8(*placed, cpu.or_si512(after_word, cpu.xor_si512(*block, [b'+'; 64])));
+            *placed = cpu.min_epu8(*placed, cpu.or_si512(non_digit, cpu.xor_si512(*before, [b'+'; 64])));
+        } else {
+            *placed = cpu.min_epu8(*placed, cpu.or_si512(after_blank, cpu.xor_si512(*block, [b'0'; 64])));
+        }
+        self.with_bit::<DIGIT_BIT>(block)
     }
 
     #[inline(always)]
-    fn is_well_spelled(self, findings: u64) -> bool {
-        findings == 0
+    fn is_well_spelled(self, [strange, placed]: [Vector; 2]) -> bool {
+        self.equal(&strange, 0) & !self.equal(&placed, 0) == u64::MAX
     }
 
     #[inline(always)]
@@ -126,7 +205,11 @@ impl<I: Instructions, N: TextLanes> TextLanes for Avx512<I, N> {
 
     #[inline(always)]
     fn extract(self, marks: [u64; 4], ends: [u64; 4]) -> [u64; 4] {
-        self.narrow.extract(marks, ends)
+        let mut packed = marks;
+        for (packed, ends) in packed.iter_mut().zip(ends) {
+            *packed = self.instructions.pext_u64(*packed, ends);
+        }
+        packed
     }
 
     #[inline(always)]
@@ -140,11 +223,6 @@ impl<I: Instructions, N: TextLanes> TextLanes for Avx512<I, N> {
     }
 
     #[inline(always)]
-    fn add_offsets(self, start: [u16; 8], offsets: &[u8; 8]) -> [u16; 8] {
-        self.narrow.add_offsets(start, offsets)
-    }
-
-    #[inline(always)]
     fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
         self.narrow.short_numbers(window, ends)
     }
@@ -155,10 +233,23 @@ impl<I: Instructions, N: TextLanes> TextLanes for Avx512<I, N> {
     }
 
     #[inline(always)]
-    fn block_converter(self) -> Option<impl Fn(&[u8], &[u64], &mut [u64]) -> usize> {
-        Some(
-            #[inline(always)]
-            move |text: &[u8], ends: &[u64], out: &mut [u64]| self.convert_blocks(text, ends, out),
-        )
+    fn block_converter(self) -> Option<impl BlockConverter> {
+        Some(self)
+    }
+}
+
+impl<I: Instructions, N> BlockConverter for Avx512<I, N> {
+    #[inline(always)]
+    fn convert<const DIGITS: u32>(&self, text: &[u8], ends: &[u64], out: &mut [u64]) -> usize {
+        let mut most = 0;
+        for ends in ends {
+            most = ends.count_ones().max(most);
+        }
+        match most.div_ceil(8) {
+            0 | 1 => self.convert_blocks::<1>(text, ends, DIGITS, out),
+            2 => self.convert_blocks::<2>(text, ends, DIGITS, out),
+            3 => self.convert_blocks::<3>(text, ends, DIGITS, out),
+            _ => self.convert_blocks::<4>(text, ends, DIGITS, out),
+        }
     }
 }

@@ -9,8 +9,9 @@
 //! ranks      -  0  1  2  -  0  0  1  1
 //! ```
 //!
-//! Large piles seldom repeat, so at first only 15 bits of each are compared, and whether it has more. That is exact
-//! unless a large pile finds an equal. If one does, its block is compared again, in every plane.
+//! At first only the low 15 bits of each pile are compared, and whether its upper bits are *unusual*. The usual ones are
+//! zero, unless the piles lie close together. That is exact unless an unusual pile finds an equal, which is rare. If one
+//! does, its block is compared again, in every plane.
 
 use std::array::from_fn;
 
@@ -21,15 +22,15 @@ use crate::host::memory::Buffer;
 
 /// Added to the rank of a pile that is 1.
 pub const ONE: u8 = MOST as u8;
-/// Marks a pile of more than 15 bits in the abridged plane.
-const LARGE: u8 = 0x80;
+/// Marks a pile with unusual upper bits in the abridged plane.
+const UNUSUAL: u8 = 0x80;
 
 type Bytes = [u8; 32];
 
 #[derive(Debug, Default)]
 pub struct Ranks {
     is_pile: Buffer<u8>,
-    /// The second plane, with the mark of large piles.
+    /// The second plane, with the mark of unusual piles.
     abridged: Buffer<u8>,
     ranks: Buffer<u8>,
 }
@@ -57,26 +58,28 @@ impl Ranks {
             is_pile[BEHIND + (header - first) as usize % NUMBERS] = 0;
         }
         let abridged: &mut Plane = self.abridged.array();
-        if let [_, second, higher @ ..] = &planes[..]
-            && PLANES > 2
-        {
-            abridge(lanes, second, higher, &mut abridged[BEHIND..].as_chunks_mut().0[..blocks]);
+        if PLANES > 2 {
+            abridge(lanes, planes, usual_pile(batch), &mut abridged[BEHIND..].as_chunks_mut().0[..blocks]);
         }
 
         let mut compared_twice = 0;
         for (index, ranks) in self.ranks.room(NUMBERS).as_chunks_mut().0[..blocks].iter_mut().enumerate() {
             let start = 32 * index % NUMBERS;
-            // Where large piles do repeat, few blocks are compared twice.
+            let mut ones = [ONE; 32];
+            for (plane, bytes) in planes.iter().enumerate() {
+                ones = lanes.keep_if_equal(ones, block(bytes, start + BEHIND), [u8::from(plane == 0); 32]);
+            }
+            // Where unusual piles do repeat, few blocks are compared twice.
             if PLANES > 2 && 16 * compared_twice <= index + 16 {
-                *ranks = rank_block(lanes, [&planes[0], abridged], is_pile, start, longest);
+                *ranks = rank_block(lanes, [&planes[0], abridged], is_pile, start, longest, ones);
                 let second = block(abridged, start + BEHIND);
-                let doubts = lanes.keep_if_equal(*ranks, from_fn(|lane| second[lane] & LARGE), [LARGE; 32]);
+                let doubts = lanes.keep_if_equal(*ranks, from_fn(|lane| second[lane] & UNUSUAL), [UNUSUAL; 32]);
                 if lanes.sum_bytes(doubts).into_iter().sum::<u64>() == 0 {
                     continue;
                 }
                 compared_twice += 1;
             }
-            *ranks = rank_block(lanes, planes.each_ref(), is_pile, start, longest);
+            *ranks = rank_block(lanes, planes.each_ref(), is_pile, start, longest, ones);
         }
     }
 }
@@ -86,21 +89,29 @@ fn block(plane: &Plane, place: usize) -> Bytes {
     *plane[place..].first_chunk().expect("the plane is padded")
 }
 
+/// A pile whose upper bits are likely to be those of most others, or else 0.
 #[inline(always)]
-fn abridge<L: NumberLanes>(lanes: L, second: &Plane, higher: &[Plane], abridged: &mut [Bytes]) {
-    for (index, abridged) in abridged.iter_mut().enumerate() {
+fn usual_pile(batch: Batch<'_>) -> u64 {
+    let [_, first, .., last] = *batch.numbers() else { return 0 };
+    if (first ^ last) >> 15 == 0 { first } else { 0 }
+}
+
+#[inline(always)]
+fn abridge<const PLANES: usize, L: NumberLanes>(lanes: L, planes: &[Plane; PLANES], usual: u64, out: &mut [Bytes]) {
+    let usual = usual.to_le_bytes();
+    for (index, abridged) in out.iter_mut().enumerate() {
         keep_loop_scalar();
         let place = BEHIND + 32 * index % NUMBERS;
-        let mut is_small = [LARGE; 32];
-        for plane in higher {
-            is_small = lanes.keep_if_equal(is_small, block(plane, place), [0; 32]);
+        let mut is_usual = [UNUSUAL; 32];
+        for (plane, &byte) in planes.iter().zip(&usual).skip(2) {
+            is_usual = lanes.keep_if_equal(is_usual, block(plane, place), [byte; 32]);
         }
-        let second = block(second, place);
-        *abridged = from_fn(|lane| second[lane] | is_small[lane] ^ LARGE);
+        let second = block(&planes[1], place);
+        *abridged = from_fn(|lane| second[lane] ^ usual[1] | is_usual[lane] ^ UNUSUAL);
     }
 }
 
-/// The ranks of the 32 numbers from `start` on.
+/// The ranks of the 32 numbers from `start` on, added to `ranks`.
 #[inline(always)]
 fn rank_block<const PLANES: usize, L: NumberLanes>(
     lanes: L,
@@ -108,12 +119,11 @@ fn rank_block<const PLANES: usize, L: NumberLanes>(
     is_pile: &Plane,
     start: usize,
     longest: usize,
+    mut ranks: Bytes,
 ) -> Bytes {
     let mut own = [[0; 32]; PLANES];
-    let mut ranks = [ONE; 32];
     for plane in 0..PLANES {
         own[plane] = block(planes[plane], start + BEHIND);
-        ranks = lanes.keep_if_equal(ranks, own[plane], [u8::from(plane == 0); 32]);
     }
     let mut in_case = [u8::MAX; 32];
     for place in (BEHIND + 1 - longest.clamp(1, MOST)..BEHIND).rev() {

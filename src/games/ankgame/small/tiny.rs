@@ -63,12 +63,17 @@ impl TinyLines {
             // New keys are rare. Looking for them only afterwards keeps a branch out of the loop.
             let mut written = 0;
             let mut all_known = KNOWN;
-            for &key in keys {
-                let line = known[key as usize % KEYS];
-                text[written % TEXT..][..8].copy_from_slice(&line.to_le_bytes());
-                written += (line >> 56) as usize;
-                all_known &= line;
-            }
+            let mut copy = |keys: &[u64]| {
+                for &key in keys {
+                    let line = known[key as usize % KEYS];
+                    text[written % TEXT..][..8].copy_from_slice(&line.to_le_bytes());
+                    written += (line >> 56) as usize;
+                    all_known &= line;
+                }
+            };
+            let (eights, rest) = keys.as_chunks::<8>();
+            eights.iter().for_each(|eight| copy(eight));
+            copy(rest);
             if all_known != 0 {
                 return written;
             }
