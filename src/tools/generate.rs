@@ -9,16 +9,14 @@ use std::time::Duration;
 
 use crate::engine::{Engine, Input};
 use crate::games::game::Game;
-use crate::host::process::Clock;
 use crate::host::{Failure, Monitor, Outcome, Pool, Sink, WriteWith, printable, shell_words, writing};
 use crate::judge::package::Submission;
 use crate::judge::{
-    Executable, InputFile, Limits, OutputLimit, Problem, Recipe, ScratchFolder, Solution, TestCase, Verdict, files_of,
-    judge, refuse_clashes,
+    Executable, InputFile, Limits, Problem, Recipe, ScratchFolder, Solution, TestCase, Verdict, files_of, judge,
+    refuse_clashes,
 };
 
-/// The memory that a reference gets at least, and what it gets for each byte of the test.
-const LEAST_MEMORY: u64 = 2 << 30;
+/// The memory that a reference gets at least, for each byte of the test.
 const MEMORY_A_BYTE: u64 = 16;
 
 /// What makes the answers.
@@ -53,9 +51,7 @@ impl<'a> Answerer<'a> {
                     .ok_or_else(|| problem.lacks(part, "--reference COMMAND, a solution that is known to be right"))?
             }
         };
-        let output = OutputLimit::BeyondAnswer(0);
-        let own = Limits::of(problem);
-        let limits = Limits { time: time_limit, clock: Clock::Wall, output, repeats_time_out: false, ..own };
+        let limits = Limits::of(problem).for_reference(time_limit);
         let arguments = problem.arguments(Path::new("-"))?;
         Ok(Self::Program(Reference { name: format!("the reference {name}"), solution, arguments, limits }))
     }
@@ -135,10 +131,10 @@ impl Reference {
             check: None,
         };
         // A generated test may be far beyond the problem's limits, and so may the memory that answering it takes.
-        let memory = self.limits.memory.max(Some(LEAST_MEMORY.max(MEMORY_A_BYTE * recipe.estimated_bytes())));
+        let memory = self.limits.memory.max(Some(MEMORY_A_BYTE * recipe.estimated_bytes()));
         let judgement = judge(&self.solution, &case, &Limits { memory, ..self.limits }, &mut Engine::new())?;
         match (judgement.verdict, judgement.detail) {
-            (Verdict::Ran, detail) if detail.is_empty() => {}
+            (Verdict::Ran, _) if output.metadata().is_ok_and(|output| output.len() > 0) => {}
             (Verdict::Ran, detail) => return Err(unable!("{} printed nothing{detail}", self.name)),
             (Verdict::TimeLimit, detail) => {
                 return Err(unable!("{} gave no answer: {detail} (--time-limit raises it)", self.name));

@@ -220,6 +220,14 @@ fn gen_takes_a_shape_or_says_why_not() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn stats_count_the_rounds_of_an_inner_loop_that_the_outer_columns_did_not_take() {
+    let sandbox = with_script("REP(3000)\nREP(3, SPACE) INT(1, 10^30) END NEWLINE END");
+    sandbox.write("a.in", format!("{}{} 1 1\n1 1 1\n", "1 2 3\n".repeat(2998), "9".repeat(25)));
+    let inner = "a.ctd:2: REP(3, SPACE): with the loop at line 1; apart from it, rounds: ";
+    sandbox.run("validate a.ctd a.in --stats").expect(0, &[inner]);
+}
+
+#[test]
 fn answers_come_from_a_reference_or_an_accepted_submission() {
     use crate::kattis::{RIGHT, package, rust};
 
@@ -234,6 +242,7 @@ fn answers_come_from_a_reference_or_an_accepted_submission() {
         ("--reference 'sh -c \"echo 1; exit 3\"'", "exit code 3"),
         ("--reference 'sleep 600' --time-limit 50ms", "--time-limit raises it"),
         ("--reference \"sh -c 'echo 1 > elsewhere'\"", "the reference"),
+        ("--reference true", "printed nothing"),
         ("", "--reference COMMAND"),
     ] {
         sandbox.run(&format!("gen p/input_validators/input.ctd -o b.in --answers b.ans {options}")).expect(2, &[cause]);

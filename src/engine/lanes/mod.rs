@@ -7,6 +7,8 @@
 mod avx2;
 #[cfg(any(target_arch = "x86_64", test))]
 mod avx512;
+#[cfg(feature = "judge")]
+mod gather;
 mod hints;
 pub mod kernel;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
@@ -18,6 +20,8 @@ mod tables;
 mod tests;
 mod text;
 
+#[cfg(feature = "judge")]
+pub use self::gather::gather;
 pub use self::hints::{PREFETCH_DISTANCE, keep_loop_scalar, prefetch};
 pub use self::kernel::Kernel;
 pub(crate) use self::kernel::{with_number_lanes, with_text_lanes};

@@ -8,6 +8,16 @@ use bytemuck::cast;
 
 use super::tables::{BYTE_PLACES, SPLITS};
 
+/// What [`NumberLanes::read_words`] finds.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct FourWords {
+    pub magnitudes: [u64; 4],
+    /// All ones for a word that starts with a minus sign.
+    pub signs: [u64; 4],
+    /// Not 0 for a word that breaks the rules, or has over 19 digits. Its magnitude and its sign are then arbitrary.
+    pub faults: [u64; 4],
+}
+
 /// In a mask, bit `i` belongs to lane `i`.
 pub trait NumberLanes: Copy {
     /// Runs `work`, compiled for this kernel's instructions as far as it is inlined.
@@ -76,6 +86,33 @@ pub trait NumberLanes: Copy {
     #[inline(always)]
     fn sum_bytes(self, bytes: [u8; 32]) -> [u64; 4] {
         from_fn(|word| bytes[8 * word..][..8].iter().map(|&byte| u64::from(byte)).sum())
+    }
+
+    /// Reads the last `lens` bytes of four windows as numbers, in `PARTS` parts of 8 bytes. No length may be over that.
+    ///
+    /// A whole number may have a minus sign, and must have a digit and no leading 0. Any other is only digits.
+    #[inline(always)]
+    fn read_words<const PARTS: usize>(self, windows: [&[u8; 32]; 4], lens: [u64; 4], is_whole: bool) -> FourWords {
+        let mut four = FourWords::default();
+        for (lane, window) in windows.into_iter().enumerate() {
+            let first = |len: u64| window[(32 - len as usize) % 32];
+            let is_negative = is_whole & (lens[lane] > 0) & (first(lens[lane]) == b'-');
+            let len = lens[lane] - u64::from(is_negative);
+            let is_wrong = is_whole & ((len == 0) | (len > 1) & (first(len) == b'0')) | (len > 19);
+            four.signs[lane] = u64::from(is_negative).wrapping_neg();
+            four.faults[lane] = u64::from(is_wrong);
+            for part in (0..PARTS).rev() {
+                let earlier = u64::MAX.unbounded_shr(8 * len.saturating_sub(8 * part as u64) as u32);
+                let digits = (u64::from_le_bytes(window.as_chunks().0[3 - part]) ^ 0x3030_3030_3030_3030) & !earlier;
+                // This sets the top bit of each byte that is over 9.
+                four.faults[lane] |= (digits.wrapping_add(0x7676_7676_7676_7676) | digits) & 0x8080_8080_8080_8080;
+                let twos = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00ff_00ff_00ff_00ff;
+                let fours = twos.wrapping_mul(100).wrapping_add(twos >> 16) & 0x0000_ffff_0000_ffff;
+                let eight = u64::from(fours as u32) * 10_000 + (fours >> 32);
+                four.magnitudes[lane] = four.magnitudes[lane].wrapping_mul(100_000_000).wrapping_add(eight);
+            }
+        }
+        four
     }
 
     /// Montgomery's product: `a × b / 2^32` modulo `modulus`, as a number below twice the modulus.

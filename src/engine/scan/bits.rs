@@ -40,8 +40,13 @@ impl Bits {
     /// How many of the bits in `range` are set.
     #[inline(always)]
     pub fn ones(&self, range: std::ops::Range<usize>) -> usize {
-        let part = |at: usize| self.window(at) & ((1 << Self::WINDOW.min(range.end - at)) - 1);
-        range.clone().step_by(Self::WINDOW).map(|at| part(at).count_ones() as usize).sum()
+        let mut ones = 0;
+        let mut at = range.start;
+        while at < range.end {
+            ones += (self.window(at) & ((1 << Self::WINDOW.min(range.end - at)) - 1)).count_ones() as usize;
+            at += Self::WINDOW;
+        }
+        ones
     }
 
     pub(super) fn reset(&mut self, capacity: usize) {

@@ -6,6 +6,8 @@
 //! the same faults.
 
 mod bits;
+#[cfg(feature = "judge")]
+pub mod decimals;
 mod integers;
 mod marks;
 mod pairs;

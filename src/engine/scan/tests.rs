@@ -246,7 +246,8 @@ fn a_buffer_takes_room_for_its_numbers_and_not_for_earlier_ones() {
 #[cfg(feature = "judge")]
 #[test]
 fn words_and_their_numbers_are_those_that_splitting_and_parsing_give() {
-    use super::spans::{Decimals, LEAD_IN, have_only, read_numbers, span};
+    use super::decimals::{Decimals, Room, read_numbers};
+    use super::spans::{LEAD_IN, have_only, span};
 
     // The value in units of `most` decimals, by the standard library and a regular expression.
     let form = regex::Regex::new(r"^(-?)(0|[1-9][0-9]*)(?:[.]([0-9]+))?$").unwrap();
@@ -259,11 +260,12 @@ fn words_and_their_numbers_are_those_that_splitting_and_parsing_give() {
     };
     let mut random = SplitMix64(11);
     let mut found = words::Words::default();
+    let room = &mut Room::default();
     let mut numbers = 0;
-    for _ in 0..6000 {
-        let most = random.pick(&[0, 0, 1, 6, 8, 12]);
+    for _ in 0..15_000 {
+        let most = random.pick(&[0, 0, 0, 1, 6, 8, 12, 18]);
         let decimals = Decimals { least: random.pick(&[0, most.min(1)]), most };
-        let widest = random.pick(&[1, 7, 8, 17, 21]);
+        let widest = random.pick(&[1, 7, 8, 9, 16, 17, 19, 21, 26]);
         let digits = |random: &mut SplitMix64, most: u64| {
             String::from_iter((0..random.up_to(most)).map(|_| random.pick(&['0', '1', '5', '7', '9', '9', '2', '3'])))
         };
@@ -299,7 +301,7 @@ fn words_and_their_numbers_are_those_that_splitting_and_parsing_give() {
                 "{kernel:?} on {own:?}"
             );
             let mut read = spans.clone();
-            let read = read_numbers(kernel, text.as_bytes(), decimals, &mut read).then_some(read);
+            let read = read_numbers(kernel, text.as_bytes(), decimals, &mut read, room).then_some(read);
             assert_eq!(read, values, "{kernel:?} with {decimals:?} on {own:?}");
         }
     }

@@ -64,14 +64,18 @@ pub fn scan_words(kernel: Kernel, text: &[u8], words: &mut Words) {
                 continue;
             }
             let breaks = lanes.extract(breaks, blanks);
+            let starts = &mut starts[..];
+            // Hiding that its lanes are equal keeps this in a vector.
+            let first = std::hint::black_box([next(0, 0); 8]);
             for block in 0..4 {
                 ends_line.push(breaks[block], blanks[block].count_ones());
                 let room: &mut [u32; 72] = starts[len..].first_chunk_mut().expect("room was made");
+                let first: [u32; 8] = from_fn(|lane| first[lane] + 64 * block as u32);
                 let mut listed = 0;
                 for quarter in 0..4 {
                     let mask = (blanks[block] >> (16 * quarter)) as u16;
                     let own = &offsets[usize::from(mask)];
-                    let own: [u32; 8] = from_fn(|lane| next(block, 16 * quarter) + u32::from(own[lane]));
+                    let own: [u32; 8] = from_fn(|lane| first[lane] + 16 * quarter as u32 + u32::from(own[lane]));
                     room[listed..][..8].copy_from_slice(&own);
                     listed += mask.count_ones() as usize;
                 }

@@ -5,6 +5,8 @@
 
 mod bloom_filter;
 mod dictionary;
+#[cfg(feature = "judge")]
+mod distinct;
 mod hash_table;
 mod hashing;
 mod partitioner;
@@ -13,6 +15,8 @@ mod sieve;
 mod thresholds;
 mod window;
 
+#[cfg(feature = "judge")]
+pub use self::distinct::{KEYS_A_PIECE, are_distinct};
 use self::hashing::Hashing;
 pub use self::partitioner::{Partitioner, SpareTables};
 pub use self::repeats::Repeats;
@@ -34,9 +38,17 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts the piles of one case, which may come in several pieces. Call it within [`NumberLanes::enable`].
-    #[inline(always)]
+    /// Counts the piles of one case, which may come in several pieces.
+    #[inline(never)]
     pub fn count<L: NumberLanes>(&mut self, lanes: L, pieces: &[&[u64]]) -> &Repeats {
+        lanes.enable(
+            #[inline(always)]
+            || self.count_with(lanes, pieces),
+        )
+    }
+
+    #[inline(always)]
+    fn count_with<L: NumberLanes>(&mut self, lanes: L, pieces: &[&[u64]]) -> &Repeats {
         let Self { searches, sieve, outside: [current, next], hashing, repeats } = self;
         let mut len: usize = pieces.iter().map(|piece| piece.len()).sum();
         let mut sifted = false;

@@ -13,6 +13,8 @@ const WORDINESS: u64 = 4;
 const UNKNOWN_OUTPUT: u64 = 1 << 30;
 /// What a solution may write to files, beyond its output limit.
 const SCRATCH: u64 = 64 << 20;
+/// A reference gets at least this much memory, since a brute force may need much more than a solution.
+const REFERENCE_MEMORY: u64 = 2 << 30;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -48,6 +50,12 @@ impl Limits {
             counts_stderr: metadata.is_some_and(|own| !own.is_legacy),
             repeats_time_out: true,
         }
+    }
+
+    /// The limits of a solution that is known to be right, and that gets this much `time` to give the answers.
+    pub fn for_reference(self, time: Duration) -> Self {
+        let memory = self.memory.max(Some(REFERENCE_MEMORY));
+        Self { time, clock: Clock::Wall, memory, output: OutputLimit::BeyondAnswer(0), repeats_time_out: false, ..self }
     }
 
     /// The supervisor's bounds, for a test whose input and answer have these sizes.

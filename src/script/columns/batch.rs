@@ -1,8 +1,11 @@
 //! Running the operations of a plan on the rounds of one batch.
 
+use std::hint::select_unpredictable;
+
 use super::graph::{Graph, Id, Input, Op, ROOT};
 use super::plan::{Kind, Store};
 use crate::engine::Kernel;
+use crate::engine::lanes::{NumberLanes, gather, with_number_lanes};
 use crate::engine::scan::spans::{bytes_of, short_word, short_words};
 use crate::script::language::{Array, BOXED, Operator, Relation, Subscript};
 
@@ -42,10 +45,19 @@ fn pairwise(out: &mut [i64], a: &[i64], b: &[i64], work: impl Fn(i64, i64) -> (i
     failures >= 0
 }
 
+/// Whether all fit an `i32`.
+#[inline(always)]
+fn are_narrow(values: &[i64]) -> bool {
+    let mut any = 0;
+    for value in values {
+        any |= value.wrapping_add(1 << 31);
+    }
+    any >> 32 == 0
+}
+
 #[inline(always)]
 fn arithmetic(out: &mut [i64], a: &[i64], operator: Operator, b: &[i64]) -> bool {
     let boxed = |result: i64| -i64::from(result == BOXED);
-    let are_narrow = || a.iter().chain(b).fold(0, |any, value| any | value.wrapping_add(1 << 31)) >> 32 == 0;
     match operator {
         Operator::Add => pairwise(out, a, b, |a, b| {
             let sum = a.wrapping_add(b);
@@ -56,7 +68,7 @@ fn arithmetic(out: &mut [i64], a: &[i64], operator: Operator, b: &[i64]) -> bool
             (difference, (a ^ b) & (a ^ difference) | boxed(difference))
         }),
         // Vectors can multiply only 32 bits.
-        Operator::Multiply if are_narrow() => {
+        Operator::Multiply if are_narrow(a) && are_narrow(b) => {
             pairwise(out, a, b, |a, b| (i64::from(a as i32) * i64::from(b as i32), 0))
         }
         _ => pairwise(out, a, b, |a, b| operator.on_small(a, b).map_or((0, -1), |result| (result, 0))),
@@ -92,6 +104,24 @@ fn spread(out: &mut [i64], values: &[i64], ends: &[i64], step: i64) {
             value = value.wrapping_add(SPREAD as i64 * step);
         }
         at = end as usize;
+    }
+}
+
+/// Packs the `values` whose test holds.
+#[inline(always)]
+fn keep_taken<L: NumberLanes>(lanes: L, out: &mut [i64], values: &[i64], tests: &[i64]) {
+    let [(fours, rest), (fours_of_tests, rest_of_tests)] =
+        [values, tests].map(|column| bytemuck::cast_slice::<_, u64>(column).as_chunks::<4>());
+    let out: &mut [u64] = bytemuck::cast_slice_mut(out);
+    let mut at = 0;
+    for (&four, &tests) in fours.iter().zip(fours_of_tests) {
+        let dropped = lanes.inside(tests, 0, 1);
+        out[at..at + 4].copy_from_slice(&lanes.split(four, dropped));
+        at += 4 - usize::from(dropped).count_ones() as usize;
+    }
+    for (&value, &test) in rest.iter().zip(rest_of_tests) {
+        out[at] = value;
+        at += usize::from(test != 0);
     }
 }
 
@@ -181,7 +211,7 @@ impl Batch<'_> {
                 for (((out, &test), &a), &b) in
                     out.iter_mut().zip(self.column(test)).zip(self.column(a)).zip(self.column(b))
                 {
-                    *out = if test != 0 { a } else { b };
+                    *out = select_unpredictable(test != 0, a, b);
                 }
             }
             Op::Known(value, needed) => {
@@ -210,28 +240,31 @@ impl Batch<'_> {
                 for (out, &count) in out.iter_mut().zip(self.column(count)) {
                     end = end.wrapping_add(count);
                     *out = end;
+                }
+                for count in self.column(count) {
                     any |= count;
                 }
                 return any >> 32 == 0 && end as usize <= self.most_lanes;
             }
             Op::Spread { value, step: 0 } if self.graph[value].frame == ROOT => out.fill(self.column(value)[0]),
             Op::Spread { value, .. } if matches!(self.graph[node.frame].op, Op::Frame { is_branch: true, .. }) => {
-                // A value that the branch does not take is written over by the next.
-                let mut at = 0;
-                for (&value, &end) in self.column(value).iter().zip(self.column(node.frame)) {
-                    padded[at] = value;
-                    at = end as usize;
-                }
+                let tests = self.column(self.graph.count_of(node.frame));
+                with_number_lanes!(self.kernel, |lanes| keep_taken(lanes, padded, self.column(value), tests));
             }
             Op::Spread { value, step } => spread(padded, self.column(value), self.column(node.frame), step),
             Op::Last { value, otherwise } => {
                 let values = &self.columns.cells[value];
                 let ends = self.column(self.graph[value].frame);
-                out.iter_mut().zip(ends).for_each(|(out, &end)| *out = values[(end as usize).saturating_sub(1)]);
+                // The lanes before the first that has a child take `otherwise`.
+                let first = ends.partition_point(|&end| end == 0);
+                assert!(
+                    gather(values, &ends[first..], -1, &mut out[first..], |&[value]| value),
+                    "a frame has its lanes"
+                );
                 // This is a loop of its own so that it becomes vectors, with no branch on the counts.
                 let counts = self.column(self.graph.count_of(self.graph[value].frame));
                 for ((out, &count), &otherwise) in out.iter_mut().zip(counts).zip(self.column(otherwise)) {
-                    *out = if count != 0 { *out } else { otherwise };
+                    *out = select_unpredictable(count != 0, *out, otherwise);
                 }
             }
             Op::Scan { keeps, adds, first } => {

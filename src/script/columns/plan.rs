@@ -1,6 +1,6 @@
 //! What is known of a loop that can run a column at a time.
 
-use super::graph::{Graph, Id};
+use super::graph::{Graph, Id, Op};
 use crate::engine::scan::spans::bytes_of;
 use crate::script::language::{Datum, Name, ReadSite};
 
@@ -92,6 +92,19 @@ pub struct Plan {
     pub checks: Vec<Id>,
     pub slots: Vec<Slot>,
     pub stores: Vec<Store>,
+}
+
+impl Plan {
+    /// Makes a batch fail unless `test` holds in every lane of `frame`.
+    pub fn require(&mut self, frame: Id, test: Id) {
+        let op = Op::Require(self.graph.lift(test, frame));
+        self.checks.push(self.graph.push(frame, op));
+    }
+
+    /// The nodes that its stores need.
+    pub fn stored_nodes(&self) -> impl Iterator<Item = Id> {
+        self.stores.iter().flat_map(|store| store.subscript.iter().copied().chain([store.value]))
+    }
 }
 
 impl Slot {

@@ -114,10 +114,10 @@ impl TestDraft {
     pub fn describe_loops(&self) -> Vec<String> {
         let ways = &self.walked.loops;
         self.spec.syntax.describe_loops(
-            |id| ways[id].in_columns > 0 && ways[id].refusal.is_none(),
+            |id| ways[id].in_columns > 0,
             |id| {
                 let shape = self.spec.loop_shape(id).map(|choice| format!(", in the shape {}", choice.shape));
-                ways[id].describe() + &shape.unwrap_or_default()
+                Ok(ways[id].ways(&shape.unwrap_or_default()))
             },
         )
     }

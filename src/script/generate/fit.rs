@@ -2,8 +2,7 @@
 
 use super::conditions::{compare, integer};
 use crate::script::language::{
-    Action, Datum, Expr, Form, Instruction, Loop, Name, Operator, Prefix, ReadKind, ReadSite, Regex, Relation, Syntax,
-    visit,
+    Action, Datum, Expr, Form, Instruction, Loop, Name, Operator, ReadKind, ReadSite, Relation, Syntax, visit,
 };
 use crate::script::shapes::{Labelling, Shape, bracket_pairs};
 
@@ -60,10 +59,6 @@ pub struct Choice {
     pub labelling: Labelling,
 }
 
-fn matches(regex: &Regex, text: &[u8]) -> bool {
-    regex.find(text, true, &mut None) == Prefix::Found(text.len())
-}
-
 fn arithmetic(a: &Expr, operator: Operator, b: &Expr) -> Expr {
     Expr::new(Form::Arithmetic(operator), [a.clone(), b.clone()])
 }
@@ -114,7 +109,7 @@ fn rooms(repeat: &Loop, changes: &[Name]) -> Vec<Room> {
         _ => None,
     });
     let alphabet: Vec<u8> = match letter {
-        Some((_, regex)) => (b'!'..=b'~').filter(|&byte| matches(regex, &[byte])).collect(),
+        Some((_, regex)) => (b'!'..=b'~').filter(|&byte| regex.matches(&[byte], &mut None)).collect(),
         None => literals.filter(|_| reads.is_empty()).collect(),
     };
     rooms.extend((alphabet.len() > 1).then(|| Room::Letters { site: letter.map(|(site, _)| site), alphabet }));
@@ -138,7 +133,7 @@ impl Fit {
             match &command.action {
                 Action::Read(ReadSite { id, kind: ReadKind::Regex(Some(regex)), .. }) if regex.is_free_text() => {
                     let len = regex.lengths().0.div_ceil(2).max(1);
-                    let brackets = bracket_pairs(|pair| matches(regex, &pair.repeat(len)));
+                    let brackets = bracket_pairs(|pair| regex.matches(&pair.repeat(len), &mut None));
                     fits.push(plain(Room::Word { site: *id, brackets }, command.changes()));
                 }
                 Action::Loop(repeat) if !repeat.limit.is_test() || repeat.runs_to_the_end() => {

@@ -120,9 +120,7 @@ impl<'a> Walker<'a> {
         let template = self.templates[read.id].clone().filter(|_| varying.is_none());
         let template =
             self.templates[read.id].insert(template.unwrap_or_else(|| Rc::new(Template::new(&regex.hir)))).clone();
-        let matches = |value: &Datum| {
-            value.bytes().is_some_and(|text| regex.find(text, true, &mut None) == Prefix::Found(text.len()))
-        };
+        let matches = |value: &Datum| value.bytes().is_some_and(|text| regex.matches(text, &mut None));
         let constraints = &analysis.reads[read.id];
         let mut chosen = preset.cloned().or_else(|| self.suggestion(constraints).filter(matches));
         if let Some(preset) = preset.filter(|preset| !matches(preset)) {

@@ -43,7 +43,7 @@ pub fn without_checks(syntax: &Syntax, choices: &[Choice]) -> Option<Syntax> {
     let mut dropped = vec![false; syntax.names.len()];
     let is_shaped =
         |id: usize| choices.iter().any(|choice| choice.fit.repeat.as_ref().is_some_and(|&(own, _)| own == id));
-    for (_, repeat) in syntax.loops().into_iter().filter(|(_, repeat)| is_shaped(repeat.id)) {
+    for repeat in syntax.loops().into_iter().filter(|repeat| is_shaped(repeat.id)) {
         let is_kept =
             |command: &&Instruction| command.reads() && command.target().is_some_and(|own| own.scalar().is_some());
         let targets = visit(&repeat.body).filter(|command| !is_kept(command)).filter_map(Instruction::target);

@@ -46,14 +46,14 @@ pub struct LoopWay {
 }
 
 impl LoopWay {
-    pub fn describe(&self) -> String {
+    /// The counts of rounds that were made in each way, which `suffix` ends.
+    pub fn ways(&self, suffix: &str) -> Vec<(u64, String)> {
         let threads = if self.is_shared { "any thread" } else { "one thread" };
         let why = self.refusal.map_or("as they are few".to_owned(), |reason| format!("since it {reason}"));
-        let ways =
-            [(self.in_columns, format!("in columns on {threads}")), (self.alone, format!("a value at a time, {why}"))];
-        let ways =
-            Vec::from_iter(ways.iter().filter(|(count, _)| *count > 0).map(|(count, way)| format!("{count} {way}")));
-        if ways.is_empty() { "no rounds".to_owned() } else { format!("rounds: {}", ways.join("; ")) }
+        vec![
+            (self.in_columns, format!("in columns on {threads}{suffix}")),
+            (self.alone, format!("a value at a time, {why}{suffix}")),
+        ]
     }
 }
 

@@ -148,6 +148,12 @@ impl Regex {
         match_runs(runs, text).0.filter(|&len| len < text.len())
     }
 
+    /// Whether it matches all of `text`.
+    #[inline]
+    pub fn matches(&self, text: &[u8], cache: &mut RegexCache) -> bool {
+        self.find(text, true, cache) == Prefix::Found(text.len())
+    }
+
     /// The length of the longest match at the start of `text`. `is_end` says that nothing follows.
     #[inline]
     pub fn find(&self, text: &[u8], is_end: bool, cache: &mut RegexCache) -> Prefix<usize> {

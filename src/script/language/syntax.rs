@@ -305,21 +305,21 @@ impl Syntax {
     }
 
     /// Every loop with its command, in the order of their ids.
-    pub fn loops(&self) -> Vec<(&Instruction, &Loop)> {
+    pub fn loops(&self) -> Vec<&Loop> {
         let mut loops = Vec::from_iter(visit(&self.commands).filter_map(|command| match &command.action {
-            Action::Loop(repeat) => Some((command, &**repeat)),
+            Action::Loop(repeat) => Some(&**repeat),
             _ => None,
         }));
-        loops.sort_by_key(|(_, repeat)| repeat.id);
+        loops.sort_by_key(|repeat| repeat.id);
         loops
     }
 
-    /// A line for each loop that reads, with what `describe` says of it. A loop within one that ran `in_columns` was
-    /// part of those columns.
+    /// A line for each loop that reads, with how many of its rounds went each of its `ways`, or else why it has only the
+    /// slow one. Where a loop ran `in_columns`, the loops within it were part of those columns.
     pub fn describe_loops(
         &self,
         in_columns: impl Fn(usize) -> bool,
-        describe: impl Fn(usize) -> String,
+        ways: impl Fn(usize) -> Result<Vec<(u64, String)>, &'static str>,
     ) -> Vec<String> {
         let positions = self.positions();
         let mut lines = Vec::new();
@@ -329,7 +329,19 @@ impl Syntax {
                 && visit(&repeat.body).any(Instruction::reads)
             {
                 let line = positions(command.at).line;
-                let way = around.map_or_else(|| describe(repeat.id), |line| format!("with the loop at line {line}"));
+                let own = match ways(repeat.id) {
+                    Ok(ways) => {
+                        let ways = ways.iter().filter(|(count, _)| *count > 0);
+                        let ways = Vec::from_iter(ways.map(|(count, way)| format!("{count} {way}")));
+                        (!ways.is_empty()).then(|| format!("rounds: {}", ways.join("; ")))
+                    }
+                    Err(reason) => Some(format!("a value at a time, since it {reason}")),
+                };
+                let way = match (around, own) {
+                    (None, own) => own.unwrap_or_else(|| "no rounds".to_owned()),
+                    (Some(outer), None) => format!("with the loop at line {outer}"),
+                    (Some(outer), Some(own)) => format!("with the loop at line {outer}; apart from it, {own}"),
+                };
                 lines.push(format!("{}:{line}: {}: {way}", self.title, self.quote(command.at)));
                 around = around.or(in_columns(repeat.id).then_some(line));
             }

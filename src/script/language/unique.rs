@@ -7,13 +7,9 @@ use foldhash::quality::RandomState;
 use foldhash::{HashMap, HashSet};
 
 use super::array::Array;
-use super::value::{Datum, SHORT_TEXT, padded};
+use super::value::{BOXED, Datum, SHORT_TEXT, padded};
+use crate::engine::tally::{KEYS_A_PIECE, are_distinct};
 use crate::host::Pool;
-use crate::host::memory::Buffer;
-
-/// The rows that a thread hashes at a time, and the most that are searched without being sorted into buckets.
-const PIECE: usize = 1 << 15;
-const BUCKET: usize = 1 << 13;
 
 /// Evaluates `UNIQUE`, and says why it does not hold. Each column is a variable's elements, and its value without a
 /// subscript.
@@ -43,6 +39,10 @@ pub fn first_repeat(columns: &[(&Array, Option<Datum>)], pool: Option<&Pool>) ->
 
     let state = RandomState::default();
     let hashes = |rows: Range<usize>| {
+        // An integer is its own hash. The counting takes no zero, and no small integer is −2^63.
+        if let ([(_, None)], Some(values)) = (columns, first.elements().all_small()) {
+            return Vec::from_iter(values[rows].iter().map(|&value| (value ^ BOXED) as u64));
+        }
         let mut hashes = vec![0; rows.len()];
         for (column, (array, _)) in columns.iter().enumerate() {
             if let Some(values) = array.elements().all_small().filter(|_| !bare && places[column].is_none()) {
@@ -66,18 +66,21 @@ pub fn first_repeat(columns: &[(&Array, Option<Datum>)], pool: Option<&Pool>) ->
                 *hash = hasher.finish();
             }
         }
+        hashes.iter_mut().for_each(|hash| *hash |= 1);
         hashes
     };
     let len = first.len() + usize::from(bare);
-    let repeated = match len {
-        ..=BUCKET => repeats(&[&hashes(0..len)]),
-        _ => repeats_among_many(len, &hashes, &pool.cloned().unwrap_or_else(Pool::alone)),
-    };
+    if are_distinct(len, &hashes, pool) {
+        return None;
+    }
     // Equal hashes only name the suspects. The values decide.
-    let repeated = Some(HashSet::from_iter(repeated)).filter(|repeated| !repeated.is_empty())?;
-    let rows = (0..len).step_by(PIECE).flat_map(|start| (start..).zip(hashes(start..len.min(start + PIECE))));
+    let rows = || (0..len).step_by(KEYS_A_PIECE).flat_map(|start| hashes(start..len.min(start + KEYS_A_PIECE)));
+    let mut sorted = Vec::from_iter(rows());
+    sorted.sort_unstable();
+    let repeated = HashSet::from_iter(sorted.array_windows().filter(|[a, b]| a == b).map(|[hash, _]| hash));
     let mut earlier = HashMap::default();
-    let (row, twin) = rows
+    let (row, twin) = rows()
+        .enumerate()
         .filter(|(_, hash)| repeated.contains(hash))
         .find_map(|(row, _)| Some((row, earlier.insert(Vec::from_iter(tuple(row)), row)?)))?;
     let name = |row: usize| if row < first.len() { first.subscript(row).to_string() } else { "[]".to_owned() };
@@ -92,57 +95,4 @@ fn hash_string(text: &[u8], len: usize, hasher: &mut impl Hasher) {
         ..=SHORT_TEXT => padded(text, len).into_iter().for_each(|word| hasher.write_u64(word)),
         _ => hasher.write(&text[..len]),
     }
-}
-
-/// The hashes that come again in `parts`.
-fn repeats(parts: &[&[u64]]) -> Vec<u64> {
-    let len: usize = parts.iter().map(|part| part.len()).sum();
-    // A first pass marks a bit for every hash. Only those whose bit was marked already, one in sixty, can be repeats.
-    let mut marks = vec![0u64; len.div_ceil(2).next_power_of_two()];
-    let mask = marks.len() - 1;
-    let bit = |hash: u64| ((hash >> 6) as usize & mask, 1 << (hash % 64));
-    let mut suspects = HashMap::default();
-    for &hash in parts.iter().copied().flatten() {
-        let (word, bit) = bit(hash);
-        if marks[word] & bit != 0 {
-            suspects.insert(hash, 0u64);
-        }
-        marks[word] |= bit;
-    }
-    if suspects.is_empty() {
-        return Vec::new();
-    }
-    marks.fill(0);
-    suspects.keys().map(|&hash| bit(hash)).for_each(|(word, bit)| marks[word] |= bit);
-    for hash in parts.iter().copied().flatten() {
-        let (word, bit) = bit(*hash);
-        if marks[word] & bit != 0 {
-            suspects.entry(*hash).and_modify(|count| *count += 1);
-        }
-    }
-    suspects.into_iter().filter(|&(_, count)| count > 1).map(|(hash, _)| hash).collect()
-}
-
-/// The same for the hashes of `len` rows. Each piece is sorted into buckets by the top bits, so that every bucket can
-/// be searched by any thread, and in its cache.
-fn repeats_among_many(len: usize, hashes: &(impl Fn(Range<usize>) -> Vec<u64> + Sync), pool: &Pool) -> Vec<u64> {
-    let bits = len.div_ceil(8 * BUCKET).next_power_of_two().ilog2().clamp(1, 9);
-    let bucket = |hash: u64| (hash >> (64 - bits)) as usize;
-    let mut sorted = Buffer::<u64>::zeroed(len);
-    let starts = pool.map(sorted.chunks_mut(PIECE).enumerate(), |(piece, sorted)| {
-        let hashes = hashes(piece * PIECE..piece * PIECE + sorted.len());
-        let mut starts = vec![0; (1 << bits) + 1];
-        hashes.iter().for_each(|&hash| starts[bucket(hash)] += 1);
-        (1..starts.len()).for_each(|next| starts[next] += starts[next - 1]);
-        for hash in hashes {
-            starts[bucket(hash)] -= 1;
-            sorted[starts[bucket(hash)]] = hash;
-        }
-        starts
-    });
-    let search = |bucket: usize| {
-        let parts = sorted.chunks(PIECE).zip(&starts).map(|(piece, starts)| &piece[starts[bucket]..starts[bucket + 1]]);
-        repeats(&Vec::from_iter(parts))
-    };
-    pool.map(0..1 << bits, search).concat()
 }

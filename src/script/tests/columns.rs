@@ -186,3 +186,25 @@ fn one_repeat_among_many_elements_is_found() {
         assert_eq!(message.is_empty(), twin == 0);
     }
 }
+
+/// Long arrays are shared among the threads. An integer is its own key, and the counting keeps those that are 1 apart.
+#[test]
+fn a_repeat_is_found_whatever_its_value_and_however_the_array_is_counted() {
+    let least = -i64::MAX;
+    for (len, step, other) in [(5, 1, ""), (3000, 7, ""), (140_000, 1, ""), (140_000, 1 << 45, ""), (140_000, 3, ", b")]
+    {
+        let source =
+            format!("REPI(i, {len}) INT(-2^63, 2^63, a[i]) NEWLINE SET(b[i] = 4) END ASSERT(UNIQUE(a{other}))");
+        let script = Script::new("a.ctd", source.as_bytes()).unwrap();
+        for twin in [None, Some(0), Some(1), Some(len - 2)] {
+            let mut values = Vec::from_iter((0..len).map(|place| least + place as i64 * step));
+            values[1] = 0;
+            values[len - 1] = values[twin.unwrap_or(len - 1)];
+            let text = String::from_iter(values.iter().map(|value| format!("{value}\n")));
+            let verdict = script.validate(&mut Engine::new().with_threads(3), Input::bytes(text.as_bytes()));
+            let message = verdict.err().map(|error| error.to_string());
+            assert_eq!(message.is_some(), twin.is_some(), "{message:?}");
+            assert!(message.zip(twin).is_none_or(|(text, twin)| text.contains(&format!("[{twin}] and [{}]", len - 1))));
+        }
+    }
+}

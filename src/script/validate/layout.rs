@@ -3,7 +3,7 @@
 //! Places are columns like any other. A `SPACE` needs no operation: every `NEWLINE` is checked, and a batch must hold no
 //! more line feeds than those.
 
-use crate::engine::scan::spans::Decimals;
+use crate::engine::scan::decimals::Decimals;
 use crate::script::columns::{Graph, Id, Input, Kind, Op, Part, Plan, ROOT, Reason, Usage};
 use crate::script::language::{Operator, Relation};
 
@@ -165,11 +165,6 @@ impl Layout {
         self.plan.graph.push(self.plan.graph[lines].frame, op)
     }
 
-    fn require(&mut self, frame: Id, test: Id) {
-        let op = Op::Require(self.plan.graph.lift(test, frame));
-        self.plan.checks.push(self.plan.graph.push(frame, op));
-    }
-
     /// Lays out `parts` from `cursor` on, and returns the cursor after them.
     fn parts(&mut self, parts: &[Part], frame: Id, mut cursor: Cursor) -> Result<Cursor, Reason> {
         for part in parts {
@@ -180,7 +175,7 @@ impl Layout {
                     let word = self.add_at(frame, cursor, if text.is_empty() { ReadOp::IsEmpty } else { ReadOp::Span });
                     let is_same = Op::CompareWith(Relation::EQUAL, word, text[..].into());
                     let test = if text.is_empty() { word } else { self.plan.graph.push(frame, is_same) };
-                    self.require(frame, test);
+                    self.plan.require(frame, test);
                 }
                 &Part::Blank(byte) => {
                     if byte == b'\n' {
@@ -264,7 +259,7 @@ impl Layout {
             // A list of no rounds is an empty word.
             let is_empty = self.add_at(frame, cursor, ReadOp::IsEmpty);
             let is_right = self.plan.graph.select(count, one, is_empty);
-            self.require(frame, is_right);
+            self.plan.require(frame, is_right);
             taken = self.plan.graph.select(count, taken, one);
         }
         let end = self.plan.graph.arithmetic(cursor.0, Operator::Add, taken);
@@ -291,7 +286,7 @@ impl Layout {
         let end = self.place(Cursor(places, offset + i64::from(is_last_implied)));
         let next = self.add_at(frame, Cursor(own, lines as i64), |lines| ReadOp::RoundEnd(lines, is_last_implied));
         let is_joined = self.plan.graph.compare(end, Relation::EQUAL, next);
-        self.require(frame, is_joined);
+        self.plan.require(frame, is_joined);
         Ok(())
     }
 
@@ -352,10 +347,9 @@ impl ReadPlan {
             Some((index, slot.after.filter(|_| is_needed)?))
         }));
         let afters = || outputs.iter().map(|&(_, after)| after);
-        let stored = || plan.stores.iter().flat_map(|store| store.subscript.iter().copied().chain([store.value]));
         let checked = || plan.checks.iter().copied().chain(afters());
-        let everything = graph.order(checked().chain(stored()))?;
-        let effects = graph.order(afters().chain(stored()))?;
+        let everything = graph.order(checked().chain(plan.stored_nodes()))?;
+        let effects = graph.order(afters().chain(plan.stored_nodes()))?;
         let has_loops = plan.body.iter().any(|part| matches!(part, Part::Loop { .. }));
         Ok(Self {
             loop_id,

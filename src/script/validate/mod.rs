@@ -24,6 +24,7 @@ use super::machine::{Extremes, Feed, Program, compile};
 use crate::engine::input::{Decoding, Inputs};
 use crate::engine::output::Destination;
 use crate::engine::pipeline::{Job, JobContext, Turn};
+use crate::engine::scan::decimals::Room;
 use crate::engine::{Engine, Error, Kernel, Stats, Strictness, Summary};
 use crate::host::{Pool, lock};
 
@@ -38,7 +39,7 @@ impl Syntax {
         let layout = (!strictness.limits).then(|| without_limits(self));
         let syntax = layout.as_ref().unwrap_or(self);
         let usage = Usage::of(syntax);
-        let plan = |(_, repeat)| Plan::of(repeat, &usage).and_then(|plan| ReadPlan::new(plan, repeat.id, &usage));
+        let plan = |repeat| Plan::of(repeat, &usage).and_then(|plan| ReadPlan::new(plan, repeat.id, &usage));
         let plans = Vec::from_iter(syntax.loops().into_iter().map(plan));
         let offers = Vec::from_iter(plans.iter().map(|plan| plan.as_ref().ok().map(|plan| plan.fewest_rounds)));
         let job = ScriptJob {
@@ -67,7 +68,8 @@ struct ScriptJob<'a> {
 #[derive(Default)]
 struct Findings {
     extremes: Vec<Extremes>,
-    counts: Vec<LoopCounts>,
+    /// For each loop, the rounds of shares that went to the interpreter.
+    replayed: Vec<u64>,
 }
 
 #[derive(Default)]
@@ -77,9 +79,16 @@ struct ScriptBuffers {
     findings: Arc<Mutex<Findings>>,
 }
 
+/// The memory that running a batch needs.
+#[derive(Default)]
+struct Scratch {
+    columns: Columns,
+    room: Box<Room>,
+}
+
 struct ScriptState<'a> {
     feed: Feed<'a>,
-    columns: Columns,
+    scratch: Scratch,
     counts: Vec<LoopCounts>,
     findings: Arc<Mutex<Findings>>,
 }
@@ -92,7 +101,7 @@ impl ScriptJob<'_> {
 
 impl<'a> Job for ScriptJob<'a> {
     type Buffers = ScriptBuffers;
-    type Scratch = Columns;
+    type Scratch = Scratch;
     type State = ScriptState<'a>;
     type Outcome = Summary;
 
@@ -104,8 +113,8 @@ impl<'a> Job for ScriptJob<'a> {
         let mut feed = Feed::new(self.program);
         feed.machine.pool = Some(self.pool);
         let counts = vec![LoopCounts::default(); self.plans.len()];
-        let findings = Findings { extremes: feed.machine.extremes.clone(), counts: counts.clone() };
-        ScriptState { feed, columns: Columns::default(), counts, findings: Arc::new(Mutex::new(findings)) }
+        let findings = Findings { extremes: feed.machine.extremes.clone(), replayed: vec![0; counts.len()] };
+        ScriptState { feed, scratch: Scratch::default(), counts, findings: Arc::new(Mutex::new(findings)) }
     }
 
     fn keeps_values(&self) -> bool {
@@ -126,7 +135,8 @@ impl<'a> Job for ScriptJob<'a> {
         let mut reader = Reader {
             text: turn.chunk.text,
             tokens: &mut buffers.tokens,
-            columns: &mut state.columns,
+            columns: &mut state.scratch.columns,
+            room: &mut state.scratch.room,
             kernel: self.kernel,
             shares: (self.pool.threads() > 1).then_some(&mut buffers.shares),
         };
@@ -137,7 +147,7 @@ impl<'a> Job for ScriptJob<'a> {
         state.feed.take(&mut turn.chunk, offer, |_, _, _| Ok(true)).map(drop)
     }
 
-    fn finish(&self, buffers: &mut ScriptBuffers, context: JobContext<'_, Columns>) -> Poll<Result<(), Error>> {
+    fn finish(&self, buffers: &mut ScriptBuffers, context: JobContext<'_, Scratch>) -> Poll<Result<(), Error>> {
         if buffers.shares.is_empty() {
             return Poll::Ready(Ok(()));
         }
@@ -145,14 +155,15 @@ impl<'a> Job for ScriptJob<'a> {
         let mut reader = Reader {
             text: context.chunk.text,
             tokens: &mut buffers.tokens,
-            columns: context.scratch,
+            columns: &mut context.scratch.columns,
+            room: &mut context.scratch.room,
             kernel: self.kernel,
             shares: None,
         };
         let checked = buffers.shares.drain(..).try_for_each(|share| {
             let plan = self.plans[share.loop_id].as_ref().expect("it was planned");
             if !reader.check(&share, plan, &mut extremes) {
-                lock(&buffers.findings).counts[share.loop_id].doubted += share.rounds();
+                lock(&buffers.findings).replayed[share.loop_id] += share.rounds();
                 Extremes::join_all(&mut extremes, &share.replay(self.program, plan, context.chunk)?);
             }
             Ok(())
@@ -167,11 +178,10 @@ impl<'a> Job for ScriptJob<'a> {
         Extremes::join_all(&mut machine.extremes, &findings.extremes);
         let mut summary = self.quantities.summarise(&machine.extremes, stats.bytes);
         if self.describes_loops {
-            let in_columns =
-                |id: usize| state.counts[id].in_order + state.counts[id].shared > findings.counts[id].doubted;
-            summary.loops = self.program.syntax.describe_loops(in_columns, |id| match &self.plans[id] {
-                Ok(plan) => state.counts[id].describe(findings.counts[id].doubted, machine.rounds_run[id], plan),
-                Err(reason) => format!("a value at a time, since it {reason}"),
+            let in_columns = |id: usize| state.counts[id].in_order + state.counts[id].shared > findings.replayed[id];
+            summary.loops = self.program.syntax.describe_loops(in_columns, |id| {
+                let plan = self.plans[id].as_ref().map_err(|&reason| reason)?;
+                Ok(state.counts[id].ways(findings.replayed[id], machine.rounds_run[id], plan))
             });
         }
         summary

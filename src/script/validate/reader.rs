@@ -7,6 +7,7 @@ use super::reading::Reading;
 use super::stretch::Stretch;
 use super::tokens::Tokens;
 use crate::engine::input::Chunk;
+use crate::engine::scan::decimals::Room;
 use crate::engine::scan::spans::LEAD_IN;
 use crate::engine::{Error, Kernel};
 use crate::script::columns::{Batch, Columns, Id, Op, Slot};
@@ -30,7 +31,7 @@ pub struct LoopCounts {
 
 impl LoopCounts {
     /// `replayed` of the shared rounds went to the interpreter too. It ran `alone` rounds before any were shared.
-    pub fn describe(&self, replayed: u64, alone: u64, plan: &ReadPlan) -> String {
+    pub fn ways(&self, replayed: u64, alone: u64, plan: &ReadPlan) -> Vec<(u64, String)> {
         let in_order = if plan.needs_arrays {
             "in columns on one thread, since it looks up arrays"
         } else {
@@ -45,9 +46,7 @@ impl LoopCounts {
             ),
             (alone.saturating_sub(self.doubted), "a value at a time, as they are few or at the edge of a chunk"),
         ];
-        let counts = counts.into_iter().filter(|&(count, _)| count > 0);
-        let counts = Vec::from_iter(counts.map(|(count, way)| format!("{count} {way}")));
-        if counts.is_empty() { "no rounds".to_owned() } else { format!("rounds: {}", counts.join("; ")) }
+        counts.map(|(count, way)| (count, way.to_owned())).into()
     }
 }
 
@@ -94,6 +93,7 @@ pub struct Reader<'a> {
     pub text: &'a [u8],
     pub tokens: &'a mut Tokens,
     pub columns: &'a mut Columns,
+    pub room: &'a mut Room,
     pub kernel: Kernel,
     /// Where to leave rounds for other threads, if there are any.
     pub shares: Option<&'a mut Vec<Share>>,
@@ -238,14 +238,25 @@ impl Reader<'_> {
                 most_lanes: places.len(),
             };
             let round_starts = stretch.starts.get(rounds.clone()).unwrap_or_default();
-            let mut reading = Reading { plan, text: self.text, tokens: self.tokens, places, round_starts, newlines: 0 };
+            let mut reading = Reading {
+                plan,
+                text: self.text,
+                tokens: self.tokens,
+                places,
+                round_starts,
+                newlines: 0,
+                room: self.room,
+            };
             let succeeded = order.iter().all(|&id| match (&plan.plan.graph[id].op, &mut target) {
                 (Op::Own(..), Target::Machine(machine)) => reading.run(&mut batch, id, &mut machine.extremes),
                 (Op::Own(..), Target::Extremes(extremes)) => reading.run(&mut batch, id, extremes),
-                (Op::Load(..) | Op::InArray(..), Target::Machine(machine)) => look_up(&mut batch, id, machine),
+                (Op::Load(..) | Op::InArray(..), Target::Machine(machine)) => {
+                    look_up(&mut batch, id, machine);
+                    true
+                }
                 _ => batch.run(id, self.text),
             });
-            if !succeeded || is_checked && reading.newlines != self.tokens.ends_line().ones(reading.places) {
+            if !succeeded || is_checked && !reading.has_no_other_newlines(self.kernel) {
                 return Err(rounds);
             }
             if let Target::Machine(machine) = &mut target {
@@ -261,7 +272,7 @@ impl Reader<'_> {
 }
 
 /// Runs an operation on an array that the loop does not change.
-fn look_up(batch: &mut Batch<'_>, id: Id, machine: &mut Interpreter<'_>) -> bool {
+fn look_up(batch: &mut Batch<'_>, id: Id, machine: &mut Interpreter<'_>) {
     batch.fill(id, |batch, out| {
         for (lane, out) in out[..batch.lanes(id)].iter_mut().enumerate() {
             *out = match batch.graph[id].op {
@@ -273,5 +284,4 @@ fn look_up(batch: &mut Batch<'_>, id: Id, machine: &mut Interpreter<'_>) -> bool
             };
         }
     });
-    true
 }

@@ -5,10 +5,12 @@ use std::ops::Range;
 use super::layout::{ReadOp, ReadPlan};
 use super::tokens::Tokens;
 use crate::engine::Kernel;
+use crate::engine::lanes::gather;
 use crate::engine::scan::Bits;
-use crate::engine::scan::spans::{Decimals, bytes_of, have_only, read_numbers, short_word, short_words, span};
+use crate::engine::scan::decimals::{Decimals, Room, read_numbers};
+use crate::engine::scan::spans::{bytes_of, have_only, short_word, short_words};
 use crate::script::columns::{Batch, Id, Kind, Op, ROOT, Word};
-use crate::script::language::{Prefix, ReadKind, Regex};
+use crate::script::language::{ReadKind, Regex};
 use crate::script::machine::Extremes;
 
 /// The text of one batch.
@@ -21,6 +23,7 @@ pub struct Reading<'a> {
     pub round_starts: &'a [u32],
     /// How many line feeds have been checked.
     pub newlines: usize,
+    pub room: &'a mut Room,
 }
 
 /// A column of places that is not empty, plus an offset. They come from counts that may be false, so they may be anywhere.
@@ -42,43 +45,27 @@ impl Places<'_> {
     #[inline(always)]
     fn gather<T, const N: usize>(self, list: &[T], out: &mut [i64], read: impl Fn(&[T; N]) -> i64) -> bool {
         let out = &mut out[..self.column.len()];
-        let Some(step) = self.step else {
-            let Some(last) = list.len().checked_sub(N) else { return false };
-            for (out, place) in out.iter_mut().zip(self.column) {
-                let place = place.wrapping_add(self.offset) as usize;
-                if place > last {
-                    return false;
-                }
-                *out = read(list[place..].first_chunk().expect("it is not past the last"));
-            }
-            return true;
-        };
+        let Some(step) = self.step else { return gather(list, self.column, self.offset, out, read) };
         let Some(list) = list.get(self.first()..).and_then(|list| list.get(..(out.len() - 1) * step + N)) else {
             return false;
         };
         if step == 1 {
-            out.iter_mut().zip(list.array_windows()).for_each(|(out, entries)| *out = read(entries));
+            for (out, entries) in out.iter_mut().zip(list.array_windows()) {
+                *out = read(entries);
+            }
         } else {
-            for (lane, out) in out.iter_mut().enumerate() {
-                *out = read(list[lane * step..].first_chunk().expect("it is not past the last"));
+            let (fours, rest) = out.as_chunks_mut::<4>();
+            let read_at =
+                |list: &[T], lane: usize| read(list[lane * step..].first_chunk().expect("it is not past the last"));
+            for (index, four) in fours.iter_mut().enumerate() {
+                let own = &list[4 * index * step..][..3 * step + N];
+                *four = [read_at(own, 0), read_at(own, 1), read_at(own, 2), read_at(own, 3)];
+            }
+            for (lane, out) in rest.iter_mut().enumerate() {
+                *out = read_at(list, 4 * fours.len() + lane);
             }
         }
         true
-    }
-
-    /// Whether all are before `end`, and have their bits set.
-    #[inline(always)]
-    fn all_have(self, bits: &Bits, end: usize) -> bool {
-        let Some(step) = self.step.filter(|&step| step <= Bits::WINDOW) else {
-            let [least, most] = least_and_most(self.column).map(|place| place.wrapping_add(self.offset) as usize);
-            let bit = |&place: &i64| bits.window((place + self.offset) as usize);
-            return least <= most && most < end && self.column.iter().map(bit).fold(1, |all, bit| all & bit) == 1;
-        };
-        let period = Bits::WINDOW / step * step;
-        let pattern = (0..period).step_by(step).fold(0u64, |pattern, bit| pattern | 1 << bit);
-        let len = (self.column.len() - 1) * step + 1;
-        let missing = |at: usize| !bits.window(self.first() + at) & pattern & ((1 << period.min(len - at)) - 1);
-        self.first().saturating_add(len) <= end && (0..len).step_by(period).fold(0, |any, at| any | missing(at)) == 0
     }
 }
 
@@ -103,15 +90,17 @@ fn all_match(kernel: Kernel, regex: &Regex, text: &[u8], spans: &[i64], room: &m
         short_words(text, spans, room);
         let mut found = 0;
         for wanted in keywords.into_iter().filter_map(short_word) {
-            found += room.iter().filter(|&&own| own == wanted).count();
+            for &own in &*room {
+                found += usize::from(own == wanted);
+            }
         }
         return found == spans.len();
     }
     let mut cache = None;
-    spans.iter().map(|&span| bytes_of(span)).all(|word| {
-        regex.find_word(&text[word.start..]) == Some(word.len())
-            || regex.find(&text[word.clone()], true, &mut cache) == Prefix::Found(word.len())
-    })
+    spans
+        .iter()
+        .map(|&span| bytes_of(span))
+        .all(|word| regex.find_word(&text[word.start..]) == Some(word.len()) || regex.matches(&text[word], &mut cache))
 }
 
 impl Reading<'_> {
@@ -138,8 +127,16 @@ impl Reading<'_> {
         })
     }
 
+    /// Whether the line feeds that have been checked are all that the batch has.
+    pub fn has_no_other_newlines(&self, kernel: Kernel) -> bool {
+        kernel.enable(
+            #[inline(always)]
+            || self.tokens.ends_line().ones(self.places.clone()) == self.newlines,
+        )
+    }
+
     #[inline(always)]
-    fn take(&self, batch: &Batch<'_>, op: ReadOp, operand: Id, out: &mut [i64]) -> bool {
+    fn take(&mut self, batch: &Batch<'_>, op: ReadOp, operand: Id, out: &mut [i64]) -> bool {
         let step = match batch.graph[operand].op {
             Op::Spread { value, step: step @ 1.. } if batch.graph[value].frame == ROOT => Some(step as usize),
             _ => None,
@@ -158,7 +155,7 @@ impl Reading<'_> {
                 out.iter_mut().for_each(|span| *span = (*span as u32 == 0).into());
                 are_found
             }
-            (ReadOp::Newline(offset), _) => places(offset).all_have(tokens.ends_line(), self.places.end),
+            (ReadOp::Newline(offset), _) => self.all_end_lines(batch, operand, offset),
             (ReadOp::LineAt(offset), _) => out.iter_mut().zip(column).all(|(out, place)| {
                 tokens.line_at(place.wrapping_add(offset) as usize).map(|line| *out = line as i64).is_some()
             }),
@@ -168,21 +165,68 @@ impl Reading<'_> {
         }
     }
 
+    /// Whether the words at `places`, plus `offset`, are in the batch and have a line feed after them.
+    #[inline(always)]
+    fn all_end_lines(&self, batch: &Batch<'_>, places: Id, offset: i64) -> bool {
+        let bits = self.tokens.ends_line();
+        let end = self.places.end;
+        let mut missing = 0;
+        let Op::Spread { value, step: step @ 1..=16 } = batch.graph[places].op else {
+            for place in batch.column(places) {
+                let place = place.wrapping_add(offset) as usize;
+                if place >= end {
+                    return false;
+                }
+                missing |= u64::from(!bits.get(place));
+            }
+            return missing == 0;
+        };
+        // The rounds of a loop are evenly spaced, so one pattern of bits checks many of them.
+        let step = step as usize;
+        let period = Bits::WINDOW / step * step;
+        let mut pattern = 0u64;
+        for round in 0..period / step {
+            pattern |= 1 << (round * step);
+        }
+        let mut done = 0;
+        for (first, &lanes) in batch.column(value).iter().zip(batch.column(batch.graph[places].frame)) {
+            let first = first.wrapping_add(offset) as usize;
+            let mut left = ((lanes - std::mem::replace(&mut done, lanes)) as usize * step).saturating_sub(step - 1);
+            if left > 0 && first.saturating_add(left) > end {
+                return false;
+            }
+            let mut at = first;
+            while left > 0 {
+                let len = period.min(left);
+                missing |= !bits.window(at) & pattern & ((1 << len) - 1);
+                at += len;
+                left -= len;
+            }
+        }
+        missing == 0
+    }
+
     /// A place before the batch fails, so every word has its lead-in.
     #[inline(always)]
     fn spans(&self, places: Places<'_>, out: &mut [i64]) -> bool {
         let starts = &self.tokens.starts().expect("the words were scanned")[self.places.start..];
         let places = Places { offset: places.offset - self.places.start as i64, ..places };
-        places.gather(starts, out, |&[start, next]| span(start as usize, next.wrapping_sub(start + 1) as usize))
+        // The two starts are copied as one number, and become a span in vectors.
+        let are_found = places.gather(starts, out, |&[start, next]| (u64::from(next) << 32 | u64::from(start)) as i64);
+        for both in &mut out[..places.column.len()] {
+            let end = (*both as u64 >> 32).wrapping_sub(1);
+            *both = (end << 32 | u64::from((end as u32).wrapping_sub(*both as u32))) as i64;
+        }
+        are_found
     }
 
     #[inline(always)]
-    fn numbers(&self, batch: &Batch<'_>, places: Places<'_>, decimals: Decimals, out: &mut [i64]) -> bool {
+    fn numbers(&mut self, batch: &Batch<'_>, places: Places<'_>, decimals: Decimals, out: &mut [i64]) -> bool {
         let len = places.column.len();
         self.spans(places, out) && {
             let first = out[0];
             out[len..].fill(first);
-            read_numbers(batch.kernel, self.text, decimals, &mut out[..len.next_multiple_of(4)])
+            read_numbers(batch.kernel, self.text, decimals, &mut out[..len.next_multiple_of(4)], self.room)
         }
     }
 
@@ -198,16 +242,21 @@ impl Reading<'_> {
             values = lengths;
         }
         let [least, most] = least_and_most(values);
-        let mut is_within = true;
-        let mut reached = [false; 2];
+        let is_within;
+        let reached;
         if let ([low], [high]) = (lows, highs) {
             is_within = *low <= least && most <= *high;
             reached = [*low == least, *high == most];
         } else {
+            // As numbers and not as flags, these stay in vectors.
+            let [mut outside, mut at_low, mut at_high] = [0i64; 3];
             for ((value, low), high) in values.iter().zip(lows).zip(highs) {
-                is_within &= (low <= value) & (value <= high);
-                reached = [reached[0] | (value == low), reached[1] | (value == high)];
+                outside += i64::from(value < low) + i64::from(value > high);
+                at_low += i64::from(value == low);
+                at_high += i64::from(value == high);
             }
+            is_within = outside == 0;
+            reached = [at_low > 0, at_high > 0];
         }
         if is_within {
             let reached = [0, 1].map(|end| reached[end] && !word.bounds[end].is_clamped);

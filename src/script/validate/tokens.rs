@@ -1,6 +1,9 @@
 //! A chunk as a list of words, each with one blank after it. A *place* is the number of a word in that list.
 
+use std::array::from_fn;
+
 use crate::engine::Kernel;
+use crate::engine::lanes::{NumberLanes, with_number_lanes};
 use crate::engine::scan::words::{Words, scan_words};
 use crate::engine::scan::{Bits, Integers, scan_integers};
 
@@ -46,10 +49,12 @@ impl Tokens {
         }
         if needs_lines && self.line_starts.is_empty() {
             let ends_line = if self.has_integers { &self.integers.ends_line } else { &self.words.ends_line };
-            kernel.enable(
-                #[inline(always)]
-                || list_lines(ends_line, &mut self.line_starts, &mut self.lines_before),
-            );
+            with_number_lanes!(kernel, |lanes| list_lines(
+                lanes,
+                ends_line,
+                &mut self.line_starts,
+                &mut self.lines_before
+            ));
         }
     }
 
@@ -129,26 +134,25 @@ impl Tokens {
 }
 
 #[inline(always)]
-fn list_lines(ends_line: &Bits, starts: &mut Vec<u32>, lines_before: &mut Vec<u32>) {
+fn list_lines<L: NumberLanes>(lanes: L, ends_line: &Bits, starts: &mut Vec<u32>, lines_before: &mut Vec<u32>) {
     let count = ends_line.count();
     let mut lines = 0;
     starts.resize(1 + ends_line.ones(0..count) + GROUP, 0);
     lines_before.clear();
     for first in (0..=count).step_by(GROUP) {
         lines_before.push(lines as u32);
-        let mut ends = ends_line.window(first) & ((1 << GROUP.min(count - first)) - 1);
-        let room = &mut starts[1 + lines..][..GROUP];
-        lines += ends.count_ones() as usize;
+        let ends = ends_line.window(first) & ((1 << GROUP.min(count - first)) - 1);
+        let room: &mut [u32; GROUP] = starts[1 + lines..].first_chunk_mut().expect("room was made");
+        let mut listed = 0;
         // Storing more places than there are spares a branch on each line.
-        for group in room.as_chunks_mut::<4>().0 {
-            for start in group {
-                *start = first as u32 + 1 + ends.trailing_zeros();
-                ends &= ends.wrapping_sub(1);
-            }
-            if ends == 0 {
-                break;
-            }
+        for offset in (0..GROUP).step_by(8) {
+            let mask = (ends >> offset) as u8;
+            let places = lanes.places(mask);
+            let own: [u32; 8] = from_fn(|lane| (first + offset + 1) as u32 + places[lane]);
+            room[listed..][..8].copy_from_slice(&own);
+            listed += usize::from(mask).count_ones() as usize;
         }
+        lines += listed;
     }
     starts.truncate(1 + lines);
 }

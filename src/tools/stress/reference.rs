@@ -7,14 +7,12 @@ use super::edit::guess_outline;
 use crate::engine::Engine;
 use crate::host::process::{Clock, End};
 use crate::host::{Failure, Outcome, lock};
-use crate::judge::{Judgement, Limits, OutputLimit, Problem, Solution, TestCase, Verdict, judge};
+use crate::judge::{Judgement, Limits, Problem, Solution, TestCase, Verdict, judge};
 use crate::script::{Item, ItemKind};
 
 /// Until the reference has answered once, its start-up time is unknown. So it gets this long, on up to this many tests.
 const FIRST_PATIENCE: Duration = Duration::from_secs(10);
 const FIRST_TRIES: u32 = 3;
-/// A brute force may need much more than the solution. Needing more than this counts as being slow.
-const LEAST_MEMORY: u64 = 2 << 30;
 
 /// How brute forces say that a test is too large for them.
 const EXHAUSTED: [&str; 4] = ["bad_alloc", "length_error", "MemoryError", "RecursionError"];
@@ -53,13 +51,7 @@ pub enum ReferenceRun {
 impl Reference {
     /// The reference starts with the time of `limits`, and gets less after each time-out.
     pub fn new(name: String, solution: Solution, limits: Limits) -> Self {
-        let limits = Limits {
-            clock: Clock::Wall,
-            memory: limits.memory.max(Some(LEAST_MEMORY)),
-            output: OutputLimit::BeyondAnswer(0),
-            repeats_time_out: false,
-            ..limits
-        };
+        let limits = limits.for_reference(limits.time);
         Self { name, solution, limits, history: Mutex::default() }
     }
 

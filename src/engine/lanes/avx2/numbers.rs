@@ -5,8 +5,25 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::proof::Avx2;
-use crate::engine::lanes::numbers::NumberLanes;
+use crate::engine::lanes::numbers::{FourWords, NumberLanes};
 use crate::engine::lanes::tables::BYTE_PLACES;
+
+impl Avx2 {
+    /// All ones in each lane whose last `bits` start with `byte`. The parts of a lane are given from its end backwards.
+    #[inline(always)]
+    fn starts_with(self, parts: &[__m256i], bits: __m256i, byte: u8) -> __m256i {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            // A shift by 64 or more gives 0, and so does a negative one. That leaves only the part that holds the byte.
+            let mut first = _mm256_setzero_si256();
+            for (index, &part) in parts.iter().enumerate() {
+                let shift = _mm256_sub_epi64(cast([64 * (index as u64 + 1); 4]), bits);
+                first = _mm256_or_si256(first, _mm256_srlv_epi64(part, shift));
+            }
+            _mm256_cmpeq_epi64(_mm256_and_si256(first, cast([0xffu64; 4])), cast([u64::from(byte); 4]))
+        }
+    }
+}
 
 impl NumberLanes for Avx2 {
     #[inline(always)]
@@ -118,6 +135,50 @@ impl NumberLanes for Avx2 {
     fn sum_bytes(self, bytes: [u8; 32]) -> [u64; 4] {
         // SAFETY: `self` proves that the instructions exist.
         cast(unsafe { _mm256_sad_epu8(cast(bytes), _mm256_setzero_si256()) })
+    }
+
+    #[inline(always)]
+    fn read_words<const PARTS: usize>(self, windows: [&[u8; 32]; 4], lens: [u64; 4], is_whole: bool) -> FourWords {
+        let each = |value: i64| -> __m256i { cast([value; 4]) };
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            let mut parts = [each(0); PARTS];
+            for (index, part) in parts.iter_mut().enumerate() {
+                let half = |lane: usize| -> __m128i { cast(windows[lane].as_chunks::<16>().0[1 - index / 2]) };
+                let even = _mm256_set_m128i(half(2), half(0));
+                let odd = _mm256_set_m128i(half(3), half(1));
+                let bytes =
+                    if index % 2 == 0 { _mm256_unpackhi_epi64(even, odd) } else { _mm256_unpacklo_epi64(even, odd) };
+                *part = _mm256_xor_si256(bytes, cast([b'0'; 32]));
+            }
+            let whole = each(-i64::from(is_whole));
+            let bits = _mm256_slli_epi64::<3>(cast(lens));
+            let signs = _mm256_and_si256(self.starts_with(&parts, bits, b'-' ^ b'0'), whole);
+            let bits = _mm256_add_epi64(bits, _mm256_slli_epi64::<3>(signs));
+            // An empty word starts with 0 too.
+            let padded = _mm256_andnot_si256(_mm256_cmpeq_epi64(bits, each(8)), self.starts_with(&parts, bits, 0));
+            let mut faults = _mm256_and_si256(padded, whole);
+            if PARTS > 2 {
+                faults = _mm256_or_si256(faults, _mm256_cmpgt_epi64(bits, each(8 * 19)));
+            }
+            let mut magnitudes = each(0);
+            for index in (0..PARTS).rev() {
+                let earlier = _mm256_srlv_epi64(each(-1), _mm256_subs_epu16(bits, each(64 * index as i64)));
+                let digits = _mm256_andnot_si256(earlier, parts[index]);
+                faults = _mm256_or_si256(faults, _mm256_subs_epu8(digits, cast([9u8; 32])));
+                let twos = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
+                let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 << 16 | 100));
+                let eight = _mm256_add_epi64(_mm256_mul_epu32(fours, each(10_000)), _mm256_srli_epi64::<32>(fours));
+                // The multiplication takes 32 bits. Only two parts together have more.
+                let mut scaled = _mm256_mul_epu32(magnitudes, each(100_000_000));
+                if index + 3 == PARTS {
+                    let high = _mm256_mul_epu32(_mm256_srli_epi64::<32>(magnitudes), each(100_000_000));
+                    scaled = _mm256_add_epi64(scaled, _mm256_slli_epi64::<32>(high));
+                }
+                magnitudes = _mm256_add_epi64(scaled, eight);
+            }
+            FourWords { magnitudes: cast(magnitudes), signs: cast(signs), faults: cast(faults) }
+        }
     }
 
     #[inline(always)]

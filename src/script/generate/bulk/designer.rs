@@ -58,15 +58,10 @@ impl Designer<'_> {
         graph.nodes[word.node].op = graph[value].op.clone();
     }
 
-    fn require(&mut self, frame: Id, test: Id) {
-        let op = Op::Require(self.plan.graph.lift(test, frame));
-        self.plan.checks.push(self.plan.graph.push(frame, op));
-    }
-
     fn require_order(&mut self, frame: Id, low: Id, high: Id) {
         if self.range(low)[1] > self.range(high)[0] {
             let test = self.plan.graph.compare(low, Relation::AT_MOST, high);
-            self.require(frame, test);
+            self.plan.require(frame, test);
         }
     }
 
@@ -262,7 +257,7 @@ impl Designer<'_> {
         self.define(word, value);
         if !is_exact {
             let matches = self.draw(frame, DrawOp::Matches(Arc::clone(regex)), &[word.node]);
-            self.require(frame, matches);
+            self.plan.require(frame, matches);
         }
         Ok((Item::Word(word.node), longest))
     }

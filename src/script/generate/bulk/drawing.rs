@@ -7,7 +7,7 @@ use crate::engine::scan::spans::{bytes_of, span};
 use crate::script::generate::aim::Aim;
 use crate::script::generate::pattern::{Pattern, rising};
 use crate::script::generate::template::{Template, append_letters};
-use crate::script::language::{Prefix, Regex};
+use crate::script::language::Regex;
 use crate::script::shapes::Permutation;
 
 #[derive(Debug)]
@@ -72,10 +72,7 @@ impl DrawOp {
             }
             Self::Shaped(pattern, end) => return pattern.at(first as u64)[*end],
             Self::Keyword(spans) => return spans[first as usize],
-            Self::Matches(regex) => {
-                let word = &letters[bytes_of(first)];
-                return (regex.find(word, true, &mut None) == Prefix::Found(word.len())).into();
-            }
+            Self::Matches(regex) => return regex.matches(&letters[bytes_of(first)], &mut None).into(),
             Self::Letters(alphabet, aim) => append_letters(alphabet, first as usize, relaxed(*aim), random, letters),
             Self::Spelling(template, aim) => template.spell(first as usize, relaxed(*aim), random, letters),
         }

@@ -4,7 +4,8 @@
 //! copies the tokens in order. So no branch depends on a round's kind, on the length of an inner loop or on that of a number.
 
 use crate::engine::Answers;
-use crate::engine::scan::spans::{POWERS, bytes_of};
+use crate::engine::scan::decimals::POWERS;
+use crate::engine::scan::spans::bytes_of;
 use crate::script::columns::{Batch, Id};
 
 /// A token shorter than this is copied at this length, which needs no branch.

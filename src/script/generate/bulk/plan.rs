@@ -96,10 +96,9 @@ impl DrawPlan {
         let needs_sweep = graph.order(checks.iter().copied())?.iter().any(varies) || outputs.iter().any(is_passed_on);
 
         checks.extend(outputs.iter().map(|&(_, after)| after));
-        let stored = plan.stores.iter().flat_map(|store| store.subscript.iter().copied().chain([store.value]));
         let places = format.items.iter().map(|&Placed(_, places, _)| places).chain([format.total]);
         let written = plan.words.iter().map(|word| word.node).chain(places);
-        let everything = graph.order(checks.iter().copied().chain(stored).chain(written))?;
+        let everything = graph.order(checks.iter().copied().chain(plan.stored_nodes()).chain(written))?;
         if everything.iter().any(|&id| matches!(graph[id].op, Op::Load(..) | Op::InArray(..))) {
             return Err("looks up an array");
         }
