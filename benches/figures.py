@@ -79,6 +79,8 @@ class Bench:
     def sweep(self, seed: int) -> str:
         over_tuned: list[float] = []
         over_crates: list[float] = []
+        with_avx2: list[float] = []
+        has_avx512 = "avx512" in self.machine()
 
         def rows() -> Iterator[Row]:
             for counts, piles, spelling in sweep.shapes(seed):
@@ -89,7 +91,10 @@ class Bench:
                 problem = "puppygm" if counts == "pairs" else "ankgame"
                 # The crates peer reads only the exact layout.
                 peers = [self.checked(peer, problem) for peer in ("tuned", "crates") if peer == "tuned" or spelling == "plain"]
-                ours, tuned, *crates = self.best(self.tool(f"solve {problem}"), *peers)
+                narrow = [self.tool(f"solve {problem} --kernel avx2")] if has_avx512 else []
+                ours, tuned, *others = self.best(self.tool(f"solve {problem}"), *peers, *narrow)
+                crates = others[:len(peers) - 1]
+                with_avx2.extend(tuned / time for time in others[len(crates):])
                 over_tuned.append(tuned / ours)
                 over_crates.extend(time / ours for time in crates)
                 yield [counts, piles, spelling, rounded(self.input.stat().st_size / 1e9 / ours), f"{rounded(tuned / ours)}×",
@@ -101,6 +106,8 @@ class Bench:
 
         each = table(f"The sweep, with seed {seed}", ["N", "piles", "spelling", "GB/s", "over tuned", "over crates"], rows())
         summaries = f"{summary('tuned', over_tuned)}\n{summary('crates', over_crates)}"
+        if has_avx512:
+            summaries += f"\n{summary('tuned with `--kernel avx2`', with_avx2)}"
         print(f"\n{summaries}")
         return f"{each}\n\n{summaries}"
 

@@ -9,11 +9,11 @@ CARGO_BUILD_BUILD_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 export CARGO_BUILD_BUILD_DIR CARGO_TARGET_DIR=$work/target
 # What is tested is which files arrive, so the crate is not optimised.
 install() {
-    cargo install --quiet --locked --config "$PWD/.cargo/config.toml" \
-        --config profile.release.package.stonemill.opt-level=0 "$@"
+    cargo install --quiet --locked --config profile.release.package.stonemill.opt-level=0 "$@"
 }
 
-install --git "file://$PWD" stonemill --root "$work/from-git"
+# Cargo reads the settings of a path by itself. Given twice, their flags would differ, and all would be built again.
+install --config "$PWD/.cargo/config.toml" --git "file://$PWD" stonemill --root "$work/from-git"
 cargo package --quiet --locked --no-verify --allow-dirty
 mkdir "$work/crate" "$work/elsewhere"
 tar -xzf "$CARGO_TARGET_DIR"/package/stonemill-*.crate -C "$work/crate" --strip-components 1

@@ -221,8 +221,8 @@ fn gen_takes_a_shape_or_says_why_not() {
 #[cfg(target_os = "linux")]
 #[test]
 fn stats_count_the_rounds_of_an_inner_loop_that_the_outer_columns_did_not_take() {
-    let sandbox = with_script("REP(3000)\nREP(3, SPACE) INT(1, 10^30) END NEWLINE END");
-    sandbox.write("a.in", format!("{}{} 1 1\n1 1 1\n", "1 2 3\n".repeat(2998), "9".repeat(25)));
+    let sandbox = with_script("REP(200000)\nREP(3, SPACE) INT(1, 10^30) END NEWLINE END");
+    sandbox.write("a.in", format!("{}{} 1 1\n1 1 1\n", "1 2 3\n".repeat(199_998), "9".repeat(25)));
     let inner = "a.ctd:2: REP(3, SPACE): with the loop at line 1; apart from it, rounds: ";
     sandbox.run("validate a.ctd a.in --stats").expect(0, &[inner]);
 }
