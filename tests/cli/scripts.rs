@@ -218,7 +218,6 @@ fn gen_takes_a_shape_or_says_why_not() {
     sandbox.run("gen ankgame --shape tree").expect(2, &["--shape is for scripts"]);
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn stats_count_the_rounds_of_an_inner_loop_that_the_outer_columns_did_not_take() {
     let sandbox = with_script("REP(200000)\nREP(3, SPACE) INT(1, 10^30) END NEWLINE END");
@@ -227,6 +226,7 @@ fn stats_count_the_rounds_of_an_inner_loop_that_the_outer_columns_did_not_take()
     sandbox.run("validate a.ctd a.in --stats").expect(0, &[inner]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn answers_come_from_a_reference_or_an_accepted_submission() {
     use crate::kattis::{RIGHT, package, rust};

@@ -32,7 +32,8 @@ struct Chain {
 }
 
 impl Chain {
-    /// Walks from `at` over up to `most` cases, until one is not whole or `stop` says so. That is not asked of every case.
+    /// Walks from `at` over up to `most` cases, until one is not whole or `stop` says so. Among cases of one length, `stop` is
+    /// asked only at every eighth.
     #[inline(always)]
     fn walk(&mut self, numbers: &[u64], mut at: usize, group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
         if self.headers.len() < numbers.len() {

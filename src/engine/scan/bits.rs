@@ -40,6 +40,7 @@ impl Bits {
     /// How many of the bits in `range` are set.
     #[inline(always)]
     pub fn ones(&self, range: std::ops::Range<usize>) -> usize {
+        // An iterator's `sum` is left out of line here, and then has no instruction for counting bits.
         let mut ones = 0;
         let mut at = range.start;
         while at < range.end {

@@ -304,7 +304,7 @@ impl Syntax {
         format!("{}:{}: {}", self.title, error.at.position(&self.source), error.cause)
     }
 
-    /// Every loop with its command, in the order of their ids.
+    /// Every loop, in the order of their ids.
     pub fn loops(&self) -> Vec<&Loop> {
         let mut loops = Vec::from_iter(visit(&self.commands).filter_map(|command| match &command.action {
             Action::Loop(repeat) => Some(&**repeat),
