@@ -99,7 +99,7 @@ impl Arguments {
     }
 
     fn report(&self, check: &Check<'_>, tests: Vec<TestResult>, omissions: Omissions) -> SetReport {
-        SetReport::of_set("check", check.problem, Verdict::Accepted, tests, omissions, self.set.policy)
+        SetReport::of_set("check", &check.problem.name, Verdict::Accepted, tests, omissions, self.set.policy)
     }
 
     fn run_on_set(&self, check: &Check<'_>, tests: &[PathBuf], outputs: &Path) -> Outcome<u8> {
@@ -215,8 +215,7 @@ impl Arguments {
     /// A problem that has a solver has exact answers, so no tolerance applies to it.
     fn kattis_dialect<'a>(&self, problem: &Problem, flags: impl Iterator<Item = &'a OsStr>) -> Outcome<Dialect> {
         // A program that decides in place of the default validator may have flags of any name.
-        let has_program =
-            problem.package().map(|package| package.output_programs()).transpose()?.is_some_and(|all| !all.is_empty());
+        let has_program = problem.package().is_some_and(|package| !package.jury.checkers.is_empty());
         let flags = flags.filter(|_| self.comparing.checker.is_none() && !has_program);
         let dialect = Dialect::kattis(&Vec::from_iter(flags.map(|flag| flag.to_string_lossy().into_owned())))?;
         Ok(Dialect { tolerance: dialect.tolerance.filter(|_| problem.game.is_none()), ..dialect })

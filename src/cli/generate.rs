@@ -105,7 +105,7 @@ impl Arguments {
         let reference = self
             .reference
             .as_ref()
-            .map(|command| Executable::of_option("--reference", command, &rights))
+            .map(|command| Executable::of_option("--reference", command, &problem.toolchain(&rights)))
             .transpose()?;
         let answerer = self.answers.as_ref().map(|_| Answerer::of(problem, reference, self.time_limit)).transpose()?;
         let recipe = problem.generator()?.plan(self.profile.as_deref(), options)?;
@@ -113,7 +113,9 @@ impl Arguments {
         if self.stats {
             recipe.describe_loops().into_iter().for_each(note);
         }
-        if problem.package().is_some_and(|package| package.has_input_programs()) || problem.validators()?.len() > 1 {
+        if problem.package().is_some_and(|package| !package.jury.inputs.programs.is_empty())
+            || problem.validators()?.len() > 1
+        {
             warn("the test follows one script, and the package has other validators: `validate` asks them all");
         }
         let pool = self.threads.pool();

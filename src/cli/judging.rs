@@ -5,16 +5,16 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser};
 
 use super::arguments::{duration, size};
 use crate::engine::Engine;
 use crate::host::process::{Clock, Rights};
 use crate::host::{Monitor, Outcome, printable};
-use crate::judge::check::{Check, Checker, CheckerProtocol, Dialect, Tolerance};
+use crate::judge::check::{Check, Dialect, GivenProgram, Tolerance};
 use crate::judge::package::Package;
-use crate::judge::{Executable, Io, Limits, NamedFiles, Problem, Solution};
-use crate::tools::run::SubmissionsRun;
+use crate::judge::{CheckerProtocol, Executable, Io, Limits, NamedFiles, Problem, Solution, Toolchain};
+use crate::tools::run::{SubmissionsRun, TimeLimit};
 
 const CONFINEMENT: &str = "Confinement";
 
@@ -44,7 +44,7 @@ pub struct SolutionArguments {
     /// For one test: 1, 1.5s, 200ms [default: the problem's, or 1s]
     #[arg(long, value_name = "T", value_parser = duration)]
     time_limit: Option<Duration>,
-    /// What the time limit counts [default: cpu for a package, and otherwise wall]
+    /// What the time limit counts [default: cpu for a package or with an interactor, and otherwise wall]
     #[arg(long, value_enum)]
     clock: Option<Clock>,
     /// The most resident memory, for the program and its children together [default: the problem's, or 256MiB]
@@ -56,7 +56,16 @@ pub struct SolutionArguments {
     /// The solution writes its output to this file, in a folder of its own
     #[arg(long, value_name = "NAME", value_parser = OsStringValueParser::new().try_map(file_name))]
     output_file: Option<OsString>,
-    /// The solution and its arguments, started with no shell. A C, C++, Java, Python or Rust source is built first
+    /// A program that the solution talks with. It gets INPUT OUTPUT ANSWER, as testlib's interactors do
+    #[arg(long, value_name = "COMMAND", conflicts_with_all = ["input_file", "output_file"])]
+    interactor: Option<String>,
+    /// How that program is called, and how it answers [default: testlib]
+    #[arg(long, value_name = "PROTOCOL", value_parser = PossibleValuesParser::new(["testlib", "kattis"]), requires = "interactor", hide_short_help = true)]
+    interactor_protocol: Option<String>,
+    /// Build C and C++ solutions with the address and undefined-behaviour sanitizers
+    #[arg(long)]
+    sanitize: bool,
+    /// The solution and its arguments, started with no shell. A source file is built first
     #[arg(value_name = "COMMAND", required = true, last = true)]
     pub command: Vec<OsString>,
 }
@@ -67,21 +76,53 @@ fn file_name(name: OsString) -> Result<OsString, &'static str> {
     bare.file_name().filter(is_bare).map(OsStr::to_owned).ok_or("expected a name with no folder, such as output.txt")
 }
 
+fn given_program(
+    option: &str,
+    command: &Option<String>,
+    protocol: CheckerProtocol,
+    toolchain: &Toolchain,
+) -> Outcome<Option<GivenProgram>> {
+    let executable = command.as_ref().map(|command| Executable::of_option(option, command, toolchain)).transpose()?;
+    Ok(executable.map(|executable| GivenProgram { executable: executable.into(), protocol }))
+}
+
 impl SolutionArguments {
     fn files(&self) -> NamedFiles {
         NamedFiles { input: self.input_file.clone(), output: self.output_file.clone(), are_optional: false }
     }
 
-    pub fn build(&self, problem: &Problem, rights: &Rights) -> Outcome<Solution> {
-        let executable = Executable::of_command(self.command.clone(), &problem.toolchain(rights))?;
-        Ok(Solution { files: self.files(), ..Solution::plain(executable.into()) })
+    pub fn open(&self, problem: &Path, rights: &Rights) -> Outcome<Problem> {
+        let mut problem = Problem::open(problem, rights)?;
+        if self.sanitize {
+            problem.sanitize();
+        }
+        Ok(problem)
+    }
+
+    pub fn build(&self, problem: &Problem, command: Vec<OsString>, rights: &Rights) -> Outcome<Solution> {
+        let memory_mib = self.memory_limit.map_or(problem.limits.memory_mib, |bytes| bytes.div_ceil(1 << 20));
+        let toolchain = Toolchain { sanitizes: self.sanitize, memory_mib, ..problem.toolchain(rights) };
+        let solution = Solution::of_command(problem, command, &toolchain)?.with_files(&self.files());
+        if self.sanitize && !solution.executable.is_sanitized {
+            return Err(unable!("--sanitize needs the solution as a source file in C or C++"));
+        }
+        Ok(solution)
+    }
+
+    /// Adds the interactor to `check`.
+    pub fn with_interactor<'a>(&self, check: Check<'a>, rights: &Rights) -> Outcome<Check<'a>> {
+        let is_kattis = self.interactor_protocol.as_deref() == Some("kattis");
+        let protocol = if is_kattis { CheckerProtocol::Kattis } else { CheckerProtocol::Testlib };
+        let interactor = given_program("--interactor", &self.interactor, protocol, &check.problem.toolchain(rights))?;
+        Ok(Check { interactor, ..check })
     }
 
     /// The problem's limits, with those that were given in their place.
     pub fn limits(&self, problem: &Problem) -> Limits {
         let own = Limits::of(problem);
         let time = self.time_limit.unwrap_or(own.time);
-        let clock = self.clock.unwrap_or(own.clock);
+        // The time that a solution waits for an interactor is not its own.
+        let clock = self.clock.or(self.interactor.as_ref().map(|_| Clock::Cpu)).unwrap_or(own.clock);
         Limits { time, clock, memory: self.memory_limit.or(own.memory), ..own }
     }
 
@@ -92,8 +133,12 @@ impl SolutionArguments {
         limits: Limits,
         jobs: NonZeroUsize,
     ) -> SubmissionsRun<'a> {
-        let is_time_stated = self.time_limit.or(package.metadata.timing.stated).is_some();
-        SubmissionsRun { package, check, limits, is_time_stated, files: self.files(), jobs }
+        let time_limit = match (self.time_limit, package.metadata.timing.stated) {
+            (Some(_), _) => TimeLimit::Given,
+            (_, Some(_)) => TimeLimit::Stated,
+            _ => TimeLimit::Inferred,
+        };
+        SubmissionsRun { package, check, limits, time_limit, files: self.files(), jobs }
     }
 
     /// Where a package states no time limit and none was given, this times its submissions and sets the limit.
@@ -106,7 +151,7 @@ impl SolutionArguments {
         monitor: &dyn Monitor,
     ) -> Outcome<Option<String>> {
         let run = check.problem.package().map(|package| self.submissions(package, check, *limits, jobs));
-        let Some(run) = run.filter(|run| !run.is_time_stated) else { return Ok(None) };
+        let Some(run) = run.filter(|run| run.time_limit == TimeLimit::Inferred) else { return Ok(None) };
         let inferred =
             SubmissionsRun { files: run.files.optional(), ..run }.infer_time_limit(&Engine::new(), monitor)?;
         limits.time = inferred.unwrap_or(limits.time);
@@ -134,9 +179,12 @@ pub struct Comparing {
 impl Comparing {
     pub fn check<'a>(&self, problem: &'a Problem, dialect: Dialect, io: Io, rights: &Rights) -> Outcome<Check<'a>> {
         let tolerance = self.tolerance.map(Tolerance::of).transpose()?.or(dialect.tolerance);
-        let program =
-            self.checker.as_ref().map(|command| Executable::of_option("--checker", command, rights)).transpose()?;
-        let checker = program.map(|program| Checker::Given(program.into(), self.checker_protocol.unwrap_or_default()));
+        let checker = given_program(
+            "--checker",
+            &self.checker,
+            self.checker_protocol.unwrap_or_default(),
+            &problem.toolchain(rights),
+        )?;
         Ok(Check { checker, io, ..Check::new(problem, Dialect { tolerance, ..dialect }) })
     }
 }

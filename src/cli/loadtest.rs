@@ -12,7 +12,7 @@ use crate::host::process::Rights;
 use crate::host::signals::Interruption;
 use crate::host::{Outcome, Sink, print};
 use crate::judge::package::ExpectedSubmissions;
-use crate::judge::{Executable, InputFile, Policy, check_report_and_chart, files_of};
+use crate::judge::{Executable, InputFile, Policy, Toolchain, check_report_and_chart, files_of};
 use crate::tools::loadtest::plan::{Load, MOST_IN_FLIGHT, MOST_SUBMISSIONS, Pacing, pick};
 use crate::tools::loadtest::{
     self, Bridge, ClicsJudge, CommandJudge, JudgeKeys, JudgeSetup, LiveJudge, Loadtest, Reporter, netrc_file,
@@ -133,8 +133,11 @@ impl Arguments {
         load.check()?;
         let problem = &self.problem.open()?;
         let (reporter, events) = Reporter::new();
-        let submit =
-            self.submit.as_ref().map(|command| Executable::of_option("--submit", command, &Rights::Own)).transpose()?;
+        let submit = self
+            .submit
+            .as_ref()
+            .map(|command| Executable::of_option("--submit", command, &Toolchain::new(Rights::Own)))
+            .transpose()?;
         let settings = self.judge_config.iter().cloned().chain(self.clics.as_ref().and_then(|_| netrc_file()));
         let inputs = Vec::from_iter(settings.map(|path| InputFile::new(&path)).chain(files_of(problem, &submit)));
         check_report_and_chart(&inputs, self.svg.as_deref())?;

@@ -5,9 +5,13 @@ use std::path::{Path, PathBuf};
 
 use glob::Pattern;
 
-use crate::host::{Failure, Outcome, Pool, Sink, allow_closed_pipe, note, print, writing};
-use crate::judge::sets::report::{SetReport, TestResult};
-use crate::judge::sets::{Selection, Shard, TestSet};
+use super::progress::Progress;
+use crate::host::files::resolve;
+use crate::host::{Failure, Outcome, Pool, Sink, allow_closed_pipe, note, print, printable, writing};
+use crate::judge::package::Package;
+use crate::judge::sets::contest::ContestReport;
+use crate::judge::sets::report::{SetReport, TestResult, junit};
+use crate::judge::sets::{Omissions, Selection, Shard, TestSet};
 use crate::judge::{InputFile, Policy, Problem, Remarks, Target, Verdict, refuse_clashes};
 
 #[derive(Debug, clap::Args)]
@@ -43,7 +47,7 @@ impl SetArguments {
     /// With no `paths`, a package's own tests are meant: all, or those of a `group`.
     pub fn find(&self, problem: &Problem, paths: &[PathBuf], group: Option<&str>) -> Outcome<TestSet> {
         match problem.package().filter(|_| paths.is_empty()) {
-            Some(package) => TestSet::of_package(package, group, self.selection()),
+            Some(_) => TestSet::of_package(problem, group, self.selection(), &Progress::spinner(false)),
             None => TestSet::find(paths, self.selection()),
         }
     }
@@ -86,6 +90,44 @@ impl ReportArguments {
         let junit = self.junit.as_deref().map(|path| Sink::open_with_folders(path, &Pool::alone())).transpose()?;
         Ok(Reports { json: self.json, junit, prints_text: !self.json && !junit_is_printed })
     }
+
+    /// If `folder` is a contest, has `report_on` examine each of its packages, and returns the exit code of the whole.
+    pub fn for_contest(
+        &self,
+        command: &'static str,
+        folder: &Path,
+        policy: Policy,
+        report_on: impl Fn(&Path) -> Outcome<(SetReport, Reports)>,
+    ) -> Outcome<Option<u8>> {
+        let packages = if Problem::is_built_in(folder) { Vec::new() } else { Package::all_in(folder) };
+        if packages.is_empty() {
+            return Ok(None);
+        }
+        let replaced = self.junit.as_deref().filter(|file| file.is_file()).and_then(|file| resolve(file).ok());
+        if let Some(file) =
+            replaced.filter(|file| packages.iter().flat_map(|own| resolve(own)).any(|own| file.starts_with(own)))
+        {
+            return Err(unable!("{}: this output is a file of one of the packages", printable(file)));
+        }
+        let reports = self.open([], Vec::new())?;
+        let mut problems = Vec::new();
+        for package in &packages {
+            let name = printable(package);
+            reports.print(format_args!("{name}:"))?;
+            // One package that cannot be examined does not keep the others from it.
+            let report = report_on(package).map(|(report, _)| report).unwrap_or_else(|failure| {
+                note(&failure.message);
+                let result = TestResult::new(name.clone(), Verdict::Unreadable, failure.code, failure.message);
+                SetReport::of_set(command, &name, Verdict::Valid, vec![result], Omissions::default(), policy)
+            });
+            report.remarks.lines().for_each(note);
+            reports.print("")?;
+            problems.push(report);
+        }
+        let report = ContestReport::of_contest(&printable(folder), problems, policy);
+        report.summary().iter().try_for_each(|line| reports.print(line))?;
+        reports.write(&report.details.problems, || report.json()).map(|()| Some(report.code))
+    }
 }
 
 impl Reports {
@@ -104,14 +146,20 @@ impl Reports {
     /// Prints the remarks, writes the reports, and returns the exit code.
     pub fn finish(self, report: &SetReport) -> Outcome<u8> {
         show_remarks(&report.remarks, report.policy);
+        self.write([report], || report.json()).map(|()| report.code)
+    }
+
+    fn write<'a>(self, suites: impl IntoIterator<Item = &'a SetReport>, json: impl FnOnce() -> String) -> Outcome {
         if let Some(mut sink) = self.junit {
-            let written = sink.write_all(report.junit()?.as_bytes()).map_err(writing(&sink.name));
+            let written = sink.write_all(junit(suites)?.as_bytes()).map_err(writing(&sink.name));
             allow_closed_pipe(written.and_then(|()| sink.commit()))?;
         }
-        if self.json {
-            print(report.json())?;
-        }
-        Ok(report.code)
+        if self.json { print(json()) } else { Ok(()) }
+    }
+
+    /// Prints the lines around the first wrong word of a test.
+    pub fn print_diff(&self, test: &TestResult) -> Outcome {
+        test.diff.iter().try_for_each(|line| self.print(format_args!("    {line}")))
     }
 }
 

@@ -73,17 +73,22 @@ impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let Self { seed, budget, shrink_budget, jobs, policy, .. } = self;
         let rights = self.rights.rights()?;
-        let problem = &self.problem.open_with(&rights)?;
+        let problem = &self.solution.open(&self.problem.word, &rights)?;
         let check = self.comparing.check(problem, Dialect::PRINTED, Io::Read, &rights)?;
+        let check = self.solution.with_interactor(check, &rights)?;
         let program = |option: &str, command: &Option<String>| {
-            command.as_ref().map(|command| Executable::of_option(option, command, &rights).map(Arc::new)).transpose()
+            command
+                .as_ref()
+                .map(|command| Executable::of_option(option, command, &problem.toolchain(&rights)).map(Arc::new))
+                .transpose()
         };
         let reference = program("--reference", &self.reference)?;
         let generator = program("--generator", &self.generator)?;
-        let solution = self.solution.build(problem, &rights)?;
+        let solution = self.solution.build(problem, self.solution.command.clone(), &rights)?;
         let mut limits = self.solution.limits(problem);
         let progress = Progress::spinner(false);
         let limit_note = self.solution.settle_time_limit(&check, &mut limits, jobs, &progress)?;
+        let limits = limits.for_program(&solution.executable);
         let stress = Stress {
             check,
             problem_argument: &self.problem.word,

@@ -7,14 +7,14 @@ use super::arguments::{LimitsChoice, ProblemArgument, Reading};
 use super::judging::RightsArguments;
 use super::progress::Progress;
 use super::protocol::{JudgeArguments, Protocol};
-use super::sets::{ReportArguments, SetArguments};
+use super::sets::{ReportArguments, Reports, SetArguments};
 use crate::engine::Strictness;
 use crate::games::game::validate::max_pile_flag;
 use crate::host::{AT_FAULT, Outcome, note, printable};
 use crate::judge::package::Activity;
-use crate::judge::sets::report::{SetExtra, SetReport};
-use crate::judge::{Problem, Verdict, files_of};
-use crate::tools::validate::{ReportTarget, TestlibReport, Validation};
+use crate::judge::sets::report::{SetExtra, SetReport, TestResult};
+use crate::judge::{Problem, Remarks, Verdict, files_of};
+use crate::tools::validate::{PackageChecks, ReportTarget, TestlibReport, Validation};
 
 /// testlib refuses a `--testCase` from here on.
 const TESTLIB_CASES: u64 = (1 << 30) - 1;
@@ -27,6 +27,7 @@ const TESTLIB_CASES: u64 = (1 << 30) - 1;
 Examples:
   stonemill validate input.ctd tests/
   stonemill validate my-package/ --group sample
+  stonemill validate my-contest/
   stonemill validate ankgame tests/
   stonemill validate ankgame tests.zip --junit report.xml
   stonemill validate ankgame big.in --limits none
@@ -73,9 +74,30 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(mut self) -> Outcome<u8> {
-        let mut flags = self.take_judges_flags();
+        let flags = self.take_judges_flags();
+        if self.protocol.is_none() && self.inputs.is_empty() {
+            let report_on = |package: &Path| self.report_on(package, Vec::new());
+            if let Some(code) = self.reports.for_contest("validate", &self.problem.word, self.set.policy, report_on)? {
+                return Ok(code);
+            }
+        }
+        let (report, reports) = self.report_on(&self.problem.word, flags)?;
+        let is_invalid = report.details.tests.iter().any(|test| test.verdict == Verdict::Invalid);
+        let summary = (report.details.tests.len() > 1 && reports.prints_text).then(|| report.summary());
+        let code = reports.finish(&report)?;
+        summary.into_iter().for_each(note);
+        Ok(match (self.protocol, code) {
+            (None, _) => code,
+            (Some(protocol), 0) => protocol.codes().accepted,
+            (Some(protocol), AT_FAULT) if is_invalid => protocol.codes().invalid_input,
+            (Some(protocol), _) => protocol.codes().jury_error,
+        })
+    }
+
+    /// Validates one problem's tests. `flags` are a judge's.
+    fn report_on(&self, problem: &Path, mut flags: Vec<String>) -> Outcome<(SetReport, Reports)> {
         let testlib = self.testlib_reports();
-        let problem = &self.problem.open_with(&self.rights.rights()?)?;
+        let problem = &Problem::open(problem, &self.rights.rights()?)?;
         let (within, subtask_flags) = self.subtask(problem)?;
         flags.extend(subtask_flags);
         let strictness = Strictness {
@@ -108,36 +130,44 @@ impl Arguments {
         let progress = Progress::bytes(set.total_size(), false);
         let mut tests = Vec::new();
         let mut printed = Ok(());
-        let coverage = validation.run(&mut engine, &set, &progress, |test| {
+        let mut show = |test: &TestResult| {
             progress.aside(|| match test.code {
                 0 if printed.is_ok() => {
                     printed = reports.print(format_args!("{}: {}: {}{within}", test.name, test.verdict, test.detail))
                 }
                 0 => {}
                 _ => note(&test.detail),
-            });
+            })
+        };
+        let coverage = validation.run(&mut engine, &set, &progress, |test| {
+            show(&test);
             tests.push(test);
         })?;
+        let mut remarks = Remarks::default();
+        let checks = package.filter(|_| set.is_whole_package()).map(|package| PackageChecks {
+            problem,
+            package,
+            validation: &validation,
+        });
+        let checks =
+            checks.map(|checks| checks.run(&engine, &set, &mut remarks, &progress)).transpose()?.unwrap_or_default();
+        checks.iter().for_each(show);
         drop(progress);
         printed?;
+        set.omissions.remarks.append(remarks);
 
         let not_reached = coverage.not_reached();
         // One test, or a part of a set, need not reach every bound.
         if tests.len() > 1 && set.is_unfiltered() && group.is_none() && !not_reached.is_empty() {
             set.omissions.remarks.warnings.push(format!("no valid test reaches {}", not_reached.join(", ")));
         }
-        let is_invalid = tests.iter().any(|test| test.verdict == Verdict::Invalid);
-        let mut report = SetReport::of_set("validate", problem, Verdict::Valid, tests, set.omissions, self.set.policy);
+        let count = tests.len();
+        tests.extend(checks);
+        let mut report =
+            SetReport::of_set("validate", &problem.name, Verdict::Valid, tests, set.omissions, self.set.policy);
+        report.details.checks = report.details.tests.split_off(count);
         report.details.extra = Some(SetExtra::Validation { limits_not_reached: not_reached });
-        let summary = (report.details.tests.len() > 1 && reports.prints_text).then(|| report.summary());
-        let code = reports.finish(&report)?;
-        summary.into_iter().for_each(note);
-        Ok(match (self.protocol, code) {
-            (None, _) => code,
-            (Some(protocol), 0) => protocol.codes().accepted,
-            (Some(protocol), AT_FAULT) if is_invalid => protocol.codes().invalid_input,
-            (Some(protocol), _) => protocol.codes().jury_error,
-        })
+        Ok((report, reports))
     }
 
     /// A judge's own arguments start at the first that is not a file.

@@ -7,6 +7,8 @@
 mod failure;
 
 #[cfg(feature = "judge")]
+pub mod cache;
+#[cfg(feature = "judge")]
 pub mod cleanup;
 #[cfg(feature = "judge")]
 mod config;

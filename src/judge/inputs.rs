@@ -1,17 +1,18 @@
 //! Opening inputs, for every command.
 
 use std::fs::{File, Metadata};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::engine::input::{Decoding, SNIFFED, ZipEntry, plain_text_start, require_unchanged};
+use crate::engine::input::{ChunkBuffer, Chunks, Decoding, SNIFFED, ZipEntry, plain_text_start, require_unchanged};
 use crate::engine::{Error, Input};
+use crate::host::cache::Key;
 use crate::host::cleanup::MappedFile;
 use crate::host::files::{Identity, unbuffered};
 use crate::host::pipe::PatientReader;
 use crate::host::read::Stamp;
-use crate::host::{Failure, Outcome, printable};
+use crate::host::{Failure, Outcome, Pool, printable};
 
 /// How a regular file is brought in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -28,6 +29,7 @@ pub enum Io {
 
 /// Mapping a smaller file takes longer than reading it.
 const WORTH_MAPPING: u64 = 64 << 10;
+const COPIED_AT_ONCE: usize = 256 << 10;
 
 /// A file, an entry of a zip, or standard input.
 #[derive(Debug, Clone)]
@@ -71,6 +73,31 @@ impl InputFile {
         Self { path: self.path.clone(), origin: Origin::Copy(copy) }
     }
 
+    /// The same text, under another name in messages.
+    pub fn renamed(&self, path: PathBuf) -> Self {
+        let origin = if let Origin::Disk = self.origin { Origin::Copy(self.path.clone()) } else { self.origin.clone() };
+        Self { path, origin }
+    }
+
+    /// Writes all of its text to `writer`, which messages call `target`.
+    pub fn copy_to(&self, decoding: Decoding, pool: &Pool, writer: &mut dyn Write, target: &str) -> Outcome {
+        let mut copy = || {
+            let chunks = Chunks::new(self.try_open(Io::Read)?, decoding, COPIED_AT_ONCE, pool)?;
+            let mut buffer = ChunkBuffer::default();
+            while let Some(mut chunk) = chunks.next(&mut buffer) {
+                writer.write_all(chunk.text).map_err(Error::Write)?;
+                chunk.interruption(None).map_or(Ok(()), Err)?;
+            }
+            chunks.verify(Ok(()))
+        };
+        copy().map_err(|error| self.failure(error, target))
+    }
+
+    /// Adds its text to `key`.
+    pub fn hashed(&self, mut key: Key) -> Outcome<Key> {
+        self.copy_to(Decoding::UNPACKED, &Pool::alone(), &mut key, "").map(|()| key)
+    }
+
     pub fn is_stdin(&self) -> bool {
         matches!(self.origin, Origin::Stdin)
     }
@@ -106,7 +133,7 @@ impl InputFile {
     }
 
     /// A key that is equal for all names of the same file, or of the same entry of a zip.
-    pub(super) fn place(&self) -> Option<(Identity, u64)> {
+    pub fn place(&self) -> Option<(Identity, u64)> {
         Some((self.identity()?, if let Origin::Zip(entry) = &self.origin { entry.listed.header_start() } else { 0 }))
     }
 

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use super::build::Executable;
 use super::check::{Check, Comparison, Dialect, Differences, Tolerance, blame_jury};
 use super::inputs::{InputFile, Io, Snapshot};
 use super::package::Activity;
@@ -97,7 +96,11 @@ impl Judge {
         command.first().ok_or_else(|| Failure::unable("the command is empty"))?;
         // A verdict must not pass over a part of the package that was not understood.
         problem.gaps(Activity::RunningSolution)?.first().map_or(Ok(()), |gap| Err(Failure::unable(gap)))?;
-        let solution = Solution::plain(Executable::of_command(command, &problem.toolchain(&Rights::default()))?.into());
+        let solution = Solution::of_command(&problem, command, &problem.toolchain(&Rights::default()))?;
+        solution.gaps(&problem).map_or(Ok(()), |gap| Err(Failure::unable(gap)))?;
+        if problem.package().is_some_and(|package| package.jury.static_validator.is_some()) {
+            return Err(unable!("{} has a static validator, which only `stonemill run` runs", problem.name));
+        }
         let has_time_limit = problem.package().is_none_or(|package| package.metadata.timing.stated.is_some());
         let limits = Limits::of(&problem);
         Ok(Self { problem, solution, limits, has_time_limit, tolerance: None, engine: Engine::new() })
@@ -136,10 +139,9 @@ impl Judge {
         let input = scratch.plain(&input, "input", engine.pool()).map_err(blame_jury)?;
         let answer = check.plain_answer(engine, &input, answer.as_ref(), &scratch)?;
         let answer = answer.ok_or_else(|| problem.lacks("solver", "the test's answer file"))?;
-        let arguments = &problem.arguments(input.path())?;
+        let setup = &problem.setup(input.path())?;
         let output = scratch.path("output");
-        let test =
-            TestCase { input: &input, answer: Some(&answer), arguments, output: Some(&output), check: Some(&check) };
+        let test = TestCase { input: &input, answer: Some(&answer), setup, output: Some(&output), check: Some(&check) };
         let judgement = judge(solution, &test, limits, engine)?;
         // A program is not to blame for failing on a malformed input.
         let is_fair = if judgement.has_ended_well { Ok(()) } else { check.verify_input(engine, &input) };

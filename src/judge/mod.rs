@@ -2,12 +2,14 @@
 mod build;
 pub mod check;
 mod clashes;
+mod grading;
 mod helpers;
 mod hints;
 mod input_format;
 mod inputs;
 mod library;
 mod limits;
+mod listing;
 pub mod package;
 mod problem;
 mod report;
@@ -16,9 +18,10 @@ mod scratch;
 pub mod sets;
 mod verdict;
 
-pub use self::build::{Executable, Language, Toolchain, entry_point};
+pub use self::build::{Executable, Language, Sources, Toolchain, is_runnable};
 pub use self::clashes::{Target, check_report_and_chart, files_of, refuse_clashes};
-pub use self::helpers::{ACCEPTED, REJECTED, run_helper};
+pub use self::grading::{Grade, Grades, Mark, grade};
+pub use self::helpers::{ACCEPTED, CheckerProtocol, Invocation, REJECTED, run_helper};
 pub use self::hints::{Hint, compare_words, words};
 pub use self::input_format::{InputFormat, Recipe};
 pub use self::inputs::{InputFile, Io, Snapshot};

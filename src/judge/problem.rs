@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::build::Toolchain;
 use super::input_format::InputFormat;
 use super::limits::{GivenLimits, RunLimits};
-use super::package::{Activity, ExpectedSubmissions, GameContents, Package, Subtask, subtasks};
+use super::package::{Activity, ExpectedSubmissions, GameContents, Package, Subtask, TestSetup, subtasks};
 use crate::engine::Cutter;
 use crate::games::game::Game;
 use crate::games::games;
@@ -26,8 +26,8 @@ pub struct Problem {
     pub limits: RunLimits,
     /// A built-in game, which has a solver.
     pub game: Option<Game>,
-    /// The script that was named, or those among a package's input validators.
-    scripts: Vec<Script>,
+    /// The script that was named. A package has its own, among its input validators.
+    script: Option<Script>,
     script_file: Option<PathBuf>,
     package: Option<Package>,
 }
@@ -42,9 +42,13 @@ impl Problem {
         games().map(|game| (game.name, game.source)).chain([(ANY, "No known format: only run and check")])
     }
 
+    pub fn is_built_in(word: &Path) -> bool {
+        Self::built_in().any(|(name, _)| word.as_os_str().eq_ignore_ascii_case(name))
+    }
+
     /// False for a word that is neither a name nor a path, and so is most likely a misspelt name.
     pub fn may_be_named(word: &Path) -> bool {
-        Self::built_in().any(|(name, _)| word.as_os_str().eq_ignore_ascii_case(name))
+        Self::is_built_in(word)
             || word.exists()
             || word.components().count() > 1
             || has_extension(word, &["zip", "kpp", SCRIPT_EXTENSION])
@@ -53,11 +57,11 @@ impl Problem {
     /// A problem of no known format.
     pub fn any() -> Self {
         let name = ANY.to_owned();
-        Self { name, limits: RunLimits::DEFAULT, game: None, scripts: Vec::new(), script_file: None, package: None }
+        Self { name, limits: RunLimits::DEFAULT, game: None, script: None, script_file: None, package: None }
     }
 
     pub fn of_script(script: Script) -> Self {
-        Self { name: script.syntax.title.clone(), scripts: vec![script], ..Self::any() }
+        Self { name: script.syntax.title.clone(), script: Some(script), ..Self::any() }
     }
 
     /// A built-in name wins over a path. A package's programs get `rights`.
@@ -66,10 +70,14 @@ impl Problem {
             Ok(Self { name: game.name.to_owned(), limits: RunLimits::of_game(&game), game: Some(game), ..Self::any() })
         } else if path.as_os_str().eq_ignore_ascii_case(ANY) {
             Ok(Self::any())
+        } else if let [first, ..] = &Package::all_in(path)[..] {
+            let remedy =
+                format!("only `validate` and `run` take a contest: name one package, such as {}", printable(first));
+            Err(unable!("{} is a folder of packages, and {remedy}", printable(path)))
         } else if path.is_dir() || has_extension(path, &["zip", "kpp"]) {
-            let (package, scripts) = Package::open(path, rights)?;
+            let package = Package::open(path, rights)?;
             let name = package.tree.name.clone();
-            Ok(Self { name, limits: package.run_limits()?, scripts, package: Some(package), ..Self::any() })
+            Ok(Self { name, limits: package.run_limits()?, package: Some(package), ..Self::any() })
         } else if has_extension(path, &[SCRIPT_EXTENSION]) {
             Ok(Self { script_file: Some(path.to_owned()), ..Self::of_script(Script::open(path)?) })
         } else {
@@ -89,9 +97,18 @@ impl Problem {
         self.package.iter().flat_map(|package| package.tree.files()).chain(self.script_file.clone()).collect()
     }
 
-    /// The package, if it is in the Kattis format. Of other formats, only the programs and limits are read.
+    /// The package, unless it is one for DMOJ or oj. Of those, only the programs and limits are read.
     pub fn package(&self) -> Option<&Package> {
-        self.package.as_ref().filter(|package| package.is_kattis)
+        self.package.as_ref().filter(|package| package.has_tests)
+    }
+
+    /// Has a package's submissions built with sanitizers.
+    pub fn sanitize(&mut self) {
+        self.package.iter_mut().for_each(|package| package.sanitizes = true);
+    }
+
+    pub fn script_file(&self) -> Option<&Path> {
+        self.script_file.as_deref()
     }
 
     /// The error for a command that needs a `part` which the problem does not have.
@@ -106,7 +123,8 @@ impl Problem {
 
     /// The game, or else each script.
     pub fn formats(&self) -> impl Iterator<Item = InputFormat<'_>> {
-        self.game.iter().map(InputFormat::Game).chain(self.scripts.iter().map(InputFormat::Script))
+        let of_package = self.package.iter().flat_map(|package| &package.jury.inputs.scripts).map(|(_, script)| script);
+        self.game.iter().map(InputFormat::Game).chain(self.script.iter().chain(of_package).map(InputFormat::Script))
     }
 
     fn lacks_format(&self, part: &str) -> Failure {
@@ -120,7 +138,7 @@ impl Problem {
     pub fn validators(&self) -> Outcome<Vec<InputFormat<'_>>> {
         match (Vec::from_iter(self.formats()), self.package()) {
             (formats, _) if !formats.is_empty() => Ok(formats),
-            (formats, Some(package)) if package.has_input_programs() => Ok(formats),
+            (formats, Some(package)) if !package.jury.inputs.programs.is_empty() => Ok(formats),
             (_, Some(_)) => Err(unable!("{} has no input validator in a known language", self.name)),
             (_, None) => Err(self.lacks("validator", NEEDS_FORMAT)),
         }
@@ -145,14 +163,14 @@ impl Problem {
         self.package().map_or(Ok(Vec::new()), |package| package.gaps(activity))
     }
 
-    /// How a solution is built. For a package, that is how its own submissions are.
+    /// How a checker, a generator or a reference that the user gives is built.
     pub fn toolchain(&self, rights: &Rights) -> Toolchain {
-        self.package().map_or_else(|| Toolchain::new(rights.clone()), |package| package.toolchain_for(true))
+        self.package().map_or_else(|| Toolchain::new(rights.clone()), Package::toolchain)
     }
 
-    /// The arguments that a solution gets on `test`.
-    pub fn arguments(&self, test: &Path) -> Outcome<Vec<String>> {
-        self.package().map_or(Ok(Vec::new()), |package| package.arguments(test))
+    /// What a solution gets on `test`, beside its input.
+    pub fn setup(&self, test: &Path) -> Outcome<TestSetup> {
+        self.package().map_or_else(|| Ok(TestSetup::default()), |package| package.setup_at(&package.test_name(test)))
     }
 
     /// The programs to try a judge with, when it has the `given` limits in place of the problem's.

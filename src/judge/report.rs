@@ -39,6 +39,11 @@ impl Remarks {
         (if is_incomplete { Verdict::Incomplete } else { verdict }, if fails { AT_FAULT } else { 0 })
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.unchecked.extend(other.unchecked);
+        self.warnings.extend(other.warnings);
+    }
+
     /// A line for each warning and each gap, starting with its kind.
     pub fn lines(&self) -> impl Iterator<Item = String> {
         let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));

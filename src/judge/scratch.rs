@@ -1,18 +1,15 @@
 //! Files for another program: it needs plain text, at a path of its own.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::inputs::{InputFile, Io};
+use super::inputs::InputFile;
 use crate::engine::Error;
-use crate::engine::input::{ChunkBuffer, Chunks, Decoding, plain_text_start};
+use crate::engine::input::{Decoding, plain_text_start};
 use crate::host::cleanup::Guard;
 use crate::host::files::scratch_folder;
 use crate::host::{Outcome, Pool, lock, printable, reading, writing};
-
-const COPIED_AT_ONCE: usize = 256 << 10;
 
 /// A private temporary folder, removed when this is dropped.
 #[derive(Debug)]
@@ -74,16 +71,9 @@ impl ScratchFolder {
         if file.head().is_some_and(|head| plain_text_start(&head, Decoding::UNPACKED).is_some()) {
             return Ok(file.clone());
         }
-        let copy = self.create(name, file, |copy| {
-            let chunks = Chunks::new(file.try_open(Io::Read)?, Decoding::UNPACKED, COPIED_AT_ONCE, pool)?;
-            let mut buffer = ChunkBuffer::default();
-            while let Some(mut chunk) = chunks.next(&mut buffer) {
-                copy.write_all(chunk.text).map_err(Error::Write)?;
-                chunk.interruption(None).map_or(Ok(()), Err)?;
-            }
-            chunks.verify(Ok(()))
-        })?;
-        Ok(file.copied_to(copy))
+        let path = self.path(name);
+        let mut copy = File::create_new(&path).map_err(writing(&path))?;
+        file.copy_to(Decoding::UNPACKED, pool, &mut copy, &printable(&path)).map(|()| file.copied_to(path))
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use crate::engine::{Engine, Input};
 use crate::games::game::Game;
 use crate::host::{Failure, Monitor, Outcome, Pool, Sink, WriteWith, printable, shell_words, writing};
-use crate::judge::package::Submission;
+use crate::judge::package::TestSetup;
 use crate::judge::{
     Executable, InputFile, Limits, Problem, Recipe, ScratchFolder, Solution, TestCase, Verdict, files_of, judge,
     refuse_clashes,
@@ -22,38 +22,37 @@ const MEMORY_A_BYTE: u64 = 16;
 /// What makes the answers.
 pub enum Answerer<'a> {
     Game(&'a Game),
-    Program(Reference),
+    Program(Box<Reference>),
 }
 
 /// A solution that is known to be right.
 pub struct Reference {
     name: String,
     solution: Solution,
-    arguments: Vec<String>,
+    setup: TestSetup,
     limits: Limits,
 }
 
 impl<'a> Answerer<'a> {
     /// The `given` program, or else the game's solver, or else the package's first accepted submission that builds.
     pub fn of(problem: &'a Problem, given: Option<Executable>, time_limit: Duration) -> Outcome<Self> {
+        if problem.package().is_some_and(|package| package.metadata.is_dialogue()) {
+            return Err(unable!("{} is interactive or multi-pass, so a solution's output is no answer", problem.name));
+        }
         let (name, solution) = match (given, &problem.game, problem.package()) {
             (Some(program), ..) => (shell_words(program.given()), Solution::plain(program.into())),
             (None, Some(game), _) => return Ok(Self::Game(game)),
             (None, None, package) => {
-                let submissions = package.map(|package| package.submissions()).transpose()?.unwrap_or_default();
-                let build = |submission: Submission| {
-                    let executable = package?.build(&submission).ok()??;
-                    Some((printable(&submission.name), Solution { runs_apart: true, ..Solution::plain(executable) }))
-                };
                 let part = if package.is_some() { "accepted submission that works here" } else { "solver" };
-                let accepted = submissions.into_iter().filter(Submission::must_be_accepted).find_map(build);
-                accepted
-                    .ok_or_else(|| problem.lacks(part, "--reference COMMAND, a solution that is known to be right"))?
+                let accepted = package.map(Solution::accepted_by).transpose()?.flatten();
+                let (name, solution) = accepted
+                    .ok_or_else(|| problem.lacks(part, "--reference COMMAND, a solution that is known to be right"))?;
+                (printable(name), solution)
             }
         };
         let limits = Limits::of(problem).for_reference(time_limit);
-        let arguments = problem.arguments(Path::new("-"))?;
-        Ok(Self::Program(Reference { name: format!("the reference {name}"), solution, arguments, limits }))
+        let setup = problem.setup(Path::new("-"))?;
+        Ok(Self::Program(Reference { name: format!("the reference {name}"), solution, setup, limits }.into()))
     }
 }
 
@@ -126,7 +125,7 @@ impl Reference {
         let case = TestCase {
             input: &InputFile::new(&input),
             answer: None,
-            arguments: &self.arguments,
+            setup: &self.setup,
             output: Some(&output),
             check: None,
         };

@@ -34,7 +34,6 @@ impl ZipEntry {
         let known = [CompressionMethod::STORE, CompressionMethod::DEFLATE, CompressionMethod::DEFLATE64];
         let obstacles = [
             (self.listed.encrypted(), "it is encrypted"),
-            (self.listed.is_symlink(), "it is a symbolic link"),
             (!known.contains(&self.listed.compression()), "it is compressed, and not by Deflate or Deflate64"),
         ];
         obstacles.into_iter().find_map(|(found, obstacle)| found.then_some(obstacle))

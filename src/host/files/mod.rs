@@ -20,7 +20,7 @@ mod unnamed;
 pub use self::identity::{Identity, resolve, without_dots};
 pub use self::publish::{publish_files, publish_folder};
 pub use self::sink::{Sink, print};
-pub use self::staging::{StagedFile, StagedFolder, scratch_folder};
 #[cfg(target_os = "linux")]
-pub use self::staging::{private_folder, remove};
-pub use system::{close, unbuffered};
+pub use self::staging::private_folder;
+pub use self::staging::{StagedFile, StagedFolder, remove, scratch_folder};
+pub use system::{close, create_private_folders, is_executable, link, make_executable, unbuffered};

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use xattr::FileExt;
@@ -28,6 +28,26 @@ pub fn close(file: File) -> io::Result<()> {
 /// Keeps other users out of the folder that `builder` makes.
 pub fn make_private(builder: &mut tempfile::Builder<'_, '_>) {
     builder.permissions(Permissions::from_mode(0o700));
+}
+
+/// Makes the folders of `path` that are missing, and keeps other users out of them.
+pub fn create_private_folders(path: &Path) -> io::Result<()> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+pub fn is_executable(file: &Path) -> bool {
+    nix::unistd::access(file, nix::unistd::AccessFlags::X_OK).is_ok()
+}
+
+/// Lets everyone who may read `file` execute it.
+pub fn make_executable(file: &Path) -> io::Result<()> {
+    let mode = file.metadata()?.mode();
+    std::fs::set_permissions(file, Permissions::from_mode(mode | (mode & 0o444) >> 2))
+}
+
+/// Gives a file a second name. `target` is relative to the folder of `name`.
+pub fn link(target: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, name)
 }
 
 /// Restores the owner's rights to the folders in `path`, which a program may have taken away. Returns whether it did.

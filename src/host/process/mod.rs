@@ -5,6 +5,7 @@
 //! orphans, so it can end them all. It ends them as well when the tool dies, because its socket closes.
 
 mod client;
+mod dialogue;
 // Only Linux has a supervisor, which uses the rest of this module.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod run;
@@ -17,6 +18,7 @@ use std::io;
 use std::path::Path;
 
 pub use self::client::{ClientEnd, allow_many_clients, start_client};
+pub use self::dialogue::{Dialogue, converse};
 use self::run::SupervisorError;
 pub use self::run::{Bounds, Clock, CpuTime, End, Finished, Refusal, Rights, Run, SUPERVISE};
 use super::failure::{Failure, Outcome};

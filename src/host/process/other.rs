@@ -14,3 +14,7 @@ pub fn supervise() -> Outcome {
 }
 
 pub fn dismiss_supervisors() {}
+
+pub(super) fn path_of<T>(_: &T) -> std::ffi::OsString {
+    Default::default()
+}

@@ -38,6 +38,8 @@ impl Default for Rights {
 pub struct Bounds {
     pub kill_after: Duration,
     pub clock: Clock,
+    /// How long it may wait for another program, on top of [`Self::longest_wait`]'s usual allowance.
+    pub patience: Duration,
     /// The most resident bytes of the program and its descendants. With `None`, memory is not sampled during the run.
     pub memory: Option<u64>,
     pub stack: u64,
@@ -54,6 +56,7 @@ impl Bounds {
     pub const HELPER: Self = Self {
         kill_after: Duration::from_secs(60),
         clock: Clock::Wall,
+        patience: Duration::ZERO,
         memory: Some(2 << 30),
         stack: 256 << 20,
         output: 8 << 20,
@@ -67,9 +70,13 @@ impl Bounds {
         let own = wall - waited;
         match self.clock {
             Clock::Wall => own > self.kill_after,
-            // A program that sleeps uses no processor time, and must end all the same.
-            Clock::Cpu => cpu > self.kill_after || own > self.kill_after.saturating_mul(3) + Duration::from_secs(2),
+            Clock::Cpu => cpu > self.kill_after || own > self.longest_wait(),
         }
+    }
+
+    /// A program that sleeps uses no processor time. It is ended after this long all the same.
+    pub fn longest_wait(&self) -> Duration {
+        self.kill_after.saturating_mul(3) + Duration::from_secs(2) + self.patience
     }
 }
 
@@ -82,6 +89,11 @@ pub struct Run {
     pub input: OsString,
     /// The path for its standard output, or none to discard it.
     pub output: Option<OsString>,
+    /// Set if the program talks with another. `input` and `output` are then pipes, which it gets as they are. This is
+    /// a third pipe, and the program is ended when that can be read.
+    pub dismissal: Option<OsString>,
+    /// Variables to set, beside those that it inherits.
+    pub environment: Vec<(OsString, OsString)>,
     /// The working directory, if not the current one.
     pub folder: Option<OsString>,
     /// The folders that were made for it. A confined program also gets a new one as its `TMPDIR`.
@@ -110,6 +122,8 @@ pub enum End {
     KilledForOutput,
     KilledForFiles,
     KilledForProcesses,
+    /// The program that it talked with has ended, and nothing that it does can change the verdict.
+    Dismissed,
 }
 
 /// Something that a confined program tried and was not allowed to do.
@@ -141,6 +155,17 @@ impl Finished {
         match clock {
             Clock::Wall => self.wall - self.waited,
             Clock::Cpu => self.cpu.total(),
+        }
+    }
+
+    /// Raises its figures to those of an `earlier` pass, since the limits hold for each pass.
+    pub fn take_the_most(&mut self, earlier: &Self) {
+        self.peak_memory = self.peak_memory.max(earlier.peak_memory);
+        if earlier.cpu.total() > self.cpu.total() {
+            self.cpu = earlier.cpu;
+        }
+        if earlier.time(Clock::Wall) > self.time(Clock::Wall) {
+            (self.wall, self.waited) = (earlier.wall, earlier.waited);
         }
     }
 
@@ -187,6 +212,7 @@ impl std::fmt::Display for End {
             Self::KilledForMemory => formatter.write_str("killed for using too much memory"),
             Self::KilledForOutput => formatter.write_str("killed for printing too much"),
             Self::KilledForFiles => formatter.write_str("killed for writing too much to files"),
+            Self::Dismissed => formatter.write_str("killed after the other side had ended"),
             Self::KilledForProcesses => write!(formatter, "killed for having over {MOST_PROCESSES} processes"),
         }
     }
@@ -199,6 +225,8 @@ impl Run {
             command,
             input: "/dev/null".into(),
             output: None,
+            dismissal: None,
+            environment: Vec::new(),
             folder: None,
             own_folders: Vec::new(),
             rights: rights.clone(),

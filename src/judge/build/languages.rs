@@ -1,107 +1,157 @@
-//! The languages that can be built and run, with the options that judges use.
+//! The table of languages: `data/languages.yaml`, with the user's own file laid over it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-/// A command is words with spaces between them. These words are replaced:
-///
-/// | Word | Replaced by |
-/// |---|---|
-/// | `{sources}`, `{main}` | All source files; the one that the program starts in |
-/// | `{folder}`, `{binary}` | The folder for what is built; a file in that folder |
-/// | `{java-sources}` | The sources, with the main one renamed after its public class |
-/// | `{java-class}` | The compiled class that has `main` |
-/// | `{python}` | The interpreter that the toolchain and the source ask for |
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+use glob::Pattern;
+use regex_automata::hybrid::regex::Regex;
+use regex_automata::util::syntax;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::template::Template;
+use crate::games::game::assets;
+use crate::host::{Failure, Outcome, parse_yaml, printable, read_text};
+
+const FILE_VARIABLE: &str = "STONEMILL_LANGUAGES";
+
+/// A row of the table. The keys are those of problemtools' `languages.yaml`, and a few more.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Language {
-    /// Judges take a program that mixes languages to be in the one that has the lowest rank.
-    rank: u8,
-    name: &'static str,
     /// Its name in the Kattis format and in the Contest API.
-    pub code: &'static str,
-    extensions: &'static [&'static str],
-    /// The compiler's command, and the flag that makes the compiler print its version.
-    pub compile: Option<(&'static str, &'static str)>,
-    pub run: &'static str,
+    #[serde(skip)]
+    pub code: String,
+    pub name: String,
+    /// Of two languages that have as many of a program's files, the one with the higher priority wins.
+    #[serde(default)]
+    pub priority: i64,
+    files: String,
+    /// A pattern that the first line must match, in the files that `shebang_files` names or else in all.
+    shebang: Option<String>,
+    shebang_files: Option<String>,
+    pub(super) compile: Option<Template>,
+    /// Takes the place of `compile` under `--sanitize`.
+    pub(super) sanitize: Option<Template>,
+    pub(super) run: Template,
+    /// A command that succeeds if the compiler works.
+    pub(super) version: Option<Template>,
+    /// A pattern for the text by which a source has the compiler read another file of the user's. It is empty if there
+    /// is no such text. With `None`, any source may do so.
+    imports: Option<String>,
     /// DMOJ's names for it, the best first.
-    pub dmoj_executors: &'static str,
+    #[serde(default)]
+    pub dmoj: String,
     /// How slow a program is to start, as a rank. `stress` prefers a reference that starts quickly.
-    pub startup_cost: u8,
+    #[serde(default)]
+    pub startup: u8,
 }
 
-static LANGUAGES: [Language; 5] = [
-    Language {
-        rank: 0,
-        name: "C++",
-        code: "cpp",
-        extensions: &["cc", "cpp", "cxx", "c++", "C"],
-        compile: Some((
-            "g++ -std=gnu++20 -O2 -DONLINE_JUDGE -w -fmax-errors=1 -o {binary} {sources} -lm -pthread",
-            "--version",
-        )),
-        run: "{binary}",
-        dmoj_executors: "CPP20 CPP17 CPP23 CPP14 CPP11 CLPP20 CLPP17 CLANGX",
-        startup_cost: 0,
-    },
-    Language {
-        rank: 1,
-        name: "C",
-        code: "c",
-        extensions: &["c"],
-        compile: Some((
-            "gcc -std=gnu17 -O2 -DONLINE_JUDGE -w -fmax-errors=1 -o {binary} {sources} -lm -pthread",
-            "--version",
-        )),
-        run: "{binary}",
-        dmoj_executors: "C11 C C23 CLANG",
-        startup_cost: 0,
-    },
-    Language {
-        rank: 2,
-        name: "Python",
-        code: "python3",
-        extensions: &["py", "py3"],
-        compile: None,
-        run: "{python} -B {main}",
-        dmoj_executors: "PYPY3 PY3",
-        startup_cost: 1,
-    },
-    Language {
-        rank: 3,
-        name: "Java",
-        code: "java",
-        extensions: &["java"],
-        compile: Some(("javac -encoding UTF-8 -nowarn -Xmaxerrs 1 -d {folder} {java-sources}", "-version")),
-        run: "java -Dfile.encoding=UTF-8 -DONLINE_JUDGE=true -XX:+UseSerialGC -Xss64m -cp {folder} {java-class}",
-        dmoj_executors: "JAVA JAVA17 JAVA15 JAVA11 JAVA8",
-        startup_cost: 2,
-    },
-    Language {
-        rank: 4,
-        name: "Rust",
-        code: "rust",
-        extensions: &["rs"],
-        compile: Some((
-            "rustc -C opt-level=3 --edition 2021 --cfg ONLINE_JUDGE --crate-name program --cap-lints allow \
-             --error-format short -o {binary} {main}",
-            "--version",
-        )),
-        run: "{binary}",
-        dmoj_executors: "RUST",
-        startup_cost: 0,
-    },
-];
+static TABLE: LazyLock<Outcome<Vec<Language>>> = LazyLock::new(read_table);
+
+fn users_file() -> Option<PathBuf> {
+    let usual =
+        || dirs::config_dir().map(|folder| folder.join("stonemill/languages.yaml")).filter(|file| file.exists());
+    std::env::var_os(FILE_VARIABLE).filter(|file| !file.is_empty()).map(PathBuf::from).or_else(usual)
+}
+
+fn read_table() -> Outcome<Vec<Language>> {
+    type Rows = std::collections::BTreeMap<String, Option<Map<String, Value>>>;
+    let mut rows: Rows = parse_yaml(assets::text("languages.yaml").as_bytes()).map_err(Failure::unable)?;
+    let file = users_file();
+    let title = file.as_ref().map(printable).unwrap_or_default();
+    if let Some(file) = file {
+        let own = parse_yaml::<Option<Rows>>(&read_text(&file, &title, 256 << 10)?);
+        for (code, keys) in
+            own.map_err(|error| unable!("{title}: {}", printable(error.to_string())))?.unwrap_or_default()
+        {
+            let row = rows.entry(code).or_default();
+            // A language with no keys is taken out of the table.
+            *row = keys.map(|keys| row.take().into_iter().flatten().chain(keys).collect());
+        }
+    }
+    let rows = rows.into_iter().filter_map(|(code, keys)| Some((code, keys?)));
+    let read = |(code, keys): (String, Map<String, Value>)| {
+        let invalid = |cause: String| unable!("{title}: {}", printable(format!("{code}: {cause}")));
+        let language: Language = serde_json::from_value(keys.into()).map_err(|error| invalid(error.to_string()))?;
+        for (key, pattern) in [("shebang", &language.shebang), ("imports", &language.imports)] {
+            let parse = |pattern: &String| syntax::parse_with(pattern, &bytewise()).map(drop);
+            pattern.iter().try_for_each(parse).map_err(|_| invalid(format!("{key} is not a regular expression")))?;
+        }
+        Ok(Language { code: code.clone(), ..language })
+    };
+    let mut table = rows.map(read).collect::<Outcome<Vec<_>>>()?;
+    table.sort_by_key(|language| language.priority);
+    Ok(table)
+}
+
+fn bytewise() -> syntax::Config {
+    syntax::Config::new().unicode(false).utf8(false)
+}
+
+fn is_found(pattern: &str, text: &[u8]) -> bool {
+    let regex = Regex::builder().syntax(bytewise()).build(pattern);
+    regex.is_ok_and(|regex| regex.is_match(&mut regex.create_cache(), text))
+}
+
+fn is_among(globs: &str, file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    globs.split_whitespace().any(|glob| Pattern::new(glob).is_ok_and(|glob| glob.matches(&name)))
+}
 
 impl Language {
-    pub fn of(file: &Path) -> Option<&'static Self> {
-        let extension = file.extension()?.to_str()?;
-        LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+    /// Fails if the user's table is malformed. No file is in any language then, so call this before asking.
+    pub fn check_table() -> Outcome {
+        TABLE.as_ref().map(drop).map_err(Failure::clone)
     }
 
-    /// `C, C++, Java, Python or Rust`, for a message.
-    pub fn all_names() -> String {
-        let mut names = LANGUAGES.each_ref().map(|language| language.name);
-        names.sort_unstable();
-        let [others @ .., last] = names;
-        format!("{} or {last}", others.join(", "))
+    /// In rising order of priority.
+    fn all() -> impl DoubleEndedIterator<Item = &'static Self> {
+        TABLE.iter().flatten()
     }
+
+    pub fn with_code(code: &str) -> Option<&'static Self> {
+        Self::all().find(|language| language.code == code)
+    }
+
+    /// Going by the file's name alone.
+    pub fn of(file: &Path) -> Option<&'static Self> {
+        Self::all().rfind(|language| language.has(file, b""))
+    }
+
+    /// The language that has the most of `files`. Each is a name and a text.
+    pub fn of_most<'a>(files: impl Iterator<Item = (&'a Path, &'a [u8])> + Clone) -> Option<&'static Self> {
+        let count = |language: &Self| files.clone().filter(|(file, text)| language.has(file, text)).count();
+        Self::all().filter(|language| count(language) > 0).max_by_key(|language| count(language))
+    }
+
+    /// Whether a file of this name can be a source in the language.
+    pub fn may_have(&self, file: &Path) -> bool {
+        is_among(&self.files, file)
+    }
+
+    fn has(&self, file: &Path, text: &[u8]) -> bool {
+        let first_line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        let is_asked = self.shebang_files.as_ref().is_none_or(|globs| is_among(globs, file));
+        let fits = |pattern: &String| !is_asked || !first_line.is_empty() && is_found(pattern, first_line);
+        self.may_have(file) && self.shebang.as_ref().is_none_or(fits)
+    }
+
+    /// Whether what is built from this source depends on no other file of the user's, so that it can be cached.
+    pub(super) fn stands_alone(&self, text: &[u8]) -> bool {
+        let has_own_headers =
+            ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"].iter().any(|name| std::env::var_os(name).is_some());
+        self.imports.as_ref().is_some_and(|pattern| pattern.is_empty() || !has_own_headers && !is_found(pattern, text))
+    }
+
+    /// Whether its compiler or interpreter is on the `PATH`.
+    pub fn is_installed(&self) -> bool {
+        let tool = self.compile.as_ref().unwrap_or(&self.run).program();
+        tool.starts_with('{') || find_on_path(tool.as_ref()).is_some()
+    }
+}
+
+pub fn find_on_path(program: &Path) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).map(|folder| folder.join(program)).find(|file| file.is_file())
 }

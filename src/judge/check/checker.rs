@@ -1,18 +1,19 @@
-//! Programs that judge an output: the user's own, in one of three protocols, and a package's.
+//! Asking a program about an output: a checker after the run, or an interactor during it, in one of three protocols.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::result::{CheckResult, TestFiles};
+use walkdir::WalkDir;
+
+use super::result::{CheckResult, Feedback, Ruling, Score, TestFiles};
 use crate::host::process::{End, Run};
 use crate::host::{Failure, Outcome, last_line, printable, reading};
 use crate::judge::build::Executable;
-use crate::judge::helpers::{ACCEPTED, REJECTED, Reply, run_helper};
+use crate::judge::helpers::{ACCEPTED, CheckerProtocol, Invocation, REJECTED, Reply, run_helper};
 use crate::judge::inputs::InputFile;
-use crate::judge::package::Invocation;
 use crate::judge::scratch::ScratchFolder;
 
 /// How checkers that print their verdict begin a rejection.
@@ -23,65 +24,32 @@ const BARE_REJECTIONS: [&str; 5] = ["no", "false", "fail", "failed", "pe"];
 const BROKEN_SCRIPT: [&str; 6] =
     ["SyntaxError:", "IndentationError:", "NameError:", "ImportError:", "ModuleNotFoundError:", "can't open file"];
 const LONGEST_MESSAGE: u64 = 1 << 20;
+/// testlib's exit code for an output that gets points, which it prints.
+const POINTS: End = End::Exit(7);
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum CheckerProtocol {
-    /// It gets INPUT OUTPUT ANSWER, and exits with 0 for right, and 1 or 2 for wrong
-    #[default]
-    Testlib,
-    /// It gets INPUT ANSWER FEEDBACK_DIR and reads the output, and exits with 42 for right, and 43 for wrong
-    Kattis,
-    /// It gets INPUT ANSWER OUTPUT, and prints a score from 0 to 1. Only 1 is right
-    Cms,
-}
-
+/// A checker or an interactor that the user gave.
 #[derive(Debug, Clone)]
-pub enum Checker {
-    Given(Arc<Executable>, CheckerProtocol),
-    /// A package's output validators, which must all accept, and their flags.
-    OfPackage(Vec<Invocation>, Vec<String>),
+pub struct GivenProgram {
+    pub executable: Arc<Executable>,
+    pub protocol: CheckerProtocol,
 }
 
-/// One test, as a checker is asked about it. The paths are absolute, so that none can be taken for an option.
-struct CheckerCall<'a> {
+impl GivenProgram {
+    pub(super) fn invocation(&self, name: &str) -> Invocation {
+        Invocation::new(name.to_owned(), self.executable.with_arguments::<&str>([]), self.protocol)
+    }
+}
+
+/// One test, as a program is asked about it. The paths are absolute, so that none can be taken for an option.
+#[derive(Clone)]
+pub struct CheckerCall<'a> {
     test: String,
     input: OsString,
     output: OsString,
     answer: OsString,
     bytes: u64,
-    scratch: &'a ScratchFolder,
-}
-
-impl Checker {
-    /// `files` must be plain and on disk.
-    pub(super) fn run(&self, files: &TestFiles, scratch: &ScratchFolder) -> Outcome<CheckResult> {
-        let absolute = |file: &InputFile| {
-            let path = std::path::absolute(file.on_disk().expect("it was made plain"));
-            path.map(OsString::from).map_err(reading(file.name()))
-        };
-        let paths = files.all().map(absolute).collect::<Outcome<Vec<_>>>()?;
-        let [input, output, answer] = paths.try_into().expect("there is an answer");
-        let bytes = files.all().filter_map(InputFile::size).sum();
-        let question = CheckerCall { test: files.input.name(), input, output, answer, bytes, scratch };
-        match self {
-            Self::Given(program, CheckerProtocol::Testlib) => question.ask_testlib(program),
-            Self::Given(program, CheckerProtocol::Cms) => question.ask_cms(program),
-            Self::Given(program, CheckerProtocol::Kattis) => {
-                question.ask_kattis("the checker", program.with_arguments::<&str>([]), &[])
-            }
-            Self::OfPackage(programs, flags) => {
-                for Invocation { name, run } in programs {
-                    let name = format!("the output validator {}", printable(name));
-                    let result = question.ask_kattis(&name, run.clone(), flags)?;
-                    if !matches!(result, CheckResult::Right(_)) {
-                        return Ok(result);
-                    }
-                }
-                Ok(CheckResult::Right("the package's output validator accepts it".to_owned()))
-            }
-        }
-    }
+    /// The folder in which a program of the Kattis protocol leaves its messages and scores.
+    feedback: &'a Path,
 }
 
 fn first_line(text: &str) -> &str {
@@ -105,72 +73,188 @@ fn says_wrong(text: &str) -> bool {
     REJECTIONS.iter().any(starts_so) || BARE_REJECTIONS.contains(&line.as_str())
 }
 
-impl CheckerCall<'_> {
-    fn failure(&self, reply: &Reply, advice: &str) -> Failure {
-        unable!("{}: the checker {}{advice}", self.test, reply.failure())
-    }
-
-    fn ask_testlib(&self, program: &Executable) -> Outcome<CheckResult> {
-        let reply =
-            run_helper(program.with_arguments([&self.input, &self.output, &self.answer]), self.bytes, self.scratch)?;
-        let Reply { finished, printed } = &reply;
-        let speaks_another = |sign: &str, remedy: &str| {
-            let said = last_line(first_line(sign));
-            Err(unable!("{}: the checker exits with 0, but prints a verdict of its own{said}; {remedy}", self.test))
-        };
-        let is_broken = BROKEN_SCRIPT.iter().any(|sign| finished.crash_message().contains(sign));
-        match finished.end {
-            End::Exit(0) if starts_with_score(printed) => {
-                speaks_another(printed, "for a score, give --checker-protocol cms")
-            }
-            End::Exit(0) => match [printed, &finished.stderr].into_iter().find(|text| says_wrong(text)) {
-                Some(sign) => speaks_another(sign, "make it exit with 1 there, or give its --checker-protocol"),
-                None => Ok(CheckResult::Right(format!("the checker accepts it{}", reply.said()))),
-            },
-            // 2 is testlib's presentation error.
-            End::Exit(1 | 2) if reply.ended_by_itself() && !is_broken => {
-                Ok(CheckResult::wrong(format!("the checker rejects it{}", reply.said())))
-            }
-            ACCEPTED | REJECTED => Err(self.failure(&reply, "; for that code, give --checker-protocol kattis")),
-            _ => Err(self.failure(&reply, "")),
-        }
-    }
-
-    fn ask_cms(&self, program: &Executable) -> Outcome<CheckResult> {
-        let reply =
-            run_helper(program.with_arguments([&self.input, &self.answer, &self.output]), self.bytes, self.scratch)?;
-        let said = last_line(&reply.finished.stderr);
-        let remedy = "; under --checker-protocol cms it must print a score from 0 to 1, and exit with 0";
-        match score(&reply.printed).filter(|_| reply.finished.end == End::Exit(0)) {
-            Some(1.0) => Ok(CheckResult::Right(format!("the checker accepts it{said}"))),
-            Some(score) => Ok(CheckResult::wrong(format!("the checker scores it {score} of 1{said}"))),
-            None => Err(self.failure(&reply, remedy)),
-        }
-    }
-
-    fn ask_kattis(&self, name: &str, mut run: Run, flags: &[String]) -> Outcome<CheckResult> {
-        let feedback = ScratchFolder::new()?;
-        // The format promises a separator at the end of the folder's path.
-        run.command.extend([self.input.clone(), self.answer.clone(), feedback.path("").into()]);
-        run.command.extend(flags.iter().map(Into::into));
-        run.own_folders.push(feedback.root().into());
-        run.input.clone_from(&self.output);
-        let reply = run_helper(run, self.bytes, self.scratch)?;
-        let message = read_message(&feedback.path("judgemessage.txt")).filter(|message| !message.is_empty());
-        let said = message.unwrap_or_else(|| reply.said());
-        let hint = reply.finished.refusal_hint();
-        match &reply.finished.end {
-            &ACCEPTED => Ok(CheckResult::Right(format!("{name} accepts it{said}"))),
-            &REJECTED => Ok(CheckResult::wrong(format!("{name} rejects it{said}{hint}"))),
-            end => Err(unable!("{}: {name} failed ({end}, where 42 accepts and 43 rejects){said}{hint}", self.test)),
-        }
-    }
+/// The number in testlib's message `points 0.5 close enough`.
+fn points(said: &str) -> Option<f64> {
+    let word = said.lines().rev().find_map(|line| line.strip_prefix("points "))?.split_whitespace().next()?;
+    word.parse().ok().filter(|points: &f64| points.is_finite())
 }
 
-/// The last line of a file that a program wrote, as the end of a message. It may have made a FIFO or a link instead.
-fn read_message(path: &Path) -> Option<String> {
+/// The start of a file that a program wrote. It may have made a FIFO or a link instead.
+fn read_feedback(path: &Path) -> Option<String> {
     let mut text = Vec::new();
     path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
     File::open(path).ok()?.take(LONGEST_MESSAGE).read_to_end(&mut text).ok()?;
-    Some(last_line(&String::from_utf8_lossy(&text)))
+    Some(String::from_utf8_lossy(&text).into_owned())
+}
+
+/// Whether an interactor that ended in this way has found no fault.
+pub fn is_acceptance(protocol: CheckerProtocol, end: &End) -> bool {
+    if protocol == CheckerProtocol::Kattis { *end == ACCEPTED } else { [End::Exit(0), POINTS].contains(end) }
+}
+
+impl<'a> CheckerCall<'a> {
+    /// `files` must be plain and on disk, and have an answer.
+    pub fn new(files: &TestFiles, feedback: &'a Path) -> Outcome<Self> {
+        let absolute = |file: &InputFile| {
+            let path = std::path::absolute(file.on_disk().expect("it was made plain"));
+            path.map(OsString::from).map_err(reading(file.name()))
+        };
+        let paths = files.all().map(absolute).collect::<Outcome<Vec<_>>>()?;
+        let [input, output, answer] = paths.try_into().expect("there is an answer");
+        let bytes = files.all().filter_map(InputFile::size).sum();
+        Ok(Self { test: files.input.name(), input, output, answer, bytes, feedback })
+    }
+
+    pub fn run_of(&self, program: &Invocation) -> Run {
+        let Self { input, output, answer, .. } = self;
+        // The format promises a separator at the end of the folder's path.
+        let feedback = self.feedback.join("");
+        let arguments: [&OsStr; 3] = match program.protocol {
+            CheckerProtocol::Testlib => [input, output, answer],
+            CheckerProtocol::Cms => [input, answer, output],
+            CheckerProtocol::Kattis => [input, answer, feedback.as_ref()],
+        };
+        let mut run = program.run_with(&arguments, self.bytes);
+        run.own_folders.push(self.feedback.into());
+        if program.protocol == CheckerProtocol::Kattis {
+            run.input.clone_from(output);
+        }
+        run
+    }
+
+    /// Runs a checker.
+    pub fn ask(&self, checker: &Invocation, scratch: &ScratchFolder) -> Outcome<Ruling> {
+        let reply = run_helper(self.run_of(checker), scratch)?;
+        // A checker that gives points does not say what they are out of. The answer is taken to get them all.
+        let answers_points = || {
+            let of_answer = Self { output: self.answer.clone(), ..self.clone() };
+            let reply = run_helper(of_answer.run_of(checker), scratch).ok()?;
+            points(&reply.finished.stderr).filter(|_| reply.finished.end == POINTS)
+        };
+        self.ruling(checker, reply, answers_points)
+    }
+
+    /// Reads the verdict of a program that has ended.
+    pub fn ruling(
+        &self,
+        program: &Invocation,
+        mut reply: Reply,
+        answers_points: impl FnOnce() -> Option<f64>,
+    ) -> Outcome<Ruling> {
+        // A stated limit holds however briefly it was passed.
+        let written = || {
+            WalkDir::new(self.feedback)
+                .into_iter()
+                .flatten()
+                .flat_map(|file| file.metadata())
+                .filter(|file| file.is_file())
+        };
+        if program.limits.cpu_time.is_some_and(|most| reply.finished.cpu.total() > most) {
+            reply.finished.end = End::KilledForTime;
+        } else if program.limits.output.is_some_and(|most| written().map(|file| file.len()).sum::<u64>() > most) {
+            reply.finished.end = End::KilledForFiles;
+        }
+        match program.protocol {
+            CheckerProtocol::Testlib => self.testlib_ruling(program, &reply, answers_points),
+            CheckerProtocol::Cms => self.cms_ruling(program, &reply),
+            CheckerProtocol::Kattis => self.kattis_ruling(program, &reply),
+        }
+    }
+
+    fn failure(&self, program: &Invocation, reply: &Reply, advice: &str) -> Failure {
+        unable!("{}: {} {}{advice}", self.test, program.name, reply.failure())
+    }
+
+    fn testlib_ruling(
+        &self,
+        program: &Invocation,
+        reply: &Reply,
+        answers_points: impl FnOnce() -> Option<f64>,
+    ) -> Outcome<Ruling> {
+        let Reply { finished, printed } = reply;
+        let name = &program.name;
+        let speaks_another = |sign: &str, remedy: &str| {
+            let said = last_line(first_line(sign));
+            Err(unable!("{}: {name} exits with 0, but prints a verdict of its own{said}; {remedy}", self.test))
+        };
+        let is_broken = BROKEN_SCRIPT.iter().any(|sign| finished.crash_message().contains(sign));
+        let points = points(&finished.stderr).filter(|_| finished.end == POINTS);
+        let result = match (&finished.end, points) {
+            (End::Exit(0), _) if starts_with_score(printed) => {
+                return speaks_another(printed, "for a score, give --checker-protocol cms");
+            }
+            (End::Exit(0), _) => match [printed, &finished.stderr].into_iter().find(|text| says_wrong(text)) {
+                Some(sign) => return speaks_another(sign, "make it exit with 1 there, or give its --checker-protocol"),
+                None => CheckResult::Right(format!("{name} accepts it{}", reply.said())),
+            },
+            // 2 is testlib's presentation error.
+            (End::Exit(1 | 2), _) if reply.ended_by_itself() && !is_broken => {
+                CheckResult::wrong(format!("{name} rejects it{}", reply.said()))
+            }
+            (_, Some(points)) => {
+                match program.full_points.filter(|&full| points >= full).or_else(answers_points).or(program.full_points)
+                {
+                    Some(full) if points >= full => {
+                        CheckResult::Right(format!("{name} gives it {points} of {full} points"))
+                    }
+                    Some(full) => {
+                        CheckResult::wrong(format!("{name} gives it only {points} of {full} points{}", reply.said()))
+                    }
+                    None => CheckResult::wrong(format!(
+                        "{name} gives it {points} points, and does not accept it{}",
+                        reply.said()
+                    )),
+                }
+            }
+            (&ACCEPTED | &REJECTED, _) => {
+                return Err(self.failure(program, reply, "; for that code, give --checker-protocol kattis"));
+            }
+            _ => return Err(self.failure(program, reply, "")),
+        };
+        Ok(Ruling {
+            result,
+            feedback: Feedback { score: points.map(Score::Testlib), message: finished.stderr.clone() },
+        })
+    }
+
+    fn cms_ruling(&self, program: &Invocation, reply: &Reply) -> Outcome<Ruling> {
+        let name = &program.name;
+        let said = last_line(&reply.finished.stderr);
+        let remedy = "; under --checker-protocol cms it must print a score from 0 to 1, and exit with 0";
+        match score(&reply.printed).filter(|_| reply.finished.end == End::Exit(0)) {
+            Some(1.0) => Ok(CheckResult::Right(format!("{name} accepts it{said}")).into()),
+            Some(score) => Ok(CheckResult::wrong(format!("{name} scores it {score} of 1{said}")).into()),
+            None => Err(self.failure(program, reply, remedy)),
+        }
+    }
+
+    fn kattis_ruling(&self, program: &Invocation, reply: &Reply) -> Outcome<Ruling> {
+        let name = &program.name;
+        let message = read_feedback(&self.feedback.join("judgemessage.txt")).unwrap_or_default();
+        let said = Some(last_line(&message)).filter(|line| !line.is_empty()).unwrap_or_else(|| reply.said());
+        let hint = reply.finished.refusal_hint();
+        let result = match &reply.finished.end {
+            &ACCEPTED => CheckResult::Right(format!("{name} accepts it{said}")),
+            &REJECTED => CheckResult::wrong(format!("{name} rejects it{said}{hint}")),
+            end => {
+                return Err(unable!(
+                    "{}: {name} failed ({end}, where 42 accepts and 43 rejects){said}{hint}",
+                    self.test
+                ));
+            }
+        };
+        let number = |file: &str| {
+            let parse = |text: String| {
+                let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+                number.ok_or_else(|| format!("{file} with \"{}\", which is no number", printable(first_line(&text))))
+            };
+            read_feedback(&self.feedback.join(file)).map(parse).transpose()
+        };
+        let score = match (number("score.txt"), number("score_multiplier.txt")) {
+            (Err(fault), _) | (_, Err(fault)) => Some(Score::Malformed(fault)),
+            (Ok(Some(_)), Ok(Some(_))) => Some(Score::Malformed("both score.txt and score_multiplier.txt".to_owned())),
+            (Ok(points), Ok(share)) => points.map(Score::Points).or(share.map(Score::Share)),
+        };
+        Ok(Ruling { result, feedback: Feedback { score, message } })
+    }
 }

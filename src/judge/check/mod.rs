@@ -13,15 +13,17 @@ mod tolerance;
 mod words;
 
 use std::io;
+use std::path::Path;
 
-pub use self::checker::{Checker, CheckerProtocol};
+pub use self::checker::{CheckerCall, GivenProgram, is_acceptance};
 pub use self::compare::Comparison;
 pub use self::dialect::{Dialect, invisible_mark};
-pub use self::result::{CheckResult, Differences, TestFiles};
+pub use self::result::{CheckResult, Differences, Feedback, Ruling, Score, TestFiles};
 pub use self::save::SavedCase;
 pub use self::tolerance::Tolerance;
 use super::build::Executable;
 use super::clashes::files_of;
+use super::helpers::{CheckerProtocol, Invocation};
 use super::inputs::{InputFile, Io, Snapshot};
 use super::problem::Problem;
 use super::scratch::ScratchFolder;
@@ -38,7 +40,9 @@ pub struct Check<'a> {
     /// How the output is read.
     pub dialect: Dialect,
     /// A program that decides, in place of a comparison.
-    pub checker: Option<Checker>,
+    pub checker: Option<GivenProgram>,
+    /// A program that the solution talks with, in place of a package's own.
+    pub interactor: Option<GivenProgram>,
     /// How many differences are kept, if more than the first.
     pub most_listed: usize,
     pub io: Io,
@@ -54,24 +58,51 @@ pub fn blame_jury(failure: Failure) -> Failure {
 
 impl<'a> Check<'a> {
     pub fn new(problem: &'a Problem, dialect: Dialect) -> Self {
-        Self { problem, dialect, checker: None, most_listed: 0, io: Io::Auto }
+        Self { problem, dialect, checker: None, interactor: None, most_listed: 0, io: Io::Auto }
     }
 
-    /// The checker that the user gave.
-    pub fn given_checker(&self) -> Option<(&Executable, CheckerProtocol)> {
-        if let Some(Checker::Given(program, protocol)) = &self.checker { Some((program, *protocol)) } else { None }
-    }
-
-    /// The files of the problem, of the checker, and of the other `programs` that a command starts.
+    /// The files of the problem, of the checker and the interactor, and of the other `programs` that a command starts.
     pub fn files_with<'p>(&'p self, programs: impl IntoIterator<Item = &'p Executable>) -> Vec<InputFile> {
-        files_of(self.problem, programs.into_iter().chain(self.given_checker().map(|(program, _)| program)))
+        let given = self.checker.iter().chain(&self.interactor).map(|given| &*given.executable);
+        files_of(self.problem, programs.into_iter().chain(given))
     }
 
     /// Whether a program decides, and not the answer's words. Such a program may have no use for the answer.
     pub fn has_checker(&self) -> bool {
-        let of_package =
-            || self.problem.package().is_some_and(|package| package.output_programs().is_ok_and(|all| !all.is_empty()));
-        self.checker.is_some() || self.dialect.tolerance.is_none() && of_package()
+        let of_package = self.problem.package().is_some_and(|package| !package.jury.checkers.is_empty());
+        self.checker.is_some() || self.dialect.tolerance.is_none() && of_package || self.is_dialogue()
+    }
+
+    /// Whether the jury takes part in a run: the problem is interactive or multi-pass.
+    pub fn is_dialogue(&self) -> bool {
+        self.interactor.is_some() || self.problem.package().is_some_and(|package| package.metadata.is_dialogue())
+    }
+
+    /// Whether a solution that is known to be right has a part in making a test's answer. In the Kattis format it has
+    /// none if the problem is interactive or multi-pass.
+    pub fn has_use_for_reference(&self) -> bool {
+        let own = self
+            .problem
+            .package()
+            .filter(|package| package.metadata.is_dialogue())
+            .map(|package| package.jury.protocol);
+        self.interactor.as_ref().map(|given| given.protocol).or(own) != Some(CheckerProtocol::Kattis)
+    }
+
+    pub fn most_passes(&self) -> u32 {
+        self.problem.package().map_or(1, |package| package.metadata.most_passes)
+    }
+
+    pub fn interactor_for(&self, test: &InputFile) -> Outcome<Option<Invocation>> {
+        if !self.has_use_for_reference() && (self.checker.is_some() || self.dialect.tolerance.is_some()) {
+            return Err(Failure::unable(
+                "--checker and --tolerance have no output to judge: the jury's program that takes part in the run decides",
+            ));
+        }
+        match (&self.interactor, self.problem.package()) {
+            (Some(given), _) => Ok(Some(given.invocation("the interactor"))),
+            (None, package) => package.map_or(Ok(None), |package| package.interactor(test.path())),
+        }
     }
 
     /// Whether an answer file is needed, because the problem has no solver.
@@ -79,38 +110,74 @@ impl<'a> Check<'a> {
         self.problem.game.is_none()
     }
 
-    /// The check that the package sets for `test`, unless the user gave a checker or a tolerance.
-    fn for_test(&self, test: &InputFile) -> Outcome<Self> {
-        let Some(package) = self.problem.package().filter(|_| self.checker.is_none()) else { return Ok(self.clone()) };
-        let flags = package.output_flags(test.path())?;
+    /// The programs that judge an output of `test`. With none, its words are compared in the dialect that is returned.
+    /// A package sets both, unless the user gave a checker or a tolerance.
+    fn for_test(&self, test: &InputFile) -> Outcome<(Vec<Invocation>, Dialect)> {
+        let Some(package) = self.problem.package().filter(|_| self.checker.is_none()) else {
+            return Ok((
+                Vec::from_iter(self.checker.iter().map(|given| given.invocation("the checker"))),
+                self.dialect,
+            ));
+        };
         let Dialect { decoding, tolerance, .. } = self.dialect;
-        let programs = if tolerance.is_none() { package.output_programs()? } else { Vec::new() };
-        if !programs.is_empty() {
-            return Ok(Self { checker: Some(Checker::OfPackage(programs, flags)), ..self.clone() });
+        let checkers = if tolerance.is_none() { package.checkers(test.path())? } else { Vec::new() };
+        if !checkers.is_empty() || package.polygon.is_some() {
+            return Ok((checkers, self.dialect));
         }
+        let flags = package.output_flags(&package.test_name(test.path()))?;
         let own = Dialect::kattis(&flags).map_err(|failure| unable!("{}: {}", self.problem.name, failure.message))?;
         // A saved output may be compressed, but its text is compared byte by byte, as the package's judge does it.
         let decoding = Decoding { decompress: decoding.decompress, ..own.decoding };
-        Ok(Self { dialect: Dialect { decoding, tolerance: tolerance.or(own.tolerance), ..own }, ..self.clone() })
+        Ok((checkers, Dialect { decoding, tolerance: tolerance.or(own.tolerance), ..own }))
     }
 
+    /// Judges an output that was saved.
     pub fn run(&self, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
-        if files.answer.is_none() && self.needs_answer() {
+        if !self.has_use_for_reference() {
+            return Err(unable!(
+                "{} is interactive or multi-pass, so an output cannot be judged alone: use `run`",
+                self.problem.name
+            ));
+        }
+        self.rule(engine, files, None).map(|ruling| ruling.result)
+    }
+
+    /// Judges an output. `feedback` is the checker's folder, if that must last from one pass to the next.
+    pub fn rule(&self, engine: &mut Engine, files: &TestFiles, feedback: Option<&Path>) -> Outcome<Ruling> {
+        if files.answer.is_none() && self.needs_answer() && !self.is_dialogue() {
             return Err(unable!("{} has no solver: give the ANSWER file too", self.problem.name));
         }
-        let check = self.for_test(&files.input)?;
-        match &check.checker {
-            Some(checker) => check.in_plain_files(engine, files, |_, files, scratch| checker.run(files, scratch)),
-            None if check.dialect.minds_spacing => check.in_plain_files(engine, files, |engine, files, _| {
-                match (check.compare(engine, files)?, spacing::first_difference(files)?) {
-                    (CheckResult::Right(_), Some(line)) => {
-                        Ok(CheckResult::wrong(format!("the whitespace differs on line {line} of the output")))
-                    }
-                    (result, _) => Ok(result),
-                }
+        let (checkers, dialect) = self.for_test(&files.input)?;
+        let check = Self { dialect, ..self.clone() };
+        match checkers.split_last() {
+            Some((last, others)) => check.in_plain_files(engine, files, |_, files, scratch| {
+                let ask = |checker| {
+                    let own = feedback.is_none().then(ScratchFolder::new).transpose()?;
+                    let folder = feedback.or(own.as_ref().map(ScratchFolder::root)).expect("one was made");
+                    CheckerCall::new(files, folder)?.ask(checker, scratch)
+                };
+                let is_right =
+                    |ruling: &Outcome<Ruling>| matches!(ruling, Ok(Ruling { result: CheckResult::Right(_), .. }));
+                others.iter().map(ask).find(|ruling| !is_right(ruling)).unwrap_or_else(|| ask(last))
             }),
-            None => check.compare(engine, files),
+            None if dialect.minds_spacing => check.in_plain_files(engine, files, |engine, files, _| {
+                Ok(Ruling::from(match (check.compare(engine, files)?, spacing::first_difference(files)?) {
+                    (CheckResult::Right(_), Some(line)) => {
+                        CheckResult::wrong(format!("the whitespace differs on line {line} of the output"))
+                    }
+                    (result, _) => result,
+                }))
+            }),
+            None => check.compare(engine, files).map(Ruling::from),
         }
+    }
+
+    /// Whether what a testlib interactor wrote is to be judged. Without a checker it is compared with the answer,
+    /// unless one of the two is empty: the interactor alone decides then.
+    pub fn judges_after_interactor(&self, files: &TestFiles) -> bool {
+        let has_checker =
+            self.checker.is_some() || self.problem.package().is_some_and(|package| !package.jury.checkers.is_empty());
+        has_checker || files.answer.iter().chain([&files.output]).all(|file| file.size() != Some(0))
     }
 
     fn compare(&self, engine: &mut Engine, files: &TestFiles) -> Outcome<CheckResult> {
@@ -192,7 +259,8 @@ impl<'a> Check<'a> {
         differences
     }
 
-    /// A test's answer as a plain file: the one it has, or else the solver's if there is one.
+    /// A test's answer as a plain file: the one it has, or else the solver's if there is one. A dialogue can do
+    /// with an empty one.
     pub fn plain_answer(
         &self,
         engine: &mut Engine,
@@ -205,6 +273,9 @@ impl<'a> Check<'a> {
             (None, Ok(solver)) => scratch
                 .create("answer", input, |file| solver.solve(engine, input.try_open(self.io)?, file).map(drop))
                 .map(|path| InputFile::new(&path)),
+            (None, Err(_)) if self.is_dialogue() => {
+                scratch.create("answer", input, |_| Ok(())).map(|path| InputFile::new(&path))
+            }
             (None, Err(_)) => return Ok(None),
         };
         plain.map(Some).map_err(blame_jury)
@@ -214,8 +285,8 @@ impl<'a> Check<'a> {
         &self,
         engine: &mut Engine,
         files: &TestFiles,
-        judge: impl FnOnce(&mut Engine, &TestFiles, &ScratchFolder) -> Outcome<CheckResult>,
-    ) -> Outcome<CheckResult> {
+        judge: impl FnOnce(&mut Engine, &TestFiles, &ScratchFolder) -> Outcome<Ruling>,
+    ) -> Outcome<Ruling> {
         let scratch = ScratchFolder::new()?;
         let before = Snapshot::of(files.all());
         let input = scratch.plain(&files.input, "input", engine.pool()).map_err(blame_jury)?;
@@ -226,8 +297,8 @@ impl<'a> Check<'a> {
             if is_plain { Ok(files.output.clone()) } else { scratch.plain(&files.output, "output", engine.pool()) };
         match output {
             Ok(output) => before.unless_changed(judge(engine, &TestFiles { input, output, answer }, &scratch)),
-            Err(failure) if failure.code == AT_FAULT => Ok(CheckResult::wrong(failure.message)),
-            Err(failure) => Ok(CheckResult::NoOutput(failure)),
+            Err(failure) if failure.code == AT_FAULT => Ok(CheckResult::wrong(failure.message).into()),
+            Err(failure) => Ok(CheckResult::NoOutput(failure).into()),
         }
     }
 }

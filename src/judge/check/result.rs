@@ -52,6 +52,41 @@ impl CheckResult {
     }
 }
 
+/// What a checker says of an output, beside whether it is right.
+#[derive(Debug, Clone, Default)]
+pub struct Feedback {
+    pub score: Option<Score>,
+    /// Its whole message to the jury.
+    pub message: String,
+}
+
+/// The score that a checker gives. The test's group decides what it comes to.
+#[derive(Debug, Clone)]
+pub enum Score {
+    /// From the Kattis format's `score.txt`.
+    Points(f64),
+    /// From its `score_multiplier.txt`.
+    Share(f64),
+    /// What the checker wrote in place of one of those. It matters only if the problem is scored.
+    Malformed(String),
+    /// testlib's points, which an output that is not fully right may get too.
+    Testlib(f64),
+}
+
+#[derive(Debug)]
+pub struct Ruling {
+    pub result: CheckResult,
+    pub feedback: Feedback,
+}
+
+impl From<CheckResult> for Ruling {
+    /// Where words were compared, the reason stands for the message.
+    fn from(result: CheckResult) -> Self {
+        let message = if let CheckResult::Wrong(reason, _) = &result { reason.clone() } else { String::new() };
+        Self { result, feedback: Feedback { score: None, message } }
+    }
+}
+
 /// What one word of the right answers stands for.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Unit {

@@ -5,16 +5,15 @@ use std::time::Duration;
 use super::Package;
 use super::expected::{ExpectedSubmission, ExpectedSubmissions, MANIFEST, Manifest};
 use super::metadata::LIMIT_RANGE;
+use super::program::read_files;
 use super::rules::Submission;
-use super::tree::{PackageTree, program_files};
-use crate::host::{Outcome, printable, reading};
+use super::tree::PackageTree;
+use crate::host::{Failure, Outcome, printable};
 use crate::judge::limits::{RunLimits, StatedLimits};
 use crate::judge::verdict::Verdict;
 
 /// The most bytes of a submission. Judges allow far less.
-const LONGEST_PROGRAM: u64 = 1 << 20;
-/// In DOMjudge, this tag in a source lists its allowed verdicts, in place of those of its folder.
-const EXPECTED_RESULTS: &str = "@EXPECTED_RESULTS@:";
+const LONGEST_PROGRAM: usize = 1 << 20;
 
 /// The manifest if there is one, and the limits that it was written for.
 fn manifest(tree: &PackageTree) -> Outcome<Option<(Manifest, RunLimits)>> {
@@ -44,72 +43,57 @@ fn verdicts<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Verdict> {
 
 /// The verdicts that a judge may give a submission, going by its folder and rules. A judge reports the first test that
 /// fails.
-fn filed_verdicts(submission: &Submission, is_legacy: bool) -> Vec<Verdict> {
-    let mut allowed = Vec::from(Verdict::OF_PACKAGES);
-    for expectation in &submission.expectations {
-        let is_whole = expectation.tests.is_empty();
-        allowed.retain(|verdict| !is_whole || expectation.permitted.contains(verdict));
-        // The tools of the legacy format want the first failure to be the required one.
-        allowed.retain(|verdict| {
-            expectation.required.contains(verdict) || *verdict != Verdict::Accepted && !(is_whole && is_legacy)
-        });
-        allowed.sort_by_key(|verdict| !expectation.required.contains(verdict));
+pub fn filed_verdicts(submission: &Submission) -> Vec<Verdict> {
+    let mut allowed = Vec::from_iter(Verdict::OF_PACKAGES.into_iter().filter(|_| !submission.expectations.is_empty()));
+    for rule in &submission.expectations {
+        // A judge that only passes or fails takes a partial score for a failure.
+        if !rule.overall.is_empty() && !rule.is_partial {
+            allowed.clone_from(&rule.overall);
+            continue;
+        }
+        allowed.retain(|verdict| !rule.tests.is_empty() || rule.permitted.contains(verdict));
+        allowed.retain(|verdict| *verdict != Verdict::Accepted || rule.required.contains(verdict) && !rule.is_partial);
+        allowed.sort_by_key(|verdict| !rule.required.contains(verdict));
     }
     // The format counts too much memory as a run-time error.
-    allowed.extend(allowed.contains(&Verdict::RuntimeError).then_some(Verdict::MemoryLimit));
+    let lacks_memory = allowed.contains(&Verdict::RuntimeError) && !allowed.contains(&Verdict::MemoryLimit);
+    allowed.extend(lacks_memory.then_some(Verdict::MemoryLimit));
     allowed
-}
-
-fn tagged_verdicts(files: &[(String, Vec<u8>)]) -> Option<Vec<Verdict>> {
-    files.iter().find_map(|(_, bytes)| {
-        let text = String::from_utf8_lossy(bytes);
-        let names = text.split_once(EXPECTED_RESULTS)?.1.lines().next()?;
-        Some(verdicts(names.split(',').map(|name| name.trim_matches([' ', '\t', '*', '/']))))
-    })
 }
 
 impl Package {
     pub fn run_limits(&self) -> Outcome<RunLimits> {
-        if self.is_kattis {
+        if self.has_tests {
             return Ok(self.metadata.limits);
         }
         Ok(manifest(&self.tree)?.map_or(RunLimits::DEFAULT, |(_, limits)| limits))
     }
 
-    fn read_program(&self, path: &str) -> Outcome<Vec<(String, Vec<u8>)>> {
-        let program = self.tree.path(path);
-        let mut bytes = 0;
-        let read = |entry: Result<walkdir::DirEntry, walkdir::Error>| -> std::io::Result<_> {
-            let entry = entry?;
-            bytes += entry.metadata()?.len();
-            if bytes > LONGEST_PROGRAM {
-                return Err(std::io::Error::other("it is longer than the limit of 1 MiB"));
-            }
-            let parts = Vec::from_iter(entry.path().iter().map(|part| part.to_string_lossy()));
-            let name = parts[parts.len() - entry.depth().max(1)..].join("/");
-            Ok((name, self.metadata.substitute(&std::fs::read(entry.path())?)))
-        };
-        program_files(&program).map(read).collect::<Result<_, _>>().map_err(reading(self.tree.title(path)))
+    fn files_to_send(&self, path: &str) -> Outcome<Vec<(String, Vec<u8>)>> {
+        let files = read_files(&self.tree, &self.metadata, path)?;
+        if files.values().map(Vec::len).sum::<usize>() > LONGEST_PROGRAM {
+            return Err(Failure::reading(self.tree.title(path), "it is longer than the limit of 1 MiB"));
+        }
+        Ok(files.into_iter().collect())
     }
 
     pub fn expected_submissions(&self, limits: RunLimits) -> Outcome<ExpectedSubmissions> {
         let (mut entries, written_for) =
             manifest(&self.tree)?.map_or((Vec::new(), limits), |(manifest, limits)| (manifest.programs, limits));
-        let filed = self.submissions()?.into_iter().map(|submission| {
-            let is_filed = !submission.expectations.is_empty();
-            let allowed = if is_filed { filed_verdicts(&submission, self.metadata.is_legacy) } else { Vec::new() };
-            (format!("submissions/{}", submission.name), allowed)
-        });
+        let filed = self
+            .submissions()?
+            .into_iter()
+            .map(|submission| (submission.program.path.clone(), filed_verdicts(&submission)));
         let mut programs = Vec::new();
         let mut omissions = Vec::new();
         let mut omit = |path: &str, why: &str| omissions.push((path.to_owned(), format!("{} {why}", printable(path))));
         for (path, filed) in filed.chain(self.tree.list("probes")?.into_iter().map(|path| (path, Vec::new()))) {
-            let mut files = self.read_program(&path)?;
+            let mut files = self.files_to_send(&path)?;
             let entry = entries.extract_if(.., |entry| entry.path == path).last();
             let probe = entry.as_ref().and_then(|entry| entry.probe);
             let mut allowed = match &entry {
                 Some(entry) => verdicts([&entry.expected].into_iter().chain(&entry.allowed).map(String::as_str)),
-                None => tagged_verdicts(&files).unwrap_or(filed),
+                None => filed,
             };
             if let Some(probe) = probe {
                 for (_, source) in &mut files {

@@ -14,6 +14,8 @@ pub const METADATA: &str = "problem.yaml";
 pub const TIME_LIMIT_FILE: &str = ".timelimit";
 pub const DOMJUDGE_SETTINGS: &str = "domjudge-problem.ini";
 pub const SUBMISSION_SETTINGS: &str = "submissions/submissions.yaml";
+pub const GENERATOR_SETTINGS: &str = "generators/generators.yaml";
+pub const POLYGON_SETTINGS: &str = "problem.xml";
 pub const SAMPLE: &str = "sample";
 pub const SECRET: &str = "secret";
 
@@ -47,7 +49,7 @@ impl Version {
 pub const GROUP_FILES: [&str; 2] = [Version::September2025.group_file(), Version::Legacy.group_file()];
 
 /// `problem.yaml`. Packages write most values in several ways, so each is kept as it is written. A missing one is null.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProblemSettings {
     pub problem_format_version: Value,
@@ -64,46 +66,65 @@ pub struct ProblemSettings {
     pub validation: Value,
     pub validator_flags: Value,
     pub grading: Value,
+    /// BAPCtools' way to say that the answers are no outputs, but only data for the output validator.
+    pub ans_is_output: Value,
     #[serde(flatten)]
     pub others: Map<String, Value>,
 }
 
 impl ProblemSettings {
     pub const OTHER_KEYS: &str =
-        "version source_url license rights_owner embargo_until keywords allow_file_writing scoring";
+        "version source_url license rights_owner embargo_until keywords allow_file_writing scoring verified comment";
     pub const LIMIT_KEYS: &str = "time_limit time_resolution memory output code compilation_time compilation_memory \
-        validation_time validation_memory validation_output validation_passes";
+        validation_time validation_memory validation_output validation_passes generator_time visualizer_time";
 }
 
 /// The settings of a group of tests, or of one test. Keys that end in `_flags` are the legacy names.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct GroupSettings {
-    pub args: Option<Value>,
-    pub input_validator_args: Option<Value>,
-    pub input_validator_flags: Option<Value>,
-    pub output_validator_args: Option<Value>,
-    pub output_validator_flags: Option<Value>,
+    pub args: Value,
+    pub input_validator_args: Value,
+    pub input_validator_flags: Value,
+    pub answer_validator_args: Value,
+    pub output_validator_args: Value,
+    pub output_validator_flags: Value,
+
+    // How the legacy format grades a group.
     pub on_reject: Value,
+    pub grading: Value,
+    pub grader_flags: Value,
     pub range: Value,
     pub accept_score: Value,
-    pub grader_flags: Value,
+    pub reject_score: Value,
+
+    // How 2025-09 scores a group. Its drafts had the first two of these within `scoring`.
+    pub max_score: Value,
+    pub score_aggregation: Value,
+    pub require_pass: Value,
+    pub scoring: Value,
+    pub static_validation_score: Value,
+    pub static_validator_args: Value,
+
     #[serde(flatten)]
     pub others: Map<String, Value>,
 }
 
 impl GroupSettings {
-    pub const OTHER_KEYS: &str = "grading reject_score scoring max_score score_aggregation static_validation_score \
-        require_pass static_validator_args answer_validator_args input_visualizer_args output_visualizer_args \
-        full_feedback hint description";
+    pub const OTHER_KEYS: &str = "input_visualizer_args output_visualizer_args full_feedback hint description";
 
-    pub fn for_input_validators(self) -> Option<Value> {
-        self.input_validator_args.or(self.input_validator_flags)
+    pub fn for_input_validators(&self) -> &Value {
+        either(&self.input_validator_args, &self.input_validator_flags)
     }
 
-    pub fn for_output_validators(self) -> Option<Value> {
-        self.output_validator_args.or(self.output_validator_flags)
+    pub fn for_output_validators(&self) -> &Value {
+        either(&self.output_validator_args, &self.output_validator_flags)
     }
+}
+
+/// The first of the two that is given.
+pub fn either<'a>(first: &'a Value, second: &'a Value) -> &'a Value {
+    if first.is_null() { second } else { first }
 }
 
 /// Reads settings from a YAML map, or from null for a file that is missing or empty.
@@ -125,6 +146,15 @@ pub fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 pub fn scalar(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Like [`scalar`], but `100_000` is a number, as it is to the YAML readers of the judges' tools.
+pub fn numeral(value: &Value) -> String {
+    let text = scalar(value);
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(&text);
+    let is_number = digits.starts_with(|first: char| first.is_ascii_digit())
+        && digits.bytes().all(|byte| byte.is_ascii_digit() || b"_.".contains(&byte));
+    if is_number { text.replace('_', "") } else { text }
 }
 
 /// A list's items, or a string's words.

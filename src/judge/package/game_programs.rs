@@ -47,7 +47,7 @@ pub fn submissions(game: &Game, given: GivenLimits, has_load: bool) -> impl Iter
     let limits = given.over(own);
     let is_tight = has_load || limits.time < own.time || limits.memory_mib < own.memory_mib;
     assets::submissions(game).into_iter().filter_map(move |(name, source)| {
-        let verdict = filed_under(name.split('/').next()?, true)?.required[0];
+        let verdict = filed_under(name.split('/').next()?, true, false)?.verdicts()[0];
         let holds = match verdict {
             Verdict::Accepted => name == QUICKEST || !is_tight,
             Verdict::TimeLimit => limits.time <= own.time,

@@ -1,21 +1,21 @@
 //! What a package holds that is not understood or not read. A command that it bears on is incomplete.
 
-use std::path::Path;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::Package;
 use super::format::{
-    DOMJUDGE_SETTINGS, GROUP_FILES, GroupSettings, METADATA, ProblemSettings, SUBMISSION_SETTINGS, entries, from_map,
-    words,
+    DOMJUDGE_SETTINGS, GROUP_FILES, GroupSettings, METADATA, ProblemSettings, SUBMISSION_SETTINGS, entries, words,
 };
 use super::rules::Activity::{self, CheckingOutputs, RunningSolution, RunningSubmissions, Stressing, Validating};
-use super::rules::{OwnTests, matches_within};
-use super::submissions::patterns;
+use super::rules::matches_within;
+use super::submissions::{PROGRAM_KEYS, RULE_KEYS, patterns};
 use crate::host::{Outcome, printable};
 
-const INI_KEYS: &str = "name timelimit color points externalid short-name probid allow_submit allow_judge";
-const SUBMISSION_KEYS: &str = "permitted required authors model_solution";
+const INI_KEYS: &str = "name timelimit color points externalid short-name probid allow_submit allow_judge \
+    special_compare special_run";
 const FOLDERS: &str = "data submissions input_validators input_format_validators output_validator output_validators \
     answer_validators static_validator graders include generators probes statement problem_statement problem_slide \
     solution attachments input_visualizer output_visualizer visualizers";
@@ -44,6 +44,21 @@ impl Package {
     /// The keys, folders and programs that bear on `activity`, and are not understood or not read. There is a line for each.
     pub fn gaps(&self, activity: Activity) -> Outcome<Vec<String>> {
         let mut gaps = Gaps { package: self, activity, found: Vec::new() };
+        for gap in &self.plan.gaps {
+            gaps.add(ALL, self.plan.file, gap);
+        }
+        for (activities, validators) in [(VALIDATING, &self.jury.inputs), (&[Validating], &self.jury.answers)] {
+            for (path, reason) in &validators.unusable {
+                gaps.add(activities, path, format!("not run: {reason}"));
+            }
+        }
+        if activity == RunningSubmissions && self.accepted()?.is_empty() {
+            let folder = if self.polygon.is_some() { "solutions" } else { "submissions" };
+            gaps.add(ALL, folder, "none is filed as accepted, so nothing shows that the tests can be passed");
+        }
+        if self.polygon.is_some() {
+            return Ok(gaps.found);
+        }
         gaps.in_metadata()?;
         gaps.in_folders()?;
         gaps.in_groups()?;
@@ -79,15 +94,6 @@ impl Gaps<'_> {
         let known = "ac_to_time_limit time_limit_to_tle";
         self.unknown_keys(METADATA, "limits.time_multipliers.", keys(multipliers), known);
 
-        if !limits["time_safety_margin"].is_null() || !multipliers["time_limit_to_tle"].is_null() {
-            self.add(&[RunningSubmissions], METADATA, "the margin of the submissions that are too slow is not checked");
-        }
-        if words(&yaml.kind).iter().any(|kind| kind == "scoring") {
-            self.add(&[RunningSubmissions], METADATA, "the problem is scored, and scores are not checked");
-        }
-        if words(&yaml.languages).iter().any(|language| language != "all") {
-            self.add(RUNNING, METADATA, "only some languages are allowed, and that is not checked");
-        }
         for file in &metadata.overruled {
             self.add(RUNNING, file, "its time limit is not used, since the package states another as well");
         }
@@ -104,64 +110,60 @@ impl Gaps<'_> {
     }
 
     fn in_folders(&mut self) -> Outcome {
-        let Package { metadata, tree, unknown_validators, .. } = self.package;
+        let Package { metadata, tree, jury, .. } = self.package;
         for folder in tree.list("")?.iter().filter(|name| tree.path(name).is_dir() && !is_among(FOLDERS, name)) {
             self.add(ALL, folder, "the format has no such folder, so it is not read");
         }
-        for validator in unknown_validators {
-            self.add(VALIDATING, validator, "not run: it is neither a .ctd script nor in a known language");
+        if jury.static_validator.is_some() {
+            self.add(&[Stressing], "static_validator", "a static validator is run only by `run`");
         }
-        let unread: [(&[Activity], &str, &str); 5] = [
-            (&[Validating], "answer_validators", "answer validators are not run"),
-            (RUNNING, "static_validator", "a static validator is not run"),
-            (JUDGING, "graders", "graders are not run"),
-            (&[RunningSolution, Stressing], "include", "its files are added only to the package's own submissions"),
-            (ALL, "generators/generators.yaml", "it is not read, so tests that it makes may be missing"),
-        ];
-        for (activities, name, what) in unread.into_iter().filter(|(_, name, _)| tree.path(name).exists()) {
-            self.add(activities, name, what);
-        }
-        let used = self.package.output_sources().unwrap_or_default();
+        let used = Vec::from_iter(jury.checkers.iter().chain(&jury.interactor).map(|program| &program.place));
         for source in [tree.list("output_validators")?, tree.list("output_validator")?].concat() {
             if metadata.is_legacy && !metadata.is_custom {
                 self.add(JUDGING, &source, "not run: problem.yaml does not say `validation: custom`");
-            } else if !used.iter().any(|used| Path::new(&source).starts_with(used)) {
+            } else if !used
+                .iter()
+                .any(|used| Path::new(&source).starts_with(&used.path) || used.resources.contains(&source))
+            {
                 self.add(JUDGING, &source, "not run: it is in no known language, or another validator takes its place");
-            }
-        }
-        for folder in tree.list("data")?.iter().filter(|name| tree.path(name).is_dir()) {
-            if OwnTests::is_for_validators(&folder["data/".len()..]) {
-                self.add(&[Validating], folder, "the tests of the validators are not run");
             }
         }
         Ok(())
     }
 
     fn in_groups(&mut self) -> Outcome {
-        let Package { metadata, tree, input_sources, .. } = self.package;
-        let validators = tree.input_validators()?;
-        let is_validator =
-            |name: &str| validators.iter().any(|own| Path::new(own).file_stem() == Path::new(name).file_stem());
-        for path in tree.descriptions("data").filter(|path| path.extension().is_some_and(|end| end != "ini")) {
+        let Package { metadata, tree, jury, plan, .. } = self.package;
+        let is_validator = |name: &str| {
+            let mut own = jury.inputs.paths().filter_map(|path| Path::new(path).iter().nth(1));
+            own.any(|own| Path::new(own).file_stem() == Path::new(name).file_stem())
+        };
+        let is_settings = |path: &PathBuf| {
+            let is_a_tests_file = path.ancestors().any(|folder| folder.extension().is_some_and(|end| end == "files"));
+            path.extension().is_some_and(|end| end == "yaml" || end == "yml") && !is_a_tests_file
+        };
+        let planned = HashSet::<_>::from_iter(plan.recipes.iter().map(|test| test.file("yaml")));
+        let files = tree.descriptions("data").filter(is_settings).chain(plan.settings.keys().map(PathBuf::from));
+        for path in BTreeSet::from_iter(files) {
             let file = &*path.to_string_lossy();
             let is_groups = GROUP_FILES.iter().any(|name| path.ends_with(name));
             // A zip's tests are not unpacked, so there any such file is taken to be that of a test.
-            let is_beside_test = !tree.origin.is_dir() || tree.path(file).with_extension("in").exists();
+            let is_beside_test =
+                !tree.origin.is_dir() || planned.contains(file) || tree.path(file).with_extension("in").exists();
             if !is_groups && (metadata.is_legacy || !file.ends_with(".yaml") || !is_beside_test) {
                 self.add(ALL, file, "it is not read: it is named after no group's settings and no test's");
                 continue;
             }
-            let settings: GroupSettings = from_map(tree.yaml(file, |text| metadata.substitute(text))?);
+            let settings = self.package.settings_in(file)?.unwrap_or_default();
             self.unknown_keys(file, "", settings.others.keys(), GroupSettings::OTHER_KEYS);
             let flags = [
-                ("input_validator_args", settings.input_validator_args),
-                ("input_validator_flags", settings.input_validator_flags),
+                ("input_validator_args", &settings.input_validator_args),
+                ("input_validator_flags", &settings.input_validator_flags),
             ];
-            for (key, value) in flags.into_iter().filter_map(|(key, value)| Some((key, value?))) {
-                if input_sources.is_empty() && !words(&value).is_empty() {
+            for (key, value) in flags {
+                if jury.inputs.programs.is_empty() && !words(value).is_empty() {
                     self.add(VALIDATING, file, format!("{key} reaches no validator: a script takes no flags"));
                 }
-                let names = entries(&value).filter_map(|(name, value)| match name.as_str() {
+                let names = entries(value).filter_map(|(name, value)| match name.as_str() {
                     "name" => value.as_str(),
                     "flags" => None,
                     name => Some(name),
@@ -185,10 +187,7 @@ impl Gaps<'_> {
                 self.add(ALL, file, "not run: it is in no folder such as accepted");
             }
         }
-        if !submissions.iter().any(|submission| submission.must_be_accepted()) {
-            self.add(ALL, "submissions", "none is filed as accepted, so nothing shows that the tests can be passed");
-        }
-        for (key, rules) in entries(&tree.yaml(SUBMISSION_SETTINGS, <[u8]>::to_vec)?) {
+        for (key, rules) in entries(&tree.yaml(SUBMISSION_SETTINGS)?) {
             let patterns = patterns(key).unwrap_or_default();
             if !submissions.iter().any(|submission| matches_within(&patterns, &submission.name)) {
                 self.add(ALL, SUBMISSION_SETTINGS, format!("{key} matches no submission"));
@@ -203,12 +202,9 @@ impl Gaps<'_> {
         if !rules.is_object() && !rules.is_null() {
             self.add(ALL, SUBMISSION_SETTINGS, format!("{place} must be lines of `key: value`"));
         }
-        for (key, value) in entries(rules).filter(|(key, _)| !is_among(SUBMISSION_KEYS, key)) {
+        for (key, value) in entries(rules) {
             match key.as_str() {
-                "use_for_time_limit" if value.is_boolean() && is_top => {}
-                "use_for_time_limit" | "score" | "message" | "language" | "entrypoint" => {
-                    self.add(ALL, SUBMISSION_SETTINGS, format!("{key} of {place} is not heeded"));
-                }
+                key if RULE_KEYS.contains(&key) || is_top && PROGRAM_KEYS.contains(&key) => {}
                 _ if is_top && value.is_object() => self.in_rules(&format!("{place} on {key}"), value, false),
                 _ => self.add(ALL, SUBMISSION_SETTINGS, format!("the key {key} of {place} is not known")),
             }

@@ -1,35 +1,25 @@
 //! What a package states: where its tests are, its limits on time and output, and the verdicts that it expects.
 
-use std::path::{Path, PathBuf};
+use std::ops::RangeInclusive;
+use std::path::Path;
 use std::time::Duration;
 
-use crate::host::process::Run;
+use super::program::ProgramPath;
 use crate::judge::verdict::Verdict;
 
-/// Where a package has its `.in` and `.ans` files.
+/// Which of a package's tests are wanted.
 #[derive(Debug, Clone)]
 pub struct OwnTests {
-    /// A folder or a zip.
-    pub tree: PathBuf,
-    /// The `data` folder within `tree`, and the groups within that which are wanted.
-    pub data: PathBuf,
     pub groups: Vec<String>,
     /// Whether `groups` are all the groups of the package.
     pub is_whole: bool,
 }
 
 impl OwnTests {
-    /// The folders of `data` whose files test the validators, and are no tests for a solution.
+    /// The folders of `data` whose files test the jury's programs, and are no tests for a solution.
     pub fn is_for_validators(folder: &str) -> bool {
-        folder == "bad" || folder.starts_with("invalid_") || folder.starts_with("valid_")
+        ["bad", "testing_tool_test"].contains(&folder) || folder.starts_with("invalid_") || folder.starts_with("valid_")
     }
-}
-
-/// One of the jury's programs.
-#[derive(Debug, Clone)]
-pub struct Invocation {
-    pub name: String,
-    pub run: Run,
 }
 
 /// What a command does with a package.
@@ -46,7 +36,10 @@ pub enum Activity {
 #[derive(Debug, Clone, Copy)]
 pub struct Timing {
     pub stated: Option<Duration>,
+    /// The limit is at least this many times the time of a submission that must be fast enough.
     pub multiplier: f64,
+    /// A submission that must be too slow takes at least this many times the limit.
+    pub margin: f64,
     /// An inferred limit is rounded up to a multiple of this many seconds.
     pub resolution: f64,
 }
@@ -56,36 +49,62 @@ impl Timing {
         let Self { multiplier, resolution, .. } = self;
         Duration::from_secs_f64((slowest.as_secs_f64() * multiplier / resolution).ceil().max(1.0) * resolution)
     }
+
+    /// Whether a stated limit is a multiple of the resolution.
+    pub fn is_multiple(self) -> bool {
+        let steps = self.stated.unwrap_or_default().as_secs_f64() / self.resolution;
+        (steps - steps.round()).abs() < 1e-6
+    }
 }
 
 /// One of a package's own submissions.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Submission {
     /// Such as `accepted/a.cpp`.
     pub name: String,
+    pub program: ProgramPath,
     pub expectations: Vec<Expectation>,
-    /// Whether judging ends at the first test that shows what is required.
-    pub is_judged_lazily: bool,
-    /// Whether an inferred time limit must be long enough for this submission.
-    pub sets_time_limit: bool,
+    /// Whether it is the one that gives the answers, unless the package names another.
+    pub is_model: bool,
 }
 
 impl Submission {
     pub fn must_be_accepted(&self) -> bool {
         self.expectations.iter().any(|all| all.tests.is_empty() && all.permitted == [Verdict::Accepted])
     }
+
+    pub fn permits(&self, test_name: &str, verdict: Verdict) -> bool {
+        self.expectations.iter().all(|rule| !rule.covers(test_name) || rule.permitted.contains(&verdict.in_package()))
+    }
+
+    /// Whether the time limit must be long enough for its time on this test.
+    pub fn sets_time_limit_on(&self, test_name: &str) -> bool {
+        self.expectations.iter().any(|rule| rule.bounds_limit_below && rule.covers(test_name))
+    }
 }
 
-/// A rule on a submission's verdicts, which are among [`Verdict::OF_PACKAGES`].
-#[derive(Debug, Clone)]
+/// A rule on what a submission gets.
+#[derive(Debug, Clone, Default)]
 pub struct Expectation {
     /// The rule applies to the tests that match one of these patterns, or whose group does. With no patterns, it
     /// applies to all.
     pub tests: Vec<glob::Pattern>,
-    /// Each test gets one of these.
+    /// Each test gets one of these. Both lists are among [`Verdict::OF_PACKAGES`].
     pub permitted: Vec<Verdict>,
     /// Some test gets one of these.
     pub required: Vec<Verdict>,
+    /// The submission as a whole gets one of these, which is most often the verdict of its first failure. With none,
+    /// it may get any.
+    pub overall: Vec<Verdict>,
+    /// Whether it must fall short of the best score.
+    pub is_partial: bool,
+    /// The score of the submission, or of each group that `tests` names.
+    pub score: Option<RangeInclusive<f64>>,
+    /// The output validator says this on some test.
+    pub message: Option<String>,
+    /// Whether the time limit must be well above the slowest of these tests, and whether it must be well below.
+    pub bounds_limit_below: bool,
+    pub bounds_limit_above: bool,
 }
 
 /// Whether one of `patterns` matches `path`, or a folder that it is in.
@@ -94,26 +113,54 @@ pub fn matches_within(patterns: &[glob::Pattern], path: &str) -> bool {
     Path::new(path).ancestors().any(|path| patterns.iter().any(|pattern| pattern.matches_path_with(path, options)))
 }
 
+pub const ANY: &[Verdict] = &Verdict::OF_PACKAGES;
+
 impl Expectation {
+    /// The rule bounds the time limit if it forbids TLE, or requires just that.
+    pub fn new(permitted: &[Verdict], required: &[Verdict]) -> Self {
+        Self {
+            permitted: permitted.into(),
+            required: required.into(),
+            bounds_limit_below: !permitted.contains(&Verdict::TimeLimit),
+            bounds_limit_above: required == [Verdict::TimeLimit],
+            ..Self::default()
+        }
+    }
+
+    /// A rule on the verdict of the submission as a whole.
+    pub fn overall(verdicts: &[Verdict]) -> Self {
+        Self { overall: verdicts.into(), bounds_limit_above: verdicts == [Verdict::TimeLimit], ..Self::new(ANY, ANY) }
+    }
+
     pub fn covers(&self, test_name: &str) -> bool {
         self.tests.is_empty() || matches_within(&self.tests, test_name)
     }
+
+    /// The verdicts that a judge may give the submission as a whole, the likeliest first.
+    pub fn verdicts(&self) -> &[Verdict] {
+        [&self.overall, &self.required]
+            .into_iter()
+            .find(|own| (1..self.permitted.len()).contains(&own.len()))
+            .unwrap_or(&self.permitted)
+    }
 }
 
-pub const ANY: &[Verdict] = &Verdict::OF_PACKAGES;
-
-/// The verdicts that a folder of submissions, such as `wrong_answer`, permits and requires.
-pub fn filed_under(folder: &str, is_legacy: bool) -> Option<Expectation> {
+/// What a folder of submissions, such as `wrong_answer`, expects of them.
+pub fn filed_under(folder: &str, is_legacy: bool, is_scored: bool) -> Option<Expectation> {
     use Verdict::{Accepted, RuntimeError, TimeLimit, WrongAnswer};
-    let (permitted, required): (&[Verdict], &[Verdict]) = match folder {
-        "accepted" => (&[Accepted], ANY),
-        "wrong_answer" => (&[Accepted, WrongAnswer], &[WrongAnswer]),
-        "time_limit_exceeded" if is_legacy => (&[Accepted, WrongAnswer, TimeLimit], &[TimeLimit]),
-        "time_limit_exceeded" => (&[Accepted, TimeLimit], &[TimeLimit]),
-        "run_time_error" => (if is_legacy { ANY } else { &[Accepted, RuntimeError] }, &[RuntimeError]),
-        "brute_force" => (&[Accepted, TimeLimit, RuntimeError], &[TimeLimit, RuntimeError]),
-        "rejected" | "partially_accepted" => (ANY, &[WrongAnswer, TimeLimit, RuntimeError]),
-        _ => return None,
+    let failing = |verdict| {
+        if is_legacy { Expectation::overall(&[verdict]) } else { Expectation::new(&[Accepted, verdict], &[verdict]) }
     };
-    Some(Expectation { tests: Vec::new(), permitted: permitted.into(), required: required.into() })
+    Some(match folder {
+        "accepted" => Expectation::new(&[Accepted], ANY),
+        "wrong_answer" => failing(WrongAnswer),
+        "time_limit_exceeded" => failing(TimeLimit),
+        "run_time_error" => failing(RuntimeError),
+        "brute_force" => Expectation::new(&[Accepted, TimeLimit, RuntimeError], &[TimeLimit, RuntimeError]),
+        "partially_accepted" if is_scored => {
+            Expectation { is_partial: true, ..Expectation::overall(if is_legacy { &[Accepted] } else { &[] }) }
+        }
+        "rejected" | "partially_accepted" => Expectation::new(ANY, &[WrongAnswer, TimeLimit, RuntimeError]),
+        _ => return None,
+    })
 }

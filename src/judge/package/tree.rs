@@ -1,22 +1,30 @@
-//! A package's files. Of a zip, all but the tests are unpacked: those are read where they are.
+//! A package's files. Of a zip, only the programs and settings are unpacked: the tests are read where they are.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufReader, Read};
-use std::path::{Component, Path, PathBuf};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
+use indexmap::IndexMap;
 use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::expected::MANIFEST;
-use super::format::{METADATA, TIME_LIMIT_FILE};
-use crate::host::files::{resolve, without_dots};
-use crate::host::{Failure, Outcome, parse_yaml, printable, read_text, reading, size};
-use crate::judge::build::Language;
+use super::format::{DOMJUDGE_SETTINGS, METADATA, POLYGON_SETTINGS, TIME_LIMIT_FILE};
+use crate::engine::input::Decoding;
+use crate::host::files::resolve;
+use crate::host::{Failure, Outcome, Pool, WriteWith, lock, parse_yaml, printable, read_text, reading, size, writing};
+use crate::judge::build::as_unable;
+use crate::judge::inputs::InputFile;
+use crate::judge::listing::{Listed, list_folder, list_zip};
 use crate::judge::scratch::ScratchFolder;
 
-const LONGEST_TEXT: usize = 256 << 10;
+/// `generators.yaml` and `problem.xml` list every test, and the first may hold small ones whole.
+const LONGEST_TEXT: usize = 4 << 20;
 const MOST_UNPACKED: u64 = 256_000_000;
-const MOST_ENTRIES: usize = 200_000;
+/// A folder that has one of these files is a package.
+const MARKS: [&str; 4] = [METADATA, POLYGON_SETTINGS, DOMJUDGE_SETTINGS, MANIFEST];
 
 #[derive(Debug)]
 pub struct PackageTree {
@@ -24,17 +32,45 @@ pub struct PackageTree {
     pub origin: PathBuf,
     pub name: String,
     /// The folder within a zip that holds everything, if there is one.
-    pub top: PathBuf,
+    top: PathBuf,
     folder: PathBuf,
-    _unpacked: Option<ScratchFolder>,
+    /// A zip's files, and the folder that some of them were unpacked to.
+    zipped: Option<(Vec<Listed>, ScratchFolder)>,
+    /// The files of the tests that were generated, by the names that they would have in the package.
+    made: Mutex<BTreeMap<String, InputFile>>,
 }
 
 /// Whether a path within a package is that of a program or of settings. Commands read only those files and the tests.
 fn describes_problem(relative: &Path) -> bool {
+    const FOLDERS: &str = "input_ output_validator answer_validators static_validator graders generators submissions \
+        probes include files solutions check";
+    let has_extension =
+        |path: &Path, ends: &[&str]| path.extension().is_some_and(|own| ends.iter().any(|end| own == *end));
     let first = relative.iter().next().unwrap_or_default().to_string_lossy();
-    let starts = ["input_", "output_validator", "submissions", "probes", "include", TIME_LIMIT_FILE, MANIFEST];
-    starts.iter().any(|start| first.starts_with(start))
-        || relative.extension().is_some_and(|end| end == "yaml" || end == "yml" || end == "ini")
+    let is_program = FOLDERS.split(' ').chain([TIME_LIMIT_FILE, MANIFEST]).any(|start| first.starts_with(start));
+    is_program && !has_extension(relative, &["exe"])
+        || has_extension(relative, &["yaml", "yml", "ini", "xml"])
+        || relative.ancestors().skip(1).any(|folder| has_extension(folder, &["files"]))
+}
+
+pub fn is_package(folder: &Path) -> bool {
+    MARKS.iter().any(|file| folder.join(file).exists())
+}
+
+/// A zip that cannot be read counts too, so that it is reported and not passed over.
+pub fn is_zipped_package(path: &Path) -> bool {
+    let is_named = path.extension().is_some_and(|own| ["zip", "kpp"].iter().any(|end| own.eq_ignore_ascii_case(end)));
+    is_named && list_zip(path).map_or(true, |files| files.iter().any(|file| is_mark(&file.relative)))
+}
+
+/// Whether a zip's file marks the zip, or the folder at its top, as a package.
+fn is_mark(path: &Path) -> bool {
+    path.iter().count() <= 2 && MARKS.iter().any(|mark| path.ends_with(mark))
+}
+
+/// A path within a package, with the separator that the formats use on every system.
+pub fn slashed(relative: &Path) -> String {
+    Vec::from_iter(relative.iter().map(|part| part.to_string_lossy())).join("/")
 }
 
 impl PackageTree {
@@ -42,62 +78,83 @@ impl PackageTree {
         let origin = PathBuf::from_iter(path.components());
         let name = printable(&origin);
         let folder = origin.clone();
-        let mut tree = Self { origin, name, top: PathBuf::new(), folder, _unpacked: None };
+        let mut tree = Self { origin, name, top: PathBuf::new(), folder, zipped: None, made: Mutex::default() };
         if !path.is_dir() {
-            tree.folder = tree._unpacked.insert(ScratchFolder::new()?).root().to_owned();
-            tree.unpack().map_err(|cause| Failure::reading(&tree.name, cause))?;
+            tree.unpack().map_err(as_unable)?;
         }
-        if ![METADATA, MANIFEST].iter().any(|file| tree.path(file).exists()) {
+        if !is_package(&tree.folder) {
             let remedy = "tests go after PROBLEM, which is a game, a .ctd script, a package or `any`";
-            return Err(unable!("{} is not a package, since it has no {METADATA}: {remedy}", tree.name));
+            return Err(unable!(
+                "{} is not a package, since it has no {METADATA} or {POLYGON_SETTINGS}: {remedy}",
+                tree.name
+            ));
         }
         Ok(tree)
     }
 
-    fn unpack(&mut self) -> io::Result<()> {
-        let mut zip = zip::ZipArchive::new(BufReader::new(File::open(&self.origin)?))?;
-        if zip.len() > MOST_ENTRIES {
-            return Err(io::Error::other(format!("it has over {MOST_ENTRIES} entries: unpack it first")));
-        }
-        // Some of Windows's tools write backslashes.
-        let names = (0..zip.len()).map(|index| Ok(zip.by_index_raw(index)?.name()?.replace('\\', "/")));
-        let names = names.collect::<io::Result<Vec<String>>>()?;
-        let paths = Vec::from_iter(names.iter().map(|name| without_dots(name.as_ref())));
-        let tops = paths.iter().filter(|path| path.ends_with(METADATA) && path.components().count() <= 2);
-        self.top = match Vec::from_iter(tops.filter_map(|path| path.parent()))[..] {
-            ref all if all.is_empty() || all.contains(&Path::new("")) => PathBuf::new(),
+    fn unpack(&mut self) -> Outcome {
+        let listed = list_zip(&self.origin)?;
+        let mut tops = Vec::from_iter(
+            listed.iter().map(|file| &*file.relative).filter(|path| is_mark(path)).filter_map(Path::parent),
+        );
+        tops.dedup();
+        self.top = match tops[..] {
+            _ if tops.is_empty() || tops.contains(&Path::new("")) => PathBuf::new(),
             [only] => only.to_owned(),
-            _ => return Err(io::Error::other("it holds several packages: unpack it, and name one")),
+            _ => return Err(unable!("{}: it holds several packages: unpack it, and name its folder", self.name)),
         };
+        let within =
+            |file: Listed| Some(Listed { relative: file.relative.strip_prefix(&self.top).ok()?.into(), ..file });
+        let mut listed = Vec::from_iter(listed.into_iter().filter_map(within));
+        listed.retain(|file| !file.is_hidden() || file.relative == Path::new(TIME_LIMIT_FILE));
 
+        let scratch = ScratchFolder::new()?;
         let mut room = MOST_UNPACKED;
-        for (index, (name, path)) in names.iter().zip(&paths).enumerate() {
-            let Ok(relative) = path.strip_prefix(&self.top) else { continue };
-            if !relative.components().all(|part| matches!(part, Component::Normal(_))) {
-                return Err(io::Error::other(format!("the name {} leads outside the zip", printable(name))));
-            }
-            let target = self.folder.join(relative);
-            if name.ends_with('/') || relative.starts_with("__MACOSX") {
-                continue;
-            }
+        let pool = Pool::alone();
+        for Listed { relative, file, .. } in &listed {
+            let target = scratch.root().join(relative);
             // A folder is made even if its files are not unpacked, so that a command can report it as not checked.
-            fs::create_dir_all(target.parent().unwrap_or(&self.folder))?;
+            fs::create_dir_all(target.parent().unwrap_or(scratch.root())).map_err(writing(&target))?;
             if describes_problem(relative) {
-                let entry = zip.by_index(index)?;
-                if entry.is_symlink() {
-                    return Err(io::Error::other(format!("{} is a link: unpack the zip first", printable(name))));
-                }
-                let mut options = File::options();
-                #[cfg(unix)]
-                std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600 | entry.unix_mode().unwrap_or(0) & 0o100);
-                let mut file = options.write(true).create(true).truncate(true).open(target)?;
-                let len = io::copy(&mut entry.take(room + 1), &mut file)?;
-                let excess =
-                    || io::Error::other(format!("its programs take over {}: unpack it first", size(MOST_UNPACKED)));
-                room = room.checked_sub(len).ok_or_else(excess)?;
+                let mut copy = File::create(&target).map_err(writing(&target))?;
+                let excess = || format!("the zip's programs take over {}: unpack it first", size(MOST_UNPACKED));
+                let mut bounded = WriteWith(|bytes: &[u8]| {
+                    room = room.checked_sub(bytes.len() as u64).ok_or_else(|| std::io::Error::other(excess()))?;
+                    copy.write_all(bytes)
+                });
+                file.copy_to(Decoding::NONE, &pool, &mut bounded, &file.name())?;
             }
         }
+        self.folder = scratch.root().to_owned();
+        self.zipped = Some((listed, scratch));
         Ok(())
+    }
+
+    /// Every file that is not hidden, and each test that has been generated, in order of their paths.
+    pub fn listing(&self) -> Vec<Listed> {
+        let mut listed =
+            self.zipped.as_ref().map_or_else(|| list_folder(&self.origin, usize::MAX), |(all, _)| all.clone());
+        let made = lock(&self.made);
+        listed.retain(|file| !made.contains_key(&slashed(&file.relative)));
+        listed.extend(made.iter().map(|(name, file)| Listed {
+            relative: name.into(),
+            file: file.clone(),
+            may_hide_tests: false,
+        }));
+        listed.sort_by(|a, b| a.relative.cmp(&b.relative));
+        listed
+    }
+
+    /// [`Self::listing`], for looking files up by their paths.
+    pub fn files_by_name(&self) -> BTreeMap<String, InputFile> {
+        self.listing().into_iter().map(|listed| (slashed(&listed.relative), listed.file)).collect()
+    }
+
+    /// Makes `file` appear in the package as `name`. The package itself is not changed.
+    pub fn add_made(&self, name: &str, file: &InputFile) -> InputFile {
+        let file = file.renamed(self.shown_path(name));
+        lock(&self.made).insert(name.to_owned(), file.clone());
+        file
     }
 
     /// The paths of the programs and settings in `folder`, at any depth.
@@ -119,18 +176,24 @@ impl PackageTree {
         within.map_or_else(|| vec![self.origin.clone()], Iterator::collect)
     }
 
-    pub fn input_validators(&self) -> Outcome<Vec<String>> {
-        Ok([self.list("input_validators")?, self.list("input_format_validators")?].concat())
-    }
-
-    /// Where a file of the package can be read.
+    /// Where a program or the settings of this name can be read.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
+        let made = lock(&self.made).get(name).and_then(|file| file.on_disk().map(Path::to_owned));
+        made.unwrap_or_else(|| self.folder.join(name))
     }
 
-    /// What messages call it.
+    /// The path that messages show for a file.
+    pub fn shown_path(&self, name: &str) -> PathBuf {
+        self.origin.join(&self.top).join(name)
+    }
+
     pub fn title(&self, name: &str) -> String {
-        printable(self.origin.join(&self.top).join(name))
+        printable(self.shown_path(name))
+    }
+
+    /// An error in the file of this `name`.
+    pub fn malformed(&self, name: &str, cause: impl std::fmt::Display) -> Failure {
+        unable!("{}: {}", self.title(name), printable(cause.to_string()))
     }
 
     /// The entries of `folder` that are not hidden, in order, each by its path within the package.
@@ -140,9 +203,9 @@ impl PackageTree {
             return Ok(Vec::new());
         }
         let names = fs::read_dir(path)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>());
+            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<std::io::Result<Vec<_>>>());
         let mut names = names.map_err(reading(self.title(folder)))?;
-        names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && name != "__pycache__");
+        names.retain(|name| !is_left_over(name));
         names.sort();
         Ok(names.iter().map(|name| format!("{folder}/{}", name.display()).trim_start_matches('/').to_owned()).collect())
     }
@@ -151,15 +214,46 @@ impl PackageTree {
         read_text(&self.path(name), &self.title(name), LONGEST_TEXT)
     }
 
-    /// Reads a YAML map, after passing its text through `edit`. Returns null if the file is empty or missing.
-    pub fn yaml(&self, name: &str, edit: impl Fn(&[u8]) -> Vec<u8>) -> Outcome<Value> {
-        if !self.path(name).exists() {
-            return Ok(Value::Null);
+    /// The files of a program that is a folder, or the one file that it is, each by its name within the program.
+    pub fn read_program(&self, name: &str) -> Outcome<IndexMap<String, Vec<u8>>> {
+        let program = self.path(name);
+        let walk = WalkDir::new(&program).follow_links(true).sort_by_file_name().into_iter();
+        let mut files = IndexMap::new();
+        let mut bytes = 0;
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_left_over(entry.file_name())) {
+            let entry = entry.map_err(reading(self.title(name)))?;
+            let Some(len) = entry.metadata().ok().filter(|file| file.is_file()).map(|file| file.len()) else {
+                continue;
+            };
+            bytes += len;
+            if bytes > MOST_UNPACKED {
+                return Err(self.malformed(name, format!("a program may take at most {}", size(MOST_UNPACKED))));
+            }
+            let within = entry.path().strip_prefix(&program).expect("it is within");
+            let own = slashed(if entry.depth() == 0 { entry.file_name().as_ref() } else { within });
+            files.insert(own, fs::read(entry.path()).map_err(reading(self.title(name)))?);
         }
-        let invalid = |cause: &dyn std::fmt::Display| unable!("{}: {}", self.title(name), printable(cause.to_string()));
-        let value: Value = parse_yaml(&edit(&self.read(name)?)).map_err(|error| invalid(&error))?;
-        if value.is_object() || value.is_null() { Ok(value) } else { Err(invalid(&"expected lines of `key: value`")) }
+        Ok(files)
     }
+
+    /// Reads a YAML map. Returns null if the file is empty or missing.
+    pub fn yaml(&self, name: &str) -> Outcome<Value> {
+        if self.path(name).exists() { self.parse_yaml(name, &self.read(name)?) } else { Ok(Value::Null) }
+    }
+
+    pub fn parse_yaml(&self, name: &str, text: &[u8]) -> Outcome<Value> {
+        let value: Value = parse_yaml(text).map_err(|error| self.malformed(name, error))?;
+        if value.is_object() || value.is_null() {
+            Ok(value)
+        } else {
+            Err(self.malformed(name, "expected lines of `key: value`"))
+        }
+    }
+}
+
+/// Whether a file is one that tools leave behind, and no part of the package.
+fn is_left_over(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "__pycache__"
 }
 
 /// The name that judges give a package: that of its zip, or of its folder, which may be given as `.`.
@@ -168,21 +262,16 @@ pub fn short_name(path: &Path, is_zip: bool) -> String {
     if is_zip { path.file_stem() } else { folder.file_name() }.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The files of a program that is a folder, or the one file that it is.
-pub fn program_files(program: &Path) -> impl Iterator<Item = Result<walkdir::DirEntry, walkdir::Error>> {
-    let walk = WalkDir::new(program).follow_links(true).sort_by_file_name().into_iter();
-    walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .filter(|entry| entry.as_ref().map_or(true, |entry| entry.file_type().is_file()))
-}
-
-pub fn has_scripts(program: &Path) -> bool {
-    ["build", "run"].iter().any(|script| program.join(script).is_file())
-}
-
-pub fn language(program: &Path) -> Option<&'static Language> {
-    program_files(program).filter_map(|entry| Language::of(entry.ok()?.path())).min()
-}
-
-pub fn is_program(path: &Path) -> bool {
-    has_scripts(path) || language(path).is_some()
+/// Whether a path that a package's settings give stays within the package.
+pub fn is_within(path: &str) -> bool {
+    let mut depth = 0;
+    Path::new(path).components().all(|part| {
+        depth += match part {
+            std::path::Component::Normal(_) => 1,
+            std::path::Component::CurDir => 0,
+            std::path::Component::ParentDir => -1,
+            _ => return false,
+        };
+        depth >= 0
+    }) && depth > 0
 }

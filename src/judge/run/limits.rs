@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::host::process::{Bounds, Clock, End, Finished};
 use crate::host::size;
+use crate::judge::build::Executable;
 use crate::judge::problem::Problem;
 use crate::judge::verdict::Verdict;
 
@@ -15,6 +16,9 @@ const UNKNOWN_OUTPUT: u64 = 1 << 30;
 const SCRATCH: u64 = 64 << 20;
 /// A reference gets at least this much memory, since a brute force may need much more than a solution.
 const REFERENCE_MEMORY: u64 = 2 << 30;
+/// A program with sanitizers gets this many times the time and the memory, and room for the freed blocks that they hold.
+const SANITIZED: u32 = 3;
+const QUARANTINE: u64 = 512 << 20;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -47,9 +51,23 @@ impl Limits {
             clock: if problem.package().is_some() { Clock::Cpu } else { Clock::Wall },
             memory: Some(own.memory_mib << 20),
             output: if is_stated { OutputLimit::Exactly(output) } else { OutputLimit::BeyondAnswer(output) },
-            counts_stderr: metadata.is_some_and(|own| !own.is_legacy),
+            counts_stderr: metadata.is_some_and(|own| own.counts_stderr),
             repeats_time_out: true,
         }
+    }
+
+    /// The limits for one `program`. Sanitizers make it slower, and keep their records in its memory.
+    #[must_use]
+    pub fn for_program(self, program: &Executable) -> Self {
+        let memory = self.memory.map(|memory| memory.saturating_mul(SANITIZED.into()).saturating_add(QUARANTINE));
+        if program.is_sanitized { Self { time: self.time * SANITIZED, memory, ..self } } else { self }
+    }
+
+    /// Undoes [`Self::for_program`].
+    #[must_use]
+    pub fn as_stated(self, program: &Executable) -> Self {
+        let memory = self.memory.map(|memory| memory.saturating_sub(QUARANTINE) / u64::from(SANITIZED));
+        if program.is_sanitized { Self { time: self.time / SANITIZED, memory, ..self } } else { self }
     }
 
     /// The limits of a solution that is known to be right, and that gets this much `time` to give the answers.
@@ -70,6 +88,7 @@ impl Limits {
             // gets TLE.
             kill_after: self.time.saturating_add((self.time / 4).min(Duration::from_secs(1))),
             clock: self.clock,
+            patience: Duration::ZERO,
             memory: self.memory,
             // Judges let the stack take all of the memory.
             stack: self.memory.unwrap_or(Bounds::HELPER.stack),

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use crate::host::process::{End, Finished, Run};
 use crate::host::{Outcome, printable, reading, writing};
+use crate::judge::package::Package;
 
 #[derive(Debug, Clone, Default)]
 pub struct NamedFiles {
@@ -16,7 +17,28 @@ pub struct NamedFiles {
     pub are_optional: bool,
 }
 
+/// Rewrites the words of a command that name existing files, so that it works in another folder.
+pub(super) fn make_paths_absolute(command: &mut [OsString], named: &NamedFiles) -> Outcome {
+    let is_named = |word: &OsString| [&named.input, &named.output].iter().any(|name| name.as_ref() == Some(word));
+    for (place, word) in command.iter_mut().enumerate() {
+        let path = Path::new(word);
+        let is_on_the_path = place == 0 && path.components().count() == 1;
+        if !is_on_the_path && !is_named(word) && path.exists() {
+            *word = std::path::absolute(path).map_err(reading(path))?.into();
+        }
+    }
+    Ok(())
+}
+
 impl NamedFiles {
+    pub fn of(package: &Package) -> Self {
+        Self {
+            input: package.metadata.input_file.clone(),
+            output: package.metadata.output_file.clone(),
+            are_optional: false,
+        }
+    }
+
     pub fn any(&self) -> bool {
         self.input.is_some() || self.output.is_some()
     }
@@ -25,17 +47,8 @@ impl NamedFiles {
         Self { are_optional: true, ..self.clone() }
     }
 
-    /// Sets up `run` to use the named files in its own empty `folder`.
+    /// Sets up `run` to use the named files in its own `folder`.
     pub(super) fn prepare(&self, run: &mut Run, folder: &Path) -> Outcome {
-        // The command was written for the current folder, as `python3 a.py` is.
-        let is_named = |word: &OsString| [&self.input, &self.output].iter().any(|name| name.as_ref() == Some(word));
-        for (place, word) in run.command.iter_mut().enumerate().filter(|_| self.any()) {
-            let path = Path::new(word);
-            let is_on_the_path = place == 0 && path.components().count() == 1;
-            if !is_on_the_path && !is_named(word) && path.exists() {
-                *word = std::path::absolute(path).map_err(reading(path))?.into();
-            }
-        }
         if let Some(copy) = self.input.as_ref().map(|name| folder.join(name)) {
             // A link would not do, since C++'s `fstream` opens a file for writing too.
             let copied = File::open(&run.input).and_then(|mut test| io::copy(&mut test, &mut File::create_new(&copy)?));

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::catalog::Catalog;
 use super::conventions::{Convention, TestName};
-use super::listing::Catalog;
 use super::selection::Selection;
 use crate::host::printable;
 use crate::judge::inputs::{InputFile, Snapshot};

@@ -1,8 +1,11 @@
 //! Test sets: the inputs that files, folders and zips hold, each with its answer.
 
+mod catalog;
+pub mod contest;
 mod conventions;
 mod entry;
-mod listing;
+mod making;
+mod of_package;
 mod outputs;
 pub mod report;
 mod search;
@@ -11,14 +14,15 @@ mod selection;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use self::catalog::Catalog;
 pub use self::entry::{Omissions, TestEntry};
-use self::listing::Catalog;
-pub use self::listing::is_tree;
+pub use self::making::make_tests;
 pub use self::outputs::Outputs;
 pub use self::selection::{Selection, Shard};
 use super::inputs::{InputFile, Snapshot};
-use super::package::Package;
-use crate::host::{Failure, Outcome, printable};
+pub use super::listing::is_tree;
+use super::listing::list;
+use crate::host::{Failure, Outcome};
 
 #[derive(Debug)]
 pub struct TestSet {
@@ -27,6 +31,8 @@ pub struct TestSet {
     selection: Selection,
     /// Whether the set is whole folders or zips, so that an output with no test is a gap.
     is_whole: bool,
+    /// Whether it is of a package that lacks some of its tests.
+    pub lacks_tests: bool,
     /// The tests of the other shards.
     elsewhere: Vec<TestEntry>,
 }
@@ -39,13 +45,17 @@ impl TestSet {
         for path in paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new("-"))) {
             let input = InputFile::new(path);
             if is_tree(path) {
-                tests.extend(search::search(path, &selection, &mut omissions));
+                tests.extend(search::search(path, list(path), &selection, &mut omissions));
             } else if selection.picks(path) {
                 let name = path.file_name().filter(|_| !input.is_stdin()).unwrap_or("stdin".as_ref());
                 tests.push(TestEntry { is_named: true, ..TestEntry::new(input, name.into()) });
             }
         }
-        if tests.is_empty() {
+        Self::of(tests, omissions, selection)
+    }
+
+    fn of(mut tests: Vec<TestEntry>, omissions: Omissions, selection: Selection) -> Outcome<Self> {
+        if tests.is_empty() && !selection.globs.is_empty() {
             return Err(Failure::unable("no input matches --glob"));
         }
         name_results(&mut tests, selection.suffix.as_deref());
@@ -57,19 +67,7 @@ impl TestSet {
             test.input.refusal().is_some() || selection.shard.zip(places.next()).is_none_or(|(shard, at)| shard.has(at))
         };
         let (tests, elsewhere) = tests.into_iter().partition(is_own);
-        Ok(Self { tests, omissions, is_whole, selection, elsewhere })
-    }
-
-    /// A package's own tests: all, or those of a `group`.
-    pub fn of_package(package: &Package, group: Option<&str>, selection: Selection) -> Outcome<Self> {
-        let own = package.tests(group)?;
-        let mut set = Self::find(std::slice::from_ref(&own.tree), Selection { own: Some(own.clone()), ..selection })?;
-        let is_secret = |test: &TestEntry| test.relative.path().starts_with("secret");
-        if own.is_whole && set.is_whole && !set.tests.iter().chain(&set.elsewhere).any(is_secret) {
-            let folder = printable(own.tree.join(own.data).join("secret"));
-            set.omissions.remarks.unchecked.push(format!("{folder}: the package has no secret tests"));
-        }
-        Ok(set)
+        Ok(Self { tests, omissions, is_whole, lacks_tests: false, selection, elsewhere })
     }
 
     /// Whether the user has left out none of its tests.

@@ -4,13 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::TestSet;
+use super::catalog::Catalog;
 use super::conventions::TestName;
 use super::entry::{Skipped, TestEntry, either};
-use super::listing::{Catalog, list};
 use super::search::FileKind;
 use crate::host::{Failure, Outcome, printable};
 use crate::judge::clashes::Target;
 use crate::judge::inputs::InputFile;
+use crate::judge::listing::list;
 
 /// For each test of a set: its output, or why it has none.
 pub type Outputs = Vec<Result<InputFile, Failure>>;

@@ -11,7 +11,7 @@ use super::entry::Omissions;
 use crate::engine::counted;
 use crate::host::process::Clock;
 use crate::host::{AT_FAULT, Failure, Outcome, UNABLE};
-use crate::judge::problem::Problem;
+use crate::judge::grading::Grade;
 use crate::judge::report::{Policy, Remarks, Report};
 use crate::judge::verdict::Verdict;
 
@@ -28,6 +28,9 @@ pub struct TestResult {
     pub is_gap: bool,
     #[serde(skip)]
     pub time: Option<Duration>,
+    /// The lines around the first wrong word: those of the answer after `-`, and those of the output after `+`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<String>,
     #[serde(flatten)]
     pub extra: Option<TestExtra>,
 }
@@ -46,6 +49,8 @@ pub enum TestExtra {
         expected: String,
         as_filed: Option<bool>,
         wall_seconds: Option<f64>,
+        #[serde(flatten)]
+        scores: Scores,
     },
     Input {
         bytes: u64,
@@ -58,9 +63,20 @@ pub enum TestExtra {
     },
 }
 
+/// What a solution got on a package.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Scores {
+    /// `None` if the problem is not scored, or not all of its tests were taken.
+    pub score: Option<f64>,
+    pub groups: Vec<Grade>,
+    /// The verdict that a judge without scores would give.
+    #[serde(skip)]
+    pub first_failure: Option<Verdict>,
+}
+
 impl TestResult {
     pub fn new(name: String, verdict: Verdict, code: u8, detail: String) -> Self {
-        Self { name, verdict, code, detail, is_gap: false, time: None, extra: None }
+        Self { name, verdict, code, detail, is_gap: false, time: None, diff: Vec::new(), extra: None }
     }
 
     pub fn skipped(name: String, reason: String) -> Self {
@@ -91,6 +107,9 @@ pub struct SetDetails {
     #[serde(skip)]
     command: &'static str,
     pub tests: Vec<TestResult>,
+    /// What `validate` checks in a package beside its tests' inputs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<TestResult>,
     skipped: Vec<String>,
     ignored: Vec<String>,
     #[serde(flatten)]
@@ -100,8 +119,16 @@ pub struct SetDetails {
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum SetExtra {
-    Run { time_limit_seconds: f64, clock: Clock },
-    Validation { limits_not_reached: Vec<String> },
+    Run {
+        time_limit_seconds: f64,
+        clock: Clock,
+        /// Set for one solution on a package's own tests.
+        #[serde(flatten)]
+        scores: Option<Scores>,
+    },
+    Validation {
+        limits_not_reached: Vec<String>,
+    },
 }
 
 pub type SetReport = Report<SetDetails>;
@@ -111,7 +138,7 @@ impl SetReport {
     /// `success`, only a test's exit code says whether it passes.
     pub fn of_set(
         command: &'static str,
-        problem: &Problem,
+        problem: &str,
         success: Verdict,
         tests: Vec<TestResult>,
         omissions: Omissions,
@@ -119,16 +146,18 @@ impl SetReport {
     ) -> Self {
         let mut remarks = omissions.all_remarks();
         remarks.unchecked.extend(tests.iter().filter(|test| test.is_gap).map(TestResult::line));
-        let worst = tests.iter().rev().max_by_key(|test| (test.code, test.verdict != success));
+        let worst =
+            tests.iter().rev().max_by_key(|test| (test.code, ![success, Verdict::AsExpected].contains(&test.verdict)));
         let checked = match (worst.map_or((success, 0), |test| (test.verdict, test.code)), success) {
-            ((_, 0), Verdict::AsExpected) => (Verdict::AsExpected, 0),
+            ((_, 0), Verdict::AsExpected) | ((Verdict::AsExpected, 0), _) => (success, 0),
             ((_, AT_FAULT), Verdict::AsExpected) => (Verdict::Mismatch, AT_FAULT),
             (worst, _) => worst,
         };
         let findings = tests.iter().filter(|test| test.code != 0).map(TestResult::line).collect();
         let skipped = omissions.skipped.iter().map(|skipped| skipped.file.name()).collect();
-        let details = SetDetails { command, tests, skipped, ignored: omissions.ignored, extra: None };
-        Self::new(&problem.name, checked, findings, remarks, policy, details)
+        let details =
+            SetDetails { command, tests, checks: Vec::new(), skipped, ignored: omissions.ignored, extra: None };
+        Self::new(problem, checked, findings, remarks, policy, details)
     }
 
     /// Such as `WA: 5 tests, 4 AC, 1 WA`.
@@ -140,7 +169,7 @@ impl SetReport {
     }
 
     /// Each remark is a test of its own: failed if it fails the set, and otherwise skipped.
-    pub fn junit(&self) -> Outcome<String> {
+    fn junit_suite(&self) -> TestSuite {
         let title = format!("{} {}", self.details.command, self.problem);
         let case = |name: &str, mut status: TestCaseStatus, message: &str| {
             status.set_message(message);
@@ -150,7 +179,7 @@ impl SetReport {
         };
         let failed = || TestCaseStatus::non_success(NonSuccessKind::Failure);
         let mut suite = TestSuite::new(&title);
-        for test in &self.details.tests {
+        for test in self.details.tests.iter().chain(&self.details.checks) {
             let mut status = match test.code {
                 0 if test.is_gap || test.verdict == Verdict::Incomplete => TestCaseStatus::skipped(),
                 0 => TestCaseStatus::success(),
@@ -172,6 +201,11 @@ impl SetReport {
                 suite.add_test_case(case(line, status, line));
             }
         }
-        quick_junit::Report::new("stonemill").add_test_suite(suite).to_string().map_err(Failure::unable)
+        suite
     }
+}
+
+pub fn junit<'a>(reports: impl IntoIterator<Item = &'a SetReport>) -> Outcome<String> {
+    let suites = reports.into_iter().map(SetReport::junit_suite);
+    quick_junit::Report::new("stonemill").add_test_suites(suites).to_string().map_err(Failure::unable)
 }

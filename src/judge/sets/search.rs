@@ -4,13 +4,14 @@ use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::catalog::Catalog;
 use super::conventions::{Convention, TestName};
 use super::entry::{Omissions, Skipped, TestEntry};
-use super::listing::{Catalog, Listed, list};
 use super::selection::Selection;
 use crate::engine::input::{ChunkBuffer, Chunks, Decoding};
-use crate::host::{Failure, Pool, printable};
+use crate::host::{Failure, Outcome, Pool, printable};
 use crate::judge::inputs::{InputFile, Io};
+use crate::judge::listing::Listed;
 
 /// What a file seems to be, going by its own name and first bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -57,10 +58,15 @@ fn natural_order(a: &Path, b: &Path) -> Ordering {
     orders.next().unwrap_or_else(|| a.cmp(b))
 }
 
-/// The tests of `tree`. What cannot be searched is among them, as a test that cannot be read.
-pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> Vec<TestEntry> {
+/// The tests among the `listed` files of `tree`. What cannot be searched is among them, as a test that cannot be read.
+pub fn search(
+    tree: &Path,
+    listed: Outcome<Vec<Listed>>,
+    selection: &Selection,
+    omissions: &mut Omissions,
+) -> Vec<TestEntry> {
     let refused = |failure: Failure| vec![TestEntry::new(InputFile::refused(tree, failure), "".into())];
-    let listed = match list(tree) {
+    let listed = match listed {
         Ok(listed) => Vec::from_iter(listed.into_iter().filter_map(|listed| selection.narrow(listed))),
         Err(failure) => return refused(failure),
     };
@@ -114,7 +120,8 @@ pub fn search(tree: &Path, selection: &Selection, omissions: &mut Omissions) -> 
         }
     }
 
-    if tests.is_empty() && selection.globs.is_empty() {
+    // A package that has no tests at all is incomplete, which its caller reports.
+    if tests.is_empty() && selection.globs.is_empty() && selection.own.as_ref().is_none_or(|own| !own.is_whole) {
         let kind = if tree.is_dir() { "folder" } else { "zip" };
         let cause = match &selection.own {
             Some(own) => format!("holds no *.in file in data/{}", printable(own.groups.join(" or data/"))),

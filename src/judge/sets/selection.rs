@@ -6,7 +6,7 @@ use std::str::FromStr;
 use glob::{MatchOptions, Pattern};
 
 use super::conventions::TestName;
-use super::listing::Listed;
+use crate::judge::listing::Listed;
 use crate::judge::package::OwnTests;
 
 #[derive(Debug, Clone, Default)]
@@ -24,7 +24,7 @@ impl Selection {
     pub(super) fn narrow(&self, listed: Listed) -> Option<Listed> {
         const COMPANIONS: [&str; 4] = ["out", "interaction", "statement", "download"];
         let Some(own) = &self.own else { return Some(listed) };
-        let relative = listed.relative.strip_prefix(&own.data).ok()?.to_owned();
+        let relative = listed.relative.strip_prefix("data").ok()?.to_owned();
         let ends_in = |path: &Path, end: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(end));
         let name = TestName::new(&relative);
         let folder = relative.iter().next()?.to_string_lossy();

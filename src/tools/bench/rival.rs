@@ -33,7 +33,7 @@ pub struct RivalTerms<'a> {
 
 impl Rival {
     pub fn new(command: &str) -> Outcome<Self> {
-        let program = Solution::plain(Executable::of_option("--vs", command, &Rights::Own)?.into());
+        let program = Solution::plain(Executable::of_option("--vs", command, &Toolchain::new(Rights::Own))?.into());
         secrets::hide_those_of(program.executable.given());
         Ok(Self { name: secrets::redacted(command), program })
     }
@@ -65,7 +65,7 @@ impl<'a> RivalTerms<'a> {
         let check =
             self.checked_by.filter(|_| row.disqualified.is_none()).map(|problem| Check::new(problem, Dialect::PRINTED));
         let output = self.checked_by.map(|_| answers.as_path());
-        let test = TestCase { input: &input, answer: None, arguments: &[], output, check: check.as_ref() };
+        let test = TestCase { input: &input, answer: None, setup: &Default::default(), output, check: check.as_ref() };
         let limits = Limits {
             time: self.time_limit,
             clock: Clock::Wall,

@@ -1,5 +1,7 @@
 //! The Kattis problem format: legacy, its zip for DOMjudge, and 2025-09 for BAPCtools.
 
+use std::time::Duration;
+
 use serde_json::json;
 use uuid::Uuid;
 
@@ -15,6 +17,12 @@ use crate::judge::package::{
 
 pub fn subtask_folder(index: usize) -> String {
     format!("data/secret/subtask{}", index + 1)
+}
+
+/// The coarsest of the usual steps of which `limit` is a multiple, as the 2025-09 format wants it to be.
+pub fn time_resolution(limit: Duration) -> f64 {
+    let step = [1000, 500, 250, 100, 10].into_iter().find(|step| limit.as_millis().is_multiple_of(*step));
+    step.unwrap_or(1) as f64 / 1e3
 }
 
 pub fn describe(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
@@ -34,9 +42,10 @@ pub fn describe(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
         problem.kind = json!("pass-fail");
         problem.name = json!({ "en": title });
         problem.limits["time_limit"] = json!(package.limits.time.as_secs_f64());
+        problem.limits["time_resolution"] = json!(time_resolution(package.limits.time));
         problem.credits = json!(authors.map(|authors| json!({ "authors": authors })));
         archive.add("statement/problem.en.tex", statement::tex(package))?;
-        let settings = GroupSettings { output_validator_args: Some(json!(["case_sensitive"])), ..Default::default() };
+        let settings = GroupSettings { output_validator_args: json!(["case_sensitive"]), ..Default::default() };
         for group in [SAMPLE, SECRET] {
             archive.add(&format!("data/{group}/{}", Version::September2025.group_file()), to_yaml(&settings)?)?;
         }
@@ -74,7 +83,7 @@ fn describe_subtasks(subtasks: &[Subtask], archive: &mut Archive) -> Outcome {
     subtasks.iter().enumerate().try_for_each(|(index, Subtask { points, validator_flags, .. })| {
         let settings = GroupSettings {
             accept_score: json!(points),
-            input_validator_flags: Some(json!(validator_flags.join(" "))),
+            input_validator_flags: json!(validator_flags.join(" ")),
             ..scored("break", *points, "min")
         };
         add(&subtask_folder(index), settings)

@@ -41,7 +41,7 @@ pub struct JudgeSetup {
 
 impl JudgeSetup {
     /// The judge's names for the language of `file`, the best first: the user's, or else the `usual` ones.
-    pub fn language_ids(&self, file: &str, usual: fn(&Language) -> &'static str) -> Vec<&str> {
+    pub fn language_ids(&self, file: &str, usual: fn(&Language) -> &str) -> Vec<&str> {
         match self.languages.iter().rfind(|(own, _)| own == extension(file)) {
             Some((_, id)) => vec![id],
             None => Language::of(file.as_ref()).into_iter().flat_map(|language| usual(language).split(' ')).collect(),

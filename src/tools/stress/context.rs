@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use super::edit::{Outlined, guess_outline};
 use super::reference::Reference;
-use crate::host::{Outcome, Pool, lock, printable, shell_words};
+use crate::host::{Failure, Monitor, Outcome, Pool, lock, printable, shell_words};
 use crate::judge::check::{Check, blame_jury};
 use crate::judge::package::{Activity, Package, Submission};
 use crate::judge::sets::{Selection, TestSet};
 use crate::judge::{
-    Executable, InputFile, InputFormat, Language, Limits, NamedFiles, Policy, Problem, Remarks, ScratchFolder,
-    Snapshot, Solution, read_whole,
+    Executable, InputFile, InputFormat, Limits, NamedFiles, Policy, Problem, Remarks, ScratchFolder, Snapshot,
+    Solution, read_whole,
 };
 
 /// When searching or shrinking ends. A count gives the same result on every machine.
@@ -74,11 +74,17 @@ pub struct StressContext<'a> {
 }
 
 impl<'a> StressContext<'a> {
-    pub fn new(stress: &'a Stress<'a>) -> Outcome<Self> {
+    pub fn new(stress: &'a Stress<'a>, monitor: &dyn Monitor) -> Outcome<Self> {
         let problem = stress.check.problem;
         let limits = stress.limits;
         let peers = problem.package().map(|package| AcceptedSubmissions::new(package, &stress.solution)).transpose()?;
         let reference = match (&stress.reference, &peers) {
+            (Some(_), _) if !stress.check.has_use_for_reference() => {
+                return Err(Failure::unable(
+                    "--reference has no answers to give: the jury's program that takes part in the run decides",
+                ));
+            }
+            (None, _) if !stress.check.has_use_for_reference() => None,
             (Some(program), _) => {
                 let name = format!("the reference {}", shell_words(program.given()));
                 let solution = Solution { files: stress.solution.files.optional(), ..Solution::plain(program.clone()) };
@@ -92,18 +98,19 @@ impl<'a> StressContext<'a> {
         let validators = problem.validators().ok();
         let remarks = Mutex::default();
         let mut context = Self { stress, problem, validators, reference, peers, own_tests: Vec::new(), remarks };
-        context.own_tests = context.find_own_tests()?;
+        context.own_tests = context.find_own_tests(monitor)?;
         context.refuse_if_lacking().map(|()| context)
     }
 
-    fn find_own_tests(&self) -> Outcome<Vec<OwnTest>> {
+    fn find_own_tests(&self, monitor: &dyn Monitor) -> Outcome<Vec<OwnTest>> {
         let Some(package) = self.problem.package() else { return Ok(Vec::new()) };
         // A validator that cannot be built must not pass for one that rejects every test.
         package.input_programs("".as_ref(), None)?;
-        let mut set = TestSet::of_package(package, None, Selection::default())?;
+        let mut set = TestSet::of_package(self.problem, None, Selection::default(), monitor)?;
         set.take_snapshots();
         *lock(&self.remarks) = set.omissions.all_remarks();
         package.gaps(Activity::Stressing)?.into_iter().for_each(|gap| self.note_gap(gap));
+        self.stress.solution.gaps(self.problem).into_iter().for_each(|gap| self.note_gap(gap));
         self.problem.validators().err().into_iter().for_each(|failure| self.note_gap(failure.message));
         let mut tests = Vec::new();
         for test in &set.tests {
@@ -144,7 +151,7 @@ impl<'a> StressContext<'a> {
 
     /// Whether a new test can be given its answer.
     pub fn has_answers(&self) -> bool {
-        self.reference.is_some() || self.problem.game.is_some()
+        self.reference.is_some() || self.problem.game.is_some() || self.stress.check.is_dialogue()
     }
 
     /// Outlines a test, so that it can be edited. `None` if that fails, or if no validator could check an edited test.
@@ -189,12 +196,7 @@ pub struct AcceptedSubmissions<'a> {
 
 impl<'a> AcceptedSubmissions<'a> {
     pub fn new(package: &'a Package, solution: &Solution) -> Outcome<Self> {
-        let mut accepted = package.submissions()?;
-        accepted.retain(Submission::must_be_accepted);
-        // The reference is started very often.
-        accepted.sort_by_key(|submission| {
-            Language::of(submission.name.as_ref()).map_or(1, |language| language.startup_cost)
-        });
+        let accepted = package.accepted()?;
         let source = solution.executable.lone_file();
         let is_same = |submission: &&Submission| source.is_some_and(|file| package.is_source_of(submission, file));
         let same_as = accepted.iter().find(is_same).map(|submission| printable(&submission.name));
@@ -203,15 +205,15 @@ impl<'a> AcceptedSubmissions<'a> {
 
     /// The names of the accepted submissions that cannot be built here.
     pub fn unbuilt(&self) -> impl Iterator<Item = String> {
-        let failed = self.accepted.iter().filter(|submission| !matches!(self.package.build(submission), Ok(Some(_))));
+        let failed = self.accepted.iter().filter(|submission| self.package.build(&submission.program).is_err());
         failed.map(|submission| printable(&submission.name))
     }
 
     /// The accepted submissions that can be built, with their names. Each is built when it is first needed.
     pub fn all(&self) -> impl Iterator<Item = (String, Solution)> {
         self.accepted.iter().filter_map(|submission| {
-            let executable = self.package.build(submission).ok()??;
-            Some((printable(&submission.name), Solution { executable, runs_apart: true, files: self.files.clone() }))
+            let solution = Solution::of_package(self.package, &submission.program).ok()?;
+            Some((printable(&submission.name), solution.with_files(&self.files)))
         })
     }
 }

@@ -103,13 +103,12 @@ impl<'a> ProgramJudge<'a> {
         let StressContext { stress, problem, reference, .. } = self.context;
         let input = self.input();
         let output = self.scratch.path("output");
-        let arguments = problem.arguments(input.path())?;
+        let setup = problem.setup(input.path())?;
         let name = reference.as_ref().map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
         let answer = answer.map(|text| self.write("answer", text)).transpose()?;
         let answer = answer.map(|path| InputFile::new(name.as_ref()).copied_to(path));
-        let check = answer.as_ref().map(|_| &stress.check);
-        let test =
-            TestCase { input: &input, answer: answer.as_ref(), arguments: &arguments, output: Some(&output), check };
+        let check = Some(&stress.check).filter(|check| answer.is_some() || check.is_dialogue());
+        let test = TestCase { input: &input, answer: answer.as_ref(), setup: &setup, output: Some(&output), check };
         let result = run(&test, &mut self.engine)?;
         Ok((result, if output.exists() { read_whole(&output)? } else { Vec::new() }))
     }
@@ -117,7 +116,10 @@ impl<'a> ProgramJudge<'a> {
     /// `None` if the reference is too slow. The inner error says how it crashed.
     pub fn answer(&mut self, text: &[u8], effort: Option<TestSize>) -> Outcome<Result<Option<Vec<u8>>, String>> {
         let Some(reference) = &self.context.reference else {
-            let (Ok(solver), mut answer) = (self.context.problem.solver(), Vec::new()) else { return Ok(Ok(None)) };
+            let (Ok(solver), mut answer) = (self.context.problem.solver(), Vec::new()) else {
+                // The jury's program judges a dialogue by itself.
+                return Ok(Ok(self.context.stress.check.is_dialogue().then(Vec::new)));
+            };
             solver.solve(&mut self.engine, Input::bytes(text), &mut answer).map_err(Failure::unable)?;
             return Ok(Ok(Some(answer)));
         };

@@ -32,7 +32,7 @@ use crate::judge::refuse_clashes;
 
 impl Stress<'_> {
     pub fn run(&self, monitor: &dyn Monitor) -> Outcome<StressResult<'_>> {
-        let context = StressContext::new(self)?;
+        let context = StressContext::new(self, monitor)?;
         self.refuse_clashes(&context)?;
         let sources = Mutex::new(Sources::new(&context));
         let mut search = Search::run(&context, &sources, monitor)?;

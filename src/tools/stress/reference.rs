@@ -82,6 +82,9 @@ impl Reference {
         if verdict == Verdict::Ran && !detail.is_empty() {
             return Ok(ReferenceRun::Crashed(format!("it printed nothing{detail}")));
         }
+        if [Verdict::WrongAnswer, Verdict::JuryFault].contains(&verdict) {
+            return Ok(ReferenceRun::Crashed(detail));
+        }
         let mut history = lock(&self.history);
         let time = finished.time(Clock::Wall);
         let is_exhausted = EXHAUSTED.iter().any(|sign| finished.crash_message().contains(sign));

@@ -103,7 +103,7 @@ impl ProgramJudge<'_> {
         // A package's output validator need not have been written for a test that was made here.
         let is_unforeseen = matches!(candidate.origin, TestOrigin::Made)
             && context.peers.is_some()
-            && context.stress.check.given_checker().is_none();
+            && context.stress.check.checker.is_none();
         let trial = self.solve(text.clone(), expected)?;
         let reviewed = match trial.verdict {
             Verdict::JuryFault if is_unforeseen => {
@@ -207,7 +207,8 @@ impl Search {
         self.peak_memory = self.peak_memory.max(finished.peak_memory);
         let own = if let TestOrigin::Own(own) = &found.candidate.origin { Some(own) } else { None };
         self.new_tests += u64::from(own.is_none());
-        self.has_large |= found.candidate.test.is_large || own.is_some_and(|own| own.name.starts_with("secret"));
+        self.has_large |= found.candidate.test.is_large
+            || own.is_some_and(|own| context.problem.package().is_some_and(|package| !package.is_sample(&own.name)));
         let is_telling = |answer: &Vec<u8>| words(answer).next().is_some() || context.stress.check.has_checker();
         self.has_words =
             self.has_words || own.is_some_and(|own| own.answer.is_some()) || expected.as_ref().is_some_and(is_telling);

@@ -10,7 +10,8 @@ use super::search::Search;
 use crate::engine::counted;
 use crate::host::process::Rights;
 use crate::host::{as_argument, printable, shell_words, shortened, size};
-use crate::judge::check::CheckerProtocol;
+use crate::judge::CheckerProtocol;
+use crate::judge::check::GivenProgram;
 use crate::judge::{Limits, Report, Solution, words};
 
 const SHORT_BYTES: usize = 600;
@@ -38,15 +39,16 @@ fn section(title: &str, path: &Path, text: &[u8]) -> String {
 }
 
 impl StressResult<'_> {
-    /// The shell command that repeats the failure. It uses `stonemill run` if a source must be built or named files
-    /// laid out.
+    /// The shell command that repeats the failure. It uses `stonemill run` if a source must be built, named files laid
+    /// out, or an interactor started.
     pub(super) fn repeat_command(&self, Finding { saved, .. }: &Finding) -> String {
         let Stress { solution: Solution { executable, files, .. }, limits, check, problem_argument, .. } = self.stress;
         let input = as_argument(&saved.input);
-        if executable.source.is_none() && !files.any() {
+        if executable.source.is_none() && !files.any() && !check.is_dialogue() {
             return format!("{} < {}", shell_words(&executable.command), shell_words(&[input]));
         }
         let usual = Limits::of(check.problem);
+        let limits = limits.as_stated(executable);
         let mut options: Vec<(&str, OsString)> = Vec::new();
         if limits.time != usual.time || self.stress.limit_note.is_some() {
             options.push(("--time-limit", limits.time.as_secs_f64().to_string().into()));
@@ -55,13 +57,18 @@ impl StressResult<'_> {
         let memory = limits.memory.filter(|_| limits.memory != usual.memory);
         options.extend(memory.map(|own| ("--memory-limit", own.to_string().into())));
         options.extend(check.dialect.tolerance.map(|own| ("--tolerance", format!("{:e}", own.absolute).into())));
-        if let Some((program, protocol)) = check.given_checker() {
-            let words = program.given().iter().map(|word| word.to_string_lossy());
+        let given = [
+            (&check.checker, "--checker", "--checker-protocol"),
+            (&check.interactor, "--interactor", "--interactor-protocol"),
+        ];
+        for (GivenProgram { executable, protocol }, option, protocol_option) in
+            given.into_iter().filter_map(|(own, a, b)| Some((own.as_ref()?, a, b)))
+        {
+            let words = executable.given().iter().map(|word| word.to_string_lossy());
             let line =
                 Vec::from_iter(words.map(|word| shlex::try_quote(&word).unwrap_or_default().into_owned())).join(" ");
-            options.push(("--checker", line.into()));
-            options
-                .extend((protocol != CheckerProtocol::default()).then(|| ("--checker-protocol", value_name(protocol))));
+            options.push((option, line.into()));
+            options.extend((*protocol != CheckerProtocol::default()).then(|| (protocol_option, value_name(*protocol))));
         }
         options.extend(files.input.clone().map(|name| ("--input-file", name)));
         options.extend(files.output.clone().map(|name| ("--output-file", name)));
@@ -76,6 +83,7 @@ impl StressResult<'_> {
 
         let mut words: Vec<OsString> =
             vec!["stonemill".into(), "run".into(), as_argument(problem_argument).into(), input.into()];
+        words.extend(executable.is_sanitized.then(|| "--sanitize".into()));
         for (option, value) in options {
             match value.as_encoded_bytes() {
                 [b'-', ..] => words.push([option.as_ref(), value.as_os_str()].join("=".as_ref())),

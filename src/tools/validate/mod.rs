@@ -1,6 +1,8 @@
 //! Validating inputs, and saying what they hold.
 
 mod coverage;
+mod package;
+mod suspicions;
 mod testlib;
 mod validators;
 
@@ -11,6 +13,7 @@ use std::sync::{Arc, Mutex};
 use tempfile::SpooledTempFile;
 
 pub use self::coverage::Coverage;
+pub use self::package::PackageChecks;
 pub use self::testlib::{ReportTarget, TestlibReport};
 use self::testlib::{recording, write_reports};
 use crate::engine::input::Inputs;
@@ -73,7 +76,7 @@ impl<'a> Validation<'a> {
 
     /// The result of a test that no validator rejected. It is not called valid if a validator could not be asked.
     fn passed(&self, mut test: TestResult) -> TestResult {
-        for validator in self.package.iter().flat_map(|package| &package.unknown_validators) {
+        for (validator, _) in self.package.iter().flat_map(|package| &package.jury.inputs.unusable) {
             test.verdict = Verdict::Incomplete;
             test.detail += &format!("; {} was not run", printable(validator));
         }
@@ -94,12 +97,13 @@ impl<'a> Validation<'a> {
         }
         let copy = &Mutex::new(SpooledTempFile::new(COPY_IN_MEMORY));
         let mut coverage = Coverage::default();
+        let cutter = self.validators.first().filter(|_| needs_text).and_then(|format| format.cutter().ok());
         // An input that is copied as it is read is only a stream to the engine.
         let before = Snapshot::of(set.inputs().filter(|_| needs_text));
         let each: OnVerdict<'_> = &mut |source, verdict| {
             let verdict = before.unless_changed(verdict);
             let verdict =
-                verdict.and_then(|valid| write_reports(self.reports, &valid, &mut *lock(copy)).map(|()| valid));
+                verdict.and_then(|valid| write_reports(self.reports, &valid, cutter, &mut *lock(copy)).map(|()| valid));
             for line in verdict.iter().flat_map(|summary| &summary.loops) {
                 monitor.suspend(&mut || note(format_args!("{}: {line}", source.name())));
             }
@@ -111,7 +115,7 @@ impl<'a> Validation<'a> {
                 }
             });
         };
-        let package = self.package.filter(|package| package.has_input_programs());
+        let package = self.package.filter(|package| !package.jury.inputs.programs.is_empty());
         let ([validator], None) = (self.validators, package) else {
             let work = |engine: &mut Engine, source: &InputFile| {
                 monitor.follow(Arc::new(source.size().unwrap_or(0).into()));

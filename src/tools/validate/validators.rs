@@ -1,6 +1,7 @@
 //! Asking several validators about one test: a package's scripts, and then its programs.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::io;
 use std::sync::Mutex;
 
@@ -11,10 +12,9 @@ use super::testlib::recording;
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Engine, Error, Summary};
-use crate::host::process::Run;
-use crate::host::{Outcome, printable, reading, size};
-use crate::judge::package::Invocation;
-use crate::judge::{ACCEPTED, InputFile, REJECTED, ScratchFolder, Snapshot, run_helper};
+use crate::host::process::{End, Run};
+use crate::host::{Outcome, reading, size};
+use crate::judge::{ACCEPTED, CheckerProtocol, InputFile, Invocation, REJECTED, ScratchFolder, Snapshot, run_helper};
 
 /// Where the text of a test is copied, if a report quotes it.
 type TextCopy<'a> = Option<&'a Mutex<SpooledTempFile>>;
@@ -33,7 +33,6 @@ impl Validation<'_> {
                 io::copy(&mut source.raw_reader()?, file).map(drop).map_err(Error::Write)
             })?),
         };
-        let path = plain.on_disk().expect("it is plain");
         let bytes = plain.size().unwrap_or(0);
         if let Some(copy) = copy {
             let reader = plain.raw_reader().map_err(|error| source.failure(error, ""))?;
@@ -55,20 +54,34 @@ impl Validation<'_> {
             summary.loops.extend(other.loops);
         }
         let programs = self.package.map(|package| package.input_programs(source.path(), self.group)).transpose()?;
-        for Invocation { name, run } in programs.unwrap_or_default() {
-            let test = source.name();
-            let name = printable(name);
-            let reply = run_helper(Run { input: path.into(), ..run }, bytes, &scratch)?;
-            match &reply.finished.end {
-                &ACCEPTED => summary.contents += &format!("; {name} accepts it"),
-                &REJECTED => return Err(at_fault!("{test}: {name} rejects it{}", reply.said())),
-                // Many validators reject by failing an assertion.
-                end if reply.ended_by_itself() => {
-                    return Err(at_fault!("{test}: {name} rejects it ({end}, and 42 accepts){}", reply.said()));
-                }
-                _ => return Err(unable!("{test}: {name} {}", reply.failure())),
-            }
+        for program in programs.unwrap_or_default() {
+            ask_program(&program, &[], &plain, &scratch)?;
+            summary.contents += &format!("; {} accepts it", program.name);
         }
         Ok(summary)
+    }
+}
+
+/// Gives a validator the plain file `text` as its standard input. A failure with exit code 1 is a rejection.
+pub(super) fn ask_program(
+    program: &Invocation,
+    arguments: &[&OsStr],
+    text: &InputFile,
+    scratch: &ScratchFolder,
+) -> Outcome {
+    let input = text.on_disk().expect("it is plain").into();
+    let reply = run_helper(Run { input, ..program.run_with(arguments, text.size().unwrap_or(0)) }, scratch)?;
+    let (test, name) = (text.name(), &program.name);
+    let (accepted, rejected) =
+        if program.protocol == CheckerProtocol::Kattis { (ACCEPTED, REJECTED) } else { (End::Exit(0), End::Exit(3)) };
+    match &reply.finished.end {
+        end if *end == accepted => Ok(()),
+        end if *end == rejected => Err(at_fault!("{test}: {name} rejects it{}", reply.said())),
+        // Many validators reject by failing an assertion.
+        end if reply.ended_by_itself() => {
+            let code = if accepted == ACCEPTED { 42 } else { 0 };
+            Err(at_fault!("{test}: {name} rejects it ({end}, and {code} accepts){}", reply.said()))
+        }
+        _ => Err(unable!("{test}: {name} {}", reply.failure())),
     }
 }

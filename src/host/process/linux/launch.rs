@@ -77,6 +77,7 @@ fn set_environment(command: &mut Command, run: &Run, temporary: Option<&Path>) {
             command.env_remove(name);
         }
     }
+    command.envs(run.environment.iter().cloned());
     let mut jvm = OsString::new();
     if let Some(limit) = run.bounds.memory {
         // Runtimes size their heaps by the machine, and would not collect garbage in time. A small young

@@ -8,9 +8,10 @@ mod supervisor;
 mod tree;
 mod usage;
 
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
@@ -71,6 +72,11 @@ pub(super) fn run(run: &Run) -> Result<Finished, SupervisorError> {
     let finished = connection.ask(run).map_err(at(SupervisorError::Supervising))??;
     lock(&IDLE).push(connection);
     Ok(finished)
+}
+
+/// The path at which a supervisor can open one end of this process's pipe.
+pub(super) fn path_of(end: &impl AsRawFd) -> OsString {
+    format!("/proc/{}/fd/{}", std::process::id(), end.as_raw_fd()).into()
 }
 
 /// Ends the supervisors, so that none outlives the tool.

@@ -12,6 +12,7 @@ pub struct Streams {
     /// Each pipe is `None` once it has ended.
     pub stdout: Option<PipeReader>,
     pub stderr: Option<PipeReader>,
+    pub dismissal: Option<File>,
     /// The file for the output, and its name.
     output: Option<(File, String)>,
     pub said: Tail,
@@ -41,7 +42,8 @@ impl Streams {
             Ok(file) => Ok((file, printable(path))),
             Err(error) => Err(SupervisorError::Writing(printable(path), error.to_string())),
         });
-        let output = output.transpose()?;
+        let mut output = output.transpose()?;
+        let direct = output.take_if(|_| run.dismissal.is_some()).map(|(pipe, _)| Stdio::from(pipe));
         let (stdout, stdout_end) =
             output.as_ref().map(|_| io::pipe()).transpose().map_err(at(SupervisorError::Supervising))?.unzip();
         stdout.iter().for_each(widen_pipe);
@@ -49,13 +51,15 @@ impl Streams {
         let streams = Self {
             stdout,
             stderr: Some(stderr),
+            dismissal: run.dismissal.as_ref().map(File::open).transpose().map_err(at(SupervisorError::Supervising))?,
             output,
             said: Tail::default(),
             printed: 0,
             limit: run.bounds.output,
             counts_stderr: run.bounds.counts_stderr,
         };
-        Ok((streams, [input.into(), stdout_end.map_or(Stdio::null(), Stdio::from), stderr_end.into()]))
+        let stdout_end = direct.or(stdout_end.map(Stdio::from)).unwrap_or(Stdio::null());
+        Ok((streams, [input.into(), stdout_end, stderr_end.into()]))
     }
 
     /// Takes from standard output and standard error, if each is readable. One that is readable and empty has ended.
@@ -79,7 +83,8 @@ impl Streams {
 
 const KEPT: usize = 2000;
 /// How the runtimes of Java, Python, C, C++, Rust, Go and their kin announce a crash.
-const SIGNS: [&str; 8] = [
+const SIGNS: [&str; 9] = [
+    "Sanitizer: ",
     "Exception",
     "Error",
     "exception",

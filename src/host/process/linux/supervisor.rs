@@ -84,8 +84,9 @@ impl<'a> Supervisor<'a> {
                 running.broker.as_ref().map(AsFd::as_fd),
                 running.streams.stdout.as_ref().map(AsFd::as_fd),
                 running.streams.stderr.as_ref().map(AsFd::as_fd),
+                running.streams.dismissal.as_ref().map(AsFd::as_fd),
             ];
-            let [tool, signals, broker, stdout, stderr] =
+            let [tool, signals, broker, stdout, stderr, dismissal] =
                 wait(sources, next_look).map_err(at(SupervisorError::Supervising))?;
             let wall = running.start.elapsed();
             if !tool.is_empty() || !signals.is_empty() && self.is_told_to_end() {
@@ -93,6 +94,9 @@ impl<'a> Supervisor<'a> {
             }
             if let Some(status) = (!signals.is_empty()).then(|| running.tree.reap(&mut running.usage)).flatten() {
                 return Ok((end_of(status), wall));
+            }
+            if !dismissal.is_empty() {
+                return Ok((End::Dismissed, wall));
             }
             if let Some(broker) = running.broker.as_mut().filter(|_| broker.contains(PollFlags::POLLIN)) {
                 broker.serve();

@@ -22,7 +22,7 @@ use self::http::{Api, ApiErrorKind};
 use super::judge::{JudgeEvent, JudgeSetup, LiveJudge, Serial, SubmissionResult, extension, no_language};
 use crate::host::{Outcome, lock, printable};
 use crate::judge::package::ExpectedSubmission;
-use crate::judge::{Language, entry_point};
+use crate::judge::{Language, Sources};
 
 /// This many submissions are uploaded at once. Others wait their turn, which counts as latency.
 const UPLOADERS: usize = 32;
@@ -83,10 +83,17 @@ fn zipped(files: &[(String, Vec<u8>)]) -> std::io::Result<Vec<u8>> {
     Ok(zip.finish()?.into_inner())
 }
 
+/// What the server is to start. `first` is a file in the program's language, which may be one that is not known here.
+fn entry_point(program: &ExpectedSubmission, first: &str) -> String {
+    let mut sources = Sources::new(program.files.iter().cloned().collect(), Language::of(first.as_ref()));
+    sources.compiled = sources.files.keys().filter(|file| extension(file) == extension(first)).cloned().collect();
+    sources.entry_point()
+}
+
 impl Session {
     fn language(&self, file: &str) -> Option<&ContestLanguage> {
         let all = &self.contest.languages;
-        let ids = self.setup.language_ids(file, |language| language.code);
+        let ids = self.setup.language_ids(file, |language| &language.code);
         let is_chosen = self.setup.languages.iter().any(|(own, _)| own == extension(file));
         let by_extension = || all.iter().find(|language| language.extensions.iter().any(|own| own == extension(file)));
         all.iter().find(|language| ids.contains(&&*language.id)).or_else(|| by_extension().filter(|_| !is_chosen))
@@ -96,7 +103,7 @@ impl Session {
     fn body(&self, program: &ExpectedSubmission) -> Result<Arc<str>, String> {
         let mut files = Vec::from_iter(program.files.iter().map(|(name, _)| name));
         // A file in no language that is known here, such as a header, comes last.
-        files.sort_by_key(|file| Language::of(file.as_ref()).ok_or(()));
+        files.sort_by_key(|file| Language::of(file.as_ref()).map(|language| -language.priority).ok_or(()));
         let language = files.iter().find_map(|file| self.language(file)).ok_or_else(|| no_language(files[0]))?;
         if language.allow_judge == Some(false) {
             return Err(format!("the server takes {}, but does not judge it", self.api.quote(&language.id)));
@@ -106,7 +113,7 @@ impl Session {
             "problem_id": self.contest.problem_id,
             "language_id": language.id,
             // The schema wants a null for C and C++.
-            "entry_point": language.entry_point_required.then(|| entry_point(&program.files)),
+            "entry_point": language.entry_point_required.then(|| entry_point(program, files[0])),
             "files": [{ "data": data, "mime": "application/zip" }],
         });
         Ok(body.to_string().into())

@@ -98,7 +98,7 @@ impl Bridge {
         let (file, source) = only_file(program)?;
         let pool = lock(&self.pool);
         let executors =
-            pool.setup.language_ids(file, |language| language.dmoj_executors).into_iter().map(str::to_owned).collect();
+            pool.setup.language_ids(file, |language| &language.dmoj).into_iter().map(str::to_owned).collect();
         Ok(Queued { executors, source: String::from_utf8_lossy(source).into_owned() })
     }
 }
