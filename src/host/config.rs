@@ -5,7 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use serde::de::DeserializeOwned;
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 
 use super::failure::{Outcome, reading};
 
@@ -41,4 +42,49 @@ pub fn parse_yaml<T: DeserializeOwned>(text: &[u8]) -> Result<T, serde_saphyr::E
     };
     // Old packages have authors' names in Latin-1, and nothing here uses those.
     serde_saphyr::from_str_with_options(&String::from_utf8_lossy(text), options)
+}
+
+/// Any YAML, as JSON holds it. A key that is null becomes the empty text.
+#[derive(Debug, Default)]
+pub struct Yaml(pub Value);
+
+impl<'de> Deserialize<'de> for Yaml {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self::default()).map(Self)
+    }
+}
+
+macro_rules! visit_scalars {
+    ($($method:ident: $kind:ty),*) => {
+        $(fn $method<E>(self, value: $kind) -> Result<Value, E> {
+            Ok(value.into())
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for Yaml {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a value")
+    }
+
+    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose()).map(|item| item.map(|Self(item)| item)).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let entry = |(key, Self(value)): (Option<String>, Self)| (key.unwrap_or_default(), value);
+        std::iter::from_fn(|| map.next_entry().transpose()).map(|pair| pair.map(entry)).collect()
+    }
 }

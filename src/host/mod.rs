@@ -43,7 +43,7 @@ pub use self::streams::{Inspected, Region, WriteWith};
 pub use self::threads::Pool;
 #[cfg(feature = "judge")]
 pub use self::{
-    config::{parse_yaml, read_text},
+    config::{Yaml, parse_yaml, read_text},
     failure::{AT_FAULT, Failure, Outcome, UNABLE, allow_closed_pipe, note, reading, write_to_stderr, writing},
     files::{Sink, print},
     monitor::{Monitor, Monitored},

@@ -106,6 +106,28 @@ impl<'a> Generation<'a> {
 }
 
 impl Reference {
+    /// Writes the answer to the plain file `input` as the file `output`.
+    pub fn solve(&self, input: &Path, output: &Path) -> Outcome {
+        let case = TestCase {
+            input: &InputFile::new(input),
+            answer: None,
+            setup: &self.setup,
+            output: Some(output),
+            check: None,
+        };
+        // A generated test may be far beyond the problem's limits, and so may the memory that answering it takes.
+        let memory = self.limits.memory.max(Some(MEMORY_A_BYTE * case.input.size().unwrap_or(0)));
+        let judgement = judge(&self.solution, &case, &Limits { memory, ..self.limits }, &mut Engine::new())?;
+        match (judgement.verdict, judgement.detail) {
+            (Verdict::Ran, _) if output.metadata().is_ok_and(|output| output.len() > 0) => Ok(()),
+            (Verdict::Ran, detail) => Err(unable!("{} printed nothing{detail}", self.name)),
+            (Verdict::TimeLimit, detail) => {
+                Err(unable!("{} gave no answer: {detail} (--time-limit raises it)", self.name))
+            }
+            (_, detail) => Err(unable!("{} gave no answer: {detail}", self.name)),
+        }
+    }
+
     /// A program may seek in its input or map it, so it gets a plain copy of the test. Nothing is written unless the
     /// program ends well.
     fn answer(
@@ -122,24 +144,7 @@ impl Reference {
         recipe.write(pool, &mut file).map_err(|error| error.into_failure(&copy, &copy))?;
         drop(file);
 
-        let case = TestCase {
-            input: &InputFile::new(&input),
-            answer: None,
-            setup: &self.setup,
-            output: Some(&output),
-            check: None,
-        };
-        // A generated test may be far beyond the problem's limits, and so may the memory that answering it takes.
-        let memory = self.limits.memory.max(Some(MEMORY_A_BYTE * recipe.estimated_bytes()));
-        let judgement = judge(&self.solution, &case, &Limits { memory, ..self.limits }, &mut Engine::new())?;
-        match (judgement.verdict, judgement.detail) {
-            (Verdict::Ran, _) if output.metadata().is_ok_and(|output| output.len() > 0) => {}
-            (Verdict::Ran, detail) => return Err(unable!("{} printed nothing{detail}", self.name)),
-            (Verdict::TimeLimit, detail) => {
-                return Err(unable!("{} gave no answer: {detail} (--time-limit raises it)", self.name));
-            }
-            (_, detail) => return Err(unable!("{} gave no answer: {detail}", self.name)),
-        }
+        self.solve(&input, &output)?;
         File::open(&input).and_then(|mut text| io::copy(&mut text, test)).map_err(writing(name))?;
         let title = answers.name.clone();
         File::open(&output).and_then(|mut text| io::copy(&mut text, answers)).map(drop).map_err(writing(&title))

@@ -8,7 +8,8 @@ use crate::host::Outcome;
 
 impl Sources {
     /// The same program with a `build` and a `run` script, so that another judge's tools need not know its language.
-    pub fn with_scripts(&self) -> Outcome<Self> {
+    /// With a `suffix` to the names of the scripts and the binary, several programs can share a folder.
+    pub fn with_scripts(&self, suffix: &str) -> Outcome<Self> {
         // This stands for the program's folder until the words have been quoted.
         const HERE: &str = "\u{e000}";
         let within = |file: &str| OsString::from(format!("{HERE}/{file}"));
@@ -18,7 +19,7 @@ impl Sources {
                 "mainfile" => within(self.main_file()),
                 "path" => HERE.into(),
                 "temporary" => within(".build"),
-                "binary" => within("program"),
+                "binary" => within(&format!("program{suffix}")),
                 "mainclass" => self.entry_point().into(),
                 "Mainclass" => capitalised(stem(self.main_file())).into(),
                 "memlim" => "2048".into(),
@@ -45,16 +46,16 @@ impl Sources {
         };
         let mut files = self.files.clone();
         if let Some(language) = self.language {
-            files.insert("run".to_owned(), script(&language.run, " \"$@\"")?.into());
+            files.insert(format!("run{suffix}"), script(&language.run, " \"$@\"")?.into());
             if let Some(compile) = &language.compile {
-                files.insert("build".to_owned(), script(&self.with_standard(compile), "")?.into());
+                files.insert(format!("build{suffix}"), script(&self.with_standard(compile), "")?.into());
             }
         }
         // problemtools wants both scripts, and each with its interpreter.
-        files.entry("build".to_owned()).or_default();
-        for (_, text) in
-            files.iter_mut().filter(|(name, text)| ["build", "run"].contains(&name.as_str()) && !is_runnable(text))
-        {
+        files.entry(format!("build{suffix}")).or_default();
+        for (_, text) in files.iter_mut().filter(|(name, text)| {
+            name.strip_suffix(suffix).is_some_and(|name| ["build", "run"].contains(&name)) && !is_runnable(text)
+        }) {
             text.splice(0..0, *b"#!/bin/sh\n");
         }
         Ok(Self { files, ..Self::default() })

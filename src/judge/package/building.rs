@@ -116,11 +116,12 @@ impl Package {
     /// Fails if a judge would not take these `sources`. Otherwise returns them with the package's included files.
     fn as_submitted(&self, mut sources: Sources, title: &str) -> Outcome<Sources> {
         let code = sources.language.map(|language| &language.code);
+        let name = sources.language.map_or("", |language| &language.name);
         if let Some((allowed, code)) =
             self.metadata.languages().zip(code).filter(|(allowed, code)| !allowed.contains(code))
         {
             return Err(at_fault!(
-                "{title} is in {code}, and the package allows only {}",
+                "{title} is in {name} ({code}), and the package allows only {}",
                 printable(allowed.join(", "))
             ));
         }

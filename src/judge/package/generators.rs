@@ -53,8 +53,7 @@ fn is_test(entry: &Value) -> bool {
 /// The entries of a folder, each with its key.
 fn children(folder: &Value) -> Vec<(&str, &Value)> {
     let maps = folder["data"].as_array().map_or(std::slice::from_ref(&folder["data"]), Vec::as_slice);
-    let unnamed = |key| if key == "~" || key == "null" { "" } else { key };
-    maps.iter().flat_map(entries).map(|(key, entry)| (unnamed(key.as_str()), entry)).collect()
+    maps.iter().flat_map(entries).map(|(key, entry)| (key.as_str(), entry)).collect()
 }
 
 /// The values that `{count}` takes. `None` if they are malformed.

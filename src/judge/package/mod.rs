@@ -34,6 +34,7 @@ pub use self::format::{
 };
 pub use self::game_contents::{GameContents, Sentence, Statement, Subtask, TestFile, subtasks};
 use self::jury::Jury;
+pub use self::jury::Validators;
 use self::metadata::PackageMetadata;
 use self::plan::TestPlan;
 pub use self::plan::{Answerer, GeneratorCall, TestRecipe};

@@ -16,6 +16,16 @@ pub struct OwnTests {
 }
 
 impl OwnTests {
+    /// The present name of a folder for the tests of validators. BAPCtools' older names are in the plural, and its `bad` has invalid inputs
+    /// as well as invalid answers.
+    pub fn kind_of(folder: &str, has_answer: bool) -> &str {
+        match folder.trim_end_matches('s') {
+            "bad" if has_answer => "invalid_answer",
+            "bad" => "invalid_input",
+            other => other,
+        }
+    }
+
     /// The folders of `data` whose files test the jury's programs, and are no tests for a solution.
     pub fn is_for_validators(folder: &str) -> bool {
         ["bad", "testing_tool_test"].contains(&folder) || folder.starts_with("invalid_") || folder.starts_with("valid_")

@@ -14,7 +14,9 @@ use super::expected::MANIFEST;
 use super::format::{DOMJUDGE_SETTINGS, METADATA, POLYGON_SETTINGS, TIME_LIMIT_FILE};
 use crate::engine::input::Decoding;
 use crate::host::files::resolve;
-use crate::host::{Failure, Outcome, Pool, WriteWith, lock, parse_yaml, printable, read_text, reading, size, writing};
+use crate::host::{
+    Failure, Outcome, Pool, WriteWith, Yaml, lock, parse_yaml, printable, read_text, reading, size, writing,
+};
 use crate::judge::build::as_unable;
 use crate::judge::inputs::InputFile;
 use crate::judge::listing::{Listed, list_folder, list_zip};
@@ -242,7 +244,7 @@ impl PackageTree {
     }
 
     pub fn parse_yaml(&self, name: &str, text: &[u8]) -> Outcome<Value> {
-        let value: Value = parse_yaml(text).map_err(|error| self.malformed(name, error))?;
+        let Yaml(value) = parse_yaml(text).map_err(|error| self.malformed(name, error))?;
         if value.is_object() || value.is_null() {
             Ok(value)
         } else {

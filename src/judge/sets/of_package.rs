@@ -63,7 +63,7 @@ fn no_secret_tests(package: &Package) -> String {
         path.starts_with("generators/") || is_named_so && (path.starts_with("data") || !path.contains('/'))
     };
     let paths = package.tree.listing().into_iter().map(|listed| slashed(&listed.relative));
-    let makers = paths.filter(|path| is_maker(path) && path != package.plan.file);
+    let makers = paths.filter(|path| is_maker(path) && !package.tree.path(package.plan.file).exists());
     let how = makers.min_by_key(|path| !path.ends_with(".sh")).map(|maker| {
         let maker = package.tree.title(&maker);
         format!(": it seems to make them with {maker}, and only generators.yaml is followed here, so run its own generators first")

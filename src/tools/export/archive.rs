@@ -6,8 +6,10 @@ use std::path::Path;
 
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::host::files::{StagedFile, StagedFolder, publish_files, publish_folder, resolve};
-use crate::host::{Failure, Outcome, printable, writing};
+use crate::engine::input::Decoding;
+use crate::host::files::{StagedFile, StagedFolder, link, make_executable, publish_files, publish_folder, resolve};
+use crate::host::{Failure, Outcome, Pool, WriteWith, printable, writing};
+use crate::judge::{InputFile, Sources, is_runnable};
 
 pub struct Archive {
     name: String,
@@ -63,9 +65,79 @@ impl Archive {
         Ok(Self { name, container: Container::Zip { writer, prefix, staged }, text_bytes: 0 })
     }
 
+    /// A script or a binary is made executable.
     pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Outcome {
-        self.text_bytes += bytes.as_ref().len() as u64;
-        self.container.add(path, bytes.as_ref()).map_err(writing(&self.name))
+        let (bytes, name) = (bytes.as_ref(), self.name.clone());
+        self.add_with(path, is_runnable(bytes), false, |writer| writer.write_all(bytes).map_err(writing(&name)))
+    }
+
+    /// Copies a file of any size. `look` sees all of its text.
+    pub fn copy(
+        &mut self,
+        path: &str,
+        file: &InputFile,
+        decoding: Decoding,
+        mut look: impl FnMut(&[u8]) + Send,
+    ) -> Outcome {
+        let name = self.name.clone();
+        // How large a compressed file's text is cannot be told beforehand.
+        let may_be_large = file.on_disk().is_none() || file.is_compressed() || file.size() > Some(1 << 31);
+        self.add_with(path, file.head().is_some_and(|head| is_runnable(&head)), may_be_large, |writer| {
+            let mut both = WriteWith(|bytes: &[u8]| {
+                look(bytes);
+                writer.write_all(bytes)
+            });
+            file.copy_to(decoding, &Pool::alone(), &mut both, &name)
+        })
+    }
+
+    /// Adds the files of a program, within `folder`.
+    pub fn add_all(&mut self, folder: &str, sources: &Sources) -> Outcome {
+        sources.files.iter().try_for_each(|(name, text)| self.add(&format!("{folder}/{name}"), text))
+    }
+
+    /// Gives the file at `target` a second name. Returns false in a zip, since judges' tools do not follow links there.
+    pub fn link(&mut self, path: &str, target: &str) -> Outcome<bool> {
+        let Container::Folder(staged) = &self.container else { return Ok(false) };
+        let target = "../".repeat(path.matches('/').count()) + target;
+        make_folders(staged, path)
+            .and_then(|()| link(target.as_ref(), &staged.path.join(path)))
+            .map(|()| true)
+            .map_err(writing(&self.name))
+    }
+
+    fn add_with(
+        &mut self,
+        path: &str,
+        is_executable: bool,
+        may_be_large: bool,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> Outcome,
+    ) -> Outcome {
+        let failed = &writing(self.name.clone());
+        let fill = |writer: &mut (dyn Write + Send)| {
+            fill(&mut WriteWith(|bytes: &[u8]| {
+                self.text_bytes += bytes.len() as u64;
+                writer.write_all(bytes)
+            }))
+        };
+        match &mut self.container {
+            Container::Folder(staged) => {
+                let target = staged.path.join(path);
+                fill(&mut make_folders(staged, path).and_then(|()| fs::File::create_new(&target)).map_err(failed)?)?;
+                if is_executable { make_executable(&target).map_err(failed) } else { Ok(()) }
+            }
+            Container::Zip { writer, prefix, .. } => {
+                // A fixed date and mode, so that the same seed gives the same zip.
+                let options = SimpleFileOptions::default()
+                    .last_modified_time(zip::DateTime::default())
+                    .compression_level(Some(2));
+                let options =
+                    options.unix_permissions(if is_executable { 0o755 } else { 0o644 }).large_file(may_be_large);
+                writer.start_file(format!("{prefix}{path}"), options).map_err(|error| failed(error.into()))?;
+                fill(writer)?;
+                writer.get_ref().map_or(Ok(()), FirstError::check).map_err(failed)
+            }
+        }
     }
 
     pub fn finish(self) -> Outcome<Sizes> {
@@ -74,27 +146,14 @@ impl Archive {
     }
 }
 
-impl Container {
-    fn add(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
-        match self {
-            Self::Folder(staged) => {
-                // Folders are made one at a time, so that the root is not made again after a signal has removed it.
-                let folders: Vec<&Path> = Path::new(path).ancestors().skip(1).collect();
-                let folders = folders.iter().rev().skip(1).map(|folder| staged.path.join(folder));
-                folders.filter(|folder| !folder.is_dir()).try_for_each(fs::create_dir)?;
-                fs::write(staged.path.join(path), bytes)
-            }
-            Self::Zip { writer, prefix, .. } => {
-                // A fixed date and mode, so that the same seed gives the same zip.
-                let options =
-                    SimpleFileOptions::default().last_modified_time(zip::DateTime::default()).unix_permissions(0o644);
-                writer.start_file(format!("{prefix}{path}"), options.compression_level(Some(2)))?;
-                writer.write_all(bytes)?;
-                writer.get_ref().map_or(Ok(()), FirstError::check)
-            }
-        }
-    }
+/// Makes the folders that `path` is in, one at a time, so that the root is not made again after a signal has removed it.
+fn make_folders(staged: &StagedFolder, path: &str) -> io::Result<()> {
+    let folders: Vec<&Path> = Path::new(path).ancestors().skip(1).collect();
+    let folders = folders.iter().rev().skip(1).map(|folder| staged.path.join(folder));
+    folders.filter(|folder| !folder.is_dir()).try_for_each(fs::create_dir)
+}
 
+impl Container {
     /// Returns the length of a zip.
     fn publish(self) -> io::Result<u64> {
         match self {

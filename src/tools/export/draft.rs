@@ -1,5 +1,7 @@
 //! What was asked for, and the package as far as it has been written.
 
+use std::time::Duration;
+
 use crate::judge::package::{GameContents, Subtask};
 use crate::judge::{GivenLimits, Problem, RunLimits};
 
@@ -30,6 +32,35 @@ pub struct Request<'a> {
     /// The most bytes in one of those.
     pub test_size: Option<u64>,
     pub given: GivenLimits,
+    /// Whether what the format cannot express is left out with a warning, where it would be an error.
+    pub allows_loss: bool,
+}
+
+impl Format {
+    pub fn is_legacy(self) -> bool {
+        matches!(self, Self::Kattis | Self::Domjudge)
+    }
+
+    /// Whether it is a version of the Kattis format.
+    pub fn is_kattis(self) -> bool {
+        self.is_legacy() || self == Self::Bapc
+    }
+
+    /// DOMjudge, BAPCtools and the others only pass or fail.
+    pub fn has_scores(self) -> bool {
+        matches!(self, Self::Kattis | Self::Dmoj)
+    }
+}
+
+impl std::fmt::Display for Format {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(clap::ValueEnum::to_possible_value(self).expect("none is hidden").get_name())
+    }
+}
+
+/// A time limit, with no fraction if it is whole.
+pub fn seconds(time: Duration) -> serde_json::Value {
+    if time.subsec_nanos() == 0 { time.as_secs().into() } else { time.as_secs_f64().into() }
 }
 
 /// A package that is being written. Its limits grow with its tests, so those come first.
@@ -47,10 +78,8 @@ impl Draft<'_> {
         !self.subtasks.is_empty()
     }
 
-    /// The time limit, with no fraction if it is whole.
     pub fn seconds(&self) -> serde_json::Value {
-        let time = self.limits.time;
-        if time.subsec_nanos() == 0 { time.as_secs().into() } else { time.as_secs_f64().into() }
+        seconds(self.limits.time)
     }
 }
 
@@ -67,4 +96,12 @@ pub struct Written {
     pub group: Group,
     pub input: String,
     pub answers: String,
+}
+
+/// A package that has been written.
+#[derive(Debug)]
+pub struct Exported {
+    pub tests: usize,
+    /// What was left out, and why the judge may be unable to load the package.
+    pub warnings: Vec<String>,
 }

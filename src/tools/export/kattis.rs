@@ -6,7 +6,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::archive::{Archive, Sizes};
-use super::draft::{Draft, Format, Request};
+use super::draft::{Draft, Format, Request, seconds};
 use super::statement;
 use crate::games::game::Game;
 use crate::host::{Outcome, printable, size};
@@ -67,24 +67,41 @@ pub fn describe(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
     archive.add(METADATA, to_yaml(&problem)?)
 }
 
-fn describe_subtasks(subtasks: &[Subtask], archive: &mut Archive) -> Outcome {
-    let scored = |on_reject: &str, points: u32, grader_flags: &str| GroupSettings {
+/// The settings of `data`, `sample` and `secret`, for a problem whose score is the sum of its subtasks', up to `most`.
+pub fn summing_groups(most: f64) -> [(&'static str, GroupSettings); 3] {
+    [
+        ("data", graded("continue", most, "ignore_sample")),
+        (
+            "data/sample",
+            GroupSettings {
+                accept_score: json!(0),
+                ..graded("continue", if most.is_finite() { 0.0 } else { most }, "first_error")
+            },
+        ),
+        ("data/secret", graded("continue", most, "first_error accept_if_any_accepted")),
+    ]
+}
+
+/// The settings of a group in the legacy format, whose score is from 0 to `most`.
+pub fn graded(on_reject: &str, most: f64, grader_flags: &str) -> GroupSettings {
+    GroupSettings {
         on_reject: json!(on_reject),
-        range: json!(format!("0 {points}")),
+        range: json!(format!("0 {most}")),
         grader_flags: json!(grader_flags),
         ..Default::default()
-    };
+    }
+}
+
+fn describe_subtasks(subtasks: &[Subtask], archive: &mut Archive) -> Outcome {
     let mut add = |folder: &str, settings| {
         archive.add(&format!("{folder}/{}", Version::Legacy.group_file()), to_yaml(&settings)?)
     };
-    add("data", scored("continue", 100, "ignore_sample"))?;
-    add("data/sample", GroupSettings { accept_score: json!(0), ..scored("continue", 0, "first_error") })?;
-    add("data/secret", scored("continue", 100, "first_error accept_if_any_accepted"))?;
+    summing_groups(100.0).into_iter().try_for_each(|(folder, settings)| add(folder, settings))?;
     subtasks.iter().enumerate().try_for_each(|(index, Subtask { points, validator_flags, .. })| {
         let settings = GroupSettings {
             accept_score: json!(points),
             input_validator_flags: json!(validator_flags.join(" ")),
-            ..scored("break", *points, "min")
+            ..graded("break", (*points).into(), "min")
         };
         add(&subtask_folder(index), settings)
     })
@@ -94,9 +111,12 @@ fn describe_subtasks(subtasks: &[Subtask], archive: &mut Archive) -> Outcome {
 const LARGEST_UPLOAD: u64 = 256 << 20;
 const IMPORT_MEMORY: u64 = 512 << 20;
 
-pub fn describe_for_domjudge(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
-    let settings = format!("name={}\ntimelimit={}\n", printable(package.contents.game.title), package.seconds());
-    archive.add(DOMJUDGE_SETTINGS, settings)?;
+pub fn write_domjudge_settings(title: &str, time: Duration, archive: &mut Archive) -> Outcome {
+    archive.add(DOMJUDGE_SETTINGS, format!("name={}\ntimelimit={}\n", printable(title), seconds(time)))
+}
+
+fn describe_for_domjudge(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
+    write_domjudge_settings(package.contents.game.title, package.limits.time, archive)?;
     archive.add("problem.html", statement::html(package))
 }
 

@@ -3,14 +3,19 @@
 use serde_json::{Value, json};
 
 use super::archive::Archive;
-use super::draft::{Draft, Group, Written};
+use super::draft::{Draft, Group, Written, seconds};
 use super::statement;
 use crate::host::Outcome;
+use crate::judge::RunLimits;
 use crate::judge::package::to_yaml;
 
+pub fn write_limits(limits: RunLimits, archive: &mut Archive) -> Outcome {
+    let limits = json!({ "time_seconds": seconds(limits.time), "memory_mib": limits.memory_mib, "output_mib": limits.output_mib });
+    archive.add("limits.yml", to_yaml(&limits)?)
+}
+
 pub fn describe(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
-    let limits = json!({ "time_seconds": package.seconds(), "memory_mib": package.limits.memory_mib, "output_mib": package.limits.output_mib });
-    archive.add("limits.yml", to_yaml(&limits)?)?;
+    write_limits(package.limits, archive)?;
     archive.add("statement.md", statement::markdown(package))
 }
 

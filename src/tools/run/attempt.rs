@@ -22,7 +22,7 @@ pub struct PackageTests<'a> {
     pub names: Vec<String>,
     pub root: Group,
     /// For each test, the first that is the same file and has the same settings. Groups often share tests by links.
-    twins: Vec<usize>,
+    pub twins: Vec<usize>,
 }
 
 impl<'a> PackageTests<'a> {

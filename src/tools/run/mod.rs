@@ -10,7 +10,7 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-pub use self::attempt::scores_of;
+pub use self::attempt::{PackageTests, scores_of};
 pub use self::submissions::{SubmissionsRun, TimeLimit};
 use crate::engine::Engine;
 use crate::host::process::Finished;

@@ -234,12 +234,7 @@ impl PackageChecks<'_> {
         let Package { jury, metadata, .. } = self.package;
         let input = &files[name];
         let beside = |extension: &str| Path::new(name).with_extension(extension).to_string_lossy().into_owned();
-        // BAPCtools' older names are in the plural. Its `bad` has invalid inputs, and invalid answers with their inputs.
-        let kind = match name.split('/').nth(1).unwrap_or_default().trim_end_matches('s') {
-            "bad" if files.contains_key(&beside("ans")) => "invalid_answer",
-            "bad" => "invalid_input",
-            other => other,
-        };
+        let kind = OwnTests::kind_of(name.split('/').nth(1).unwrap_or_default(), files.contains_key(&beside("ans")));
         let on_input = self.on_input(engine, input)?;
         if kind == "invalid_input" || on_input.is_err() {
             return Ok(self.expect(

@@ -21,7 +21,7 @@ fn junk() -> [(&'static str, Vec<u8>); 3] {
 }
 
 fn listed(kinds: &[&str]) -> String {
-    kinds.join(", and ")
+    kinds.join("; ")
 }
 
 impl PackageChecks<'_> {
