@@ -19,7 +19,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help build-tests test test-solutions test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
+.PHONY: build help build-tests test test-solutions test-languages test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked $(BUILD_OPTIONS)
@@ -40,6 +40,10 @@ test-solutions: build ## Stress-test the submissions in data/ (installs g++, Pyt
 	scripts/need-packages g++ python3 pypy3
 	command -v javac >/dev/null || scripts/need-packages default-jdk-headless
 	$(TEST_ON_BINARY) --test solutions
+
+test-languages: build ## Build and run a program in Go, C#, Haskell, JavaScript and Kotlin (installs them, over 1 GB)
+	scripts/need-packages golang-go mono-mcs libmono-system-numerics4.0-cil ghc nodejs kotlin
+	$(TEST_ON_BINARY) --test solutions -- --ignored further_languages
 
 test-pyctd: build $(PYCTD) ## Compare the verdicts of scripts with pyctd's (installs it)
 	python3 -B tests/pyctd.py $(BINARY) $(PYCTD) $(filter-out data/examples/%,$(wildcard tests/scripts/*.ctd data/*/*.ctd))

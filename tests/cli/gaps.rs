@@ -30,18 +30,22 @@ fn a_part_of_a_package_that_is_not_understood_or_not_read_is_a_gap() {
     for (file, text, command, gap) in [
         ("problem.yaml", "time_limit: 5", "run p", "the key time_limit is not known"),
         ("problem.yaml", &new_limit, solution, "limits.memory_limit is not known"),
-        ("problem.yaml", "type: scoring", "run p", "scores are not checked"),
         ("domjudge-problem.ini", "time_limit = 5", solution, "time_limit is not known"),
         ("data/secret/testdata.yaml", "validator_flags: x", "validate p", "validator_flags is not known"),
         ("data/secret/testdata.yaml", "input_validator_flags: {other: x}", "validate p", "not an input validator"),
         ("data/secret/testdata.yaml", "input_validator_flags: 9", "validate p", "reaches no validator"),
         ("data/secret/test-data.yaml", "", "validate p", "it is not read"),
-        ("data/invalid_input/1.in", "0\n", "validate p", "tests of the validators"),
-        ("answer_validators/a.ctd", "", "validate p", "answer validators are not run"),
+        ("answer_validators/a.viva", "", "validate p", "a.viva: not run"),
+        (
+            "generators/generators.yaml",
+            "data: {secret: {data: {a: {in: '1', ans: '2', size: 2}}}}",
+            solution,
+            "size of",
+        ),
         ("input_validator/a.ctd", "", "validate p", "no such folder"),
         ("output_validators/a/run", "exit 43", solution, "validation: custom"),
         ("submissions/Accepted/b.rs", "fn main() {}", "run p", "Accepted/b"),
-        ("submissions/accepted/b.hs", "", "run p", "b.hs"),
+        ("submissions/accepted/b.cob", "", "run p", "b.cob"),
         ("submissions/b.py", "", "run p", "in no folder"),
     ] {
         let submission = (command == "run p").then_some(ACCEPTED);
@@ -62,11 +66,12 @@ fn a_test_is_not_called_valid_if_a_validator_was_not_run() {
 
 #[test]
 fn a_failure_names_the_accepted_submissions_that_could_not_confirm_it() {
-    let sandbox = package(&[ACCEPTED, ("submissions/accepted/b.rs", "fn main() {"), ("submissions/accepted/c.hs", "")]);
+    let sandbox =
+        package(&[ACCEPTED, ("submissions/accepted/b.rs", "fn main() {"), ("submissions/accepted/c.cob", "")]);
     let stress = "stress p --time-limit 30 --save failure --json -- sh -c 'read n; echo $((2 * n % 200))'";
     let report = sandbox.run(stress).expect(1, &[]).json();
     assert_eq!(report["verdict"], "WA");
-    assert!(["b.rs", "c.hs"].iter().all(|name| report["unchecked"].to_string().contains(name)), "{report}");
+    assert!(["b.rs", "c.cob"].iter().all(|name| report["unchecked"].to_string().contains(name)), "{report}");
 }
 
 #[test]

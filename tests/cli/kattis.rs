@@ -21,13 +21,20 @@ const DOUBLE: [(&str, &str); 8] = [
     ("data/secret/hard/1.ans", "120\n"),
 ];
 pub const RIGHT: &str = "sh -c 'read n; echo $((2 * n))'";
+pub const DOUBLES: &str = "read n; echo $((2 * n))";
+/// It is wrong only on the hard test.
+pub const WRAPS: &str = "read n; echo $((2 * n % 100))";
 pub const NEW: &str = "problem_format_version: 2025-09\n";
 
 /// The package `p`, with `changes`, and the same in `p.zip`.
 pub fn package(changes: &[(&str, &str)]) -> Sandbox {
+    package_of(&[&DOUBLE, changes].concat())
+}
+
+/// Of two files with one name, the later counts.
+pub fn package_of(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
-    let files = DOUBLE.iter().chain(changes);
-    let files = std::collections::BTreeMap::from_iter(files.map(|(name, text)| (format!("p/{name}"), text)));
+    let files = std::collections::BTreeMap::from_iter(files.iter().map(|(name, text)| (format!("p/{name}"), text)));
     files.iter().for_each(|(name, text)| sandbox.write(name, text));
     sandbox.write("p.zip", zip(&Vec::from_iter(files)));
     sandbox
@@ -171,11 +178,11 @@ fn each_submission_must_get_the_verdict_that_it_is_filed_under() {
 
     let sandbox = package(&[
         ("submissions/accepted/broken.rs", "fn main( {"),
-        ("submissions/accepted/other.hs", "main = pure ()"),
+        ("submissions/accepted/other.cob", "STOP RUN."),
         ("submissions/accepted/wrong.rs", &wrong),
         ("submissions/wrong_answer/right.rs", &right),
     ]);
-    let ran = sandbox.run("run p --time-limit 30 --json").expect(1, &["other.hs: not run", "does not compile"]);
+    let ran = sandbox.run("run p --time-limit 30 --json").expect(1, &["other.cob: not run", "does not compile"]);
     let report = ran.expect(1, &["expected AC, got WA on secret/hard/1", "expected WA, got AC on every test"]).json();
     assert_eq!(column(&report, "verdict"), ["CE", "skipped", "WA", "AC"]);
     assert_eq!((&report["verdict"], &report["time_limit_seconds"]), (&json!("mismatch"), &json!(30.0)));
@@ -219,10 +226,10 @@ fn a_source_is_not_blamed_for_a_compiler_or_interpreter_that_does_not_work() {
 }
 
 #[test]
-fn what_is_not_supported_is_refused_by_name() {
+fn what_is_malformed_is_refused_by_name() {
     for (metadata, cause) in [
-        ("validation: custom interactive", "interactive problems are not supported"),
-        (&format!("{NEW}type: [pass-fail, multi-pass]"), "multi-pass problems are not supported"),
+        ("validation: custom dialogue", "validation has \"dialogue\""),
+        (&format!("{NEW}type: [submit-answer, multi-pass]"), "multi-pass"),
         ("problem_format_version: 2031-01", "\"2031-01\" is not known"),
         ("limits:\n  memory: lots", "memory must be a number"),
         ("name: [", "problem.yaml"),

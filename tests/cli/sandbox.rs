@@ -16,7 +16,11 @@ pub const PROBLEMS: [&str; 3] = ["ankgame", "puppygm", "seqnim"];
 
 pub const NOBODY: u32 = 65534;
 
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+    /// It stands in for the user's own cache and settings.
+    pub home: tempfile::TempDir,
+}
 
 #[derive(Debug)]
 pub struct Ran {
@@ -58,11 +62,11 @@ impl Ran {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), home: tempfile::tempdir().unwrap() }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
@@ -90,7 +94,8 @@ impl Sandbox {
     pub fn command(&self, program: &str) -> Command {
         let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env("PATH", path).env("TMPDIR", self.0.path());
+        command.current_dir(self.folder.path()).env("PATH", path).env("TMPDIR", self.folder.path());
+        command.env("XDG_CACHE_HOME", self.home.path()).env("XDG_CONFIG_HOME", self.home.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -128,7 +133,7 @@ impl Sandbox {
     }
 
     pub fn is_root(&self) -> bool {
-        self.0.path().metadata().unwrap().uid() == 0
+        self.folder.path().metadata().unwrap().uid() == 0
     }
 
     /// Waits until `child` has begun a result in `folder`. On Linux that may have no name.

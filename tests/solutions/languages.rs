@@ -36,7 +36,7 @@ fn sources_are_built_in_each_language() {
         sandbox.write(name, source);
         sandbox.run(&command).expect(0, &["AC"]);
         sandbox.write(name, format!("{source} }}"));
-        sandbox.run(&command).expect(1, &[if name == "a.py" { "RE" } else { "does not compile" }]);
+        sandbox.run(&command).expect(1, &["does not compile"]);
     }
     assert_eq!(sandbox.list(""), ["a b.cc", "a.c", "a.java", "a.py", "tests"]);
 }
@@ -150,4 +150,43 @@ fn time_and_memory_cannot_be_hidden_from_the_judge() {
     }
     sandbox.write("hog.py", "import time\nheld = [b'x' * (1 << 20) for _ in range(2300)]\ntime.sleep(30)\n");
     sandbox.run("run any tests --checker hog.py -- echo 8").expect(2, &["FAIL", "memory"]);
+}
+
+#[test]
+fn sanitizers_find_what_a_plain_build_gets_away_with() {
+    let sandbox = with_test();
+    let source = |body: &str| format!("#include <cstdio>\nint main(int n, char **) {{ {body} puts(\"8\"); }}");
+    sandbox.write("right.cpp", source(""));
+    sandbox.run("run any tests --sanitize --time-limit 10 -- right.cpp").expect(0, &["AC"]);
+    for (body, finding) in [
+        ("volatile int most = 2147483647; most = most + n;", "signed integer overflow"),
+        ("volatile int *old = new int[8]; delete[] old; n = old[5];", "heap-use-after-free"),
+    ] {
+        sandbox.write("a.cpp", source(body));
+        sandbox.run("run any tests --time-limit 10 -- a.cpp").expect(0, &["AC"]);
+        sandbox.run("run any tests --sanitize --time-limit 10 -- a.cpp").expect(1, &["RE", finding]);
+    }
+}
+
+#[test]
+#[ignore = "it needs five more compilers: make test-languages"]
+fn the_further_languages_are_built_and_run_confined() {
+    let sandbox = with_test();
+    for (name, source) in [
+        ("a.go", "package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(2 * n) }\n"),
+        (
+            "a.cs",
+            "using System; class A { static void Main() { Console.WriteLine(2 * int.Parse(Console.ReadLine())); } }",
+        ),
+        ("a.hs", "main :: IO ()\nmain = readLn >>= \\n -> print (2 * n :: Int)\n"),
+        ("a.js", "console.log(2 * require('fs').readFileSync(0, 'utf8'))"),
+        ("a.kt", "fun main() { println(2 * readLine()!!.toInt()) }"),
+    ] {
+        let command = format!("run any tests --time-limit 30 -- {name}");
+        sandbox.write(name, source);
+        sandbox.run(&command).expect(0, &["AC"]);
+        sandbox.write(name, format!("{source} }}"));
+        sandbox.run(&command).expect(1, &["does not compile"]);
+    }
+    assert_eq!(sandbox.list(""), ["a.cs", "a.go", "a.hs", "a.js", "a.kt", "tests"]);
 }

@@ -98,14 +98,23 @@ impl Limits {
         }
     }
 
+    fn too_slow(&self, what: &str, finished: &Finished) -> (Verdict, String) {
+        let [wall, cpu] = [Clock::Wall, Clock::Cpu].map(|clock| finished.time(clock).as_secs_f64());
+        let limit = self.time.as_secs_f64();
+        let unit = if self.clock == Clock::Cpu { " of CPU" } else { "" };
+        (Verdict::TimeLimit, format!("it {what} {wall:.2} s ({cpu:.2} s of CPU), and the limit is {limit} s{unit}"))
+    }
+
+    /// The verdict on a run that was given more time, if it would have timed out under these limits. One that an
+    /// interactor `is_cut_short` times out only if it would have been killed while it slept.
+    pub fn time_out_of(&self, finished: &Finished, is_cut_short: bool) -> Option<(Verdict, String)> {
+        let has_overslept = finished.time(Clock::Wall) > self.bounds(0, None).longest_wait();
+        (has_overslept || !is_cut_short && finished.time(self.clock) > self.time)
+            .then(|| self.too_slow("took", finished))
+    }
+
     /// The verdict and its reason, if the run itself failed.
     pub(super) fn verdict_on(&self, finished: &Finished, bounds: &Bounds) -> Option<(Verdict, String)> {
-        let too_slow = |what: &str| {
-            let [wall, cpu] = [Clock::Wall, Clock::Cpu].map(|clock| finished.time(clock).as_secs_f64());
-            let limit = self.time.as_secs_f64();
-            let unit = if self.clock == Clock::Cpu { " of CPU" } else { "" };
-            (Verdict::TimeLimit, format!("it {what} {wall:.2} s ({cpu:.2} s of CPU), and the limit is {limit} s{unit}"))
-        };
         Some(match (&finished.end, self.memory.map(size)) {
             (End::KilledForMemory, Some(limit)) => {
                 (Verdict::MemoryLimit, format!("it used {}, and the limit is {limit}", size(finished.peak_memory)))
@@ -121,8 +130,8 @@ impl Limits {
             (End::KilledForFiles, _) => {
                 (Verdict::OutputLimit, format!("it wrote more than {} to files", size(bounds.files)))
             }
-            (End::KilledForTime, _) => too_slow("was still running after"),
-            _ if finished.time(self.clock) > self.time => too_slow("took"),
+            (End::KilledForTime, _) => self.too_slow("was still running after", finished),
+            _ if finished.time(self.clock) > self.time => self.too_slow("took", finished),
             (End::Exit(0), _) => return None,
             (End::KilledForProcesses, _) => (Verdict::RuntimeError, format!("it was {}", finished.end)),
             (end, _) => (Verdict::RuntimeError, format!("it ended with {end}{}", finished.crash_message())),

@@ -154,14 +154,10 @@ impl Attempt<'_> {
             lock(&self.runs).insert(twin, (allowed, run.clone()));
             Outcome::Ok(run)
         })?;
-        let limit = scaled(limit).time;
         let is_open = [Verdict::Accepted, Verdict::WrongAnswer, Verdict::RuntimeError].contains(&run.result.verdict);
-        if let Some(time) = run.result.time.filter(|&time| time > limit && is_open && !run.is_cut_short) {
-            let reason = format!("it took {:.2} s, and the limit is {} s", time.as_secs_f64(), limit.as_secs_f64());
-            run.result = TestResult {
-                time: Some(time),
-                ..TestResult::judged(run.result.name, Ok((Verdict::TimeLimit, reason)))
-            };
+        let finished = run.finished.as_ref().filter(|_| is_open);
+        if let Some(time_out) = finished.and_then(|finished| scaled(limit).time_out_of(finished, run.is_cut_short)) {
+            run.result = TestResult { time: run.result.time, ..TestResult::judged(run.result.name, Ok(time_out)) };
             run.feedback = Default::default();
         }
         Ok(run)

@@ -51,6 +51,8 @@ impl<'a> SubmissionsRun<'a> {
         'a: 't,
     {
         let Self { package, check, limits, jobs, .. } = *self;
+        // A cache that cannot be opened is no fault of any one submission.
+        package.cache()?;
         let mut attempts = Vec::new();
         let build = |_: &mut Engine, submission: &'t Submission| {
             monitor.status(format!("building {}", printable(&submission.name)));
