@@ -192,9 +192,12 @@ fn follow(
 
 fn list_entry(name: &Path, entry: ZipEntry) -> Listed {
     let parts = name.components().filter(|part| *part != Component::CurDir);
-    let relative: PathBuf = parts.clone().filter(|part| matches!(part, Component::Normal(_))).collect();
+    let is_name = |part: &Component<'_>| matches!(part, Component::Normal(_));
+    let leads_outside = !parts.clone().all(|part| is_name(&part));
+    // Such an entry must be reported, also if it passes through a hidden folder.
+    let is_shown = |part: &Component<'_>| !leads_outside || !is_hidden(part.as_os_str());
+    let relative: PathBuf = parts.filter(is_name).filter(is_shown).collect();
     let path = entry.zip.join(&relative);
-    let leads_outside = !parts.eq(relative.components());
     let cause = match entry.obstacle() {
         _ if leads_outside => format!("its name, {}, leads outside the zip", printable(name)),
         Some(obstacle) => format!("{obstacle}: unpack the zip first"),

@@ -51,6 +51,22 @@ fn blame_goes_to_whoever_failed_first() {
 }
 
 #[test]
+fn the_solution_sees_that_the_interactor_has_closed_its_output() {
+    let sandbox = interactive(&ASKS.replace("echo $n;", "echo $n; exec >&-;"));
+    sandbox.run("run p -- sh -c 'echo $((2 * $(cat)))'").expect(0, &["AC: 3 tests"]);
+    sandbox.run("run p p/data/sample -- sh -c 'cat > /dev/null; exit 1'").expect(1, &["RE"]);
+}
+
+#[test]
+fn a_crash_at_the_end_of_the_input_never_hides_a_rejection() {
+    let sandbox = interactive("exit 43");
+    (0..100).for_each(|number| {
+        ["in", "ans"].into_iter().for_each(|end| sandbox.write(&format!("many/{number}.{end}"), "1"))
+    });
+    sandbox.run("run p many --jobs 4 --time-limit 30 -- sh -c 'read line'").expect(1, &["100 WA"]);
+}
+
+#[test]
 fn two_sides_that_wait_for_each_other_are_a_time_out() {
     interactive("cat; exit 42").run("run p p/data/sample --time-limit 0.1 -- cat").expect(1, &["TLE", "flush"]);
 }

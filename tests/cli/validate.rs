@@ -77,7 +77,9 @@ fn judges_get_their_own_exit_codes() {
         sandbox.pipe(&command, "1\n1 2").expect(invalid, &["2:4"]);
         sandbox.pipe(&command, gzip("1\n1 2\n")).expect(invalid, &[]);
     }
-    assert_eq!(sandbox.read("log"), "\"T\": min-value-hit\n\"size\": min-value-hit max-value-hit\n");
+    let hits = "\"T\": min-value-hit\n\"size\": min-value-hit max-value-hit\n";
+    let bounds = "constant-bounds \"T\": 1 1000\nconstant-bounds \"size\": 1 10000\n";
+    assert_eq!(sandbox.read("log"), format!("{hits}{bounds}variable \"T\"\nvariable \"size\"\n"));
     sandbox.pipe("validate puppygm", gzip("1\n1 2\n")).expect(0, &["valid"]);
 }
 

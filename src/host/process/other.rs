@@ -15,6 +15,10 @@ pub fn supervise() -> Outcome {
 
 pub fn dismiss_supervisors() {}
 
+pub(super) fn has_no_writer(_: &std::io::PipeReader) -> bool {
+    false
+}
+
 pub(super) fn path_of<T>(_: &T) -> std::ffi::OsString {
     Default::default()
 }

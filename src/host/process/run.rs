@@ -92,6 +92,8 @@ pub struct Run {
     /// Set if the program talks with another. `input` and `output` are then pipes, which it gets as they are. This is
     /// a third pipe, and the program is ended when that can be read.
     pub dismissal: Option<OsString>,
+    /// A pipe that gets a byte once `input` and `output` have been opened.
+    pub receipt: Option<OsString>,
     /// Variables to set, beside those that it inherits.
     pub environment: Vec<(OsString, OsString)>,
     /// The working directory, if not the current one.
@@ -226,6 +228,7 @@ impl Run {
             input: "/dev/null".into(),
             output: None,
             dismissal: None,
+            receipt: None,
             environment: Vec::new(),
             folder: None,
             own_folders: Vec::new(),

@@ -134,13 +134,19 @@ pub struct Attempt<'a> {
 impl Attempt<'_> {
     /// The result of a test under `limit`. If it has to be run, it gets `allowed`, which may be more.
     pub fn run_test(&self, engine: &mut Engine, place: usize, limit: Duration, allowed: Duration) -> Outcome<TestRun> {
+        // Unless there are scores, one time-out at the margin shows all that the margin is for.
+        let is_past =
+            |(given, run): &(Duration, TestRun)| run.result.verdict == Verdict::TimeLimit && *given >= allowed;
+        let is_plainly_slow =
+            allowed > limit && !self.package.metadata.is_scored && lock(&self.runs).values().any(is_past);
+        let allowed = if is_plainly_slow { limit } else { allowed };
         let twin = self.tests.twins[place];
         let answers = |(given, run): &&(Duration, TestRun)| run.result.verdict != Verdict::TimeLimit || *given >= limit;
         let known = lock(&self.runs).get(&twin).filter(answers).map(|(_, run)| run.clone());
         let scaled = |time| Limits { time, ..self.limits }.for_program(&self.solution.executable);
         let mut run = known.map(Ok).unwrap_or_else(|| {
             // A run that goes on to a margin needs no second try to be sure of its time-out.
-            let limits = Limits { repeats_time_out: allowed == limit, ..scaled(allowed) };
+            let limits = Limits { repeats_time_out: allowed == limit && !is_plainly_slow, ..scaled(allowed) };
             let solution = self.solution.clone();
             let run = SetRun {
                 solution,

@@ -79,6 +79,13 @@ pub(super) fn path_of(end: &impl AsRawFd) -> OsString {
     format!("/proc/{}/fd/{}", std::process::id(), end.as_raw_fd()).into()
 }
 
+/// Whether every process that could write to the pipe has closed it.
+pub(super) fn has_no_writer(pipe: &std::io::PipeReader) -> bool {
+    use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+    // A hang-up is reported although no event is asked for.
+    poll(&mut [PollFd::new(std::os::fd::AsFd::as_fd(pipe), PollFlags::empty())], PollTimeout::ZERO) == Ok(1)
+}
+
 /// Ends the supervisors, so that none outlives the tool.
 pub fn dismiss_supervisors() {
     drop(std::mem::take(&mut *lock(&IDLE)));

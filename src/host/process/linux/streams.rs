@@ -43,6 +43,7 @@ impl Streams {
             Err(error) => Err(SupervisorError::Writing(printable(path), error.to_string())),
         });
         let mut output = output.transpose()?;
+        run.receipt.iter().try_for_each(|pipe| std::fs::write(pipe, ".")).map_err(at(SupervisorError::Supervising))?;
         let direct = output.take_if(|_| run.dismissal.is_some()).map(|(pipe, _)| Stdio::from(pipe));
         let (stdout, stdout_end) =
             output.as_ref().map(|_| io::pipe()).transpose().map_err(at(SupervisorError::Supervising))?.unzip();
