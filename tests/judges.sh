@@ -5,6 +5,7 @@ set -euo pipefail
 stonemill=$(realpath "$1")
 PATH=$(realpath "$2")/bin:$PATH
 shift 2
+packages=$(realpath "$(dirname "$0")")/packages
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # DMOJ and the others run submissions with few rights.
@@ -33,7 +34,7 @@ check() {
 # package FORMAT [OPTION]...: makes a package in a fresh folder, and enters it.
 package() {
     rm -rf "$work/package"
-    "$stonemill" package "$problem" --format "$@" -o "$work/package/$problem" && cd "$work/package/$problem"
+    "$stonemill" package "${origin[@]}" --format "$@" -o "$work/package/$problem" && cd "$work/package/$problem"
 }
 
 verify() { verifyproblem . "$@" | tee "$work/verified" && grep -q ' 0 errors' "$work/verified"; }
@@ -100,18 +101,21 @@ dmoj() {
         "$work/package" "$(command -v gcc)" "$(command -v g++)" >"$work/judge.yml"
     for source in submissions/accepted/*.cpp; do dmoj_gives AC "$source" || return; done
     for source in submissions/wrong_answer/*.cpp; do dmoj_gives WA "$source" || return; done
-    for source in submissions/time_limit_exceeded/*.cpp; do dmoj_gives TLE "$source" || return; done
+    for source in submissions/time_limit_exceeded/*.cpp; do [[ ! -f $source ]] || dmoj_gives TLE "$source" || return; done
     [[ ! -f $hog ]] || dmoj_gives RTE "$hog"
 }
 
-oj_test() {
-    local wrong judge
-    # With a fresh note of its latest version, oj doesn't look online.
+# With a fresh note of its latest version, oj doesn't look online.
+oj_is_current() {
     mkdir -p "$XDG_CACHE_HOME/online-judge-tools"
     python3 -c 'import importlib.metadata as m, json, time
 print(json.dumps({n: {"time": time.time(), "version": m.version(n)} for n in ("online-judge-tools", "online-judge-api-client")}))' \
         >"$XDG_CACHE_HOME/online-judge-tools/pypi.json"
-    package oj || return
+}
+
+oj_test() {
+    local wrong judge
+    oj_is_current && package oj || return
     wrong=(submissions/wrong_answer/*.cpp)
     judge="$(printf %q "$stonemill") check $problem"
     g++ -O2 -w -o right submissions/accepted/fast.cpp && g++ -O2 -w -o wrong "${wrong[0]}" &&
@@ -121,7 +125,16 @@ print(json.dumps({n: {"time": time.time(), "version": m.version(n)} for n in ("o
     g++ -O2 -w -o hog "$hog" && ! oj test -c ./hog --mle 256 test/*sample.in >verdicts && grep -w MLE verdicts
 }
 
+converted_bapc() { package bapc --allow-loss && bt validate -j 1 -B && bt run -j 1 -B; }
+
+converted_oj() {
+    package oj --allow-loss && oj_is_current && g++ -w -o right submissions/accepted/one.cpp &&
+        g++ -w -o wrong submissions/wrong_answer/even.cpp && oj test -c ./right --judge-command ./judge &&
+        ! oj test -c ./wrong --judge-command ./judge
+}
+
 for problem in "$@"; do
+    origin=("$problem")
     check "verifyproblem on kattis" kattis
     check "verifyproblem on domjudge" domjudge
     check "verifyproblem on an unzipped .kpp" kpp
@@ -131,5 +144,15 @@ for problem in "$@"; do
     check "dmoj-cli" dmoj
     check "oj test" oj_test
 done
+for problem in halves echo; do
+    origin=("$packages/$problem")
+    check "verifyproblem on its conversion" kattis
+    check "bt on its conversion" converted_bapc
+    check "dmoj-cli on its conversion" dmoj
+    [[ $problem == echo ]] || check "oj on its conversion" converted_oj
+done
+problem=script
+origin=("$packages/echo/input_validators/input.ctd" --reference "$packages/echo/submissions/accepted/same.cpp")
+check "bt on its package" converted_bapc
 echo "judges: $passed passed, $failed failed"
 ((passed > 0 && failed == 0))

@@ -31,8 +31,13 @@ const GROWN: &str = "grown";
 pub struct Key(Sha256);
 
 impl Key {
+    /// What is written to this gets its plain SHA-256.
+    pub fn bare() -> Self {
+        Self(Sha256::new())
+    }
+
     pub fn new(kind: &str) -> Self {
-        Self(Sha256::new()).with(kind)
+        Self::bare().with(kind)
     }
 
     /// The length goes in too, so that `ab`, `c` differs from `a`, `bc`.

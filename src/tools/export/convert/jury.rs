@@ -3,9 +3,13 @@
 use super::conversion::{Conversion, plain_name};
 use crate::games::game::assets;
 use crate::host::Outcome;
+use crate::host::cache::Key;
 use crate::judge::package::{Program, ProgramPath, Validators};
 use crate::judge::{CheckerProtocol, Sources};
 use crate::tools::export::draft::Format;
+
+/// The line of `adapters/answers.py` that the checksums follow.
+const PLACE_FOR_ANSWERS: &str = "KNOWN = \"\"\"\n";
 
 /// `programs`, each with the name that its scripts end in, behind an adapter that is the folder's `run`.
 fn adapted(programs: &[(&str, &Program)], adapter: &str) -> Outcome<Sources> {
@@ -67,6 +71,19 @@ impl Conversion<'_> {
             self.archive.add_all(&within, &program.sources)?;
         }
         Ok(())
+    }
+
+    /// Writes an answer validator that knows the package's own answers.
+    pub fn write_known_answers(&mut self) -> Outcome {
+        let mut known = PLACE_FOR_ANSWERS.to_owned();
+        for test in &self.tests.set.tests {
+            if let Some(answer) = self.check.answer_to(self.tests.set, test)? {
+                known +=
+                    &format!("{} {}\n", test.input.hashed(Key::bare())?.name(), answer.hashed(Key::bare())?.name());
+            }
+        }
+        self.archive
+            .add("answer_validators/answers.py", assets::text("adapters/answers.py").replace(PLACE_FOR_ANSWERS, &known))
     }
 
     /// The package's checkers or its interactor, as programs of the Kattis protocol.

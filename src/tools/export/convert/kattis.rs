@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 use super::batches::Batch;
 use super::conversion::{Conversion, Scoring, plain_name};
 use crate::engine::input::Decoding;
-use crate::games::game::assets;
 use crate::host::Outcome;
 use crate::judge::Sources;
 use crate::judge::package::scoring::{Aggregation, GroupRule};
@@ -68,7 +67,7 @@ impl Conversion<'_> {
             self.write_validators("answer_validators", &package.jury.answers)?;
             // BAPCtools wants one wherever the answers are outputs.
             if package.jury.answers.paths().next().is_none() && package.metadata.are_answers_outputs() {
-                self.archive.add("answer_validators/text.py", assets::text("adapters/text.py"))?;
+                self.write_known_answers()?;
             }
             self.copy_folder("solution", "solution")?;
         }
@@ -230,9 +229,25 @@ impl Conversion<'_> {
                     self.archive.copy(&format!("{stem}.{extension}"), file, Decoding::NONE, |_| ())?;
                 }
             }
+            if self.request.format == Format::Bapc && Path::new(stem).starts_with("data/sample") {
+                self.write_dialogues_sample(*place, &own, stem)?;
+            }
             self.copy_folder(&format!("{own}.files"), &format!("{stem}.files"))?;
         }
         Ok(largest)
+    }
+
+    /// A dialogue's test is for the jury's program, so BAPCtools wants to be told what a sample shows to contestants.
+    fn write_dialogues_sample(&mut self, place: usize, own: &str, stem: &str) -> Outcome {
+        let has = |extension: &str| self.files.contains_key(&format!("{own}.{extension}"));
+        let is_told = ["in.download", "ans.download", "in.statement", "ans.statement", "out"].into_iter().any(has);
+        if is_told || !self.package.metadata.is_dialogue() {
+            return Ok(());
+        }
+        let uses = if has("interaction") { &["download"][..] } else { &["download", "statement"] };
+        uses.iter().try_for_each(|kind| {
+            self.copy_test(place, [&format!("{stem}.in.{kind}"), &format!("{stem}.ans.{kind}")], |_| ())
+        })
     }
 
     /// The flags of the input validators that are programs: a list if all get the same, and otherwise a list for each.

@@ -133,7 +133,7 @@ impl Conversion<'_> {
         }
         let grader = self.package.metadata.is_interactive.then_some(DMOJ_ADAPTER);
         let settings = json!({ "test_cases": cases, "output_limit_length": limits.output_mib << 20, "custom_judge": grader, "binary_data": true });
-        self.archive.add(DMOJ_ADAPTER, assets::text("adapters/dmoj.py"))?;
+        self.archive.add(DMOJ_ADAPTER, assets::text("adapters/kattis.py"))?;
         self.archive.add("init.yml", to_yaml(&settings)?)
     }
 }

@@ -3,9 +3,11 @@
 DMOJ runs this file outside its sandbox, as it does any checker in Python, and so the validator runs there too.
 """
 
+import contextlib
 import fcntl
 import hashlib
 import os
+import select
 import shutil
 import subprocess
 import tempfile
@@ -81,7 +83,8 @@ class Grader(StandardGrader):  # type: ignore[misc]
         self.validator = subprocess.Popen(
             self.call.command, stdin=validator_reads, stdout=validator_writes, stderr=subprocess.DEVNULL
         )
-        self.held = [validator_reads, validator_writes]
+        os.close(validator_writes)
+        self.validator_reads = validator_reads
         self._current_proc = self.binary.launch(
             time=self.problem.time_limit,
             memory=self.problem.memory_limit,
@@ -92,24 +95,28 @@ class Grader(StandardGrader):  # type: ignore[misc]
         )
 
     def _interact_with_process(self, *_: Any) -> bytes:
-        # The pipes are held until one side has ended, so that it is known which did first.
+        # The validator sees the solution's end only afterwards, so that it is known which of the two ended first.
         solution = self._current_proc
         while solution.poll() is None and self.validator.poll() is None:
-            try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
                 self.validator.wait(0.005)
-            except subprocess.TimeoutExpired:
-                pass
-        self.is_cut_short = solution.poll() is None and self.validator.poll() == REJECTED
+        # A solution may have crashed at the end of its input, because the validator was ending.
+        hang_up = select.poll()
+        hang_up.register(self.solution_reads, select.POLLHUP)
+        is_second = solution.poll() is None or bool(solution.poll() and hang_up.poll(0))
+        if is_second:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.validator.wait(2)
+        self.is_cut_short = is_second and self.validator.poll() == REJECTED
         os.close(self.solution_writes)
-        os.close(self.held.pop())
-        if self.is_cut_short:
+        if self.is_cut_short and solution.poll() is None:
             solution.kill()
         solution.wait()
         try:
             self.validator.wait(SECONDS)
         finally:
             self.validator.kill()
-            os.close(self.held.pop())
+            os.close(self.validator_reads)
             os.close(self.solution_reads)
         return b""
 

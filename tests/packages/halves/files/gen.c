@@ -1,0 +1,2 @@
+#include <stdio.h>
+int main(int count, char **arguments) { puts(arguments[1]); }
