@@ -13,7 +13,7 @@ NUMBER = re.compile(rb"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?")
 def tolerance(flags: list[str], kind: str) -> Decimal:
     """The last bound of this kind, or -1, which no error is within."""
     names = ("float_tolerance", f"float_{kind}_tolerance")
-    return Decimal(([value for name, value in zip(flags, flags[1:]) if name in names] or ["-1"])[-1])
+    return Decimal(([value for place, value in enumerate(flags[1:]) if flags[place] in names] or ["-1"])[-1])
 
 
 def first_difference(answer: bytes, output: bytes, flags: list[str]) -> str:

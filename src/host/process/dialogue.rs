@@ -46,7 +46,7 @@ pub fn converse(solution: &Run, interactor: &Run, accepts: impl Fn(&End) -> bool
         // If the interactor cannot be started, the end of its thread closes the pipe for the receipt.
         for (sign, run) in [(None, &solution), (Some(sign), &interactor)] {
             let report = report.clone();
-            let side = move || report.send((sign.is_some(), run.run()));
+            let side = move || drop(report.send((sign.is_some(), run.run())));
             let started = std::thread::Builder::new().spawn_scoped(scope, side);
             started.inspect_err(|_| drop(dismiss.write(b"."))).map_err(failed)?;
         }

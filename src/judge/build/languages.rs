@@ -75,8 +75,9 @@ fn read_table() -> Outcome<Vec<Language>> {
         let invalid = |cause: String| unable!("{title}: {}", printable(format!("{code}: {cause}")));
         let language: Language = serde_json::from_value(keys.into()).map_err(|error| invalid(error.to_string()))?;
         for (key, pattern) in [("shebang", &language.shebang), ("imports", &language.imports)] {
-            let parse = |pattern: &String| syntax::parse_with(pattern, &bytewise()).map(drop);
-            pattern.iter().try_for_each(parse).map_err(|_| invalid(format!("{key} is not a regular expression")))?;
+            if pattern.as_ref().is_some_and(|pattern| syntax::parse_with(pattern, &bytewise()).is_err()) {
+                return Err(invalid(format!("{key} is not a regular expression")));
+            }
         }
         Ok(Language { code: code.clone(), ..language })
     };

@@ -129,7 +129,7 @@ impl Conversion<'_> {
             return Vec::new();
         };
         let words = [(aggregation == Aggregation::PassFail, "whole"), (polygon.are_points_percent, "percent")];
-        let words = words.into_iter().filter_map(|(is_set, word)| is_set.then(|| word.to_owned()));
+        let words = words.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word.to_owned());
         [format!("worth={}", points.unwrap_or(0.0))].into_iter().chain(words).collect()
     }
 
