@@ -98,6 +98,19 @@ fn a_static_validator_judges_the_source() {
 }
 
 #[test]
+fn a_submission_may_be_the_answers_themselves() {
+    let sandbox = package(&[
+        ("problem.yaml", &format!("{NEW}type: submit-answer")),
+        ("submissions/accepted/all/sample/1.out", "2"),
+        ("submissions/accepted/all/secret/easy/1.out", "10"),
+        ("submissions/accepted/all/secret/hard/1.out", "120"),
+        ("submissions/wrong_answer/some/sample/1.out", "2"),
+        ("submissions/wrong_answer/some/secret/easy/1.out", "10"),
+    ]);
+    sandbox.run("run p").expect(0, &["2 of 2", "on secret/hard/1"]);
+}
+
+#[test]
 fn a_file_after_the_package_is_run() {
     let sandbox = package(&[ACCEPTED, ("submissions/wrong_answer/wraps.sh", WRAPS)]);
     sandbox.write("mine.sh", WRAPS);

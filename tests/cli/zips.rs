@@ -76,6 +76,23 @@ fn names_never_lead_outside_and_bad_entries_stop_no_others() {
 }
 
 #[test]
+fn links_are_followed_within_the_zip_and_no_further() {
+    let sandbox = Sandbox::new();
+    sandbox.write("outside.in", TUZIK);
+    let mut writer = ZipWriter::new(Cursor::new(Vec::new()));
+    writer.start_file("a/1.in", stored()).unwrap();
+    writer.write_all(VANKA.as_bytes()).unwrap();
+    for (link, target) in [("b", "a"), ("c/2.in", "../b/1.in"), ("loop.in", "loop.in"), ("out.in", "../outside.in")] {
+        writer.add_symlink(link, target, stored()).unwrap();
+    }
+    sandbox.write("t.zip", writer.finish().unwrap().into_inner());
+    let ran = sandbox
+        .run("solve puppygm t.zip")
+        .expect(1, &["loop.in: it is a symbolic link", "out.in: it is a symbolic link"]);
+    assert_eq!(ran.stdout, "Vanka\n".repeat(3));
+}
+
+#[test]
 fn two_entries_of_one_name_are_both_seen() {
     let sandbox = Sandbox::new();
     let mut bytes = zip_with(&[("1.in", "x"), ("2.in", TUZIK)], stored());
