@@ -9,7 +9,7 @@ TEST_ON_BINARY := STONEMILL_BINARY=$(abspath $(BINARY)) $(CARGO) test --locked -
 # The crates that stonemill is compared with are fully optimised, and choose their vector code when they are compiled.
 NATIVE := RUSTFLAGS="-C target-cpu=native" CARGO_PROFILE_RELEASE_OPT_LEVEL=3 CARGO_PROFILE_RELEASE_LTO=true CARGO_TARGET_DIR=$(TARGET)/native $(CARGO)
 PYCTD := $(TOOLS)/pyctd/bin/pyctd
-FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer $(TOOLS)/oj $(PYCTD)
+FIGURES := python3 -B benches/figures.py $(BINARY) $(TARGET)/native/release/examples/crates-peer $(TOOLS)/oj $(PYCTD) $(TOOLS)/judges
 # The fuzz targets are another crate.
 OTHER_SOURCES := $(wildcard fuzz/fuzz_targets/*.rs)
 SEED ?= 1
@@ -19,7 +19,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help build-tests test test-solutions test-languages test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
+.PHONY: build help build-tests test test-solutions test-languages test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-packages bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked $(BUILD_OPTIONS)
@@ -95,6 +95,7 @@ format: ## Format all Rust sources
 
 bench: build $(TOOLS)/oj/bin/oj $(PYCTD) ## Measure every figure of docs/figures.md (installs its rivals, and needs 4 GB of disk)
 	scripts/need-packages g++ fio $(BENCH_PACKAGES)
+	scripts/install-judges $(TOOLS)/judges
 	$(NATIVE) build --release --locked --no-default-features --example crates-peer
 	$(FIGURES)
 	$(MAKE) bench-stages
@@ -115,6 +116,10 @@ bench-paths: build ## Measure only cold, compressed and many files, and the seri
 
 bench-sets: build $(TOOLS)/oj/bin/oj ## Measure only run, check any, cut, split and sets of many files
 	python3 -B benches/sets.py $(BINARY) $(TOOLS)/oj
+
+bench-packages: build ## Measure only run on a package of many small tests, beside bt run (installs it)
+	scripts/install-judges $(TOOLS)/judges
+	python3 -B benches/packages.py $(BINARY) $(TOOLS)/judges
 
 bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdata scripts
 	scripts/need-packages g++

@@ -18,6 +18,7 @@ import sweep
 from ctd import Scripts
 from disk import Disks
 from loadtest import Loadtests
+from packages import Packages
 from paths import Paths
 from sets import Sets
 from timing import SHAPES, WIDE, Command, Row, peak_mebibytes, rounded, seconds, table
@@ -163,6 +164,7 @@ def main() -> None:
     parser.add_argument("crates_peer", type=Path)
     parser.add_argument("oj_environment", type=Path)
     parser.add_argument("pyctd", type=Path)
+    parser.add_argument("judges_environment", type=Path)
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies the inputs' sizes")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--sweep", type=int, metavar="SEED", help="print only the sweep, with this seed")
@@ -193,6 +195,7 @@ def main() -> None:
         if not arguments.solver:
             sections += [
                 *Sets(stonemill, arguments.oj_environment, Path(work), arguments.scale).tables(),
+                *Packages(stonemill, arguments.judges_environment, Path(work), arguments.scale).tables(),
                 *Scripts(stonemill, arguments.pyctd, Path(work), arguments.scale).tables(),
                 *Loadtests(stonemill, Path(work), arguments.scale).tables(),
                 *Disks(stonemill, Path(work), arguments.scale).tables(),

@@ -98,7 +98,8 @@ impl Limits {
         }
     }
 
-    fn too_slow(&self, what: &str, finished: &Finished) -> (Verdict, String) {
+    fn too_slow(&self, finished: &Finished) -> (Verdict, String) {
+        let what = if finished.end == End::KilledForTime { "was still running after" } else { "took" };
         let [wall, cpu] = [Clock::Wall, Clock::Cpu].map(|clock| finished.time(clock).as_secs_f64());
         let limit = self.time.as_secs_f64();
         let unit = if self.clock == Clock::Cpu { " of CPU" } else { "" };
@@ -109,8 +110,7 @@ impl Limits {
     /// interactor `is_cut_short` times out only if it would have been killed while it slept.
     pub fn time_out_of(&self, finished: &Finished, is_cut_short: bool) -> Option<(Verdict, String)> {
         let has_overslept = finished.time(Clock::Wall) > self.bounds(0, None).longest_wait();
-        (has_overslept || !is_cut_short && finished.time(self.clock) > self.time)
-            .then(|| self.too_slow("took", finished))
+        (has_overslept || !is_cut_short && finished.time(self.clock) > self.time).then(|| self.too_slow(finished))
     }
 
     /// The verdict and its reason, if the run itself failed.
@@ -130,8 +130,8 @@ impl Limits {
             (End::KilledForFiles, _) => {
                 (Verdict::OutputLimit, format!("it wrote more than {} to files", size(bounds.files)))
             }
-            (End::KilledForTime, _) => self.too_slow("was still running after", finished),
-            _ if finished.time(self.clock) > self.time => self.too_slow("took", finished),
+            (End::KilledForTime, _) => self.too_slow(finished),
+            _ if finished.time(self.clock) > self.time => self.too_slow(finished),
             (End::Exit(0), _) => return None,
             (End::KilledForProcesses, _) => (Verdict::RuntimeError, format!("it was {}", finished.end)),
             (end, _) => (Verdict::RuntimeError, format!("it ended with {end}{}", finished.crash_message())),

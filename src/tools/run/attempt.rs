@@ -160,7 +160,9 @@ impl Attempt<'_> {
             lock(&self.runs).insert(twin, (allowed, run.clone()));
             Outcome::Ok(run)
         })?;
-        let is_open = [Verdict::Accepted, Verdict::WrongAnswer, Verdict::RuntimeError].contains(&run.result.verdict);
+        // A time-out at the margin is worded anew, so that it names the limit itself.
+        let is_open = [Verdict::Accepted, Verdict::WrongAnswer, Verdict::RuntimeError].contains(&run.result.verdict)
+            || run.result.verdict == Verdict::TimeLimit && allowed > limit;
         let finished = run.finished.as_ref().filter(|_| is_open);
         if let Some(time_out) = finished.and_then(|finished| scaled(limit).time_out_of(finished, run.is_cut_short)) {
             run.result = TestResult { time: run.result.time, ..TestResult::judged(run.result.name, Ok(time_out)) };
