@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure every figure of docs/figures.md: figures.py STONEMILL CRATES_PEER OJ_ENVIRONMENT PYCTD [OPTIONS]
+"""Measure every figure of docs/figures.md: figures.py STONEMILL CRATES_PEER OJ_ENVIRONMENT PYCTD JUDGES_ENVIRONMENT [OPTIONS]
 
 It writes figures.md and chart.svg to the folder `figures` beside the binary. Programs are timed
 as whole processes, in turn, with their output discarded. The best run of each counts.
