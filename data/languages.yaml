@@ -60,7 +60,8 @@ csharp:
   name: C#
   priority: 700
   files: '*.cs'
-  compile: mcs -optimize+ -warn:0 -define:ONLINE_JUDGE -r:System.Numerics -out:{binary}.exe {files}
+  compile: >-
+    MONO_DISABLE_SHARED_AREA=1 mcs -optimize+ -warn:0 -define:ONLINE_JUDGE -r:System.Numerics -out:{binary}.exe {files}
   run: MONO_DISABLE_SHARED_AREA=1 mono {binary}.exe
   version: mcs --version
   imports: ''
@@ -109,7 +110,7 @@ kotlin:
   name: Kotlin
   priority: 250
   files: '*.kt'
-  compile: kotlinc -nowarn -include-runtime -d {binary}.jar {files}
+  compile: XDG_CACHE_HOME={temporary} kotlinc -nowarn -include-runtime -d {binary}.jar {files}
   run: java -Dfile.encoding=UTF-8 -DONLINE_JUDGE=true -XX:+UseSerialGC -Xss64m -cp {binary}.jar {mainclass}
   version: kotlinc -version
   imports: ''
