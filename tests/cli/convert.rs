@@ -41,8 +41,12 @@ fn an_interactor_goes_only_where_it_can_run() {
 
 #[test]
 fn a_polygon_packages_tests_are_made_and_its_validator_adapted() {
-    let sandbox = polygon(&[], &[]);
+    let legend = r"[bb=1] \includegraphics[natwidth=3,width=8cm, bb=0 0 3 3]{a.png}";
+    let sandbox = polygon(&[], &[("statement-sections/english/legend.tex", legend)]);
     sandbox.run("package p.zip --format kattis -o legacy").expect(0, &[]);
+    assert!(
+        sandbox.read("legacy/problem_statement/problem.en.tex").contains(r"[bb=1] \includegraphics[width=8cm]{a.png}")
+    );
     sandbox.run("validate legacy").expect(0, &["sample/01.in"]);
     assert_eq!(sandbox.read("legacy/data/sample/01.in"), "1\n");
     sandbox.pipe("validate legacy - --group subtask1", "11\n").expect(1, &["over 10"]);

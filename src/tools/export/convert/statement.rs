@@ -1,4 +1,4 @@
-//! Carrying a package's statement over. Its text is not rewritten, beyond its constants and its title.
+//! Carrying a package's statement over. Its text is not rewritten, beyond its constants, its title and its pictures' options.
 
 use std::collections::BTreeMap;
 
@@ -50,6 +50,19 @@ fn in_tex(text: &str) -> String {
         other => other.into(),
     };
     text.chars().map(escaped).collect()
+}
+
+/// Polygon typesets by way of DVI, which must be told a picture's own size. The judges' LuaTeX refuses those options.
+fn without_natural_sizes(tex: &str) -> String {
+    const PICTURE: &str = "\\includegraphics[";
+    let is_kept =
+        |option: &&str| !["natwidth", "natheight", "bb"].contains(&option.split('=').next().unwrap_or_default().trim());
+    let mend = |part: &str| match part.split_once(']') {
+        Some((options, rest)) => format!("{}]{rest}", Vec::from_iter(options.split(',').filter(is_kept)).join(",")),
+        None => part.to_owned(),
+    };
+    let mut parts = tex.split(PICTURE);
+    Vec::from_iter(parts.next().map(str::to_owned).into_iter().chain(parts.map(mend))).join(PICTURE)
 }
 
 /// The language and the extension of a file such as `problem.en.tex`.
@@ -107,6 +120,7 @@ impl Conversion<'_> {
                 body.extend(section.map(|text| format!("\n{heading}{}\n", text.trim().replace("\r\n", "\n"))));
             }
             if !body.is_empty() {
+                let body = without_natural_sizes(&body);
                 let is_image = |name: &String| [".png", ".jpg", ".jpeg"].iter().any(|end| name.ends_with(end));
                 let images =
                     own.iter().filter(|(name, _)| is_image(name)).map(|(name, file)| Ok((name.clone(), read(file)?)));
