@@ -113,10 +113,12 @@ fn an_exported_packages_submissions_are_as_filed() {
     let sandbox = Sandbox::new();
     sandbox.run("package puppygm --format kattis -o game").ok();
     sandbox.run("validate game").expect(0, &["accepts it"]);
-    let report = sandbox.run("run game --json").expect(1, &["partially_accepted/"]).json();
-    assert_eq!([&report["findings"], &report["warnings"]], [&json!([]); 2]);
-    let unchecked = report["unchecked"].as_array().unwrap();
-    assert!(matches!(&unchecked[..], [gap] if gap.as_str().unwrap().contains("scores")), "{report}");
+    let report = sandbox.run("run game --json").expect(0, &["partially_accepted/"]).json();
+    assert_eq!([&report["findings"], &report["unchecked"], &report["warnings"]], [&json!([]); 3]);
+    for submission in report["tests"].as_array().unwrap() {
+        let is_accepted = submission["name"].as_str().unwrap().starts_with("accepted/");
+        assert_eq!(submission["score"] == 100.0, is_accepted, "{submission}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::format::{
     DOMJUDGE_SETTINGS, METADATA, ProblemSettings, TIME_LIMIT_FILE, Version, entries, from_map, numeral, words,
 };
-use super::rules::Timing;
+use super::timing::Timing;
 use super::tree::PackageTree;
 use crate::host::process::Bounds;
 use crate::host::{Outcome, printable};

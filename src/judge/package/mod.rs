@@ -19,6 +19,7 @@ mod rules;
 pub mod scoring;
 mod settings;
 mod submissions;
+mod timing;
 mod tree;
 
 use std::collections::HashMap;
