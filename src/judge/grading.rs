@@ -120,10 +120,8 @@ impl Grading<'_> {
 
     /// The grades of the members that were run.
     fn members(&mut self, group: &Group, stops_at_failure: bool) -> Outcome<Vec<Grade>> {
-        let test =
-            |member: &Member| if let Member::Test { place, points } = member { Some((*place, *points)) } else { None };
         let mut grades: Vec<Grade> = Vec::new();
-        for members in group.members.chunk_by(|a, b| test(a).and(test(b)).is_some()) {
+        for members in group.members.chunk_by(|a, b| a.test().and(b.test()).is_some()) {
             if stops_at_failure && grades.iter().any(has_failed) {
                 break;
             }
@@ -140,7 +138,7 @@ impl Grading<'_> {
                     self.static_checks.push((name, mark, reason));
                 }
                 Member::Test { .. } => {
-                    let (places, points): (Vec<_>, Vec<_>) = members.iter().filter_map(test).unzip();
+                    let (places, points): (Vec<_>, Vec<_>) = members.iter().filter_map(Member::test).unzip();
                     for ((mark, place), points) in (self.run)(&places, stops_at_failure)?.iter().zip(places).zip(points)
                     {
                         grades.push(self.test(&self.names[place], group, points, mark)?);

@@ -24,3 +24,8 @@ pub use self::sink::{Sink, print};
 pub use self::staging::private_folder;
 pub use self::staging::{StagedFile, StagedFolder, remove, scratch_folder};
 pub use system::{close, create_private_folders, is_executable, link, make_executable, unbuffered};
+
+/// Whether `path` is a file itself. A program that was meant to write one may have left a link or a FIFO instead.
+pub fn is_regular(path: &std::path::Path) -> bool {
+    path.symlink_metadata().is_ok_and(|file| file.is_file())
+}

@@ -91,10 +91,15 @@ pub struct Expectation {
     pub bounds_limit_above: bool,
 }
 
+/// In the format's patterns, a `*` never stands for a slash.
+const WITHIN_A_FOLDER: glob::MatchOptions =
+    glob::MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: false };
+
 /// Whether one of `patterns` matches `path`, or a folder that it is in.
 pub fn matches_within(patterns: &[glob::Pattern], path: &str) -> bool {
-    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-    Path::new(path).ancestors().any(|path| patterns.iter().any(|pattern| pattern.matches_path_with(path, options)))
+    Path::new(path)
+        .ancestors()
+        .any(|path| patterns.iter().any(|pattern| pattern.matches_path_with(path, WITHIN_A_FOLDER)))
 }
 
 pub const ANY: &[Verdict] = &Verdict::OF_PACKAGES;
@@ -118,6 +123,11 @@ impl Expectation {
 
     pub fn covers(&self, test_name: &str) -> bool {
         self.tests.is_empty() || matches_within(&self.tests, test_name)
+    }
+
+    /// Whether one of its patterns names this very group, and not only a group above it.
+    pub fn names_group(&self, group: &str) -> bool {
+        self.tests.iter().any(|pattern| pattern.matches_with(group, WITHIN_A_FOLDER))
     }
 
     /// The verdicts that a judge may give the submission as a whole, the likeliest first.

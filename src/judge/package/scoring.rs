@@ -64,6 +64,13 @@ pub enum Aggregation {
     Unscored,
 }
 
+impl Member {
+    /// The place and the points of a member that is a test.
+    pub fn test(&self) -> Option<(usize, Option<f64>)> {
+        if let Self::Test { place, points } = self { Some((*place, *points)) } else { None }
+    }
+}
+
 impl Points {
     pub fn rule(aggregation: Aggregation, most: Option<f64>) -> GroupRule {
         GroupRule::Points(Self { aggregation, most, required: Vec::new() })

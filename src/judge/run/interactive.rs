@@ -12,6 +12,7 @@ use super::limits::Limits;
 use super::once::{Judgement, TestCase, run_once};
 use super::solution::Solution;
 use crate::engine::Engine;
+use crate::host::files::is_regular;
 use crate::host::process::{Clock, Dialogue, End, Finished, Run, converse};
 use crate::host::{Outcome, writing};
 use crate::judge::check::{Check, CheckResult, CheckerCall, Ruling, TestFiles, is_acceptance};
@@ -49,9 +50,7 @@ pub(super) fn judge(
     })?;
     let (finished, has_ended_first) = other_side.expect("it was run");
     if let Some(output) = test.output {
-        // The interactor may have left a link or a FIFO instead of a file.
-        let is_file = written.symlink_metadata().is_ok_and(|file| file.is_file());
-        if is_file { fs::copy(&written, output).map(drop) } else { File::create(output).map(drop) }
+        if is_regular(&written) { fs::copy(&written, output).map(drop) } else { File::create(output).map(drop) }
             .map_err(writing(output))?;
     }
     if finished.end == End::Dismissed {

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::host::files::is_regular;
 use crate::host::process::{End, Finished, Run};
 use crate::host::{Outcome, printable, reading, writing};
 use crate::judge::package::Package;
@@ -67,7 +68,7 @@ impl NamedFiles {
         let written = folder.join(name);
         let failed = writing(output);
         // A link could lead to the answer.
-        if !written.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+        if !is_regular(&written) {
             let emptied = (!self.are_optional).then(|| fs::write(output, b"").map(|()| printable(name)));
             return emptied.transpose().map_err(failed);
         }

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::Engine;
 use crate::engine::input::Decoding;
 use crate::host::cache::Key;
+use crate::host::files::is_regular;
 use crate::host::process::{End, Run};
 use crate::host::{Failure, Monitor, Outcome, Pool, WriteWith, printable, shell_words, writing};
 use crate::judge::check::{Check, Dialect};
@@ -83,11 +84,6 @@ fn files_in(folder: &Path, stem: &str) -> TestFiles {
         .filter(|(_, path)| is_regular(path))
         .map(|(extension, path)| (extension, InputFile::new(&path)))
         .collect()
-}
-
-/// A generator may have left a link or a FIFO instead of a file.
-fn is_regular(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|file| file.is_file())
 }
 
 impl Maker<'_> {

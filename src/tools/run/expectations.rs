@@ -38,7 +38,7 @@ pub fn describe_all(submission: &Submission) -> String {
 /// A line for each rule that is about none of the tests that have these `names`, or whose score is about no group.
 pub fn idle_rules(submission: &Submission, names: &[String], groups: &[&str]) -> Vec<String> {
     let is_idle = |rule: &&Expectation| {
-        let lacks_group = rule.score.is_some() && !groups.iter().any(|group| names_group(rule, group));
+        let lacks_group = rule.score.is_some() && !groups.iter().any(|group| rule.names_group(group));
         !rule.tests.is_empty() && (lacks_group || !names.iter().any(|test| rule.covers(test)))
     };
     let line = |rule: &Expectation| {
@@ -46,11 +46,6 @@ pub fn idle_rules(submission: &Submission, names: &[String], groups: &[&str]) ->
         format!("{}: it must get {}, and there is no such {kind}", printable(&submission.name), describe(rule))
     };
     submission.expectations.iter().filter(is_idle).map(line).collect()
-}
-
-fn names_group(rule: &Expectation, group: &str) -> bool {
-    let options = glob::MatchOptions { require_literal_separator: true, ..glob::MatchOptions::new() };
-    rule.tests.iter().any(|pattern| pattern.matches_with(group, options))
 }
 
 fn covered<'a>(rule: &Expectation, results: &'a [Judged]) -> impl Iterator<Item = &'a Judged> {
@@ -136,7 +131,7 @@ pub fn first_miss<'a>(
         }
         let range = rule.score.as_ref().filter(|_| is_complete)?;
         let range = rounded(*range.start())..=rounded(*range.end());
-        let groups = grades.groups.iter().filter(|group| names_group(rule, &group.name));
+        let groups = grades.groups.iter().filter(|group| rule.names_group(&group.name));
         groups
             .chain(rule.tests.is_empty().then_some(total))
             .find(|grade| !range.contains(&grade.score.unwrap_or(0.0)))

@@ -83,7 +83,7 @@ pub(super) fn path_of(end: &impl AsRawFd) -> OsString {
 pub(super) fn has_no_writer(pipe: &std::io::PipeReader) -> bool {
     use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
     // A hang-up is reported although no event is asked for.
-    poll(&mut [PollFd::new(std::os::fd::AsFd::as_fd(pipe), PollFlags::empty())], PollTimeout::ZERO) == Ok(1)
+    poll(&mut [PollFd::new(pipe.as_fd(), PollFlags::empty())], PollTimeout::ZERO) == Ok(1)
 }
 
 /// Ends the supervisors, so that none outlives the tool.

@@ -48,10 +48,7 @@ fn of_points(group: &Group, Points { aggregation, most, required }: &Points) -> 
         }
         Aggregation::Least => vec![Batch { aggregation: *aggregation, ..whole(group, *most) }],
         Aggregation::Sum => {
-            let test = |member: &Member| {
-                if let Member::Test { place, points } = member { Some((*place, *points)) } else { None }
-            };
-            let tests = Vec::from_iter(group.members.iter().filter_map(test));
+            let tests = Vec::from_iter(group.members.iter().filter_map(Member::test));
             let runs = Vec::from_iter(tests.chunk_by(|a, b| a.1 == b.1));
             let batch = |(run, number): (&&[(usize, Option<f64>)], usize)| Batch {
                 name: if runs.len() == 1 { group.name.clone() } else { format!("{}-{number}", group.name) },
