@@ -9,6 +9,7 @@ cpp:
   sanitize: >-
     g++ -std=gnu++23 -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DONLINE_JUDGE -w -fmax-errors=1
     -I{path} -o {binary} {files} -pthread
+  trace: &trace -fsanitize-coverage=trace-pc,trace-cmp
   run: '{binary}'
   version: g++ --version
   imports: &include '#\s*include\s*[^<\s]'
@@ -21,6 +22,7 @@ c:
   sanitize: >-
     gcc -std=gnu17 -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all -DONLINE_JUDGE -w -fmax-errors=1
     -I{path} -o {binary} {files} -lm -pthread
+  trace: *trace
   run: '{binary}'
   version: gcc --version
   imports: *include

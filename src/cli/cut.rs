@@ -8,6 +8,7 @@ use crate::engine::CaseRange;
 use crate::host::Outcome;
 use crate::judge::InputFile;
 use crate::tools::cut::Cut;
+use crate::tools::infer::infer_for;
 
 /// Take one case, or a range, out of an input
 #[derive(Debug, clap::Args)]
@@ -37,6 +38,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let problem = &self.problem.open()?;
+        infer_for(problem, false, &Progress::spinner(self.quiet))?;
         let input = InputFile::new(&self.input);
         let output = self.output.as_deref();
         let progress = Progress::bytes(input.size(), self.quiet);

@@ -11,7 +11,8 @@ use crate::engine::GeneratorOptions;
 use crate::host::{Outcome, allow_closed_pipe, note, print};
 use crate::judge::{Executable, aligned};
 use crate::script::shapes::Shape;
-use crate::tools::generate::{Answerer, Generation};
+use crate::tools::generate::{Answerer, Generation, plan};
+use crate::tools::infer::infer_for;
 
 /// Make a test, of any size
 #[derive(Debug, clap::Args)]
@@ -86,6 +87,7 @@ impl Arguments {
         let Self { seed, cases, size, max_n, max_value, .. } = self;
         let rights = self.rights.rights()?;
         let problem = &self.problem.open_with(&rights)?;
+        infer_for(problem, !self.list, &Progress::spinner(self.quiet))?;
         if self.list {
             let profiles = problem.generator()?.profiles().into_iter();
             let mut rows = Vec::from_iter(profiles.map(|(name, purpose)| [name, purpose].map(str::to_owned)));
@@ -108,17 +110,22 @@ impl Arguments {
             .map(|command| Executable::of_option("--reference", command, &problem.toolchain(&rights)))
             .transpose()?;
         let answerer = self.answers.as_ref().map(|_| Answerer::of(problem, reference, self.time_limit)).transpose()?;
-        let recipe = problem.generator()?.plan(self.profile.as_deref(), options)?;
+        let pool = self.threads.pool();
+        let recipe = plan(problem, self.profile.as_deref(), options, &pool)?;
         recipe.remark().filter(|_| !self.quiet).into_iter().for_each(note);
         if self.stats {
             recipe.describe_loops().into_iter().for_each(note);
         }
-        if problem.package().is_some_and(|package| !package.jury.inputs.programs.is_empty())
-            || problem.validators()?.len() > 1
-        {
-            warn("the test follows one script, and the package has other validators: `validate` asks them all");
+        let has_programs = problem.package().is_some_and(|package| !package.jury.inputs.programs.is_empty());
+        match (problem.guessed(), problem.validators().map_or(0, |all| all.len())) {
+            (Some(_), _) if !has_programs => {
+                warn("that the test is legal is a guess, since the package has no validator")
+            }
+            (None, scripts) if has_programs || scripts > 1 => {
+                warn("the test follows one script, and the package has other validators: `validate` asks them all");
+            }
+            _ => {}
         }
-        let pool = self.threads.pool();
         let generation =
             Generation::open(problem, self.output.as_deref(), answerer.zip(self.answers.as_deref()), &pool)?;
         // A long line that is still being written cannot share a terminal with a bar.

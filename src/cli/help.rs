@@ -6,7 +6,7 @@ use clap::Command;
 
 const JOBS: [(&str, &[&str]); 6] = [
     ("Solve pile games", &["solve", "explain"]),
-    ("Make and check test data", &["gen", "validate", "cut", "split"]),
+    ("Make and check test data", &["infer", "gen", "validate", "cut", "split"]),
     ("Test a solution", &["stress", "run", "check"]),
     ("Test a judge", &["package", "loadtest"]),
     ("Measure speed", &["bench"]),

@@ -7,6 +7,7 @@ mod cut;
 mod explain;
 mod generate;
 mod help;
+mod infer;
 mod install;
 mod judging;
 mod loadtest;
@@ -56,6 +57,7 @@ struct Cli {
 enum Command {
     Solve(solve::Arguments),
     Explain(explain::Arguments),
+    Infer(infer::Arguments),
     Gen(generate::Arguments),
     Validate(validate::Arguments),
     Check(check::Arguments),
@@ -105,6 +107,7 @@ impl Command {
         match self {
             Self::Solve(arguments) => arguments.run(),
             Self::Explain(arguments) => arguments.run(),
+            Self::Infer(arguments) => arguments.run(),
             Self::Gen(arguments) => arguments.run(),
             Self::Validate(arguments) => arguments.run(),
             Self::Check(arguments) => arguments.run(),

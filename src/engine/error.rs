@@ -78,6 +78,22 @@ pub struct Fault {
     pub case: Option<u64>,
     /// The rule.
     pub cause: Cause,
+    pub(crate) rejection: Option<Box<Rejection>>,
+}
+
+/// What a script refused, for a tool that mends the script.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rejection {
+    /// Where the command starts in the script.
+    pub command: usize,
+    /// The word of the test that the command stopped in, or just after.
+    pub word: Vec<u8>,
+}
+
+impl Fault {
+    pub(crate) fn new(position: Position, case: Option<u64>, cause: Cause) -> Self {
+        Self { position, case, cause, rejection: None }
+    }
 }
 
 /// What a number stands for.

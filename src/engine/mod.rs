@@ -20,6 +20,8 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 pub use self::cases::Layout;
+#[cfg(feature = "judge")]
+pub use self::error::Rejection;
 pub use self::error::{Cause, Error, Fault, Field, MAX_PILES, MOST_COUNTED, counted};
 #[cfg(feature = "judge")]
 pub use self::format::{

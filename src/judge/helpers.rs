@@ -88,6 +88,11 @@ impl Invocation {
         }
     }
 
+    /// How a validator ends when it accepts a test, and when it rejects one.
+    pub fn validator_ends(&self) -> (End, End) {
+        if self.protocol == CheckerProtocol::Kattis { (ACCEPTED, REJECTED) } else { (End::Exit(0), End::Exit(3)) }
+    }
+
     /// A run with `arguments` before the flags. `bytes` is the size of all the files that it may read.
     pub fn run_with(&self, arguments: &[&OsStr], bytes: u64) -> Run {
         let mut run = self.run.clone();

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use crate::engine::input::Inputs;
-use crate::engine::output::Destination;
+use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{
-    Cutter, Engine, Error, GeneratorOptions, NamedTest, SplitMix64, Strictness, Summary, find_profile,
+    Cutter, Engine, Error, GeneratorOptions, Input, NamedTest, SplitMix64, Strictness, Summary, find_profile,
 };
 use crate::games::game::generate::Plan;
 use crate::games::game::{Game, assets, planned_tests, random_test};
@@ -31,6 +31,10 @@ impl<'a> InputFormat<'a> {
             Self::Game(game) => game.validate_all(engine, inputs, strictness, destination),
             Self::Script(script) => script.syntax.validate_all(engine, inputs, strictness, destination),
         }
+    }
+
+    pub fn validate(self, engine: &mut Engine, input: Input<'_>, strictness: Strictness) -> Result<Summary, Error> {
+        with_one_input(input, &mut std::io::sink(), |inputs, to| self.validate_all(engine, inputs, strictness, to))
     }
 
     /// The name and the purpose of each kind of test that can be generated. The first is the default.
@@ -74,6 +78,11 @@ impl<'a> InputFormat<'a> {
             Self::Game(game) => Script::new(game.name, assets::script(game).as_bytes()).ok()?.outline(text),
             Self::Script(script) => script.outline(text),
         }
+    }
+
+    /// The text of a script.
+    pub fn source(self) -> Option<&'a [u8]> {
+        if let Self::Script(script) = self { Some(&script.syntax.source) } else { None }
     }
 
     /// Fails unless a test is a count and then that many cases.

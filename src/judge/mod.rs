@@ -21,7 +21,7 @@ mod verdict;
 pub use self::build::{Executable, Language, Sources, Toolchain, is_runnable};
 pub use self::clashes::{Target, check_report_and_chart, files_of, refuse_clashes};
 pub use self::grading::{Grade, Grades, Mark, grade};
-pub use self::helpers::{ACCEPTED, CheckerProtocol, Invocation, REJECTED, run_helper};
+pub use self::helpers::{ACCEPTED, CheckerProtocol, Invocation, run_helper};
 pub use self::hints::{Hint, compare_words, words};
 pub use self::input_format::{InputFormat, Recipe};
 pub use self::inputs::{InputFile, Io, Snapshot};
@@ -29,6 +29,8 @@ pub use self::library::{Judge, Supervision, compare};
 pub use self::limits::{GivenLimits, RunLimits, StatedLimits};
 pub use self::problem::Problem;
 pub use self::report::{Policy, Remarks, Report, Table, aligned};
-pub use self::run::{Judgement, Limits, NamedFiles, OutputLimit, Solution, TestCase, judge};
+pub use self::run::{
+    Batched, Batcher, Judgement, LONGEST_BATCHED, Limits, NamedFiles, OutputLimit, Solution, TestCase, judge,
+};
 pub use self::scratch::{ScratchFolder, SpareFolders, read_whole};
 pub use self::verdict::Verdict;

@@ -1,6 +1,7 @@
 //! What a command's PROBLEM argument stands for.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::build::Toolchain;
 use super::input_format::InputFormat;
@@ -11,7 +12,7 @@ use crate::games::game::Game;
 use crate::games::games;
 use crate::host::process::Rights;
 use crate::host::{Failure, Outcome, printable};
-use crate::script::{SCRIPT_EXTENSION, Script};
+use crate::script::{Outline, SCRIPT_EXTENSION, Script};
 
 /// The problem of no known format. Its tests can only be run and compared.
 const ANY: &str = "any";
@@ -30,6 +31,16 @@ pub struct Problem {
     script: Option<Script>,
     script_file: Option<PathBuf>,
     package: Option<Package>,
+    /// For a package that has no script.
+    guess: OnceLock<Guess>,
+}
+
+/// Scripts that were inferred from a package's tests. They make and cut tests, but never call one legal.
+#[derive(Debug)]
+struct Guess {
+    script: Script,
+    /// The same layout, with words of any letters.
+    outline: Script,
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
@@ -57,7 +68,8 @@ impl Problem {
     /// A problem of no known format.
     pub fn any() -> Self {
         let name = ANY.to_owned();
-        Self { name, limits: RunLimits::DEFAULT, game: None, script: None, script_file: None, package: None }
+        let (game, script, script_file, package, guess) = Default::default();
+        Self { name, limits: RunLimits::DEFAULT, game, script, script_file, package, guess }
     }
 
     pub fn of_script(script: Script) -> Self {
@@ -144,12 +156,26 @@ impl Problem {
         }
     }
 
+    pub fn guess(&self, script: Script, outline: Script) {
+        self.guess.get_or_init(|| Guess { script, outline });
+    }
+
+    /// The script that was inferred, if one was.
+    pub fn guessed(&self) -> Option<InputFormat<'_>> {
+        self.guess.get().map(|guess| InputFormat::Script(&guess.script))
+    }
+
     pub fn generator(&self) -> Outcome<InputFormat<'_>> {
-        self.formats().next().ok_or_else(|| self.lacks_format("generator"))
+        self.formats().next().or(self.guessed()).ok_or_else(|| self.lacks_format("generator"))
+    }
+
+    /// Marks the counts, lists and values of a test. `None` if its format is not known, or if it does not follow that.
+    pub fn outline(&self, text: &[u8]) -> Option<Outline> {
+        self.guess.get().map_or_else(|| self.formats().next()?.outline(text), |guess| guess.outline.outline(text))
     }
 
     pub fn cutter(&self) -> Outcome<&dyn Cutter> {
-        let cutter = self.formats().map(InputFormat::cutter).reduce(Outcome::or);
+        let cutter = self.formats().chain(self.guessed()).map(InputFormat::cutter).reduce(Outcome::or);
         cutter.unwrap_or_else(|| Err(self.lacks_format("known cases")))
     }
 

@@ -54,6 +54,14 @@ impl ScratchFolder {
         self.folder.join(name)
     }
 
+    /// Writes `text` as the file `name`, in place of any earlier one.
+    pub fn put(&self, name: &str, text: &[u8]) -> Outcome<PathBuf> {
+        let path = self.path(name);
+        // Some file systems write a file to disk when it is overwritten, which takes milliseconds.
+        let _ = fs::remove_file(&path);
+        fs::write(&path, text).map_err(writing(&path)).map(|()| path)
+    }
+
     /// Creates the file `name`, and has `fill` write it. A failure to read is reported as one of `source`.
     pub fn create(
         &self,

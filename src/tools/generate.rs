@@ -7,17 +7,44 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use crate::engine::{Engine, Input};
+use crate::engine::{Engine, GeneratorOptions, Input, SplitMix64};
 use crate::games::game::Game;
-use crate::host::{Failure, Monitor, Outcome, Pool, Sink, WriteWith, printable, shell_words, writing};
+use crate::host::{AT_FAULT, Failure, Monitor, Outcome, Pool, Sink, WriteWith, printable, shell_words, writing};
 use crate::judge::package::TestSetup;
 use crate::judge::{
-    Executable, InputFile, Limits, Problem, Recipe, ScratchFolder, Solution, TestCase, Verdict, files_of, judge,
+    Executable, InputFile, Io, Limits, Problem, Recipe, ScratchFolder, Solution, TestCase, Verdict, files_of, judge,
     refuse_clashes,
 };
+use crate::tools::validate::Validation;
 
 /// The memory that a reference gets at least, for each byte of the test.
 const MEMORY_A_BYTE: u64 = 16;
+
+/// How many tests of an inferred script are put to the validators, before the script is given up.
+const ATTEMPTS: u64 = 20;
+
+/// Decides on a test. An inferred script may lack a rule, so its test must also pass the package's validators.
+pub fn plan(problem: &Problem, profile: Option<&str>, options: GeneratorOptions<'_>, pool: &Pool) -> Outcome<Recipe> {
+    let generator = problem.generator()?;
+    let Some(validators) = problem.guessed().and(problem.validators().ok()) else {
+        return generator.plan(profile, options);
+    };
+    let validation = Validation::of_contest(problem, &validators, Io::Read);
+    let test = InputFile::new("the test".as_ref());
+    let mut refusal = String::new();
+    for attempt in 0..ATTEMPTS {
+        let seed = if attempt == 0 { options.seed } else { SplitMix64(options.seed).at(attempt) };
+        let recipe = generator.plan(profile, GeneratorOptions { seed, ..options })?;
+        let scratch = ScratchFolder::new()?;
+        let path = scratch.create("test", &test, |file| recipe.write(pool, file))?;
+        match validation.ask_all(&mut Engine::new(), &test.copied_to(path), None) {
+            Err(failure) if failure.code == AT_FAULT => refusal = failure.message,
+            verdict => return verdict.map(|_| recipe),
+        }
+    }
+    let remedy = "write the script with `stonemill infer`, and add the rule that it lacks";
+    Err(unable!("the validators refuse {ATTEMPTS} tests of the inferred script ({refusal}): {remedy}"))
+}
 
 /// What makes the answers.
 pub enum Answerer<'a> {

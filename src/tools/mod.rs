@@ -6,6 +6,8 @@ pub mod cut;
 pub mod explain;
 pub mod export;
 pub mod generate;
+pub mod infer;
+mod literals;
 pub mod loadtest;
 pub mod run;
 pub mod solve;

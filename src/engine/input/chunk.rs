@@ -97,7 +97,7 @@ impl Chunk<'_> {
 
     /// A fault `at` bytes into the chunk.
     pub fn fault(&self, at: usize, case: Option<u64>, cause: Cause) -> Fault {
-        Fault { position: self.position(at), case, cause }
+        Fault::new(self.position(at), case, cause)
     }
 
     /// The line and column `at` bytes into the chunk. It may have to count all lines before.

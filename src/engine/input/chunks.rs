@@ -205,7 +205,7 @@ impl<'a> Chunks<'a> {
             let is_named = matches!(result, Err(Error::Malformed(Fault { cause: Cause::Damaged { .. }, .. })));
             match lock(stream).verify(result.is_ok()) {
                 Ending::Damaged(detail) if !is_named => {
-                    result = Err(Fault { position, case: None, cause: Cause::Damaged { detail, cases: None } }.into());
+                    result = Err(Fault::new(position, None, Cause::Damaged { detail, cases: None }).into());
                 }
                 Ending::Failed(error) if result.is_ok() => result = Err(Error::Read(error)),
                 _ => {}

@@ -113,7 +113,7 @@ pub fn plain_text_start(bytes: &[u8], decoding: Decoding) -> Option<usize> {
 pub(super) fn decode<'a>(mut reader: Reader<'a>, decoding: Decoding, pool: &Pool) -> Result<(Reader<'a>, bool), Error> {
     let unsupported = |format: &'static str, remedy: &'static str| {
         let cause = Cause::Unsupported { format, remedy };
-        Error::from(Fault { position: Extent::default().end(), case: None, cause })
+        Error::from(Fault::new(Extent::default().end(), None, cause))
     };
     for depth in 0..=DEEPEST_NESTING {
         let mut source = Lookahead::new(reader);

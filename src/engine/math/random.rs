@@ -63,6 +63,12 @@ impl SplitMix64 {
         1 + ((u128::from(self.draw()) * u128::from(most)) >> 64) as u64
     }
 
+    /// A place among `count`, or 0 if there are none.
+    #[cfg(feature = "cli")]
+    pub(crate) fn below(&mut self, count: usize) -> usize {
+        self.up_to(count.max(1) as u64) as usize - 1
+    }
+
     /// One of `items`.
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.up_to(items.len() as u64) as usize - 1]

@@ -10,11 +10,14 @@ use super::languages::{Language, find_on_path};
 use super::sources::{Sources, capitalised, is_runnable, stem};
 use super::template::{Command, Template};
 use super::toolchain::Toolchain;
+use crate::games::game::assets;
 use crate::host::cache::{Cache, Key, copy_entry};
 use crate::host::cleanup::uninterrupted;
 use crate::host::files::make_executable;
 use crate::host::{Outcome, reading, writing};
 use crate::judge::scratch::ScratchFolder;
+
+const DRIVER: &str = "batch/driver.c";
 
 pub struct Builder<'a> {
     pub sources: &'a Sources,
@@ -93,14 +96,19 @@ impl Builder<'_> {
         let expand = |template: &Template| template.expand(&|name| self.value_of(name, temporary.root()));
         let sanitized = language.sanitize.as_ref().filter(|_| toolchain.sanitizes);
         if let Some(template) = sanitized.or(language.compile.as_ref()) {
-            let command = expand(&sources.with_standard(template))?;
+            let mut command = expand(&sources.with_standard(template))?;
+            let trace = language.trace.as_ref().filter(|_| toolchain.traces);
             let is_closed =
                 self.in_place.is_none() || language.stands_alone(&sources.files[0]) && toolchain.headers.is_none();
             let key = sources
                 .key()
                 .with(format!("{template:?} {}", self.in_place.is_some()))
                 .with(identity(command.words[0].as_ref()));
+            let key = trace.iter().fold(key, |key, flag| key.with(flag).with(assets::text(DRIVER)));
             self.cached(is_closed.then_some(key), || {
+                if let Some(flag) = trace {
+                    command.words.extend([flag.into(), self.driver(&command.words[0], &temporary)?.into()]);
+                }
                 toolchain.run_builder(command, &[self.folder, temporary.root()], title).or_else(|failure| {
                     let version = language.version.as_ref().map(expand).transpose()?;
                     version.map(|version| toolchain.ask_tool(version.words, title)).transpose().and(Err(failure))
@@ -111,6 +119,15 @@ impl Builder<'_> {
         // Memory that is never freed is no mistake in a contest.
         command.environment.extend(sanitized.map(|_| ("ASAN_OPTIONS".into(), "detect_leaks=0".into())));
         Ok(command)
+    }
+
+    /// Compiles the driver of a batch. That takes a step of its own, since the driver must not be traced itself.
+    fn driver(&self, compiler: &OsString, temporary: &ScratchFolder) -> Outcome<PathBuf> {
+        let source = temporary.put("driver.c", assets::text(DRIVER).as_bytes())?;
+        let options = ["-x", "c", "-O2", "-c", "-o", "driver.o"].map(OsString::from);
+        let words = [compiler.clone()].into_iter().chain(options).chain([source.into()]).collect();
+        self.toolchain.run_builder(Command { words, ..Command::default() }, &[temporary.root()], self.title)?;
+        Ok(temporary.path("driver.o"))
     }
 
     fn path_of(&self, file: &str) -> PathBuf {

@@ -17,6 +17,7 @@ pub use self::sources::{Sources, is_named_main, is_runnable};
 use self::template::Command;
 pub use self::toolchain::Toolchain;
 use super::scratch::{ScratchFolder, read_whole};
+use crate::games::game::assets;
 use crate::host::files::is_executable;
 use crate::host::process::{Rights, Run};
 use crate::host::{Failure, Outcome, printable, reading, split_words};
@@ -98,6 +99,31 @@ impl Executable {
         };
         let absolute = std::path::absolute(file).map_err(reading(file))?;
         Ok(Self::build_from(sources, Some(&absolute), &printable(file), toolchain)?.given_as(command))
+    }
+
+    /// The same program, built to run a [batch](super::run::Batcher) of tests and to report its coverage.
+    pub fn traced(&self, toolchain: &Toolchain) -> Option<Self> {
+        self.sources.language.filter(|language| language.trace.is_some() && !self.is_sanitized)?;
+        let toolchain = &Toolchain { traces: true, sanitizes: false, ..toolchain.clone() };
+        let traced = match &self.source {
+            Some(command) if self.sources.entry.is_none() => return Self::of_command(command.clone(), toolchain).ok(),
+            _ => Self::build(self.sources.clone(), "", toolchain).ok()?,
+        };
+        Some(if let Some(command) = &self.source { traced.given_as(command.clone()) } else { traced })
+    }
+
+    /// If it is a Python program, its command with a driver that runs it on a batch of tests.
+    pub fn driven(&self) -> Option<Vec<OsString>> {
+        let is_python =
+            |word: &OsString| Language::of(word.as_ref()).is_some_and(|language| language.code.starts_with("python"));
+        let name = Path::new(&self.command[0]).file_name()?.to_string_lossy();
+        let main = self
+            .command
+            .iter()
+            .position(is_python)
+            .filter(|_| name.starts_with("python") || name.starts_with("pypy"))?;
+        let driver = ["-c", assets::text("batch/driver.py")].map(OsString::from);
+        Some([&self.command[..main], &driver, &self.command[main..]].concat())
     }
 
     /// Records the `command` that named the program's source, and passes on its arguments.

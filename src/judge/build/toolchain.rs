@@ -18,6 +18,8 @@ pub struct Toolchain {
     pub bounds: Bounds,
     /// Whether the languages that have sanitizers are built with them.
     pub sanitizes: bool,
+    /// Whether they are built to run a batch of tests, and to report their coverage.
+    pub traces: bool,
     /// The value of `{memlim}`.
     pub memory_mib: u64,
     /// A folder in which C and C++ sources find a package's headers.
@@ -30,7 +32,8 @@ fn run_tool(run: &Run, title: &str) -> Outcome<Finished> {
 
 impl Toolchain {
     pub fn new(rights: Rights) -> Self {
-        Self { rights, python: "python3", bounds: Bounds::COMPILER, sanitizes: false, memory_mib: 2048, headers: None }
+        let (sanitizes, traces, headers) = Default::default();
+        Self { rights, python: "python3", bounds: Bounds::COMPILER, sanitizes, traces, memory_mib: 2048, headers }
     }
 
     /// Runs a compiler or interpreter to see that it works, and returns its standard error. A version manager's shim

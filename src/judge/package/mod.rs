@@ -98,6 +98,11 @@ impl Package {
         self.cache.get_or_init(Cache::shared).clone()
     }
 
+    /// Whether `path` is a package's folder or zip.
+    pub fn is_at(path: &Path) -> bool {
+        tree::is_package(path) || tree::is_zipped_package(path)
+    }
+
     /// The packages of a contest, in order: those in `folder`, or in its `problems` as Polygon has them. There are none
     /// if `folder` is itself a package.
     pub fn all_in(folder: &Path) -> Vec<PathBuf> {

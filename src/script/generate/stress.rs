@@ -303,6 +303,11 @@ impl Syntax {
         })))
     }
 
+    /// A test with small values, whose counts are about `size` as far as their bounds allow.
+    pub fn small_test(&self, seed: u64, size: u64) -> Option<Vec<u8>> {
+        Designer::new(self).small(String::new(), seed, size, Aim::Near(2 * size as i64), None).map(|test| test.text)
+    }
+
     pub fn random(&self, mut random: SplitMix64, size: u64) -> Option<Vec<u8>> {
         let designer = Designer::new(self);
         designer.fitting(random.draw(), size, |size| designer.random_aims(&mut random, size))

@@ -3,7 +3,7 @@
 use super::code::Program;
 use super::interpreter::{Halt, Interpreter};
 use crate::engine::input::{Bookmark, Chunk};
-use crate::engine::{Cause, Error, Fault, Position};
+use crate::engine::{Cause, Error, Fault, Position, Rejection};
 use crate::script::language::SourceSpan;
 
 /// A machine, and the text that it has not yet been able to take.
@@ -57,7 +57,7 @@ impl<'p> Feed<'p> {
                 break halt;
             }
         };
-        self.machine.blame(halt, || chunk.position_of(bookmark(at)))?;
+        self.machine.blame(halt, text, at, || chunk.position_of(bookmark(at)))?;
         self.enough = 2 * (text.len() - at);
         self.unfinished = (at < text.len()).then(|| (text[at..].to_vec(), bookmark(at)));
         interruption.map_or(Ok(true), Err)
@@ -87,12 +87,16 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Turns `halt` into an error, if it is one. `position` gives the line and column that the machine has reached.
-    pub fn blame(&self, halt: Halt, position: impl FnOnce() -> Position) -> Result<(), Error> {
+    /// Turns `halt` into an error, if it is one. The machine has reached `at` in `text`, whose line and column
+    /// `position` gives.
+    pub fn blame(&self, halt: Halt, text: &[u8], at: usize, position: impl FnOnce() -> Position) -> Result<(), Error> {
         match halt {
             Halt::Rejected(rule) => {
                 let cause = Cause::Illegal { rule: format!("{rule} ({})", self.context()) };
-                Err(Fault { position: position(), case: None, cause }.into())
+                let start = text[..at].iter().rposition(u8::is_ascii_whitespace).map_or(0, |blank| blank + 1);
+                let word = text[start..].split(u8::is_ascii_whitespace).next().unwrap_or_default().to_vec();
+                let rejection = Some(Rejection { command: self.command().start as usize, word }.into());
+                Err(Fault { position: position(), case: None, cause, rejection }.into())
             }
             Halt::ScriptFailed(cause) => {
                 let mistake = self.program.syntax.describe(&self.program.origins[self.address].1.error(cause));

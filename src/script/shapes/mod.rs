@@ -7,11 +7,13 @@ mod graph;
 mod permutation;
 #[cfg(test)]
 mod tests;
+mod union_find;
 
 use std::fmt;
 
 pub use self::graph::{Edges, Labelling};
 pub use self::permutation::Permutation;
+pub use self::union_find::UnionFind;
 use crate::engine::SplitMix64;
 use crate::host::{Outcome, printable};
 

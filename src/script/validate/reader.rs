@@ -83,7 +83,7 @@ impl Share {
         let mut at = self.bytes.start;
         let halt = machine.read(chunk.text, &mut at, false);
         let is_offer = matches!(halt, Halt::Offer(_));
-        machine.blame(halt, || chunk.position(at))?;
+        machine.blame(halt, chunk.text, at, || chunk.position(at))?;
         assert!(is_offer && at == self.bytes.end, "legal rounds end where their layout says");
         Ok(machine.extremes)
     }

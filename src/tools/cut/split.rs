@@ -65,7 +65,9 @@ impl Splitting<'_> {
 
     /// Validates each test, and writes its answers.
     fn complete(&self, solver: Option<&Game>, engine: &Engine, staged: &Path, parts: &Parts<'_>) -> Outcome {
-        let validators = &self.problem.validators()?;
+        // With no validator, the inferred script is all that is known of the limits.
+        let validators =
+            &self.problem.validators().or_else(|lack| self.problem.guessed().map(|own| vec![own]).ok_or(lack))?;
         let validation = Validation::of_contest(self.problem, validators, self.io);
         let work = |engine: &mut Engine, place: usize| {
             let name = parts.name(place as u64 + 1);

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::edit::{Outlined, guess_outline};
-use super::reference::Reference;
+use super::edit::Outlined;
+use super::reference::{Reference, TestSize};
 use crate::host::{Failure, Monitor, Outcome, Pool, lock, printable, shell_words};
 use crate::judge::check::{Check, blame_jury};
 use crate::judge::package::{Activity, Package, Submission};
@@ -14,6 +14,7 @@ use crate::judge::{
     Executable, InputFile, InputFormat, Limits, NamedFiles, Policy, Problem, Remarks, ScratchFolder, Snapshot,
     Solution, read_whole,
 };
+use crate::tools::infer::infer_for;
 
 /// When searching or shrinking ends. A count gives the same result on every machine.
 #[derive(Debug, Clone, Copy)]
@@ -66,6 +67,10 @@ pub struct StressContext<'a> {
     pub problem: &'a Problem,
     /// `None` if nothing is known of the input.
     pub validators: Option<Vec<InputFormat<'a>>>,
+    /// Whether the only validator is a script that was inferred.
+    pub is_legality_guessed: bool,
+    /// When the programs had been built.
+    pub started: Instant,
     pub reference: Option<Reference>,
     pub peers: Option<AcceptedSubmissions<'a>>,
     /// The package's own tests, the shortest first.
@@ -97,8 +102,22 @@ impl<'a> StressContext<'a> {
         };
         let validators = problem.validators().ok();
         let remarks = Mutex::default();
-        let mut context = Self { stress, problem, validators, reference, peers, own_tests: Vec::new(), remarks };
+        let (is_legality_guessed, own_tests) = Default::default();
+        let started = Instant::now();
+        let mut context =
+            Self { stress, problem, validators, is_legality_guessed, started, reference, peers, own_tests, remarks };
         context.own_tests = context.find_own_tests(monitor)?;
+        context.started = Instant::now();
+        if !context.own_tests.is_empty() {
+            let makes_tests = stress.generator.is_none() && context.has_answers();
+            if let Err(failure) = infer_for(problem, makes_tests, monitor) {
+                context.warn(format!("no script could be inferred: {}", failure.message));
+            }
+            context.is_legality_guessed = makes_tests && context.validators.is_none() && problem.guessed().is_some();
+        }
+        if context.is_legality_guessed {
+            context.validators = problem.guessed().map(|script| vec![script]);
+        }
         context.refuse_if_lacking().map(|()| context)
     }
 
@@ -154,13 +173,20 @@ impl<'a> StressContext<'a> {
         self.reference.is_some() || self.problem.game.is_some() || self.stress.check.is_dialogue()
     }
 
-    /// Outlines a test, so that it can be edited. `None` if that fails, or if no validator could check an edited test.
+    /// Outlines a test, so that it can be edited.
     pub fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
-        let outline = match self.problem.generator().ok() {
-            Some(suite) => suite.outline(&text),
-            None => self.validators.as_ref().and_then(|_| guess_outline(&text)),
-        };
-        Some(Outlined { outline: outline?, text })
+        Some(Outlined { outline: self.problem.outline(&text)?, text })
+    }
+
+    /// Whether the reference is likely to be slow on a test.
+    pub fn is_costly(&self, text: &[u8]) -> bool {
+        self.reference.as_ref().is_some_and(|own| own.is_costly(|| TestSize::of(self.problem, text)))
+    }
+
+    /// Whether tests are screened in batches. A game's tests have many cases each, and a generator must be started for
+    /// every test, so neither would gain.
+    pub fn screens(&self) -> bool {
+        self.problem.game.is_none() && self.stress.generator.is_none() && !self.stress.check.is_dialogue()
     }
 
     /// Adds a warning, unless one that begins with `start` is there already.
@@ -201,6 +227,12 @@ impl<'a> AcceptedSubmissions<'a> {
         let is_same = |submission: &&Submission| source.is_some_and(|file| package.is_source_of(submission, file));
         let same_as = accepted.iter().find(is_same).map(|submission| printable(&submission.name));
         Ok(Self { package, accepted, files: solution.files.optional(), same_as })
+    }
+
+    /// The text of each of their files.
+    pub fn sources(&self) -> impl Iterator<Item = Vec<u8>> {
+        let programs = self.accepted.iter().flat_map(|submission| self.package.read_program(&submission.program));
+        programs.flat_map(|program| program.sources.files.into_values())
     }
 
     /// The names of the accepted submissions that cannot be built here.

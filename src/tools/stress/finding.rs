@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::context::{Budget, StressContext};
 use super::diagnose::Evidence;
+use super::examine::{Examined, Found};
 use super::judge::{Judge, ProgramJudge, Trial};
 use super::saved::{Saved, save};
-use super::search::{Examined, Found};
+use super::screen::Screened;
 use super::shrink::{Deadline, shrink};
 use super::sources::{Sources, TestOrigin};
 use super::timing;
@@ -17,6 +18,10 @@ use crate::judge::{Hint, Verdict};
 /// How often a failure is run again, to see if it is the same each time.
 const CONFIRMATIONS: usize = 5;
 const USUAL_SHRINKING: Duration = Duration::from_secs(5);
+/// A failure that was found late is shrunk only until this long after the programs were built, but for at least the
+/// second time.
+const SHRUNK_BY: Duration = Duration::from_secs(9);
+const LEAST_SHRINKING: Duration = Duration::from_secs(1);
 /// Shrinking a time-out gets less time: each step takes the whole limit, and a large test cannot get much smaller.
 const SHRINKING_A_TIME_OUT: Duration = Duration::from_secs(2);
 /// A time-out on a test this short is most likely an endless loop, so a fraction of the limit is enough to see it
@@ -39,6 +44,8 @@ pub struct Finding {
     pub trial: Trial,
     pub shrink_outcome: ShrinkOutcome,
     pub deterministic: bool,
+    /// Whether only an inferred script has accepted the test.
+    pub is_legality_guessed: bool,
     pub hint: Option<Hint>,
     pub saved: Saved,
 }
@@ -56,12 +63,15 @@ impl Finding {
         context: &StressContext<'_>,
         sources: &Mutex<Sources<'_>>,
         mut found: Found,
+        spent: Duration,
         monitor: &dyn Monitor,
     ) -> Outcome<Self> {
         let mut judge = ProgramJudge::new(context)?;
         let stress = context.stress;
         let is_slow = found.trial.verdict == Verdict::TimeLimit;
         let usual = if is_slow { SHRINKING_A_TIME_OUT } else { USUAL_SHRINKING };
+        let left = SHRUNK_BY.saturating_sub(spent).max(LEAST_SHRINKING);
+        let usual = if stress.budget.is_none() { usual.min(left) } else { usual };
         let start = Instant::now();
         let (budget, second_search, tests) = match stress.shrink_budget {
             Some(Budget::Tests(tests)) => (NO_TIME_LIMIT, NO_TIME_LIMIT, tests),
@@ -135,9 +145,20 @@ impl Finding {
         let hint = if deterministic { evidence.diagnose(&mut judge)? } else { None };
         let unshrunk = Some(&found.trial.input[..]).filter(|&input| is_generated && input != smallest.input);
         let saved = save(stress.save.as_deref(), &smallest, unshrunk)?;
+        let is_own = matches!(found.candidate.origin, TestOrigin::Own(_)) && smallest.input == found.trial.input;
+        let is_legality_guessed = context.is_legality_guessed && !is_own;
         let origin = found.candidate.test.name;
         let found_input = found.trial.input;
-        Ok(Self { origin, found_input, trial: smallest, shrink_outcome, deterministic, hint, saved })
+        Ok(Self {
+            origin,
+            found_input,
+            trial: smallest,
+            shrink_outcome,
+            deterministic,
+            is_legality_guessed,
+            hint,
+            saved,
+        })
     }
 }
 
@@ -156,7 +177,7 @@ impl ProgramJudge<'_> {
             let Some(candidate) = lock(sources).next()? else { break };
             // Errors of the jury's programs on these further tests are ignored, since the known failure stands.
             if candidate.test.text.len() < best.as_ref().map_or(known, |best| &best.trial).input.len()
-                && let Ok(Examined::Tried { found, .. }) = self.examine(candidate, sources)
+                && let Ok(Examined::Tried { found, .. }) = self.examine(candidate, Screened::default(), sources)
                 && found.trial.verdict == known.verdict
             {
                 best = Some(*found);

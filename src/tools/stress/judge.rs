@@ -1,7 +1,5 @@
 //! Putting one test of a search before the judge: admitting it, getting its answer, and running the solution.
 
-use std::fs;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use super::context::StressContext;
@@ -9,7 +7,8 @@ use super::edit::Outlined;
 use super::reference::{ReferenceRun, TestSize};
 use crate::engine::{Engine, Input, Summary};
 use crate::host::process::Finished;
-use crate::host::{Failure, Outcome, writing};
+use crate::host::{Failure, Outcome};
+use crate::judge::check::{CheckResult, TestFiles};
 use crate::judge::{
     InputFile, Judgement, Limits, ScratchFolder, Solution, TestCase, Verdict, judge, read_whole, words,
 };
@@ -74,20 +73,18 @@ impl<'a> ProgramJudge<'a> {
         Ok(Self { context, origin: None, wants_answers: true, is_careful: true, time_limit: None, engine, scratch })
     }
 
-    fn write(&self, name: &str, text: &[u8]) -> Outcome<PathBuf> {
-        let path = self.scratch.path(name);
-        // Some file systems write a file to disk when it is overwritten, which takes milliseconds.
-        let _ = fs::remove_file(&path);
-        fs::write(&path, text).map_err(writing(&path)).map(|()| path)
-    }
-
     fn input(&self) -> InputFile {
         self.origin.as_ref().unwrap_or(&InputFile::new(UNNAMED.as_ref())).copied_to(self.scratch.path("input"))
     }
 
-    /// Makes `text` the test that the other methods are about. The inner error says why it is not legal.
+    /// Makes `text` the test that the other methods are about.
+    pub fn take(&mut self, text: &[u8]) -> Outcome {
+        self.scratch.put("input", text).map(drop)
+    }
+
+    /// Takes `text`, and validates it. The inner error says why it is not legal.
     pub fn admit(&mut self, text: &[u8]) -> Outcome<Result<Summary, String>> {
-        self.write("input", text)?;
+        self.take(text)?;
         let Some(validators) = &self.context.validators else { return Ok(Ok(Summary::default())) };
         let validation = Validation::of_contest(self.context.problem, validators, self.context.stress.check.io);
         let input = self.input();
@@ -105,7 +102,7 @@ impl<'a> ProgramJudge<'a> {
         let output = self.scratch.path("output");
         let setup = problem.setup(input.path())?;
         let name = reference.as_ref().map_or("the answer".to_owned(), |own| format!("the output of {}", own.name));
-        let answer = answer.map(|text| self.write("answer", text)).transpose()?;
+        let answer = answer.map(|text| self.scratch.put("answer", text)).transpose()?;
         let answer = answer.map(|path| InputFile::new(name.as_ref()).copied_to(path));
         let check = Some(&stress.check).filter(|check| answer.is_some() || check.is_dialogue());
         let test = TestCase { input: &input, answer: answer.as_ref(), setup: &setup, output: Some(&output), check };
@@ -128,6 +125,15 @@ impl<'a> ProgramJudge<'a> {
             (ReferenceRun::TooSlow, _) => Ok(None),
             (ReferenceRun::Crashed(detail), _) => Err(detail),
         })
+    }
+
+    /// Whether an output that the solution gave in a batch is right.
+    pub fn is_right(&mut self, output: &[u8], expected: &[u8]) -> Outcome<bool> {
+        let output = InputFile::new(&self.scratch.put("screened", output)?);
+        let answer = Some(InputFile::new(&self.scratch.put("answer", expected)?));
+        let files = TestFiles { input: self.input(), output, answer };
+        let ruling = self.context.stress.check.rule(&mut self.engine, &files, None);
+        Ok(ruling.is_ok_and(|ruling| matches!(ruling.result, CheckResult::Right(_))))
     }
 
     /// Runs the solution.

@@ -3,12 +3,15 @@
 mod context;
 mod corpus;
 mod diagnose;
+mod dictionary;
 mod edit;
+mod examine;
 mod finding;
 mod judge;
 mod reference;
 mod report;
 mod saved;
+mod screen;
 mod search;
 mod shrink;
 mod sources;
@@ -36,7 +39,11 @@ impl Stress<'_> {
         self.refuse_clashes(&context)?;
         let sources = Mutex::new(Sources::new(&context));
         let mut search = Search::run(&context, &sources, monitor)?;
-        let finding = search.failed.take().map(|found| Finding::new(&context, &sources, found, monitor)).transpose()?;
+        let finding = search
+            .failed
+            .take()
+            .map(|found| Finding::new(&context, &sources, found, search.spent, monitor))
+            .transpose()?;
         if let Some(local) = local_file_named(&self.solution.executable.command[0]).filter(|_| finding.is_some()) {
             context.warn(format!("the program that ran is the one on the PATH: for the file here, write {local}"));
         }

@@ -3,11 +3,10 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use super::edit::guess_outline;
 use crate::engine::Engine;
 use crate::host::process::{Clock, End};
 use crate::host::{Failure, Outcome, lock};
-use crate::judge::{Judgement, Limits, Problem, Solution, TestCase, Verdict, judge};
+use crate::judge::{Judgement, Limits, Problem, Solution, TestCase, Verdict, judge, words};
 use crate::script::{Item, ItemKind};
 
 /// Until the reference has answered once, its start-up time is unknown. So it gets this long, on up to this many tests.
@@ -37,7 +36,7 @@ impl History {
 #[derive(Debug)]
 pub struct Reference {
     pub name: String,
-    solution: Solution,
+    pub solution: Solution,
     limits: Limits,
     history: Mutex<History>,
 }
@@ -56,8 +55,10 @@ impl Reference {
     }
 
     /// Whether the reference was slow on a test of this size or smaller.
-    pub fn is_costly(&self, size: TestSize) -> bool {
-        lock(&self.history).costly.iter().any(|&costly| size.is_about_or_above(costly))
+    pub fn is_costly(&self, size: impl FnOnce() -> TestSize) -> bool {
+        let costly = &lock(&self.history).costly;
+        let size = (!costly.is_empty()).then(size);
+        costly.iter().any(|&costly| size.is_some_and(|size| size.is_about_or_above(costly)))
     }
 
     /// Runs the reference, unless it has been too slow on a test of this `size`. With `None`, it is always run, and a
@@ -135,15 +136,32 @@ pub struct TestSize {
 
 impl TestSize {
     pub fn of(problem: &Problem, text: &[u8]) -> Self {
-        let outline = Some(text)
-            .filter(|text| text.len() <= OUTLINED)
-            .and_then(|text| problem.generator().ok().map_or_else(|| guess_outline(text), |suite| suite.outline(text)));
-        let Some(outline) = outline else { return Self { size: text.len() / 4, digits: 20, bytes: text.len() } };
+        if text.len() > OUTLINED {
+            return Self { size: text.len() / 4, digits: 20, bytes: text.len() };
+        }
+        let Some(outline) = problem.outline(text) else { return Self::of_lines(text) };
         let is_plain = |item: &&Item| item.kind != ItemKind::Word && item.counts.or(item.indexes).is_none();
         let largest = outline.items.iter().filter(is_plain).filter_map(Item::value).map(i64::unsigned_abs).max();
         Self {
             size: outline.dimensions.iter().map(|dimension| dimension.len).max().unwrap_or(0),
             digits: 1 + largest.unwrap_or(0).max(1).ilog10() as usize,
+            bytes: text.len(),
+        }
+    }
+
+    /// With no outline, the first of several lines is taken for the counts, and the others for lists.
+    fn of_lines(text: &[u8]) -> Self {
+        let lines = Vec::from_iter(text.split_inclusive(|&byte| byte == b'\n'));
+        let lists = &lines[usize::from(lines.len() > 1)..];
+        let (numbers, others): (Vec<_>, Vec<_>) =
+            lists.iter().flat_map(|line| words(line)).partition(|word| fast_float2::parse::<f64, _>(word).is_ok());
+        let lengths = lists.iter().map(|line| words(line).count()).chain(others.iter().map(|word| word.len()));
+        let digits = |word: &&[u8]| {
+            word.iter().skip_while(|&&byte| byte == b'-').take_while(|byte| byte.is_ascii_digit()).count()
+        };
+        Self {
+            size: lengths.fold(lists.len(), usize::max),
+            digits: numbers.iter().map(digits).fold(1, usize::max),
             bytes: text.len(),
         }
     }

@@ -1,20 +1,27 @@
 //! Trying tests until one fails.
 
+use std::ops::RangeInclusive;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::context::{Budget, StressContext};
-use super::judge::{ProgramJudge, Trial, UNNAMED};
-use super::reference::TestSize;
-use super::saved::save_for_jury;
-use super::sources::{Candidate, Sources, TestOrigin};
-use crate::host::{Failure, Monitor, Outcome, Pool, lock};
+use super::examine::{Examined, Found};
+use super::judge::{ProgramJudge, Trial};
+use super::screen::Screen;
+use super::sources::{Batch, Sources, TestOrigin};
+use crate::host::{Monitor, Outcome, Pool, lock};
 use crate::judge::check::invisible_mark;
-use crate::judge::{Verdict, words};
+use crate::judge::{LONGEST_BATCHED, Verdict, words};
 
-/// With no `--budget`, the search lasts the first of these times, and random tests get at least the second.
-const USUAL_BUDGET: Duration = Duration::from_secs(10);
-const LEAST_RANDOM: Duration = Duration::from_secs(3);
+/// With no `--budget`, the search ends the first of these times after the programs were built, so that a failure can be
+/// shrunk and reported within 10 s. Random tests get at least the second time after the planned ones.
+const USUAL_BUDGET: Duration = Duration::from_secs(8);
+const LEAST_RANDOM: Duration = Duration::from_secs(1);
+/// Batches grow with the search, so that an early failure is found early.
+const BATCH_SIZES: RangeInclusive<usize> = 8..=128;
+/// With a smaller `--budget`, building the programs again to trace them would not pay.
+const TRACED_TIME: Duration = Duration::from_secs(3);
+const TRACED_TESTS: usize = 1000;
 
 /// How the search went.
 #[derive(Debug, Default)]
@@ -32,12 +39,16 @@ pub struct Search {
     pub planned_until: Option<Duration>,
     /// The earliest test that failed.
     pub failed: Option<Found>,
+    /// The time since the programs were built.
+    pub spent: Duration,
 
     /// The tests that were begun, whatever came of them.
     started: usize,
     /// How many of `tests` are not a package's own.
     new_tests: u64,
     has_dropped: bool,
+    /// Whether `--budget` ended a batch of planned tests.
+    is_plan_cut: bool,
     /// Whether a test was as large as the problem allows, or was one of a package's secret ones.
     has_large: bool,
     /// Whether any answer has been more than whitespace. Until then the reference may not be working at all, so a wrong
@@ -46,111 +57,71 @@ pub struct Search {
     suspected: Option<Found>,
 }
 
-#[derive(Debug)]
-pub struct Found {
-    /// The test's text has been moved to `trial`.
-    pub candidate: Candidate,
-    pub trial: Trial,
-}
-
-/// What came of a candidate.
-pub enum Examined {
-    Refused,
-    /// The test was not used, because it may be illegal or unfair.
-    Dropped,
-    Tried {
-        found: Box<Found>,
-        cases: Option<u64>,
-    },
-}
-
-impl ProgramJudge<'_> {
-    pub fn examine(&mut self, mut candidate: Candidate, sources: &Mutex<Sources<'_>>) -> Outcome<Examined> {
-        let context = self.context;
-        let name = candidate.test.name.clone();
-        let own = if let TestOrigin::Own(own) = &candidate.origin { Some(own.clone()) } else { None };
-        self.origin = own.as_ref().map(|own| own.input.clone());
-        let admitted = self.admit(&candidate.test.text)?;
-        lock(sources).learn(&candidate, admitted.is_ok());
-        let text = std::mem::take(&mut candidate.test.text);
-        let blame = |fault: String| {
-            Ok::<_, Failure>(format!("{fault}; the input is {}", save_for_jury(context.stress.save.as_deref(), &text)?))
-        };
-        let cases = match (admitted, &candidate.origin) {
-            (Ok(summary), _) => summary.cases,
-            (Err(_), TestOrigin::Made) => return Ok(Examined::Refused),
-            (Err(reason), TestOrigin::Generator) => {
-                return Err(Failure::unable(blame(format!("{name} is not legal: {reason}"))?));
-            }
-            (Err(reason), TestOrigin::Own(_)) => {
-                context.note_gap(format!("{name} is not legal, and was passed over: {reason}"));
-                return Ok(Examined::Dropped);
-            }
-        };
-        let expected = match own.as_ref().and_then(|own| Some((own, own.answer.as_ref()?))) {
-            Some((own, answer)) => Ok(Some(own.load(answer)?)),
-            None => self.answer(&text, context.reference.as_ref().map(|_| TestSize::of(context.problem, &text)))?,
-        };
-        let expected = match (expected, &context.reference) {
-            (Err(crash), Some(reference)) => {
-                let fault = format!("the jury is at fault: {} crashed on {name}: {crash}", reference.name);
-                return Err(Failure::unable(blame(fault)?));
-            }
-            (expected, _) => expected.unwrap_or_default(),
-        };
-        lock(sources).corpus.add(&text, expected.as_deref());
-        candidate.test.remark.take().into_iter().for_each(|remark| context.warn(remark));
-        // A package's output validator need not have been written for a test that was made here.
-        let is_unforeseen = matches!(candidate.origin, TestOrigin::Made)
-            && context.peers.is_some()
-            && context.stress.check.checker.is_none();
-        let trial = self.solve(text.clone(), expected)?;
-        let reviewed = match trial.verdict {
-            Verdict::JuryFault if is_unforeseen => {
-                Err(trial.detail.trim_start_matches(&format!("{UNNAMED}: ")).to_owned())
-            }
-            Verdict::JuryFault => return Err(Failure::unable(blame(trial.detail)?)),
-            _ => self.review(trial, own.is_some())?,
-        };
-        Ok(match reviewed {
-            Ok(trial) => Examined::Tried { found: Box::new(Found { candidate, trial }), cases },
-            Err(objection) if own.is_some() => {
-                context.note_gap(format!("{name} was passed over, since {objection}"));
-                Examined::Dropped
-            }
-            Err(objection) => {
-                context.warn_once("a test was dropped", || blame(format!("a test was dropped, since {objection}")))?;
-                Examined::Dropped
-            }
-        })
-    }
-}
-
 impl Search {
     pub fn run(context: &StressContext<'_>, sources: &Mutex<Sources<'_>>, monitor: &dyn Monitor) -> Outcome<Self> {
         let start = Instant::now();
+        let budget = context.stress.budget;
         let search = Mutex::new(Self::default());
-        let candidates = std::iter::from_fn(|| {
-            lock(&search).goes_on(context.stress.budget, start.elapsed()).then_some(())?;
-            lock(&search).started += 1;
-            let candidate = lock(sources).next();
+        let screen = Screen::default();
+        // Inferring a script counts towards the usual budget, and building does not.
+        let since = |start: Instant| start.elapsed().saturating_sub(screen.building_time());
+        let elapsed = || since(if budget.is_some() { start } else { context.started });
+        let batches = std::iter::from_fn(|| {
+            let most =
+                Some(lock(&search)).filter(|search| search.goes_on(budget, elapsed()))?.batch_size(context, &screen);
+            let batch = lock(sources).batch(most);
+            lock(&search).started += batch.iter().flatten().map(|batch| batch.candidates.len()).sum::<usize>();
             if lock(sources).is_plan_done {
-                lock(&search).planned_until.get_or_insert(start.elapsed());
+                lock(&search).planned_until.get_or_insert(elapsed());
             }
-            candidate.transpose()
+            batch.transpose()
         });
-        let work = |judge: &mut ProgramJudge<'_>, candidate: Outcome<Candidate>| {
-            let candidate = candidate?;
-            monitor.status(format!("{} tests run, now {}", lock(&search).tests, candidate.test.name));
-            judge.examine(candidate, sources)
+        let may_trace = match budget {
+            Some(Budget::Time(time)) => time >= TRACED_TIME,
+            Some(Budget::Tests(tests)) => tests >= TRACED_TESTS,
+            None => true,
         };
-        let record = |examined| {
-            lock(&search).record(context, examined);
+        let work = |judge: &mut ProgramJudge<'_>, batch: Outcome<Batch>| {
+            let Batch { candidates, is_planned } = batch?;
+            monitor.status(format!("{} tests run, now {}", lock(&search).tests, candidates[0].test.name));
+            judge.origin = None;
+            let admit = &mut |text: &[u8]| Ok(judge.admit(text)?.map(|summary| summary.cases).map_err(drop));
+            let screened = screen.run(context, &candidates, may_trace && !is_planned, admit)?;
+            let mut results = Vec::new();
+            for (candidate, screened) in candidates.into_iter().zip(screened) {
+                let is_interruptible = matches!((budget, is_planned), (Some(Budget::Time(_)), _) | (None, false));
+                if is_interruptible
+                    && screened.output.is_none()
+                    && !results.is_empty()
+                    && !lock(&search).goes_on(budget, elapsed())
+                {
+                    lock(&search).is_plan_cut |= is_planned;
+                    break;
+                }
+                let result = judge.examine(candidate, screened, sources)?;
+                let trial = if let Examined::Tried { found, .. } = &result { Some(&found.trial) } else { None };
+                let has_failed = trial.is_some_and(|trial| trial.verdict != Verdict::Accepted);
+                if let Some(trial) = trial.filter(|trial| !has_failed && trial.input.len() <= LONGEST_BATCHED) {
+                    screen.model.get_or_init(|| trial.input.clone());
+                }
+                let is_sure = has_failed
+                    && trial.is_some_and(|trial| trial.expected.as_ref().is_none_or(|own| words(own).next().is_some()));
+                results.push(result);
+                if is_sure {
+                    break;
+                }
+            }
+            Ok(results)
+        };
+        let record = |results: Vec<Examined>| {
+            results.into_iter().for_each(|examined| lock(&search).record(context, examined));
             Ok(())
         };
         let jobs = context.stress.jobs;
-        Pool::new(Some(jobs)).map_in_order(jobs.get(), candidates, || ProgramJudge::new(context), work, record)?;
-        let search = std::mem::take(&mut *lock(&search));
+        Pool::new(Some(jobs)).map_in_order(jobs.get(), batches, || ProgramJudge::new(context), work, record)?;
+        let mut search = std::mem::take(&mut *lock(&search));
+        search.spent = since(context.started);
+        search.planned_until = search.planned_until.filter(|_| !search.is_plan_cut);
         match &context.reference {
             _ if search.failed.is_some() => Ok(search),
             Some(reference) if search.tests > search.unchecked && !search.has_words => Err(unable!(
@@ -185,6 +156,16 @@ impl Search {
         gaps.map(|gap| format!("{gap} (--generator COMMAND can make some)")).collect()
     }
 
+    fn batch_size(&self, context: &StressContext<'_>, screen: &Screen) -> usize {
+        let left = if let Some(Budget::Tests(most)) = context.stress.budget {
+            most.saturating_sub(self.started)
+        } else {
+            usize::MAX
+        };
+        let usual = self.started.clamp(*BATCH_SIZES.start(), *BATCH_SIZES.end());
+        if context.screens() && screen.model.get().is_some() { usual.min(left.max(1)) } else { 1 }
+    }
+
     fn goes_on(&self, budget: Option<Budget>, elapsed: Duration) -> bool {
         let has_budget = match budget {
             Some(Budget::Time(end)) => elapsed < end,
@@ -195,13 +176,25 @@ impl Search {
         self.failed.is_none() && (must_go_on || has_budget)
     }
 
+    fn note_words(&mut self, has_words: bool) {
+        self.has_words |= has_words;
+        if self.has_words && self.failed.is_none() {
+            self.failed = self.suspected.take();
+        }
+    }
+
     fn record(&mut self, context: &StressContext<'_>, examined: Examined) {
         self.refused += u64::from(matches!(examined, Examined::Refused));
         self.has_dropped |= matches!(examined, Examined::Dropped);
-        let Examined::Tried { found, cases } = examined else { return };
-        let Trial { finished, verdict, expected, output, .. } = &found.trial;
-        (self.tests, self.unchecked) = (self.tests + 1, self.unchecked + u64::from(expected.is_none()));
+        let (Examined::Tried { cases, .. } | Examined::Screened { cases, .. }) = examined else { return };
+        self.tests += 1;
         self.cases = cases.map(|cases| cases + self.cases.unwrap_or(0)).or(self.cases);
+        let Examined::Tried { found, .. } = examined else {
+            self.new_tests += 1;
+            return self.note_words(matches!(examined, Examined::Screened { has_words: true, .. }));
+        };
+        let Trial { finished, verdict, expected, output, .. } = &found.trial;
+        self.unchecked += u64::from(expected.is_none());
         let times = [finished.time(context.stress.limits.clock), finished.cpu.total(), finished.wall];
         self.slowest = std::array::from_fn(|kind| self.slowest[kind].max(times[kind]));
         self.peak_memory = self.peak_memory.max(finished.peak_memory);
@@ -210,11 +203,7 @@ impl Search {
         self.has_large |= found.candidate.test.is_large
             || own.is_some_and(|own| context.problem.package().is_some_and(|package| !package.is_sample(&own.name)));
         let is_telling = |answer: &Vec<u8>| words(answer).next().is_some() || context.stress.check.has_checker();
-        self.has_words =
-            self.has_words || own.is_some_and(|own| own.answer.is_some()) || expected.as_ref().is_some_and(is_telling);
-        if self.has_words && self.failed.is_none() {
-            self.failed = self.suspected.take();
-        }
+        self.note_words(own.is_some_and(|own| own.answer.is_some()) || expected.as_ref().is_some_and(is_telling));
         if *verdict != Verdict::Accepted {
             let is_sure = self.has_words || *verdict != Verdict::WrongAnswer;
             let first = if is_sure { &mut self.failed } else { &mut self.suspected };

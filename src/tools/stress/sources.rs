@@ -6,12 +6,12 @@ use std::iter::once;
 
 use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
+use super::dictionary::Dictionary;
 use super::edit::Invariants;
-use super::reference::TestSize;
 use crate::engine::{NamedTest, SplitMix64};
 use crate::host::Outcome;
 use crate::host::process::End;
-use crate::judge::{Executable, ScratchFolder, read_whole};
+use crate::judge::{Executable, LONGEST_BATCHED, Language, ScratchFolder, read_whole};
 use crate::script::shapes::Shape;
 
 /// The generator's tests that count as planned, and the most bytes of one.
@@ -25,6 +25,13 @@ const MOST_MISSES: u32 = 300;
 const CHANGED: &str = "changed-";
 /// Most random tests are tiny, since those are cheap, and show most mistakes of logic.
 const SIZES: [(u64, u64); 6] = [(20, 4), (54, 8), (78, 20), (92, 100), (99, 3000), (100, 200_000)];
+
+/// Random tests that are too large for a batch take no more than this many bytes for each test that is drawn.
+const LARGE_BYTES: usize = 4096;
+/// After this many of the largest planned tests, each further one is followed by a batch of random tests for each so
+/// many of its bytes. Otherwise a mistake on small tests would be found only after all the slow ones.
+const LARGEST_FIRST: usize = 4;
+const BYTES_A_BATCH: usize = 400_000;
 
 #[derive(Debug, Clone)]
 pub enum TestOrigin {
@@ -40,6 +47,18 @@ pub struct Candidate {
     pub origin: TestOrigin,
 }
 
+impl Candidate {
+    pub fn can_be_screened(&self) -> bool {
+        matches!(self.origin, TestOrigin::Made) && self.test.text.len() <= LONGEST_BATCHED && !self.test.is_large
+    }
+}
+
+/// Tests that are screened together.
+pub struct Batch {
+    pub candidates: Vec<Candidate>,
+    pub is_planned: bool,
+}
+
 type Planned<'a> = Box<dyn Iterator<Item = Outcome<(NamedTest, TestOrigin)>> + Send + 'a>;
 
 pub struct Sources<'a> {
@@ -53,6 +72,12 @@ pub struct Sources<'a> {
     /// How many random tests, or generator seeds, have been drawn.
     drawn: u64,
     pub corpus: Corpus,
+    dictionary: Dictionary,
+    /// The bytes of the random tests that were too large for a batch.
+    large_bytes: usize,
+    /// How many of the largest planned tests have come, and how many batches of random tests are due before the next.
+    largest: usize,
+    batches_due: usize,
     /// For the latest 64 random tests and the latest 64 mutated ones: a bit for each that the validators refused.
     refusals: [u64; 2],
     seen: HashSet<u64>,
@@ -103,6 +128,31 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
     })))
 }
 
+fn dictionary(context: &StressContext<'_>) -> Dictionary {
+    const MOST_TESTS: usize = 8;
+    const LONGEST_FILE: u64 = 1 << 20;
+    let mut dictionary = Dictionary::default();
+    let programs = [Some(&context.stress.solution.executable), context.stress.reference.as_ref()];
+    for program in programs.into_iter().flatten() {
+        // A command such as `python3 a.py` names its source.
+        let named = program.files().filter(|file| Language::of(file).is_some() && program.sources.files.is_empty());
+        program
+            .sources
+            .files
+            .values()
+            .cloned()
+            .chain(named.flat_map(read_whole))
+            .for_each(|source| dictionary.add_source(&source));
+    }
+    context.peers.iter().flat_map(|peers| peers.sources()).for_each(|source| dictionary.add_source(&source));
+    for test in context.own_tests.iter().take(MOST_TESTS) {
+        let files =
+            once(&test.input).chain(&test.answer).filter(|file| file.size().is_some_and(|size| size <= LONGEST_FILE));
+        files.flat_map(|file| test.load(file)).for_each(|text| dictionary.add_test(&text));
+    }
+    dictionary
+}
+
 impl<'a> Sources<'a> {
     pub fn new(context: &'a StressContext<'a>) -> Self {
         Self {
@@ -114,6 +164,10 @@ impl<'a> Sources<'a> {
             random: SplitMix64(context.stress.seed).fork(2),
             drawn: 0,
             corpus: Corpus::new(context.own_tests.len()),
+            dictionary: dictionary(context),
+            large_bytes: 0,
+            largest: 0,
+            batches_due: 0,
             refusals: [0; 2],
             seen: HashSet::new(),
             hasher: RandomState::new(),
@@ -125,22 +179,56 @@ impl<'a> Sources<'a> {
         self.seen.insert(self.hasher.hash_one(text))
     }
 
-    /// `None` when no new test can be found.
+    /// Up to `most` tests. A test that cannot be screened ends a batch. `None` when no new test can be found.
+    pub fn batch(&mut self, most: usize) -> Outcome<Option<Batch>> {
+        let is_due = self.batches_due > 0;
+        self.batches_due -= usize::from(is_due);
+        for is_planned in [!is_due, is_due] {
+            let mut candidates = Vec::<Candidate>::new();
+            while candidates.len() < most && candidates.last().is_none_or(|last| last.can_be_screened() || !is_planned)
+            {
+                let Some(candidate) = (if is_planned { self.next_planned()? } else { self.next_random(!is_due)? })
+                else {
+                    break;
+                };
+                candidates.push(candidate);
+            }
+            if !candidates.is_empty() {
+                return Ok(Some(Batch { candidates, is_planned }));
+            }
+        }
+        self.is_plan_done = true;
+        Ok(None)
+    }
+
     pub fn next(&mut self) -> Outcome<Option<Candidate>> {
+        Ok(self.batch(1)?.and_then(|mut batch| batch.candidates.pop()))
+    }
+
+    fn next_planned(&mut self) -> Outcome<Option<Candidate>> {
         while let Some((test, origin)) = self.planned.next().transpose()? {
             if self.is_new(&test.text) || test.is_large || matches!(origin, TestOrigin::Own(_)) {
+                self.largest += usize::from(test.is_large);
+                if self.largest >= LARGEST_FIRST && self.context.screens() {
+                    self.batches_due = (test.text.len() / BYTES_A_BATCH).min(8);
+                }
                 return Ok(Some(Candidate { test, origin }));
             }
         }
+        Ok(None)
+    }
+
+    fn next_random(&mut self, is_after_plan: bool) -> Outcome<Option<Candidate>> {
         for _ in (0..MOST_MISSES).filter(|_| self.context.has_answers()) {
             self.drawn += 1;
             let (test, origin) = match &self.context.stress.generator {
                 Some(generator) => (Some(self.generate(generator)?), TestOrigin::Generator),
                 None => (self.draw(), TestOrigin::Made),
             };
-            self.is_plan_done |= matches!(origin, TestOrigin::Made) || self.drawn > PLANNED_SEEDS;
+            self.is_plan_done |= is_after_plan && (matches!(origin, TestOrigin::Made) || self.drawn > PLANNED_SEEDS);
             if let Some(test) = test.filter(|test| self.is_new(&test.text)) {
                 self.generated += 1;
+                self.large_bytes += Some(test.text.len()).filter(|&len| len > LONGEST_BATCHED).unwrap_or(0);
                 return Ok(Some(Candidate { test, origin }));
             }
         }
@@ -149,7 +237,6 @@ impl<'a> Sources<'a> {
             let gap = "nothing new was tried: the generator gives one test for every seed, which is its last argument";
             self.context.note_gap(gap.to_owned());
         }
-        self.is_plan_done = true;
         Ok(None)
     }
 
@@ -188,14 +275,16 @@ impl<'a> Sources<'a> {
     fn draw(&mut self) -> Option<NamedTest> {
         let mut random = self.random.fork(self.drawn);
         let number = self.drawn;
-        let share = if self.corpus.has_dominant_answer() { 40 } else { 12 };
-        let changes = random.up_to(80) <= share + u64::from(self.refusals[0].count_ones());
+        // A game's own random tests know its rules better than any change does.
+        let share = if self.context.problem.game.is_some() { 12 } else { 48 };
+        let changes = random.up_to(80) <= share + u64::from(self.refusals[0].count_ones()) * (78 - share) / 64;
         let Some(suite) = self.context.problem.generator().ok().filter(|_| !changes) else {
             let text = self.mutant(&mut random).filter(|text| !self.is_spared(text, &mut random))?;
             return Some(NamedTest::new(format!("{CHANGED}{number}"), text));
         };
         let percentile = random.up_to(100);
         let most = SIZES.iter().find(|&&(share, _)| percentile <= share)?.1;
+        let most = if self.has_room_for_large() { most } else { most.min(100) };
         let mut size = most / 8 + random.up_to(most - most / 8);
         loop {
             let mut text = suite.random_test(SplitMix64(random.draw()), size)?;
@@ -210,19 +299,34 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// Whether to skip a test because the reference would be slow on it. One in eight such tests is run anyway.
-    fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
-        let StressContext { reference, problem, .. } = self.context;
-        reference.as_ref().is_some_and(|own| random.up_to(8) > 1 && own.is_costly(TestSize::of(problem, text)))
+    fn has_room_for_large(&self) -> bool {
+        !self.context.screens() || self.large_bytes <= self.drawn as usize * LARGE_BYTES
     }
 
-    fn mutant(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
-        let mut text = self.corpus.model(random)?;
+    /// Whether to skip a test because it would be slow. A few of those that the reference is slow on are run anyway.
+    fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
+        let odds = 8.max(self.generated / 8);
+        text.len() > LONGEST_BATCHED && !self.has_room_for_large()
+            || random.up_to(odds) > 1 && self.context.is_costly(text)
+    }
+
+    fn mutant(&mut self, random: &mut SplitMix64) -> Option<Vec<u8>> {
+        let mut text = self.corpus.model(random)?.to_vec();
         // Where most changes are refused, several at once nearly always are.
-        let most = if self.refusals[1].count_ones() > 24 { 1 } else { 5 };
-        for _ in 0..random.pick(&[1, 1, 2, 3, 5]).min(most) {
-            let test = self.context.outlined(text)?;
-            text = test.mutated(random).unwrap_or(test.text);
+        let most = if self.refusals[1].count_ones() > 32 { 2 } else { 8 };
+        for _ in 0..random.pick(&[1, 1, 1, 2, 2, 3, 5, 8]).min(most) {
+            // A change may leave a text that its script no longer reads. The validators then have the last word.
+            let Some(test) = self.context.outlined(text.clone()).filter(|_| text.len() <= 4 * LONGEST_BATCHED) else {
+                break;
+            };
+            let changed = match random.up_to(10) {
+                1 => self
+                    .context
+                    .outlined(self.corpus.model(random)?.to_vec())
+                    .and_then(|other| test.crossed(&other, random)),
+                _ => test.mutated(&self.dictionary, random),
+            };
+            text = changed.unwrap_or(text);
         }
         Some(text)
     }

@@ -158,6 +158,9 @@ impl StressResult<'_> {
         lines.extend(saved.unshrunk.iter().map(|path| {
             format!("If that breaks a rule which only the generator knows, take its own test: {}", printable(path))
         }));
+        if finding.is_legality_guessed {
+            lines.push("That this test is legal is a guess: the package has no validator, so its rules were inferred from its tests.".to_owned());
+        }
         if !finding.deterministic {
             lines.push("The program is not deterministic: run again on this input, it did something else.".to_owned());
         }

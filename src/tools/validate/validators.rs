@@ -9,12 +9,10 @@ use tempfile::SpooledTempFile;
 
 use super::Validation;
 use super::testlib::recording;
-use crate::engine::input::Inputs;
-use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Engine, Error, Summary};
-use crate::host::process::{End, Run};
+use crate::host::process::Run;
 use crate::host::{Outcome, reading, size};
-use crate::judge::{ACCEPTED, CheckerProtocol, InputFile, Invocation, REJECTED, ScratchFolder, Snapshot, run_helper};
+use crate::judge::{ACCEPTED, InputFile, Invocation, ScratchFolder, Snapshot, run_helper};
 
 /// Where the text of a test is copied, if a report quotes it.
 type TextCopy<'a> = Option<&'a Mutex<SpooledTempFile>>;
@@ -40,10 +38,7 @@ impl Validation<'_> {
         }
         let mut summaries = Vec::new();
         for validator in self.validators {
-            let validate = |inputs: Inputs<'_, '_>, destination: &mut dyn Destination<Summary>| {
-                validator.validate_all(engine, inputs, self.strictness, destination)
-            };
-            let summary = with_one_input(plain.open(self.io)?, &mut io::sink(), validate);
+            let summary = validator.validate(engine, plain.open(self.io)?, self.strictness);
             summaries.push(summary.map_err(|error| source.failure(error, ""))?);
         }
         let mut summaries = summaries.into_iter();
@@ -72,8 +67,7 @@ pub(super) fn ask_program(
     let input = text.on_disk().expect("it is plain").into();
     let reply = run_helper(Run { input, ..program.run_with(arguments, text.size().unwrap_or(0)) }, scratch)?;
     let (test, name) = (text.name(), &program.name);
-    let (accepted, rejected) =
-        if program.protocol == CheckerProtocol::Kattis { (ACCEPTED, REJECTED) } else { (End::Exit(0), End::Exit(3)) };
+    let (accepted, rejected) = program.validator_ends();
     match &reply.finished.end {
         end if *end == accepted => Ok(()),
         end if *end == rejected => Err(at_fault!("{test}: {name} rejects it{}", reply.said())),

@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Outlined, UnionFind};
+use super::Outlined;
+use crate::script::shapes::UnionFind;
 use crate::script::{Item, ItemKind};
 
 /// A site, and a property that some list of it lacks.

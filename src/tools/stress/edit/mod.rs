@@ -1,14 +1,13 @@
 //! Changing a test by its outline, so that counts follow their lists. Only a validator can say that the result is legal.
 
-mod guess;
 mod invariants;
 mod mutate;
 mod resize;
 mod shapes;
+mod special;
 
-pub use self::guess::guess_outline;
 pub use self::invariants::Invariants;
-pub use self::mutate::{below, within};
+pub use self::mutate::within;
 pub use self::resize::Renumbering;
 use crate::script::{Item, Outline, TextSpan};
 
@@ -59,28 +58,5 @@ impl Outlined {
             let (least, most) = item.bounds()?.into_inner();
             Some(new(item, old).clamp(least, most)).filter(|&new| new != old).map(|new| set_value(item, new))
         }))
-    }
-}
-
-/// Sets of numbers that can be joined.
-#[derive(Default)]
-struct UnionFind(foldhash::HashMap<i64, i64>);
-
-impl UnionFind {
-    /// Returns the least member of the set.
-    fn find(&mut self, mut member: i64) -> i64 {
-        while let Some(&parent) = self.0.get(&member) {
-            let Some(&grandparent) = self.0.get(&parent) else { return parent };
-            self.0.insert(member, grandparent);
-            member = grandparent;
-        }
-        member
-    }
-
-    /// Joins two sets. Returns false if they were one set already.
-    fn join(&mut self, a: i64, b: i64) -> bool {
-        let a = self.find(a);
-        let b = self.find(b);
-        a != b && self.0.insert(a.max(b), a.min(b)).is_none()
     }
 }

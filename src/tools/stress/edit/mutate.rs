@@ -6,14 +6,10 @@ use super::resize::Renumbering;
 use super::{Outlined, set_value};
 use crate::engine::SplitMix64;
 use crate::script::{Item, ItemKind};
+use crate::tools::stress::dictionary::Dictionary;
 
 /// A test is not grown past this.
 const LARGEST: usize = 4 << 20;
-
-/// A place among `count`, or 0 if there are none.
-pub fn below(random: &mut SplitMix64, count: usize) -> usize {
-    random.up_to(count.max(1) as u64) as usize - 1
-}
 
 /// Draws a number within `bounds`. `way` chooses how far from zero it may be.
 fn draw(random: &mut SplitMix64, way: u64, bounds: RangeInclusive<i64>) -> i64 {
@@ -36,8 +32,12 @@ pub fn within(random: &mut SplitMix64, bounds: RangeInclusive<i64>) -> i64 {
 
 impl Outlined {
     /// Applies one random mutation. `None` if that mutation does not fit this test.
-    pub fn mutated(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
-        match random.up_to(18) {
+    pub fn mutated(&self, dictionary: &Dictionary, random: &mut SplitMix64) -> Option<Vec<u8>> {
+        let has_words = self.outline.items.iter().any(|item| item.kind == ItemKind::Word && item.span.len() > 1);
+        match random.up_to(if has_words { 34 } else { 24 }) {
+            19 | 20 => self.with_result(random),
+            21 => self.magnified(random),
+            23.. => self.with_entry(dictionary, random),
             1..=5 => self.resized(random),
             6 => self.arranged_anyhow(random),
             7..=9 => self.redrawn(random),
@@ -49,18 +49,18 @@ impl Outlined {
     /// Swaps two neighbouring elements of a list that differ.
     pub fn swapped(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         let lists = Vec::from_iter(self.outline.dimensions.iter().flat_map(|dimension| &dimension.lists));
-        let list = lists.get(below(random, lists.len()))?;
+        let list = lists.get(random.below(lists.len()))?;
         let pairs = (1..list.len()).map(|place| [list.round(place - 1), list.round(place)]);
         let pairs = Vec::from_iter(pairs.filter(|[left, right]| self.bytes(left) != self.bytes(right)));
-        let [left, right] = pairs.get(below(random, pairs.len()))?;
+        let [left, right] = pairs.get(random.below(pairs.len()))?;
         Some(self.spliced([(left, right), (right, left)].map(|(to, from)| (to.clone(), self.bytes(from).to_vec()))))
     }
 
-    fn any_item(&self, random: &mut SplitMix64) -> Option<&Item> {
-        self.outline.items.get(below(random, self.outline.items.len())).filter(|item| !self.outline.is_count(item))
+    pub(super) fn any_item(&self, random: &mut SplitMix64) -> Option<&Item> {
+        self.outline.items.get(random.below(self.outline.items.len())).filter(|item| !self.outline.is_count(item))
     }
 
-    fn peers<'s>(&'s self, item: &Item) -> impl Iterator<Item = &'s Item> + use<'s> {
+    pub(super) fn peers<'s>(&'s self, item: &Item) -> impl Iterator<Item = &'s Item> + use<'s> {
         let site = item.site;
         self.outline.items.iter().filter(move |other| other.site == site && !self.outline.is_count(other))
     }
@@ -68,11 +68,11 @@ impl Outlined {
     fn resized(&self, random: &mut SplitMix64) -> Option<Vec<u8>> {
         // The outer dimensions come first, and are few beside the words.
         let first_few = self.outline.dimensions.len().min(random.pick(&[2, 4, usize::MAX]));
-        let place = below(random, first_few);
+        let place = random.below(first_few);
         let len = self.outline.dimensions.get(place).filter(|dimension| !dimension.lists.is_empty())?.len;
-        let start = if random.up_to(4) == 1 { 0 } else { below(random, len) };
+        let start = if random.up_to(4) == 1 { 0 } else { random.below(len) };
         let most = random.pick(&[1, 1, 2, len, len]);
-        let units = Some(start..len.min(start + 1 + below(random, 2 * most))).filter(|_| len > 0)?;
+        let units = Some(start..len.min(start + 1 + random.below(2 * most))).filter(|_| len > 0)?;
         if random.up_to(5) <= 2 {
             return Some(self.spliced(self.removal(place, units, random.pick(&Renumbering::ALL))?));
         }
@@ -102,7 +102,7 @@ impl Outlined {
         let own = random.pick(&Vec::from_iter(self.peers(item)));
         let peer = other_item.filter(|_| random.up_to(3) == 1).unwrap_or(own);
         let mut new = item.text(&self.text).to_vec();
-        let place = below(random, new.len());
+        let place = random.below(new.len());
         match (item.kind, random.up_to(8)) {
             (_, 1) | (ItemKind::Word, 2 | 3) => new = peer.text(&self.text).to_vec(),
             (ItemKind::Integer { value, least, most }, way) => {
@@ -116,7 +116,7 @@ impl Outlined {
             (_, 2..=5) => *new.get_mut(place)? = new.get(place)?.wrapping_add_signed(random.pick(&[-1, 1])),
             _ => {
                 let letters = peer.text(&self.text);
-                *new.get_mut(place)? = *letters.get(below(random, letters.len()))?;
+                *new.get_mut(place)? = *letters.get(random.below(letters.len()))?;
             }
         }
         Some(self.spliced([(item.span.clone(), new)]))

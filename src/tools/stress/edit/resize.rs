@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Outlined, Splice, UnionFind, set_value};
+use super::{Outlined, Splice, set_value};
+use crate::script::shapes::UnionFind;
 use crate::script::{Dimension, Item, List, ListExtent, Rounds, TextSpan};
 
 /// What becomes of the numbers that a count bounds, such as vertices, when units are removed.
@@ -54,7 +55,7 @@ impl Outlined {
         self.values().filter(move |(item, _)| item.indexes == Some(dimension as u32))
     }
 
-    fn recount(&self, dimension: usize, len: usize) -> Option<Splice> {
+    pub(super) fn recount(&self, dimension: usize, len: usize) -> Option<Splice> {
         let count = &self.outline.items[self.outline.dimensions[dimension].count? as usize];
         Some(set_value(count, len as i64))
     }

@@ -1,0 +1,124 @@
+//! Examining one test of a search: whether it is legal, what its answer is, and whether the solution is to blame on it.
+
+use std::sync::Mutex;
+
+use super::judge::{ProgramJudge, Trial, UNNAMED};
+use super::reference::TestSize;
+use super::saved::save_for_jury;
+use super::screen::Screened;
+use super::sources::{Candidate, Sources, TestOrigin};
+use crate::host::{Failure, Outcome, lock};
+use crate::judge::{Verdict, words};
+
+#[derive(Debug)]
+pub struct Found {
+    /// The test's text has been moved to `trial`.
+    pub candidate: Candidate,
+    pub trial: Trial,
+}
+
+/// What came of a candidate.
+pub enum Examined {
+    Refused,
+    /// The test was not used, because it may be illegal or unfair.
+    Dropped,
+    /// The solution's output in a batch was right.
+    Screened {
+        has_words: bool,
+        cases: Option<u64>,
+    },
+    Tried {
+        found: Box<Found>,
+        cases: Option<u64>,
+    },
+}
+
+impl ProgramJudge<'_> {
+    /// What is known from screening saves runs, as long as the solution passes. A failure is always found anew.
+    pub fn examine(
+        &mut self,
+        mut candidate: Candidate,
+        screened: Screened,
+        sources: &Mutex<Sources<'_>>,
+    ) -> Outcome<Examined> {
+        let context = self.context;
+        let name = candidate.test.name.clone();
+        let own = if let TestOrigin::Own(own) = &candidate.origin { Some(own.clone()) } else { None };
+        self.origin = own.as_ref().map(|own| own.input.clone());
+        let is_screened = screened.admitted.is_some();
+        let admitted = match screened.admitted {
+            Some(known) => known.map_err(|()| String::new()),
+            None => self.admit(&candidate.test.text)?.map(|summary| summary.cases),
+        };
+        lock(sources).learn(&candidate, admitted.is_ok());
+        let text = std::mem::take(&mut candidate.test.text);
+        let blame = |fault: String| {
+            Ok::<_, Failure>(format!("{fault}; the input is {}", save_for_jury(context.stress.save.as_deref(), &text)?))
+        };
+        let cases = match (admitted, &candidate.origin) {
+            (Ok(cases), _) => cases,
+            (Err(_), TestOrigin::Made) => return Ok(Examined::Refused),
+            (Err(reason), TestOrigin::Generator) => {
+                return Err(Failure::unable(blame(format!("{name} is not legal: {reason}"))?));
+            }
+            (Err(reason), TestOrigin::Own(_)) => {
+                context.note_gap(format!("{name} is not legal, and was passed over: {reason}"));
+                return Ok(Examined::Dropped);
+            }
+        };
+        let is_right = screened.output.is_some() && screened.output == screened.expected;
+        if is_screened && !is_right {
+            self.take(&text)?;
+        }
+        let expected = match (own.as_ref().and_then(|own| Some((own, own.answer.as_ref()?))), screened.expected) {
+            (Some((own, answer)), _) => Ok(Some(own.load(answer)?)),
+            (None, Some(expected)) => Ok(Some(expected)),
+            _ => self.answer(&text, context.reference.as_ref().map(|_| TestSize::of(context.problem, &text)))?,
+        };
+        // A package's validators and its checker need not have been written for a test that was made here.
+        let is_unforeseen = matches!(candidate.origin, TestOrigin::Made) && context.peers.is_some();
+        let drop_it = |objection: String| {
+            let warning = || blame(format!("a test was dropped, since {objection}"));
+            context.warn_once("a test was dropped", warning).map(|()| Examined::Dropped)
+        };
+        let expected = match (expected, &context.reference) {
+            (Err(crash), Some(reference))
+                if is_unforeseen && (context.stress.reference.is_none() || context.is_legality_guessed) =>
+            {
+                return drop_it(format!("{} crashes on it: {crash}", reference.name));
+            }
+            (Err(crash), Some(reference)) => {
+                let fault = format!("the jury is at fault: {} crashed on {name}: {crash}", reference.name);
+                return Err(Failure::unable(blame(fault)?));
+            }
+            (expected, _) => expected.unwrap_or_default(),
+        };
+        lock(sources).corpus.add(&text, expected.as_deref(), &screened.features);
+        if let Some((output, expected)) = screened.output.as_ref().zip(expected.as_ref())
+            && (output == expected || self.is_right(output, expected)?)
+        {
+            return Ok(Examined::Screened { has_words: words(expected).next().is_some(), cases });
+        }
+        candidate.test.remark.take().into_iter().for_each(|remark| context.warn(remark));
+        let trial = self.solve(text.clone(), expected)?;
+        if is_screened && trial.verdict != Verdict::Accepted {
+            candidate.test.text = text;
+            return self.examine(candidate, Screened::default(), sources);
+        }
+        let reviewed = match trial.verdict {
+            Verdict::JuryFault if is_unforeseen && context.stress.check.checker.is_none() => {
+                Err(trial.detail.trim_start_matches(&format!("{UNNAMED}: ")).to_owned())
+            }
+            Verdict::JuryFault => return Err(Failure::unable(blame(trial.detail)?)),
+            _ => self.review(trial, own.is_some())?,
+        };
+        Ok(match reviewed {
+            Ok(trial) => Examined::Tried { found: Box::new(Found { candidate, trial }), cases },
+            Err(objection) if own.is_some() => {
+                context.note_gap(format!("{name} was passed over, since {objection}"));
+                Examined::Dropped
+            }
+            Err(objection) => drop_it(objection)?,
+        })
+    }
+}
