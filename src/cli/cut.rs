@@ -1,6 +1,7 @@
 //! `stonemill cut`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use super::arguments::{ProblemArgument, Reading, case_range};
 use super::progress::Progress;
@@ -38,7 +39,7 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Outcome<u8> {
         let problem = &self.problem.open()?;
-        infer_for(problem, false, &Progress::spinner(self.quiet))?;
+        infer_for(problem, Some(Duration::ZERO), &Progress::spinner(self.quiet))?;
         let input = InputFile::new(&self.input);
         let output = self.output.as_deref();
         let progress = Progress::bytes(input.size(), self.quiet);

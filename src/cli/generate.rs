@@ -87,7 +87,7 @@ impl Arguments {
         let Self { seed, cases, size, max_n, max_value, .. } = self;
         let rights = self.rights.rights()?;
         let problem = &self.problem.open_with(&rights)?;
-        infer_for(problem, !self.list, &Progress::spinner(self.quiet))?;
+        infer_for(problem, self.list.then_some(Duration::ZERO), &Progress::spinner(self.quiet))?;
         if self.list {
             let profiles = problem.generator()?.profiles().into_iter();
             let mut rows = Vec::from_iter(profiles.map(|(name, purpose)| [name, purpose].map(str::to_owned)));

@@ -57,7 +57,14 @@ impl Arguments {
         refuse_clashes(set.files().chain(&files_of(problem, [])), &[("the script".to_owned(), self.output.clone())])?;
         let tests = set.inputs().cloned().collect();
         let validators = Validators::of(problem)?;
-        let inference = Inference { tests, validators, is_lenient: false, io: self.reading.io, monitor: &progress };
+        let inference = Inference {
+            tests,
+            validators,
+            trial_time: None,
+            is_lenient: false,
+            io: self.reading.io,
+            monitor: &progress,
+        };
         let inferred = inference.run(&mut self.reading.engine()?)?;
         drop(progress);
         // The script makes no claim about a file that was not read, so those are only warned of.

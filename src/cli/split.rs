@@ -53,7 +53,7 @@ impl Arguments {
         let by_size = self.size.map(|bytes| PartLimits { bytes, ..PartLimits::NONE });
         let limits = by_size.or(self.cases.map(|cases| PartLimits { cases, ..PartLimits::NONE }));
         let problem = &self.problem.open_with(&self.rights.rights()?)?;
-        infer_for(problem, true, &Progress::spinner(self.quiet))?;
+        infer_for(problem, None, &Progress::spinner(self.quiet))?;
         let input = InputFile::new(&self.input);
         // A game is split by size to get tests that are past the contest's limits.
         let is_past_limits = limits.is_some() && problem.game.is_some();

@@ -56,16 +56,15 @@ impl Read for PatientReader {
 }
 
 #[cfg(unix)]
-fn becomes_readable(file: &File, within: Duration) -> io::Result<bool> {
+pub fn becomes_readable(file: &impl std::os::fd::AsFd, within: Duration) -> io::Result<bool> {
     use nix::poll::{PollFd, PollFlags, poll};
-    use std::os::fd::AsFd;
 
     Ok(poll(&mut [PollFd::new(file.as_fd(), PollFlags::POLLIN)], within.as_millis() as u16)? > 0)
 }
 
 /// Windows is not asked, so a read there waits for as long as it takes.
 #[cfg(not(unix))]
-fn becomes_readable(_: &File, _: Duration) -> io::Result<bool> {
+pub fn becomes_readable<T>(_: &T, _: Duration) -> io::Result<bool> {
     Ok(true)
 }
 

@@ -30,7 +30,7 @@ pub use self::limits::{GivenLimits, RunLimits, StatedLimits};
 pub use self::problem::Problem;
 pub use self::report::{Policy, Remarks, Report, Table, aligned};
 pub use self::run::{
-    Batched, Batcher, Judgement, LONGEST_BATCHED, Limits, NamedFiles, OutputLimit, Solution, TestCase, judge,
+    ForkServer, Judgement, LONGEST_SERVED, Limits, NamedFiles, OutputLimit, Served, Solution, TestCase, judge,
 };
 pub use self::scratch::{ScratchFolder, SpareFolders, read_whole};
 pub use self::verdict::Verdict;

@@ -9,6 +9,7 @@ mod dialogue;
 // Only Linux has a supervisor, which uses the rest of this module.
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 mod run;
+mod session;
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
@@ -21,6 +22,7 @@ pub use self::client::{ClientEnd, allow_many_clients, start_client};
 pub use self::dialogue::{Dialogue, converse};
 use self::run::SupervisorError;
 pub use self::run::{Bounds, Clock, CpuTime, End, Finished, Refusal, Rights, Run, SUPERVISE};
+pub use self::session::Session;
 use super::failure::{Failure, Outcome};
 use super::text::printable;
 pub use system::{dismiss_supervisors, supervise};

@@ -17,7 +17,7 @@ use crate::host::files::make_executable;
 use crate::host::{Outcome, reading, writing};
 use crate::judge::scratch::ScratchFolder;
 
-const DRIVER: &str = "batch/driver.c";
+const DRIVER: &str = "fork_server/driver.c";
 
 pub struct Builder<'a> {
     pub sources: &'a Sources,
@@ -121,7 +121,7 @@ impl Builder<'_> {
         Ok(command)
     }
 
-    /// Compiles the driver of a batch. That takes a step of its own, since the driver must not be traced itself.
+    /// Compiles the driver of a fork server. That takes a step of its own, since the driver must not be traced itself.
     fn driver(&self, compiler: &OsString, temporary: &ScratchFolder) -> Outcome<PathBuf> {
         let source = temporary.put("driver.c", assets::text(DRIVER).as_bytes())?;
         let options = ["-x", "c", "-O2", "-c", "-o", "driver.o"].map(OsString::from);

@@ -33,7 +33,7 @@ pub struct Language {
     pub(super) compile: Option<Template>,
     /// Takes the place of `compile` under `--sanitize`.
     pub(super) sanitize: Option<Template>,
-    /// The flag with which a C compiler reports edges and comparisons, for a program that runs many tests at once.
+    /// The flag with which a C compiler reports edges and comparisons, for a fork server.
     pub(super) trace: Option<String>,
     pub(super) run: Template,
     /// A command that succeeds if the compiler works.

@@ -101,7 +101,7 @@ impl Executable {
         Ok(Self::build_from(sources, Some(&absolute), &printable(file), toolchain)?.given_as(command))
     }
 
-    /// The same program, built to run a [batch](super::run::Batcher) of tests and to report its coverage.
+    /// The same program, built as a [fork server](super::run::ForkServer) that reports its coverage.
     pub fn traced(&self, toolchain: &Toolchain) -> Option<Self> {
         self.sources.language.filter(|language| language.trace.is_some() && !self.is_sanitized)?;
         let toolchain = &Toolchain { traces: true, sanitizes: false, ..toolchain.clone() };
@@ -112,7 +112,7 @@ impl Executable {
         Some(if let Some(command) = &self.source { traced.given_as(command.clone()) } else { traced })
     }
 
-    /// If it is a Python program, its command with a driver that runs it on a batch of tests.
+    /// If it is a Python program, its command with the driver of a fork server.
     pub fn driven(&self) -> Option<Vec<OsString>> {
         let is_python =
             |word: &OsString| Language::of(word.as_ref()).is_some_and(|language| language.code.starts_with("python"));
@@ -122,7 +122,7 @@ impl Executable {
             .iter()
             .position(is_python)
             .filter(|_| name.starts_with("python") || name.starts_with("pypy"))?;
-        let driver = ["-c", assets::text("batch/driver.py")].map(OsString::from);
+        let driver = ["-c", assets::text("fork_server/driver.py")].map(OsString::from);
         Some([&self.command[..main], &driver, &self.command[main..]].concat())
     }
 

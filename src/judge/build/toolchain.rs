@@ -18,7 +18,7 @@ pub struct Toolchain {
     pub bounds: Bounds,
     /// Whether the languages that have sanitizers are built with them.
     pub sanitizes: bool,
-    /// Whether they are built to run a batch of tests, and to report their coverage.
+    /// Whether they are built as fork servers, which report their coverage.
     pub traces: bool,
     /// The value of `{memlim}`.
     pub memory_mib: u64,

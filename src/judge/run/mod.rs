@@ -1,6 +1,6 @@
 //! The one judge. `run`, `stress` and `bench --vs` get every verdict on a program from [`judge`].
 
-mod batch;
+mod fork_server;
 mod interactive;
 mod limits;
 mod named_files;
@@ -12,7 +12,7 @@ mod tests;
 use std::path::Path;
 use std::sync::RwLock;
 
-pub use self::batch::{Batched, Batcher, LONGEST_BATCHED};
+pub use self::fork_server::{ForkServer, LONGEST_SERVED, Served};
 pub use self::limits::{Limits, OutputLimit};
 pub use self::named_files::NamedFiles;
 use self::once::run_once;

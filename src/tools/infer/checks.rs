@@ -50,7 +50,7 @@ impl<'a> Checks<'a> {
         for own in layout.scopes.iter().filter(|own| own.count.is_some_and(Term::has_index)) {
             checks.is_indexed[layout.indexed(own.parent).unwrap_or(TOP)] = true;
         }
-        for claim @ Claim { rule, .. } in checks.claims.clone() {
+        for Claim { rule, .. } in &checks.claims {
             let scope = layout.scope_of(rule.field);
             match rule.kind {
                 RuleKind::Compare(_, term) if term.has_index() => {
@@ -59,6 +59,9 @@ impl<'a> Checks<'a> {
                 RuleKind::Distinct(_) | RuleKind::Graph(Property::Simple, _) => checks.is_indexed[scope] = true,
                 _ => {}
             }
+        }
+        for claim @ Claim { rule, .. } in checks.claims.clone() {
+            let scope = layout.scope_of(rule.field);
             if inlines && checks.inline(rule) {
                 continue;
             }
@@ -98,15 +101,11 @@ impl<'a> Checks<'a> {
     /// The variable that numbers the rounds of a loop.
     pub fn index(&self, scope: usize) -> String {
         let layout = self.format.layout;
-        match layout.outwards(scope).skip(1).filter(|&own| self.is_indexed[own] || self.is_array_scope(own)).count() {
+        match layout.outwards(scope).skip(1).filter(|&own| self.is_indexed[own]).count() {
             0 => "i".to_owned(),
             1 => "j".to_owned(),
             depth => format!("i{depth}"),
         }
-    }
-
-    fn is_array_scope(&self, scope: usize) -> bool {
-        self.format.layout.fields_of(scope).any(|field| self.is_array(field))
     }
 
     fn is_array(&self, field: usize) -> bool {
@@ -164,6 +163,7 @@ impl<'a> Checks<'a> {
                 let last = self.names.fresh(&format!("last{name}"));
                 let [low, high] = self.format.fields[field].range;
                 let step = i128::from(is_strict) * UNIT;
+                let low = low.div_euclid(UNIT) * UNIT;
                 let (start, order) =
                     if relation == Relation::AtLeast { (low - step, "rising") } else { (high + step, "falling") };
                 let symbol = &relation.symbol()[..2 - usize::from(is_strict)];

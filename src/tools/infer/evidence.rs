@@ -12,7 +12,7 @@ use super::table::{Run, Table};
 use super::term::Term;
 
 /// A chance of 1 in 100.
-pub const CONVINCING: f64 = 4.6;
+const CONVINCING: f64 = 4.6;
 /// A script holds a list in memory to check these rules, so they are proposed only up to this length.
 const LONGEST_HELD: u64 = 1 << 22;
 const NEAREST_FIELDS: usize = 8;
@@ -37,6 +37,8 @@ impl Evidence<'_> {
         let holding = |kinds: Vec<RuleKind>| {
             kinds.into_iter().map(move |kind| Rule { field, kind }).filter(|rule| rule.holds(self.table))
         };
+        let is_readable = |rule: &Rule| (0..=field).all(|own| !self.fields[own].has_signed_zero || !rule.involves(own));
+        let holding = |kinds| holding(kinds).filter(is_readable);
         let mut rules = Vec::from_iter(holding(self.comparisons(field)).filter(|&rule| self.is_plausible(rule)));
         let all = [known, &rules].concat();
         rules.extend(holding(
@@ -60,7 +62,7 @@ impl Evidence<'_> {
         }
         let others = Vec::from_iter(layout.visible(field).filter(is_measured).take(NEAREST_FIELDS));
         let mut found = Vec::new();
-        for &other in &others {
+        for &other in others.iter().rev() {
             let shifted = |relation: Relation, plus: i8| (relation, Term::Shifted(other, plus));
             let are_whole = self.is_whole_number(field) && self.is_whole_number(other);
             found.push(shifted(AtMost, 0));
@@ -74,8 +76,16 @@ impl Evidence<'_> {
             let is_number = self.fields[other].kind != Kind::Word;
             found.extend(is_number.then(|| shifted(AtLeast, 0)));
             found.extend(
-                (is_number && other + 1 == field && layout.scope_of(other) == layout.scope_of(field))
-                    .then(|| shifted(Unequal, 0)),
+                (is_number && own.seen[0] < 0 && self.fields[other].seen[0] >= 0)
+                    .then_some((AtLeast, Term::Multiple(other, -1, 0))),
+            );
+            found.extend(
+                (is_number
+                    && other + 1 == field
+                    && layout.scope_of(other) == layout.scope_of(field)
+                    && !layout.is_count(other)
+                    && !layout.is_count(field))
+                .then(|| shifted(Unequal, 0)),
             );
             found.extend(are_whole.then(|| shifted(AtMost, -1)));
             if are_whole && is_number {
@@ -108,10 +118,11 @@ impl Evidence<'_> {
         let mut pairs = self.pairs(rule.field, relation, term).into_iter();
         match (relation, term) {
             (AtLeast, _) => pairs.any(|(value, bound, _)| value - bound <= 8 * bound.abs() + 4 * UNIT),
-            (Unequal, Term::Index(_)) => {
-                self.fields[rule.field].seen[1]
-                    <= self.table.rows[self.table.layout.scope_of(rule.field)].len() as i128 * UNIT
-            }
+            (Unequal, Term::Index(_)) => self.table.runs[self.table.layout.scope_of(rule.field)].iter().all(|run| {
+                self.table
+                    .measures(rule.field, run.rows.clone())
+                    .all(|own| own <= (i128::from(run.rounds.unwrap_or(0)) + 1) * UNIT)
+            }),
             _ => true,
         }
     }
@@ -195,6 +206,79 @@ impl Evidence<'_> {
         self.table.stretches(field, term).step_by(step).filter_map(pair).collect()
     }
 
+    /// Whether the tests come near a bound often enough. Setters try their bounds, while a value that is merely small
+    /// stays far below whatever is large.
+    fn is_tried(&self, field: usize, relation: Relation, term: Term) -> bool {
+        let layout = self.table.layout;
+        let scope = layout.scope_of(field);
+        let is_beside = matches!(term, Term::Shifted(other, _) if layout.scope_of(other) == scope);
+        let is_size = |field: usize| layout.is_count(field) || self.fields[field].kind == Kind::Word;
+        let is_in_header = term.variables().iter().any(|&other| layout.scope_of(other) == scope)
+            && (!is_beside || is_size(field) || term.variables().into_iter().any(is_size));
+        let mut pairs = self.pairs(field, relation, term);
+        pairs.sort_by_key(|&(_, bound, _)| bound);
+        let larger = &pairs[pairs.len() / 2..];
+        let is_near = |&&(value, bound, len): &&(i128, i128, usize)| {
+            (bound - value).abs() <= bound.abs() / (1 + len.min(4) as i128)
+        };
+        match () {
+            () if is_in_header => {
+                pairs.iter().any(|&(value, bound, _)| (value - bound).abs() * 20 <= bound && bound >= 3 * UNIT)
+            }
+            () => is_beside || 4 * larger.iter().filter(is_near).count() >= larger.len(),
+        }
+    }
+
+    /// Whether chance does not explain a rule. A bound must also be tighter somewhere than each of the `others`.
+    pub fn is_convincing(&self, rule: Rule, others: &[Rule]) -> bool {
+        let RuleKind::Compare(relation @ (AtMost | AtLeast), term) = rule.kind else {
+            return self.surprise(rule) >= CONVINCING;
+        };
+        let is_likely = |term: Term| {
+            self.of_comparison(rule.field, relation, term) >= CONVINCING && self.is_tried(rule.field, relation, term)
+        };
+        let scope = self.table.layout.scope_of(rule.field);
+        let is_always_tighter = |other: Term| {
+            let rows = self.table.stretches(rule.field, if other.has_index() { other } else { term });
+            let bounds = rows.take(100 * MOST_COMPARED).filter_map(|rows| {
+                self.table.value(other, scope, rows.start).zip(self.table.value(term, scope, rows.start))
+            });
+            let bounds = Vec::from_iter(bounds);
+            bounds.iter().all(|&(a, b)| relation.holds(a, b))
+                && (bounds.iter().any(|(a, b)| a != b) || other.variables() < term.variables())
+        };
+        let mut rivals = others.iter().filter_map(|other| match other.kind {
+            RuleKind::Compare(own, other_term) if other.field == rule.field && own == relation => Some(other_term),
+            _ => None,
+        });
+        // A field beside it is no rival: in `l <= r <= n`, the script needs both bounds for `r` to be a vertex.
+        let is_rival = |other: Term| {
+            other.variables() != term.variables()
+                && other
+                    .variables()
+                    .iter()
+                    .all(|&own| self.table.layout.scope_of(own) != scope || !self.table.layout.repeats(scope))
+        };
+        // A list has one such bound, which is the one that its values come nearest to.
+        let nearness = |term: Term| {
+            let pairs = self.pairs(rule.field, relation, term);
+            let shares = pairs.iter().map(|&(value, bound, _)| {
+                1.0 / (1.0 + 4.0 * (bound - value).abs() as f64 / bound.abs().max(UNIT) as f64)
+            });
+            (shares.sum::<f64>() / pairs.len() as f64, std::cmp::Reverse(term.variables()))
+        };
+        let is_in_list = |term: Term| {
+            self.table.layout.repeats(scope)
+                && term.variables().iter().all(|&own| self.table.layout.scope_of(own) != scope)
+        };
+        let is_nearer = |other: Term| {
+            is_in_list(term) && !term.has_index() && !other.has_index() && nearness(other) > nearness(term)
+        };
+        is_likely(term)
+            && !rivals
+                .any(|other| is_rival(other) && (is_always_tighter(other) || is_nearer(other)) && is_likely(other))
+    }
+
     /// How many values a field spans in a run.
     fn spread(&self, field: usize, run: &Run) -> f64 {
         let own = &self.fields[field];
@@ -227,7 +311,10 @@ impl Evidence<'_> {
         let shuffled = pairs.iter().map(|&(_, bound, _)| (pairs.len() as f64 / kept(bound)).ln()).sum::<f64>();
         let closeness = pairs.iter().map(|&(value, bound, len)| match relation {
             Equal => whole(bound).max(1.0).ln() * (len as f64).min(3.0) * f64::from(pairs.len() < 5),
-            AtMost if len >= 20 && bound >= 10 * UNIT && (bound - value).saturating_mul(len as i128) <= 6 * bound => {
+            _ if len >= 20
+                && bound.abs() >= 10 * UNIT
+                && (bound - value).abs().saturating_mul(len as i128) <= 6 * bound.abs() =>
+            {
                 CONVINCING
             }
             AtMost if len > 1 && bound >= 3 * UNIT && value == bound => 1.5,
@@ -247,7 +334,7 @@ impl Evidence<'_> {
         }
     }
 
-    pub fn surprise(&self, Rule { field, kind }: Rule) -> f64 {
+    fn surprise(&self, Rule { field, kind }: Rule) -> f64 {
         let table = self.table;
         let vertices = |count: usize, run: &Run| {
             let parent = table.layout.scopes[table.layout.scope_of(field)].parent;

@@ -30,6 +30,8 @@ pub struct Field {
     pub is_confirmed: [bool; 2],
     pub decimals: [usize; 2],
     pub has_exponent: bool,
+    /// Whether it may be `-0.0`, which no `FLOAT` reads. Its sign is then read apart, and no rule speaks of it.
+    pub has_signed_zero: bool,
     /// The letters that it starts with, and those that follow.
     pub firsts: Letters,
     pub rest: Letters,
@@ -69,6 +71,7 @@ impl Field {
             is_confirmed: [false; 2],
             decimals: [usize::MAX, 0],
             has_exponent: false,
+            has_signed_zero: false,
             firsts: [false; 256],
             rest: [false; 256],
             is_split: false,
@@ -112,14 +115,15 @@ impl Field {
 
     /// Makes room for `word`. Returns whether that changed anything.
     pub fn admit(&mut self, word: &[u8]) -> bool {
-        let before = (self.kind, self.range, self.decimals, self.has_exponent);
+        let before = (self.kind, self.range, self.decimals, self.has_exponent, self.has_signed_zero);
         let mut has_new_letter = !std::mem::replace(&mut self.firsts[usize::from(word[0])], true);
         if let Some(number) = Number::parse(word).filter(|_| self.kind != Kind::Word) {
             self.kind = if number.is_integer { self.kind } else { Kind::Float };
             self.has_exponent |= number.has_exponent;
+            self.has_signed_zero |= word[0] == b'-' && number.value == 0;
             widen(&mut self.range, number.range());
             widen(&mut self.decimals, [number.decimals; 2]);
-            return before != (self.kind, self.range, self.decimals, self.has_exponent);
+            return before != (self.kind, self.range, self.decimals, self.has_exponent, self.has_signed_zero);
         }
         if self.kind != Kind::Word {
             self.kind = Kind::Word;
@@ -167,12 +171,19 @@ impl Field {
             let samples = Vec::from_iter(rows.map(|row| table.run_of(scope, row).sample).take(1000));
             let is_in_several = samples.first() != samples.last();
             let is_repeated = is_in_several && tests >= 5 || samples.len() >= 4 && count >= 50;
-            if is_repeated { 0.0 } else { (6.0 / count as f64).max(0.03) }
+            // Among many tests, one nearly always has the largest value.
+            let is_likely = tests >= 8 && end % (10 * UNIT) == 0 && end.abs() < 1000 * UNIT;
+            if is_repeated || is_likely {
+                0.0
+            } else {
+                (6.0 / count as f64).clamp(0.03, if tests >= 8 { 0.26 } else { 9.0 })
+            }
         };
         let [low, high] = self.seen;
-        let most = round_up(high, slack(high));
+        let most = round_up(high, if (high + UNIT) % (1000 * UNIT) == 0 { slack(high) } else { slack(high).max(1e-5) });
         let rounded = -round_up(-low, slack(low));
         let least = match low {
+            _ if self.kind == Kind::Word => UNIT,
             ..0 if -low * 10 >= high * 9 && -low <= most => -most,
             ..=0 => rounded,
             // A positive float may have to stay so.

@@ -1,6 +1,6 @@
 //! All that has been learnt of a problem's tests: the layout, each field's bounds, and the rules.
 
-use super::evidence::{CONVINCING, Evidence};
+use super::evidence::Evidence;
 use super::field::{EMPTY, Field, Kind, widen};
 use super::layout::Layout;
 use super::number::UNIT;
@@ -15,6 +15,8 @@ pub struct Claim {
     pub is_convincing: bool,
     /// Whether the validators refused tests that broke only this rule.
     pub is_confirmed: bool,
+    /// Whether its field goes as far as its term does, with no constant bound before that.
+    pub is_only_bound: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -27,6 +29,8 @@ pub struct Format<'a> {
     /// For each step.
     pub quirks: Vec<Quirks>,
     pub has_blank_end: bool,
+    /// Whether the validators refuse some tests that it allows.
+    pub lacks_a_rule: bool,
 }
 
 /// Whether a field of digits is a word, such as a binary string or a row of a grid: a variable gives its length.
@@ -83,8 +87,13 @@ impl<'a> Format<'a> {
         for field in 0..fields.len() {
             rules.extend(evidence.rules_of(field, &rules));
         }
-        let claim = |rule| Claim { rule, is_convincing: evidence.surprise(rule) >= CONVINCING, is_confirmed: false };
-        let claims = rules.into_iter().map(claim).collect();
+        let claim = |rule| Claim {
+            rule,
+            is_convincing: evidence.is_convincing(rule, &rules),
+            is_confirmed: false,
+            is_only_bound: matches!(rule.kind, RuleKind::Compare(Relation::Equal, _)),
+        };
+        let claims = rules.iter().copied().map(claim).collect();
         let is_never_empty = table.runs.iter().map(|runs| runs.iter().all(|run| !run.rows.is_empty())).collect();
         Self {
             layout,
@@ -93,6 +102,7 @@ impl<'a> Format<'a> {
             is_never_empty,
             quirks: table.quirks.clone(),
             has_blank_end: table.has_blank_end,
+            lacks_a_rule: false,
         }
     }
 
@@ -125,29 +135,23 @@ impl<'a> Format<'a> {
         };
         let last = (rounds / UNIT - 1).clamp(0, u32::MAX.into()) as u64;
         let at = |end: usize, index| term.value(|field| Some(self.fields[field].range[end]), index, UNIT);
-        Some([at(0, 0)?.min(at(0, last)?), at(1, 0)?.max(at(1, last)?)])
+        let corners = [at(0, 0)?, at(0, last)?, at(1, 0)?, at(1, last)?];
+        Some([*corners.iter().min()?, *corners.iter().max()?])
     }
 
-    /// Lets each field go as far as the variable that bounds it, if `follows` says that no constant bounds it too.
-    pub fn follow_bounds(&mut self, follows: impl Fn(&Self, &Claim, Term) -> bool) {
-        for claim in self.essential() {
-            let Rule { field, kind: RuleKind::Compare(relation @ (Relation::AtMost | Relation::Equal), term) } =
-                claim.rule
-            else {
-                continue;
-            };
-            let Some([low, high]) =
-                self.term_range(term, self.layout.scope_of(field)).filter(|_| follows(self, &claim, term))
-            else {
-                continue;
-            };
+    /// Lets each field go as far as the term that is its only bound.
+    pub fn follow_bounds(&mut self) {
+        for claim in self.essential().into_iter().filter(|claim| claim.is_only_bound) {
+            let Rule { field, kind: RuleKind::Compare(relation, term) } = claim.rule else { continue };
+            let Some([low, high]) = self.term_range(term, self.layout.scope_of(field)) else { continue };
             let own = &mut self.fields[field];
             let least = if own.kind == Kind::Word { UNIT } else { low };
-            widen(&mut own.range, [if relation == Relation::Equal { low.max(least) } else { i128::MAX }, high]);
-            own.is_confirmed = [
-                own.is_confirmed[0] || claim.is_confirmed && relation == Relation::Equal,
-                own.is_confirmed[1] || claim.is_confirmed,
-            ];
+            let ends = [relation != Relation::AtMost, relation != Relation::AtLeast];
+            widen(
+                &mut own.range,
+                [if ends[0] { low.max(least) } else { i128::MAX }, if ends[1] { high } else { i128::MIN }],
+            );
+            own.is_confirmed = [0, 1].map(|end| own.is_confirmed[end] || ends[end] && claim.is_confirmed);
         }
     }
 
@@ -164,14 +168,21 @@ impl<'a> Format<'a> {
                 std::array::from_fn(|end| if field.is_confirmed[end] || is_fixed { ends[end].1 } else { ends[end].0 }),
             );
         }
-        self.follow_bounds(|format, claim, term| {
-            let field = &format.fields[claim.rule.field];
-            let reach = term.value(|own| Some(format.fields[own].seen[1]), 0, UNIT).unwrap_or(0);
-            matches!(claim.rule.kind, RuleKind::Compare(Relation::Equal, _))
-                || !field.is_confirmed[1]
-                    && matches!(term, Term::Shifted(..) | Term::Index(_))
-                    && 3 * field.seen[1] >= reach
-        });
+        for claim in &mut self.claims {
+            let RuleKind::Compare(relation @ (Relation::AtMost | Relation::AtLeast), term) = claim.rule.kind else {
+                continue;
+            };
+            let field = &self.fields[claim.rule.field];
+            let end = usize::from(relation == Relation::AtMost);
+            let reach = term.value(|own| Some(self.fields[own].seen[1]), 0, UNIT).unwrap_or(0);
+            let is_plain = if end == 1 {
+                matches!(term, Term::Shifted(..) | Term::Index(_))
+            } else {
+                matches!(term, Term::Multiple(..))
+            };
+            claim.is_only_bound |= is_plain && !field.is_confirmed[end] && 3 * field.seen[end].abs() >= reach.abs();
+        }
+        self.follow_bounds();
         // The two ends of an edge are alike, though in a few tests one of them may never be the first vertex.
         for rule in self.rules() {
             if matches!(rule.kind, RuleKind::Graph(..)) && !self.fields[rule.field].is_confirmed[0] {
@@ -181,11 +192,23 @@ impl<'a> Format<'a> {
         }
     }
 
+    /// A copy for editing tests. Where the validators have the last word, an edit may as well go beyond a guess.
+    pub fn roomier(&self) -> Self {
+        let mut format = self.clone();
+        for field in format.fields.iter_mut().filter(|field| field.kind != Kind::Word) {
+            let [low, high] = field.range;
+            let wider = [(4 * low).min(0), (4 * high).max(10 * UNIT)];
+            field.range = [0, 1].map(|end| if field.is_confirmed[end] { field.range[end] } else { wider[end] });
+        }
+        format.follow_bounds();
+        format
+    }
+
     /// Makes room for a word that no sample had. Returns whether that changed anything.
     pub fn admit(&mut self, field: usize, word: &[u8]) -> bool {
         let before = self.fields[field].kind;
         let has_changed = self.fields[field].admit(word);
-        if self.fields[field].kind != before || self.fields[field].range[0] < 0 {
+        if self.fields[field].kind != before || self.fields[field].range[0] < 0 || self.fields[field].has_signed_zero {
             self.retain(|claim| !claim.rule.involves(field));
         }
         has_changed
@@ -200,6 +223,14 @@ impl<'a> Format<'a> {
             table.texts(place).for_each(|word| _ = field.admit(word));
             table.column(place).for_each(|measure| widen(&mut field.range, [measure; 2]));
         }
+        let before = self.essential();
         self.retain(|claim| claim.rule.holds(table));
+        // A false rule may have been why the validators refused a value.
+        let kept = self.rules();
+        for Claim { rule, .. } in before.into_iter().filter(|claim| !kept.contains(&claim.rule)) {
+            (0..self.fields.len())
+                .filter(|&field| rule.involves(field))
+                .for_each(|field| self.fields[field].is_confirmed = [false; 2]);
+        }
     }
 }

@@ -30,6 +30,7 @@ mod trials;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
+use std::time::{Duration, Instant};
 
 use self::confirm::{Confirmation, Misfit};
 use self::format::Format;
@@ -56,6 +57,8 @@ const RECHECKED_BYTES: u64 = 16 << 20;
 pub struct Inference<'a> {
     pub tests: Vec<InputFile>,
     pub validators: Option<Validators<'a>>,
+    /// How long they are asked. With `None` only the number of trials is bounded, so the result is always the same.
+    pub trial_time: Option<Duration>,
     /// Whether tests that share no layout get a loose one, in place of an error.
     pub is_lenient: bool,
     pub io: Io,
@@ -248,6 +251,7 @@ impl Inference<'_> {
             let smallest = samples.iter().filter(|sample| sample.is_whole).min_by_key(|sample| sample.text.len());
             if smallest.map_or(Ok(true), |sample| ask(&sample.text))? {
                 let mut trials = Trials::new(format, &samples, &mut ask);
+                trials.deadline = self.trial_time.map(|time| Instant::now() + time);
                 trials.probe(&table, &validators.letters())?;
                 tried = trials.count;
                 format = trials.format;
@@ -265,17 +269,24 @@ impl Inference<'_> {
         }
         format.guess_bounds(&table);
 
-        let script = format!(
-            "# Inferred from {basis}. It accepts all of the given tests.\n# What is marked as a guess may be wrong: compare it with the statement.\n\n{}",
-            render(&format, Purpose::Use).text
-        );
+        let mut script = format!("# Inferred from {basis}. It accepts all of the given tests.\n");
+        script += "# What is marked as a guess may be wrong: compare it with the statement.\n";
+        if format.lacks_a_rule {
+            script += "# It lacks a rule: the validators refuse some tests that it allows.\n";
+        }
+        script += &format!("\n{}", render(&format, Purpose::Use).text);
         // Bounds that are rounded outwards from what was measured hold for certain, but a rule that trials gave may not.
         if (tried > 0 || self.tests.iter().filter_map(InputFile::size).sum::<u64>() <= RECHECKED_BYTES)
             && let Some((test, fault)) = confirmation.first_refused(engine, &script, 0, &mut drop)?
         {
             return Ok(Attempt::Refused(test, fault));
         }
-        Ok(Attempt::Done(Inferred { script, outline: render(&format, Purpose::Outlining).text, basis, warnings }))
+        Ok(Attempt::Done(Inferred {
+            script,
+            outline: render(&if tried > 0 { format.roomier() } else { format }, Purpose::Outlining).text,
+            basis,
+            warnings,
+        }))
     }
 }
 

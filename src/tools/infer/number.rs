@@ -113,7 +113,16 @@ pub fn round_up(value: i128, slack: f64) -> i128 {
         true => ladder.iter().copied().find(|&rung| rung >= size),
         false => ladder.iter().copied().rfind(|&rung| rung <= size).map(|rung| -rung),
     };
-    let near = ladders.iter().filter_map(nearest).find(|&rung| (rung - value) as f64 <= size as f64 * slack);
+    // Only a very round number is worth all of the slack.
+    let is_near = |&(level, rung): &(usize, i128)| {
+        (rung - value) as f64 <= size as f64 * if level < 2 { slack } else { (slack / 5.0).max(slack.min(0.03)) }
+    };
+    let near = ladders
+        .iter()
+        .enumerate()
+        .filter_map(|(level, ladder)| Some((level, nearest(ladder)?)))
+        .find(is_near)
+        .map(|(_, rung)| rung);
     // A float just above 0 must not become 0, which is often forbidden.
     near.unwrap_or(if (-UNIT..0).contains(&value) { value } else { (value + UNIT - 1).div_euclid(UNIT) * UNIT })
 }

@@ -1,28 +1,26 @@
 //! Inferring a package's script, with the help of its validators.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use super::{Inference, Inferred};
 use crate::engine::Engine;
 use crate::host::{Monitor, Outcome, note};
 use crate::judge::sets::{Selection, TestSet};
-use crate::judge::{InputFile, InputFormat, Io, Problem, ScratchFolder};
+use crate::judge::{Io, Problem, ScratchFolder};
 use crate::script::Script;
 use crate::tools::literals::literals;
-use crate::tools::validate::Validation;
+use crate::tools::validate::Admission;
 
 /// A package's input validators.
-pub struct Validators<'a> {
-    problem: &'a Problem,
-    scripts: Vec<InputFormat<'a>>,
-}
+pub struct Validators<'a>(Admission<'a>);
 
 impl<'a> Validators<'a> {
     /// `None` if the problem has none that works here.
     pub fn of(problem: &'a Problem) -> Outcome<Option<Self>> {
         // A validator that cannot be built must not pass for one that rejects every test.
         problem.package().map(|package| package.input_programs("".as_ref(), None)).transpose()?;
-        Ok(problem.validators().ok().map(|scripts| Self { problem, scripts }))
+        Ok(problem.validators().ok().map(|scripts| Self(Admission::new(problem, scripts))))
     }
 
     /// A function that says whether they accept a text.
@@ -33,18 +31,16 @@ impl<'a> Validators<'a> {
         Ok(move |text: &[u8]| {
             count += 1;
             monitor.status(format!("putting trial test {count} to the validators"));
-            let path = scratch.put("trial", text)?;
-            let validation = Validation::of_contest(self.problem, &self.scripts, Io::Read);
-            Ok(validation.ask_all(&mut engine, &InputFile::new("the trial".as_ref()).copied_to(path), None).is_ok())
+            Ok(self.0.ask(&mut engine, text, &scratch)?.is_some())
         })
     }
 
     /// The letters that their sources spell out, those of short literals and of classes such as `[.#]` first.
     pub(super) fn letters(&self) -> Vec<u8> {
-        let programs = self.problem.package().into_iter().flat_map(|package| &package.jury.inputs.programs);
+        let programs = self.0.problem.package().into_iter().flat_map(|package| &package.jury.inputs.programs);
         let sources = programs
             .flat_map(|program| program.sources.compiled.iter().filter_map(|name| program.sources.files.get(name)));
-        let scripts = self.scripts.iter().filter_map(|format| format.source());
+        let scripts = self.0.scripts.iter().filter_map(|format| format.source());
         let texts = Vec::from_iter(sources.map(Vec::as_slice).chain(scripts).flat_map(literals));
         let classes = texts
             .iter()
@@ -62,15 +58,16 @@ impl<'a> Validators<'a> {
     }
 }
 
-/// Gives a package that has no script an inferred one, and says so. With `asks`, its validators are put to use.
-pub fn infer_for(problem: &Problem, asks: bool, monitor: &dyn Monitor) -> Outcome {
+/// Gives a package that has no script an inferred one, and says so. Its validators are asked for at most the
+/// time of `trials`, if there is one.
+pub fn infer_for(problem: &Problem, trials: Option<Duration>, monitor: &dyn Monitor) -> Outcome {
     if problem.package().is_none() || problem.formats().next().is_some() {
         return Ok(());
     }
     let set = TestSet::of_package(problem, None, Selection::default(), monitor)?;
     let tests = Vec::from_iter(set.inputs().filter(|test| test.refusal().is_none()).cloned());
-    let validators = if asks { Validators::of(problem)? } else { None };
-    let inference = Inference { tests, validators, is_lenient: true, io: Io::Read, monitor };
+    let validators = if trials != Some(Duration::ZERO) { Validators::of(problem)? } else { None };
+    let inference = Inference { tests, validators, trial_time: trials, is_lenient: true, io: Io::Read, monitor };
     let Inferred { script, outline, basis, .. } = inference.run(&mut Engine::new())?;
     let title = format!("the script inferred for {}", problem.name);
     problem.guess(Script::new(&title, script.as_bytes())?, Script::new(&title, outline.as_bytes())?);

@@ -66,8 +66,11 @@ pub struct Setting<'s> {
 
 impl Setting<'_> {
     /// Of two counts that are equal in every test, this prefers one that is not used yet, and then the earlier.
+    /// The earlier the step, the more that weighs, so that lists come in the order of their counts.
     pub fn preference(&self, term: Term) -> u32 {
-        let cost = |own: &usize| 20 * u32::from(self.used.contains(own)) + (own % POSITIONS) as u32;
+        let cost = |own: &usize| {
+            20 * u32::from(self.used.contains(own)) + (own % POSITIONS * 40usize.saturating_sub(self.step) / 12) as u32
+        };
         term.variables().iter().map(cost).sum()
     }
 }

@@ -16,6 +16,11 @@ use crate::host::Outcome;
 const BOUNDLESS_VALUE: i128 = 10i128.pow(24) * UNIT;
 const BOUNDLESS_SIZE: i128 = 5_000_000 * UNIT;
 const BOUNDLESS_DECIMALS: usize = 20;
+const PASSES: usize = 5;
+/// How many tests of the finished format show whether it lacks a rule.
+const CONTROLS: usize = 8;
+/// How many random edits start each of the first passes.
+const WILD_EDITS: usize = 24;
 /// The most letters of the validators' own text that are tried in a word.
 const MOST_LETTERS: usize = 12;
 
@@ -75,7 +80,50 @@ impl Format<'_> {
                 _ => {}
             }
         }
+        pinned.claims.iter_mut().for_each(|claim| claim.is_only_bound &= claim.rule.field > field);
+        pinned.follow_bounds();
         pinned.fields.iter().all(|own| own.range[0] <= own.range[1]).then_some(pinned)
+    }
+
+    /// From `l <= r` and `r <= n` follows `l <= n`, which no test can break alone.
+    fn confirm_consequences(&mut self) {
+        let confirmed = Vec::from_iter(self.claims.iter().filter(|claim| claim.is_confirmed).map(|claim| claim.rule));
+        let shift = |field: usize, relation: Relation, other: usize| {
+            let is_confirmed = |&plus: &i8| {
+                confirmed.contains(&Rule { field, kind: RuleKind::Compare(relation, Term::Shifted(other, plus)) })
+            };
+            [-1, 0, 1]
+                .into_iter()
+                .filter(is_confirmed)
+                .min_by_key(|&plus| if relation == Relation::AtMost { plus } else { -plus })
+        };
+        for claim in &mut self.claims {
+            let Rule { field, kind: RuleKind::Compare(Relation::AtMost, Term::Shifted(far, plus)) } = claim.rule else {
+                continue;
+            };
+            let shifts = shift(field + 1, Relation::AtLeast, field).zip(shift(field + 1, Relation::AtMost, far));
+            claim.is_confirmed |= shifts.is_some_and(|(above, below)| below - above <= plus);
+        }
+    }
+
+    /// Takes a confirmed bound of a list for its only one, as that of a vertex is. That saves the largest trials.
+    fn settle_bounds(&mut self, field: usize) {
+        let layout = self.layout;
+        let scope = layout.scope_of(field);
+        for claim in self.claims.iter_mut().filter(|claim| claim.rule.field == field && claim.is_confirmed) {
+            match claim.rule.kind {
+                RuleKind::Compare(Relation::AtLeast, Term::Shifted(other, _)) => {
+                    claim.is_only_bound =
+                        layout.repeats(scope) && layout.scope_of(other) == scope && !layout.is_count(field)
+                }
+                RuleKind::Compare(Relation::AtMost, term)
+                | RuleKind::Compare(Relation::AtLeast, term @ Term::Multiple(..)) => {
+                    claim.is_only_bound = term.variables().iter().all(|&own| layout.scope_of(own) != scope);
+                }
+                _ => {}
+            }
+        }
+        self.follow_bounds();
     }
 
     /// The word of `field` that has this value or this length, in place of `old`.
@@ -105,7 +153,7 @@ impl Trials<'_, '_> {
             let [low, high] = free.fields[field].range;
             free.fields[field].range = [low.min((low - 2 * UNIT).max(2 * UNIT)), high + UNIT];
         }
-        free.follow_bounds(|_, claim, _| matches!(claim.rule.kind, RuleKind::Compare(Relation::Equal, _)));
+        free.follow_bounds();
         for attempt in 0..4 {
             if attempt == 2 {
                 free.retain(|claim| claim.is_convincing);
@@ -126,17 +174,17 @@ impl Trials<'_, '_> {
         let mut is_boundless = vec![[false; 2]; count];
         // What one pass cannot decide, a later one often can, since the other fields have more room by then. Large tests
         // wait until the rules that they must keep are known.
-        for pass in 0..4 {
+        for pass in 0..PASSES {
+            for _ in (0..WILD_EDITS).filter(|_| pass < 2) {
+                self.wander(&fields)?;
+            }
             for &field in &fields {
                 self.probe_rules(field)?;
                 if pass == 0 {
                     self.probe_spelling(field, letters)?;
                 }
-                self.format.follow_bounds(|format, claim, term| {
-                    let scope = format.layout.scope_of(claim.rule.field);
-                    let is_outer = term.variables().iter().all(|&own| format.layout.scope_of(own) != scope);
-                    claim.is_confirmed && (is_outer || matches!(claim.rule.kind, RuleKind::Compare(Relation::Equal, _)))
-                });
+                self.format.confirm_consequences();
+                self.format.settle_bounds(field);
                 for end in [0, 1] {
                     let is_size = self.format.is_size(field);
                     let is_open = !self.format.fields[field].is_confirmed[end] || is_size && (pass, end) == (2, 0);
@@ -156,7 +204,57 @@ impl Trials<'_, '_> {
             }
         }
         self.format.retain(|claim| claim.is_confirmed || claim.is_convincing);
+        self.control()
+    }
+
+    /// Tries the format's own tests. If the validators refuse some, they have a rule that was not found. That rule may
+    /// be why they refused other trials too, so nothing counts as confirmed.
+    fn control(&mut self) -> Outcome {
+        self.deadline = None;
+        let format = self.format.clone();
+        let mut refusals = 0;
+        for _ in 0..CONTROLS {
+            let test = self.generated(&format, &|_| true);
+            refusals += usize::from(self.put(test)? == Some(false));
+        }
+        self.format.lacks_a_rule = refusals > 0;
+        if refusals > CONTROLS / 4 {
+            let is_usual = |rule: Rule| {
+                matches!(
+                    rule.kind,
+                    RuleKind::Compare(_, Term::Shifted(..) | Term::Multiple(..))
+                        | RuleKind::Graph(..)
+                        | RuleKind::Distinct(0)
+                )
+            };
+            self.format.retain(|claim| claim.is_convincing || is_usual(claim.rule));
+            self.format.claims.iter_mut().for_each(|claim| claim.is_confirmed = false);
+            self.format.fields.iter_mut().for_each(|field| field.is_confirmed = [false; 2]);
+        }
         Ok(())
+    }
+
+    /// Changes some number a little. Most such tests are legal, and together they disprove most rules of chance.
+    fn wander(&mut self, fields: &[usize]) -> Outcome {
+        let format = self.format.clone();
+        let free = Vec::from_iter(
+            fields
+                .iter()
+                .copied()
+                .filter(|&field| format.fields[field].kind != Kind::Word && !format.layout.is_count(field)),
+        );
+        let Some(&field) = free.get(self.count % free.len().max(1)) else { return Ok(()) };
+        let edit: Edit<'_> = &|table, row, random| {
+            let own = table.measure(field, row)?;
+            let value = own + random.pick(&[-3, -2, -1, -1, 1, 1, 2, 5, 9]) * UNIT;
+            let [low, high] = format.fields[field].range;
+            let is_open = (value >= low || !format.fields[field].is_confirmed[0])
+                && (value <= high || !format.fields[field].is_confirmed[1]);
+            is_open.then(|| vec![(field, row, format.word_for(field, value, b"0"))])
+        };
+        let is_news = |table: &Table<'_>| format.claims.iter().any(|claim| !claim.rule.holds(table));
+        let test = self.edited(field, edit, &is_news);
+        self.put(test).map(drop)
     }
 
     fn probe_rules(&mut self, field: usize) -> Outcome {
@@ -177,7 +275,8 @@ impl Trials<'_, '_> {
             };
             let edit: Edit<'_> = &|table, row, random| near_miss(&without, rule, table, row, random);
             let mut refusals = 0;
-            for attempt in 0..4 {
+            // Where few tests are legal, several refusals are needed to confirm a rule.
+            for attempt in 0..8 {
                 let test = if attempt % 2 == 0 {
                     self.edited(field, edit, &breaks_only_it)
                 } else {
@@ -226,7 +325,9 @@ impl Trials<'_, '_> {
     /// Whether the validators accept a value. A method that works is the only one that is used from then on.
     fn allows(&mut self, field: usize, value: i128, methods: &mut Vec<Method>) -> Outcome<Option<bool>> {
         let mut verdict = None;
-        for method in methods.clone() {
+        // Until some method has worked, a refusal may be due to a rule that was not found. So small tests are tried twice.
+        let rounds = if methods.len() == 3 && value.abs() <= 100 * UNIT { 2 } else { 1 };
+        for method in methods.repeat(rounds) {
             let test = self.reaching(field, value, method);
             verdict = self.put(test)?.or(verdict);
             if verdict == Some(true) {
@@ -417,6 +518,7 @@ impl Trials<'_, '_> {
                         rule,
                         is_convincing: true,
                         is_confirmed: true,
+                        is_only_bound: false,
                     }));
                     break;
                 }

@@ -88,7 +88,9 @@ impl Writer<'_> {
     fn end_line(&mut self) {
         let seen = std::mem::take(&mut self.seen);
         let guess = (!seen.is_empty()).then(|| format!("A guess, from {}", seen.join(", ")));
-        let comment = Vec::from_iter(guess.into_iter().chain(self.remarks.drain(..))).join(". ");
+        let comment =
+            Vec::from_iter(guess.into_iter().chain(indexmap::IndexSet::<_>::from_iter(self.remarks.drain(..))))
+                .join(". ");
         let text = &mut self.script.text;
         if !text.is_empty() && !text.ends_with('\n') {
             *text += &if comment.is_empty() { "\n".to_owned() } else { format!("  # {comment}\n") };
@@ -264,17 +266,18 @@ impl Writer<'_> {
     }
 
     fn ending_with(&mut self, Quirks { some, all }: Quirks) {
-        let has_free_list = self.format.layout.parts[self.step]
-            .iter()
-            .any(|part| matches!(part, Part::List { scope, .. } if self.format.layout.scopes[*scope].count.is_none()));
+        let layout = self.format.layout;
+        // Such a list has taken the blanks after each of its words.
+        let is_free = |part: &Part| matches!(part, Part::List { scope, sentinel: None, .. } if layout.scopes[*scope].count.is_none());
+        let some = if layout.parts[self.step].iter().any(is_free) {
+            some & !(quirk::TRAILING_SPACE | quirk::TRAILING_BLANKS)
+        } else {
+            some
+        };
         if some & quirk::TRAILING_BLANKS != 0 {
             self.put(r#"REGEX("[ \t]*")"#);
         } else if some & quirk::TRAILING_SPACE != 0 {
-            self.put(if all & quirk::TRAILING_SPACE != 0 && !has_free_list {
-                "SPACE"
-            } else {
-                r#"IF(MATCH(" ")) SPACE END"#
-            });
+            self.put(if all & quirk::TRAILING_SPACE != 0 { "SPACE" } else { r#"IF(MATCH(" ")) SPACE END"# });
         }
         if some & quirk::CARRIAGE_RETURN != 0 {
             self.put(if all & quirk::CARRIAGE_RETURN != 0 {
@@ -360,7 +363,9 @@ impl Writer<'_> {
             _ if is_tidy => self.block(&format!("WHILE({goes_on}, SPACE)"), is_long, |writer| element(writer, false)),
             _ => {
                 let blanks = r#"IF(MATCH(" \t")) REGEX("[ \t]+") END"#;
-                has_start.then(|| self.put(blanks));
+                if has_start || !self.format.is_never_empty[scope] {
+                    self.put(blanks);
+                }
                 self.block(&format!("WHILE({goes_on})"), is_long, |writer| {
                     element(writer, false);
                     writer.put(blanks);
@@ -377,8 +382,14 @@ impl Writer<'_> {
     fn read_as(&mut self, field: usize, own: &Field, bounds: [Option<Term>; 2]) {
         let scope = self.format.layout.scope_of(field);
         let variable = self.checks.variable(field);
+        let is_signed = own.has_signed_zero && own.kind == Kind::Float;
+        if is_signed {
+            self.remarks.push("Some tests have -0, which FLOAT refuses".to_owned());
+            self.put(r#"IF(MATCH("-")) STRING("-") END"#);
+        }
+        let range = if is_signed { [0, own.range[1].max(-own.range[0])] } else { own.range };
         let [low, high] =
-            [0, 1].map(|end| bounds[end].map_or_else(|| spelt(own.range[end]), |term| self.checks.term(term, scope)));
+            [0, 1].map(|end| bounds[end].map_or_else(|| spelt(range[end]), |term| self.checks.term(term, scope)));
         let has_length =
             self.checks.claims.iter().any(|claim| {
                 claim.rule.field == field && matches!(claim.rule.kind, RuleKind::Compare(Relation::Equal, _))

@@ -168,13 +168,14 @@ impl Rule {
                         matches!(rule.kind, Compare(own, Term::Shifted(end, more))
                             if rule.field == middle && end == far && (own == relation || own == Equal) && is_tighter(a + more, b))
                     }),
-                    (Term::Shifted(own, _), Term::Product(..) | Term::Multiple(..)) => relation == wanted && b.variables().contains(&own),
+                    (Term::Shifted(own, _), Term::Product(..) | Term::Multiple(..) | Term::Pairs(_)) => relation == wanted && b.variables().contains(&own),
                     _ => false,
                 }
             }
             (Order(a, true), Order(b, false)) => a == b,
             (Order(_, true), Distinct(_)) | (Graph(Property::Simple | Property::Tree, _), Distinct(1..)) => true,
             (Distinct(a), Distinct(b)) => a < b,
+            (Graph(a, earlier), Graph(b, later)) if a == b => earlier < later,
             (Graph(Property::Tree, _), Graph(..)) => true,
             (Graph(Property::Tree, _), _) => is_about_other_end,
             _ => false,

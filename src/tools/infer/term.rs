@@ -44,7 +44,7 @@ impl Term {
                 (Self::Power(own, -1), 500),
             ]);
             let others = variables[..place].iter();
-            terms.extend(others.flat_map(|&other| [(Self::Sum(other, own), 480), (Self::Product(other, own), 480)]));
+            terms.extend(others.flat_map(|&other| [(Self::Sum(other, own), 900), (Self::Product(other, own), 480)]));
             terms.extend([0, -1].map(|plus| (Self::Remaining(own, plus), 300)).into_iter().filter(|_| has_index));
         }
         terms.extend([0, 1, 2].map(|plus| (Self::Index(plus), 280)).into_iter().filter(|_| has_index));
@@ -108,6 +108,7 @@ impl Term {
             Self::Shifted(own, plus) => (name(own), plus),
             Self::Index(plus) => (index.to_owned(), plus),
             Self::Remaining(own, plus) => (format!("{} - {index}", name(own)), plus),
+            Self::Multiple(own, -1, plus) => (format!("-{}", name(own)), plus),
             Self::Multiple(own, times, plus) => (format!("{times}*{}", name(own)), plus),
             Self::Sum(a, b) => (format!("{} + {}", name(a), name(b)), 0),
             Self::Product(a, b) => (format!("{}*{}", name(a), name(b)), 0),

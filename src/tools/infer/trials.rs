@@ -4,6 +4,7 @@
 //! which reaches any size. A test that the validators accept widens the format, and disproves the rules that it breaks.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use super::confirm::TITLE;
 use super::field::Kind;
@@ -17,7 +18,7 @@ use crate::host::cache::Key;
 use crate::script::Script;
 
 /// After so many trials, or so many bytes of them, what is still unknown stays a guess.
-const MOST_TRIALS: usize = 600;
+const MOST_TRIALS: usize = 1000;
 const MOST_BYTES: usize = 400 << 20;
 /// The most legal tests that are kept to be edited, and the most bytes of one.
 const MOST_MODELS: usize = 24;
@@ -42,6 +43,7 @@ pub struct Trials<'a, 'v> {
     models: Vec<Vec<u8>>,
     refused: HashSet<String>,
     pub count: usize,
+    pub deadline: Option<Instant>,
     bytes: usize,
     random: SplitMix64,
 }
@@ -50,11 +52,11 @@ impl<'a, 'v> Trials<'a, 'v> {
     pub fn new(format: Format<'a>, samples: &[&Sample], ask: Ask<'v>) -> Self {
         let small = samples.iter().filter(|sample| sample.is_whole && sample.text.len() <= LONGEST_MODEL);
         let models = small.take(MOST_MODELS / 2).map(|sample| sample.text.clone()).collect();
-        Self { format, ask, models, refused: HashSet::new(), count: 0, bytes: 0, random: SplitMix64(0) }
+        Self { format, ask, models, refused: HashSet::new(), count: 0, deadline: None, bytes: 0, random: SplitMix64(0) }
     }
 
     fn has_budget(&self) -> bool {
-        self.count < MOST_TRIALS && self.bytes < MOST_BYTES
+        self.count < MOST_TRIALS && self.bytes < MOST_BYTES && self.deadline.is_none_or(|end| Instant::now() < end)
     }
 
     /// `None` if the text does not have the layout, or has a word where the format has a number.
@@ -134,7 +136,10 @@ impl<'a, 'v> Trials<'a, 'v> {
             Some(())
         });
         if text.len() <= LONGEST_MODEL {
-            self.models.truncate(MOST_MODELS - 1);
+            // The given tests come first, and stay.
+            if self.models.len() == MOST_MODELS {
+                self.models.remove(MOST_MODELS / 2);
+            }
             self.models.push(text);
         }
         Ok(Some(true))

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::edit::Outlined;
 use super::reference::{Reference, TestSize};
+use super::screen::Screen;
 use crate::host::{Failure, Monitor, Outcome, Pool, lock, printable, shell_words};
 use crate::judge::check::{Check, blame_jury};
 use crate::judge::package::{Activity, Package, Submission};
@@ -15,6 +16,10 @@ use crate::judge::{
     Solution, read_whole,
 };
 use crate::tools::infer::infer_for;
+use crate::tools::validate::Admission;
+
+/// How long a package's validators are asked for the bounds of an inferred script.
+const TRIAL_TIME: Duration = Duration::from_secs(4);
 
 /// When searching or shrinking ends. A count gives the same result on every machine.
 #[derive(Debug, Clone, Copy)]
@@ -72,6 +77,9 @@ pub struct StressContext<'a> {
     /// When the programs had been built.
     pub started: Instant,
     pub reference: Option<Reference>,
+    /// For running and validating small tests quickly.
+    pub screen: Option<Screen<'a>>,
+    pub admission: Option<Admission<'a>>,
     pub peers: Option<AcceptedSubmissions<'a>>,
     /// The package's own tests, the shortest first.
     pub own_tests: Vec<OwnTest>,
@@ -104,19 +112,42 @@ impl<'a> StressContext<'a> {
         let remarks = Mutex::default();
         let (is_legality_guessed, own_tests) = Default::default();
         let started = Instant::now();
-        let mut context =
-            Self { stress, problem, validators, is_legality_guessed, started, reference, peers, own_tests, remarks };
+        let mut context = Self {
+            stress,
+            problem,
+            validators,
+            is_legality_guessed,
+            started,
+            reference,
+            screen: None,
+            admission: None,
+            peers,
+            own_tests,
+            remarks,
+        };
         context.own_tests = context.find_own_tests(monitor)?;
         context.started = Instant::now();
         if !context.own_tests.is_empty() {
             let makes_tests = stress.generator.is_none() && context.has_answers();
-            if let Err(failure) = infer_for(problem, makes_tests, monitor) {
+            let trials = match stress.budget {
+                _ if !makes_tests => Some(Duration::ZERO),
+                Some(Budget::Tests(_)) => None,
+                Some(Budget::Time(time)) => Some(TRIAL_TIME.max(time / 4)),
+                None => Some(TRIAL_TIME),
+            };
+            if let Err(failure) = infer_for(problem, trials, monitor) {
                 context.warn(format!("no script could be inferred: {}", failure.message));
             }
             context.is_legality_guessed = makes_tests && context.validators.is_none() && problem.guessed().is_some();
         }
         if context.is_legality_guessed {
             context.validators = problem.guessed().map(|script| vec![script]);
+        }
+        // A game's tests have many cases each, so it would gain little.
+        if problem.game.is_none() && !stress.check.is_dialogue() {
+            let reference = context.reference.as_ref().map(|own| &own.solution);
+            context.screen = Some(Screen::new(problem, reference, &stress.solution, limits));
+            context.admission = context.validators.clone().map(|scripts| Admission::new(problem, scripts));
         }
         context.refuse_if_lacking().map(|()| context)
     }
@@ -181,12 +212,6 @@ impl<'a> StressContext<'a> {
     /// Whether the reference is likely to be slow on a test.
     pub fn is_costly(&self, text: &[u8]) -> bool {
         self.reference.as_ref().is_some_and(|own| own.is_costly(|| TestSize::of(self.problem, text)))
-    }
-
-    /// Whether tests are screened in batches. A game's tests have many cases each, and a generator must be started for
-    /// every test, so neither would gain.
-    pub fn screens(&self) -> bool {
-        self.problem.game.is_none() && self.stress.generator.is_none() && !self.stress.check.is_dialogue()
     }
 
     /// Adds a warning, unless one that begins with `start` is there already.

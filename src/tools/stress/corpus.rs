@@ -10,7 +10,7 @@ use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
 use crate::engine::SplitMix64;
-use crate::judge::{LONGEST_BATCHED, words};
+use crate::judge::{LONGEST_SERVED, words};
 
 /// The most tests that are kept just for being recent, and the most features.
 const MOST_RECENT: usize = 256;
@@ -62,7 +62,7 @@ impl Corpus {
     }
 
     pub fn add(&mut self, text: &[u8], answer: Option<&[u8]>, coverage: &[u32]) {
-        if text.len() > LONGEST_BATCHED {
+        if text.len() > LONGEST_SERVED {
             return;
         }
         let test = Arc::<[u8]>::from(text);

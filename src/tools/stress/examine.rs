@@ -2,13 +2,16 @@
 
 use std::sync::Mutex;
 
-use super::judge::{ProgramJudge, Trial, UNNAMED};
+use super::judge::{ProgramJudge, Screening, Trial, UNNAMED};
 use super::reference::TestSize;
 use super::saved::save_for_jury;
 use super::screen::Screened;
 use super::sources::{Candidate, Sources, TestOrigin};
 use crate::host::{Failure, Outcome, lock};
-use crate::judge::{Verdict, words};
+use crate::judge::{LONGEST_SERVED, Verdict, words};
+
+/// Of so many screened tests, one is judged all the same.
+const UNTRACED: u64 = 16;
 
 #[derive(Debug)]
 pub struct Found {
@@ -22,7 +25,7 @@ pub enum Examined {
     Refused,
     /// The test was not used, because it may be illegal or unfair.
     Dropped,
-    /// The solution's output in a batch was right.
+    /// The solution's output was right when the test was screened.
     Screened {
         has_words: bool,
         cases: Option<u64>,
@@ -34,21 +37,30 @@ pub enum Examined {
 }
 
 impl ProgramJudge<'_> {
+    pub fn examine(&mut self, candidate: Candidate, sources: &Mutex<Sources<'_>>) -> Outcome<Examined> {
+        self.origin = None;
+        let screened = if candidate.can_be_screened() { self.screen(&candidate.test.text)? } else { None };
+        self.examine_screened(candidate, screened, sources)
+    }
+
     /// What is known from screening saves runs, as long as the solution passes. A failure is always found anew.
-    pub fn examine(
+    fn examine_screened(
         &mut self,
         mut candidate: Candidate,
-        screened: Screened,
+        screened: Option<Screening>,
         sources: &Mutex<Sources<'_>>,
     ) -> Outcome<Examined> {
         let context = self.context;
         let name = candidate.test.name.clone();
         let own = if let TestOrigin::Own(own) = &candidate.origin { Some(own.clone()) } else { None };
         self.origin = own.as_ref().map(|own| own.input.clone());
-        let is_screened = screened.admitted.is_some();
-        let admitted = match screened.admitted {
-            Some(known) => known.map_err(|()| String::new()),
-            None => self.admit(&candidate.test.text)?.map(|summary| summary.cases),
+        let is_screened = screened.is_some();
+        let (admitted, screened) = match screened {
+            Some(Screening::Legal(admitted, screened)) => (Ok(admitted.cases), screened),
+            Some(Screening::Refused) if matches!(candidate.origin, TestOrigin::Made) => {
+                (Err(String::new()), Screened::default())
+            }
+            _ => (self.admit(&candidate.test.text)?.map(|summary| summary.cases), Screened::default()),
         };
         lock(sources).learn(&candidate, admitted.is_ok());
         let text = std::mem::take(&mut candidate.test.text);
@@ -66,10 +78,6 @@ impl ProgramJudge<'_> {
                 return Ok(Examined::Dropped);
             }
         };
-        let is_right = screened.output.is_some() && screened.output == screened.expected;
-        if is_screened && !is_right {
-            self.take(&text)?;
-        }
         let expected = match (own.as_ref().and_then(|own| Some((own, own.answer.as_ref()?))), screened.expected) {
             (Some((own, answer)), _) => Ok(Some(own.load(answer)?)),
             (None, Some(expected)) => Ok(Some(expected)),
@@ -94,8 +102,11 @@ impl ProgramJudge<'_> {
             (expected, _) => expected.unwrap_or_default(),
         };
         lock(sources).corpus.add(&text, expected.as_deref(), &screened.features);
-        if let Some((output, expected)) = screened.output.as_ref().zip(expected.as_ref())
-            && (output == expected || self.is_right(output, expected)?)
+        // A traced build may hide undefined behaviour, so some tests are left to the solution's own.
+        self.screened += 1;
+        let output = screened.output.filter(|_| !screened.is_traced || !self.screened.is_multiple_of(UNTRACED));
+        if let Some((output, expected)) = output.as_ref().zip(expected.as_ref())
+            && self.is_right(output, expected)?
         {
             return Ok(Examined::Screened { has_words: words(expected).next().is_some(), cases });
         }
@@ -103,7 +114,12 @@ impl ProgramJudge<'_> {
         let trial = self.solve(text.clone(), expected)?;
         if is_screened && trial.verdict != Verdict::Accepted {
             candidate.test.text = text;
-            return self.examine(candidate, Screened::default(), sources);
+            return self.examine_screened(candidate, None, sources);
+        }
+        if let Some(screen) =
+            context.screen.as_ref().filter(|_| trial.verdict == Verdict::Accepted && text.len() <= LONGEST_SERVED)
+        {
+            screen.model.get_or_init(|| text.clone());
         }
         let reviewed = match trial.verdict {
             Verdict::JuryFault if is_unforeseen && context.stress.check.checker.is_none() => {

@@ -8,7 +8,7 @@ use super::diagnose::Evidence;
 use super::examine::{Examined, Found};
 use super::judge::{Judge, ProgramJudge, Trial};
 use super::saved::{Saved, save};
-use super::screen::Screened;
+
 use super::shrink::{Deadline, shrink};
 use super::sources::{Sources, TestOrigin};
 use super::timing;
@@ -177,7 +177,7 @@ impl ProgramJudge<'_> {
             let Some(candidate) = lock(sources).next()? else { break };
             // Errors of the jury's programs on these further tests are ignored, since the known failure stands.
             if candidate.test.text.len() < best.as_ref().map_or(known, |best| &best.trial).input.len()
-                && let Ok(Examined::Tried { found, .. }) = self.examine(candidate, Screened::default(), sources)
+                && let Ok(Examined::Tried { found, .. }) = self.examine(candidate, sources)
                 && found.trial.verdict == known.verdict
             {
                 best = Some(*found);
@@ -204,6 +204,9 @@ impl ProgramJudge<'_> {
         }
         let is_endless = first.verdict == Verdict::TimeLimit && first.input.len() <= TINY_TEST;
         (self.is_careful, self.time_limit) = (false, is_endless.then(|| context.stress.limits.time / 8));
+        // Screening saves most steps of shrinking, if it shows this failure at all. A package's test has settings of its own.
+        self.filters = self.origin.is_none();
+        self.filters &= self.may_fail(&first.input)?;
         let sources = lock(sources);
         let invariants = Some(&sources.invariants).filter(|_| matches!(candidate.origin, TestOrigin::Generator));
         let (mut smallest, mut is_minimal) = shrink(self, invariants, first.clone(), deadline)?;

@@ -5,14 +5,15 @@ use std::time::Duration;
 use super::context::StressContext;
 use super::edit::Outlined;
 use super::reference::{ReferenceRun, TestSize};
+use super::screen::Screened;
 use crate::engine::{Engine, Input, Summary};
 use crate::host::process::Finished;
 use crate::host::{Failure, Outcome};
 use crate::judge::check::{CheckResult, TestFiles};
 use crate::judge::{
-    InputFile, Judgement, Limits, ScratchFolder, Solution, TestCase, Verdict, judge, read_whole, words,
+    InputFile, Judgement, LONGEST_SERVED, Limits, ScratchFolder, Solution, TestCase, Verdict, judge, read_whole, words,
 };
-use crate::tools::validate::Validation;
+use crate::tools::validate::{Admitted, Validation};
 
 /// What messages call a test that is in no file of the user's.
 pub(super) const UNNAMED: &str = "the test";
@@ -45,10 +46,21 @@ pub trait Judge {
     /// `None` if the test is not legal.
     fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>>;
 
-    /// The same under another time limit, for a judge that has one.
+    /// False if a quick look shows that the test is not legal, or that the solution passes it.
+    fn may_fail(&mut self, _input: &[u8]) -> Outcome<bool> {
+        Ok(true)
+    }
+
+    /// The same as [`Self::run`] under another time limit, for a judge that has one.
     fn run_within(&mut self, _limit: Duration, input: Vec<u8>) -> Outcome<Option<Trial>> {
         self.run(input)
     }
+}
+
+/// What a quick look at a test has shown.
+pub enum Screening {
+    Refused,
+    Legal(Admitted, Screened),
 }
 
 /// Runs the user's program.
@@ -63,6 +75,9 @@ pub struct ProgramJudge<'a> {
     /// A time limit to use in place of the real one.
     pub time_limit: Option<Duration>,
     pub engine: Engine,
+    /// How many tests it has screened, and whether it screens those of [`Judge::may_fail`].
+    pub screened: u64,
+    pub filters: bool,
     scratch: ScratchFolder,
 }
 
@@ -70,7 +85,17 @@ impl<'a> ProgramJudge<'a> {
     pub fn new(context: &'a StressContext<'a>) -> Outcome<Self> {
         let engine = Engine::new().with_threads(1);
         let scratch = ScratchFolder::new()?;
-        Ok(Self { context, origin: None, wants_answers: true, is_careful: true, time_limit: None, engine, scratch })
+        Ok(Self {
+            context,
+            origin: None,
+            wants_answers: true,
+            is_careful: true,
+            time_limit: None,
+            engine,
+            screened: 0,
+            filters: false,
+            scratch,
+        })
     }
 
     fn input(&self) -> InputFile {
@@ -78,7 +103,7 @@ impl<'a> ProgramJudge<'a> {
     }
 
     /// Makes `text` the test that the other methods are about.
-    pub fn take(&mut self, text: &[u8]) -> Outcome {
+    fn take(&mut self, text: &[u8]) -> Outcome {
         self.scratch.put("input", text).map(drop)
     }
 
@@ -127,8 +152,30 @@ impl<'a> ProgramJudge<'a> {
         })
     }
 
-    /// Whether an output that the solution gave in a batch is right.
+    /// Takes `text`, and has the fork servers run on it. `None` if this problem's tests are not screened, or not yet.
+    pub fn screen(&mut self, text: &[u8]) -> Outcome<Option<Screening>> {
+        let context = self.context;
+        let Some(screen) =
+            context.screen.as_ref().filter(|screen| screen.model.get().is_some() && text.len() <= LONGEST_SERVED)
+        else {
+            return Ok(None);
+        };
+        let admitted =
+            context.admission.as_ref().map(|own| own.ask(&mut self.engine, text, &self.scratch)).transpose()?;
+        let Some(admitted) = admitted.unwrap_or(Some(Admitted { cases: None })) else {
+            return Ok(Some(Screening::Refused));
+        };
+        self.take(text)?;
+        // The reference keeps count of its time only when it is judged.
+        let screened = if context.is_costly(text) { Screened::default() } else { screen.run(text) };
+        Ok(Some(Screening::Legal(admitted, screened)))
+    }
+
+    /// Whether an output that the solution gave when it was screened is right.
     pub fn is_right(&mut self, output: &[u8], expected: &[u8]) -> Outcome<bool> {
+        if output == expected {
+            return Ok(true);
+        }
         let output = InputFile::new(&self.scratch.put("screened", output)?);
         let answer = Some(InputFile::new(&self.scratch.put("answer", expected)?));
         let files = TestFiles { input: self.input(), output, answer };
@@ -231,6 +278,16 @@ impl Judge for ProgramJudge<'_> {
         let trial = expected.ok().map(|expected| self.solve(input, expected)).transpose()?;
         let trial = trial.filter(|trial| trial.verdict != Verdict::JuryFault);
         Ok(if self.is_careful { trial.and_then(|trial| self.review(trial, false).ok()?.ok()) } else { trial })
+    }
+
+    fn may_fail(&mut self, input: &[u8]) -> Outcome<bool> {
+        Ok(match if self.filters { self.screen(input)? } else { None } {
+            Some(Screening::Refused) => false,
+            Some(Screening::Legal(_, Screened { expected: Some(expected), output: Some(output), .. })) => {
+                !self.is_right(&output, &expected)?
+            }
+            _ => true,
+        })
     }
 
     fn run_within(&mut self, limit: Duration, input: Vec<u8>) -> Outcome<Option<Trial>> {

@@ -1,6 +1,5 @@
 //! Trying tests until one fails.
 
-use std::ops::RangeInclusive;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -8,17 +7,15 @@ use super::context::{Budget, StressContext};
 use super::examine::{Examined, Found};
 use super::judge::{ProgramJudge, Trial};
 use super::screen::Screen;
-use super::sources::{Batch, Sources, TestOrigin};
+use super::sources::{Candidate, Sources, TestOrigin};
 use crate::host::{Monitor, Outcome, Pool, lock};
 use crate::judge::check::invisible_mark;
-use crate::judge::{LONGEST_BATCHED, Verdict, words};
+use crate::judge::{Verdict, words};
 
 /// With no `--budget`, the search ends the first of these times after the programs were built, so that a failure can be
 /// shrunk and reported within 10 s. Random tests get at least the second time after the planned ones.
 const USUAL_BUDGET: Duration = Duration::from_secs(8);
 const LEAST_RANDOM: Duration = Duration::from_secs(1);
-/// Batches grow with the search, so that an early failure is found early.
-const BATCH_SIZES: RangeInclusive<usize> = 8..=128;
 /// With a smaller `--budget`, building the programs again to trace them would not pay.
 const TRACED_TIME: Duration = Duration::from_secs(3);
 const TRACED_TESTS: usize = 1000;
@@ -47,8 +44,6 @@ pub struct Search {
     /// How many of `tests` are not a package's own.
     new_tests: u64,
     has_dropped: bool,
-    /// Whether `--budget` ended a batch of planned tests.
-    is_plan_cut: bool,
     /// Whether a test was as large as the problem allows, or was one of a package's secret ones.
     has_large: bool,
     /// Whether any answer has been more than whitespace. Until then the reference may not be working at all, so a wrong
@@ -62,66 +57,41 @@ impl Search {
         let start = Instant::now();
         let budget = context.stress.budget;
         let search = Mutex::new(Self::default());
-        let screen = Screen::default();
         // Inferring a script counts towards the usual budget, and building does not.
-        let since = |start: Instant| start.elapsed().saturating_sub(screen.building_time());
+        let since = |start: Instant| {
+            start.elapsed().saturating_sub(context.screen.as_ref().map_or(Duration::ZERO, Screen::building_time))
+        };
         let elapsed = || since(if budget.is_some() { start } else { context.started });
-        let batches = std::iter::from_fn(|| {
-            let most =
-                Some(lock(&search)).filter(|search| search.goes_on(budget, elapsed()))?.batch_size(context, &screen);
-            let batch = lock(sources).batch(most);
-            lock(&search).started += batch.iter().flatten().map(|batch| batch.candidates.len()).sum::<usize>();
-            if lock(sources).is_plan_done {
-                lock(&search).planned_until.get_or_insert(elapsed());
-            }
-            batch.transpose()
-        });
-        let may_trace = match budget {
+        let traces = match budget {
             Some(Budget::Time(time)) => time >= TRACED_TIME,
             Some(Budget::Tests(tests)) => tests >= TRACED_TESTS,
             None => true,
         };
-        let work = |judge: &mut ProgramJudge<'_>, batch: Outcome<Batch>| {
-            let Batch { candidates, is_planned } = batch?;
-            monitor.status(format!("{} tests run, now {}", lock(&search).tests, candidates[0].test.name));
-            judge.origin = None;
-            let admit = &mut |text: &[u8]| Ok(judge.admit(text)?.map(|summary| summary.cases).map_err(drop));
-            let screened = screen.run(context, &candidates, may_trace && !is_planned, admit)?;
-            let mut results = Vec::new();
-            for (candidate, screened) in candidates.into_iter().zip(screened) {
-                let is_interruptible = matches!((budget, is_planned), (Some(Budget::Time(_)), _) | (None, false));
-                if is_interruptible
-                    && screened.output.is_none()
-                    && !results.is_empty()
-                    && !lock(&search).goes_on(budget, elapsed())
-                {
-                    lock(&search).is_plan_cut |= is_planned;
-                    break;
-                }
-                let result = judge.examine(candidate, screened, sources)?;
-                let trial = if let Examined::Tried { found, .. } = &result { Some(&found.trial) } else { None };
-                let has_failed = trial.is_some_and(|trial| trial.verdict != Verdict::Accepted);
-                if let Some(trial) = trial.filter(|trial| !has_failed && trial.input.len() <= LONGEST_BATCHED) {
-                    screen.model.get_or_init(|| trial.input.clone());
-                }
-                let is_sure = has_failed
-                    && trial.is_some_and(|trial| trial.expected.as_ref().is_none_or(|own| words(own).next().is_some()));
-                results.push(result);
-                if is_sure {
-                    break;
-                }
+        let candidates = std::iter::from_fn(|| {
+            lock(&search).goes_on(budget, elapsed()).then_some(())?;
+            lock(&search).started += 1;
+            let candidate = lock(sources).next();
+            if lock(sources).is_plan_done {
+                lock(&search).planned_until.get_or_insert(elapsed());
             }
-            Ok(results)
+            candidate.transpose()
+        });
+        let work = |judge: &mut ProgramJudge<'_>, candidate: Outcome<Candidate>| {
+            let candidate = candidate?;
+            monitor.status(format!("{} tests run, now {}", lock(&search).tests, candidate.test.name));
+            // Most mistakes show on a planned test, before the programs have been built a second time.
+            context.screen.iter().filter(|_| traces && !candidate.is_planned).for_each(Screen::trace);
+            judge.examine(candidate, sources)
         };
-        let record = |results: Vec<Examined>| {
-            results.into_iter().for_each(|examined| lock(&search).record(context, examined));
+        let record = |examined| {
+            lock(&search).record(context, examined);
             Ok(())
         };
         let jobs = context.stress.jobs;
-        Pool::new(Some(jobs)).map_in_order(jobs.get(), batches, || ProgramJudge::new(context), work, record)?;
+        Pool::new(Some(jobs)).map_in_order(jobs.get(), candidates, || ProgramJudge::new(context), work, record)?;
         let mut search = std::mem::take(&mut *lock(&search));
         search.spent = since(context.started);
-        search.planned_until = search.planned_until.filter(|_| !search.is_plan_cut);
+
         match &context.reference {
             _ if search.failed.is_some() => Ok(search),
             Some(reference) if search.tests > search.unchecked && !search.has_words => Err(unable!(
@@ -154,16 +124,6 @@ impl Search {
         }
         let gaps = gaps.iter().filter(|_| context.has_answers());
         gaps.map(|gap| format!("{gap} (--generator COMMAND can make some)")).collect()
-    }
-
-    fn batch_size(&self, context: &StressContext<'_>, screen: &Screen) -> usize {
-        let left = if let Some(Budget::Tests(most)) = context.stress.budget {
-            most.saturating_sub(self.started)
-        } else {
-            usize::MAX
-        };
-        let usual = self.started.clamp(*BATCH_SIZES.start(), *BATCH_SIZES.end());
-        if context.screens() && screen.model.get().is_some() { usual.min(left.max(1)) } else { 1 }
     }
 
     fn goes_on(&self, budget: Option<Budget>, elapsed: Duration) -> bool {

@@ -131,7 +131,7 @@ impl Shrinker<'_> {
         let keeps = |invariants: &Invariants| {
             self.judge.outlined(text.clone()).is_some_and(|test| invariants.are_kept_by(&test))
         };
-        if !self.invariants.is_none_or(keeps) {
+        if !self.invariants.is_none_or(keeps) || !self.judge.may_fail(&text).map_err(Stop::Broken)? {
             return Ok(false);
         }
         // A test that only just runs out of time would not fail reliably.

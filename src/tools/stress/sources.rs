@@ -11,7 +11,7 @@ use super::edit::Invariants;
 use crate::engine::{NamedTest, SplitMix64};
 use crate::host::Outcome;
 use crate::host::process::End;
-use crate::judge::{Executable, LONGEST_BATCHED, Language, ScratchFolder, read_whole};
+use crate::judge::{Executable, LONGEST_SERVED, Language, ScratchFolder, read_whole};
 use crate::script::shapes::Shape;
 
 /// The generator's tests that count as planned, and the most bytes of one.
@@ -26,12 +26,12 @@ const CHANGED: &str = "changed-";
 /// Most random tests are tiny, since those are cheap, and show most mistakes of logic.
 const SIZES: [(u64, u64); 6] = [(20, 4), (54, 8), (78, 20), (92, 100), (99, 3000), (100, 200_000)];
 
-/// Random tests that are too large for a batch take no more than this many bytes for each test that is drawn.
+/// A large test takes about as long as a screened one for each so many of its bytes. By that measure, large random tests
+/// get half of the time.
 const LARGE_BYTES: usize = 4096;
-/// After this many of the largest planned tests, each further one is followed by a batch of random tests for each so
-/// many of its bytes. Otherwise a mistake on small tests would be found only after all the slow ones.
+/// After this many of the largest planned tests, random tests get as much time as the further ones. Otherwise a mistake
+/// on small tests would be found only after all the slow ones.
 const LARGEST_FIRST: usize = 4;
-const BYTES_A_BATCH: usize = 400_000;
 
 #[derive(Debug, Clone)]
 pub enum TestOrigin {
@@ -45,18 +45,13 @@ pub enum TestOrigin {
 pub struct Candidate {
     pub test: NamedTest,
     pub origin: TestOrigin,
+    pub is_planned: bool,
 }
 
 impl Candidate {
     pub fn can_be_screened(&self) -> bool {
-        matches!(self.origin, TestOrigin::Made) && self.test.text.len() <= LONGEST_BATCHED && !self.test.is_large
+        !matches!(self.origin, TestOrigin::Own(_)) && self.test.text.len() <= LONGEST_SERVED && !self.test.is_large
     }
-}
-
-/// Tests that are screened together.
-pub struct Batch {
-    pub candidates: Vec<Candidate>,
-    pub is_planned: bool,
 }
 
 type Planned<'a> = Box<dyn Iterator<Item = Outcome<(NamedTest, TestOrigin)>> + Send + 'a>;
@@ -73,11 +68,11 @@ pub struct Sources<'a> {
     drawn: u64,
     pub corpus: Corpus,
     dictionary: Dictionary,
-    /// The bytes of the random tests that were too large for a batch.
+    /// The bytes of the random tests that were too large to be screened.
     large_bytes: usize,
-    /// How many of the largest planned tests have come, and how many batches of random tests are due before the next.
+    /// How many of the largest planned tests have come, and how many random tests are due before the next.
     largest: usize,
-    batches_due: usize,
+    random_due: usize,
     /// For the latest 64 random tests and the latest 64 mutated ones: a bit for each that the validators refused.
     refusals: [u64; 2],
     seen: HashSet<u64>,
@@ -167,7 +162,7 @@ impl<'a> Sources<'a> {
             dictionary: dictionary(context),
             large_bytes: 0,
             largest: 0,
-            batches_due: 0,
+            random_due: 0,
             refusals: [0; 2],
             seen: HashSet::new(),
             hasher: RandomState::new(),
@@ -179,57 +174,46 @@ impl<'a> Sources<'a> {
         self.seen.insert(self.hasher.hash_one(text))
     }
 
-    /// Up to `most` tests. A test that cannot be screened ends a batch. `None` when no new test can be found.
-    pub fn batch(&mut self, most: usize) -> Outcome<Option<Batch>> {
-        let is_due = self.batches_due > 0;
-        self.batches_due -= usize::from(is_due);
-        for is_planned in [!is_due, is_due] {
-            let mut candidates = Vec::<Candidate>::new();
-            while candidates.len() < most && candidates.last().is_none_or(|last| last.can_be_screened() || !is_planned)
-            {
-                let Some(candidate) = (if is_planned { self.next_planned()? } else { self.next_random(!is_due)? })
-                else {
-                    break;
-                };
-                candidates.push(candidate);
-            }
-            if !candidates.is_empty() {
-                return Ok(Some(Batch { candidates, is_planned }));
-            }
-        }
-        self.is_plan_done = true;
-        Ok(None)
-    }
-
+    /// `None` when no new test can be found.
     pub fn next(&mut self) -> Outcome<Option<Candidate>> {
-        Ok(self.batch(1)?.and_then(|mut batch| batch.candidates.pop()))
+        let due = if self.random_due > 0 { self.next_random()? } else { None };
+        self.random_due = if due.is_some() { self.random_due - 1 } else { 0 };
+        if let Some(candidate) = due.map_or_else(|| self.next_planned(), |due| Ok(Some(due)))? {
+            return Ok(Some(candidate));
+        }
+        let candidate = self.next_random()?;
+        self.is_plan_done |=
+            self.context.stress.generator.is_none() || self.drawn > PLANNED_SEEDS || candidate.is_none();
+        Ok(candidate)
     }
 
     fn next_planned(&mut self) -> Outcome<Option<Candidate>> {
         while let Some((test, origin)) = self.planned.next().transpose()? {
             if self.is_new(&test.text) || test.is_large || matches!(origin, TestOrigin::Own(_)) {
                 self.largest += usize::from(test.is_large);
-                if self.largest >= LARGEST_FIRST && self.context.screens() {
-                    self.batches_due = (test.text.len() / BYTES_A_BATCH).min(8);
+                if self.largest >= LARGEST_FIRST
+                    && self.context.screen.is_some()
+                    && self.context.stress.generator.is_none()
+                {
+                    self.random_due = test.text.len().min(4 << 20) / LARGE_BYTES;
                 }
-                return Ok(Some(Candidate { test, origin }));
+                return Ok(Some(Candidate { test, origin, is_planned: true }));
             }
         }
         Ok(None)
     }
 
-    fn next_random(&mut self, is_after_plan: bool) -> Outcome<Option<Candidate>> {
+    fn next_random(&mut self) -> Outcome<Option<Candidate>> {
         for _ in (0..MOST_MISSES).filter(|_| self.context.has_answers()) {
             self.drawn += 1;
             let (test, origin) = match &self.context.stress.generator {
                 Some(generator) => (Some(self.generate(generator)?), TestOrigin::Generator),
                 None => (self.draw(), TestOrigin::Made),
             };
-            self.is_plan_done |= is_after_plan && (matches!(origin, TestOrigin::Made) || self.drawn > PLANNED_SEEDS);
             if let Some(test) = test.filter(|test| self.is_new(&test.text)) {
                 self.generated += 1;
-                self.large_bytes += Some(test.text.len()).filter(|&len| len > LONGEST_BATCHED).unwrap_or(0);
-                return Ok(Some(Candidate { test, origin }));
+                self.large_bytes += Some(test.text.len()).filter(|&len| len > LONGEST_SERVED).unwrap_or(0);
+                return Ok(Some(Candidate { test, origin, is_planned: false }));
             }
         }
         let is_first_time = !std::mem::replace(&mut self.is_exhausted, true);
@@ -300,13 +284,13 @@ impl<'a> Sources<'a> {
     }
 
     fn has_room_for_large(&self) -> bool {
-        !self.context.screens() || self.large_bytes <= self.drawn as usize * LARGE_BYTES
+        self.context.screen.is_none() || self.large_bytes <= self.drawn as usize * LARGE_BYTES
     }
 
     /// Whether to skip a test because it would be slow. A few of those that the reference is slow on are run anyway.
     fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
         let odds = 8.max(self.generated / 8);
-        text.len() > LONGEST_BATCHED && !self.has_room_for_large()
+        text.len() > LONGEST_SERVED && !self.has_room_for_large()
             || random.up_to(odds) > 1 && self.context.is_costly(text)
     }
 
@@ -316,7 +300,7 @@ impl<'a> Sources<'a> {
         let most = if self.refusals[1].count_ones() > 32 { 2 } else { 8 };
         for _ in 0..random.pick(&[1, 1, 1, 2, 2, 3, 5, 8]).min(most) {
             // A change may leave a text that its script no longer reads. The validators then have the last word.
-            let Some(test) = self.context.outlined(text.clone()).filter(|_| text.len() <= 4 * LONGEST_BATCHED) else {
+            let Some(test) = self.context.outlined(text.clone()).filter(|_| text.len() <= 4 * LONGEST_SERVED) else {
                 break;
             };
             let changed = match random.up_to(10) {

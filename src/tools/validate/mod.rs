@@ -1,5 +1,6 @@
 //! Validating inputs, and saying what they hold.
 
+mod admission;
 mod coverage;
 mod package;
 mod suspicions;
@@ -12,6 +13,7 @@ use std::sync::{Arc, Mutex};
 
 use tempfile::SpooledTempFile;
 
+pub use self::admission::{Admission, Admitted};
 pub use self::coverage::Coverage;
 pub use self::package::PackageChecks;
 pub use self::testlib::{ReportTarget, TestlibReport};

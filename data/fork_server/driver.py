@@ -1,4 +1,4 @@
-"""Runs a Python program on many tests: it forks once for each. src/judge/run/batch.rs describes the streams.
+"""Runs a Python program on many tests: it forks once for each. src/judge/run/fork_server.rs describes the messages.
 
 It is for Python 2 and 3, so its types are in comments.
 """
@@ -92,14 +92,10 @@ def serve():
     for module in words.intersection(HARMLESS.split()):
         if not os.path.exists(os.path.join(sys.path[0], module + ".py")) and (module != "typing" or sys.version[0] > "2"):
             __import__(module)
-    limit, left = struct.unpack("=II", take(0, 8))
-    while left > 0:
-        header = take(0, 4)
-        if len(header) < 4:
-            break
-        status, used, printed = attempt(code, take(0, struct.unpack("=I", header)[0]), limit / 1e6)
+    for request in iter(lambda: take(0, 8), b""):
+        limit, length = struct.unpack("=II", request)
+        status, used, printed = attempt(code, take(0, length), limit / 1e6)
         give(1, struct.pack("=IIII", status, used, len(printed), 0) + printed)
-        left -= used
 
 
 serve()

@@ -1,7 +1,6 @@
 /* Linked into a program, this runs it on many tests: it forks before `main`, once for each. It also counts the edges
- * and the comparisons that the compiler's -fsanitize-coverage reports. src/judge/run/batch.rs describes the streams. */
+ * and the comparisons that the compiler's -fsanitize-coverage reports. src/judge/run/fork_server.rs describes the messages. */
 #define _GNU_SOURCE
-#include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
 #include <string.h>
@@ -77,10 +76,11 @@ static uint32_t collect(uint32_t *features) {
 __attribute__((constructor(101))) static void serve(void) {
     static char text[LONGEST];
     static uint32_t features[COUNTERS];
-    uint32_t limits[2], len;
+    uint32_t request[2];
     counters = mmap(0, COUNTERS, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (counters == MAP_FAILED || take(0, limits, sizeof limits) < sizeof limits) _exit(1);
-    for (uint32_t spent = 0; spent < limits[1] && take(0, &len, 4) == 4 && len <= LONGEST && take(0, text, len) == len;) {
+    while (counters != MAP_FAILED && take(0, request, sizeof request) == sizeof request) {
+        uint32_t time = request[0], len = request[1];
+        if (len > LONGEST || take(0, text, len) < len) _exit(1);
         int input[2], output[2], status;
         if (pipe(input) || pipe(output)) _exit(1);
         give(input[1], text, len);
@@ -89,7 +89,7 @@ __attribute__((constructor(101))) static void serve(void) {
         if (child == 0) {
             dup2(input[0], 0), dup2(output[1], 1);
             close(input[0]), close(output[0]), close(output[1]);
-            struct itimerval limit = {.it_value = {limits[0] / 1000000, limits[0] % 1000000}};
+            struct itimerval limit = {.it_value = {time / 1000000, time % 1000000}};
             setitimer(ITIMER_PROF, &limit, 0);
             alarm(2 + 4 * limit.it_value.tv_sec);
             return;
@@ -103,7 +103,6 @@ __attribute__((constructor(101))) static void serve(void) {
         uint32_t used = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
         uint32_t header[4] = {WIFEXITED(status) && printed < LONGEST ? WEXITSTATUS(status) : 256, used, printed, collect(features)};
         give(1, header, sizeof header), give(1, text, printed), give(1, features, 4 * header[3]);
-        spent += used;
     }
     _exit(0);
 }
