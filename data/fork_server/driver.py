@@ -1,101 +1,119 @@
-"""Runs a Python program on many tests: it forks once for each. src/judge/run/fork_server.rs describes the messages.
+"""Runs a Python program on many tests. src/judge/run/fork_server.rs describes the messages.
 
-It is for Python 2 and 3, so its types are in comments.
+Forking an interpreter takes longer than a small test does. So one child runs test after test, each with new globals and
+new streams, and another is forked only when that child has died. This is for Python 2 and 3, so its types are comments.
 """
 import atexit
-import io
 import os
-import re
 import signal
 import struct
 import sys
+import tempfile
+import time
 import types
 
 LONGEST = 1 << 16
-# Importing these has no effect that a program could miss, so it is done once for all tests.
-HARMLESS = "array bisect cmath collections copy decimal fractions functools heapq itertools math operator string typing"
+KILLED = 256
+# A child is replaced after so many tests, in case the program leaves memory or files behind.
+MOST_TESTS = 500
+REQUESTS, REPLIES = os.dup(0), os.dup(1)
+# The child writes a byte here when it ends between two tests.
+RETIRED, RETIRE = os.pipe()
 
 
-def take(source, wanted):
-    # type: (int, int) -> bytes
+def take(wanted):
+    # type: (int) -> bytes
     text = b""
     while len(text) < wanted:
-        more = os.read(source, wanted - len(text))
+        more = os.read(REQUESTS, wanted - len(text))
         if not more:
             break
         text += more
     return text
 
 
-def give(target, text):
-    # type: (int, bytes) -> None
+def reply(status, seconds, output):
+    # type: (int, float, int) -> None
+    os.lseek(output, 0, os.SEEK_SET)
+    printed = os.read(output, LONGEST)
+    text = struct.pack("=IIII", status if len(printed) < LONGEST else KILLED, int(seconds * 1e6), len(printed), 0) + printed
     while text:
-        text = text[os.write(target, text):]
+        text = text[os.write(REPLIES, text):]
 
 
 def run(code):
     # type: (types.CodeType) -> int
-    main = types.ModuleType("__main__")
+    """Does what the interpreter would, from the start of the program to its exit code."""
+    main = sys.modules["__main__"] = types.ModuleType("__main__")
     main.__file__ = sys.argv[0]
-    sys.modules["__driver__"] = sys.modules["__main__"]
-    sys.modules["__main__"] = main
+    known = set(sys.modules)
     status = 0
     try:
-        exec(code, main.__dict__)  # noqa: S102
+        exec(code, main.__dict__)
     except SystemExit as request:
         status = request.code if isinstance(request.code, int) else int(request.code is not None)
-    except Exception:  # noqa: BLE001
+    except Exception:
         status = 1
-    if "threading" in sys.modules:
-        sys.modules["threading"]._shutdown()
+    threading = sys.modules.get("threading")
+    for thread in threading.enumerate() if threading else []:
+        if threading and thread is not threading.current_thread() and not thread.daemon:
+            thread.join()
     atexit._run_exitfuncs()
-    if not sys.stdout.closed:
-        sys.stdout.flush()
-    return status
+    # The program's own modules may hold on to this test.
+    for name in set(sys.modules) - known:
+        if (getattr(sys.modules[name], "__file__", None) or "").startswith(sys.path[0]):
+            del sys.modules[name]
+    return status & 255
 
 
-def attempt(code, test, limit):
-    # type: (types.CodeType, bytes, float) -> tuple[int, int, bytes]
-    (source, feed), (drain, target) = os.pipe(), os.pipe()
-    give(feed, test)
-    os.close(feed)
-    child = os.fork()
-    if child == 0:
-        status = 1
-        try:
-            os.dup2(source, 0)
-            os.dup2(target, 1)
-            signal.setitimer(signal.ITIMER_PROF, limit)
-            signal.alarm(2 + int(4 * limit))
-            status = run(code)
-        finally:
-            os._exit(status & 255)
-    os.close(source)
-    os.close(target)
-    printed = take(drain, LONGEST)
-    if len(printed) == LONGEST:
-        os.kill(child, signal.SIGKILL)
-    _, status, usage = os.wait4(child, 0)
-    os.close(drain)
-    has_ended = os.WIFEXITED(status) and len(printed) < LONGEST
-    return os.WEXITSTATUS(status) if has_ended else 256, int((usage.ru_utime + usage.ru_stime) * 1e6), printed
+def serve(code, source, output):
+    # type: (types.CodeType, int, int) -> None
+    clock = getattr(time, "process_time", None) or getattr(time, "clock")
+    for _ in range(MOST_TESTS):
+        request = take(8)
+        if len(request) < 8:
+            os.kill(os.getppid(), signal.SIGKILL)
+        limit, length = struct.unpack("=II", request)
+        for file, text, stream in ((source, take(length), 0), (output, b"", 1)):
+            os.lseek(file, 0, os.SEEK_SET)
+            os.write(file, text)
+            os.ftruncate(file, len(text))
+            os.lseek(file, 0, os.SEEK_SET)
+            os.dup2(file, stream)
+        streams = sys.stdin, sys.stdout = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+        start = clock()
+        signal.setitimer(signal.ITIMER_PROF, limit / 1e6)
+        signal.alarm(2 + 4 * limit // 1000000)
+        status = run(code)
+        if not getattr(sys.stdout, "closed", False):
+            sys.stdout.flush()
+        for own in streams:
+            own.close()
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.alarm(0)
+        reply(status, clock() - start, output)
+    os.write(RETIRE, b".")
 
 
-def serve():
+def main():
     # type: () -> None
     del sys.argv[0]
     sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
-    with io.open(sys.argv[0], "rb") as file:  # noqa: UP020
-        source = file.read()
-    code = compile(source, sys.argv[0], "exec")
-    words = set(re.findall(r"\w+", source.decode("latin-1")))
-    for module in words.intersection(HARMLESS.split()):
-        if not os.path.exists(os.path.join(sys.path[0], module + ".py")) and (module != "typing" or sys.version[0] > "2"):
-            __import__(module)
-    for request in iter(lambda: take(0, 8), b""):
-        limit, length = struct.unpack("=II", request)
-        status, used, printed = attempt(code, take(0, length), limit / 1e6)
-        give(1, struct.pack("=IIII", status, used, len(printed), 0) + printed)
+    sys.modules["__driver__"] = sys.modules["__main__"]
+    with open(sys.argv[0], "rb") as file:
+        code = compile(file.read(), sys.argv[0], "exec")
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as output:
+        while True:
+            child = os.fork()
+            if child == 0:
+                try:
+                    serve(code, source.fileno(), output.fileno())
+                finally:
+                    os._exit(1)
+            _, status = os.waitpid(child, 0)
+            os.write(RETIRE, b"!")
+            if os.read(RETIRED, 2) == b"!":
+                reply(os.WEXITSTATUS(status) if os.WIFEXITED(status) else KILLED, 3600, output.fileno())
 
 
-serve()
+main()

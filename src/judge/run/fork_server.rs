@@ -1,6 +1,7 @@
 //! Running a program on many small tests for the price of starting it once, as AFL does.
 //!
-//! A driver from `data/fork_server` forks the program for each test. What comes of that is no verdict: it only shows
+//! A driver from `data/fork_server` starts the program anew for each test, from a process that is ready.
+//! What comes of that is no verdict: it only shows
 //! which tests are worth judging. The driver's numbers have 32 bits, and its times are in microseconds of CPU.
 //!
 //! | Message | Numbers | Then |
@@ -50,7 +51,10 @@ impl ForkServer {
     pub fn new(run: Run, traced: Option<Executable>, model: &[u8], expected: &End) -> Option<Self> {
         let (idle, losses) = Default::default();
         let server = Self { run, idle, quickest: AtomicU32::new(FIRST_TIME / 4), losses, traced };
-        let works = server.submit(model)().is_some_and(|served| served.end == *expected);
+        // The second run shows whether the first has left something behind.
+        let outputs = [(); 2]
+            .map(|()| server.submit(model)().filter(|served| served.end == *expected).map(|served| served.output));
+        let works = outputs[0].is_some() && outputs[0] == outputs[1];
         works.then_some(server)
     }
 

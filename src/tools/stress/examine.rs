@@ -39,11 +39,15 @@ pub enum Examined {
 impl ProgramJudge<'_> {
     pub fn examine(&mut self, candidate: Candidate, sources: &Mutex<Sources<'_>>) -> Outcome<Examined> {
         self.origin = None;
-        let screened = if candidate.can_be_screened() { self.screen(&candidate.test.text)? } else { None };
+        let screened = match candidate.origin {
+            TestOrigin::Own(_) => None,
+            // The time and the memory that the largest tests take are reported.
+            _ => self.screen(&candidate.test.text, !candidate.test.is_large)?,
+        };
         self.examine_screened(candidate, screened, sources)
     }
 
-    /// What is known from screening saves runs, as long as the solution passes. A failure is always found anew.
+    /// What is known from screening saves runs, as long as the solution passes. No failure rests on it.
     fn examine_screened(
         &mut self,
         mut candidate: Candidate,
@@ -55,6 +59,7 @@ impl ProgramJudge<'_> {
         let own = if let TestOrigin::Own(own) = &candidate.origin { Some(own.clone()) } else { None };
         self.origin = own.as_ref().map(|own| own.input.clone());
         let is_screened = screened.is_some();
+        let has_answer = matches!(&screened, Some(Screening::Legal(_, own)) if own.expected.is_some());
         let (admitted, screened) = match screened {
             Some(Screening::Legal(admitted, screened)) => (Ok(admitted.cases), screened),
             Some(Screening::Refused) if matches!(candidate.origin, TestOrigin::Made) => {
@@ -112,7 +117,7 @@ impl ProgramJudge<'_> {
         }
         candidate.test.remark.take().into_iter().for_each(|remark| context.warn(remark));
         let trial = self.solve(text.clone(), expected)?;
-        if is_screened && trial.verdict != Verdict::Accepted {
+        if is_screened && trial.verdict != Verdict::Accepted && (has_answer || self.admit(&text)?.is_err()) {
             candidate.test.text = text;
             return self.examine_screened(candidate, None, sources);
         }

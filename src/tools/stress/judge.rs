@@ -11,7 +11,7 @@ use crate::host::process::Finished;
 use crate::host::{Failure, Outcome};
 use crate::judge::check::{CheckResult, TestFiles};
 use crate::judge::{
-    InputFile, Judgement, LONGEST_SERVED, Limits, ScratchFolder, Solution, TestCase, Verdict, judge, read_whole, words,
+    InputFile, Judgement, Limits, ScratchFolder, Solution, TestCase, Verdict, judge, read_whole, words,
 };
 use crate::tools::validate::{Admitted, Validation};
 
@@ -152,14 +152,11 @@ impl<'a> ProgramJudge<'a> {
         })
     }
 
-    /// Takes `text`, and has the fork servers run on it. `None` if this problem's tests are not screened, or not yet.
-    pub fn screen(&mut self, text: &[u8]) -> Outcome<Option<Screening>> {
+    /// Takes `text`, and validates it. If it `is_quick`, the fork servers run on it.
+    /// `None` if this problem's tests are not screened.
+    pub fn screen(&mut self, text: &[u8], is_quick: bool) -> Outcome<Option<Screening>> {
         let context = self.context;
-        let Some(screen) =
-            context.screen.as_ref().filter(|screen| screen.model.get().is_some() && text.len() <= LONGEST_SERVED)
-        else {
-            return Ok(None);
-        };
+        let Some(screen) = &context.screen else { return Ok(None) };
         let admitted =
             context.admission.as_ref().map(|own| own.ask(&mut self.engine, text, &self.scratch)).transpose()?;
         let Some(admitted) = admitted.unwrap_or(Some(Admitted { cases: None })) else {
@@ -167,7 +164,7 @@ impl<'a> ProgramJudge<'a> {
         };
         self.take(text)?;
         // The reference keeps count of its time only when it is judged.
-        let screened = if context.is_costly(text) { Screened::default() } else { screen.run(text) };
+        let screened = if !is_quick || context.is_costly(text) { Screened::default() } else { screen.run(text) };
         Ok(Some(Screening::Legal(admitted, screened)))
     }
 
@@ -281,7 +278,7 @@ impl Judge for ProgramJudge<'_> {
     }
 
     fn may_fail(&mut self, input: &[u8]) -> Outcome<bool> {
-        Ok(match if self.filters { self.screen(input)? } else { None } {
+        Ok(match if self.filters { self.screen(input, true)? } else { None } {
             Some(Screening::Refused) => false,
             Some(Screening::Legal(_, Screened { expected: Some(expected), output: Some(output), .. })) => {
                 !self.is_right(&output, &expected)?

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use crate::host::process::{End, Run};
 use crate::judge::{Executable, ForkServer, Limits, Problem, Served, Solution};
+use crate::tools::validate::Admission;
 
 /// Added to the solution's features, to tell them from the reference's.
 const OF_SOLUTION: u32 = 1 << 18;
@@ -41,10 +42,15 @@ impl<'a> Screen<'a> {
         Self { problem, programs: [reference.cloned(), Some(solution.clone())], limits, model, driven, traced }
     }
 
-    /// Builds the programs that can be traced, unless that has been done.
-    pub fn trace(&self) {
-        let start = Instant::now();
-        self.model.get().inspect(|model| _ = self.traced.get_or_init(|| (self.servers(model, true), start.elapsed())));
+    /// Builds the programs that can be traced, and the validators, unless that has been done.
+    pub fn trace(&self, admission: Option<&Admission<'_>>) {
+        let Some(model) = self.model.get() else { return };
+        self.traced.get_or_init(|| {
+            let start = Instant::now();
+            let servers = self.servers(model, true);
+            admission.inspect(|admission| admission.serve(true));
+            (servers, start.elapsed())
+        });
     }
 
     /// How long that took.

@@ -80,7 +80,11 @@ impl Search {
             let candidate = candidate?;
             monitor.status(format!("{} tests run, now {}", lock(&search).tests, candidate.test.name));
             // Most mistakes show on a planned test, before the programs have been built a second time.
-            context.screen.iter().filter(|_| traces && !candidate.is_planned).for_each(Screen::trace);
+            context
+                .screen
+                .iter()
+                .filter(|_| traces && !candidate.is_planned)
+                .for_each(|screen| screen.trace(context.admission.as_ref()));
             judge.examine(candidate, sources)
         };
         let record = |examined| {

@@ -1,6 +1,6 @@
 //! Where tests come from: a package, the problem's own suite or a generator, and then changes to earlier ones.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::iter::once;
 
@@ -46,15 +46,11 @@ pub struct Candidate {
     pub test: NamedTest,
     pub origin: TestOrigin,
     pub is_planned: bool,
+    /// The shape that a planned test was put in.
+    shape: Option<Shape>,
 }
 
-impl Candidate {
-    pub fn can_be_screened(&self) -> bool {
-        !matches!(self.origin, TestOrigin::Own(_)) && self.test.text.len() <= LONGEST_SERVED && !self.test.is_large
-    }
-}
-
-type Planned<'a> = Box<dyn Iterator<Item = Outcome<(NamedTest, TestOrigin)>> + Send + 'a>;
+type Planned<'a> = Box<dyn Iterator<Item = Outcome<Candidate>> + Send + 'a>;
 
 pub struct Sources<'a> {
     context: &'a StressContext<'a>,
@@ -75,6 +71,8 @@ pub struct Sources<'a> {
     random_due: usize,
     /// For the latest 64 random tests and the latest 64 mutated ones: a bit for each that the validators refused.
     refusals: [u64; 2],
+    /// The same for the planned tests of each shape, as a count.
+    refusals_in_a_row: HashMap<Option<usize>, u32>,
     seen: HashSet<u64>,
     hasher: RandomState,
     pub invariants: Invariants,
@@ -86,8 +84,9 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
     const NEAR_MISSES_UP_TO: usize = 4096;
     let (samples, secret): (Vec<_>, Vec<_>) =
         context.own_tests.iter().partition(|test| test.name.starts_with("sample"));
-    let own = |test: &OwnTest| {
-        Ok((NamedTest::new(test.name.clone(), test.load(&test.input)?), TestOrigin::Own(test.clone())))
+    let planned = |test, origin, shape| Candidate { test, origin, is_planned: true, shape };
+    let own = move |test: &OwnTest| {
+        Ok(planned(NamedTest::new(test.name.clone(), test.load(&test.input)?), TestOrigin::Own(test.clone()), None))
     };
     let suite =
         context.problem.generator().ok().filter(|_| context.stress.generator.is_none() && context.has_answers());
@@ -97,24 +96,26 @@ fn plan<'a>(context: &'a StressContext<'a>) -> Planned<'a> {
         let model =
             model.and_then(|test| Some((test.name.clone(), test.is_large, context.outlined(test.text.clone())?)));
         let mut random = SplitMix64(random.draw());
-        once(test).chain(Shape::all().into_iter().flat_map(move |shape| {
-            let Some((name, is_large, model)) = &model else { return Vec::new() };
-            let name = format!("{name}-{shape}").to_lowercase();
-            let shaped = model.arranged(shape, &mut random);
-            let small = shaped.as_ref().filter(|text| text.len() <= NEAR_MISSES_UP_TO);
-            let small = small.and_then(|text| context.outlined(text.clone()));
-            let near_misses =
-                [(); 2].map(|()| (format!("{name}-nearly"), small.as_ref().and_then(|test| test.swapped(&mut random))));
-            let tests = once((name, shaped)).chain(near_misses);
-            tests
-                .filter_map(|(name, text)| Some(Ok(NamedTest { is_large: *is_large, ..NamedTest::new(name, text?) })))
-                .collect()
-        }))
+        once(test.map(|test| planned(test, TestOrigin::Made, None))).chain(Shape::all().into_iter().flat_map(
+            move |shape| {
+                let Some((name, is_large, model)) = &model else { return Vec::new() };
+                let name = format!("{name}-{shape}").to_lowercase();
+                let shaped = model.arranged(shape, &mut random);
+                let small = shaped.as_ref().filter(|text| text.len() <= NEAR_MISSES_UP_TO);
+                let small = small.and_then(|text| context.outlined(text.clone()));
+                let near_misses = [(); 2]
+                    .map(|()| (format!("{name}-nearly"), small.as_ref().and_then(|test| test.swapped(&mut random))));
+                let tests = once((name, shaped)).chain(near_misses);
+                tests
+                    .filter_map(|(name, text)| Some(NamedTest { is_large: *is_large, ..NamedTest::new(name, text?) }))
+                    .map(|test| Ok(planned(test, TestOrigin::Made, Some(shape))))
+                    .collect()
+            },
+        ))
     });
     // If a package's script cannot generate, its own tests can still be mutated, so the error is ignored.
     let is_needed = context.own_tests.is_empty();
-    let made = made.filter(move |test| is_needed || test.is_ok());
-    let mut made = made.map(|test| Ok((test?, TestOrigin::Made))).fuse();
+    let mut made = made.filter(move |test| is_needed || test.is_ok()).fuse();
     let mut secret = secret.into_iter().map(own);
     let mut count = 0;
     Box::new(samples.into_iter().map(own).chain(std::iter::from_fn(move || {
@@ -164,6 +165,7 @@ impl<'a> Sources<'a> {
             largest: 0,
             random_due: 0,
             refusals: [0; 2],
+            refusals_in_a_row: HashMap::new(),
             seen: HashSet::new(),
             hasher: RandomState::new(),
             invariants: Invariants::default(),
@@ -188,8 +190,12 @@ impl<'a> Sources<'a> {
     }
 
     fn next_planned(&mut self) -> Outcome<Option<Candidate>> {
-        while let Some((test, origin)) = self.planned.next().transpose()? {
-            if self.is_new(&test.text) || test.is_large || matches!(origin, TestOrigin::Own(_)) {
+        while let Some(candidate) = self.planned.next().transpose()? {
+            let Candidate { test, origin, shape, .. } = &candidate;
+            // A large test takes long to refuse, and is seldom legal where the small ones of its shape were not.
+            let refusals = self.refusals_in_a_row.get(&shape.map(|own| own as usize)).copied().unwrap_or(0);
+            let is_hopeless = test.text.len() > LONGEST_SERVED && refusals >= if shape.is_some() { 6 } else { 16 };
+            if matches!(origin, TestOrigin::Own(_)) || !is_hopeless && (self.is_new(&test.text) || test.is_large) {
                 self.largest += usize::from(test.is_large);
                 if self.largest >= LARGEST_FIRST
                     && self.context.screen.is_some()
@@ -197,7 +203,7 @@ impl<'a> Sources<'a> {
                 {
                     self.random_due = test.text.len().min(4 << 20) / LARGE_BYTES;
                 }
-                return Ok(Some(Candidate { test, origin, is_planned: true }));
+                return Ok(Some(candidate));
             }
         }
         Ok(None)
@@ -213,7 +219,7 @@ impl<'a> Sources<'a> {
             if let Some(test) = test.filter(|test| self.is_new(&test.text)) {
                 self.generated += 1;
                 self.large_bytes += Some(test.text.len()).filter(|&len| len > LONGEST_SERVED).unwrap_or(0);
-                return Ok(Some(Candidate { test, origin, is_planned: false }));
+                return Ok(Some(Candidate { test, origin, is_planned: false, shape: None }));
             }
         }
         let is_first_time = !std::mem::replace(&mut self.is_exhausted, true);
@@ -231,6 +237,10 @@ impl<'a> Sources<'a> {
 
     /// Takes the validators' verdict on a test.
     pub fn learn(&mut self, candidate: &Candidate, is_legal: bool) {
+        if candidate.is_planned && matches!(candidate.origin, TestOrigin::Made) {
+            let count = self.refusals_in_a_row.entry(candidate.shape.map(|own| own as usize)).or_default();
+            *count = if is_legal { 0 } else { *count + 1 };
+        }
         let refusals = &mut self.refusals[usize::from(candidate.test.name.starts_with(CHANGED))];
         *refusals = *refusals << 1 | u64::from(!is_legal);
     }

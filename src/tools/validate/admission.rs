@@ -1,21 +1,30 @@
 //! Asking a problem's validators about many made-up tests, quickly.
 //!
-//! A validator in Python takes far longer to start than to read a small test, so it becomes a [`ForkServer`]. What is
-//! learnt here only guides a search. A test that is reported or written goes to [`Validation::ask_all`].
+//! A validator takes far longer to start than to read a small test, so it becomes a [`ForkServer`]. What is
+//! learnt here only guides a search. A test that is reported or written goes to [`ask_all`](super::Validation::ask_all).
 
 use std::sync::OnceLock;
+use std::time::Duration;
 
-use super::Validation;
 use super::validators::ask_program;
 use crate::engine::{Engine, Input, Strictness};
 use crate::host::Outcome;
-use crate::judge::{ForkServer, InputFile, InputFormat, Invocation, Io, LONGEST_SERVED, Problem, ScratchFolder};
+use crate::judge::{ForkServer, InputFile, InputFormat, Invocation, LONGEST_SERVED, Problem, ScratchFolder};
+
+/// A made-up test may send a validator into an endless loop. It counts as refused after this long, and a second for
+/// each megabyte.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Admission<'a> {
     pub problem: &'a Problem,
     pub scripts: Vec<InputFormat<'a>>,
     /// They are set up on the first small test that is legal.
-    programs: OnceLock<Vec<(Invocation, Option<ForkServer>)>>,
+    programs: OnceLock<Programs>,
+}
+
+struct Programs {
+    model: Vec<u8>,
+    all: Vec<(Invocation, OnceLock<Option<ForkServer>>)>,
 }
 
 /// A legal test.
@@ -29,44 +38,55 @@ impl<'a> Admission<'a> {
         Self { problem, scripts, programs: OnceLock::new() }
     }
 
-    fn serve(&self, model: &[u8]) -> Outcome<Vec<(Invocation, Option<ForkServer>)>> {
-        let Some(package) = self.problem.package() else { return Ok(Vec::new()) };
-        let programs = package.jury.inputs.programs.iter().zip(package.input_programs("".as_ref(), None)?);
-        let served = programs.map(|(program, invocation)| {
-            let mut driven = invocation.clone();
-            let server = package.build_helper(program)?.driven().and_then(|command| {
-                driven.run.command = command;
-                ForkServer::new(driven.run_with(&[], 0), None, model, &driven.validator_ends().0)
-            });
-            Ok((invocation, server))
-        });
-        served.collect()
+    fn invocations(&self) -> Outcome<Vec<Invocation>> {
+        let mut programs =
+            self.problem.package().map_or(Ok(Vec::new()), |package| package.input_programs("".as_ref(), None))?;
+        programs.iter_mut().for_each(|program| program.run.bounds.kill_after = PATIENCE);
+        Ok(programs)
+    }
+
+    /// Makes fork servers of the validators in Python, or with `builds` of those that must be built again for that.
+    pub fn serve(&self, builds: bool) {
+        let Some((package, Programs { model, all })) = self.problem.package().zip(self.programs.get()) else { return };
+        for (program, (invocation, server)) in package.jury.inputs.programs.iter().zip(all) {
+            let Ok(executable) = package.build_helper(program) else { continue };
+            if builds || executable.driven().is_some() {
+                server.get_or_init(|| {
+                    let traced = executable.traced(&package.toolchain());
+                    let mut served = invocation.clone();
+                    served.run.command =
+                        traced.as_ref().map_or_else(|| executable.driven(), |own| Some(own.command.clone()))?;
+                    ForkServer::new(served.run_with(&[], 0), traced, model, &served.validator_ends().0)
+                });
+            }
+        }
     }
 
     /// `None` if some validator refuses `text`.
     pub fn ask(&self, engine: &mut Engine, text: &[u8], scratch: &ScratchFolder) -> Outcome<Option<Admitted>> {
         let file = || Outcome::Ok(InputFile::new("the test".as_ref()).copied_to(scratch.put("candidate", text)?));
-        let Some(programs) = self.programs.get() else {
-            let summary =
-                Validation::of_contest(self.problem, &self.scripts, Io::Read).ask_all(engine, &file()?, None).ok();
-            if summary.is_some() && text.len() <= LONGEST_SERVED {
-                let _ = self.programs.set(self.serve(text)?);
-            }
-            return Ok(summary.map(|summary| Admitted { cases: summary.cases }));
-        };
         let mut cases = None;
         for script in &self.scripts {
             let Ok(summary) = script.validate(engine, Input::bytes(text), Strictness::CONTEST) else { return Ok(None) };
             cases = cases.or(summary.cases);
         }
-        for (program, server) in programs {
-            let accepts = match server.as_ref().and_then(|server| server.submit(text)()) {
+        let known = self.programs.get();
+        let unserved = |program| (program, OnceLock::new());
+        let new = if known.is_some() { Vec::new() } else { self.invocations()?.into_iter().map(unserved).collect() };
+        for (program, server) in known.map_or(&new, |known| &known.all) {
+            let accepts = match server.get().and_then(|server| server.as_ref()?.submit(text)()) {
                 Some(served) => served.end == program.validator_ends().0,
                 None => ask_program(program, &[], &file()?, scratch).is_ok(),
             };
             if !accepts {
                 return Ok(None);
             }
+        }
+        if text.len() <= LONGEST_SERVED
+            && known.is_none()
+            && self.programs.set(Programs { model: text.to_vec(), all: new }).is_ok()
+        {
+            self.serve(false);
         }
         Ok(Some(Admitted { cases }))
     }
