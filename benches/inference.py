@@ -35,7 +35,7 @@ class Trial:
     def run(self, *words: object) -> subprocess.CompletedProcess[str]:
         command = [str(word) for word in (self.stonemill, *words)]
         try:
-            return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=150, check=False)
+            return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60, check=False)
         except subprocess.TimeoutExpired:
             return subprocess.CompletedProcess(command, 2, "", "it did not end")
 

@@ -34,7 +34,7 @@ pub struct Language {
     /// Takes the place of `compile` under `--sanitize`.
     pub(super) sanitize: Option<Template>,
     /// The flag with which a C compiler reports edges and comparisons, for a fork server.
-    pub(super) trace: Option<String>,
+    pub trace: Option<String>,
     pub(super) run: Template,
     /// A command that succeeds if the compiler works.
     pub(super) version: Option<Template>,

@@ -196,8 +196,10 @@ impl Package {
     pub fn accepted(&self) -> Outcome<Vec<Submission>> {
         let mut accepted = self.submissions()?;
         accepted.retain(Submission::must_be_accepted);
-        let startup =
-            |submission: &Submission| Language::of(submission.name.as_ref()).map_or(1, |language| language.startup);
+        let startup = |submission: &Submission| {
+            Language::of(submission.name.as_ref())
+                .map_or((1, true), |language| (language.startup, language.trace.is_none()))
+        };
         accepted.sort_by_key(|submission| (!submission.is_model, startup(submission)));
         Ok(accepted)
     }

@@ -37,6 +37,8 @@ pub struct Field {
     pub rest: Letters,
     /// Whether the first letter has an alphabet of its own, as a name's capital does.
     pub is_split: bool,
+    /// Whether the validators have been asked about other letters, and mind them.
+    pub has_known_letters: bool,
     /// If there are any, it is one of these words.
     pub keywords: BTreeSet<Vec<u8>>,
 }
@@ -75,6 +77,7 @@ impl Field {
             firsts: [false; 256],
             rest: [false; 256],
             is_split: false,
+            has_known_letters: false,
             keywords: BTreeSet::new(),
         }
     }

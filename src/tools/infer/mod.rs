@@ -264,7 +264,7 @@ impl Inference<'_> {
                 format.retain(|claim| claim.is_convincing);
             }
         }
-        for (place, field) in format.fields.iter_mut().enumerate().filter(|_| tried == 0) {
+        for (place, field) in format.fields.iter_mut().enumerate().filter(|(_, field)| !field.has_known_letters) {
             field.guess_letters(table.texts(place));
         }
         format.guess_bounds(&table);

@@ -232,7 +232,10 @@ impl<'s, 'a> Finder<'s, 'a> {
         self.visits
             .iter()
             .for_each(|visit| kinds.entry(visit.text(0).unwrap_or_default()).or_default().push(visit.clone()));
-        Some(kinds).filter(|kinds| (2..=MOST_KINDS.min(self.visits.len() - 1)).contains(&kinds.len()))
+        // In lines of text, the first words must come again and again to be taken for kinds.
+        let is_text = self.column(0, 1, 8) == Class::Text as u8;
+        let most = if is_text { self.visits.len() / 4 } else { self.visits.len() - 1 };
+        Some(kinds).filter(|kinds| (2..=MOST_KINDS.min(most)).contains(&kinds.len()))
     }
 
     fn kinds(&self) -> Option<(Pattern, u32)> {

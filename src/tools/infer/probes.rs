@@ -3,7 +3,7 @@
 use super::evidence::Evidence;
 use super::field::{CLASSES, Kind, members};
 use super::format::{Claim, Format};
-use super::layout::TOP;
+use super::layout::{ScopeKind, TOP};
 use super::number::{UNIT, in_full, ladders};
 use super::rules::{Relation, Rule, RuleKind};
 use super::table::Table;
@@ -15,6 +15,7 @@ use crate::host::Outcome;
 /// Validators that accept such a value, or such a size, have no bound on it. The guess from the tests then stands.
 const BOUNDLESS_VALUE: i128 = 10i128.pow(24) * UNIT;
 const BOUNDLESS_SIZE: i128 = 5_000_000 * UNIT;
+const BOUNDLESS_LISTED: i128 = 10_000 * UNIT;
 const BOUNDLESS_DECIMALS: usize = 20;
 const PASSES: usize = 5;
 /// How many tests of the finished format show whether it lacks a rule.
@@ -219,15 +220,19 @@ impl Trials<'_, '_> {
         }
         self.format.lacks_a_rule = refusals > 0;
         if refusals > CONTROLS / 4 {
-            let is_usual = |rule: Rule| {
-                matches!(
-                    rule.kind,
+            let is_usual = |Claim { rule, .. }: &Claim| match rule.kind {
+                RuleKind::Compare(Relation::AtLeast, Term::Shifted(other, _)) => {
+                    format.layout.scope_of(other) == format.layout.scope_of(rule.field)
+                }
+                RuleKind::Compare(Relation::Equal, term) => matches!(term, Term::Shifted(_, 0)),
+                kind => matches!(
+                    kind,
                     RuleKind::Compare(_, Term::Shifted(..) | Term::Multiple(..))
                         | RuleKind::Graph(..)
                         | RuleKind::Distinct(0)
-                )
+                ),
             };
-            self.format.retain(|claim| claim.is_convincing || is_usual(claim.rule));
+            self.format.retain(|claim| claim.is_convincing || is_usual(claim));
             self.format.claims.iter_mut().for_each(|claim| claim.is_confirmed = false);
             self.format.fields.iter_mut().for_each(|field| field.is_confirmed = [false; 2]);
         }
@@ -404,7 +409,9 @@ impl Trials<'_, '_> {
                 }
             }
             beyond = beyond.max(bound(self) + step + 1);
-            if is_size && bound(self) >= BOUNDLESS_SIZE {
+            let is_in_list = own.kind == Kind::Word
+                && self.format.layout.scopes[self.format.layout.scope_of(field)].kind == ScopeKind::List;
+            if is_size && bound(self) >= if is_in_list { BOUNDLESS_LISTED } else { BOUNDLESS_SIZE } {
                 self.format.fields[field].range[end] = own.range[end];
                 return Ok(false);
             }
@@ -443,9 +450,20 @@ impl Trials<'_, '_> {
                 }
             }
         }
-        for is_first in
-            [false, true].into_iter().filter(|&is_first| own.kind == Kind::Word && (own.is_split || !is_first))
-        {
+        // Validators that accept even a tilde don't check the letters, so the tests' own stand.
+        let junk = (own.kind == Kind::Word).then(|| {
+            self.edited(
+                field,
+                &|table, row, _| {
+                    let word = table.text(field, row)?;
+                    Some(vec![(field, row, [&word[..word.len() - 1], b"~"].concat())])
+                },
+                &|_| true,
+            )
+        });
+        let is_checked = junk.flatten().map_or(Ok(false), |test| self.is_legal(&test).map(|is_legal| !is_legal))?;
+        self.format.fields[field].has_known_letters = is_checked;
+        for is_first in [false, true].into_iter().filter(|&is_first| is_checked && (own.is_split || !is_first)) {
             let known = |trials: &Self| match (&trials.format.fields[field], is_first) {
                 (own, true) => own.firsts,
                 (own, false) => {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::edit::Outlined;
 use super::reference::{Reference, TestSize};
 use super::screen::Screen;
+use crate::engine::Engine;
 use crate::host::{Failure, Monitor, Outcome, Pool, lock, printable, shell_words};
 use crate::judge::check::{Check, blame_jury};
 use crate::judge::package::{Activity, Package, Submission};
@@ -47,6 +48,13 @@ pub struct Stress<'a> {
     pub jobs: std::num::NonZeroUsize,
     pub save: Option<PathBuf>,
     pub policy: Policy,
+}
+
+impl Stress<'_> {
+    /// Whether the search may go by the clock. Under a count of tests, it must do the same on every machine.
+    pub fn is_timed(&self) -> bool {
+        !matches!(self.budget, Some(Budget::Tests(_)))
+    }
 }
 
 /// One of a package's tests.
@@ -148,6 +156,12 @@ impl<'a> StressContext<'a> {
             let reference = context.reference.as_ref().map(|own| &own.solution);
             context.screen = Some(Screen::new(problem, reference, &stress.solution, limits));
             context.admission = context.validators.clone().map(|scripts| Admission::new(problem, scripts));
+        }
+        // The validators become fork servers on the first test that they accept.
+        if let Some((admission, test)) =
+            context.admission.as_ref().zip(context.own_tests.first()).filter(|_| context.has_answers())
+        {
+            admission.ask(&mut Engine::new().with_threads(1), &test.load(&test.input)?, &ScratchFolder::new()?)?;
         }
         context.refuse_if_lacking().map(|()| context)
     }

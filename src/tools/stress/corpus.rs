@@ -26,6 +26,13 @@ struct Feature {
     test: Arc<[u8]>,
 }
 
+impl Feature {
+    /// A long test is slow to run, and a change seldom hits the part of it that matters.
+    fn cost(&self) -> u64 {
+        (u64::from(self.uses) + 4) * (self.test.len() as u64 + 200).pow(2)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Corpus {
     recent: Vec<Arc<[u8]>>,
@@ -61,9 +68,11 @@ impl Corpus {
         Self { own: own_tests.min(MOST_RECENT / 2), ..Self::default() }
     }
 
-    pub fn add(&mut self, text: &[u8], answer: Option<&[u8]>, coverage: &[u32]) {
+    /// Returns whether the test has a new feature.
+    pub fn add(&mut self, text: &[u8], answer: Option<&[u8]>, coverage: &[u32]) -> bool {
+        let known = self.features.len();
         if text.len() > LONGEST_SERVED {
-            return;
+            return false;
         }
         let test = Arc::<[u8]>::from(text);
         self.latest = if self.latest + 1 < MOST_RECENT { self.recent.len().min(self.latest + 1) } else { self.own };
@@ -78,6 +87,7 @@ impl Corpus {
                 }
             }
         }
+        self.features.len() > known
     }
 
     /// Picks a test to change.
@@ -85,7 +95,7 @@ impl Corpus {
         let count = self.features.len();
         if count > 0 && random.up_to(4) > 1 {
             let rivals = (0..(count / 3).clamp(2, 24)).map(|_| random.below(count));
-            let place = rivals.min_by_key(|&place| self.features[place].uses)?;
+            let place = rivals.min_by_key(|&place| self.features[place].cost())?;
             let rarest = &mut self.features[place];
             rarest.uses += 1;
             return Some(Arc::clone(&rarest.test));
@@ -111,7 +121,7 @@ mod tests {
         let mut corpus = Corpus::new(0);
         let mut random = SplitMix64(1);
         (0..2000u32)
-            .for_each(|test| corpus.add(&test.to_le_bytes(), Some(answer_of(test).as_bytes()), &coverage_of(test)));
+            .for_each(|test| _ = corpus.add(&test.to_le_bytes(), Some(answer_of(test).as_bytes()), &coverage_of(test)));
         (0..100).filter(|_| *corpus.model(&mut random).unwrap() == 77u32.to_le_bytes()).count()
     }
 

@@ -1,6 +1,7 @@
 //! Examining one test of a search: whether it is legal, what its answer is, and whether the solution is to blame on it.
 
 use std::sync::Mutex;
+use std::time::Instant;
 
 use super::judge::{ProgramJudge, Screening, Trial, UNNAMED};
 use super::reference::TestSize;
@@ -25,6 +26,8 @@ pub enum Examined {
     Refused,
     /// The test was not used, because it may be illegal or unfair.
     Dropped,
+    /// Only the reference was run, for its coverage.
+    Explored,
     /// The solution's output was right when the test was screened.
     Screened {
         has_words: bool,
@@ -106,7 +109,16 @@ impl ProgramJudge<'_> {
             }
             (expected, _) => expected.unwrap_or_default(),
         };
-        lock(sources).corpus.add(&text, expected.as_deref(), &screened.features);
+        let is_novel = lock(sources).corpus.add(&text, expected.as_deref(), &screened.features);
+        // If only the reference is quick, it explores on its own for a third of the time, and passes on what is new.
+        if has_answer
+            && !screened.is_served
+            && !is_novel
+            && !candidate.is_planned
+            && Instant::now() < self.explores_until
+        {
+            return Ok(Examined::Explored);
+        }
         // A traced build may hide undefined behaviour, so some tests are left to the solution's own.
         self.screened += 1;
         let output = screened.output.filter(|_| !screened.is_traced || !self.screened.is_multiple_of(UNTRACED));
@@ -117,6 +129,9 @@ impl ProgramJudge<'_> {
         }
         candidate.test.remark.take().into_iter().for_each(|remark| context.warn(remark));
         let trial = self.solve(text.clone(), expected)?;
+        if context.stress.is_timed() && !screened.features.is_empty() {
+            self.explores_until = Instant::now() + trial.finished.wall / 2;
+        }
         if is_screened && trial.verdict != Verdict::Accepted && (has_answer || self.admit(&text)?.is_err()) {
             candidate.test.text = text;
             return self.examine_screened(candidate, None, sources);

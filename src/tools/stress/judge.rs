@@ -1,6 +1,6 @@
 //! Putting one test of a search before the judge: admitting it, getting its answer, and running the solution.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::context::StressContext;
 use super::edit::Outlined;
@@ -78,6 +78,8 @@ pub struct ProgramJudge<'a> {
     /// How many tests it has screened, and whether it screens those of [`Judge::may_fail`].
     pub screened: u64,
     pub filters: bool,
+    /// Until then, the solution is spared the random tests that show nothing new in the reference.
+    pub explores_until: Instant,
     scratch: ScratchFolder,
 }
 
@@ -94,6 +96,7 @@ impl<'a> ProgramJudge<'a> {
             engine,
             screened: 0,
             filters: false,
+            explores_until: Instant::now(),
             scratch,
         })
     }

@@ -19,7 +19,8 @@ pub struct Screened {
     pub expected: Option<Vec<u8>>,
     pub output: Option<Vec<u8>>,
     pub features: Vec<u32>,
-    /// Whether the output is from a traced build, which may hide undefined behaviour.
+    /// Whether the solution was run at all, and whether in a traced build, which may hide undefined behaviour.
+    pub is_served: bool,
     pub is_traced: bool,
 }
 
@@ -95,6 +96,12 @@ impl<'a> Screen<'a> {
             features.extend(own.into_iter().map(|feature| feature | tag));
             Some(output)
         });
-        Screened { expected, output, features, is_traced: servers[1].is_some_and(|own| own.traced.is_some()) }
+        Screened {
+            expected,
+            output,
+            features,
+            is_served: servers[1].is_some(),
+            is_traced: servers[1].is_some_and(|own| own.traced.is_some()),
+        }
     }
 }

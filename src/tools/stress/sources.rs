@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::iter::once;
+use std::time::{Duration, Instant};
 
 use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
@@ -26,9 +27,11 @@ const CHANGED: &str = "changed-";
 /// Most random tests are tiny, since those are cheap, and show most mistakes of logic.
 const SIZES: [(u64, u64); 6] = [(20, 4), (54, 8), (78, 20), (92, 100), (99, 3000), (100, 200_000)];
 
-/// A large test takes about as long as a screened one for each so many of its bytes. By that measure, large random tests
-/// get half of the time.
-const LARGE_BYTES: usize = 4096;
+/// A screened test takes about this long, and a large one as long for each so many of its bytes, and for starting its
+/// programs. By that measure, large random tests get half of the time.
+const SCREENED_TIME: Duration = Duration::from_micros(500);
+const LARGE_BYTES: usize = 1024;
+const STARTING_BYTES: usize = 100 << 10;
 /// After this many of the largest planned tests, random tests get as much time as the further ones. Otherwise a mistake
 /// on small tests would be found only after all the slow ones.
 const LARGEST_FIRST: usize = 4;
@@ -69,6 +72,9 @@ pub struct Sources<'a> {
     /// How many of the largest planned tests have come, and how many random tests are due before the next.
     largest: usize,
     random_due: usize,
+    /// Whether the latest test was one of those, and when it was given out.
+    is_random_turn: bool,
+    latest: Instant,
     /// For the latest 64 random tests and the latest 64 mutated ones: a bit for each that the validators refused.
     refusals: [u64; 2],
     /// The same for the planned tests of each shape, as a count.
@@ -164,6 +170,8 @@ impl<'a> Sources<'a> {
             large_bytes: 0,
             largest: 0,
             random_due: 0,
+            is_random_turn: false,
+            latest: Instant::now(),
             refusals: [0; 2],
             refusals_in_a_row: HashMap::new(),
             seen: HashSet::new(),
@@ -178,7 +186,13 @@ impl<'a> Sources<'a> {
 
     /// `None` when no new test can be found.
     pub fn next(&mut self) -> Outcome<Option<Candidate>> {
+        // A random test that was slow stands for several.
+        let taken = std::mem::replace(&mut self.latest, Instant::now()).elapsed();
+        if self.context.stress.is_timed() && self.is_random_turn {
+            self.random_due = self.random_due.saturating_sub(taken.div_duration_f64(SCREENED_TIME) as usize);
+        }
         let due = if self.random_due > 0 { self.next_random()? } else { None };
+        self.is_random_turn = due.is_some();
         self.random_due = if due.is_some() { self.random_due - 1 } else { 0 };
         if let Some(candidate) = due.map_or_else(|| self.next_planned(), |due| Ok(Some(due)))? {
             return Ok(Some(candidate));
@@ -201,7 +215,7 @@ impl<'a> Sources<'a> {
                     && self.context.screen.is_some()
                     && self.context.stress.generator.is_none()
                 {
-                    self.random_due = test.text.len().min(4 << 20) / LARGE_BYTES;
+                    self.random_due = test.text.len().min(2 << 20) / LARGE_BYTES;
                 }
                 return Ok(Some(candidate));
             }
@@ -218,7 +232,8 @@ impl<'a> Sources<'a> {
             };
             if let Some(test) = test.filter(|test| self.is_new(&test.text)) {
                 self.generated += 1;
-                self.large_bytes += Some(test.text.len()).filter(|&len| len > LONGEST_SERVED).unwrap_or(0);
+                self.large_bytes +=
+                    Some(test.text.len()).filter(|&len| len > LONGEST_SERVED).map_or(0, |len| len + STARTING_BYTES);
                 return Ok(Some(Candidate { test, origin, is_planned: false, shape: None }));
             }
         }
