@@ -225,13 +225,26 @@ impl<'a> StressContext<'a> {
 
     /// Whether the reference is likely to be slow on a test.
     pub fn is_costly(&self, text: &[u8]) -> bool {
-        self.reference.as_ref().is_some_and(|own| own.is_costly(|| TestSize::of(self.problem, text)))
+        self.slowness(text)[0]
+    }
+
+    /// Whether the reference is no longer asked about such a test.
+    pub fn is_beyond_reference(&self, text: &[u8]) -> bool {
+        self.slowness(text)[1]
+    }
+
+    fn slowness(&self, text: &[u8]) -> [bool; 2] {
+        self.reference.as_ref().map_or([false; 2], |own| own.slowness(|| TestSize::of(self.problem, text)))
+    }
+
+    /// Whether a warning begins with `start`.
+    pub fn has_warned(&self, start: &str) -> bool {
+        lock(&self.remarks).warnings.iter().any(|known| known.starts_with(start))
     }
 
     /// Adds a warning, unless one that begins with `start` is there already.
     pub fn warn_once(&self, start: &str, warning: impl FnOnce() -> Outcome<String>) -> Outcome {
-        let is_known = lock(&self.remarks).warnings.iter().any(|known| known.starts_with(start));
-        if is_known { Ok(()) } else { warning().map(|warning| self.warn(warning)) }
+        if self.has_warned(start) { Ok(()) } else { warning().map(|warning| self.warn(warning)) }
     }
 
     pub fn warn(&self, warning: String) {

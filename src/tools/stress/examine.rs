@@ -12,7 +12,9 @@ use crate::host::{Failure, Outcome, lock};
 use crate::judge::{LONGEST_SERVED, Verdict, words};
 
 /// Of so many screened tests, one is judged all the same.
-const UNTRACED: u64 = 16;
+const UNTRACED: u64 = 32;
+/// What the warning about a dropped test starts with. Only the first such test gets one.
+const DROPPED: &str = "a test was dropped";
 
 #[derive(Debug)]
 pub struct Found {
@@ -94,8 +96,8 @@ impl ProgramJudge<'_> {
         // A package's validators and its checker need not have been written for a test that was made here.
         let is_unforeseen = matches!(candidate.origin, TestOrigin::Made) && context.peers.is_some();
         let drop_it = |objection: String| {
-            let warning = || blame(format!("a test was dropped, since {objection}"));
-            context.warn_once("a test was dropped", warning).map(|()| Examined::Dropped)
+            let warning = || blame(format!("{DROPPED}, since {objection}"));
+            context.warn_once(DROPPED, warning).map(|()| Examined::Dropped)
         };
         let expected = match (expected, &context.reference) {
             (Err(crash), Some(reference))
@@ -109,28 +111,38 @@ impl ProgramJudge<'_> {
             }
             (expected, _) => expected.unwrap_or_default(),
         };
-        let is_novel = lock(sources).corpus.add(&text, expected.as_deref(), &screened.features);
+        let keep =
+            |expected: &Option<Vec<u8>>| lock(sources).corpus.add(&text, expected.as_deref(), &screened.features);
         // If only the reference is quick, it explores on its own for a third of the time, and passes on what is new.
-        if has_answer
-            && !screened.is_served
-            && !is_novel
-            && !candidate.is_planned
-            && Instant::now() < self.explores_until
-        {
+        let may_explore =
+            has_answer && !screened.is_served && !candidate.is_planned && Instant::now() < self.explores_until;
+        if may_explore && !keep(&expected) {
             return Ok(Examined::Explored);
         }
         // A traced build may hide undefined behaviour, so some tests are left to the solution's own.
         self.screened += 1;
-        let output = screened.output.filter(|_| !screened.is_traced || !self.screened.is_multiple_of(UNTRACED));
-        if let Some((output, expected)) = output.as_ref().zip(expected.as_ref())
-            && self.is_right(output, expected)?
-        {
-            return Ok(Examined::Screened { has_words: words(expected).next().is_some(), cases });
+        let output =
+            screened.output.as_ref().filter(|_| !screened.is_traced || !self.screened.is_multiple_of(UNTRACED));
+        match output.zip(expected.as_ref()).map(|(output, expected)| self.is_right(output, expected)).transpose()? {
+            Some(Some(true)) => {
+                keep(&expected);
+                return Ok(Examined::Screened {
+                    has_words: expected.is_some_and(|own| words(&own).next().is_some()),
+                    cases,
+                });
+            }
+            Some(None) if is_unforeseen && context.has_warned(DROPPED) => return Ok(Examined::Dropped),
+            _ => {}
         }
         candidate.test.remark.take().into_iter().for_each(|remark| context.warn(remark));
         let trial = self.solve(text.clone(), expected)?;
         if context.stress.is_timed() && !screened.features.is_empty() {
             self.explores_until = Instant::now() + trial.finished.wall / 2;
+        }
+        if trial.verdict == Verdict::JuryFault && is_unforeseen && context.has_warned(DROPPED) {
+            return Ok(Examined::Dropped);
+        } else if trial.verdict == Verdict::Accepted {
+            keep(&trial.expected);
         }
         if is_screened && trial.verdict != Verdict::Accepted && (has_answer || self.admit(&text)?.is_err()) {
             candidate.test.text = text;

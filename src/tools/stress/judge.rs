@@ -166,21 +166,22 @@ impl<'a> ProgramJudge<'a> {
             return Ok(Some(Screening::Refused));
         };
         self.take(text)?;
-        // The reference keeps count of its time only when it is judged.
-        let screened = if !is_quick || context.is_costly(text) { Screened::default() } else { screen.run(text) };
+        // Past the size that a brute force can handle, a quick answer is likely to be wrong.
+        let screened =
+            if !is_quick || context.is_beyond_reference(text) { Screened::default() } else { screen.run(text) };
         Ok(Some(Screening::Legal(admitted, screened)))
     }
 
-    /// Whether an output that the solution gave when it was screened is right.
-    pub fn is_right(&mut self, output: &[u8], expected: &[u8]) -> Outcome<bool> {
+    /// Whether an output that the solution gave when it was screened is right. `None` if the checker fails on it.
+    pub fn is_right(&mut self, output: &[u8], expected: &[u8]) -> Outcome<Option<bool>> {
         if output == expected {
-            return Ok(true);
+            return Ok(Some(true));
         }
         let output = InputFile::new(&self.scratch.put("screened", output)?);
         let answer = Some(InputFile::new(&self.scratch.put("answer", expected)?));
         let files = TestFiles { input: self.input(), output, answer };
         let ruling = self.context.stress.check.rule(&mut self.engine, &files, None);
-        Ok(ruling.is_ok_and(|ruling| matches!(ruling.result, CheckResult::Right(_))))
+        Ok(ruling.ok().map(|ruling| matches!(ruling.result, CheckResult::Right(_))))
     }
 
     /// Runs the solution.
@@ -284,7 +285,7 @@ impl Judge for ProgramJudge<'_> {
         Ok(match if self.filters { self.screen(input, true)? } else { None } {
             Some(Screening::Refused) => false,
             Some(Screening::Legal(_, Screened { expected: Some(expected), output: Some(output), .. })) => {
-                !self.is_right(&output, &expected)?
+                self.is_right(&output, &expected)? == Some(false)
             }
             _ => true,
         })

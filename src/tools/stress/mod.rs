@@ -8,6 +8,7 @@ mod edit;
 mod examine;
 mod finding;
 mod judge;
+mod pace;
 mod reference;
 mod report;
 mod saved;

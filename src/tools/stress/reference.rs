@@ -54,11 +54,12 @@ impl Reference {
         Self { name, solution, limits, history: Mutex::default() }
     }
 
-    /// Whether the reference was slow on a test of this size or smaller.
-    pub fn is_costly(&self, size: impl FnOnce() -> TestSize) -> bool {
-        let costly = &lock(&self.history).costly;
-        let size = (!costly.is_empty()).then(size);
-        costly.iter().any(|&costly| size.is_some_and(|size| size.is_about_or_above(costly)))
+    /// Whether the reference was slow on a test of this size or smaller, and whether it was even too slow.
+    pub fn slowness(&self, size: impl FnOnce() -> TestSize) -> [bool; 2] {
+        let history = lock(&self.history);
+        let size = (!history.costly.is_empty()).then(size);
+        [&history.costly, &history.too_slow]
+            .map(|known| known.iter().any(|&slow| size.is_some_and(|own| own.is_about_or_above(slow))))
     }
 
     /// Runs the reference, unless it has been too slow on a test of this `size`. With `None`, it is always run, and a

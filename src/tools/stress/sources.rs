@@ -3,12 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::iter::once;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::context::{OwnTest, StressContext};
 use super::corpus::Corpus;
 use super::dictionary::Dictionary;
 use super::edit::Invariants;
+use super::pace::{Kind, LONGEST_QUICK, Pace};
+use super::screen::Screen;
 use crate::engine::{NamedTest, SplitMix64};
 use crate::host::Outcome;
 use crate::host::process::End;
@@ -27,14 +29,10 @@ const CHANGED: &str = "changed-";
 /// Most random tests are tiny, since those are cheap, and show most mistakes of logic.
 const SIZES: [(u64, u64); 6] = [(20, 4), (54, 8), (78, 20), (92, 100), (99, 3000), (100, 200_000)];
 
-/// A screened test takes about this long, and a large one as long for each so many of its bytes, and for starting its
-/// programs. By that measure, large random tests get half of the time.
-const SCREENED_TIME: Duration = Duration::from_micros(500);
-const LARGE_BYTES: usize = 1024;
-const STARTING_BYTES: usize = 100 << 10;
-/// After this many of the largest planned tests, random tests get as much time as the further ones. Otherwise a mistake
-/// on small tests would be found only after all the slow ones.
-const LARGEST_FIRST: usize = 4;
+/// After this many draws in a row with no quick test, a slow one will do.
+const PATIENT_MISSES: u32 = 40;
+/// Of the planned tests that are as hopeless as the many before them, and take this long to refuse, few are tried.
+const SLOW_REFUSAL: Duration = Duration::from_millis(10);
 
 #[derive(Debug, Clone)]
 pub enum TestOrigin {
@@ -67,14 +65,9 @@ pub struct Sources<'a> {
     drawn: u64,
     pub corpus: Corpus,
     dictionary: Dictionary,
-    /// The bytes of the random tests that were too large to be screened.
-    large_bytes: usize,
-    /// How many of the largest planned tests have come, and how many random tests are due before the next.
-    largest: usize,
-    random_due: usize,
-    /// Whether the latest test was one of those, and when it was given out.
-    is_random_turn: bool,
-    latest: Instant,
+    pace: Pace,
+    /// How long building had taken when the latest test was given out.
+    building: Duration,
     /// For the latest 64 random tests and the latest 64 mutated ones: a bit for each that the validators refused.
     refusals: [u64; 2],
     /// The same for the planned tests of each shape, as a count.
@@ -167,11 +160,8 @@ impl<'a> Sources<'a> {
             drawn: 0,
             corpus: Corpus::new(context.own_tests.len()),
             dictionary: dictionary(context),
-            large_bytes: 0,
-            largest: 0,
-            random_due: 0,
-            is_random_turn: false,
-            latest: Instant::now(),
+            pace: Pace::new(context.stress.is_timed()),
+            building: Duration::ZERO,
             refusals: [0; 2],
             refusals_in_a_row: HashMap::new(),
             seen: HashSet::new(),
@@ -186,14 +176,11 @@ impl<'a> Sources<'a> {
 
     /// `None` when no new test can be found.
     pub fn next(&mut self) -> Outcome<Option<Candidate>> {
-        // A random test that was slow stands for several.
-        let taken = std::mem::replace(&mut self.latest, Instant::now()).elapsed();
-        if self.context.stress.is_timed() && self.is_random_turn {
-            self.random_due = self.random_due.saturating_sub(taken.div_duration_f64(SCREENED_TIME) as usize);
-        }
-        let due = if self.random_due > 0 { self.next_random()? } else { None };
-        self.is_random_turn = due.is_some();
-        self.random_due = if due.is_some() { self.random_due - 1 } else { 0 };
+        let StressContext { screen, stress, .. } = self.context;
+        let building = screen.as_ref().map_or(Duration::ZERO, Screen::building_time);
+        self.pace.end(building - std::mem::replace(&mut self.building, building));
+        let is_due = self.pace.is_random_due() && screen.is_some() && stress.generator.is_none() && !self.is_exhausted;
+        let due = if is_due { self.next_random()? } else { None };
         if let Some(candidate) = due.map_or_else(|| self.next_planned(), |due| Ok(Some(due)))? {
             return Ok(Some(candidate));
         }
@@ -208,15 +195,11 @@ impl<'a> Sources<'a> {
             let Candidate { test, origin, shape, .. } = &candidate;
             // A large test takes long to refuse, and is seldom legal where the small ones of its shape were not.
             let refusals = self.refusals_in_a_row.get(&shape.map(|own| own as usize)).copied().unwrap_or(0);
-            let is_hopeless = test.text.len() > LONGEST_SERVED && refusals >= if shape.is_some() { 6 } else { 16 };
+            let is_slow = test.text.len() > LONGEST_SERVED
+                || self.pace.latest > SLOW_REFUSAL && self.random.fork(test.text.len() as u64).up_to(4) > 1;
+            let is_hopeless = is_slow && refusals >= if shape.is_some() { 6 } else { 16 };
             if matches!(origin, TestOrigin::Own(_)) || !is_hopeless && (self.is_new(&test.text) || test.is_large) {
-                self.largest += usize::from(test.is_large);
-                if self.largest >= LARGEST_FIRST
-                    && self.context.screen.is_some()
-                    && self.context.stress.generator.is_none()
-                {
-                    self.random_due = test.text.len().min(2 << 20) / LARGE_BYTES;
-                }
+                self.pace.begin(Kind::Planned, test.text.len(), false);
                 return Ok(Some(candidate));
             }
         }
@@ -224,16 +207,20 @@ impl<'a> Sources<'a> {
     }
 
     fn next_random(&mut self) -> Outcome<Option<Candidate>> {
-        for _ in (0..MOST_MISSES).filter(|_| self.context.has_answers()) {
+        for misses in (0..MOST_MISSES).filter(|_| self.context.has_answers()) {
+            // A game's tests are all long, and quick to solve.
+            let allows_slow =
+                self.pace.allows_slow() || misses >= PATIENT_MISSES || self.context.problem.game.is_some();
             self.drawn += 1;
             let (test, origin) = match &self.context.stress.generator {
                 Some(generator) => (Some(self.generate(generator)?), TestOrigin::Generator),
-                None => (self.draw(), TestOrigin::Made),
+                None => (self.draw(allows_slow), TestOrigin::Made),
             };
             if let Some(test) = test.filter(|test| self.is_new(&test.text)) {
                 self.generated += 1;
-                self.large_bytes +=
-                    Some(test.text.len()).filter(|&len| len > LONGEST_SERVED).map_or(0, |len| len + STARTING_BYTES);
+                let is_costly = self.context.is_costly(&test.text);
+                let kind = if is_costly || test.text.len() > LONGEST_QUICK { Kind::Slow } else { Kind::Quick };
+                self.pace.begin(kind, test.text.len(), is_costly);
                 return Ok(Some(Candidate { test, origin, is_planned: false, shape: None }));
             }
         }
@@ -281,19 +268,21 @@ impl<'a> Sources<'a> {
 
     /// Draws a random test, or mutates an earlier one. The more random tests the validators refuse, the more often it
     /// mutates.
-    fn draw(&mut self) -> Option<NamedTest> {
+    fn draw(&mut self, allows_slow: bool) -> Option<NamedTest> {
         let mut random = self.random.fork(self.drawn);
         let number = self.drawn;
+        let context = self.context;
+        let is_spared = |text: &[u8]| !allows_slow && (text.len() > LONGEST_QUICK || context.is_costly(text));
         // A game's own random tests know its rules better than any change does.
         let share = if self.context.problem.game.is_some() { 12 } else { 48 };
         let changes = random.up_to(80) <= share + u64::from(self.refusals[0].count_ones()) * (78 - share) / 64;
         let Some(suite) = self.context.problem.generator().ok().filter(|_| !changes) else {
-            let text = self.mutant(&mut random).filter(|text| !self.is_spared(text, &mut random))?;
+            let text = self.mutant(allows_slow, &mut random).filter(|text| !is_spared(text))?;
             return Some(NamedTest::new(format!("{CHANGED}{number}"), text));
         };
         let percentile = random.up_to(100);
         let most = SIZES.iter().find(|&&(share, _)| percentile <= share)?.1;
-        let most = if self.has_room_for_large() { most } else { most.min(100) };
+        let most = if allows_slow { most } else { most.min(100) };
         let mut size = most / 8 + random.up_to(most - most / 8);
         loop {
             let mut text = suite.random_test(SplitMix64(random.draw()), size)?;
@@ -301,26 +290,15 @@ impl<'a> Sources<'a> {
                 let model = self.context.outlined(text.clone());
                 text = model.and_then(|model| model.arranged_anyhow(&mut random)).unwrap_or(text);
             }
-            if !self.is_spared(&text, &mut random) {
+            if !is_spared(&text) {
                 return Some(NamedTest::new(format!("random-{number}"), text));
             }
             size = Some((size * 3 / 4).min(8 * size.isqrt())).filter(|&size| size > 0)?;
         }
     }
 
-    fn has_room_for_large(&self) -> bool {
-        self.context.screen.is_none() || self.large_bytes <= self.drawn as usize * LARGE_BYTES
-    }
-
-    /// Whether to skip a test because it would be slow. A few of those that the reference is slow on are run anyway.
-    fn is_spared(&self, text: &[u8], random: &mut SplitMix64) -> bool {
-        let odds = 8.max(self.generated / 8);
-        text.len() > LONGEST_SERVED && !self.has_room_for_large()
-            || random.up_to(odds) > 1 && self.context.is_costly(text)
-    }
-
-    fn mutant(&mut self, random: &mut SplitMix64) -> Option<Vec<u8>> {
-        let mut text = self.corpus.model(random)?.to_vec();
+    fn mutant(&mut self, allows_slow: bool, random: &mut SplitMix64) -> Option<Vec<u8>> {
+        let mut text = self.corpus.model(random).filter(|text| allows_slow || text.len() <= LONGEST_QUICK)?.to_vec();
         // Where most changes are refused, several at once nearly always are.
         let most = if self.refusals[1].count_ones() > 32 { 2 } else { 8 };
         for _ in 0..random.pick(&[1, 1, 1, 2, 2, 3, 5, 8]).min(most) {
