@@ -52,7 +52,7 @@ class Trial:
         whole = self.run("validate", script, *tests[2::3])
         made = [self.work / f"{seed}.in" for seed in range(GENERATED)]
         results = [self.run("gen", script, "--seed", seed, "-o", test) for seed, test in enumerate(made)]
-        results.append(self.run("validate", self.package, *made, "--allow-incomplete"))
+        results.append(self.validated(made))
         failed = [result for result in [read, *results] if result.returncode != 0]
         outcomes = ["layout read" if read.returncode == 0 else "layout misread"]
         outcomes.append("gen passes" if all(result.returncode == 0 for result in results) else "gen fails")
@@ -60,8 +60,17 @@ class Trial:
         reason = failed[0].stderr.strip().partition("\n")[0][-170:] if failed else ""
         return [(outcomes, f"{self.package.name} {seconds:.1f} s {reason}")]
 
+    def validated(self, tests: list[Path]) -> subprocess.CompletedProcess[str]:
+        """The validators of a scored problem may need the limits of a group. The last one has the widest."""
+        plain = self.run("validate", self.package, *tests, "--allow-incomplete")
+        groups = sorted(file.parent.name for file in self.package.glob("data/secret/*/testdata.yaml"))
+        if plain.returncode == 0 or not groups:
+            return plain
+        return self.run("validate", self.package, *tests, "--allow-incomplete", "--group", groups[-1])
+
     def submissions(self, folder: str) -> list[Path]:
-        return sorted(path for path in self.package.glob(f"submissions/{folder}/*") if path.is_file())
+        files = self.package.glob(f"submissions/{folder}/*")
+        return sorted(path for path in files if path.is_file() and path.suffix not in {".bak", ".exe", ".out"})
 
     def stress(self, solution: Path, outcomes: dict[int, str]) -> Line:
         copy = self.work / self.package.name

@@ -55,8 +55,8 @@ impl Arguments {
             None => TestSet::find(&self.tests, selection)?,
         };
         refuse_clashes(set.files().chain(&files_of(problem, [])), &[("the script".to_owned(), self.output.clone())])?;
-        let tests = set.inputs().cloned().collect();
-        let validators = Validators::of(problem)?;
+        let tests = Vec::from_iter(set.inputs().cloned());
+        let validators = Validators::of(problem, &tests)?;
         let inference = Inference {
             tests,
             validators,

@@ -69,6 +69,8 @@ pub struct Package {
     built: Mutex<HashMap<ProgramPath, Built>>,
     /// The settings that have been read, by their file. `None` if there is no such file.
     settings: Mutex<HashMap<String, Option<Arc<GroupSettings>>>>,
+    /// The group whose settings a test from elsewhere takes, if not those of all secret tests.
+    pub group_of_new_tests: OnceLock<String>,
     /// It is held from the first generated test on, since those tests are in it.
     cache: OnceLock<Outcome<Arc<Cache>>>,
 }
@@ -90,8 +92,21 @@ impl Package {
         };
         let has_tests = is_kattis || polygon.is_some();
         let rights = rights.clone();
-        let (built, settings, cache) = Default::default();
-        Ok(Self { tree, has_tests, metadata, jury, plan, polygon, rights, sanitizes: false, built, settings, cache })
+        let (built, settings, group_of_new_tests, cache) = Default::default();
+        Ok(Self {
+            tree,
+            has_tests,
+            metadata,
+            jury,
+            plan,
+            polygon,
+            rights,
+            sanitizes: false,
+            built,
+            settings,
+            group_of_new_tests,
+            cache,
+        })
     }
 
     pub fn cache(&self) -> Outcome<Arc<Cache>> {

@@ -317,7 +317,13 @@ impl Evidence<'_> {
             {
                 CONVINCING
             }
-            AtMost if len > 1 && bound >= 3 * UNIT && value == bound => 1.5,
+            AtMost if len > 1 && bound >= 3 * UNIT && value == bound => {
+                if len as i128 * UNIT >= bound {
+                    2.5
+                } else {
+                    1.5
+                }
+            }
             _ => 0.0,
         });
         let surprise = shuffled + closeness.sum::<f64>();

@@ -5,7 +5,7 @@ use super::field::{EMPTY, Field, Kind, widen};
 use super::layout::Layout;
 use super::number::UNIT;
 use super::rules::{Relation, Rule, RuleKind};
-use super::table::{Quirks, Table};
+use super::table::{Quirks, Run, Table};
 use super::term::Term;
 
 #[derive(Debug, Clone, Copy)]
@@ -24,8 +24,8 @@ pub struct Format<'a> {
     pub layout: &'a Layout,
     pub fields: Vec<Field>,
     pub claims: Vec<Claim>,
-    /// For each scope, whether it always has a round.
-    pub is_never_empty: Vec<bool>,
+    /// For each scope, the fewest and the most rounds that it has had.
+    pub rounds: Vec<[u64; 2]>,
     /// For each step.
     pub quirks: Vec<Quirks>,
     pub has_blank_end: bool,
@@ -94,12 +94,16 @@ impl<'a> Format<'a> {
             is_only_bound: matches!(rule.kind, RuleKind::Compare(Relation::Equal, _)),
         };
         let claims = rules.iter().copied().map(claim).collect();
-        let is_never_empty = table.runs.iter().map(|runs| runs.iter().all(|run| !run.rows.is_empty())).collect();
+        let rounds_of = |runs: &Vec<Run>| {
+            let all = runs.iter().map(|run| run.rounds.unwrap_or(u64::MAX));
+            [all.clone().min().unwrap_or(0), all.max().unwrap_or(0)]
+        };
+        let rounds = table.runs.iter().map(rounds_of).collect();
         Self {
             layout,
             fields,
             claims,
-            is_never_empty,
+            rounds,
             quirks: table.quirks.clone(),
             has_blank_end: table.has_blank_end,
             lacks_a_rule: false,

@@ -7,7 +7,7 @@ use super::{Inference, Inferred};
 use crate::engine::Engine;
 use crate::host::{Monitor, Outcome, note};
 use crate::judge::sets::{Selection, TestSet};
-use crate::judge::{Io, Problem, ScratchFolder};
+use crate::judge::{InputFile, Io, Problem, ScratchFolder};
 use crate::script::Script;
 use crate::tools::literals::literals;
 use crate::tools::validate::Admission;
@@ -17,10 +17,11 @@ pub struct Validators<'a>(Admission<'a>);
 
 impl<'a> Validators<'a> {
     /// `None` if the problem has none that works here.
-    pub fn of(problem: &'a Problem) -> Outcome<Option<Self>> {
+    pub fn of(problem: &'a Problem, tests: &[InputFile]) -> Outcome<Option<Self>> {
         // A validator that cannot be built must not pass for one that rejects every test.
         problem.package().map(|package| package.input_programs("".as_ref(), None)).transpose()?;
-        Ok(problem.validators().ok().map(|scripts| Self(Admission::new(problem, scripts))))
+        let admission = problem.validators().ok().map(|scripts| Admission::new(problem, scripts));
+        Ok(admission.inspect(|admission| admission.choose_group(tests)).map(Self))
     }
 
     /// A function that says whether they accept a text.
@@ -66,7 +67,7 @@ pub fn infer_for(problem: &Problem, trials: Option<Duration>, monitor: &dyn Moni
     }
     let set = TestSet::of_package(problem, None, Selection::default(), monitor)?;
     let tests = Vec::from_iter(set.inputs().filter(|test| test.refusal().is_none()).cloned());
-    let validators = if trials != Some(Duration::ZERO) { Validators::of(problem)? } else { None };
+    let validators = if trials != Some(Duration::ZERO) { Validators::of(problem, &tests)? } else { None };
     let inference = Inference { tests, validators, trial_time: trials, is_lenient: true, io: Io::Read, monitor };
     let Inferred { script, outline, basis, .. } = inference.run(&mut Engine::new())?;
     let title = format!("the script inferred for {}", problem.name);

@@ -68,10 +68,8 @@ impl Setting<'_> {
     /// Of two counts that are equal in every test, this prefers one that is not used yet, and then the earlier.
     /// The earlier the step, the more that weighs, so that lists come in the order of their counts.
     pub fn preference(&self, term: Term) -> u32 {
-        let cost = |own: &usize| {
-            20 * u32::from(self.used.contains(own)) + (own % POSITIONS * 40usize.saturating_sub(self.step) / 12) as u32
-        };
-        term.variables().iter().map(cost).sum()
+        let cost = |own: &usize| 40 * u32::from(self.used.contains(own)) + (own % POSITIONS * 18usize.saturating_sub(self.step) / 2) as u32;
+term.variables().iter().map(cost).sum()
     }
 }
 
@@ -294,8 +292,8 @@ impl<'s, 'a> Finder<'s, 'a> {
         };
         let sentinel =
             [&b"0"[..], b"-1"].into_iter().find(ends_all).filter(|_| self.widths_vary && self.visits.len() > 2);
-        let changes = self.visits.windows(2).filter(|two| two[0].line.width != two[1].line.width).count().min(12);
-        let cost = if sentinel.is_some() { 400 } else { 600 + 200 * changes as u32 };
+        let changes = self.visits.windows(2).filter(|two| two[0].line.width != two[1].line.width).count().min(8);
+        let cost = if sentinel.is_some() { 400 } else { 600 + 200 * changes as u32 + 20 * self.visits.len() as u32 };
         self.priced(head, Tail::Free { sentinel: sentinel.map(<[u8]>::to_vec) }, cost)
     }
 }

@@ -340,6 +340,9 @@ impl Writer<'_> {
         let is_tidy = self.format.quirks[self.step].some & !quirk::NO_LINE_FEED == 0;
         let goes_on =
             if self.has_quirk(quirk::NO_LINE_FEED) { r#"!ISEOF && !MATCH("\r\n")"# } else { r#"!MATCH("\r\n")"# };
+        let [fewest, most] = self.format.rounds[scope];
+        // A list that never has a second word is an optional word.
+        let word = if most == 1 { "IF" } else { "WHILE" };
         match (own.count, sentinel) {
             (Some(count), _) => {
                 let count = self.checks.term(count, own.parent);
@@ -354,21 +357,25 @@ impl Writer<'_> {
                 });
                 self.put(&format!("STRING({})", string(sentinel)));
             }
-            _ if is_tidy && (has_start || self.format.is_never_empty[scope]) => {
+            _ if is_tidy && (has_start || fewest > 0) => {
                 if !has_start {
                     element(self, false);
                 }
-                self.block(r#"WHILE(MATCH(" "))"#, is_long, |writer| element(writer, true));
+                self.block(&format!(r#"{word}(MATCH(" "))"#), is_long, |writer| element(writer, true));
             }
-            _ if is_tidy => self.block(&format!("WHILE({goes_on}, SPACE)"), is_long, |writer| element(writer, false)),
+            _ if is_tidy && most > 1 => {
+                self.block(&format!("WHILE({goes_on}, SPACE)"), is_long, |writer| element(writer, false))
+            }
             _ => {
                 let blanks = r#"IF(MATCH(" \t")) REGEX("[ \t]+") END"#;
-                if has_start || !self.format.is_never_empty[scope] {
+                if has_start || fewest == 0 && !is_tidy {
                     self.put(blanks);
                 }
-                self.block(&format!("WHILE({goes_on})"), is_long, |writer| {
+                self.block(&format!("{word}({goes_on})"), is_long, |writer| {
                     element(writer, false);
-                    writer.put(blanks);
+                    if !is_tidy {
+                        writer.put(blanks);
+                    }
                 });
             }
         }

@@ -161,6 +161,7 @@ impl<'a> StressContext<'a> {
         if let Some((admission, test)) =
             context.admission.as_ref().zip(context.own_tests.first()).filter(|_| context.has_answers())
         {
+            admission.choose_group(&Vec::from_iter(context.own_tests.iter().map(|test| test.input.clone())));
             admission.ask(&mut Engine::new().with_threads(1), &test.load(&test.input)?, &ScratchFolder::new()?)?;
         }
         context.refuse_if_lacking().map(|()| context)

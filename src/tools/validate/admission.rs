@@ -1,15 +1,16 @@
 //! Asking a problem's validators about many made-up tests, quickly.
 //!
 //! A validator takes far longer to start than to read a small test, so it becomes a [`ForkServer`]. What is
-//! learnt here only guides a search. A test that is reported or written goes to [`ask_all`](super::Validation::ask_all).
+//! learnt here only guides a search. A test that is reported or written goes to [`Validation::ask_all`].
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use super::Validation;
 use super::validators::ask_program;
 use crate::engine::{Engine, Input, Strictness};
 use crate::host::Outcome;
-use crate::judge::{ForkServer, InputFile, InputFormat, Invocation, LONGEST_SERVED, Problem, ScratchFolder};
+use crate::judge::{ForkServer, InputFile, InputFormat, Invocation, Io, LONGEST_SERVED, Problem, ScratchFolder};
 
 /// A made-up test may send a validator into an endless loop. It counts as refused after this long, and a second for
 /// each megabyte.
@@ -36,6 +37,29 @@ pub struct Admitted {
 impl<'a> Admission<'a> {
     pub fn new(problem: &'a Problem, scripts: Vec<InputFormat<'a>>) -> Self {
         Self { problem, scripts, programs: OnceLock::new() }
+    }
+
+    /// A new test counts as a secret one of no group. But the validators of a scored problem often refuse any test unless
+    /// a group gives them its limits. New tests then join the last group that the shortest of `tests` suits, which is
+    /// mostly the one with no further limits.
+    pub fn choose_group(&self, tests: &[InputFile]) {
+        let shortest = tests.iter().min_by_key(|test| test.size());
+        let Some((package, shortest)) = self.problem.package().zip(shortest) else { return };
+        let groups =
+            tests.iter().filter_map(|test| Some(package.test_name(test.path()).rsplit_once('/')?.0.to_owned()));
+        let mut groups = Vec::from_iter(groups.collect::<std::collections::HashSet<_>>());
+        alphanumeric_sort::sort_str_slice(&mut groups);
+        let has_flags = |group: Option<&str>| {
+            package.input_programs("".as_ref(), group).is_ok_and(|all| all.iter().any(|own| !own.flags.is_empty()))
+        };
+        let accepts = |group: Option<&str>| {
+            let validation = Validation { group, ..Validation::of_contest(self.problem, &[], Io::Read) };
+            validation.ask_all(&mut Engine::new(), &shortest.renamed("the test".into()), None).is_ok()
+        };
+        if !has_flags(None) && groups.iter().any(|group| has_flags(Some(group))) && !accepts(None) {
+            let group = groups.into_iter().rfind(|group| accepts(Some(group)));
+            group.into_iter().for_each(|group| _ = package.group_of_new_tests.set(group));
+        }
     }
 
     fn invocations(&self) -> Outcome<Vec<Invocation>> {
