@@ -19,7 +19,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
 
-.PHONY: build help build-tests test test-solutions test-languages test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-packages bench-scripts bench-loadtest bench-io bench-stages fuzz install uninstall
+.PHONY: build help build-tests test test-solutions test-languages test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-packages bench-scripts bench-infer bench-loadtest bench-io bench-stages fuzz install uninstall
 
 build: ## Build the release binary
 	$(CARGO) build --release --locked $(BUILD_OPTIONS)
@@ -124,6 +124,11 @@ bench-packages: build ## Measure only run on a package of many small tests, besi
 bench-scripts: build $(PYCTD) ## Measure only validate and gen with Checktestdata scripts
 	scripts/need-packages g++
 	python3 -B benches/ctd.py $(BINARY) $(PYCTD)
+
+bench-infer: build ## Measure infer and stress on the Kattis packages in the folders PACKAGES
+	@test -n "$(PACKAGES)" || { echo "give PACKAGES=FOLDER" >&2; exit 2; }
+	scripts/need-packages g++ python3 pypy3
+	python3 -B benches/inference.py $(BINARY) $(PACKAGES)
 
 bench-loadtest: build ## Measure only what loadtest itself uses, with 1,000 submissions in flight
 	python3 -B benches/loadtest.py $(BINARY)

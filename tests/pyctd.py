@@ -1,11 +1,16 @@
 #!/usr/bin/env python3
-"""Compares verdicts with pyctd's, on what `gen` makes and on damaged copies: pyctd.py STONEMILL PYCTD SCRIPT..."""
+"""Compares verdicts with pyctd's, on what `gen` makes and on damaged copies: pyctd.py STONEMILL PYCTD SCRIPT...
+
+pyctd must also accept each script's tests under the script that `infer` writes for them.
+"""
 import random
 import re
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 # The profile `max` would be megabytes, which take pyctd too long to damage.
 DAMAGED_COPIES: dict[str, int] = {"min": 4, "small": 16, "edges": 6, "uniform": 2, "max": 0}
@@ -39,7 +44,20 @@ def compare(stonemill: str, pyctd: str, script: str) -> Counter[str]:
             counts["differ" if not is_agreed else "invalid" if ours.returncode else "valid"] += 1
             if not is_agreed:
                 print(f"{script}, {profile}: {text[:300]!r}\n  ours: {ours.stderr!r}\n  pyctd: {theirs.stderr[-300:]!r}")
-    return counts
+    return counts + compare_inferred(stonemill, pyctd, script)
+
+
+def compare_inferred(stonemill: str, pyctd: str, script: str) -> Counter[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        tests = [Path(folder, f"{seed}.in") for seed in range(4)]
+        for seed, test in enumerate(tests):
+            subprocess.check_call([stonemill, "gen", script, "--profile", "small", "--seed", str(seed), "-o", test])
+        inferred = Path(folder, "inferred.ctd")
+        subprocess.check_call([stonemill, "infer", *tests, "-o", inferred])
+        results = [subprocess.run([pyctd, inferred, test], capture_output=True, check=False) for test in tests]
+        for result in (result for result in results if result.returncode):
+            print(f"{script}, inferred as:\n{inferred.read_text()}  pyctd: {result.stderr[-300:]!r}")
+        return Counter("differ" if result.returncode else "valid" for result in results)
 
 
 def main() -> None:

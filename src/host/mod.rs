@@ -39,6 +39,8 @@ pub mod threads;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+#[cfg(all(test, feature = "cli"))]
+pub use self::monitor::Unwatched;
 pub use self::streams::{Inspected, Region, WriteWith};
 pub use self::threads::Pool;
 #[cfg(feature = "judge")]

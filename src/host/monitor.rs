@@ -41,3 +41,18 @@ impl Write for Monitored<'_> {
         self.sink.flush()
     }
 }
+
+/// Shows nothing.
+#[cfg(all(test, feature = "cli"))]
+pub struct Unwatched;
+
+#[cfg(all(test, feature = "cli"))]
+impl Monitor for Unwatched {
+    fn follow(&self, _: Arc<AtomicU64>) {}
+
+    fn status(&self, _: String) {}
+
+    fn suspend(&self, print: &mut dyn FnMut()) {
+        print();
+    }
+}

@@ -13,6 +13,7 @@ mod fairness;
 mod gaps;
 mod generate;
 mod generators;
+mod infer;
 mod input_rules;
 mod integrity;
 mod interactive;

@@ -7,3 +7,4 @@ mod problems;
 #[expect(dead_code, reason = "only part of it is needed here")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;
+mod screening;

@@ -1,5 +1,7 @@
 //! Choosing the layouts that all samples follow, or finding the test that keeps them from sharing one.
 
+use std::cell::Cell;
+
 use super::layout::Layout;
 use super::sample::{Class, Sample};
 use super::search::{Search, Sketch};
@@ -8,6 +10,7 @@ use super::table::Table;
 /// The search starts with so many samples, and looks at so many rounds of each loop.
 const FIRST_SAMPLES: usize = 10;
 const FIRST_DEPTH: usize = 24;
+const LATER_DEPTH: usize = 400;
 const MOST_SEARCHES: usize = 12;
 const MOST_RIVALS: usize = 5;
 
@@ -32,14 +35,20 @@ pub fn layouts(samples: &[&Sample], wants_rivals: bool) -> Vec<Layout> {
     let step = samples.len().div_ceil(FIRST_SAMPLES).max(1);
     let mut chosen = Vec::from_iter(by_size(samples).into_iter().rev().step_by(step).rev());
     let mut depth = FIRST_DEPTH;
+    let mut is_thorough = false;
     for _ in 0..MOST_SEARCHES {
         let few = Vec::from_iter(chosen.iter().map(|&place| samples[place]));
-        let search = Search { samples: &few, depth, doubt: None };
-        let mut sketches = search.run();
+        let search = Search { samples: &few, depth, doubt: None, work: &Cell::new(0) };
+        let fits =
+            |sketch: &Sketch| Layout::new(sketch.clone()).is_some_and(|layout| departure(&layout, &few).is_none());
+        let mut sketches = search.run(|sketch| !is_thorough || fits(sketch));
         let Some(best) = sketches.first().cloned().and_then(Layout::new) else { break };
         match departure(&best, samples) {
-            Some((place, _)) if chosen.contains(&place) && depth > 1 << 14 => break,
-            Some((place, _)) if chosen.contains(&place) => depth *= 8,
+            // The search has missed a line. More rounds may show it, and otherwise each sketch is checked in full.
+            Some((place, _)) if chosen.contains(&place) => {
+                is_thorough = depth > FIRST_DEPTH;
+                depth = LATER_DEPTH;
+            }
             Some((place, _)) => chosen.push(place),
             None if wants_rivals => {
                 let others = [0, 1000].map(|doubt| Search { doubt: Some(doubt), ..search }.with_patterns(&best.sketch));
@@ -51,6 +60,10 @@ pub fn layouts(samples: &[&Sample], wants_rivals: bool) -> Vec<Layout> {
             None => return vec![best],
         }
     }
+    anything()
+}
+
+pub fn anything() -> Vec<Layout> {
     Vec::from_iter(Layout::new(Sketch::anything()))
 }
 
@@ -73,7 +86,10 @@ pub fn outlier(loose: &Layout, samples: &[&Sample]) -> Option<(Layout, Departure
         let fits = samples.iter().filter(|&&sample| departure(&layout, &[sample]).is_none()).count();
         let is_shared =
             2 * fits >= samples.len() && (fits > 1 || loose.sketch.looseness() > 1) && layout.counts() > loose.counts();
-        let found = departure(&layout, samples).filter(|_| is_shared || is_mixed && loose.sketch.looseness() > 1)?;
+        // The counts may all hold, and a few tests have something more.
+        let is_usual = 4 * fits >= 3 * samples.len() && layout.counts() == loose.counts() && layout.counts() > 0;
+        let found = departure(&layout, samples)
+            .filter(|_| is_shared || is_usual || is_mixed && loose.sketch.looseness() > 1)?;
         Some((fits, layout, found))
     });
     tight.rev().max_by_key(|&(fits, ..)| fits).map(|(_, layout, found)| (layout, found))

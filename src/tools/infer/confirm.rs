@@ -14,7 +14,7 @@ use super::rules::{Relation, RuleKind};
 use super::term::Term;
 use crate::engine::input::Inputs;
 use crate::engine::output::Destination;
-use crate::engine::{Engine, Error, Fault, Strictness, Summary};
+use crate::engine::{Cause, Engine, Error, Fault, Strictness, Summary};
 use crate::host::{Monitor, Outcome};
 use crate::judge::{InputFile, Io};
 use crate::script::Script;
@@ -112,6 +112,11 @@ impl Confirmation<'_> {
         script.syntax.validate_all(engine, Inputs { count: tests.len(), open }, Strictness::CONTEST, &mut outcomes);
         match outcomes.error {
             Some(Error::Malformed(fault)) if fault.rejection.is_some() => Ok(Some((from + outcomes.passed, fault))),
+            // A test that lacks its sentinel can send the script into an endless loop.
+            Some(Error::Script { position, .. }) => {
+                let cause = Cause::Illegal { rule: "it goes on otherwise".to_owned() };
+                Ok(Some((from + outcomes.passed, Fault::new(position, None, cause))))
+            }
             Some(error) => Err(tests[outcomes.passed].failure(error, "")),
             None => Ok(None),
         }
@@ -125,7 +130,9 @@ impl Confirmation<'_> {
                 take_measures(format, &script.names, &summary)
             })?;
             let Some((test, fault)) = refused else { return Ok(None) };
-            let rejection = fault.rejection.as_ref().expect("a script refused it");
+            let Some(rejection) = &fault.rejection else {
+                return Ok(Some(Misfit { test, fault, step: 0, field: None }));
+            };
             from = test;
             match script.meaning_at(rejection.command).unwrap_or(Meaning::Layout(0, None)) {
                 Meaning::Rule(rule) => {

@@ -225,7 +225,7 @@ impl Evidence<'_> {
             () if is_in_header => {
                 pairs.iter().any(|&(value, bound, _)| (value - bound).abs() * 20 <= bound && bound >= 3 * UNIT)
             }
-            () => is_beside || 4 * larger.iter().filter(is_near).count() >= larger.len(),
+            () => is_beside || 6 * larger.iter().filter(is_near).count() >= larger.len(),
         }
     }
 
@@ -301,7 +301,8 @@ impl Evidence<'_> {
 
     /// How often a field would be expected to hit a given value, if it were free to.
     fn expected_hits(&self, field: usize) -> f64 {
-        self.over_runs(field, |run, len| len / self.spread(field, run))
+        // All rounds count, with those that the sample lacks, since the rule is then confirmed on all.
+        self.over_runs(field, |run, len| run.rounds.map_or(len, |rounds| rounds as f64) / self.spread(field, run))
     }
 
     fn of_comparison(&self, field: usize, relation: Relation, term: Term) -> f64 {
@@ -310,7 +311,9 @@ impl Evidence<'_> {
         let kept = |bound: i128| pairs.iter().filter(|&&(value, ..)| relation.holds(value, bound)).count() as f64;
         let shuffled = pairs.iter().map(|&(_, bound, _)| (pairs.len() as f64 / kept(bound)).ln()).sum::<f64>();
         let closeness = pairs.iter().map(|&(value, bound, len)| match relation {
-            Equal => whole(bound).max(1.0).ln() * (len as f64).min(3.0) * f64::from(pairs.len() < 5),
+            Equal => {
+                whole(bound).max(1.0).ln() * (len as f64).min(3.0) * f64::from(pairs.len() < 5 && !term.has_index())
+            }
             _ if len >= 20
                 && bound.abs() >= 10 * UNIT
                 && (bound - value).abs().saturating_mul(len as i128) <= 6 * bound.abs() =>

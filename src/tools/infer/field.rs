@@ -131,7 +131,7 @@ impl Field {
         if self.kind != Kind::Word {
             self.kind = Kind::Word;
             self.range = [UNIT, MOST_DIGITS as i128 * UNIT];
-            self.seen = EMPTY;
+            self.seen = self.range;
             b"0123456789-.".iter().for_each(|&byte| self.rest[usize::from(byte)] = true);
         }
         for &byte in &word[1..] {
@@ -186,11 +186,12 @@ impl Field {
         let most = round_up(high, if (high + UNIT) % (1000 * UNIT) == 0 { slack(high) } else { slack(high).max(1e-5) });
         let rounded = -round_up(-low, slack(low));
         let least = match low {
-            _ if self.kind == Kind::Word => UNIT,
+            _ if self.kind == Kind::Word => low.min(UNIT * (1 + i128::from(self.is_split))),
             ..0 if -low * 10 >= high * 9 && -low <= most => -most,
             ..=0 => rounded,
             // A positive float may have to stay so.
-            ..UNIT => low,
+            ..UNIT if low * 50 > high => low,
+            ..UNIT => low.min(UNIT / 10i128.pow(self.decimals[1].min(9) as u32)),
             _ if slack(low) == 0.0 || low * 4 > high * 3 && count >= 8 => rounded.max(UNIT),
             // Setters include the smallest test, so among many tests a low count is the bound.
             _ if tests >= 8 && low <= 5 * UNIT && count <= 4 * tests => low / UNIT * UNIT,

@@ -25,7 +25,7 @@ mod skeleton;
 mod table;
 mod term;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod trials;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -141,13 +141,16 @@ impl Inference<'_> {
             return Err(cause.unwrap_or_else(|| Failure::unable("there is no test to learn from")));
         }
         let mut latest = None::<(Layout, usize, Fault)>;
+        let mut is_stuck = false;
         for _ in 0..MOST_MISFITS {
             let samples = Vec::from_iter(sampled.values().map(|own| &own.sample));
-            let layouts = choose::layouts(&samples, self.validators.is_some());
-            if !self.is_lenient {
+            let layouts =
+                if is_stuck { choose::anything() } else { choose::layouts(&samples, self.validators.is_some()) };
+            if !self.is_lenient && !is_stuck {
                 // A layout that held for a long way is not given up for one that explains less.
                 if let Some((_, test, fault)) = latest.as_ref().filter(|(before, ..)| {
-                    before.counts() > layouts[0].counts() && before.sketch.looseness() < layouts[0].sketch.looseness()
+                    before.counts() >= layouts[0].counts().max(1)
+                        && before.sketch.looseness() < layouts[0].sketch.looseness()
                 }) {
                     return Err(self.no_layout(*test, fault));
                 }
@@ -163,7 +166,11 @@ impl Inference<'_> {
             let line = fault.position.line - 1;
             let (mut bytes, mut wanted) =
                 sampled.get(&test).map_or((bytes, BTreeSet::new()), |own| (own.bytes, own.wanted.clone()));
-            if !wanted.insert(line.saturating_sub(2)) {
+            let is_repeated = !wanted.insert(line.saturating_sub(2));
+            if is_repeated && !is_stuck && (self.is_lenient || sampled[&test].sample.is_whole) {
+                // The layout has the test's words, but no script can tell them apart among its odd blanks.
+                is_stuck = true;
+            } else if is_repeated {
                 // The line alone has not helped, as when it is deep within a list of cases.
                 bytes = Some(8 * bytes)
                     .filter(|&more| more <= 4 * ALL_SAMPLE_BYTES)

@@ -11,7 +11,7 @@ use super::skeleton::{POSITIONS, Walk};
 use super::term::Term;
 
 const FIELD: u32 = 100;
-/// The cost of a field that holds both numbers and text.
+/// The cost of a field that holds both numbers and text. It rises with the lines that do so.
 const MIXED: u32 = 300;
 /// A wider line is a list, even if its width never changes.
 const WIDEST: usize = 12;
@@ -68,8 +68,10 @@ impl Setting<'_> {
     /// Of two counts that are equal in every test, this prefers one that is not used yet, and then the earlier.
     /// The earlier the step, the more that weighs, so that lists come in the order of their counts.
     pub fn preference(&self, term: Term) -> u32 {
-        let cost = |own: &usize| 40 * u32::from(self.used.contains(own)) + (own % POSITIONS * 18usize.saturating_sub(self.step) / 2) as u32;
-term.variables().iter().map(cost).sum()
+        let cost = |own: &usize| {
+            40 * u32::from(self.used.contains(own)) + (own % POSITIONS * 18usize.saturating_sub(self.step) / 2) as u32
+        };
+        term.variables().iter().map(cost).sum()
     }
 }
 
@@ -166,7 +168,11 @@ impl<'s, 'a> Finder<'s, 'a> {
         });
         let mixed = singles.chain(listed).filter(|&all| all == Class::Number as u8 | Class::Text as u8).count() as u32;
         let looseness = mixed + u32::from(tail == Tail::Free { sentinel: None });
-        (Pattern { head, tail, looseness }, cost + FIELD * (head - self.start + group + after) as u32 + MIXED * mixed)
+        (
+            Pattern { head, tail, looseness },
+            cost + FIELD * (head - self.start + group + after) as u32
+                + (MIXED + 40 * self.visits.len().min(40) as u32) * mixed,
+        )
     }
 
     fn add_lists(&self, found: &mut Vec<(Pattern, u32)>) {

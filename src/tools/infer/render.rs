@@ -58,13 +58,15 @@ struct Writer<'a> {
     /// For the comment on the current line: the values that its fields had in the tests, and other remarks.
     seen: Vec<String>,
     remarks: Vec<String>,
+    /// The checks of lists that have ended, which wait for the end of their line.
+    pending: Vec<Check>,
 }
 
 pub fn render(format: &Format<'_>, purpose: Purpose) -> Rendered {
     let checks = Checks::new(format, purpose != Purpose::Measuring);
     let script = Rendered { names: checks.names.fields.clone(), ..Rendered::default() };
-    let (depth, step, field, seen, remarks) = Default::default();
-    let mut writer = Writer { format, checks, purpose, script, depth, step, field, seen, remarks };
+    let (depth, step, field, seen, remarks, pending) = Default::default();
+    let mut writer = Writer { format, checks, purpose, script, depth, step, field, seen, remarks, pending };
     writer.steps(0..format.layout.sketch.steps.len());
     if format.has_blank_end {
         writer.remarks.push("Blank lines end some tests".to_owned());
@@ -116,6 +118,13 @@ impl Writer<'_> {
         self.checks(fields.flat_map(|field| self.checks.following[field].clone()).collect());
     }
 
+    /// Writes the checks that wait for the end of a line, or of a branch.
+    fn checks_after(&mut self, parts: &[Part]) {
+        self.checks_of(singles(parts));
+        let pending = std::mem::take(&mut self.pending);
+        self.checks(pending);
+    }
+
     /// Writes `opening`, what `body` writes, and `END`. With `is_long` they get lines of their own.
     fn block(&mut self, opening: &str, is_long: bool, body: impl FnOnce(&mut Self)) {
         let end_line = |writer: &mut Self| is_long.then(|| writer.end_line());
@@ -137,7 +146,7 @@ impl Writer<'_> {
                 steps.start = close + 1;
             } else {
                 self.line(step);
-                self.checks_of(singles(&self.format.layout.parts[step]));
+                self.checks_after(&self.format.layout.parts[step]);
             }
         }
     }
@@ -171,7 +180,11 @@ impl Writer<'_> {
                 let is_free = layout.sketch.patterns[first]
                     .as_ref()
                     .is_some_and(|own| own.head == 0 && matches!(own.tail, Tail::Free { .. }));
-                let test = if self.format.has_blank_end && !is_free { r#"!ISEOF && !MATCH("\r\n")"# } else { "!ISEOF" };
+                let test = match self.format.quirks[first].some & quirk::LEADING_BLANKS {
+                    _ if !self.format.has_blank_end || is_free => "!ISEOF",
+                    0 => r#"!ISEOF && !MATCH(" \t\r\n")"#,
+                    _ => r#"!ISEOF && !MATCH("\r\n")"#,
+                };
                 self.remarks.push("No number counts these".to_owned());
                 self.block(&self.opening(scope, "WHILE", test), true, body);
             }
@@ -216,10 +229,16 @@ impl Writer<'_> {
             let [own, last] = [first, steps.end].map(|step| writer.format.quirks[step]);
             writer.ending_with(Quirks { some: own.some | last.some, all: own.all & last.all });
             let tests = Vec::from_iter(fields.iter().zip(words).map(|(&field, word)| writer.is_word(field, word)));
-            writer.block(&format!("IF({}) SET({more} = 0) ELSE", tests.join(" && ")), true, |writer| {
-                writer.checks_of(fields.iter().copied());
-                writer.steps(first + 1..steps.end);
-            });
+            let has_rest =
+                first + 1 < steps.end || fields.iter().any(|&field| !writer.checks.following[field].is_empty());
+            writer.block(
+                &format!("IF({}) SET({more} = 0){}", tests.join(" && "), if has_rest { " ELSE" } else { "" }),
+                has_rest,
+                |writer| {
+                    writer.checks_of(fields.iter().copied());
+                    writer.steps(first + 1..steps.end);
+                },
+            );
         });
     }
 
@@ -316,7 +335,7 @@ impl Writer<'_> {
                             singles(parts).any(|field| !self.checks.following[field].is_empty()),
                             |writer| {
                                 writer.parts(parts, true);
-                                writer.checks_of(singles(parts));
+                                writer.checks_after(parts);
                             },
                         );
                     }
@@ -379,7 +398,7 @@ impl Writer<'_> {
                 });
             }
         }
-        self.checks(self.checks.after[scope].clone());
+        self.pending.extend(self.checks.after[scope].clone());
     }
 
     fn read(&mut self, field: usize) {

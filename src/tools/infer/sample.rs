@@ -172,7 +172,7 @@ fn keep_last(kept: &mut Vec<u8>, text: &[u8], most: usize) {
 
 /// Counts the words that start after the first byte, in runs short enough for byte-wide vector sums.
 fn word_starts(text: &[u8]) -> u64 {
-    let count = |sum: u8, (&byte, &next): (&u8, &u8)| sum + u8::from((byte <= b' ') & (next > b' '));
+    let count = |sum: u8, (&byte, &next): (&u8, &u8)| sum.wrapping_add(u8::from((byte <= b' ') & (next > b' ')));
     let blocks = text.chunks(256).zip(text[1..].chunks(256));
     blocks.map(|(bytes, nexts)| u64::from(bytes.iter().zip(nexts).fold(0, count))).sum()
 }

@@ -3,6 +3,7 @@
 //! A skeleton grows a step at a time, and the most promising one grows next. A count that runs past the end of any
 //! sample is ruled out at once, which leaves few. Costs are those of [`pattern`].
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::rc::Rc;
@@ -16,6 +17,7 @@ const LINE: u32 = 200;
 const LOOP: u32 = 100;
 const MOST_STEPS: usize = 40;
 const MOST_GROWN: usize = 500;
+const MOST_WORK: usize = 2_000_000;
 const MOST_VARIABLES: usize = 8;
 /// A layout that costs this much more than the best is still worth putting to a validator.
 const RIVALRY: u32 = 300;
@@ -50,6 +52,8 @@ pub struct Search<'a> {
     /// How many rounds of each loop are looked at.
     pub depth: usize,
     pub doubt: Option<u32>,
+    /// How many lines have been looked at.
+    pub work: &'a Cell<usize>,
 }
 
 impl Sketch {
@@ -82,15 +86,18 @@ impl<'a> Search<'a> {
         Partial { sketch, cost: 0, variables, used, open, walks, settled: None }
     }
 
-    /// The sketches that explain all samples, the best first.
-    pub fn run(&self) -> Vec<Sketch> {
+    /// The sketches that explain all samples, the best first. Only some of their lines are looked at, unless `fits` does more.
+    pub fn run(&self, fits: impl Fn(&Sketch) -> bool) -> Vec<Sketch> {
         let mut partials = vec![Rc::new(self.start())];
         let mut queue = BinaryHeap::from([Reverse((0, 0))]);
         let mut found = Vec::<(u32, Sketch)>::new();
         let mut passed = HashMap::<Vec<u64>, u32>::new();
         let mut grown = 0;
         while let Some(Reverse((promise, place))) = queue.pop() {
-            if grown == MOST_GROWN || found.iter().any(|(best, _)| promise > best + RIVALRY) {
+            if grown == MOST_GROWN
+                || self.work.get() > MOST_WORK
+                || found.iter().any(|(best, _)| promise > best + RIVALRY)
+            {
                 break;
             }
             let partial = Rc::clone(&partials[place]);
@@ -105,7 +112,8 @@ impl<'a> Search<'a> {
             for next in self.moves(&partial).iter().filter_map(|steps| self.extended(&partial, steps)) {
                 let has_blanks = next.walks.iter().any(|walk| walk.at < walk.sample.total);
                 let is_done = next.open.is_empty() && next.walks.iter().all(|walk| walk.at >= walk.sample.filled);
-                if is_done {
+                let is_rival = found.iter().all(|(best, _)| next.cost <= best + RIVALRY);
+                if is_done && is_rival && fits(&next.sketch) {
                     found.push((next.cost + 500 * u32::from(has_blanks), next.sketch.clone()));
                 }
                 if (!is_done || has_blanks) && next.sketch.steps.len() < MOST_STEPS {
@@ -245,6 +253,7 @@ impl<'a> Search<'a> {
             }
             Step::Line => {
                 visits.first()?;
+                self.work.set(self.work.get() + visits.len());
                 let (pattern, price) = pattern::find(visits, setting);
                 let is_past_end = visits.iter().any(|visit| visit.line.number == visit.walk.sample.total);
                 let is_misread = match step.checked_sub(1).map(|before| &sketch.steps[before]) {

@@ -2,7 +2,7 @@
 //!
 //! `n`, and then `n` rows, is the steps `Line`, `Open(n)`, `Line`, `Close`.
 
-use super::sample::{Line, Sample};
+use super::sample::{Line, Sample, quirk};
 use super::term::Term;
 
 /// Only the first words of a line can be counts. A variable is the number of its step times this, plus its position.
@@ -109,6 +109,13 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
+    fn round(&mut self, steps: &[Step], open: usize, index: u64, visit: Visitor<'a, '_>) -> Result<(), Stop> {
+        self.rounds_left = self.rounds_left.checked_sub(1).ok_or(Stop::Unknown)?;
+        self.index = index;
+        visit(self, open, Event::Round(index))?;
+        self.follow(steps, open + 1, visit)
+    }
+
     /// Returns the last step that it has dealt with.
     fn repeat(&mut self, steps: &[Step], open: usize, rounds: &Rounds, visit: Visitor<'a, '_>) -> Result<usize, Stop> {
         let mismatch = Stop::Mismatch(self.at);
@@ -127,22 +134,32 @@ impl<'a> Walk<'a> {
         };
         visit(self, open, Event::Open)?;
         let outer = self.index;
-        let mut done = 0;
-        if close == open + 2 {
-            visit(self, open, Event::Rows { lines: self.sample.lines(self.at..self.at + count), first: self.at })?;
-            self.at += count;
-            done = count;
+        let start = self.at;
+        // If a round has no loop within it, then it is known where each starts, even past a gap in the sample.
+        let lines = steps[open + 1..close].iter().all(|step| *step == Step::Line).then_some((close - open - 1) as u64);
+        let count = if let (Some(lines), false) = (lines, end == u64::MAX) { count.div_ceil(lines) } else { count };
+        if lines.is_some_and(|lines| count * lines > self.left()) {
+            return Err(Stop::Mismatch(self.sample.total));
         }
-        while done < count && self.at < end {
-            self.rounds_left = self.rounds_left.checked_sub(1).ok_or(Stop::Unknown)?;
-            self.index = done;
-            visit(self, open, Event::Round(done))?;
-            self.follow(&steps[..close], open + 1, visit)?;
+        let mut done = 0;
+        if lines == Some(1) {
+            visit(self, open, Event::Rows { lines: self.sample.lines(start..start + count), first: start })?;
+        }
+        while lines != Some(1) && done < count && self.at < end {
+            match self.round(&steps[..close], open, done, visit) {
+                Err(Stop::Unknown) if lines.is_some() => break,
+                outcome => outcome?,
+            }
             done += 1;
+        }
+        if let Some(lines) = lines {
+            self.at = start + count * lines;
+            done = count;
         }
         self.index = outer;
         if let Rounds::ToSentinel(words) = rounds {
-            let line = self.sample.line(self.at).filter(|_| self.at == end);
+            let line =
+                self.sample.line(self.at).filter(|line| self.at == end && line.quirks & quirk::LEADING_BLANKS == 0);
             line.filter(|line| self.sample.texts(line).eq(words)).ok_or(Stop::Mismatch(end))?;
             visit(self, close, Event::Line(line.expect("it is the sentinel")))?;
             self.at += 1;

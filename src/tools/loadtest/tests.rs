@@ -7,7 +7,7 @@ use super::driver::Loadtest;
 use super::judge::{JudgeVerdict, LiveJudge, Reporter, Serial, SubmissionResult};
 use super::plan::{Load, Pacing};
 use super::records::{LoadRecords, Percentiles};
-use crate::host::Monitor;
+use crate::host::Unwatched;
 use crate::judge::package::{ExpectedSubmission, ExpectedSubmissions};
 use crate::judge::{RunLimits, Verdict};
 
@@ -146,16 +146,4 @@ fn a_run_that_is_interrupted_at_once_still_has_a_report() {
         super::svg(&report).unwrap().contains("</svg>")
             && serde_json::json!(report.report())["latency_seconds"]["max"].is_null()
     );
-}
-
-struct Unwatched;
-
-impl Monitor for Unwatched {
-    fn follow(&self, _: std::sync::Arc<std::sync::atomic::AtomicU64>) {}
-
-    fn status(&self, _: String) {}
-
-    fn suspend(&self, print: &mut dyn FnMut()) {
-        print();
-    }
 }

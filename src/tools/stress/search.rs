@@ -85,22 +85,7 @@ impl Search {
                 .iter()
                 .filter(|_| traces && !candidate.is_planned)
                 .for_each(|screen| screen.trace(context.admission.as_ref()));
-            let (dbg_name, dbg_len, dbg_at) = (candidate.test.name.clone(), candidate.test.text.len(), Instant::now()); // DEBUG
-            let dbg_r = judge.examine(candidate, sources); // DEBUG
-            if std::env::var_os("SM_DEBUG").is_some() {
-                eprintln!(
-                    "DBG {:.3} {:.4} {} {dbg_len} {dbg_name}",
-                    elapsed().as_secs_f64(),
-                    dbg_at.elapsed().as_secs_f64(),
-                    match &dbg_r {
-                        Ok(Examined::Refused) => "R",
-                        Ok(Examined::Screened { .. }) => "S",
-                        Ok(Examined::Tried { .. }) => "T",
-                        _ => "D",
-                    }
-                );
-            } // DEBUG
-            dbg_r
+            judge.examine(candidate, sources)
         };
         let record = |examined| {
             lock(&search).record(context, examined);

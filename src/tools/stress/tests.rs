@@ -4,18 +4,22 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::diagnose::Evidence;
-use super::edit::{Invariants, Outlined, guess_outline};
+use super::dictionary::Dictionary;
+use super::edit::{Invariants, Outlined};
 use super::judge::{Judge, Trial};
 use super::shrink::{Deadline, shrink};
 use super::timing::{Slowness, slowness};
-use crate::engine::output::with_one_input;
+
 use crate::engine::{Engine, Input, NamedTest, SplitMix64, Strictness};
 use crate::games::game::{Game, Mistake, Symptom, Test, one_by_one};
 use crate::games::games;
 use crate::host::process::{End, Finished};
 use crate::host::{Failure, Outcome};
 use crate::judge::{Problem, Verdict};
+use crate::script::Script;
 use crate::script::shapes::Shape;
+use crate::tools::infer::Inferred;
+use crate::tools::infer::tests::inferred;
 
 fn open(name: &str) -> Arc<Problem> {
     Problem::open(name.as_ref(), &Default::default()).unwrap().into()
@@ -31,23 +35,18 @@ fn is_legal(problem: &Problem, text: &[u8]) -> bool {
     let validators = problem.validators().unwrap();
     let strictness = Strictness::CONTEST;
     let mut engine = Engine::new().with_threads(1);
-    with_one_input(Input::bytes(text), &mut std::io::sink(), |inputs, to| {
-        validators[0].validate_all(&mut engine, inputs, strictness, to)
-    })
-    .is_ok()
+    validators[0].validate(&mut engine, Input::bytes(text), strictness).is_ok()
 }
 
 /// A solution that gives a verdict on each part of a legal text.
 struct Pretend<F> {
     problem: Arc<Problem>,
-    guesses: bool,
     solution: F,
 }
 
 impl<F: FnMut(&[u8]) -> Vec<Verdict>> Judge for Pretend<F> {
     fn outlined(&self, text: Vec<u8>) -> Option<Outlined> {
-        let outline = if self.guesses { guess_outline(&text) } else { self.problem.generator().ok()?.outline(&text) };
-        Some(Outlined { outline: outline?, text })
+        Some(Outlined { outline: self.problem.outline(&text)?, text })
     }
 
     fn run(&mut self, input: Vec<u8>) -> Outcome<Option<Trial>> {
@@ -79,7 +78,7 @@ fn player(game: &str, mut solution: impl FnMut(&[Vec<u64>], &[u64]) -> Verdict) 
         let test = rules.solver().unwrap().cases(text);
         (0..test.len()).map(|case| solution(&test[..case], &test[case])).collect()
     };
-    Pretend { problem: open(game), guesses: false, solution }
+    Pretend { problem: open(game), solution }
 }
 
 fn wrong_if(wrong: bool) -> Verdict {
@@ -217,10 +216,19 @@ fn rows(text: &[u8]) -> Vec<Vec<f64>> {
     str::from_utf8(text).unwrap().lines().map(numbers).collect()
 }
 
+/// Has the problem's tests outlined by a script that is inferred from `tests`, in place of its own.
+fn guess(problem: &Problem, tests: &[Vec<u8>]) {
+    let Inferred { script, outline, .. } = inferred(tests).unwrap();
+    problem.guess(Script::new("", script.as_bytes()).unwrap(), Script::new("", outline.as_bytes()).unwrap());
+}
+
 /// What the first of the script's tests of some size, on which `fails` holds, comes down to.
 fn least_witness(source: &str, guesses: bool, fails: fn(&[u8]) -> bool) -> String {
-    let mut judge = Pretend { problem: script(source), guesses, solution: |text: &[u8]| vec![wrong_if(fails(text))] };
+    let mut judge = Pretend { problem: script(source), solution: |text: &[u8]| vec![wrong_if(fails(text))] };
     let tests = (0..2000).filter_map(|seed| judge.problem.generator().unwrap().random_test(SplitMix64(seed), 200));
+    if guesses {
+        guess(&judge.problem, &Vec::from_iter(tests.clone().take(8)));
+    }
     let test = tests.filter(|text| text.len() > 400).find(|text| fails(text)).expect("some test fails");
     let found = judge.run(test).unwrap().unwrap();
     let (trial, is_minimal) = shrink(&mut judge, None, found, within(AMPLE)).unwrap();
@@ -302,7 +310,7 @@ fn a_generators_trees_stay_trees() {
         let ends = rows(text)[1..].concat();
         vec![wrong_if(ends.iter().any(|vertex| ends.iter().filter(|&end| end == vertex).count() > 3))]
     };
-    let mut judge = Pretend { problem: script(TREE), guesses: false, solution };
+    let mut judge = Pretend { problem: script(TREE), solution };
     let mut invariants = Invariants::default();
     let model = judge.outlined(format!("100\n{}", "1 1\n".repeat(99)).into()).unwrap();
     let trees = Vec::from_iter((0..20).map(|seed| model.arranged(Shape::Tree, &mut SplitMix64(seed)).unwrap()));
@@ -322,15 +330,23 @@ fn a_scripts_tests_are_legal_and_no_change_to_one_panics() {
         let mut legal = 0;
         let suite = problem.generator().unwrap();
         let planned = suite.planned_tests(1).take(80).map(|test| test.unwrap().text);
-        for text in planned.chain((0..60).filter_map(|seed| suite.random_test(SplitMix64(seed), 1 + seed))) {
-            assert!(is_legal(&problem, &text), "{}: {}", problem.name, text.escape_ascii());
-            for outline in [suite.outline(&text), guess_outline(&text)] {
+        let tests =
+            Vec::from_iter(planned.chain((0..60).filter_map(|seed| suite.random_test(SplitMix64(seed), 1 + seed))));
+        guess(&problem, &tests);
+        let mut dictionary = Dictionary::default();
+        dictionary.add_source(b"if (word == \"special\" && n < 9000000000000000000) return 47;");
+        for text in &tests {
+            assert!(is_legal(&problem, text), "{}: {}", problem.name, text.escape_ascii());
+            for outline in [suite.outline(text), problem.outline(text)] {
                 let test = Outlined { outline: outline.unwrap(), text: text.clone() };
+                let other = &tests[random.below(tests.len())];
+                let crossed = test
+                    .crossed(&Outlined { outline: suite.outline(other).unwrap(), text: other.clone() }, &mut random);
                 Invariants::default().learn(&test);
-                let changed =
-                    (0..3).filter_map(|_| test.mutated(&mut random)).filter(|changed| changed.len() < 1 << 16);
-                let changed = changed.inspect(|changed| drop((suite.outline(changed), guess_outline(changed))));
-                legal += changed.filter(|changed| *changed != text && is_legal(&problem, changed)).count();
+                let changed = (0..3).filter_map(|_| test.mutated(&dictionary, &mut random)).chain(crossed);
+                let changed = changed.filter(|changed| changed.len() < 1 << 16);
+                let changed = changed.inspect(|changed| drop((suite.outline(changed), problem.outline(changed))));
+                legal += changed.filter(|changed| changed != text && is_legal(&problem, changed)).count();
             }
         }
         assert!(legal > 10, "{}: {legal}", problem.name);
@@ -358,7 +374,7 @@ fn growth_is_measured_on_a_busy_machine_too() {
     let problem = script("INT(1, 10^5, n) NEWLINE REP(n) INT(1, 1) NEWLINE END");
     let input = format!("20000\n{}", "1\n".repeat(20_000));
     for (seed, power) in (0..20).flat_map(|seed| [(seed, 1), (seed, 2)]) {
-        let judge = Pretend { problem: problem.clone(), guesses: false, solution: |_: &[u8]| vec![Verdict::Accepted] };
+        let judge = Pretend { problem: problem.clone(), solution: |_: &[u8]| vec![Verdict::Accepted] };
         let mut random = SplitMix64(seed);
         let time = |bytes: f64| (0.001 + 2.0 * (bytes / 40_000.0).powi(power)) * random.pick(&[1.0, 1.6, 2.2]);
         let found = slowness(&mut Timed(judge, time), input.as_bytes(), Duration::from_secs(1)).unwrap();
@@ -378,7 +394,7 @@ fn growth_that_is_steeper_than_linear_is_named() {
     ] {
         let separator = if start.is_empty() { "\n" } else { " " };
         let input = format!("{start}20000\n{}\n", ["1"; 20_000].join(separator));
-        let judge = Pretend { problem: problem.clone(), guesses: false, solution: |_: &[u8]| vec![Verdict::Accepted] };
+        let judge = Pretend { problem: problem.clone(), solution: |_: &[u8]| vec![Verdict::Accepted] };
         let judge = &mut Timed(judge, |bytes: f64| 0.001 + 20.0 * (bytes / 40_000.0).powi(power));
         let slowness = slowness(judge, input.as_bytes(), Duration::from_secs(1)).unwrap();
         let found = &Trial { verdict: Verdict::TimeLimit, ..judge.run(input.into()).unwrap().unwrap() };
@@ -415,7 +431,7 @@ fn a_killer_input_is_named_on_a_slow_machine_too() {
     let problem = script("INT(1, 10^5, n) NEWLINE REP(n) INT(1, 10^9) NEWLINE END");
     let input = format!("200\n{}", "7\n".repeat(200));
     for (times, is_killer) in [([1.1, 0.2], true), ([40.0, 0.8], true), ([40.0, 1.1], true), ([1.1, 0.8], false)] {
-        let judge = Pretend { problem: problem.clone(), guesses: false, solution: |_: &[u8]| vec![Verdict::Accepted] };
+        let judge = Pretend { problem: problem.clone(), solution: |_: &[u8]| vec![Verdict::Accepted] };
         let found = slowness(&mut SlowOnSevens(judge, times), input.as_bytes(), Duration::from_secs(1)).unwrap();
         assert_eq!(matches!(found, Some(Slowness::Values(_))), is_killer, "{times:?}");
     }
