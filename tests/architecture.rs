@@ -118,7 +118,9 @@ fn no_files_import_each_other_in_a_circle() {
 fn no_tool_asks_which_game_it_has() {
     for (file, used) in imports().iter().filter(|(file, _)| ["judge", "tools", "cli"].contains(&&file[0][..])) {
         let names = ["ankgame", "puppygm", "seqnim", "Layout"];
-        assert!(!used.iter().flatten().any(|name| names.contains(&&name[..])), "{file:?}");
+        // `infer` has a `Layout` of its own.
+        let below = used.iter().filter(|path| path[0] != "tools");
+        assert!(!below.flatten().any(|name| names.contains(&&name[..])), "{file:?}");
     }
 }
 

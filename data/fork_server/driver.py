@@ -49,10 +49,10 @@ def run(code):
     known = set(sys.modules)
     status = 0
     try:
-        exec(code, main.__dict__)
+        exec(code, main.__dict__)  # noqa: S102
     except SystemExit as request:
         status = request.code if isinstance(request.code, int) else int(request.code is not None)
-    except Exception:
+    except Exception:  # noqa: BLE001
         status = 1
     threading = sys.modules.get("threading")
     for thread in threading.enumerate() if threading else []:
@@ -68,7 +68,6 @@ def run(code):
 
 def serve(code, source, output):
     # type: (types.CodeType, int, int) -> None
-    clock = getattr(time, "process_time", None) or getattr(time, "clock")
     for _ in range(MOST_TESTS):
         request = take(8)
         if len(request) < 8:
@@ -81,7 +80,7 @@ def serve(code, source, output):
             os.lseek(file, 0, os.SEEK_SET)
             os.dup2(file, stream)
         streams = sys.stdin, sys.stdout = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
-        start = clock()
+        start = time.time()
         signal.setitimer(signal.ITIMER_PROF, limit / 1e6)
         signal.alarm(2 + 4 * limit // 1000000)
         status = run(code)
@@ -91,7 +90,7 @@ def serve(code, source, output):
             own.close()
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.alarm(0)
-        reply(status, clock() - start, output)
+        reply(status, max(0, time.time() - start), output)
     os.write(RETIRE, b".")
 
 

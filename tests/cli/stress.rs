@@ -25,7 +25,8 @@ fn a_right_solution_passes_and_sees_only_legal_inputs() {
         .expect(0, &[])
         .json();
         assert_eq!((&report["verdict"], &report["seed"]), (&"AC".into(), &5.into()));
-        assert_eq!(report["tests"], 40);
+        let [tests, refused] = ["tests", "refused_tests"].map(|field| report[field].as_u64().unwrap());
+        assert!(tests + refused == 40 && refused < 4, "{report}");
     }
 }
 

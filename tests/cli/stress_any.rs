@@ -164,10 +164,10 @@ fn a_failure_on_a_packages_large_test_comes_down_to_a_few_lines() {
 }
 
 #[test]
-fn a_package_with_no_script_gets_changed_samples() {
+fn a_package_with_no_script_gets_new_tests() {
     let options = "sum --time-limit 30 --budget 5000tests --shrink-budget 3000tests --reference 'sh brute.sh'";
     let sandbox = with_package();
-    stress(&sandbox, options, &sum("if (i == 4) v++", "")).expect(1, &["Found in changed-"]);
+    stress(&sandbox, options, &sum("if (i == 4) v++", "")).expect(1, &["so one was inferred", "Found in small-"]);
     assert_eq!(sandbox.read("failure/failure.in"), "4\n1 1 1 1\n");
 }
 

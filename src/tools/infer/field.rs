@@ -187,11 +187,11 @@ impl Field {
         let rounded = -round_up(-low, slack(low));
         let least = match low {
             _ if self.kind == Kind::Word => low.min(UNIT * (1 + i128::from(self.is_split))),
-            ..0 if -low * 10 >= high * 9 && -low <= most => -most,
-            ..=0 => rounded,
+            _ if low < 0 && -low * 10 >= high * 9 && -low <= most => -most,
+            _ if low <= 0 => rounded,
             // A positive float may have to stay so.
-            ..UNIT if low * 50 > high => low,
-            ..UNIT => low.min(UNIT / 10i128.pow(self.decimals[1].min(9) as u32)),
+            _ if low < UNIT && low * 50 > high => low,
+            _ if low < UNIT => low.min(UNIT / 10i128.pow(self.decimals[1].min(9) as u32)),
             _ if slack(low) == 0.0 || low * 4 > high * 3 && count >= 8 => rounded.max(UNIT),
             // Setters include the smallest test, so among many tests a low count is the bound.
             _ if tests >= 8 && low <= 5 * UNIT && count <= 4 * tests => low / UNIT * UNIT,

@@ -16,6 +16,7 @@ mod number;
 mod package;
 mod pattern;
 mod probes;
+mod proposals;
 mod regex;
 mod render;
 mod rules;

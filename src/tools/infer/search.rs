@@ -260,7 +260,9 @@ impl<'a> Search<'a> {
                     Some(Step::Open(Rounds::ToSentinel(words))) => hides_sentinel(visits, &pattern, words),
                     _ => false,
                 };
-                (!is_misread && !(is_past_end && pattern.looseness > 0)).then_some(())?;
+                if is_misread || is_past_end && pattern.looseness > 0 {
+                    return None;
+                }
                 *cost += LINE + price + 200 * u32::from(is_past_end);
                 used.extend(if let Tail::List { count, .. } = pattern.tail { count.variables() } else { Vec::new() });
                 variables.extend(pattern::variables(visits, step, pattern.head));

@@ -9,7 +9,7 @@ use super::saved::save_for_jury;
 use super::screen::Screened;
 use super::sources::{Candidate, Sources, TestOrigin};
 use crate::host::{Failure, Outcome, lock};
-use crate::judge::{LONGEST_SERVED, Verdict, words};
+use crate::judge::{Verdict, words};
 
 /// Of so many screened tests, one is judged all the same.
 const UNTRACED: u64 = 32;
@@ -50,6 +50,12 @@ impl ProgramJudge<'_> {
             _ => self.screen(&candidate.test.text, !candidate.test.is_large)?,
         };
         self.examine_screened(candidate, screened, sources)
+    }
+
+    /// A traced build may hide undefined behaviour, so some tests are left to the solution's own.
+    fn trusted<'o>(&mut self, output: Option<&'o [u8]>, is_traced: bool) -> Option<&'o [u8]> {
+        self.screened += 1;
+        output.filter(|_| !is_traced || !self.screened.is_multiple_of(UNTRACED))
     }
 
     /// What is known from screening saves runs, as long as the solution passes. No failure rests on it.
@@ -111,47 +117,43 @@ impl ProgramJudge<'_> {
             }
             (expected, _) => expected.unwrap_or_default(),
         };
-        let keep =
-            |expected: &Option<Vec<u8>>| lock(sources).corpus.add(&text, expected.as_deref(), &screened.features);
-        // If only the reference is quick, it explores on its own for a third of the time, and passes on what is new.
-        let may_explore =
-            has_answer && !screened.is_served && !candidate.is_planned && Instant::now() < self.explores_until;
-        if may_explore && !keep(&expected) {
-            return Ok(Examined::Explored);
-        }
-        // A traced build may hide undefined behaviour, so some tests are left to the solution's own.
-        self.screened += 1;
-        let output =
-            screened.output.as_ref().filter(|_| !screened.is_traced || !self.screened.is_multiple_of(UNTRACED));
-        match output.zip(expected.as_ref()).map(|(output, expected)| self.is_right(output, expected)).transpose()? {
-            Some(Some(true)) => {
-                keep(&expected);
-                return Ok(Examined::Screened {
-                    has_words: expected.is_some_and(|own| words(&own).next().is_some()),
-                    cases,
-                });
+        let is_quietly_dropped = is_unforeseen && context.has_warned(DROPPED);
+        let keep = |expected: Option<&[u8]>| lock(sources).corpus.add(&text, expected, &screened.features);
+        if let Some(expected) = &expected {
+            // If only the reference is quick, it explores on its own for a third of the time, and passes on what is new.
+            let may_explore = has_answer && !screened.is_served && !candidate.is_planned;
+            if may_explore && Instant::now() < self.explores_until && !keep(Some(expected)) {
+                return Ok(Examined::Explored);
             }
-            Some(None) if is_unforeseen && context.has_warned(DROPPED) => return Ok(Examined::Dropped),
-            _ => {}
+            match self
+                .trusted(screened.output.as_deref(), screened.is_traced)
+                .map(|output| self.is_right(output, expected))
+                .transpose()?
+            {
+                Some(Some(true)) => {
+                    keep(Some(expected));
+                    return Ok(Examined::Screened { has_words: words(expected).next().is_some(), cases });
+                }
+                Some(None) if is_quietly_dropped => return Ok(Examined::Dropped),
+                _ => {}
+            }
         }
         candidate.test.remark.take().into_iter().for_each(|remark| context.warn(remark));
         let trial = self.solve(text.clone(), expected)?;
         if context.stress.is_timed() && !screened.features.is_empty() {
             self.explores_until = Instant::now() + trial.finished.wall / 2;
         }
-        if trial.verdict == Verdict::JuryFault && is_unforeseen && context.has_warned(DROPPED) {
-            return Ok(Examined::Dropped);
-        } else if trial.verdict == Verdict::Accepted {
-            keep(&trial.expected);
-        }
-        if is_screened && trial.verdict != Verdict::Accepted && (has_answer || self.admit(&text)?.is_err()) {
-            candidate.test.text = text;
-            return self.examine_screened(candidate, None, sources);
-        }
-        if let Some(screen) =
-            context.screen.as_ref().filter(|_| trial.verdict == Verdict::Accepted && text.len() <= LONGEST_SERVED)
-        {
-            screen.model.get_or_init(|| text.clone());
+        match trial.verdict {
+            Verdict::Accepted => {
+                keep(trial.expected.as_deref());
+                context.screen.iter().for_each(|screen| screen.offer_model(&text));
+            }
+            Verdict::JuryFault if is_quietly_dropped => return Ok(Examined::Dropped),
+            _ if is_screened && (has_answer || self.admit(&text)?.is_err()) => {
+                candidate.test.text = text;
+                return self.examine_screened(candidate, None, sources);
+            }
+            _ => {}
         }
         let reviewed = match trial.verdict {
             Verdict::JuryFault if is_unforeseen && context.stress.check.checker.is_none() => {

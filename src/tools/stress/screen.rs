@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use crate::host::process::{End, Run};
-use crate::judge::{Executable, ForkServer, Limits, Problem, Served, Solution};
+use crate::judge::{Executable, ForkServer, LONGEST_SERVED, Limits, Problem, Served, Solution};
 use crate::tools::validate::Admission;
 
 /// Added to the solution's features, to tell them from the reference's.
@@ -32,7 +32,7 @@ pub struct Screen<'a> {
     programs: [Option<Solution>; 2],
     limits: Limits,
     /// A small test that the solution has passed. Nothing is screened before there is one.
-    pub model: OnceLock<Vec<u8>>,
+    model: OnceLock<Vec<u8>>,
     driven: OnceLock<Servers>,
     traced: OnceLock<(Servers, Duration)>,
 }
@@ -41,6 +41,13 @@ impl<'a> Screen<'a> {
     pub fn new(problem: &'a Problem, reference: Option<&Solution>, solution: &Solution, limits: Limits) -> Self {
         let (model, driven, traced) = Default::default();
         Self { problem, programs: [reference.cloned(), Some(solution.clone())], limits, model, driven, traced }
+    }
+
+    /// `text` is a test that the solution has passed.
+    pub fn offer_model(&self, text: &[u8]) {
+        if text.len() <= LONGEST_SERVED {
+            self.model.get_or_init(|| text.to_vec());
+        }
     }
 
     /// Builds the programs that can be traced, and the validators, unless that has been done.
@@ -70,6 +77,8 @@ impl<'a> Screen<'a> {
         run.command = if traces { run.command } else { own.driven()? };
         run.command.extend(setup.arguments.iter().map(Into::into));
         run.bounds.stack = self.limits.memory.unwrap_or(run.bounds.stack);
+        // A program that needs more is ended, and then left to the judge.
+        run.bounds.memory = self.limits.memory;
         ForkServer::new(run, traced, model, &End::Exit(0))
     }
 
@@ -87,6 +96,7 @@ impl<'a> Screen<'a> {
         let Some(model) = self.model.get() else { return Screened::default() };
         let driven = self.driven.get_or_init(|| self.servers(model, false));
         let servers = [0, 1].map(|place| driven[place].as_ref().or_else(|| self.traced.get()?.0[place].as_ref()));
+        let start = Instant::now();
         let waits = servers.map(|server| server.map(|server| server.submit(text)));
         let mut features = Vec::new();
         let mut tags = [0, OF_SOLUTION].into_iter();
@@ -96,6 +106,7 @@ impl<'a> Screen<'a> {
             features.extend(own.into_iter().map(|feature| feature | tag));
             Some(output)
         });
+        let output = output.filter(|_| start.elapsed() <= self.limits.time);
         Screened {
             expected,
             output,

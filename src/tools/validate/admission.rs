@@ -4,7 +4,7 @@
 //! learnt here only guides a search. A test that is reported or written goes to [`Validation::ask_all`].
 
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Validation;
 use super::validators::ask_program;
@@ -13,7 +13,7 @@ use crate::host::Outcome;
 use crate::judge::{ForkServer, InputFile, InputFormat, Invocation, Io, LONGEST_SERVED, Problem, ScratchFolder};
 
 /// A made-up test may send a validator into an endless loop. It counts as refused after this long, and a second for
-/// each megabyte.
+/// each megabyte, and several times what the first legal test took.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Admission<'a> {
@@ -62,13 +62,6 @@ impl<'a> Admission<'a> {
         }
     }
 
-    fn invocations(&self) -> Outcome<Vec<Invocation>> {
-        let mut programs =
-            self.problem.package().map_or(Ok(Vec::new()), |package| package.input_programs("".as_ref(), None))?;
-        programs.iter_mut().for_each(|program| program.run.bounds.kill_after = PATIENCE);
-        Ok(programs)
-    }
-
     /// Makes fork servers of the validators in Python, or with `builds` of those that must be built again for that.
     pub fn serve(&self, builds: bool) {
         let Some((package, Programs { model, all })) = self.problem.package().zip(self.programs.get()) else { return };
@@ -95,8 +88,10 @@ impl<'a> Admission<'a> {
             cases = cases.or(summary.cases);
         }
         let known = self.programs.get();
-        let unserved = |program| (program, OnceLock::new());
-        let new = if known.is_some() { Vec::new() } else { self.invocations()?.into_iter().map(unserved).collect() };
+        let package = self.problem.package().filter(|_| known.is_none());
+        let new = package.map_or(Ok(Vec::new()), |package| package.input_programs("".as_ref(), None))?;
+        let mut new = Vec::from_iter(new.into_iter().map(|program| (program, OnceLock::new())));
+        let start = Instant::now();
         for (program, server) in known.map_or(&new, |known| &known.all) {
             let accepts = match server.get().and_then(|server| server.as_ref()?.submit(text)()) {
                 Some(served) => served.end == program.validator_ends().0,
@@ -106,10 +101,9 @@ impl<'a> Admission<'a> {
                 return Ok(None);
             }
         }
-        if text.len() <= LONGEST_SERVED
-            && known.is_none()
-            && self.programs.set(Programs { model: text.to_vec(), all: new }).is_ok()
-        {
+        if text.len() <= LONGEST_SERVED && known.is_none() {
+            new.iter_mut().for_each(|(program, _)| program.run.bounds.kill_after = PATIENCE + 4 * start.elapsed());
+            self.programs.get_or_init(|| Programs { model: text.to_vec(), all: new });
             self.serve(false);
         }
         Ok(Some(Admitted { cases }))
