@@ -178,3 +178,21 @@ fn a_word_from_the_source_is_tried_and_so_are_its_near_misses() {
     sandbox.write("mine.sh", "read s; case $s in *'granite'*) echo 0 ;; *gra*ite*) echo 1 ;; *) echo 0 ;; esac");
     sandbox.run(stress).expect(1, &["WA"]);
 }
+
+#[test]
+fn a_lax_validator_that_the_accepted_submissions_give_away_gets_no_solution_blamed() {
+    // The statement says that the number is even. Two right programs agree on an odd one only if it is above 56.
+    let sandbox = package_of(&[
+        ("problem.yaml", "name: Half\n"),
+        (".timelimit", "10\n"),
+        ("input_validators/input.ctd", "INT(1, 60) NEWLINE"),
+        ("data/secret/1.in", "2\n"),
+        ("data/secret/1.ans", "1\n"),
+        ("submissions/accepted/a.sh", "read n; echo $((n / 2))"),
+        ("submissions/accepted/b.sh", "read n; echo $((n / 2 + (n < 56) * (n % 2)))"),
+    ]);
+    sandbox.write("mine.sh", "read n; echo $(((n + 1) / 2))");
+    let ran = sandbox.run("stress p --budget 500tests --save failure -- sh mine.sh");
+    ran.expect(1, &["incomplete", "the solution gets WA on failure/failure.in, which may not be legal"]);
+    assert!(["57\n", "59\n"].contains(&sandbox.read("failure/failure.in").as_str()));
+}

@@ -28,6 +28,8 @@ pub enum Examined {
     Refused,
     /// The test was not used, because it may be illegal or unfair.
     Dropped,
+    /// The same, since the solution failed, and the package's own programs disagree on it too.
+    Disputed,
     /// Only the reference was run, for its coverage.
     Explored,
     /// The solution's output was right when the test was screened.
@@ -155,6 +157,7 @@ impl ProgramJudge<'_> {
             }
             _ => {}
         }
+        let is_dispute = matches!(trial.verdict, Verdict::WrongAnswer | Verdict::RuntimeError) && is_unforeseen;
         let reviewed = match trial.verdict {
             Verdict::JuryFault if is_unforeseen && context.stress.check.checker.is_none() => {
                 Err(trial.detail.trim_start_matches(&format!("{UNNAMED}: ")).to_owned())
@@ -168,7 +171,9 @@ impl ProgramJudge<'_> {
                 context.note_gap(format!("{name} was passed over, since {objection}"));
                 Examined::Dropped
             }
-            Err(objection) => drop_it(objection)?,
+            Err(objection) => {
+                drop_it(objection).map(|dropped| if is_dispute { Examined::Disputed } else { dropped })?
+            }
         })
     }
 }

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use super::context::{Budget, StressContext};
 use super::examine::{Examined, Found};
 use super::judge::{ProgramJudge, Trial};
+use super::saved::save;
 use super::screen::Screen;
 use super::sources::{Candidate, Sources, TestOrigin};
-use crate::host::{Monitor, Outcome, Pool, lock};
+use crate::host::{Monitor, Outcome, Pool, lock, printable};
 use crate::judge::check::invisible_mark;
 use crate::judge::{Verdict, words};
 
@@ -50,6 +51,11 @@ pub struct Search {
     /// answer is only kept as `suspected`.
     has_words: bool,
     suspected: Option<Found>,
+    /// The new tests that the solution has failed: those that the package's programs disagree on, and the others. The
+    /// first kind show that the validators pass tests which the statement forbids. A right solution fails some of those
+    /// with no dissent too, so the second kind must then be many more.
+    disputed: usize,
+    undisputed: Vec<Found>,
 }
 
 impl Search {
@@ -95,6 +101,9 @@ impl Search {
         Pool::new(Some(jobs)).map_in_order(jobs.get(), candidates, || ProgramJudge::new(context), work, record)?;
         let mut search = std::mem::take(&mut *lock(&search));
         search.spent = since(context.started);
+        if search.failed.is_none() {
+            search.note_doubt(context)?;
+        }
 
         match &context.reference {
             _ if search.failed.is_some() => Ok(search),
@@ -113,6 +122,20 @@ impl Search {
                 Err(unable!("no test was found that {problem} accepts: --generator COMMAND can make some{remarks}"))
             }
         }
+    }
+
+    /// Saves the shortest failure that was not enough to blame the solution, and makes it a gap.
+    fn note_doubt(&self, context: &StressContext<'_>) -> Outcome {
+        let Some(trial) = self.undisputed.iter().map(|found| &found.trial).min_by_key(|trial| trial.input.len()) else {
+            return Ok(());
+        };
+        let saved = save(context.stress.save.as_deref(), trial, None)?;
+        context.note_gap(format!(
+            "the solution gets {} on {}, which may not be legal: the validators also pass tests that the package's own programs disagree on",
+            trial.verdict,
+            printable(saved.input)
+        ));
+        Ok(())
     }
 
     /// What a search that found nothing did not try. One that `--budget` ended early has left that out on purpose.
@@ -149,7 +172,8 @@ impl Search {
 
     fn record(&mut self, context: &StressContext<'_>, examined: Examined) {
         self.refused += u64::from(matches!(examined, Examined::Refused));
-        self.has_dropped |= matches!(examined, Examined::Dropped);
+        self.has_dropped |= matches!(examined, Examined::Dropped | Examined::Disputed);
+        self.disputed += usize::from(matches!(examined, Examined::Disputed));
         let (Examined::Tried { cases, .. } | Examined::Screened { cases, .. }) = examined else { return };
         self.tests += 1;
         self.cases = cases.map(|cases| cases + self.cases.unwrap_or(0)).or(self.cases);
@@ -168,7 +192,12 @@ impl Search {
             || own.is_some_and(|own| context.problem.package().is_some_and(|package| !package.is_sample(&own.name)));
         let is_telling = |answer: &Vec<u8>| words(answer).next().is_some() || context.stress.check.has_checker();
         self.note_words(own.is_some_and(|own| own.answer.is_some()) || expected.as_ref().is_some_and(is_telling));
-        if *verdict != Verdict::Accepted {
+        let is_doubtful = self.disputed > 0
+            && matches!(found.candidate.origin, TestOrigin::Made)
+            && matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError);
+        if is_doubtful && self.undisputed.len() < 2 * self.disputed {
+            self.undisputed.push(*found);
+        } else if *verdict != Verdict::Accepted {
             let is_sure = self.has_words || *verdict != Verdict::WrongAnswer;
             let first = if is_sure { &mut self.failed } else { &mut self.suspected };
             first.get_or_insert(*found);

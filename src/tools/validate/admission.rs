@@ -4,16 +4,17 @@
 //! learnt here only guides a search. A test that is reported or written goes to [`Validation::ask_all`].
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Validation;
 use super::validators::ask_program;
 use crate::engine::{Engine, Input, Strictness};
-use crate::host::Outcome;
+use crate::host::{AT_FAULT, Outcome};
 use crate::judge::{ForkServer, InputFile, InputFormat, Invocation, Io, LONGEST_SERVED, Problem, ScratchFolder};
 
 /// A made-up test may send a validator into an endless loop. It counts as refused after this long, and a second for
-/// each megabyte, and several times what the first legal test took.
+/// each megabyte, and several times what the first legal test took. Each such loop shortens the wait.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Admission<'a> {
@@ -21,6 +22,7 @@ pub struct Admission<'a> {
     pub scripts: Vec<InputFormat<'a>>,
     /// They are set up on the first small test that is legal.
     programs: OnceLock<Programs>,
+    hangs: AtomicU32,
 }
 
 struct Programs {
@@ -36,7 +38,7 @@ pub struct Admitted {
 
 impl<'a> Admission<'a> {
     pub fn new(problem: &'a Problem, scripts: Vec<InputFormat<'a>>) -> Self {
-        Self { problem, scripts, programs: OnceLock::new() }
+        Self { problem, scripts, programs: OnceLock::new(), hangs: AtomicU32::new(0) }
     }
 
     /// A new test counts as a secret one of no group. But the validators of a scored problem often refuse any test unless
@@ -95,14 +97,23 @@ impl<'a> Admission<'a> {
         for (program, server) in known.map_or(&new, |known| &known.all) {
             let accepts = match server.get().and_then(|server| server.as_ref()?.submit(text)()) {
                 Some(served) => served.end == program.validator_ends().0,
-                None => ask_program(program, &[], &file()?, scratch).is_ok(),
+                None => {
+                    let mut program = program.clone();
+                    program.run.bounds.kill_after += PATIENCE / (1 + self.hangs.load(Ordering::Relaxed).min(4)).pow(2);
+                    let verdict = ask_program(&program, &[], &file()?, scratch);
+                    self.hangs.fetch_add(
+                        verdict.as_ref().is_err_and(|failure| failure.code != AT_FAULT).into(),
+                        Ordering::Relaxed,
+                    );
+                    verdict.is_ok()
+                }
             };
             if !accepts {
                 return Ok(None);
             }
         }
         if text.len() <= LONGEST_SERVED && known.is_none() {
-            new.iter_mut().for_each(|(program, _)| program.run.bounds.kill_after = PATIENCE + 4 * start.elapsed());
+            new.iter_mut().for_each(|(program, _)| program.run.bounds.kill_after = 4 * start.elapsed());
             self.programs.get_or_init(|| Programs { model: text.to_vec(), all: new });
             self.serve(false);
         }
