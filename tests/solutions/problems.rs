@@ -111,7 +111,7 @@ fn a_test_that_the_jury_did_not_foresee_is_held_against_nobody() {
     sandbox.write("p/submissions/accepted/d.py", "print(the_other_python)");
     sandbox.write("needs-two.cpp", needs_two + "// It is no copy of a submission.\n");
     sandbox.run("stress p --budget 200tests -- needs-two.cpp").expect(0, &["AC", "accepted/c.cpp crashes on it"]);
-    sandbox.run("stress p --save f -- wrong-empty.cpp").expect(1, &["WA"]);
+    sandbox.run("stress p --budget 2000tests --shrink-budget 600tests --save f -- wrong-empty.cpp").expect(1, &["WA"]);
     assert_eq!(sandbox.read("f/failure.in"), "2\n-1 -1\n");
 
     let sandbox = subarray_package(&[("a.cpp", "right.cpp")]);

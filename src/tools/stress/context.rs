@@ -82,8 +82,9 @@ pub struct StressContext<'a> {
     pub validators: Option<Vec<InputFormat<'a>>>,
     /// Whether the only validator is a script that was inferred.
     pub is_legality_guessed: bool,
-    /// When the programs had been built.
+    /// When the first programs had been built, and how long it has taken to build others since.
     pub started: Instant,
+    pub building: Mutex<Duration>,
     pub reference: Option<Reference>,
     /// For running and validating small tests quickly.
     pub screen: Option<Screen<'a>>,
@@ -118,7 +119,7 @@ impl<'a> StressContext<'a> {
         };
         let validators = problem.validators().ok();
         let remarks = Mutex::default();
-        let (is_legality_guessed, own_tests) = Default::default();
+        let (is_legality_guessed, own_tests, building) = Default::default();
         let started = Instant::now();
         let mut context = Self {
             stress,
@@ -126,6 +127,7 @@ impl<'a> StressContext<'a> {
             validators,
             is_legality_guessed,
             started,
+            building,
             reference,
             screen: None,
             admission: None,
@@ -236,6 +238,14 @@ impl<'a> StressContext<'a> {
 
     fn slowness(&self, text: &[u8]) -> [bool; 2] {
         self.reference.as_ref().map_or([false; 2], |own| own.slowness(|| TestSize::of(self.problem, text)))
+    }
+
+    /// Calls `build`, whose time does not count towards a budget.
+    pub fn building<T>(&self, build: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let built = build();
+        *lock(&self.building) += start.elapsed();
+        built
     }
 
     /// Whether a warning begins with `start`.

@@ -226,7 +226,7 @@ impl<'a> ProgramJudge<'a> {
         // accepted submissions are run.
         let mut has_room = false;
         let mut cramped = None;
-        for (place, (name, peer)) in peers.all().enumerate() {
+        for (place, (name, peer)) in self.context.building(|| Vec::from_iter(peers.all())).into_iter().enumerate() {
             if verdict == Verdict::WrongAnswer && place == 0 && !self.passes_a_known_test(&peer)? {
                 return Ok(Err(format!("{name}, the reference, fails a test of the package")));
             }

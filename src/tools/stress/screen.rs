@@ -4,7 +4,7 @@
 //! here, become [fork servers](ForkServer). Any other program is still started for each test.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::host::process::{End, Run};
 use crate::judge::{Executable, ForkServer, LONGEST_SERVED, Limits, Problem, Served, Solution};
@@ -34,7 +34,7 @@ pub struct Screen<'a> {
     /// A small test that the solution has passed. Nothing is screened before there is one.
     model: OnceLock<Vec<u8>>,
     driven: OnceLock<Servers>,
-    traced: OnceLock<(Servers, Duration)>,
+    traced: OnceLock<Servers>,
 }
 
 impl<'a> Screen<'a> {
@@ -50,20 +50,15 @@ impl<'a> Screen<'a> {
         }
     }
 
-    /// Builds the programs that can be traced, and the validators, unless that has been done.
-    pub fn trace(&self, admission: Option<&Admission<'_>>) {
+    /// Builds the programs that can be traced, and the validators, unless that has been done. `timed` is given that work.
+    pub fn trace(&self, admission: Option<&Admission<'_>>, timed: impl FnOnce(&dyn Fn() -> Servers) -> Servers) {
         let Some(model) = self.model.get() else { return };
         self.traced.get_or_init(|| {
-            let start = Instant::now();
-            let servers = self.servers(model, true);
-            admission.inspect(|admission| admission.serve(true));
-            (servers, start.elapsed())
+            timed(&|| {
+                admission.inspect(|admission| admission.serve(true));
+                self.servers(model, true)
+            })
         });
-    }
-
-    /// How long that took.
-    pub fn building_time(&self) -> Duration {
-        self.traced.get().map_or(Duration::ZERO, |&(_, time)| time)
     }
 
     fn server(&self, program: &Option<Solution>, model: &[u8], traces: bool) -> Option<ForkServer> {
@@ -95,7 +90,7 @@ impl<'a> Screen<'a> {
     pub fn run(&self, text: &[u8]) -> Screened {
         let Some(model) = self.model.get() else { return Screened::default() };
         let driven = self.driven.get_or_init(|| self.servers(model, false));
-        let servers = [0, 1].map(|place| driven[place].as_ref().or_else(|| self.traced.get()?.0[place].as_ref()));
+        let servers = [0, 1].map(|place| driven[place].as_ref().or_else(|| self.traced.get()?[place].as_ref()));
         let start = Instant::now();
         let waits = servers.map(|server| server.map(|server| server.submit(text)));
         let mut features = Vec::new();

@@ -7,7 +7,7 @@ use super::context::{Budget, StressContext};
 use super::examine::{Examined, Found};
 use super::judge::{ProgramJudge, Trial};
 use super::saved::save;
-use super::screen::Screen;
+
 use super::sources::{Candidate, Sources, TestOrigin};
 use crate::host::{Monitor, Outcome, Pool, lock, printable};
 use crate::judge::check::invisible_mark;
@@ -64,9 +64,7 @@ impl Search {
         let budget = context.stress.budget;
         let search = Mutex::new(Self::default());
         // Inferring a script counts towards the usual budget, and building does not.
-        let since = |start: Instant| {
-            start.elapsed().saturating_sub(context.screen.as_ref().map_or(Duration::ZERO, Screen::building_time))
-        };
+        let since = |start: Instant| start.elapsed().saturating_sub(*lock(&context.building));
         let elapsed = || since(if budget.is_some() { start } else { context.started });
         let traces = match budget {
             Some(Budget::Time(time)) => time >= TRACED_TIME,
@@ -90,7 +88,7 @@ impl Search {
                 .screen
                 .iter()
                 .filter(|_| traces && !candidate.is_planned)
-                .for_each(|screen| screen.trace(context.admission.as_ref()));
+                .for_each(|screen| screen.trace(context.admission.as_ref(), |build| context.building(build)));
             judge.examine(candidate, sources)
         };
         let record = |examined| {

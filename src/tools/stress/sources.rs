@@ -10,10 +10,10 @@ use super::corpus::Corpus;
 use super::dictionary::Dictionary;
 use super::edit::Invariants;
 use super::pace::{Kind, LONGEST_QUICK, Pace};
-use super::screen::Screen;
+
 use crate::engine::{NamedTest, SplitMix64};
-use crate::host::Outcome;
 use crate::host::process::End;
+use crate::host::{Outcome, lock};
 use crate::judge::{Executable, LONGEST_SERVED, Language, ScratchFolder, read_whole};
 use crate::script::shapes::Shape;
 
@@ -177,9 +177,11 @@ impl<'a> Sources<'a> {
     /// `None` when no new test can be found.
     pub fn next(&mut self) -> Outcome<Option<Candidate>> {
         let StressContext { screen, stress, .. } = self.context;
-        let building = screen.as_ref().map_or(Duration::ZERO, Screen::building_time);
+        let building = *lock(&self.context.building);
         self.pace.end(building - std::mem::replace(&mut self.building, building));
-        let is_due = self.pace.is_random_due() && screen.is_some() && stress.generator.is_none() && !self.is_exhausted;
+        // A given `--budget` goes to the plan first.
+        let takes_turns = screen.is_some() && stress.generator.is_none() && stress.budget.is_none();
+        let is_due = takes_turns && self.pace.is_random_due() && !self.is_exhausted;
         let due = if is_due { self.next_random()? } else { None };
         if let Some(candidate) = due.map_or_else(|| self.next_planned(), |due| Ok(Some(due)))? {
             return Ok(Some(candidate));
