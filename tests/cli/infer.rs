@@ -196,3 +196,18 @@ fn a_lax_validator_that_the_accepted_submissions_give_away_gets_no_solution_blam
     ran.expect(1, &["incomplete", "the solution gets WA on failure/failure.in, which may not be legal"]);
     assert!(["57\n", "59\n"].contains(&sandbox.read("failure/failure.in").as_str()));
 }
+
+#[test]
+fn a_limit_that_the_samples_give_is_raised_for_a_test_that_takes_the_accepted_submission_longer() {
+    let program = |seconds: &str| format!("read n; [ $n -lt 2 ] || sleep {seconds}; echo $n");
+    let sandbox = package_of(&[
+        ("problem.yaml", "name: Same\n"),
+        ("input_validators/input.ctd", "INT(1, 2) NEWLINE"),
+        ("data/secret/1.in", "1\n"),
+        ("data/secret/1.ans", "1\n"),
+        ("submissions/accepted/a.sh", &program("0.45")),
+    ]);
+    sandbox.write("mine.sh", program("1.3"));
+    let ran = sandbox.run("stress p --clock wall --budget 3tests --allow-incomplete --save failure -- sh mine.sh");
+    ran.expect(0, &[]);
+}

@@ -226,11 +226,14 @@ impl<'a> ProgramJudge<'a> {
         // accepted submissions are run.
         let mut has_room = false;
         let mut cramped = None;
+        let mut slowest = Duration::ZERO;
         for (place, (name, peer)) in self.context.building(|| Vec::from_iter(peers.all())).into_iter().enumerate() {
             if verdict == Verdict::WrongAnswer && place == 0 && !self.passes_a_known_test(&peer)? {
                 return Ok(Err(format!("{name}, the reference, fails a test of the package")));
             }
-            match self.try_program(&peer, trial.input.clone(), trial.expected.clone())?.verdict {
+            let own = self.try_program(&peer, trial.input.clone(), trial.expected.clone())?;
+            slowest = slowest.max(own.finished.time(self.context.stress.limits.clock));
+            match own.verdict {
                 Verdict::Accepted => has_room = true,
                 own if own.is_over_limit() && verdict.is_over_limit() => {
                     return Ok(Err(format!("{name} gets {own} too")));
@@ -243,6 +246,20 @@ impl<'a> ProgramJudge<'a> {
         }
         if let Some(reason) = cramped.filter(|_| verdict == Verdict::RuntimeError && !has_room) {
             return Ok(Err(reason));
+        }
+        // A limit that follows from the accepted submissions' times would be higher if this test were the package's.
+        let is_inferred = verdict == Verdict::TimeLimit && self.context.stress.limit_note.is_some();
+        let limit = self.context.problem.package().map(|package| package.metadata.timing.limit_after(slowest));
+        if let Some(limit) = limit.filter(|&limit| is_inferred && limit > self.context.stress.limits.time) {
+            let usual = self.time_limit.replace(limit);
+            let again = self.solve(trial.input.clone(), trial.expected.clone());
+            self.time_limit = usual;
+            if again?.verdict != Verdict::TimeLimit {
+                return Ok(Err(format!(
+                    "the accepted submissions' times on it give a limit of {} s",
+                    limit.as_secs_f64()
+                )));
+            }
         }
         for name in peers.unbuilt() {
             self.context.note_gap(format!("{name} cannot be built here, so it gave no second opinion on the test"));

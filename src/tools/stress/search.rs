@@ -17,6 +17,8 @@ use crate::judge::{Verdict, words};
 /// shrunk and reported within 10 s. Random tests get at least the second time after the planned ones.
 const USUAL_BUDGET: Duration = Duration::from_secs(8);
 const LEAST_RANDOM: Duration = Duration::from_secs(1);
+/// The plan of an inferred script was asked for by nobody, and is given up after this long.
+const GUESSED_PLAN: Duration = Duration::from_secs(15);
 /// With a smaller `--budget`, building the programs again to trace them would not pay.
 const TRACED_TIME: Duration = Duration::from_secs(3);
 const TRACED_TESTS: usize = 1000;
@@ -42,6 +44,8 @@ pub struct Search {
 
     /// The tests that were begun, whatever came of them.
     started: usize,
+    /// How many of those are a package's own.
+    own_started: usize,
     /// How many of `tests` are not a package's own.
     new_tests: u64,
     has_dropped: bool,
@@ -72,9 +76,11 @@ impl Search {
             None => true,
         };
         let candidates = std::iter::from_fn(|| {
-            lock(&search).goes_on(budget, elapsed()).then_some(())?;
+            lock(&search).goes_on(context, elapsed()).then_some(())?;
             lock(&search).started += 1;
             let candidate = lock(sources).next();
+            lock(&search).own_started +=
+                usize::from(matches!(candidate, Ok(Some(Candidate { origin: TestOrigin::Own(_), .. }))));
             if lock(sources).is_plan_done {
                 lock(&search).planned_until.get_or_insert(elapsed());
             }
@@ -151,10 +157,14 @@ impl Search {
         gaps.map(|gap| format!("{gap} (--generator COMMAND can make some)")).collect()
     }
 
-    fn goes_on(&self, budget: Option<Budget>, elapsed: Duration) -> bool {
-        let has_budget = match budget {
+    fn goes_on(&self, context: &StressContext<'_>, elapsed: Duration) -> bool {
+        let is_rest_guessed = context.problem.guessed().is_some() && self.own_started == context.own_tests.len();
+        let has_budget = match context.stress.budget {
             Some(Budget::Time(end)) => elapsed < end,
             Some(Budget::Tests(most)) => self.started < most,
+            None if is_rest_guessed && self.planned_until.is_none() && context.stress.generator.is_none() => {
+                elapsed < GUESSED_PLAN
+            }
             None => self.planned_until.is_none_or(|planned| elapsed < USUAL_BUDGET.max(planned + LEAST_RANDOM)),
         };
         let must_go_on = self.tests == 0 && self.planned_until.is_none();
