@@ -57,6 +57,7 @@ fn untidy_tests_get_a_script_that_allows_them_and_a_warning() {
     for (text, warning) in [
         ("2\r\n1 2\r\n", "4.in:1: the line ends in CR LF"),
         ("2\n1 2 \n", "4.in:2: the line ends in a space"),
+        ("2\n1 2\n\n\n", "4.in: blank lines end it"),
         ("2\n1 2", "4.in:2: the line has no line feed"),
         ("2\n 1\t2\n", "4.in:2: the line has extra spaces"),
     ] {

@@ -6,6 +6,7 @@ use super::layout::Layout;
 use super::sample::{Class, Sample};
 use super::search::{Search, Sketch};
 use super::table::Table;
+use super::term::Term;
 
 /// The search starts with so many samples, and looks at so many rounds of each loop.
 const FIRST_SAMPLES: usize = 10;
@@ -84,8 +85,14 @@ pub fn outlier(loose: &Layout, samples: &[&Sample]) -> Option<(Layout, Departure
     let tight = tries.into_iter().filter_map(|place| {
         let layout = layouts(&[samples[place]], false).pop().filter(|own| own.sketch.looseness() == 0)?;
         let fits = samples.iter().filter(|&&sample| departure(&layout, &[sample]).is_none()).count();
-        let is_shared =
-            2 * fits >= samples.len() && (fits > 1 || loose.sketch.looseness() > 1) && layout.counts() > loose.counts();
+        // A count can fit a few tests by chance. That is likelier than a broken test, if the loose layout has counts too.
+        let is_enough = if loose.counts() == 0 {
+            2 * fits >= samples.len() && (fits > 1 || loose.sketch.looseness() > 1)
+        } else {
+            3 * fits > 2 * samples.len()
+        };
+        let is_plain = layout.scopes.iter().all(|scope| matches!(scope.count, None | Some(Term::Shifted(..))));
+        let is_shared = is_enough && (is_plain || 4 * fits >= 3 * samples.len()) && layout.counts() > loose.counts();
         // The counts may all hold, and a few tests have something more.
         let is_usual = 4 * fits >= 3 * samples.len() && layout.counts() == loose.counts() && layout.counts() > 0;
         let found = departure(&layout, samples)

@@ -253,6 +253,12 @@ impl Inference<'_> {
             let (test, line) = lines.find(|(_, line)| line.quirks & quirk != 0)?;
             Some(format!("{}:{}: the line {what}, so the script allows that", self.tests[test].name(), line.number + 1))
         }));
+        let blank_end = sampled.iter().find(|(_, own)| format.has_blank_end && own.sample.filled < own.sample.total);
+        warnings.extend(
+            blank_end.map(|(&test, _)| {
+                format!("{}: blank lines end it, so the script allows them", self.tests[test].name())
+            }),
+        );
         let mut tried = 0;
         if let Some(validators) = &self.validators {
             let mut ask = validators.asker(self.monitor)?;

@@ -260,7 +260,9 @@ impl<'a> Search<'a> {
                     Some(Step::Open(Rounds::ToSentinel(words))) => hides_sentinel(visits, &pattern, words),
                     _ => false,
                 };
-                if is_misread || is_past_end && pattern.looseness > 0 {
+                // Blank lines at the end are no part of a layout, unless they are empty lists.
+                let is_after_text = visits.iter().all(|visit| visit.line.number >= visit.walk.sample.filled);
+                if is_misread || is_past_end && pattern.looseness > 0 || is_after_text && pattern.tail == Tail::None {
                     return None;
                 }
                 *cost += LINE + price + 200 * u32::from(is_past_end);

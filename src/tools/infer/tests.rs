@@ -396,3 +396,11 @@ fn any_text_gets_a_script_that_accepts_it_or_a_fault() {
     }
     assert!(scripts > 200, "{scripts}");
 }
+
+#[test]
+fn a_count_that_fits_half_of_the_tests_by_chance_blames_none_of_the_others() {
+    let test =
+        |n: usize, rows: usize| format!("{n}\n{}{}", "name\n".repeat(n), "a likes b\n".repeat(rows)).into_bytes();
+    let script = commands(&[test(9, 4), test(6, 6), test(7, 7), test(10, 0)]);
+    assert!(script.contains("WHILE(!ISEOF)"), "{script}");
+}
