@@ -26,7 +26,8 @@ for origin in from-git from-crate; do
     "$stonemill" gen ankgame -o a.in --answers a.ans
     "$stonemill" validate ankgame a.in
     "$stonemill" solve ankgame a.in | "$stonemill" check ankgame a.in - a.ans
-    "$stonemill" infer a.in -o "format-$origin.ctd" && "$stonemill" validate "format-$origin.ctd" a.in
+    "$stonemill" infer a.in -o "format-$origin.ctd"
+    "$stonemill" validate "format-$origin.ctd" a.in
     "$stonemill" cut ankgame a.in --case 1- | "$stonemill" split ankgame --cases 400 -o "parts-$origin" --answers
     "$stonemill" run any "parts-$origin" --time-limit 30 -- "$stonemill" solve ankgame
     "$stonemill" explain seqnim 1 2 | grep 'answer: Second'
