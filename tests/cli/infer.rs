@@ -212,3 +212,13 @@ fn a_limit_that_the_samples_give_is_raised_for_a_test_that_takes_the_accepted_su
     let ran = sandbox.run("stress p --clock wall --budget 3tests --allow-incomplete --save failure -- sh mine.sh");
     ran.expect(0, &[]);
 }
+
+#[test]
+fn a_plan_that_is_given_up_with_nothing_new_tried_does_not_pass() {
+    let sandbox = sorted_lists(true);
+    let only_own = "t=$(cat); for f in sample secret; do [ \"$t\" = \"$(cat \"DATA/$f/1.in\")\" ] && exit 42; done";
+    let only_own = only_own.replace("DATA", sandbox.path("p/data").to_str().unwrap());
+    sandbox.write("p/input_validators/check.sh", only_own + "; sleep 0.6; exit 43");
+    sandbox.write("mine.sh", last("v += 0"));
+    sandbox.run("stress p --save failure -- sh mine.sh").expect(1, &["incomplete", "nothing new was tried"]);
+}

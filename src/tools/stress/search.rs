@@ -145,7 +145,8 @@ impl Search {
     /// What a search that found nothing did not try. One that `--budget` ended early has left that out on purpose.
     fn gaps(&self, context: &StressContext<'_>) -> Vec<String> {
         let is_by_suite = context.stress.generator.is_none() && context.problem.generator().is_ok();
-        let is_plan_done = self.planned_until.is_some();
+        // With no `--budget`, a plan that was given up was not left out on purpose.
+        let is_plan_done = self.planned_until.is_some() || context.stress.budget.is_none();
         let mut gaps = Vec::new();
         if self.new_tests == 0 && (is_plan_done || self.has_dropped) {
             gaps.push("nothing new was tried: every test that was made was refused or dropped");

@@ -200,7 +200,9 @@ impl<'a> Sources<'a> {
             let is_slow = test.text.len() > LONGEST_SERVED
                 || self.pace.latest > SLOW_REFUSAL && self.random.fork(test.text.len() as u64).up_to(4) > 1;
             let is_hopeless = is_slow && refusals >= if shape.is_some() { 6 } else { 16 };
-            if matches!(origin, TestOrigin::Own(_)) || !is_hopeless && (self.is_new(&test.text) || test.is_large) {
+            // A package's own tests are noted too, so that a copy of one never counts as new.
+            let is_new = self.is_new(&test.text);
+            if matches!(origin, TestOrigin::Own(_)) || !is_hopeless && (is_new || test.is_large) {
                 self.pace.begin(Kind::Planned, test.text.len(), false);
                 return Ok(Some(candidate));
             }
