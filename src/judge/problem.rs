@@ -83,8 +83,10 @@ impl Problem {
         } else if path.as_os_str().eq_ignore_ascii_case(ANY) {
             Ok(Self::any())
         } else if let [first, ..] = &Package::all_in(path)[..] {
-            let remedy =
-                format!("only `validate` and `run` take a contest: name one package, such as {}", printable(first));
+            let remedy = format!(
+                "only `validate`, `run` and `loadtest` take a contest: name one package, such as {}",
+                printable(first)
+            );
             Err(unable!("{} is a folder of packages, and {remedy}", printable(path)))
         } else if path.is_dir() || has_extension(path, &["zip", "kpp"]) {
             let package = Package::open(path, rights)?;

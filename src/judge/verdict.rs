@@ -35,6 +35,8 @@ pub enum Verdict {
     AsExpected,
     Mismatch,
     Lost,
+    /// Every verdict was right, but the judge has another fault, such as a queue that only grows.
+    Faulty,
     Interrupted,
 
     /// Nothing that the run checked is wrong, but something was not checked.
@@ -81,6 +83,7 @@ impl Verdict {
             Self::AsExpected => "ok",
             Self::Mismatch => "mismatch",
             Self::Lost => "lost",
+            Self::Faulty => "faulty",
             Self::Interrupted => "interrupted",
             Self::Incomplete => "incomplete",
         }

@@ -64,6 +64,15 @@ fn a_report_of_bench_io_serves_as_a_baseline() {
     with_files_of("35ed671").run(command).expect(0, &[" of 1 row"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_report_of_loadtest_serves_as_a_baseline() {
+    let command = "loadtest puppygm --only 'time-u*' --submit 'sh -c \"echo AC\"' --baseline old/loadtest.json --json";
+    let baseline = &with_files_of("35ed671").run(command).expect(0, &[]).json()["baseline"];
+    assert_eq!(baseline["changes"][1]["before"], 0.001637992);
+    assert_eq!(baseline["findings_before"], 1);
+}
+
 #[test]
 fn a_report_of_bench_serves_as_a_baseline() {
     let command = "bench puppygm --size 100k --runs 1 --threads 1 --rows mmap,solve --baseline old/bench.json";
@@ -110,7 +119,8 @@ fn reports_of_version_2_keep_every_field() {
         ("validate", "validate puppygm old/tests --json"),
         ("check", "check puppygm old/tests old/tests --suffix .ans --json"),
         ("run", "run any old/tests --suffix .ans --time-limit 30 --json -- echo Tuzik"),
-        ("loadtest", "loadtest puppygm --only 'time-*' --json --submit 'sh -c \"echo AC\"'"),
+        // The 99th percentile is a number from 100 submissions on.
+        ("loadtest", "loadtest puppygm --only 'time-*' --submissions 100 --json --submit 'sh -c \"echo AC\"'"),
         ("bench-io", "bench io --size 1MiB --runs 1 --threads 1 --method read --block 4KiB --json"),
     ] {
         let old: Value = serde_json::from_str(&sandbox.read(&format!("old/{report}.json"))).unwrap();

@@ -27,11 +27,15 @@ pub struct ClientEnd {
 type Reapable = Mutex<(Child, bool)>;
 
 /// Calls `ended` from another thread. Dropping the guard before that kills the command and its children.
-pub fn start_client(words: &[OsString], ended: impl FnOnce(ClientEnd) + Send + 'static) -> io::Result<Guard> {
+pub fn start_client(
+    words: &[OsString],
+    (variable, value): (&str, &str),
+    ended: impl FnOnce(ClientEnd) + Send + 'static,
+) -> io::Result<Guard> {
     let (stdout, stdout_end) = io::pipe()?;
     let (stderr, stderr_end) = io::pipe()?;
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).stdin(Stdio::null()).stdout(stdout_end).stderr(stderr_end);
+    command.args(&words[1..]).env(variable, value).stdin(Stdio::null()).stdout(stdout_end).stderr(stderr_end);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let (child, guard) = Guard::begin(move || {

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::judge::build::Sources;
 use crate::judge::limits::{RunLimits, StatedLimits};
 use crate::judge::verdict::Verdict;
 
 /// The file, at the top of a package, that holds a [`Manifest`].
 pub const MANIFEST: &str = "expected.json";
-/// The start of the line of a probe's source that says how much it uses.
+/// The start of the line of a stored probe's source that says how much it uses.
 const AMOUNT: &str = "constexpr double AMOUNT = ";
 /// Some machines cannot touch more memory than this in a second.
 const SURE_MIB_A_SECOND: f64 = 350.0;
@@ -16,14 +17,24 @@ const SURE_MIB_A_SECOND: f64 = 350.0;
 pub struct ExpectedSubmission {
     /// The path within a package, such as `submissions/accepted/fast.cpp`.
     pub path: String,
-    /// Each file's name within the program, and its bytes.
-    pub files: Vec<(String, Vec<u8>)>,
+    pub sources: Sources,
     /// The expected verdict, and then those that some judges give in its place.
     pub allowed: Vec<Verdict>,
     pub probe: Option<Probe>,
+    /// For a probe that was made from one of a package's submissions, the path of that submission.
+    pub wraps: Option<String>,
 }
 
 impl ExpectedSubmission {
+    pub fn new(path: String, sources: Sources, allowed: Vec<Verdict>) -> Self {
+        Self { path, sources, allowed, probe: None, wraps: None }
+    }
+
+    pub fn of_file(path: String, source: Vec<u8>, allowed: Vec<Verdict>) -> Self {
+        let file = path.rsplit('/').next().unwrap_or_default().to_owned();
+        Self::new(path, Sources::new([(file, source)].into(), None), allowed)
+    }
+
     /// What reports call it.
     pub fn name(&self) -> &str {
         Self::name_at(&self.path)
@@ -41,6 +52,8 @@ pub struct ExpectedSubmissions {
     pub programs: Vec<ExpectedSubmission>,
     /// The path of each that was left out, and a line that says why.
     pub omissions: Vec<(String, String)>,
+    /// The names of the tests, in order. A game has two lists, since its package with subtasks has more tests.
+    pub test_lists: Vec<Vec<String>>,
 }
 
 /// A probe is a right solution that also does one of these things, to test one limit of a judge.
@@ -59,10 +72,11 @@ pub enum Probe {
     Stderr,
     ExitCode,
     CompileError,
+    WrongAnswer,
 }
 
 impl Probe {
-    /// How much the probe uses, in the unit that the first line of its source names.
+    /// How much the probe uses, in the unit that its action in `data/probes/frame.c` names.
     pub fn amount(self, limits: RunLimits) -> f64 {
         let seconds = limits.time.as_secs_f64();
         let memory = limits.memory_mib as f64;
@@ -82,7 +96,7 @@ impl Probe {
             // DMOJ takes 1 MiB, and some judges count it as output.
             Self::Stderr => (output / 4.0).min(0.5),
             Self::ExitCode => 3.0,
-            Self::CompileError => 0.0,
+            Self::CompileError | Self::WrongAnswer => 0.0,
         };
         (amount * 1e3).round() / 1e3
     }
@@ -97,6 +111,7 @@ impl Probe {
             Self::OutputOver => &[Verdict::OutputLimit, Verdict::WrongAnswer, Verdict::RuntimeError],
             Self::ExitCode => &[Verdict::RuntimeError],
             Self::CompileError => &[Verdict::CompileError],
+            Self::WrongAnswer => &[Verdict::WrongAnswer],
             _ => &[Verdict::Accepted],
         };
         let may_be_slow = matches!(self, Self::MemoryUnder | Self::MemoryOver)

@@ -4,16 +4,19 @@ use std::time::Duration;
 
 use super::Package;
 use super::expected::{ExpectedSubmission, ExpectedSubmissions, MANIFEST, Manifest};
+use super::judged_tests::DMOJ_SETTINGS;
 use super::metadata::LIMIT_RANGE;
-use super::program::read_files;
+use super::probes::Wrapper;
+use super::program::ProgramPath;
 use super::rules::Submission;
 use super::tree::PackageTree;
 use crate::host::{Failure, Outcome, printable};
+use crate::judge::build::Sources;
 use crate::judge::limits::{RunLimits, StatedLimits};
 use crate::judge::verdict::Verdict;
 
 /// The most bytes of a submission. Judges allow far less.
-const LONGEST_PROGRAM: usize = 1 << 20;
+const LONGEST_PROGRAM: u64 = 1 << 20;
 
 /// The manifest if there is one, and the limits that it was written for.
 fn manifest(tree: &PackageTree) -> Outcome<Option<(Manifest, RunLimits)>> {
@@ -69,26 +72,35 @@ impl Package {
         Ok(manifest(&self.tree)?.map_or(RunLimits::DEFAULT, |(_, limits)| limits))
     }
 
-    fn files_to_send(&self, path: &str) -> Outcome<Vec<(String, Vec<u8>)>> {
-        let files = read_files(&self.tree, &self.metadata, path)?;
-        if files.values().map(Vec::len).sum::<usize>() > LONGEST_PROGRAM {
-            return Err(Failure::reading(self.tree.title(path), "it is longer than the limit of 1 MiB"));
+    fn sources_to_send(&self, program: &ProgramPath) -> Outcome<Sources> {
+        let sources =
+            ProgramPath { resources: Vec::new(), ..program.clone() }.read(&self.tree, &self.metadata)?.sources;
+        if sources.bytes() > LONGEST_PROGRAM {
+            return Err(Failure::reading(self.tree.title(&program.path), "it is longer than the limit of 1 MiB"));
         }
-        Ok(files.into_iter().collect())
+        Ok(sources)
     }
 
+    /// Whether a solution's answer is all that it writes to standard output.
+    fn prints_answer(&self) -> Outcome<bool> {
+        let metadata = &self.metadata;
+        let has_grader = !self.has_tests && !self.tree.yaml(DMOJ_SETTINGS)?["custom_judge"].is_null();
+        Ok(!has_grader && !metadata.is_interactive && metadata.most_passes <= 1 && metadata.output_file.is_none())
+    }
+
+    /// If the package holds no probes, they are made from its accepted submissions.
     pub fn expected_submissions(&self, limits: RunLimits) -> Outcome<ExpectedSubmissions> {
         let (mut entries, written_for) =
             manifest(&self.tree)?.map_or((Vec::new(), limits), |(manifest, limits)| (manifest.programs, limits));
-        let filed = self
-            .submissions()?
-            .into_iter()
-            .map(|submission| (submission.program.path.clone(), filed_verdicts(&submission)));
+        let filed =
+            self.submissions()?.into_iter().map(|submission| (submission.program.clone(), filed_verdicts(&submission)));
         let mut programs = Vec::new();
         let mut omissions = Vec::new();
         let mut omit = |path: &str, why: &str| omissions.push((path.to_owned(), format!("{} {why}", printable(path))));
-        for (path, filed) in filed.chain(self.tree.list("probes")?.into_iter().map(|path| (path, Vec::new()))) {
-            let mut files = self.files_to_send(&path)?;
+        let stored_probes = self.tree.list("probes")?.into_iter().map(|path| (ProgramPath::new(&path), Vec::new()));
+        for (program, filed) in filed.chain(stored_probes) {
+            let mut sources = self.sources_to_send(&program)?;
+            let path = program.path;
             let entry = entries.extract_if(.., |entry| entry.path == path).last();
             let probe = entry.as_ref().and_then(|entry| entry.probe);
             let mut allowed = match &entry {
@@ -96,22 +108,33 @@ impl Package {
                 None => filed,
             };
             if let Some(probe) = probe {
-                for (_, source) in &mut files {
+                for source in sources.files.values_mut() {
                     *source = probe.refit(&String::from_utf8_lossy(source), limits).into();
                 }
                 if probe.allowed(limits) != probe.allowed(written_for) {
                     allowed = probe.allowed(limits);
                 }
             }
-            match (allowed.is_empty(), files.is_empty()) {
+            match (allowed.is_empty(), sources.files.is_empty()) {
                 (true, _) => omit(&path, "is not sent: no verdict is expected of it"),
                 (_, true) => omit(&path, "is not sent: it has no files"),
-                _ => programs.push(ExpectedSubmission { path, files, allowed, probe }),
+                _ => programs.push(ExpectedSubmission { probe, ..ExpectedSubmission::new(path, sources, allowed) }),
             }
         }
         for entry in entries {
             omit(&entry.path, &format!("is in {MANIFEST}, but not among the submissions or probes"));
         }
-        Ok(ExpectedSubmissions { programs, omissions })
+        let tests = self.judged_tests()?;
+        if programs.iter().all(|program| program.probe.is_none()) {
+            let mut probes = Wrapper { limits, tests: &tests, prints_answer: self.prints_answer()? }.probes(&programs);
+            probes.retain(|probe| programs.iter().all(|own| own.path != probe.path));
+            if probes.is_empty() {
+                let need = "an accepted submission of one file, in C, C++ or Python 3, that does not call _exit";
+                omit("probes", &format!("of the limits cannot be made: that needs {need}"));
+            }
+            programs.extend(probes);
+        }
+        let test_lists = vec![tests.into_iter().map(|test| test.name).collect()];
+        Ok(ExpectedSubmissions { programs, omissions, test_lists })
     }
 }

@@ -1,9 +1,9 @@
 //! A game's tests, statement and programs, for a package.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::expected::{ExpectedSubmission, ExpectedSubmissions};
-use super::game_programs;
+use super::{game_programs, probes};
 use crate::engine::math::modular::MODULUS;
 use crate::engine::{Engine, GeneratorOptions, Input, SplitMix64};
 use crate::games::game::generate::{Cases, Plan, Profile, Role};
@@ -46,11 +46,31 @@ impl<'a> GameContents<'a> {
     pub fn expected_by_default(game: &'a Game, given: GivenLimits) -> Outcome<ExpectedSubmissions> {
         let mut contents = Self::new(game);
         let mut engine = Engine::new();
-        for subtask in (0..game.limits.subtasks.len()).map(Some).chain([None]) {
-            contents.secret_tests(&mut engine, subtask, 0)?;
+        let scored = Vec::from_iter((0..game.limits.subtasks.len()).map(Some));
+        let mut test_lists = Vec::new();
+        for subtasks in [scored, vec![None]].into_iter().filter(|subtasks| !subtasks.is_empty()) {
+            let groups = contents.secret_groups(&mut engine, subtasks, 0)?;
+            let secret = groups.into_iter().flat_map(|(_, tests)| tests).map(|test| test.name);
+            test_lists.push(std::iter::once("sample".to_owned()).chain(secret).collect());
         }
         let programs = contents.programs(given, given.over(RunLimits::of_game(game)));
-        Ok(ExpectedSubmissions { programs, omissions: Vec::new() })
+        Ok(ExpectedSubmissions { programs, omissions: Vec::new(), test_lists })
+    }
+
+    /// The tests of each of `subtasks`. No test comes twice, since judges' tools warn of that.
+    pub fn secret_groups(
+        &mut self,
+        engine: &mut Engine,
+        subtasks: Vec<Option<usize>>,
+        seed: u64,
+    ) -> Outcome<Vec<(Option<usize>, Vec<TestFile>)>> {
+        let mut seen = HashSet::new();
+        let group = |subtask| {
+            let mut tests = self.secret_tests(engine, subtask, seed)?;
+            tests.retain(|test| seen.insert(test.input.clone()));
+            Ok((subtask, tests))
+        };
+        subtasks.into_iter().map(group).collect()
     }
 
     fn generate(
@@ -80,7 +100,7 @@ impl<'a> GameContents<'a> {
 
     /// The tests of a subtask, counted from 0, or of the whole problem: the corner cases, every profile and the edge
     /// cases. Ask for the tests first, since the statement and the probes depend on them.
-    pub fn secret_tests(&mut self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>> {
+    fn secret_tests(&mut self, engine: &mut Engine, subtask: Option<usize>, seed: u64) -> Outcome<Vec<TestFile>> {
         let contest = self.game.limits;
         let limits =
             Limits { max_value: subtask.map_or(contest.max_value, |at| contest.subtasks[at].max_value), ..contest };
@@ -107,7 +127,7 @@ impl<'a> GameContents<'a> {
         let edges = edge_tests(&limits, SplitMix64(seed)).into_iter();
         tests.extend(edges.map(|(name, test)| TestFile { name, input: self.game.text(&test) }));
         let is_first = subtask.unwrap_or(0) == 0;
-        self.spared.extend(tests.iter().skip(is_first.into()).map(|test| game_programs::checksum(&test.input)));
+        self.spared.extend(tests.iter().skip(is_first.into()).map(|test| probes::checksum(&test.input)));
         tests.into_iter().map(|test| self.check(engine, &test, &limits).map(|_| test)).collect()
     }
 
@@ -123,7 +143,7 @@ impl<'a> GameContents<'a> {
         self.limits.max_cases = self.limits.max_cases.max(round_up(cases));
         self.limits.max_sum_n = self.limits.max_sum_n.max(round_up(piles));
         self.has_load = true;
-        self.spared.insert(game_programs::checksum(&test.input));
+        self.spared.insert(probes::checksum(&test.input));
         Ok(test)
     }
 

@@ -10,10 +10,12 @@ mod game_programs;
 mod gaps;
 mod generators;
 mod groups;
+mod judged_tests;
 mod jury;
 mod metadata;
 mod plan;
 mod polygon;
+mod probes;
 mod program;
 mod rules;
 pub mod scoring;
@@ -34,6 +36,7 @@ pub use self::format::{
     Version, entries, scalar, to_yaml, words,
 };
 pub use self::game_contents::{GameContents, Sentence, Statement, Subtask, TestFile, subtasks};
+pub use self::judged_tests::DMOJ_SETTINGS;
 use self::jury::Jury;
 pub use self::jury::Validators;
 use self::metadata::PackageMetadata;

@@ -1,6 +1,5 @@
 //! A package's tests, and its programs: validators, submissions filed by their verdict, and probes.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use super::archive::Archive;
@@ -46,16 +45,10 @@ pub fn write_tests(package: &mut Draft<'_>, archive: &mut Archive, monitor: &dyn
     let mut writer = TestSetWriter { package, archive, monitor, load_files, engine: Engine::new() };
     writer.add(Group::Sample, &sample)?;
 
-    let mut seen = HashSet::new();
     let mut group = Group::Secret;
-    for subtask in subtasks {
+    for (subtask, tests) in writer.package.contents.secret_groups(&mut writer.engine, subtasks, seed)? {
         group = subtask.map_or(Group::Secret, Group::Subtask);
-        for test in writer.package.contents.secret_tests(&mut writer.engine, subtask, seed)? {
-            // Judges' tools warn of two tests that are the same.
-            if seen.insert(test.input.clone()) {
-                writer.add(group, &test)?;
-            }
-        }
+        tests.iter().try_for_each(|test| writer.add(group, test))?;
     }
     load.map_or(Ok(()), |load| writer.add_load(group, load))
 }
@@ -121,7 +114,7 @@ pub fn write_programs(package: &Draft<'_>, archive: &mut Archive) -> Outcome {
         if !package.is_scored() {
             program.path = program.path.replace("partially_accepted/", "wrong_answer/");
         }
-        archive.add(&program.path, &program.files[0].1)?;
+        archive.add(&program.path, &program.sources.files[0])?;
     }
     let manifest = serde_json::to_string_pretty(&Manifest::new(package.limits, &programs)).map_err(Failure::unable)?;
     archive.add(MANIFEST, manifest + "\n")

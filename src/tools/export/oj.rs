@@ -7,7 +7,7 @@ use super::draft::{Draft, Group, Written, seconds};
 use super::statement;
 use crate::host::Outcome;
 use crate::judge::RunLimits;
-use crate::judge::package::to_yaml;
+use crate::judge::package::{DMOJ_SETTINGS, to_yaml};
 
 pub fn write_limits(limits: RunLimits, archive: &mut Archive) -> Outcome {
     let limits = json!({ "time_seconds": seconds(limits.time), "memory_mib": limits.memory_mib, "output_mib": limits.output_mib });
@@ -33,6 +33,6 @@ pub fn describe_for_dmoj(package: &Draft<'_>, archive: &mut Archive) -> Outcome 
         batches.push(batch(Group::Secret, 100));
     }
     let settings = json!({ "test_cases": batches, "output_limit_length": package.limits.output_mib << 20 });
-    archive.add("init.yml", to_yaml(&settings)?)?;
+    archive.add(DMOJ_SETTINGS, to_yaml(&settings)?)?;
     describe(package, archive)
 }

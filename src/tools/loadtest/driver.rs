@@ -1,18 +1,17 @@
-//! The run itself: one thread sends each submission when it is due, and notes how it ends.
+//! Sending: one thread sends each submission of a phase when it is due, and notes how it ends.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use humantime::format_duration;
 
 use super::judge::{JudgeEvent, LiveJudge, Serial, SubmissionResult};
-use super::plan::{Load, MOST_IN_FLIGHT, Pacing};
+use super::plan::{MOST_IN_FLIGHT, Order, Pacing, Phase};
 use super::records::{Attempt, LoadRecords};
 use crate::engine::counted;
-use crate::host::{Monitor, Outcome, printable};
-use crate::judge::package::ExpectedSubmissions;
-use crate::judge::{Policy, RunLimits};
+use crate::host::Monitor;
 
 /// How soon Ctrl-C is noticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(100);
@@ -20,130 +19,147 @@ const LONGEST_WAIT: Duration = Duration::from_millis(100);
 const STALLS: usize = 3;
 const MOST_REMARKS: usize = 100;
 
-pub struct Loadtest<'a> {
-    pub problem: &'a str,
-    pub limits: RunLimits,
-    pub expected: ExpectedSubmissions,
-    pub load: Load,
-    pub policy: Policy,
-    pub judge: Box<dyn LiveJudge>,
-    pub events: Receiver<(Instant, JudgeEvent)>,
-}
-
 /// The state of a run. Its times count from `start`.
-struct Driver {
-    records: LoadRecords,
-    load: Load,
-    judge: Box<dyn LiveJudge>,
+pub struct Driver<'a> {
+    pub records: LoadRecords,
+    pub judge: Box<dyn LiveJudge>,
+    events: Receiver<(Instant, JudgeEvent)>,
+    monitor: &'a dyn Monitor,
+    is_interrupted: &'a dyn Fn() -> bool,
     start: Instant,
-    /// The submissions that wait for a verdict, the oldest first.
-    waiting: BTreeSet<Serial>,
+    /// The submissions that wait for a verdict, each after the time at which it is lost.
+    waiting: BTreeSet<(Duration, Serial)>,
     timeouts_in_a_row: usize,
     faults: usize,
 }
 
-impl Loadtest<'_> {
-    /// Ends early once `is_interrupted`, with what is known by then.
-    pub fn run(self, monitor: &dyn Monitor, is_interrupted: &dyn Fn() -> bool) -> Outcome<LoadRecords> {
-        let Self { expected: ExpectedSubmissions { mut programs, omissions }, judge, load, events, .. } = self;
-        let mut omissions = Vec::from_iter(omissions.into_iter().map(|(_, line)| line));
-        programs.retain(|program| {
-            let refusal = judge.refusal(program);
-            omissions.extend(refusal.iter().map(|why| format!("{} is not sent: {why}", printable(program.name()))));
-            refusal.is_none()
-        });
-        if programs.is_empty() {
-            return Err(unable!("nothing can be sent. {}", omissions.pop().unwrap_or_default()));
-        }
-        let records = LoadRecords {
-            problem: self.problem.to_owned(),
-            judge: judge.name(),
-            limits: self.limits,
-            schedule: load.schedule(&programs),
-            programs,
-            attempts: Vec::new(),
-            elapsed: Duration::ZERO,
-            incidents: Default::default(),
-            notes: Default::default(),
-            omissions,
-            policy: self.policy,
-            cut_short: None,
-            is_interrupted: false,
-        };
+impl<'a> Driver<'a> {
+    pub fn new(
+        records: LoadRecords,
+        judge: Box<dyn LiveJudge>,
+        events: Receiver<(Instant, JudgeEvent)>,
+        monitor: &'a dyn Monitor,
+        is_interrupted: &'a dyn Fn() -> bool,
+    ) -> Self {
         let start = Instant::now();
         let waiting = BTreeSet::new();
-        let mut driver = Driver { records, load, judge, start, waiting, timeouts_in_a_row: 0, faults: 0 };
+        Self { records, judge, events, monitor, is_interrupted, start, waiting, timeouts_in_a_row: 0, faults: 0 }
+    }
+
+    /// Whether nothing more can be sent.
+    pub fn has_stopped(&self) -> bool {
+        self.records.cut_short.is_some() || self.records.is_interrupted
+    }
+
+    /// Returns the serials of what was sent, once all of that has ended or the run is interrupted. `title` goes before
+    /// the progress.
+    pub fn run(&mut self, title: &str, phase: &Phase) -> Range<Serial> {
+        let first = self.records.attempts.len();
         loop {
             // An event's own time decides whether a verdict was in time, so all waiting events are taken before any
             // time-out.
-            let now = start.elapsed();
-            events.try_iter().for_each(|event| driver.take(event));
-            driver.time_out(now);
-            driver.records.is_interrupted = is_interrupted();
-            if driver.records.is_interrupted || driver.is_over() {
-                driver.records.elapsed = start.elapsed();
-                return Ok(driver.records);
+            let now = self.start.elapsed();
+            while let Ok(event) = self.events.try_recv() {
+                self.take(event);
             }
-            let wake = driver.send_due();
-            monitor.status(driver.status());
-            if let Ok(event) = events.recv_timeout(wake.saturating_sub(start.elapsed())) {
-                driver.take(event);
+            self.time_out(now);
+            self.records.is_interrupted |= (self.is_interrupted)();
+            let is_sending = self.is_sending(phase, first, now);
+            if self.records.is_interrupted || !is_sending && self.waiting.is_empty() {
+                break;
+            }
+            self.stop_if_hopeless(phase.pace, now);
+            let next = if is_sending { self.send_due(phase, first) } else { None };
+            let done = self.records.attempts.len() - first - self.waiting.len();
+            let all = if phase.duration.is_some() { String::new() } else { format!(" of {}", phase.orders.len()) };
+            let waiting = self.waiting.len();
+            self.monitor.status(format!("{title}{done}{all} done, {waiting} waiting, {} not as expected", self.faults));
+            let deadline = self.waiting.first().map(|&(deadline, _)| deadline);
+            let wake = next.into_iter().chain(deadline).fold(now + LONGEST_WAIT, Duration::min);
+            if let Ok(event) = self.events.recv_timeout(wake.saturating_sub(self.start.elapsed())) {
+                self.take(event);
             }
         }
+        let sent = first..self.records.attempts.len();
+        if self.has_stopped() && phase.duration.is_none() {
+            self.records.unsent += phase.orders.len() - sent.len();
+        }
+        self.records.hosts.extend(self.judge.hosts());
+        self.records.elapsed = self.start.elapsed();
+        sent
     }
-}
 
-impl Driver {
-    fn is_over(&self) -> bool {
-        let LoadRecords { attempts, schedule, cut_short, .. } = &self.records;
-        self.waiting.is_empty() && (cut_short.is_some() || attempts.len() == schedule.order.len())
-    }
-
-    fn status(&self) -> String {
-        let waiting = self.waiting.len();
-        let all = self.records.schedule.order.len();
-        let done = self.records.attempts.len() - waiting;
-        format!("{done} of {all} done, {waiting} waiting, {} not as expected", self.faults)
+    /// Whether more is to be sent of the phase whose submissions start at `first`.
+    fn is_sending(&self, phase: &Phase, first: Serial, now: Duration) -> bool {
+        let sent = &self.records.attempts[first..];
+        let is_older = |attempt: Option<&Attempt>, age: Option<Duration>| {
+            attempt.zip(age).is_some_and(|(attempt, age)| attempt.due + age <= now)
+        };
+        let oldest = self.waiting.first().map(|&(_, serial)| &self.records.attempts[serial]);
+        !self.has_stopped()
+            && sent.len() < phase.orders.len()
+            && !is_older(sent.get(phase.idle), phase.duration)
+            && !is_older(oldest, phase.longest_wait)
     }
 
     /// When the next submission is due, unless it waits for a verdict.
-    fn next_due(&self, now: Duration) -> Option<Duration> {
-        let LoadRecords { attempts, schedule, cut_short, .. } = &self.records;
+    fn next_due(&self, phase: &Phase, first: Serial, now: Duration) -> Option<Duration> {
+        let sent = &self.records.attempts[first..];
+        let order = phase.orders.get(sent.len()).filter(|_| !self.has_stopped())?;
         let has_room = |most: usize| self.waiting.len() < most;
-        match schedule.pace {
-            _ if cut_short.is_some() || attempts.len() == schedule.order.len() => None,
-            _ if attempts.len() <= schedule.idle => has_room(1).then_some(now),
+        let after = |offset: Duration| has_room(MOST_IN_FLIGHT).then(|| sent[phase.idle].due + offset);
+        match phase.pace {
+            _ if sent.len() <= phase.idle => has_room(1).then_some(now),
             Pacing::Concurrency(most) => has_room(most).then_some(now),
-            Pacing::Rate(rate) => has_room(MOST_IN_FLIGHT as usize).then(|| {
-                attempts[schedule.idle].due + Duration::from_secs_f64((attempts.len() - schedule.idle) as f64 / rate)
-            }),
+            Pacing::Rate(rate) => after(Duration::from_secs_f64((sent.len() - phase.idle) as f64 / rate)),
+            Pacing::Recorded => after(order.offset),
         }
     }
 
-    /// Sends the submissions that are due. Returns the time at which there may be more to do.
-    fn send_due(&mut self) -> Duration {
+    /// Sends the submissions that are due, and returns the time of the next.
+    fn send_due(&mut self, phase: &Phase, first: Serial) -> Option<Duration> {
         let now = self.start.elapsed();
-        while let Some(due) = self.next_due(now).filter(|&due| due <= now) {
-            let serial = self.records.attempts.len();
-            let attempts = &mut self.records.attempts;
-            self.waiting.last().into_iter().for_each(|&other| attempts[other].is_alone = false);
-            let program = self.records.schedule.order[serial];
-            attempts.push(Attempt { program, due, is_alone: self.waiting.is_empty(), end: None });
-            self.waiting.insert(serial);
-            self.judge.submit(serial, &self.records.programs[program]);
+        while let Some(due) = self.next_due(phase, first, now).filter(|&due| due <= now) {
+            let LoadRecords { attempts, programs, load, .. } = &mut self.records;
+            let serial = attempts.len();
+            let Order { program, host, .. } = &phase.orders[serial - first];
+            self.waiting.first().into_iter().for_each(|&(_, other)| attempts[other].is_alone = false);
+            let deadline = due + load.timeout_for(&programs[*program]);
+            attempts.push(Attempt {
+                program: *program,
+                due,
+                sent: self.start.elapsed(),
+                deadline,
+                is_idle: serial - first < phase.idle,
+                is_alone: self.waiting.is_empty(),
+                end: None,
+                unnoticed: Duration::ZERO,
+            });
+            self.waiting.insert((deadline, serial));
+            self.judge.submit(serial, &programs[*program], host.as_deref());
         }
-        let timeout = self.waiting.first().map(|&oldest| self.records.attempts[oldest].due + self.load.timeout);
-        self.next_due(now).into_iter().chain(timeout).fold(now + LONGEST_WAIT, Duration::min)
+        self.next_due(phase, first, now)
+    }
+
+    fn is_waiting(&self, serial: Serial) -> bool {
+        self.records.attempts[serial].end.is_none()
     }
 
     fn take(&mut self, (when, event): (Instant, JudgeEvent)) {
         let when = when.saturating_duration_since(self.start);
         let (remarks, text) = match event {
-            JudgeEvent::Ended(serial, result) => {
-                self.time_out(when);
-                if self.waiting.contains(&serial) {
+            JudgeEvent::Sent(serial) => {
+                if self.is_waiting(serial) {
+                    self.records.attempts[serial].sent = when;
+                }
+                return;
+            }
+            JudgeEvent::Ended(serial, result, unnoticed) => {
+                self.time_out(when.saturating_sub(unnoticed));
+                if self.is_waiting(serial) {
                     self.timeouts_in_a_row = 0;
-                    self.end(serial, when, result);
+                    self.records.attempts[serial].unnoticed = unnoticed;
+                    self.end(serial, when.saturating_sub(unnoticed), result);
                 }
                 return;
             }
@@ -157,33 +173,35 @@ impl Driver {
     }
 
     fn end(&mut self, serial: Serial, when: Duration, result: SubmissionResult) {
-        self.waiting.remove(&serial);
         self.judge.forget(serial);
-        self.records.attempts[serial].end = Some((when, result));
-        self.faults += usize::from(!self.records.is_as_expected(&self.records.attempts[serial]));
+        let LoadRecords { attempts, programs, hosts, .. } = &mut self.records;
+        let attempt = &mut attempts[serial];
+        self.waiting.remove(&(attempt.deadline, serial));
+        attempt.end = Some((when.max(attempt.sent), result));
+        hosts.extend(attempt.host().map(str::to_owned));
+        self.faults += usize::from(!programs[attempt.program].allows(attempt.verdict()));
     }
 
     fn time_out(&mut self, now: Duration) {
-        let Load { timeout, max_time, .. } = self.load;
-        while let Some(&oldest) = self.waiting.first()
-            && let deadline = self.records.attempts[oldest].due + timeout
-            && deadline <= now
-        {
-            let why = format!("no verdict within {}", format_duration(timeout));
+        while let Some(&(deadline, oldest)) = self.waiting.first().filter(|&&(deadline, _)| deadline <= now) {
+            let why = format!("no verdict within {}", format_duration(deadline - self.records.attempts[oldest].due));
             self.end(oldest, deadline, SubmissionResult::Lost(why));
             self.timeouts_in_a_row += 1;
         }
-        if now >= max_time && !self.is_over() {
+    }
+
+    fn stop_if_hopeless(&mut self, pace: Pacing, now: Duration) {
+        let max_time = self.records.load.max_time;
+        if now >= max_time {
             self.give_up(now, format!("the run reached --max-time, {}", format_duration(max_time)));
-        } else if matches!(self.records.schedule.pace, Pacing::Concurrency(most) if self.timeouts_in_a_row >= STALLS * most)
-        {
+        } else if matches!(pace, Pacing::Concurrency(most) if self.timeouts_in_a_row >= STALLS * most) {
             let stalled = counted(self.timeouts_in_a_row, "submission");
             self.records.cut_short.get_or_insert(format!("{stalled} in a row timed out"));
         }
     }
 
     fn give_up(&mut self, now: Duration, why: String) {
-        while let Some(&oldest) = self.waiting.first() {
+        while let Some(&(_, oldest)) = self.waiting.first() {
             self.end(oldest, now, SubmissionResult::Lost(why.clone()));
         }
         self.records.cut_short.get_or_insert(why);

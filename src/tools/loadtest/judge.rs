@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use super::catalog::{JudgedProblem, Program};
 use crate::host::secrets::redacted;
 use crate::host::{printable, shortened};
-use crate::judge::package::ExpectedSubmission;
-use crate::judge::{Language, RunLimits, Verdict};
+use crate::judge::{Language, Verdict};
 
 /// Submissions are numbered from 0, as they become due.
 pub type Serial = usize;
@@ -17,10 +17,21 @@ pub trait LiveJudge {
     /// What reports call it.
     fn name(&self) -> String;
 
-    /// Why `program` cannot be sent to this judge, if it cannot.
-    fn refusal(&self, program: &ExpectedSubmission) -> Option<String>;
+    /// The hosts that a submission can be sent to. There are none if the judge chooses.
+    fn hosts(&self) -> Vec<String> {
+        Vec::new()
+    }
 
-    fn submit(&mut self, serial: Serial, program: &ExpectedSubmission);
+    /// A warning for each way in which the judge says that it holds `problem` otherwise than expected.
+    fn doubts(&self, _problem: &JudgedProblem) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Why `program` cannot be sent to this judge, if it cannot.
+    fn refusal(&self, program: &Program) -> Option<String>;
+
+    /// Any host may judge it if `host` is `None`, or cannot.
+    fn submit(&mut self, serial: Serial, program: &Program, host: Option<&str>);
 
     /// The submission has ended, or is no longer waited for.
     fn forget(&mut self, serial: Serial);
@@ -29,9 +40,8 @@ pub trait LiveJudge {
 /// What a judge is to know before the first submission.
 #[derive(Debug, Clone)]
 pub struct JudgeSetup {
-    /// The judge's own name of the problem.
-    pub problem_id: String,
-    pub limits: RunLimits,
+    /// The judge's own names of the problems.
+    pub problem_ids: Vec<String>,
     /// A file's extension, and the judge's name of its language.
     pub languages: Vec<(String, String)>,
     /// How long the judge may be out of reach.
@@ -40,12 +50,16 @@ pub struct JudgeSetup {
 }
 
 impl JudgeSetup {
-    /// The judge's names for the language of `file`, the best first: the user's, or else the `usual` ones.
-    pub fn language_ids(&self, file: &str, usual: fn(&Language) -> &str) -> Vec<&str> {
-        match self.languages.iter().rfind(|(own, _)| own == extension(file)) {
-            Some((_, id)) => vec![id],
-            None => Language::of(file.as_ref()).into_iter().flat_map(|language| usual(language).split(' ')).collect(),
-        }
+    /// The judge's name of the language of `program`, if the user has given one.
+    pub fn chosen_language(&self, program: &Program) -> Option<&str> {
+        let chosen = self.languages.iter().rfind(|(own, _)| own == extension(program.sources.main_file()));
+        chosen.map(|(_, id)| &id[..])
+    }
+
+    /// The judge's names for the language of `program`, the best first: the user's, or else the `usual` ones.
+    pub fn language_ids(&self, program: &Program, usual: fn(&Language) -> &str) -> Vec<&str> {
+        let usual = || program.sources.language.into_iter().flat_map(|language| usual(language).split(' ')).collect();
+        self.chosen_language(program).map_or_else(usual, |id| vec![id])
     }
 }
 
@@ -54,15 +68,20 @@ pub fn extension(file: &str) -> &str {
 }
 
 /// The program's one file, for a judge that takes no program of several files.
-pub fn only_file(program: &ExpectedSubmission) -> Result<&(String, Vec<u8>), String> {
-    match &program.files[..] {
-        [file] => Ok(file),
-        _ => Err("it has several files".to_owned()),
-    }
+pub fn only_file(program: &Program) -> Result<(&String, &Vec<u8>), String> {
+    let files = &program.sources.files;
+    files.first().filter(|_| files.len() == 1).ok_or_else(|| "it has several files".to_owned())
 }
 
-pub fn no_language(file: &str) -> String {
-    format!("the judge has no language for it (try --language {}=ID)", printable(extension(file)))
+pub fn no_language(program: &Program) -> String {
+    let extension = printable(extension(program.sources.main_file()));
+    let name = program.sources.language.map_or("language", |language| &language.name);
+    format!("the judge has no {name} for it (try --language {extension}=ID)")
+}
+
+/// The verdict that a judgement type of the Contest API stands for. There, RE means "rejected".
+pub fn clics_verdict(said: &str) -> Option<Verdict> {
+    if said == "RE" { Some(Verdict::Rejected) } else { Verdict::named_by_judge(said) }
 }
 
 /// A judge's text, fit for a line of a report. It may have quoted a key or a password.
@@ -79,8 +98,12 @@ pub struct JudgeVerdict {
     /// The most time and the most memory on any test.
     pub seconds: Option<f64>,
     pub memory_bytes: Option<u64>,
-    /// Which of several judges gave it.
-    pub judge: Option<String>,
+    /// Which of the judge's hosts gave it, and how long that host worked on the submission.
+    pub host: Option<String>,
+    pub judging_seconds: Option<f64>,
+    /// How many tests the judge holds, and the number of the first that failed, counted from 1.
+    pub tests: Option<usize>,
+    pub failed_test: Option<usize>,
     /// What the judge said about a failure.
     pub detail: Option<String>,
 }
@@ -96,7 +119,10 @@ pub enum SubmissionResult {
 
 #[derive(Debug)]
 pub enum JudgeEvent {
-    Ended(Serial, SubmissionResult),
+    /// A submission that had to wait for an upload of ours has left.
+    Sent(Serial),
+    /// A submission ended, this long before we learnt of it.
+    Ended(Serial, SubmissionResult, Duration),
     /// A fault that belongs to no one submission.
     Finding(String),
     /// Worth knowing, but no fault.
@@ -121,7 +147,7 @@ impl Reporter {
     }
 
     pub fn end(&self, serial: Serial, result: SubmissionResult) {
-        self.tell(JudgeEvent::Ended(serial, result));
+        self.tell(JudgeEvent::Ended(serial, result, Duration::ZERO));
     }
 
     pub fn lose(&self, serial: Serial, why: String) {

@@ -1,27 +1,39 @@
-//! What happened to each submission, and the figures that follow.
+//! What happened to each submission, and the figures of a series of them.
 
+use std::ops::Range;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-use serde::Serialize;
+use indexmap::{IndexMap, IndexSet};
 
-use super::judge::{JudgeVerdict, SubmissionResult};
-use super::plan::Schedule;
-use crate::host::{AT_FAULT, Outcome};
-use crate::judge::package::ExpectedSubmission;
-use crate::judge::{Policy, RunLimits, Verdict};
+use super::catalog::Program;
+use super::judge::{JudgeVerdict, Serial, SubmissionResult};
+use super::plan::{Load, Pacing};
+use super::statistics::{Percentiles, median};
+use crate::judge::{Remarks, Verdict};
 
 const QUEUE_POINTS: usize = 200;
+/// Fewer submissions than this show no trend.
+const LEAST_FOR_TREND: usize = 12;
+/// A shorter delay, in seconds, may be the noise of a busy machine.
+const NOISE: f64 = 0.5;
 
 /// One submission. Its times count from the start of the run.
 #[derive(Debug)]
 pub struct Attempt {
     pub program: usize,
     pub due: Duration,
+    /// When it left. Until then, any delay is ours and not the judge's.
+    pub sent: Duration,
+    /// When it is lost.
+    pub deadline: Duration,
+    /// Whether it is no part of the load.
+    pub is_idle: bool,
     /// Whether no other submission was waiting at the same time as this one.
     pub is_alone: bool,
     /// None, if the run was interrupted first.
     pub end: Option<(Duration, SubmissionResult)>,
+    /// How long after its end we learnt of it.
+    pub unnoticed: Duration,
 }
 
 impl Attempt {
@@ -40,78 +52,153 @@ impl Attempt {
         self.judgement().map_or(Verdict::Unanswered, |judgement| judgement.verdict)
     }
 
+    pub fn host(&self) -> Option<&str> {
+        self.judgement()?.host.as_deref()
+    }
+
+    /// The most time on a test, as the judge reports it.
+    pub fn seconds(&self) -> Option<f64> {
+        self.judgement()?.seconds
+    }
+
+    /// When it got its verdict or was lost.
+    pub fn ended(&self) -> Option<f64> {
+        Some(self.end.as_ref()?.0.as_secs_f64())
+    }
+
     /// Seconds until its verdict or its loss.
     pub fn waited(&self) -> Option<f64> {
-        Some(self.end.as_ref()?.0.saturating_sub(self.due).as_secs_f64())
+        Some(self.ended()? - self.sent.as_secs_f64())
     }
 
     pub fn latency(&self) -> Option<f64> {
         self.judgement().and(self.waited())
     }
+
+    /// Seconds by which we sent it late.
+    pub fn lateness(&self) -> f64 {
+        self.sent.saturating_sub(self.due).as_secs_f64()
+    }
+
+    /// How long a host worked on it. With no queue before it, that is at most its latency.
+    pub fn judging_seconds(&self) -> Option<f64> {
+        self.judgement()?.judging_seconds.or(self.latency().filter(|_| self.is_alone))
+    }
+}
+
+/// Submissions that were sent one after another, at one pace.
+#[derive(Clone, Copy)]
+pub struct Series<'a>(pub &'a [Attempt]);
+
+impl Series<'_> {
+    /// A submission with no verdict counts as waiting for ever.
+    pub fn latency(self) -> Option<Percentiles> {
+        Percentiles::of(self.0.iter().map(|attempt| attempt.latency().unwrap_or(f64::INFINITY)))
+    }
+
+    fn verdict_times(self) -> Option<Percentiles> {
+        Percentiles::of(self.0.iter().filter_map(|attempt| attempt.judgement().and(attempt.ended())))
+    }
+
+    /// Verdicts a second, from the first submission to the last verdict.
+    pub fn throughput(self) -> Option<f64> {
+        let ends = self.verdict_times()?;
+        Some(ends.count as f64 / (ends.max - self.0[0].sent.as_secs_f64())).filter(|rate| rate.is_finite())
+    }
+
+    /// Verdicts a second, from the first verdict to the last. For a judge that was never idle, this is what it can do.
+    pub fn served(self) -> Option<f64> {
+        self.verdict_times().and_then(rate_within)
+    }
+
+    /// Submissions a second, from the first that was sent to the last.
+    pub fn offered(self) -> Option<f64> {
+        Percentiles::of(self.0.iter().map(|attempt| attempt.sent.as_secs_f64())).and_then(rate_within)
+    }
+
+    /// When the last submission left.
+    pub fn sending_stopped(self) -> Option<f64> {
+        self.0.iter().map(|attempt| attempt.sent).max().map(|last| last.as_secs_f64())
+    }
+
+    /// If the queue only grew, the shortest wait in the first third of the series and in the last.
+    ///
+    /// The Nth departure is paired with the Nth arrival, so the order in which the judge works does not matter. A queue
+    /// that is bounded empties now and then, so its shortest wait stays the same, however long some programs take.
+    pub fn growth(self) -> Option<(f64, f64)> {
+        let sorted = |time: fn(&Attempt) -> Option<f64>| {
+            let mut times = Vec::from_iter(self.0.iter().filter_map(time));
+            times.sort_by(f64::total_cmp);
+            times
+        };
+        let arrivals = sorted(|attempt| Some(attempt.sent.as_secs_f64()));
+        let waits = Vec::from_iter(sorted(Attempt::ended).iter().zip(&arrivals).map(|(end, arrival)| end - arrival));
+        let count = Some(waits.len()).filter(|&count| count >= LEAST_FOR_TREND)?;
+        let shortest =
+            |third| waits[count * third / 3..count * (third + 1) / 3].iter().copied().fold(f64::MAX, f64::min);
+        let [first, middle, last] = [0, 1, 2].map(shortest);
+        let span = arrivals[count - 1] - arrivals[0];
+        // The queue has gained three submissions, and more than a drift in the judge's speed would explain.
+        let least_rise = [3.0 * span / count as f64, span / 100.0, first / 4.0].into_iter().fold(NOISE, f64::max);
+        (first < middle && middle < last && last - first > least_rise).then_some((first, last))
+    }
+
+    /// If we could not keep up with the pace, how late the last third of the submissions were sent.
+    pub fn sender_lag(self) -> Option<f64> {
+        let span = (self.0.last()?.due - self.0[0].due).as_secs_f64();
+        median(self.0[self.0.len() * 2 / 3..].iter().map(Attempt::lateness)).filter(|&lag| lag > NOISE.max(span / 20.0))
+    }
+
+    /// The share of the time that submissions were due and we had not sent them, or had ended and we did not know it.
+    pub fn own_share(self) -> f64 {
+        let own: f64 = self.0.iter().map(|attempt| attempt.lateness() + attempt.unnoticed.as_secs_f64()).sum();
+        if own > NOISE { own / (own + self.0.iter().filter_map(Attempt::waited).sum::<f64>()) } else { 0.0 }
+    }
+}
+
+/// How many of some `times` come in a second.
+fn rate_within(times: Percentiles) -> Option<f64> {
+    Some((times.count - 1) as f64 / (times.max - times.min)).filter(|rate| rate.is_finite())
 }
 
 #[derive(Debug)]
 pub struct LoadRecords {
     pub problem: String,
     pub judge: String,
-    pub limits: RunLimits,
-    pub programs: Vec<ExpectedSubmission>,
-    pub schedule: Schedule,
+    pub load: Load,
+    pub programs: Vec<Program>,
     pub attempts: Vec<Attempt>,
+    /// The submissions that the figures are of, and their pace.
+    pub measured: Range<Serial>,
+    pub pace: Pacing,
+    /// Every host that was connected, or that a verdict named.
+    pub hosts: IndexSet<String>,
     pub elapsed: Duration,
     /// The judge's own faults, and what is merely worth knowing. Each with how often it came up.
     pub incidents: IndexMap<String, usize>,
     pub notes: IndexMap<String, usize>,
-    /// Why each program that was left out could not be sent.
-    pub omissions: Vec<String>,
-    pub policy: Policy,
-    /// Why the run ended before all submissions were sent.
+    pub remarks: Remarks,
+    /// Why the run ended before its time, and how many submissions were then left.
     pub cut_short: Option<String>,
+    pub unsent: usize,
     pub is_interrupted: bool,
 }
 
-/// Percentiles by nearest rank, so each is one of the values.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Percentiles {
-    pub count: usize,
-    pub min: f64,
-    pub p50: f64,
-    pub p95: f64,
-    pub p99: f64,
-    pub max: f64,
-}
-
-impl Percentiles {
-    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let mut sorted = Vec::from_iter(values);
-        sorted.sort_by(f64::total_cmp);
-        let count = sorted.len();
-        let min = *sorted.first()?;
-        let [p50, p95, p99, max] = [50, 95, 99, 100].map(|percent| sorted[(count * percent).div_ceil(100) - 1]);
-        Some(Self { count, min, p50, p95, p99, max })
-    }
-}
-
-/// How often each of `items` occurs, in the order in which they first do.
-pub fn occurrences<T: std::hash::Hash + Eq>(items: impl IntoIterator<Item = T>) -> IndexMap<T, usize> {
-    let mut counts = IndexMap::new();
-    items.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
-    counts
-}
-
 impl LoadRecords {
+    pub fn series(&self) -> Series<'_> {
+        Series(&self.attempts[self.measured.clone()])
+    }
+
     pub fn ended(&self) -> impl Iterator<Item = &Attempt> {
         self.attempts.iter().filter(|attempt| attempt.end.is_some())
     }
 
-    pub fn of_program(&self, program: usize) -> impl Iterator<Item = &Attempt> {
-        self.ended().filter(move |attempt| attempt.program == program)
+    pub fn judged(&self) -> impl Iterator<Item = &Attempt> {
+        self.attempts.iter().filter(|attempt| attempt.judgement().is_some())
     }
 
     pub fn is_as_expected(&self, attempt: &Attempt) -> bool {
-        let allowed = &self.programs[attempt.program].allowed;
-        let verdict = attempt.verdict();
-        allowed.contains(&verdict) || verdict == Verdict::Rejected && allowed[..] != [Verdict::Accepted]
+        self.programs[attempt.program].allows(attempt.verdict())
     }
 
     pub fn is_mismatch(&self, attempt: &Attempt) -> bool {
@@ -126,37 +213,16 @@ impl LoadRecords {
         self.attempts.iter().filter_map(Attempt::why_lost).count()
     }
 
-    pub fn unsent(&self) -> usize {
-        self.schedule.order.len() - self.attempts.len()
+    /// The times that the judge reported for a program: on the idle judge if `is_alone`, and otherwise under load.
+    pub fn run_times(&self, program: usize, is_alone: bool) -> Option<Percentiles> {
+        let own = self.attempts.iter().filter(|attempt| attempt.program == program && attempt.is_alone == is_alone);
+        Percentiles::of(own.filter_map(Attempt::seconds))
     }
 
-    /// The submissions that were sent under load, after the idle ones.
-    fn paced(&self) -> &[Attempt] {
-        self.attempts.get(self.schedule.idle..).unwrap_or_default()
-    }
-
-    pub fn latency(&self) -> Option<Percentiles> {
-        Percentiles::of(self.paced().iter().filter_map(Attempt::latency))
-    }
-
-    /// Verdicts a second, from the start of the load to its last verdict.
-    pub fn throughput(&self) -> Option<f64> {
-        let ends = self.paced().iter().filter_map(|attempt| Some(attempt.due.as_secs_f64() + attempt.latency()?));
-        let ends = Percentiles::of(ends)?;
-        Some(ends.count as f64 / (ends.max - self.paced()[0].due.as_secs_f64())).filter(|rate| rate.is_finite())
-    }
-
-    /// The times that the judge reported for the timed program: on the idle judge if `is_alone`, and otherwise under
-    /// load.
-    pub fn measured(&self, is_alone: bool) -> Option<Percentiles> {
-        let attempts = self.of_program(self.schedule.timed?).filter(|attempt| attempt.is_alone == is_alone);
-        Percentiles::of(attempts.filter_map(|attempt| attempt.judgement()?.seconds))
-    }
-
-    /// The most submissions that were due and had not ended, in each of this many equal `parts` of the run.
+    /// The most submissions that were sent and had not ended, in each of this many equal `parts` of the run.
     pub fn queue(&self, parts: usize) -> Vec<usize> {
-        let ends = self.attempts.iter().filter_map(|attempt| Some((attempt.end.as_ref()?.0.max(attempt.due), -1)));
-        let mut changes = Vec::from_iter(self.attempts.iter().map(|attempt| (attempt.due, 1)).chain(ends));
+        let ends = self.attempts.iter().filter_map(|attempt| Some((attempt.end.as_ref()?.0, -1)));
+        let mut changes = Vec::from_iter(self.attempts.iter().map(|attempt| (attempt.sent, 1)).chain(ends));
         changes.sort_unstable();
         let mut changes = changes.into_iter().peekable();
         let mut length = 0_isize;
@@ -176,34 +242,5 @@ impl LoadRecords {
     pub fn queue_over_time(&self) -> impl Iterator<Item = (f64, usize)> {
         let step = self.elapsed.as_secs_f64() / QUEUE_POINTS as f64;
         self.queue(QUEUE_POINTS).into_iter().enumerate().map(move |(part, length)| (part as f64 * step, length))
-    }
-
-    /// How many verdicts each of several judges gave.
-    pub fn shares(&self) -> IndexMap<&str, usize> {
-        occurrences(self.attempts.iter().filter_map(|attempt| attempt.judgement()?.judge.as_deref()))
-    }
-
-    /// The verdict and the exit code on the submissions that were sent.
-    pub fn checked(&self) -> (Verdict, u8) {
-        let verdict = match self.mismatches() {
-            1.. => Verdict::Mismatch,
-            _ if self.lost() > 0 || self.cut_short.is_some() && self.unsent() > 0 => Verdict::Lost,
-            _ if self.is_interrupted => Verdict::Interrupted,
-            _ => Verdict::AsExpected,
-        };
-        (verdict, if verdict == Verdict::AsExpected { 0 } else { AT_FAULT })
-    }
-
-    /// The exit code. It is a failure if nothing at all got to the judge.
-    pub fn code(&self) -> Outcome<u8> {
-        let is_undelivered = |attempt: &&Attempt| matches!(attempt.end, Some((_, SubmissionResult::Undelivered(_))));
-        // A submission that was still waiting when the run was given up does not show that the judge was reached.
-        let is_unheard = |attempt: &Attempt| {
-            is_undelivered(&attempt) || self.cut_short.is_some() && attempt.why_lost() == self.cut_short.as_deref()
-        };
-        match self.attempts.iter().find(is_undelivered).and_then(Attempt::why_lost) {
-            Some(why) if self.attempts.iter().all(is_unheard) => Err(unable!("no submission reached the judge: {why}")),
-            _ => Ok(self.remarks().conclude(self.checked(), self.policy).1),
-        }
     }
 }

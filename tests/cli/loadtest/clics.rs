@@ -3,13 +3,15 @@
 use serde_json::{Value, json};
 
 use super::clics_server::{NOW, PASSWORD, Reply, Request, Server, TIME, USER};
-use super::{column, with_package};
+use super::{assert_findings, column, with_package};
 use crate::sandbox::{Ran, Sandbox};
 
 /// Whatever happens, the credentials are not shown.
 fn run_in(sandbox: &Sandbox, server: &Server, options: &str) -> Ran {
     let account = format!("STONEMILL_CLICS_USER={USER} STONEMILL_CLICS_PASSWORD={PASSWORD}");
-    let ran = sandbox.shell(&format!("{account} stonemill loadtest sum --clics {} --json {options}", server.url));
+    let only = if options.contains("--only") { "" } else { "--only '?.*'" };
+    let ran =
+        sandbox.shell(&format!("{account} stonemill loadtest sum {only} --clics {} --json {options}", server.url));
     let shown = format!("{ran:?}");
     assert!([USER, PASSWORD, "YWxpY2U6"].iter().all(|secret| !shown.contains(secret)), "{shown}");
     ran
@@ -35,7 +37,7 @@ fn a_verdict_counts_once_its_judgement_has_ended() {
         .write("sum/submissions/wrong_answer/d/B.java", "package two;\npublic class B {\n static void main() {} }\n");
     sandbox.write("sum/submissions/wrong_answer/e.hs", "");
     sandbox.write("sum/submissions/wrong_answer/my-sum.kt", "WA\npackage three\nfun main() {}\n");
-    let report = run_in(&sandbox, &server, "")
+    let report = run_in(&sandbox, &server, "--only accepted --only run_time_error --only wrong_answer")
         .expect(1, &["incomplete", "e.hs is not sent", "whether a judgehost is live"])
         .json();
     assert_eq!(column(&report, "verdict"), "AC RE WA REJECTED WA");
@@ -156,7 +158,7 @@ fn a_5xx_on_reading_is_tried_again_and_reported() {
         ("state", 0) | ("judgements", 1) => Reply::Json(503, json!({})),
         _ => Reply::Usual,
     });
-    run(&server, "").expect(0, &["the judgements could not be read: HTTP 503"]);
+    run(&server, "").expect(1, &["the judgements could not be read: HTTP 503", "faulty"]);
     run(&spoiling("problems", 9, || Reply::Json(500, json!({}))), "").expect(2, &["problems: HTTP 500"]);
 }
 
@@ -181,4 +183,101 @@ fn a_thousand_are_followed_with_few_requests() {
     let report = run(&server, "--submissions 1000 --concurrency 1000 --timeout 120").expect(0, &[]).json();
     assert_eq!((server.requests("submissions").len(), report["submissions"].as_array().unwrap().len()), (1000, 1000));
     assert!(server.requests("judgements").len() as f64 <= 2.0 + 5.0 * report["seconds"].as_f64().unwrap());
+}
+
+/// Serves `judgement` for each submission, with its ids filled in.
+fn judging(judgement: Value, others: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Server {
+    Server::start(move |request| match &request.endpoint[..] {
+        "judgements" => Reply::Json(
+            200,
+            Value::from_iter((0..20).map(|number| {
+                let mut own = judgement.clone();
+                own["id"] = json!(format!("j{number}"));
+                own["submission_id"] = json!(format!("s{number}"));
+                own
+            })),
+        ),
+        _ => others(request),
+    })
+}
+
+#[test]
+fn a_simplified_verdict_is_a_verdict() {
+    let server = judging(json!({ "simplified_judgement_type_id": "AC", "end_time": TIME }), |_| Reply::Usual);
+    assert_eq!(column(&run(&server, "--only accepted").expect(0, &[]).json(), "verdict"), "AC");
+}
+
+#[test]
+fn a_source_goes_in_the_language_that_run_would_take() {
+    let sandbox = with_package();
+    sandbox.write("sum/submissions/accepted/old.py", "#!/usr/bin/env python2\nprint 3\n");
+    for (ids, sent) in [(&["python3", "python2"][..], Some("python2")), (&["python3", "pypy"], None)] {
+        let languages = Value::from_iter(
+            ids.iter().map(|id| json!({ "id": id, "extensions": ["py"], "entry_point_required": true })),
+        );
+        let server = judging(json!({ "judgement_type_id": "AC", "end_time": TIME }), move |request| {
+            if request.endpoint == "languages" { Reply::Json(200, languages.clone()) } else { Reply::Usual }
+        });
+        let ran = run_in(&sandbox, &server, "--only old.py");
+        if sent.is_some() {
+            ran.expect(0, &[])
+        } else {
+            ran.expect(2, &["the judge has no Python 2"])
+        };
+        let first = server.requests("submissions").pop().map(|request| request.body.unwrap()["language_id"].clone());
+        assert_eq!(first, sent.map(Value::from));
+    }
+}
+
+#[test]
+fn the_server_names_the_host_the_test_and_how_many_it_holds() {
+    let sandbox = with_package();
+    ["1", "2"].iter().for_each(|name| sandbox.write(&format!("sum/data/secret/{name}.in"), "1\n"));
+    let judgement = json!({
+        "judgement_type_id": "WA", "max_run_time": 0.1, "judgehost": "far-2",
+        "start_time": "2026-01-01T11:00:00.250+01", "end_time": "2026-01-01T10:00:02Z",
+    });
+    let runs = json!(
+        [("AC", 1), ("WA", 2)]
+            .map(|(said, ordinal)| json!({ "judgement_id": "j0", "ordinal": ordinal, "judgement_type_id": said }))
+    );
+    let server =
+        judging(
+            judgement,
+            move |request| if request.endpoint == "runs" { Reply::Json(200, runs.clone()) } else { Reply::Usual },
+        );
+    let report =
+        assert_findings(run_in(&sandbox, &server, "--only accepted"), &["right programs fail on test 2 (secret/2)"]);
+    assert_eq!([column(&report, "judge"), column(&report, "judging_seconds")], ["far-2", "1.75"]);
+    sandbox.write("sum/data/secret/3.in", "1\n");
+    assert_findings(run_in(&sandbox, &Server::start(|_| Reply::Usual), ""), &["holds 2 of the 3 tests"]);
+}
+
+#[test]
+fn a_verdict_in_the_event_feed_needs_no_polling() {
+    let event = |op: Value, said: &str| {
+        let data = json!({ "id": "j0", "submission_id": "s0", "judgement_type_id": said, "end_time": TIME, "current": said == "AC" });
+        json!({ "type": "judgements", "op": op, "data": data })
+    };
+    let run_event = json!({ "type": "runs", "data": { "judgement_id": "j0", "run_time": 0.75 } });
+    let feed = format!(
+        "200 -\r\n\r\n\nnonsense\n{run_event}\n{}\n{}\n",
+        event(json!("create"), "WA"),
+        event(Value::Null, "AC")
+    );
+    let server = Server::start(move |request| match &request.endpoint[..] {
+        "event-feed" => Reply::Raw(feed.clone()),
+        "judgements" => Reply::Json(200, json!([])),
+        _ => Reply::Usual,
+    });
+    let report = run(&server, "--only accepted --timeout 60").expect(0, &[]).json();
+    assert_eq!([column(&report, "verdict"), column(&report, "seconds")], ["AC", "0.75"]);
+}
+
+#[test]
+fn slow_uploads_do_not_hold_back_the_others() {
+    // No upload is answered until the run has given up, so each has had a thread of its own.
+    let server = spoiling("submissions", 999, || Reply::Silence);
+    run(&server, "--submissions 100 --concurrency 100 --timeout 5").expect(1, &["100 submissions were lost"]);
+    assert_eq!(server.requests("submissions").len(), 100);
 }

@@ -20,11 +20,12 @@ fn each_program_is_sent_once_and_alone() {
     let sandbox = with_package();
     sandbox
         .write("judge", "mkdir busy || exit; echo \"$1\" >>sent; echo judging; cat \"$1\"; echo; rmdir busy; exit 1");
-    let report = sandbox.run("loadtest sum --submit 'sh judge' --json").expect(0, &[]).json();
+    let report = sandbox.run("loadtest sum --only '?.*' --submit 'sh judge' --json").expect(0, &[]).json();
     assert_eq!(column(&report, "name"), "accepted/a.cpp run_time_error/b.py wrong_answer/c.cpp");
     assert_eq!([column(&report, "expected"), column(&report, "verdict")], ["AC RE WA"; 2]);
     assert_eq!((&report["mismatches"], &report["findings"]), (&json!(0), &json!([])));
-    assert!(["p50", "p95", "p99", "max"].iter().all(|key| report["latency_seconds"][key].as_f64() > Some(0.0)));
+    assert!(["p50", "max"].iter().all(|key| report["latency_seconds"][key].as_f64() > Some(0.0)));
+    assert!(["p95", "p99"].iter().all(|key| report["latency_seconds"][key].is_null()));
     assert_eq!(sandbox.read("sent").lines().count(), 3);
     assert_eq!(sandbox.list("."), ["judge", "sent", "sum"]);
 }
@@ -59,7 +60,7 @@ fn a_finding_names_the_limit() {
     }
     assert_names(findings("time-over AC", "--time-limit 2.5"), ["time limit", "2.5 s", "3.75 s"]);
     // Too little memory explains the recursion, and a judge that fails a plain program explains nothing.
-    assert_eq!(findings("memory-under RE recursion RE", "")[1], "probes/recursion.cpp got RE, not AC");
+    assert_names(findings("memory-under RE recursion RE", ""), ["memory limit", "below 256 MiB", "RE"]);
     assert_eq!(findings("fixed-work RE memory-under RE", "")[1], "probes/memory-under.cpp got RE, not AC");
     let slow = sandbox.run("loadtest puppygm --only probes --memory-limit 2GiB --submit 'sh judge memory-under TLE'");
     slow.expect(1, &["incomplete: ", "not checked: ", "memory limit"]);
@@ -76,10 +77,10 @@ fn what_gives_no_verdict_is_lost_with_its_cause() {
         ("sh -c \"printf \\\"AC\\nsoon\\033[2J\\\"\"", 1, "printed \"soon\\u{1b}[2J\", which is not a verdict"),
         ("sh -c \"grep -v WA $0\"", 1, "1 submission was lost: the command failed"),
     ] {
-        sandbox.run(&format!("loadtest sum --submit '{command}'")).expect(code, &[phrase]);
+        sandbox.run(&format!("loadtest sum --only '?.*' --submit '{command}'")).expect(code, &[phrase]);
     }
     sandbox.write("chatty", "head -c 5000000 /dev/zero | tee /dev/stderr; echo; printf '%s\\r\\n' $(cat \"$1\")");
-    sandbox.run("loadtest sum --submit 'sh chatty'").expect(0, &[]);
+    sandbox.run("loadtest sum --only '?.*' --submit 'sh chatty'").expect(0, &[]);
 }
 
 #[cfg(target_os = "linux")]
@@ -94,10 +95,10 @@ fn wait_for_end_of(sandbox: &Sandbox, ids: &str) {
 fn a_run_is_bounded_in_time_and_leaves_no_process() {
     let sandbox = with_package();
     sandbox.write("judge", "sleep 600 & echo $! >>ids; wait");
-    let report = sandbox.run("loadtest sum --submit 'sh judge' --submissions 50 --timeout 500ms --json");
+    let report = sandbox.run("loadtest sum --only '?.*' --submit 'sh judge' --submissions 50 --timeout 500ms --json");
     let report = report.expect(1, &["no verdict within 500ms", "3 submissions in a row timed out"]).json();
     assert_eq!((column(&report, "verdict"), &report["unsent"]), ("LOST LOST LOST".into(), &json!(47)));
-    let ran = sandbox.run("loadtest sum --submit 'sh judge' --concurrency 2 --idle 0 --max-time 500ms");
+    let ran = sandbox.run("loadtest sum --only '?.*' --submit 'sh judge' --concurrency 2 --idle 0 --max-time 500ms");
     ran.expect(1, &["2 submissions were lost: the run reached --max-time", "98 not sent"]);
     wait_for_end_of(&sandbox, "ids");
     for (load, phrase) in [
@@ -105,12 +106,21 @@ fn a_run_is_bounded_in_time_and_leaves_no_process() {
         ("--submissions 100001", "100001 is not in"),
         ("--rate 0", "from 0.001"),
         ("--rate NaN", "from 0.001"),
+        ("--rate 30/parsec", "such as 2 or 30/min"),
+        ("--rate 30/min --submissions 2000", "at 0.5 a second do not fit"),
+        ("--rate 1000 --duration 2min", "120000 submissions"),
+        ("--duration 1h", "--duration must be below --max-time"),
+        ("--duration 1 --submissions 1", "cannot be used with"),
+        ("--capacity --rate 1", "cannot be used with"),
+        ("--speed 2", "--replay"),
+        ("--speed 2 --rate 1", "cannot be used with"),
+        ("--baseline judge", "this is not a report of `loadtest --json`"),
         ("--rate 1 --concurrency 2", "cannot be used with"),
         ("--rate 1 --submissions 3 --idle 3", "--idle must be below"),
         ("--only absent", "matches no program"),
         ("--svg no/such.svg", "cannot write"),
     ] {
-        sandbox.run(&format!("loadtest sum --submit 'touch sent' {load}")).expect(2, &[phrase]);
+        sandbox.run(&format!("loadtest sum --only '?.*' --submit 'touch sent' {load}")).expect(2, &[phrase]);
     }
     sandbox.run("loadtest any --submit 'touch sent'").expect(2, &["has no submissions"]);
     assert!(!sandbox.path("sent").exists());
@@ -122,7 +132,7 @@ fn ctrl_c_gives_the_report_so_far() {
     use std::os::unix::process::ExitStatusExt;
     let sandbox = with_package();
     sandbox.write("judge", "grep AC \"$1\" || { sleep 600 & echo $! >id; mv id ids; wait; }");
-    let child = sandbox.spawn("loadtest sum --submit 'sh judge' --json --svg chart.svg");
+    let child = sandbox.spawn("loadtest sum --only '?.*' --submit 'sh judge' --json --svg chart.svg");
     wait_until(|| sandbox.path("ids").exists());
     sandbox.signal(&child, "INT");
     let output = child.wait_with_output().unwrap();
@@ -144,8 +154,16 @@ fn times_are_compared_and_flips_are_found() {
         if [ $verdict = WA ] && mkdir flipped 2>/dev/null; then verdict=AC; fi
         echo "{\"verdict\": \"$verdict\", \"seconds\": $seconds, \"memory_bytes\": 5e6}""#;
     sandbox.write("judge", judge);
-    let ran = sandbox.run("loadtest sum --submit 'sh judge' --submissions 30 --concurrency 27 --json");
-    let report = ran.expect(1, &["the verdict of wrong_answer/c.cpp flips", "got AC, not WA (1 of 7 times)"]).json();
+    let ran = sandbox.run("loadtest sum --only '?.*' --submit 'sh judge' --submissions 30 --concurrency 27 --json");
+    let report = ran
+        .expect(
+            1,
+            &[
+                "the verdict of wrong_answer/c.cpp flips: it got AC, not WA (1 of 7 times)",
+                "took 0.200 s alone, and 0.900 s under load",
+            ],
+        )
+        .json();
     let idle = &report["measured_seconds"]["idle"];
     let loaded = &report["measured_seconds"]["under_load"];
     assert_eq!(json!([idle["min"], idle["p50"], idle["max"], loaded["min"]]), json!([0.1, 0.2, 0.3, 0.9]));
@@ -159,7 +177,7 @@ fn a_thousand_are_in_flight_within_the_usual_limit_on_files() {
     sandbox.write("judge", "exec 3<gate; echo >>come; read -r nothing <&3; read -r verdict <\"$1\"; echo $verdict");
     let script = "mkfifo gate; touch come; ulimit -Sn 1024
         (exec 3<>gate; for i in $(seq 1200); do [ $(wc -l <come) = 1000 ] && break; sleep 0.1; done) >/dev/null 2>&1 &
-        stonemill loadtest sum --submit 'sh judge' --submissions 1000 --concurrency 1000 --timeout 150 --json";
+        stonemill loadtest sum --only '?.*' --submit 'sh judge' --submissions 1000 --concurrency 1000 --timeout 150 --json";
     let report = sandbox.shell(script).expect(0, &[]).json();
     let lengths = report["queue"].as_array().unwrap().iter().map(|point| point["length"].as_u64().unwrap());
     assert_eq!((lengths.max(), sandbox.read("come").len()), (Some(1000), 1000));
@@ -171,7 +189,7 @@ fn the_table_and_the_chart_keep_names_as_text() {
     sandbox.write("sum/submissions/accepted/<b>&\x1b.cpp", "WA\n");
     std::fs::rename(sandbox.path("sum"), sandbox.path("a<i>&")).unwrap();
     let Ran { stdout, .. } = sandbox
-        .run("loadtest 'a<i>&' --submit cat --rate 1000 --submissions 8 --svg c.svg")
+        .run("loadtest 'a<i>&' --only accepted --only '?.*' --submit cat --rate 1000 --submissions 8 --svg c.svg")
         .expect(1, &["accepted/<b>&\\u{1b}.cpp  AC        WA x2", "throughput: ", "queue over time: ", "6 of 8"]);
     assert!(!stdout.contains('\x1b'));
     let chart = sandbox.read("c.svg");

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{column, with_package};
+use super::{assert_findings, column, with_package};
 use crate::sandbox::{BINARY, Ran, Sandbox};
 
 struct Judge(TcpStream);
@@ -16,6 +16,7 @@ struct Judge(TcpStream);
 fn start(sandbox: &Sandbox, options: &str) -> (Child, String) {
     let mut command = sandbox.command(BINARY);
     command.args(["loadtest", "sum", "--dmoj", "0", "--json"]).args(options.split_whitespace());
+    command.args((!options.contains("--only")).then_some("--only=?.*"));
     let mut child = command.env("STONEMILL_DMOJ_KEY", "sesame").spawn().unwrap();
     let mut line = String::new();
     BufReader::with_capacity(1, child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
@@ -171,12 +172,7 @@ fn a_judge_that_fails_or_hangs_loses_only_that_submission() {
     judge.send(json!({ "name": "submission-terminated" }));
     judge.receive().unwrap();
     judge.send(json!({ "name": "compile-error", "log": "\x1b[01ma.cpp:\x1b[m\x1b[K error: no\nmore" }));
-    let findings = [
-        "error: KeyError: 3",
-        "ran no test",
-        "no verdict within 4s",
-        "got CE, not AC: a.cpp: error: no (1 of 2 times)",
-    ];
+    let findings = ["error: KeyError: 3", "ran no test", "no verdict within 4s", "got CE, not AC: a.cpp: error: no"];
     assert_eq!(column(&Ran::wait_for(child).expect(1, &findings).json(), "verdict"), "LOST LOST LOST CE");
 }
 
@@ -196,4 +192,71 @@ fn a_run_cannot_start_without_a_fit_judge() {
     sandbox.write("bad.yml", "id: one\nkey: [sesame]\n");
     let ran = sandbox.run("loadtest sum --dmoj 0 --judge-config bad.yml").expect(2, &["bad.yml:2: expected"]);
     assert!(!ran.stderr.contains("sesame"));
+}
+
+#[test]
+fn every_host_gets_every_program_even_with_a_cloned_id() {
+    let sandbox = with_package();
+    sandbox.write("sum/submissions/wrong_answer/d.cpp", "WA\n");
+    let (child, address) = start(&sandbox, "--judges 2");
+    let [mut strict, mut lax] = [(); 2].map(|()| Judge::connect(&address, "vm", "sesame", "sum").unwrap());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while let Some(request) = strict.receive() {
+                strict.grade_rightly(&request);
+            }
+        });
+        while let Some(request) = lax.receive() {
+            lax.grade(&request, &[if request["source"] == "RTE\n" { 2 } else { 0 }, 0, 0]);
+        }
+    });
+    let report = assert_findings(Ran::wait_for(child), &["on the host vm #2, the checker accepts everything"]);
+    let host = |host: &Value| {
+        let speed = (host["relative_speed"].as_f64().unwrap() * 100.0).round();
+        json!([
+            host["name"],
+            host["submissions"],
+            host["mismatches"],
+            speed,
+            host["findings"].as_array().unwrap().len()
+        ])
+    };
+    assert_eq!(
+        Value::from_iter(report["hosts"].as_array().unwrap().iter().map(host)),
+        json!([["vm", 4, 0, 100.0, 0], ["vm #2", 4, 2, 33.0, 1]])
+    );
+}
+
+#[test]
+fn a_host_that_dies_while_idle_fails_the_run() {
+    let sandbox = with_package();
+    let (child, address) = start(&sandbox, "--judges 2");
+    let [mut stays, dies] = ["stays", "dies"].map(|id| Judge::connect(&address, id, "sesame", "sum").unwrap());
+    let first = stays.receive().unwrap();
+    // The bridge closes its end once it has seen the judge go.
+    dies.0.shutdown(std::net::Shutdown::Write).unwrap();
+    std::io::copy(&mut &dies.0, &mut std::io::sink()).unwrap();
+    stays.grade_rightly(&first);
+    while let Some(request) = stays.receive() {
+        stays.grade_rightly(&request);
+    }
+    let report = assert_findings(Ran::wait_for(child), &["the judge dies dropped"]);
+    assert_eq!(
+        json!([report["verdict"], report["lost"], report["unchecked"]]),
+        json!(["faulty", 0, ["the host dies judged nothing"]])
+    );
+}
+
+#[test]
+fn a_slow_probe_is_stopped_after_two_tests() {
+    let sandbox = with_package();
+    let (child, address) = start(&sandbox, "--only time-over.cpp");
+    let mut judge = Judge::connect(&address, "one", "sesame", "sum").unwrap();
+    judge.receive().unwrap();
+    judge.send(json!({ "name": "test-case-status", "cases": [{ "status": 0 }, { "status": 0 }] }));
+    assert_eq!(judge.receive().unwrap()["name"], "terminate-submission");
+    // The test that was running is killed.
+    judge.send(json!({ "name": "test-case-status", "cases": [{ "status": 2 }] }));
+    judge.send(json!({ "name": "submission-terminated" }));
+    assert_findings(Ran::wait_for(child), &["the time limit is not enforced at 2.5 s"]);
 }

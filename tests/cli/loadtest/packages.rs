@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use super::{column, with_package};
 use crate::sandbox::Sandbox;
 
+/// Picks all folders but `probes`.
+const SUBMISSIONS: &str = "--only '[a-oq-z]*/*'";
 const ACCEPT: &str = "--json --submit 'sh -c \"cp $0 sent; echo AC\"'";
 
 #[test]
@@ -57,9 +59,9 @@ fn a_packages_own_rules_say_what_is_allowed() {
     sandbox.write("sum/submissions/time_limit_exceeded/f/more.h", "");
     sandbox.write("sum/submissions/misfiled/g.cpp", "");
     let skipped = ["exceeded/f is not sent: it has several files", "g.cpp is not sent: no verdict is expected"];
-    let report = sandbox.run("loadtest sum --submit cat --json").expect(1, &skipped).json();
+    let report = sandbox.run(&format!("loadtest sum {SUBMISSIONS} --submit cat --json")).expect(1, &skipped).json();
     assert_eq!((&report["verdict"], report["unchecked"].as_array().unwrap().len()), (&json!("incomplete"), 2));
-    sandbox.run("loadtest sum --submit cat --allow-incomplete").expect(0, &skipped);
+    sandbox.run(&format!("loadtest sum {SUBMISSIONS} --submit cat --allow-incomplete")).expect(0, &skipped);
     assert_eq!(column(&report, "allowed"), r#"["AC"] ["RE","MLE"] ["TLE","WA"] ["TLE"] ["WA"]"#);
 
     sandbox.write("sum/problem.yaml", "problem_format_version: 2025-09\n");
@@ -73,7 +75,7 @@ fn a_packages_own_rules_say_what_is_allowed() {
 fn a_picked_program_that_cannot_be_sent_is_a_gap() {
     let sandbox = with_package();
     sandbox.write("sum/submissions/misfiled/g.cpp", "");
-    sandbox.run("loadtest sum --submit cat --only '*.cpp'").expect(1, &["incomplete: ", "g.cpp is not sent"]);
+    sandbox.run("loadtest sum --submit cat --only '?.cpp'").expect(1, &["incomplete: ", "g.cpp is not sent"]);
     sandbox.run("loadtest sum --submit cat --only accepted").expect(0, &["ok: 1 of 1"]);
 }
 
@@ -94,6 +96,58 @@ fn a_manifest_is_checked() {
         ("{\n,".to_owned(), 2, "sum/expected.json: key must be a string at line 2"),
     ] {
         sandbox.write("sum/expected.json", text);
-        sandbox.run("loadtest sum --submit cat").expect(code, &[phrase]);
+        sandbox.run("loadtest sum --only '[co]*.cpp' --submit cat").expect(code, &[phrase]);
     }
+}
+
+#[test]
+fn any_package_gets_probes_or_is_incomplete() {
+    let sandbox = with_package();
+    sandbox.write("sum/data/secret/1.in", "1\n");
+    let probes = || {
+        let ran = sandbox.run(&format!("loadtest sum {ACCEPT}")).expect(1, &[]).json();
+        (
+            column(&ran, "name")
+                .split(' ')
+                .filter(|name| name.starts_with("probes/"))
+                .map(str::to_owned)
+                .collect::<Vec<_>>(),
+            ran,
+        )
+    };
+    sandbox.write("sum/submissions/accepted/b.py", "print(1)\n");
+    let (names, report) = probes();
+    assert!(names.len() == 13 && names.iter().all(|name| name.ends_with(".cpp")), "{names:?}");
+    assert_eq!(report["findings"].as_array().unwrap().len(), 1);
+    assert!(
+        report["findings"][0].as_str().unwrap().contains("the time limit at 2.5 s, nor the memory limit at 64 MiB")
+    );
+
+    // Python has no probe of the stack, and an interactor reads no blank lines.
+    sandbox.write("sum/submissions/accepted/a.cpp", "int main() { _exit(0); }\n");
+    assert!(probes().0.len() == 12 && probes().0[0] == "probes/fixed-work.py");
+    sandbox.write("sum/problem.yaml", "validation: custom interactive\n");
+    assert_eq!(probes().0.len(), 10);
+
+    let sandbox = Sandbox::new();
+    sandbox.write("p/problem.yaml", "");
+    sandbox.write("p/.timelimit", "1");
+    sandbox.write("p/submissions/accepted/a.hs", "AC");
+    sandbox
+        .run("loadtest p --submit cat")
+        .expect(1, &["incomplete: ", "not checked: probes of the limits cannot be made"]);
+    sandbox.run("loadtest p --submit cat --only accepted").expect(0, &["ok: "]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_time_limit_that_is_not_stated_comes_from_the_submissions() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_resolution: 30}\n");
+    sandbox.write("p/submissions/accepted/a.sh", "echo 1\n");
+    sandbox.write("p/data/secret/1.in", "1\n");
+    sandbox.write("p/data/secret/1.ans", "1\n");
+    let report =
+        sandbox.run(&format!("loadtest p --only accepted {ACCEPT}")).expect(0, &["states no time limit"]).json();
+    assert_eq!(report["limits"]["time_seconds"], 30.0);
 }

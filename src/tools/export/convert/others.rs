@@ -9,7 +9,7 @@ use crate::host::{Failure, Outcome};
 use crate::judge::RunLimits;
 use crate::judge::check::Dialect;
 use crate::judge::package::scoring::Aggregation;
-use crate::judge::package::{MANIFEST, Manifest, SAMPLE, SECRET, to_yaml};
+use crate::judge::package::{DMOJ_SETTINGS, MANIFEST, Manifest, SAMPLE, SECRET, to_yaml};
 use crate::tools::export::draft::Format;
 use crate::tools::export::oj::write_limits;
 
@@ -134,6 +134,6 @@ impl Conversion<'_> {
         let grader = self.package.metadata.is_interactive.then_some(DMOJ_ADAPTER);
         let settings = json!({ "test_cases": cases, "output_limit_length": limits.output_mib << 20, "custom_judge": grader, "binary_data": true });
         self.archive.add(DMOJ_ADAPTER, assets::text("adapters/kattis.py"))?;
-        self.archive.add("init.yml", to_yaml(&settings)?)
+        self.archive.add(DMOJ_SETTINGS, to_yaml(&settings)?)
     }
 }

@@ -158,12 +158,7 @@ impl Conversion<'_> {
                 stated.into_iter().filter_map(|(key, value)| Some((key.to_owned(), json!(value.as_ref()?)))),
             );
             settings.extend((!stated.is_empty()).then(|| (name, stated.into())));
-            written.push(ExpectedSubmission {
-                path,
-                files: Vec::new(),
-                allowed: filed_verdicts(submission),
-                probe: None,
-            });
+            written.push(ExpectedSubmission::new(path, sources, filed_verdicts(submission)));
         }
         if stays && package.tree.path(SUBMISSION_SETTINGS).exists() {
             self.archive.add(SUBMISSION_SETTINGS, package.tree.read(SUBMISSION_SETTINGS)?)?;

@@ -1,12 +1,13 @@
 //! Requests to the Contest API. They go to the one host: through no proxy, and after no redirect.
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use ureq::http::request::Builder;
 use ureq::http::{Request, Uri, header};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Error, Timeout};
@@ -17,7 +18,7 @@ use crate::host::{Outcome, note};
 use crate::tools::loadtest::judge::quoted;
 
 /// The judgements of a hundred thousand submissions fit.
-const LONGEST_REPLY: u64 = 32 << 20;
+pub const LONGEST_REPLY: u64 = 32 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const USUAL_PAUSE: Duration = Duration::from_secs(1);
 
@@ -104,12 +105,21 @@ impl Api {
         self.request(url, None).map(|(reply, _)| reply)
     }
 
+    fn authorized(&self, url: &str) -> Builder {
+        let request = Request::builder().uri(url);
+        self.credentials.iter().fold(request, |request, own| request.header(header::AUTHORIZATION, own.header()))
+    }
+
+    /// A reply that has no end, and so no time limit. `None` if the server does not give it.
+    pub fn stream(&self, url: &str) -> Option<impl Read + use<>> {
+        let request = self.agent.configure_request(self.authorized(url).body(()).ok()?).timeout_global(None).build();
+        let reply = self.agent.run(request).ok().filter(|reply| reply.status().is_success())?;
+        Some(reply.into_body().into_reader())
+    }
+
     /// A `POST` if there is a `body`. Also returns the time on the server's clock.
     pub fn request<T: DeserializeOwned>(&self, url: &str, body: Option<&str>) -> Result<(T, SystemTime), ApiError> {
-        let mut request = Request::builder().uri(url).header(header::ACCEPT, "application/json");
-        if let Some(credentials) = &self.credentials {
-            request = request.header(header::AUTHORIZATION, credentials.header());
-        }
+        let request = self.authorized(url).header(header::ACCEPT, "application/json");
         let sent = match body {
             Some(body) => {
                 let post = request.method("POST").header(header::CONTENT_TYPE, "application/json");

@@ -1,8 +1,9 @@
 //! The judges that are connected, and the submissions that wait for one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -11,20 +12,39 @@ use strip_ansi_escapes::strip_str;
 use super::packet::{self, Envelope, Grading, JudgePacket, ProblemList};
 use crate::host::last_line;
 use crate::judge::Verdict;
+use crate::tools::loadtest::catalog::JudgedProblem;
 use crate::tools::loadtest::judge::{JudgeEvent, JudgeSetup, JudgeVerdict, Serial, SubmissionResult, quoted};
+
+const TERMINATE: &str = "terminate-submission";
 
 pub struct Peer {
     pub id: String,
     pub stream: TcpStream,
     pub problems: ProblemList,
     pub executors: Vec<String>,
-    pub work: Option<(Serial, Grading)>,
+    pub work: Option<Work>,
+    /// When it was last given a submission.
+    pub last_used: Option<Instant>,
+}
+
+pub struct Work {
+    serial: Serial,
+    started: Instant,
+    grading: Grading,
+    enough_tests: Option<usize>,
+    /// Whether it has passed enough tests, and the judge has been told to stop.
+    is_cut_short: bool,
 }
 
 pub struct Queued {
+    pub problem: Arc<JudgedProblem>,
     /// The executors that could run it, the best first.
     pub executors: Vec<String>,
     pub source: String,
+    /// The judge that is to take it, if that can.
+    pub host: Option<String>,
+    /// It counts as accepted once it has passed this many tests.
+    pub enough_tests: Option<usize>,
 }
 
 pub struct JudgePool {
@@ -43,6 +63,14 @@ impl Peer {
         self.problems.iter().any(|(own, _)| own == problem)
     }
 
+    /// The best executor with which it can run `queued`, if it can.
+    pub fn executor_for<'a>(&self, queued: &'a Queued) -> Option<&'a String> {
+        queued
+            .executors
+            .iter()
+            .find(|executor| self.executors.contains(executor) && self.has_problem(&queued.problem.id))
+    }
+
     /// If sending fails, the socket is closed, so that the thread that reads from the judge sees it disconnect.
     pub fn send(&self, packet: &Value) {
         if packet::write(&self.stream, packet).is_err() {
@@ -52,55 +80,84 @@ impl Peer {
 }
 
 impl JudgePool {
-    /// Gives each idle judge the oldest submission that it can run.
+    /// The oldest submission that `peer` may take, and the request for it.
+    fn next_for(&self, peer: &Peer) -> Option<(Serial, Value)> {
+        self.queue.iter().find_map(|(&serial, queued)| {
+            let is_chosen =
+                |other: &Peer| queued.host.as_ref() == Some(&other.id) && other.executor_for(queued).is_some();
+            let may_take = queued.host.is_none() || is_chosen(peer) || !self.peers.values().any(is_chosen);
+            let language = peer.executor_for(queued).filter(|_| may_take)?;
+            let JudgedProblem { id, limits, .. } = &*queued.problem;
+            let request = json!({
+                "name": "submission-request",
+                "submission-id": serial + 1,
+                "problem-id": id,
+                "language": language,
+                "source": queued.source,
+                "time-limit": limits.time.as_secs_f64(),
+                "memory-limit": limits.memory_mib << 10,
+                "short-circuit": true,
+                "meta": { "pretests-only": false, "in-contest": null, "attempt-no": 1, "user": 0 },
+            });
+            Some((serial, request))
+        })
+    }
+
+    /// Gives each idle judge a submission. The judge that has rested longest goes first, so that a light load reaches all.
     pub fn dispatch(&mut self) {
-        let JudgeSetup { problem_id, limits, .. } = &self.setup;
-        for peer in self.peers.values_mut().filter(|peer| peer.work.is_none() && peer.has_problem(problem_id)) {
-            let Some((serial, request)) = self.queue.iter().find_map(|(&serial, Queued { executors, source })| {
-                let request = json!({
-                    "name": "submission-request",
-                    "submission-id": serial + 1,
-                    "problem-id": problem_id,
-                    "language": executors.iter().find(|executor| peer.executors.contains(executor))?,
-                    "source": source,
-                    "time-limit": limits.time.as_secs_f64(),
-                    "memory-limit": limits.memory_mib << 10,
-                    "short-circuit": true,
-                    "meta": { "pretests-only": false, "in-contest": null, "attempt-no": 1, "user": 0 },
-                });
-                Some((serial, request))
-            }) else {
-                continue;
-            };
-            self.queue.remove(&serial);
-            peer.work = Some((serial, Grading::default()));
-            peer.send(&request);
+        let idle = self.peers.iter().filter(|(_, peer)| peer.work.is_none());
+        for (_, connection) in BTreeSet::from_iter(idle.map(|(&connection, peer)| (peer.last_used, connection))) {
+            if let Some((serial, request)) = self.next_for(&self.peers[&connection])
+                && let Some(Queued { enough_tests, .. }) = self.queue.remove(&serial)
+                && let Some(peer) = self.peers.get_mut(&connection)
+            {
+                let started = Instant::now();
+                peer.work =
+                    Some(Work { serial, started, grading: Grading::default(), enough_tests, is_cut_short: false });
+                peer.last_used = Some(started);
+                peer.send(&request);
+            }
         }
     }
 
     pub fn take(&mut self, connection: usize, Envelope { submission, packet }: Envelope) {
-        let Some(Peer { id, problems, work, .. }) = self.peers.get_mut(&connection) else { return };
+        let Some(peer) = self.peers.get_mut(&connection) else { return };
+        let Peer { id, problems, work, .. } = peer;
         // A late packet about an earlier submission must not be taken for the current one's.
-        if submission.is_some() && submission != work.as_ref().map(|(serial, _)| serial + 1) {
+        if submission.is_some() && submission != work.as_ref().map(|work| work.serial + 1) {
             return;
         }
-        let lost = |why: &str| Some(SubmissionResult::Lost(format!("the judge {id} {why}")));
-        let result = match (packet, work.as_mut()) {
+        let lost = |why: &str| SubmissionResult::Lost(format!("the judge {id} {why}"));
+        let mut result = match (packet, work.as_mut()) {
             (JudgePacket::SupportedProblems { problems: new }, _) => {
                 *problems = new;
-                None
+                return self.dispatch();
             }
-            (JudgePacket::TestCaseStatus { cases }, Some((_, grading))) => {
+            (
+                JudgePacket::TestCaseStatus { cases },
+                Some(Work { grading, enough_tests, is_cut_short: is_cut @ false, .. }),
+            ) => {
                 cases.into_iter().for_each(|case| grading.add(case));
-                None
+                *is_cut = grading.failure.is_none() && enough_tests.is_some_and(|enough| grading.cases >= enough);
+                if *is_cut {
+                    peer.send(&json!({ "name": TERMINATE }));
+                }
+                return;
             }
-            (JudgePacket::GradingEnd, Some((_, grading))) => Some(std::mem::take(grading).result(id)),
+            (JudgePacket::GradingEnd, Some(work))
+            | (JudgePacket::SubmissionTerminated, Some(work @ Work { is_cut_short: true, .. })) => {
+                std::mem::take(&mut work.grading).result(id, !work.is_cut_short)
+            }
             (JudgePacket::CompileError { log }, _) => {
                 // DMOJ has its compilers write for a terminal.
                 let detail = log.lines().find(|line| line.contains("error")).map(|line| quoted(&strip_str(line)));
                 let verdict = Verdict::CompileError;
-                let judged = JudgeVerdict { verdict, said: verdict.to_string(), detail, ..JudgeVerdict::default() };
-                Some(SubmissionResult::Judged(JudgeVerdict { judge: Some(id.clone()), ..judged }))
+                SubmissionResult::Judged(JudgeVerdict {
+                    verdict,
+                    said: verdict.to_string(),
+                    detail,
+                    ..JudgeVerdict::default()
+                })
             }
             (JudgePacket::InternalError { message }, _) => {
                 lost(&format!("had an internal error{}", last_line(&strip_str(message))))
@@ -108,25 +165,39 @@ impl JudgePool {
             (JudgePacket::SubmissionTerminated, _) => lost("ended it with no verdict"),
             _ => return,
         };
-        if let Some(result) = result
-            && let Some((serial, _)) = work.take()
-        {
+        if let Some(Work { serial, started, .. }) = work.take() {
+            if let SubmissionResult::Judged(judgement) = &mut result {
+                judgement.host = Some(id.clone());
+                judgement.judging_seconds = Some(started.elapsed().as_secs_f64());
+            }
             self.setup.reporter.end(serial, result);
         }
         self.dispatch();
     }
 
+    /// Judges that were cloned from one machine have one id. Each further one gets a number, so that it is tested too.
+    pub fn tell_clones_apart(&mut self) {
+        let mut counts = BTreeMap::<String, usize>::new();
+        for peer in self.peers.values_mut() {
+            let count = counts.entry(peer.id.clone()).and_modify(|count| *count += 1).or_insert(1);
+            if *count > 1 {
+                peer.id = format!("{} #{count}", peer.id);
+            }
+        }
+    }
+
     pub fn remove(&mut self, connection: usize, error: &io::Error) {
         let Some(Peer { id, work, .. }) = self.peers.remove(&connection) else { return };
         self.setup.reporter.tell(JudgeEvent::Finding(format!("the judge {id} dropped: {}", packet::cause(error))));
-        if let Some((serial, _)) = work {
+        if let Some(Work { serial, .. }) = work {
             self.setup.reporter.lose(serial, format!("the judge {id} dropped while it was judging"));
         }
         self.empty_since = self.peers.is_empty().then(Instant::now);
+        self.dispatch();
     }
 
     pub fn withdraw(&mut self, is_unwanted: impl Fn(Serial) -> bool) {
-        let busy = self.peers.values().filter(|peer| peer.work.as_ref().is_some_and(|work| is_unwanted(work.0)));
-        busy.for_each(|peer| peer.send(&json!({ "name": "terminate-submission" })));
+        let busy = self.peers.values().filter(|peer| peer.work.as_ref().is_some_and(|work| is_unwanted(work.serial)));
+        busy.for_each(|peer| peer.send(&json!({ "name": TERMINATE })));
     }
 }

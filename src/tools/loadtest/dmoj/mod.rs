@@ -17,10 +17,10 @@ use serde_json::json;
 use self::judge_pool::{JudgePool, Peer, Queued};
 pub use self::keys::JudgeKeys;
 use self::packet::{JudgePacket, cause};
+use super::catalog::Program;
 use super::judge::{JudgeEvent, JudgeSetup, LiveJudge, Serial, no_language, only_file, quoted};
 use crate::engine::counted;
 use crate::host::{Monitor, Outcome, lock, note, printable};
-use crate::judge::package::ExpectedSubmission;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 const PING_EVERY: Duration = Duration::from_secs(5);
@@ -30,6 +30,8 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 const STOPPING_TIME: Duration = Duration::from_secs(3);
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 const MOST_CONNECTIONS: usize = 256;
+/// DMOJ pipes the input, so a probe around a package's submission cannot spare any test. It is stopped after this many.
+const PROBED_TESTS: usize = 2;
 
 pub struct Bridge {
     address: SocketAddr,
@@ -68,16 +70,19 @@ impl Bridge {
         monitor.suspend(&mut || note(format_args!("listening on {}, for {wanted}", self.address)));
         loop {
             thread::sleep(LOOK_EVERY);
-            let pool = lock(&self.pool);
-            let JudgeSetup { problem_id, patience, .. } = &pool.setup;
+            let mut pool = lock(&self.pool);
+            let JudgeSetup { problem_ids, patience, .. } = &pool.setup;
             let connected = pool.peers.len();
-            if let Some(Peer { id, problems, .. }) = pool.peers.values().find(|peer| !peer.has_problem(problem_id)) {
+            let lacking =
+                pool.peers.values().find_map(|peer| Some((peer, problem_ids.iter().find(|id| !peer.has_problem(id))?)));
+            if let Some((Peer { id, problems, .. }, problem_id)) = lacking {
                 let known = quoted(&Vec::from_iter(problems.iter().map(|(name, _)| &name[..])).join(" "));
                 return Err(unable!(
                     "the judge {id} has no problem \"{}\": give it the package, or name one of [{known}] with --problem-id",
                     printable(problem_id)
                 ));
             } else if connected >= judges {
+                pool.tell_clones_apart();
                 return Ok(());
             } else if start.elapsed() >= *patience {
                 let waited = format_duration(*patience);
@@ -94,12 +99,21 @@ impl Bridge {
         }
     }
 
-    fn queued(&self, program: &ExpectedSubmission) -> Result<Queued, String> {
-        let (file, source) = only_file(program)?;
+    fn queued(&self, program: &Program, host: Option<&str>) -> Result<Queued, String> {
+        let (_, source) = only_file(program)?;
         let pool = lock(&self.pool);
-        let executors =
-            pool.setup.language_ids(file, |language| &language.dmoj).into_iter().map(str::to_owned).collect();
-        Ok(Queued { executors, source: String::from_utf8_lossy(source).into_owned() })
+        Ok(Queued {
+            problem: Arc::clone(&program.problem),
+            executors: pool
+                .setup
+                .language_ids(program, |language| &language.dmoj)
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            source: String::from_utf8_lossy(source).into_owned(),
+            host: host.map(str::to_owned),
+            enough_tests: program.seconds_on_each_test().map(|_| PROBED_TESTS),
+        })
     }
 }
 
@@ -137,7 +151,7 @@ fn shake_hands(stream: &TcpStream, keys: &JudgeKeys) -> io::Result<Peer> {
     packet::write(stream, &json!({ "name": "handshake-success" }))?;
     let stream = stream.try_clone()?;
     let executors = executors.into_keys().collect();
-    Ok(Peer { id: quoted(&id), stream, problems, executors, work: None })
+    Ok(Peer { id: quoted(&id), stream, problems, executors, work: None, last_used: None })
 }
 
 /// Handles one judge's packets until it disconnects.
@@ -186,17 +200,17 @@ impl LiveJudge for Bridge {
         format!("DMOJ at {}", self.address)
     }
 
-    fn refusal(&self, program: &ExpectedSubmission) -> Option<String> {
-        let executors = match self.queued(program) {
-            Ok(queued) => queued.executors,
-            Err(why) => return Some(why),
-        };
-        let can_run = |peer: &Peer| executors.iter().any(|executor| peer.executors.contains(executor));
-        (!lock(&self.pool).peers.values().any(can_run)).then(|| no_language(&program.files[0].0))
+    fn hosts(&self) -> Vec<String> {
+        lock(&self.pool).peers.values().map(|peer| peer.id.clone()).collect()
     }
 
-    fn submit(&mut self, serial: Serial, program: &ExpectedSubmission) {
-        let queued = self.queued(program);
+    fn refusal(&self, program: &Program) -> Option<String> {
+        let can_run = |queued: Queued| lock(&self.pool).peers.values().any(|peer| peer.executor_for(&queued).is_some());
+        self.queued(program, None).map(can_run).map_or_else(Some, |can_run| (!can_run).then(|| no_language(program)))
+    }
+
+    fn submit(&mut self, serial: Serial, program: &Program, host: Option<&str>) {
+        let queued = self.queued(program, host);
         let mut pool = lock(&self.pool);
         pool.queue.extend(queued.map(|queued| (serial, queued)));
         pool.dispatch();

@@ -69,11 +69,11 @@ pub struct CaseStatus {
 /// The cases of one submission so far.
 #[derive(Debug, Default)]
 pub struct Grading {
-    cases: usize,
+    pub cases: usize,
     seconds: f64,
     memory_bytes: u64,
-    /// The first test that failed: its verdict, and the judge's feedback.
-    failure: Option<(&'static str, Option<String>)>,
+    /// The first test that failed: its verdict, its number, and the judge's feedback.
+    pub failure: Option<(&'static str, Option<usize>, Option<String>)>,
 }
 
 impl Grading {
@@ -83,12 +83,17 @@ impl Grading {
         self.memory_bytes = self.memory_bytes.max((memory.unwrap_or(0.0) * 1024.0) as u64);
         if let Some(&(_, name)) = FLAGS.iter().find(|(flag, _)| status & flag != 0) {
             let feedback = feedback.filter(|text| !text.is_empty());
-            self.failure.get_or_insert((name, feedback.map(|text| quoted(&strip_ansi_escapes::strip_str(text)))));
+            self.failure.get_or_insert((
+                name,
+                Some(self.cases),
+                feedback.map(|text| quoted(&strip_ansi_escapes::strip_str(text))),
+            ));
         }
     }
 
-    pub fn result(self, judge: &str) -> SubmissionResult {
-        let (said, detail) = self.failure.unwrap_or(("AC", None));
+    /// `is_whole` says that the judge has run all that it meant to.
+    pub fn result(self, judge: &str, is_whole: bool) -> SubmissionResult {
+        let (said, failed_test, detail) = self.failure.unwrap_or(("AC", None, None));
         match Verdict::named_by_judge(said) {
             _ if self.cases == 0 => SubmissionResult::Lost(format!("the judge {judge} ran no test")),
             None => SubmissionResult::Lost(format!("the judge {judge} had an internal error")),
@@ -97,8 +102,10 @@ impl Grading {
                 said: said.to_owned(),
                 seconds: Some(self.seconds),
                 memory_bytes: Some(self.memory_bytes),
-                judge: Some(judge.to_owned()),
+                tests: (is_whole && failed_test.is_none()).then_some(self.cases),
+                failed_test,
                 detail,
+                ..JudgeVerdict::default()
             }),
         }
     }

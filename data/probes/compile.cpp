@@ -1,2 +1,0 @@
-// Right, but does not compile.
-static void probe() { never_declared(); }

@@ -1,2 +1,0 @@
-// Right, but exits with the code AMOUNT.
-static void probe() { _exit(AMOUNT); }
