@@ -45,6 +45,7 @@ packet.PacketManager.test_case_status_packet = test_case_status_packet
 judge.main()
 """
 TWICE = '#include <cstdio>\nint main() { int n; scanf("%d", &n); printf("%d\\n", FACTOR * n); }\n'
+ASK = '#include <cstdio>\nint main() { int n = 0; puts("4"); fflush(stdout); scanf("%d", &n); return n == 8 ? 42 : 43; }\n'
 
 
 def write_package(folder, tests, submissions):
@@ -71,15 +72,20 @@ class RealJudges(unittest.TestCase):
         write_package(cls.work / "short/twice", 3, own)
         write_package(cls.work / "broken/twice", 26, own)
         (cls.work / "broken/twice/data/secret/07.ans").write_text("15\n")
-        # These sleep, so that their judging times do not depend on what else the machine does.
-        for name, seconds in ("quick", 0.1), ("slow", 0.6):
-            program = f"import time\ntime.sleep({seconds})\nprint(FACTOR * int(input()))\n"
+        # These watch the wall clock, so that their judging times do not depend on what else the machine does.
+        for name, seconds in ("quick", 0.2), ("slow", 0.6):
+            program = f"import time\nend = time.time() + {seconds}\nwhile time.time() < end: pass\nprint(FACTOR * int(input()))\n"
             both = {"accepted/a.py": program.replace("FACTOR", "2"), "wrong_answer/b.py": program.replace("FACTOR", "3")}
             write_package(cls.work / "contest" / name, 1, both)
+        write_package(cls.work / "dialogue", 2, {"accepted/a.cpp": own["accepted/a.cpp"]})
+        (cls.work / "dialogue/problem.yaml").write_text("name: Dialogue\nvalidation: custom interactive\n")
+        (cls.work / "dialogue/output_validators").mkdir()
+        (cls.work / "dialogue/output_validators/ask.cpp").write_text(ASK)
         for source, target, *limits in (
             ("puppygm", "right/puppygm"),
             ("puppygm", "roomy/puppygm", "--output-limit", "24MiB"),
             ("twice", "right/twice"),
+            ("dialogue", "right/dialogue"),
             ("short/twice", "three-tests/twice"),
             ("broken/twice", "wrong-answer/twice"),
             ("contest/quick", "right/quick"),
@@ -158,7 +164,7 @@ class RealJudges(unittest.TestCase):
         report = self.loadtest("twice", 1, {}, {"result": {"result_flag": 0}})
         hosts = {host["name"]: (host["submissions"], len(host["findings"])) for host in report["hosts"]}
         self.assertEqual((hosts, report["unchecked"]), ({"one": (15, 0), "two": (15, 1)}, []), report["findings"])
-        self.assertRegex(report["findings"][0], "^on the host two, every program is accepted")
+        self.assertRegex(report["findings"][0], "^on the host two, every program that compiles is accepted")
 
     def test_three_times_the_time_and_no_memory_limit_on_a_users_package(self):
         findings = [
@@ -178,6 +184,9 @@ class RealJudges(unittest.TestCase):
         report = self.loadtest(arguments, 1, {"memory": 0.125}, {"memory": 3, "problems": "roomy"})
         self.assertCountEqual(report["findings"], findings)
 
+    def test_an_interactive_solution_may_write_to_standard_error(self):
+        self.loadtest("right/dialogue --only stderr.cpp --only wrong-answer.cpp", 0)
+
     def test_figures_over_the_limits(self):
         findings = ["the time limit is not enforced at 2 s", "the memory limit is not enforced at 256 MiB"]
         fault = {"result": {"execution_time": 9, "max_memory": 4_000_000}}
@@ -193,7 +202,7 @@ class RealJudges(unittest.TestCase):
         ])
 
     def test_a_queue_that_only_grows(self):
-        self.assert_finds("contest/quick --only accepted --rate 600/min --duration 2s", ["the queue only grows"])
+        self.assert_finds("contest/quick --only accepted --rate 600/min --duration 1.5s", ["the queue only grows"])
 
     def test_a_busy_host_is_told_from_a_low_limit(self):
         self.assert_finds("puppygm --only time-under.cpp", ["the time limit is below 1 s"], {"time": 0.5})
@@ -224,7 +233,7 @@ class RealJudges(unittest.TestCase):
 
     def test_a_replay_predicts_the_other_number_of_judges(self):
         events = []
-        for number in range(24):
+        for number in range(20):
             problem, verdict = ["quick", "slow"][number % 2], ["AC", "WA", "WA"][number % 3]
             submission = {"id": str(number), "problem_id": problem, "contest_time": f"0:{number:02}:00"}
             judgement = {"id": str(number), "submission_id": str(number), "judgement_type_id": verdict}

@@ -21,6 +21,8 @@ from dmoj.result import CheckerResult, Result  # type: ignore[import-not-found]
 
 ACCEPTED, REJECTED = 42, 43
 SECONDS = 60
+# DMOJ's sandbox does not know subprocess.DEVNULL, and a solution that writes there would be killed.
+NOWHERE = os.open(os.devnull, os.O_WRONLY)
 
 
 def built(problem_id: str) -> Path:
@@ -90,7 +92,7 @@ class Grader(StandardGrader):  # type: ignore[misc]
             memory=self.problem.memory_limit,
             stdin=self.solution_reads,
             stdout=self.solution_writes,
-            stderr=subprocess.DEVNULL,
+            stderr=NOWHERE,
             wall_time=case.config.wall_time_factor * self.problem.time_limit,
         )
 

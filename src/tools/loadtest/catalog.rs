@@ -10,7 +10,7 @@ use crate::host::process::Rights;
 use crate::host::{Monitor, Outcome, printable};
 use crate::judge::check::{Check, Dialect};
 use crate::judge::package::{ExpectedSubmission, Package, Probe, matches_within};
-use crate::judge::{GivenLimits, Limits, NamedFiles, Problem, Remarks, RunLimits, Sources, Verdict};
+use crate::judge::{GivenLimits, Limits, NamedFiles, Problem, RunLimits, Sources, Verdict};
 use crate::tools::run::{SubmissionsRun, TimeLimit};
 
 /// A problem as the judge should hold it.
@@ -55,9 +55,9 @@ pub struct Choice<'a> {
 pub struct Catalog {
     pub problems: Vec<Arc<JudgedProblem>>,
     pub programs: Vec<Program>,
-    pub remarks: Remarks,
-    /// Why a problem has no probes. That is a gap only in a run that is meant to send them.
-    pub lacking_probes: Vec<String>,
+    /// A line for each program that cannot be sent, and for each problem that has no probes.
+    pub omissions: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 /// The problem at `path`, or each package in it.
@@ -106,10 +106,14 @@ impl Program {
         self.must_pass() && matches!(self.probe, None | Some(Probe::FixedWork))
     }
 
-    /// The time that a probe spends on every test, if it cannot tell the tests apart.
-    pub fn seconds_on_each_test(&self) -> Option<f64> {
-        let is_slow = |probe: &Probe| matches!(probe, Probe::TimeUnder | Probe::TimeOver | Probe::Sleep);
-        Some(self.probe.filter(is_slow).filter(|_| self.wraps.is_some())?.amount(self.problem.limits))
+    /// The time that a probe spends on all tests together, if it cannot tell them apart.
+    pub fn most_seconds_spent(&self) -> f64 {
+        match self.probe.filter(|_| self.wraps.is_some()) {
+            Some(probe @ (Probe::TimeUnder | Probe::TimeOver | Probe::Sleep)) => {
+                probe.amount(self.problem.limits) * self.problem.test_count() as f64
+            }
+            _ => 0.0,
+        }
     }
 }
 
@@ -159,7 +163,7 @@ impl Catalog {
             };
             let taken =
                 format!("{} states no time limit, so {} s is taken, {source}", problem.name, time.as_secs_f64());
-            self.remarks.warnings.push(format!("{taken}: give --time-limit if the judge has another"));
+            self.warnings.push(format!("{taken}: give --time-limit if the judge has another"));
             Some(time)
         })
     }
@@ -170,10 +174,8 @@ impl Catalog {
         expected.test_lists.truncate(if choice.has_subtasks { 1 } else { usize::MAX });
         // What the user leaves out on purpose is no gap.
         let is_wanted = |path: &str| choice.only.is_empty() || is_picked(choice.only, &prefix, path);
-        for (path, line) in expected.omissions.into_iter().filter(|(path, _)| is_wanted(path)) {
-            let lines = if path == "probes" { &mut self.lacking_probes } else { &mut self.remarks.unchecked };
-            lines.push(printable(&prefix) + &line);
-        }
+        let omissions = expected.omissions.into_iter().filter(|(path, _)| is_wanted(path));
+        self.omissions.extend(omissions.map(|(_, line)| printable(&prefix) + &line));
         expected.programs.retain(|program| is_wanted(&program.path));
         let limits = given.over(problem.limits);
         let judged =
@@ -194,14 +196,12 @@ impl Catalog {
                 _ if self.programs.iter().chain(&refused).any(|other| is_twin(other, &program)) => {}
                 None => self.programs.push(program),
                 Some(why) => {
-                    let lines =
-                        if program.probe.is_some() { &mut self.lacking_probes } else { &mut self.remarks.unchecked };
-                    lines.push(format!("{} is not sent: {why}", printable(&program.name)));
+                    self.omissions.push(format!("{} is not sent: {why}", printable(&program.name)));
                     refused.push(program);
                 }
             }
         }
-        let why = self.remarks.unchecked.last().or(self.lacking_probes.last()).map_or("", String::as_str);
+        let why = self.omissions.last().map_or("", String::as_str);
         if self.programs.is_empty() { Err(unable!("nothing can be sent. {why}")) } else { Ok(()) }
     }
 }

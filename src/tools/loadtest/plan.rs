@@ -99,8 +99,7 @@ impl Load {
 
     /// How long `program` may wait for its verdict. By default, a probe has the time that it may spend on top.
     pub fn timeout_for(&self, program: &Program) -> Duration {
-        let spent = program.seconds_on_each_test().unwrap_or(0.0) * program.problem.test_count() as f64;
-        self.timeout.unwrap_or(USUAL_TIMEOUT + Duration::from_secs(spent as u64))
+        self.timeout.unwrap_or(USUAL_TIMEOUT + Duration::from_secs(program.most_seconds_spent() as u64))
     }
 
     /// Whether the user has said how much to send.

@@ -16,8 +16,8 @@ use super::records::{Attempt, LoadRecords};
 use super::replay::{Recording, Sizing};
 use crate::engine::counted;
 use crate::host::{Monitor, Outcome, printable};
-use crate::judge::Verdict;
 use crate::judge::package::Probe;
+use crate::judge::{Remarks, Verdict};
 
 /// Where a host cannot be chosen, a probe is sent this many times for each host, in the hope of reaching the last one.
 const TRIES_FOR_EACH_HOST: usize = 8;
@@ -55,7 +55,10 @@ impl Loadtest {
     pub fn run(self, monitor: &dyn Monitor, is_interrupted: &dyn Fn() -> bool) -> Outcome<Finished> {
         let Self { title, mut catalog, job, load, judge, events } = self;
         catalog.keep_sendable(|program| judge.refusal(program))?;
-        let mut remarks = std::mem::take(&mut catalog.remarks);
+        let mut remarks = Remarks { unchecked: Vec::new(), warnings: std::mem::take(&mut catalog.warnings) };
+        // Only a check is meant to send every program.
+        let lines = if let Job::Check = job { &mut remarks.unchecked } else { &mut remarks.warnings };
+        lines.append(&mut catalog.omissions);
         remarks.warnings.extend(catalog.problems.iter().flat_map(|problem| judge.doubts(problem)));
         let phase = match &job {
             Job::Replay(recording) => recording.phase(&catalog, &mut remarks)?,
@@ -82,10 +85,7 @@ impl Loadtest {
         let mut capacity = None;
         let mut sizing = None;
         match job {
-            Job::Check => {
-                driver.records.remarks.unchecked.extend(catalog.lacking_probes);
-                check(&mut driver, &phase);
-            }
+            Job::Check => check(&mut driver, &phase),
             Job::Capacity => capacity = Some(capacity::search(&mut driver)?),
             Job::Replay(recording) => sizing = recording.run(&phase, &mut driver),
         }

@@ -37,7 +37,8 @@ fn each_cause_is_named_once() {
     for (fault, findings) in [
         ("", &[][..]),
         (r#"more='"tests": 4, "seconds": 2.5, "memory_bytes": 67108864'"#, &[]),
-        ("verdict=AC", &["every program is accepted"]),
+        ("verdict=AC", &["every program that compiles is accepted"]),
+        ("[ $verdict = CE ] || verdict=AC", &["every program that compiles is accepted"]),
         ("[ $verdict = WA ] && verdict=AC", &["the checker accepts everything"]),
         (
             r#"case $1 in *.py) verdict=CE more='"detail": "no python3"' ;; esac"#,
@@ -48,6 +49,10 @@ fn each_cause_is_named_once() {
         (
             r#"case $verdict in AC | TLE) verdict=WA more='"test": 3' ;; esac"#,
             &["right programs fail on test 3 (secret/b/max)"],
+        ),
+        (
+            r#"case $1 in */d.py) verdict=WA more='"test": 1' ;; esac"#,
+            &["accepted/d.py got WA on test 1 (sample/1), not AC"],
         ),
         ("case $verdict in AC | TLE) verdict=WA ;; esac", &["every right program fails"]),
         (r#"more='"tests": 3'; case $1 in */c.cpp) verdict=AC ;; esac"#, &["the judge holds 3 of the 4 tests"]),

@@ -248,7 +248,7 @@ fn a_host_that_dies_while_idle_fails_the_run() {
 }
 
 #[test]
-fn a_slow_probe_is_stopped_after_two_tests() {
+fn a_probe_around_a_submission_is_stopped_after_two_tests() {
     let sandbox = with_package();
     let (child, address) = start(&sandbox, "--only time-over.cpp");
     let mut judge = Judge::connect(&address, "one", "sesame", "sum").unwrap();

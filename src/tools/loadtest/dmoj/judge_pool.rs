@@ -137,7 +137,8 @@ impl JudgePool {
                 JudgePacket::TestCaseStatus { cases },
                 Some(Work { grading, enough_tests, is_cut_short: is_cut @ false, .. }),
             ) => {
-                cases.into_iter().for_each(|case| grading.add(case));
+                let wanted = enough_tests.map_or(usize::MAX, |enough| enough.saturating_sub(grading.cases));
+                cases.into_iter().take(wanted).for_each(|case| grading.add(case));
                 *is_cut = grading.failure.is_none() && enough_tests.is_some_and(|enough| grading.cases >= enough);
                 if *is_cut {
                     peer.send(&json!({ "name": TERMINATE }));

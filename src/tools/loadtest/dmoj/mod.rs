@@ -112,7 +112,7 @@ impl Bridge {
                 .collect(),
             source: String::from_utf8_lossy(source).into_owned(),
             host: host.map(str::to_owned),
-            enough_tests: program.seconds_on_each_test().map(|_| PROBED_TESTS),
+            enough_tests: program.wraps.as_ref().map(|_| PROBED_TESTS),
         })
     }
 }

@@ -37,10 +37,11 @@ impl Evidence<'_> {
     pub fn accepts_everything(&self) -> Option<String> {
         let limits =
             IndexSet::<_>::from_iter(self.groups.iter().filter_map(|group| self.limit_title(group.program.probe?)));
-        let passes_all = self.groups.iter().all(|group| group.verdict() == Accepted);
+        let mut compiled = self.groups.iter().filter(|group| group.is_mismatch() || group.verdict() != CompileError);
+        let passes_all = compiled.all(|group| group.verdict() == Accepted);
         (passes_all && self.has_blind_checker() && !limits.is_empty()).then(|| {
             let limits = Vec::from_iter(limits).join(", nor ");
-            format!("every program is accepted: the judge checks neither the answer, nor {limits}")
+            format!("every program that compiles is accepted: the judge checks neither the answer, nor {limits}")
         })
     }
 
@@ -66,10 +67,16 @@ impl Evidence<'_> {
         let verdict = group.verdict();
         let said =
             format!("{} got {verdict}{}{}", printable(&first.program.name), self.how_often(first), detail(first));
+        let is_shared = count_programs(right()) >= 2;
+        let is_general = self.always_got(None, verdict);
         match group.judgement.failed_test {
-            Some(number) => Some(format!("right programs fail on {}: {said}", self.test_title(number))),
-            None => (count_programs(right()) >= 2 && self.always_got(None, verdict))
-                .then(|| format!("every right program fails, and the judge does not say on which test: {said}")),
+            Some(number) if is_shared || is_general => {
+                Some(format!("right programs fail on {}: {said}", self.test_title(number)))
+            }
+            None if is_shared && is_general => {
+                Some(format!("every right program fails, and the judge does not say on which test: {said}"))
+            }
+            _ => None,
         }
     }
 
@@ -83,7 +90,9 @@ impl Evidence<'_> {
         unwrapped.any(|group| group.verdict() == Accepted).then_some(control)
     }
 
+    /// A program that got one verdict on different tests is named once, with the first of them.
     fn unexplained(&self, group: &Alike<'_>) -> String {
+        let group = self.of_program(group.program).find(|other| other.verdict() == group.verdict()).unwrap_or(group);
         let name = printable(&group.program.name);
         let how_often = self.how_often(group);
         let test =
