@@ -54,7 +54,7 @@ test-formats: build ## Load every format of package into the judges' own tools (
 	scripts/install-judges $(TOOLS)/judges
 	tests/judges.sh $(BINARY) $(TOOLS)/judges $(notdir $(patsubst %/sample.in,%,$(wildcard data/*/sample.in)))
 
-test-live: build ## Load-test two real DMOJ judges (installs them)
+test-live: build ## Load-test real DMOJ judges (installs them)
 	scripts/install-judges $(TOOLS)/judges
 	$(TOOLS)/judges/bin/python -B tests/live.py $(BINARY) $(TOOLS)/judges
 

@@ -21,6 +21,8 @@ from timing import Row, rounded, table
 IN_FLIGHT: int = 1000
 # With 1,000 in flight, each stand-in gives 100 verdicts a second.
 LATENCY: float = 10.0
+# As many as puppygm's package for DMOJ has.
+TESTS: int = 26
 
 
 class Contest(BaseHTTPRequestHandler):
@@ -71,7 +73,7 @@ def dmoj_judge(first_line: str) -> None:
         while header := stream.read(4):
             if json.loads(zlib.decompress(stream.read(int.from_bytes(header, "big"))))["name"] == "submission-request":
                 time.sleep(LATENCY / IN_FLIGHT)
-                send("test-case-status", cases=[{"status": 0}])
+                send("test-case-status", cases=[{"status": 0}] * TESTS)
                 send("grading-end")
 
 

@@ -148,17 +148,8 @@ class RealJudges(unittest.TestCase):
         self.assertEqual([finding[: len(start)] for finding, start in zip(findings, starts, strict=True)], starts)
 
     def test_a_judge_that_is_set_rightly_passes_with_a_game(self):
-        # On a busy virtual machine, touching 320 MiB can take over a second. So the programs that fill memory get
-        # a longer time limit, and all others run under the problem's own.
-        programs = self.work / "right/puppygm"
-        names = sorted(path.name for path in [*programs.glob("submissions/*/*"), *programs.glob("probes/*")])
-        hungry = [name for name in names if name.startswith(("memory-", "recursion"))]
-        sent = 0
-        for limit, group in ("--time-limit 10", hungry), ("", [name for name in names if name not in hungry]):
-            report = self.loadtest(" ".join(["puppygm", limit, *(f"--only {name}" for name in group)]), 0)
-            self.assertEqual((report["findings"], report["notes"]), ([], []))
-            sent += len(report["submissions"])
-        self.assertEqual(sent, 24)
+        report = self.loadtest("puppygm", 0)
+        self.assertEqual((report["findings"], report["notes"], len(report["submissions"])), ([], [], 24))
 
     def test_of_two_hosts_only_the_one_that_accepts_everything_is_blamed(self):
         report = self.loadtest("twice", 1, {}, {"result": {"result_flag": 0}})
@@ -179,8 +170,7 @@ class RealJudges(unittest.TestCase):
             "on the host two, the memory limit is not enforced at 256 MiB: a program that used 320 MiB passed",
             "on the host two, the output limit is not enforced at 8 MiB: a program that printed 10 MiB passed",
         ]
-        # A longer time limit keeps a slow machine's page faults from deciding the memory probes.
-        arguments = "puppygm --time-limit 10 --only probes/memory-* --only output-over.cpp"
+        arguments = "puppygm --only probes/memory-* --only output-over.cpp"
         report = self.loadtest(arguments, 1, {"memory": 0.125}, {"memory": 3, "problems": "roomy"})
         self.assertCountEqual(report["findings"], findings)
 

@@ -106,6 +106,11 @@ impl Program {
         self.must_pass() && matches!(self.probe, None | Some(Probe::FixedWork))
     }
 
+    /// Whether it is a probe whose time goes into touching memory.
+    pub fn fills_memory(&self) -> bool {
+        matches!(self.probe, Some(Probe::MemoryUnder | Probe::MemoryOver | Probe::Recursion))
+    }
+
     /// The time that a probe spends on all tests together, if it cannot tell them apart.
     pub fn most_seconds_spent(&self) -> f64 {
         match self.probe.filter(|_| self.wraps.is_some()) {

@@ -97,6 +97,13 @@ impl Loadtest {
 fn check(driver: &mut Driver<'_>, phase: &Phase) {
     let sent = driver.run("", phase);
     driver.records.measured = phase.idle.min(sent.end)..sent.end;
+    if phase.duration.is_some() && sent.len() == phase.orders.len() {
+        driver
+            .records
+            .remarks
+            .unchecked
+            .push(format!("the whole --duration: a run sends {} submissions at most", sent.len()));
+    }
     if !driver.records.load.is_sized() {
         seek_hosts(driver);
     }

@@ -165,7 +165,7 @@ fn trials(capacity: &Capacity, records: &LoadRecords) -> Vec<String> {
         titled(["sent a minute", "submissions", "verdicts a minute", "p95", ""], capacity.trials.iter().map(row), 0..4);
     lines.push(match (capacity.best().map(|best| rounded(best.rate * 60.0)), capacity.failing()) {
         (Some(best), Some(failing)) => {
-            format!("capacity: {best} submissions a minute; the true one is from {best} to {}", rounded(failing * 60.0))
+            format!("capacity: {best} submissions a minute, in a range of {best} to {}", rounded(failing * 60.0))
         }
         (Some(best), None) => format!("capacity: at least {best} submissions a minute"),
         (None, _) => "capacity: no rate passed".to_owned(),

@@ -100,7 +100,15 @@ fn a_busy_host_is_told_from_a_low_limit() {
         let report = assert_findings(timing_out(options, how), &["the host is too busy"]);
         assert!(report["findings"][0].as_str().unwrap().contains(sign), "{}", report["findings"]);
     }
-    assert_findings(timing_out("--concurrency 4 --submissions 4", "verdict=TLE"), &["the time limit is below 2.5 s"]);
+    assert_findings(
+        timing_out("--concurrency 4 --submissions 4", "verdict=TLE"),
+        &["the time limit is below 2.5 s: a program that used 1.875 s got"],
+    );
+    let elsewhere = r#"[ $turn -le 4 ] && verdict=TLE more='"host": "gone"'"#;
+    assert_findings(
+        timing_out("--concurrency 4 --submissions 4", elsewhere),
+        &["too busy, or the time limit is below"],
+    );
 }
 
 #[test]

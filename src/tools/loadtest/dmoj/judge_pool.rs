@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::net::{Shutdown, TcpStream};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use strip_ansi_escapes::strip_str;
@@ -41,6 +41,7 @@ pub struct Queued {
     /// The executors that could run it, the best first.
     pub executors: Vec<String>,
     pub source: String,
+    pub time_limit: Duration,
     /// The judge that is to take it, if that can.
     pub host: Option<String>,
     /// It counts as accepted once it has passed this many tests.
@@ -94,7 +95,7 @@ impl JudgePool {
                 "problem-id": id,
                 "language": language,
                 "source": queued.source,
-                "time-limit": limits.time.as_secs_f64(),
+                "time-limit": queued.time_limit.as_secs_f64(),
                 "memory-limit": limits.memory_mib << 10,
                 "short-circuit": true,
                 "meta": { "pretests-only": false, "in-contest": null, "attempt-no": 1, "user": 0 },

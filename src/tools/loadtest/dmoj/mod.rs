@@ -32,6 +32,8 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 const MOST_CONNECTIONS: usize = 256;
 /// DMOJ pipes the input, so a probe around a package's submission cannot spare any test. It is stopped after this many.
 const PROBED_TESTS: usize = 2;
+/// A probe of memory gets a second more for each of this many MiB, so that only the memory limit decides its verdict.
+const MIB_A_SECOND: u64 = 32;
 
 pub struct Bridge {
     address: SocketAddr,
@@ -102,7 +104,10 @@ impl Bridge {
     fn queued(&self, program: &Program, host: Option<&str>) -> Result<Queued, String> {
         let (_, source) = only_file(program)?;
         let pool = lock(&self.pool);
+        let limits = program.problem.limits;
+        let touching = if program.fills_memory() { limits.memory_mib.div_ceil(MIB_A_SECOND) } else { 0 };
         Ok(Queued {
+            time_limit: limits.time + Duration::from_secs(touching),
             problem: Arc::clone(&program.problem),
             executors: pool
                 .setup

@@ -5,6 +5,7 @@ use crate::host::{printable, seconds, size};
 use crate::judge::RunLimits;
 use crate::judge::Verdict::{Accepted, MemoryLimit, OutputLimit, Rejected, RuntimeError, TimeLimit, WrongAnswer};
 use crate::judge::package::Probe;
+use crate::tools::loadtest::catalog::Program;
 use crate::tools::loadtest::judge::JudgeVerdict;
 use crate::tools::loadtest::statistics::Percentiles;
 
@@ -42,6 +43,9 @@ impl Evidence<'_> {
         let RunLimits { memory_mib: memory, output_mib: output, .. } = self.problem.limits;
         let (fault, deed) = match (probe, verdict) {
             (Probe::TimeOver, Accepted) => (format!("the time limit is not enforced at {seconds} s"), "used {} s"),
+            (Probe::TimeUnder, TimeLimit | Rejected) if group.attempts.iter().all(|attempt| !attempt.is_alone) => {
+                (format!("the host is too busy, or the time limit is below {seconds} s"), "used {} s under load")
+            }
             (Probe::TimeUnder, TimeLimit | Rejected) => (format!("the time limit is below {seconds} s"), "used {} s"),
             (Probe::Sleep, Accepted) => {
                 (format!("the wall clock is not capped near the time limit of {seconds} s"), "slept {} s")
@@ -144,18 +148,20 @@ impl Evidence<'_> {
             let groups = self.groups.iter().filter(|group| group.verdict() == Accepted);
             groups.flat_map(|group| group.attempts.iter().filter_map(|own| Some((group.program, own.judgement()?))))
         };
-        let most = |probe: Probe, figure: fn(&JudgeVerdict) -> Option<f64>, limit: f64| {
-            let figures = accepted().filter_map(|(program, judgement)| Some((program, figure(judgement)?)));
+        let most = |probe: Probe, figure: fn(&Program, &JudgeVerdict) -> Option<f64>, limit: f64| {
+            let figures = accepted().filter_map(|(program, judgement)| Some((program, figure(program, judgement)?)));
             let (program, most) = figures.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, most)| most > limit)?;
             self.of_probe(Some(probe))
                 .all(|group| group.verdict() != Accepted)
                 .then(|| (printable(&program.name), most))
         };
         let time = time.as_secs_f64();
-        let slow = most(Probe::TimeOver, |judgement| judgement.seconds, time * TIME_SLACK).map(|(name, most)| {
+        // On DMOJ, a probe of memory is given more time.
+        let timed = |program: &Program, judgement: &JudgeVerdict| judgement.seconds.filter(|_| !program.fills_memory());
+        let slow = most(Probe::TimeOver, timed, time * TIME_SLACK).map(|(name, most)| {
             format!("the time limit is not enforced at {time} s: {name} passed with a reported {}", seconds(most))
         });
-        let bytes = |judgement: &JudgeVerdict| judgement.memory_bytes.map(|bytes| bytes as f64);
+        let bytes = |_: &Program, judgement: &JudgeVerdict| judgement.memory_bytes.map(|bytes| bytes as f64);
         let large = most(Probe::MemoryOver, bytes, (memory_mib << 20) as f64 * MEMORY_SLACK).map(|(name, most)| {
             format!(
                 "the memory limit is not enforced at {memory_mib} MiB: {name} passed with a reported {}",
