@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::Package;
 use super::expected::{ExpectedSubmission, ExpectedSubmissions, MANIFEST, Manifest};
-use super::judged_tests::DMOJ_SETTINGS;
 use super::metadata::LIMIT_RANGE;
 use super::probes::Wrapper;
 use super::program::ProgramPath;
@@ -82,10 +81,10 @@ impl Package {
     }
 
     /// Whether a solution's answer is all that it writes to standard output.
-    fn prints_answer(&self) -> Outcome<bool> {
+    fn prints_answer(&self) -> bool {
         let metadata = &self.metadata;
-        let has_grader = !self.has_tests && !self.tree.yaml(DMOJ_SETTINGS)?["custom_judge"].is_null();
-        Ok(!has_grader && !metadata.is_interactive && metadata.most_passes <= 1 && metadata.output_file.is_none())
+        let has_grader = !self.dmoj_settings()["custom_judge"].is_null();
+        !has_grader && !metadata.is_interactive && metadata.most_passes <= 1 && metadata.output_file.is_none()
     }
 
     /// If the package holds no probes, they are made from its accepted submissions.
@@ -124,9 +123,9 @@ impl Package {
         for entry in entries {
             omit(&entry.path, &format!("is in {MANIFEST}, but not among the submissions or probes"));
         }
-        let tests = self.judged_tests()?;
+        let tests = self.judged_tests();
         if programs.iter().all(|program| program.probe.is_none()) {
-            let mut probes = Wrapper { limits, tests: &tests, prints_answer: self.prints_answer()? }.probes(&programs);
+            let mut probes = Wrapper { limits, tests: &tests, prints_answer: self.prints_answer() }.probes(&programs);
             probes.retain(|probe| programs.iter().all(|own| own.path != probe.path));
             if probes.is_empty() {
                 let need = "an accepted submission of one file, in C, C++ or Python 3, that does not call _exit";

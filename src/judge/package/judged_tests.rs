@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Package;
 use super::format::{SAMPLE, SECRET};
-use crate::host::Outcome;
+use super::polygon::PolygonTest;
 
 pub const DMOJ_SETTINGS: &str = "init.yml";
 
@@ -21,28 +21,29 @@ pub struct JudgedTest {
 }
 
 impl Package {
+    /// Null if it is no package for DMOJ. The file is the judge's to check, so one that is too large or malformed is null too.
+    pub(super) fn dmoj_settings(&self) -> Value {
+        if self.has_tests { Value::Null } else { self.tree.yaml(DMOJ_SETTINGS).unwrap_or_default() }
+    }
+
     /// The paths of each test's input and answer, and whether it is a sample.
-    fn test_paths(&self, files: impl Iterator<Item = String>) -> Outcome<Vec<(String, String, bool)>> {
+    fn test_paths(&self, files: impl Iterator<Item = String>) -> Vec<(String, String, bool)> {
         if let Some(polygon) = &self.polygon {
-            return Ok(polygon
-                .tests
-                .iter()
-                .map(|test| (test.input.clone(), test.answer.clone(), test.is_sample))
-                .collect());
+            let paths = |test: &PolygonTest| (test.input.clone(), test.answer.clone(), test.is_sample);
+            return polygon.tests.iter().map(paths).collect();
         }
-        let dmoj = if self.has_tests { Value::Null } else { self.tree.yaml(DMOJ_SETTINGS)? };
-        if let Some(batches) = dmoj["test_cases"].as_array() {
+        if let Some(batches) = self.dmoj_settings()["test_cases"].as_array() {
             let tests = batches.iter().flat_map(|batch| {
                 let cases = batch["batched"].as_array().map_or(std::slice::from_ref(batch), Vec::as_slice);
                 let path = |case: &Value, key: &str| case[key].as_str().unwrap_or_default().to_owned();
                 cases.iter().map(move |case| (path(case, "in"), path(case, "out"), batch["points"] == 0.0))
             });
-            return Ok(tests.collect());
+            return tests.collect();
         }
         let is_in = |path: &str, group: &str| Path::new(path).starts_with(Path::new("data").join(group));
         let is_test = |stem: &&str| match self.has_tests {
             true => (is_in(stem, SAMPLE) || is_in(stem, SECRET)) && !stem.contains(".files/"),
-            false => stem.starts_with("test/") || !stem.contains('/'),
+            false => stem.starts_with("test/") || stem.starts_with("tests/") || !stem.contains('/'),
         };
         let inputs = Vec::from_iter(files.chain(self.plan.recipes.iter().map(|test| test.input.clone())));
         let answer = if self.has_tests { "ans" } else { "out" };
@@ -53,11 +54,11 @@ impl Package {
         if !self.has_tests {
             tests.sort_by(|a, b| alphanumeric_sort::compare_str(&a.0, &b.0));
         }
-        Ok(tests)
+        tests
     }
 
     /// In the order in which judges run them.
-    pub fn judged_tests(&self) -> Outcome<Vec<JudgedTest>> {
+    pub fn judged_tests(&self) -> Vec<JudgedTest> {
         let files = self.tree.files_by_name();
         let size = |path: &str| files.get(path)?.size();
         let test = |(input, answer, is_sample): (String, String, bool)| JudgedTest {
@@ -66,6 +67,6 @@ impl Package {
             input_bytes: size(&input),
             answer_bytes: size(&answer),
         };
-        Ok(self.test_paths(files.keys().cloned())?.into_iter().map(test).collect())
+        self.test_paths(files.keys().cloned()).into_iter().map(test).collect()
     }
 }

@@ -14,7 +14,7 @@ use crate::host::{Outcome, printable, read_text};
 /// The report of the longest run fits.
 const LONGEST_REPORT: usize = 256 << 20;
 
-/// The fields of a report that are compared. The later ones are not in a report of 35ed671.
+/// The fields of a report that are compared. The last two, and `measured`, are not in a report of format version 2.
 #[derive(Debug, Deserialize)]
 pub struct Baseline {
     command: String,

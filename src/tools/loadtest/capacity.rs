@@ -20,16 +20,24 @@ use crate::host::{Outcome, seconds};
 const PRECISION: f64 = 1.15;
 const MOST_TRIALS: usize = 20;
 
-/// A trial has this many submissions at least, and lasts this many seconds, and this many times the mean time to a
-/// verdict. The last keeps many hosts from taking all its submissions at once.
-struct Length {
-    submissions: f64,
-    seconds: f64,
-    latencies: f64,
+/// The times to a verdict on the idle judge, in seconds. They size the trials.
+#[derive(Debug, Clone, Copy)]
+pub struct IdleLatency {
+    pub mean: f64,
+    pub longest: f64,
 }
 
-const SHORT: Length = Length { submissions: 20.0, seconds: 3.0, latencies: 4.0 };
-const FULL: Length = Length { submissions: 60.0, seconds: 10.0, latencies: 10.0 };
+impl IdleLatency {
+    /// How many seconds a trial lasts. It outlasts the programs, since many hosts would otherwise take all its
+    /// submissions at once.
+    pub fn trial_span(self, rate: f64, is_short: bool) -> f64 {
+        let spans = match is_short {
+            true => [20.0 / rate, 3.0, 4.0 * self.mean, 2.0 * self.longest],
+            false => [60.0 / rate, 10.0, 10.0 * self.mean, 4.0 * self.longest],
+        };
+        spans.into_iter().fold(0.0, f64::max)
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -118,12 +126,10 @@ impl Capacity {
     }
 }
 
-/// What the trials are sized by: the times to a verdict on the idle judge.
 struct Search<'a, 'b> {
     driver: &'a mut Driver<'b>,
     mix: Mix,
-    mean_latency: f64,
-    longest_latency: f64,
+    idle: IdleLatency,
 }
 
 impl Search<'_, '_> {
@@ -131,13 +137,12 @@ impl Search<'_, '_> {
     fn trial(&mut self, rate: f64, is_short: bool) -> Result<Trial, String> {
         let records = &self.driver.records;
         let load = records.load;
-        let Length { submissions, seconds, latencies } = if is_short { SHORT } else { FULL };
-        let usual = (submissions / rate).max(seconds).max(latencies * self.mean_latency);
+        let usual = self.idle.trial_span(rate, is_short);
         let span = load.duration.filter(|_| !is_short).map_or(usual, |duration| duration.as_secs_f64().max(usual));
         let count = ((span * rate - 1e-6).ceil() as usize).next_multiple_of(self.mix.round_len());
         // An overloaded judge is left well before a submission would be lost.
-        let longest_wait = (5.0 * self.longest_latency).max(5.0).min(load.timeout().as_secs_f64() / 4.0);
-        let longest_wait = longest_wait.max(2.0 * self.longest_latency);
+        let longest_wait = (5.0 * self.idle.longest).max(5.0).min(load.timeout().as_secs_f64() / 4.0);
+        let longest_wait = longest_wait.max(2.0 * self.idle.longest);
         if records.attempts.len() + count > MOST_SUBMISSIONS {
             return Err(format!("a run sends {MOST_SUBMISSIONS} submissions at most"));
         } else if records.elapsed.as_secs_f64() + count as f64 / rate + longest_wait > load.max_time.as_secs_f64() {
@@ -168,9 +173,9 @@ impl Search<'_, '_> {
     fn run(&mut self, capacity: &mut Capacity) -> String {
         let hosts = self.driver.records.hosts.len().max(1) as f64;
         // A command's start may be all of its latency, and two that start together take no less.
-        let first_rate = (1.5 * hosts / self.mean_latency).min(100.0 * hosts);
+        let first_rate = (1.5 * hosts / self.idle.mean).min(100.0 * hosts);
         while let Some((rate, is_short)) = capacity.next(first_rate) {
-            if rate * self.longest_latency < 0.25 && capacity.failing().is_some() && capacity.best().is_none() {
+            if rate * self.idle.longest < 0.25 && capacity.failing().is_some() && capacity.best().is_none() {
                 return "the judge also fails at a rate that leaves it mostly idle".to_owned();
             }
             match self.trial(rate, is_short) {
@@ -203,7 +208,7 @@ pub fn search(driver: &mut Driver<'_>) -> Outcome<Capacity> {
     }
     let latency_of = |program| alone.iter().find(|attempt| attempt.program == program).and_then(Attempt::latency);
     let latencies = Vec::from_iter(mix.sequence().take(mix.round_len() * alone.len()).filter_map(latency_of));
-    let mean_latency = latencies.iter().sum::<f64>() / latencies.len() as f64;
+    let mean = latencies.iter().sum::<f64>() / latencies.len() as f64;
     let idle = Percentiles::of(latencies).expect("the mix is not empty");
     if let Some(mark) = records.load.max_p95.filter(|mark| idle.p95_or_max() > mark.as_secs_f64()) {
         let [taken, mark] = [idle.p95_or_max(), mark.as_secs_f64()].map(seconds);
@@ -213,7 +218,7 @@ pub fn search(driver: &mut Driver<'_>) -> Outcome<Capacity> {
         return Ok(capacity);
     }
 
-    let why = Search { driver, mix, mean_latency, longest_latency: idle.max }.run(&mut capacity);
+    let why = Search { driver, mix, idle: IdleLatency { mean, longest: idle.max } }.run(&mut capacity);
     let records = &mut driver.records;
     if let Some(best) = capacity.best() {
         records.measured = best.sent.clone();

@@ -165,6 +165,11 @@ impl<'a> Driver<'a> {
             }
             JudgeEvent::Gone(why) => return self.give_up(when, why),
             JudgeEvent::Finding(text) => (&mut self.records.incidents, text),
+            JudgeEvent::Dropped(host, cause) => {
+                let text = format!("the judge {host} dropped: {cause}");
+                self.records.dropped.insert(host, text.clone());
+                (&mut self.records.incidents, text)
+            }
             JudgeEvent::Note(text) => (&mut self.records.notes, text),
         };
         if remarks.len() < MOST_REMARKS || remarks.contains_key(&text) {

@@ -71,13 +71,13 @@ pub fn summaries(records: &LoadRecords) -> Vec<HostSummary> {
     let totals = Vec::from_iter(times.iter().map(|own| total(own).filter(|&total| total > 0.0)));
     let fastest = totals.iter().flatten().copied().reduce(f64::min).filter(|&fastest| fastest >= LEAST_TIMED);
     let summary = |(host, total): (&String, Option<f64>)| {
-        let busy: Option<f64> = of(host).iter().map(|attempt| attempt.judging_seconds()).sum();
+        let busy = of(host).iter().try_fold(0.0, |sum, attempt| Some(sum + attempt.judging_seconds()?));
         HostSummary {
             name: host.clone(),
             submissions: of(host).len(),
             mismatches: of(host).iter().filter(|attempt| records.is_mismatch(attempt)).count(),
             relative_speed: fastest.zip(total).map(|(fastest, total)| fastest / total),
-            busy_share: busy.map(|busy| busy.abs() / records.elapsed.as_secs_f64()),
+            busy_share: busy.map(|busy| busy / records.elapsed.as_secs_f64()),
             findings: Vec::new(),
         }
     };

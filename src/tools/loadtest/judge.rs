@@ -125,6 +125,8 @@ pub enum JudgeEvent {
     Ended(Serial, SubmissionResult, Duration),
     /// A fault that belongs to no one submission.
     Finding(String),
+    /// The host of this name has gone, and how.
+    Dropped(String, String),
     /// Worth knowing, but no fault.
     Note(String),
     /// No more verdicts can come, and why.

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::catalog::Program;
 use super::judge::{JudgeVerdict, Serial, SubmissionResult};
 use super::plan::{Load, Pacing};
-use super::statistics::{Percentiles, median};
+use super::statistics::{Percentiles, grouped, median};
 use crate::judge::{Remarks, Verdict};
 
 const QUEUE_POINTS: usize = 200;
@@ -140,7 +140,20 @@ impl Series<'_> {
         let span = arrivals[count - 1] - arrivals[0];
         // The queue has gained three submissions, and more than a drift in the judge's speed would explain.
         let least_rise = [3.0 * span / count as f64, span / 100.0, first / 4.0].into_iter().fold(NOISE, f64::max);
-        (first < middle && middle < last && last - first > least_rise).then_some((first, last))
+        let is_steady_rise = last - first > least_rise && (middle - first).min(last - middle) > least_rise / 3.0;
+        // Departures also fall behind while long programs fill the idle hosts, although nothing waits then.
+        (is_steady_rise && self.mean_delay().is_none_or(|delay| delay > least_rise / 2.0)).then_some((first, last))
+    }
+
+    /// How much longer a submission took than the quickest of its program, on average. `None` if no program went twice.
+    fn mean_delay(self) -> Option<f64> {
+        let by_program = grouped(self.0.iter().filter_map(|attempt| Some((attempt.program, attempt.waited()?))));
+        let delays = Vec::from_iter(by_program.into_values().flat_map(|mut waits| {
+            waits.sort_by(f64::total_cmp);
+            let quickest = waits[0];
+            waits.into_iter().skip(1).map(move |wait| wait - quickest)
+        }));
+        (!delays.is_empty()).then(|| delays.iter().sum::<f64>() / delays.len() as f64)
     }
 
     /// If we could not keep up with the pace, how late the last third of the submissions were sent.
@@ -173,6 +186,8 @@ pub struct LoadRecords {
     pub pace: Pacing,
     /// Every host that was connected, or that a verdict named.
     pub hosts: IndexSet<String>,
+    /// The hosts that have gone at some time, each with its finding.
+    pub dropped: IndexMap<String, String>,
     pub elapsed: Duration,
     /// The judge's own faults, and what is merely worth knowing. Each with how often it came up.
     pub incidents: IndexMap<String, usize>,

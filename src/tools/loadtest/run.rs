@@ -73,6 +73,7 @@ impl Loadtest {
             measured: 0..0,
             pace: phase.pace,
             hosts: IndexSet::from_iter(judge.hosts()),
+            dropped: Default::default(),
             elapsed: Duration::ZERO,
             incidents: Default::default(),
             notes: Default::default(),

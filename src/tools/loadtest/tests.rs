@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
-use super::capacity::{Capacity, Trial, TrialResult};
+use super::capacity::{Capacity, IdleLatency, Trial, TrialResult};
 use super::catalog::{Catalog, JudgedProblem, Program};
 use super::judge::{JudgeVerdict, LiveJudge, Reporter, Serial, SubmissionResult};
 use super::mix::Mix;
@@ -68,17 +68,19 @@ fn run(load: Load, milliseconds: u64, is_interrupted: &dyn Fn() -> bool) -> Fini
     finished
 }
 
-/// Submissions at `rate` to so many `hosts`, with no clock. `work` gives the seconds that each takes.
+/// Submissions at `rate` to so many `hosts`, with no clock. `work` gives the seconds that each takes, and those of over
+/// five are of a second program.
 fn queued(count: usize, rate: f64, hosts: usize, mut work: impl FnMut(usize) -> f64) -> Vec<Attempt> {
     let mut free_at = vec![0.0; hosts];
     let attempt = |place: usize| {
         let arrival = place as f64 / rate;
         free_at.sort_by(f64::total_cmp);
-        free_at[0] = arrival.max(free_at[0]) + work(place);
+        let seconds = work(place);
+        free_at[0] = arrival.max(free_at[0]) + seconds;
         let due = Duration::from_secs_f64(arrival);
         let end = Some((Duration::from_secs_f64(free_at[0]), accepted()));
         Attempt {
-            program: 0,
+            program: (seconds > 5.0).into(),
             due,
             sent: due,
             deadline: due,
@@ -151,6 +153,7 @@ fn a_queue_grows_only_past_the_capacity() {
     }
     // Nothing has ended when sending stops, but nothing waits for a host.
     assert_eq!(Series(&queued(50, 10.0, 50, |_| 30.0)).growth(), None);
+    assert_eq!(Series(&queued(100, 10.0, 100, |place| if place % 3 == 1 { 30.0 } else { 1.0 })).growth(), None);
 }
 
 /// Searches with the `judge`'s result for each rate.
@@ -182,6 +185,26 @@ fn the_search_ends_within_15_percent_below_the_capacity() {
             .len(),
         3
     );
+}
+
+#[test]
+fn the_search_finds_the_rate_of_a_queue_with_any_number_of_hosts() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for (hosts, long) in [1, 2, 3, 7, 16, 60].into_iter().flat_map(|hosts| [6.0, 12.0, 40.0].map(|long| (hosts, long)))
+    {
+        let idle = IdleLatency { mean: 0.8 + 0.2 * long, longest: long };
+        let mut capacity = Capacity::default();
+        while let Some((rate, is_short)) = capacity.next(1.5 / idle.mean) {
+            let count = ((idle.trial_span(rate, is_short) * rate) as usize).next_multiple_of(20);
+            let work = |place: usize| if place % 5 == 2 { long } else { 1.0 } * (0.95 + random.f64() * 0.1);
+            let attempts = queued(count, rate, hosts, work);
+            let series = Series(&attempts);
+            let result = series.growth().map_or(TrialResult::Passed, |_| TrialResult::QueueGrows);
+            capacity.trials.push(Trial { rate, is_short, sent: 0..0, result, served: series.served() });
+        }
+        let share = capacity.best().unwrap().rate * idle.mean / hosts as f64;
+        assert!(capacity.is_found() && (0.85..1.15).contains(&share), "{hosts} hosts, {long} s: {share}: {capacity:?}");
+    }
 }
 
 #[test]

@@ -241,6 +241,7 @@ fn a_host_that_dies_while_idle_fails_the_run() {
         stays.grade_rightly(&request);
     }
     let report = assert_findings(Ran::wait_for(child), &["the judge dies dropped"]);
+    assert_eq!(report["hosts"][1]["findings"], report["findings"]);
     assert_eq!(
         json!([report["verdict"], report["lost"], report["unchecked"]]),
         json!(["faulty", 0, ["the host dies judged nothing"]])

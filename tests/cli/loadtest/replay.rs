@@ -108,6 +108,9 @@ fn what_cannot_be_replayed_as_recorded_is_said() {
     sandbox
         .run("loadtest sum --submit 'sh judge' --speed 10 --replay s.json")
         .expect(0, &["one problem stands for the contest's 2"]);
+    sandbox
+        .write("judgements.json", json!([{ "id": "1", "submission_id": "8", "judgement_type_id": "AC" }]).to_string());
+    replay(&sandbox, "s.json").expect(1, &["1 submission of which the record has only the verdict"]);
 
     for (text, phrase) in [
         ("[]".to_owned(), "s.json: it holds no submission"),

@@ -190,7 +190,7 @@ impl JudgePool {
 
     pub fn remove(&mut self, connection: usize, error: &io::Error) {
         let Some(Peer { id, work, .. }) = self.peers.remove(&connection) else { return };
-        self.setup.reporter.tell(JudgeEvent::Finding(format!("the judge {id} dropped: {}", packet::cause(error))));
+        self.setup.reporter.tell(JudgeEvent::Dropped(id.clone(), packet::cause(error)));
         if let Some(Work { serial, .. }) = work {
             self.setup.reporter.lose(serial, format!("the judge {id} dropped while it was judging"));
         }

@@ -107,8 +107,9 @@ impl LoadRecords {
 
         let mut lines = self.merged(&faults);
         lines.extend(self.load_findings().into_iter().chain(with_counts(&self.incidents)).chain(self.losses()));
-        let of_hosts =
-            IndexSet::<_>::from_iter(faults.iter().filter_map(|own| Some((own.host?, own.problem.about(&own.text)))));
+        let of_hosts = faults.iter().filter_map(|own| Some((own.host?, own.problem.about(&own.text))));
+        let dropped = self.dropped.iter().map(|(host, text)| (&host[..], text.clone()));
+        let of_hosts = IndexSet::<_>::from_iter(of_hosts.chain(dropped));
         let mut remarks = self.remarks.clone();
         remarks.unchecked.extend(self.merged(&gaps));
         remarks.warnings.extend(with_counts(&self.notes));

@@ -29,13 +29,15 @@ pub struct Feed {
     pub submissions: Vec<RecordedSubmission>,
     /// How many came before the contest's start. Those are the jury's, and are left out.
     pub early: usize,
+    /// How many submissions have a verdict, but are not there themselves.
+    pub missing: usize,
 }
 
 /// The latest state of each object, by its kind and its id.
 #[derive(Default)]
 struct Objects([IndexMap<String, Value>; 3]);
 
-/// DOMjudge 5 and earlier wrote ids as numbers.
+/// An id is a string, but some exports write it as a number.
 fn id(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned).or_else(|| value.as_u64().map(|number| number.to_string()))
 }
@@ -52,7 +54,7 @@ impl Objects {
         };
         let Some(kind) = KINDS.iter().position(|kind| *kind == name) else { return Ok(()) };
         let data = value["data"].take();
-        // Until 2020 a notification had an `op`, and its `id` was its own and not its object's.
+        // In the older form a notification has an `op`, and its `id` is its own and not its object's.
         if data.is_null() || value["op"] == "delete" {
             if let Some(id) = id(&data["id"]).or_else(|| id(&value["id"])) {
                 self.0[kind].swap_remove(&id);
@@ -100,6 +102,7 @@ impl Feed {
             let said = judgement["judgement_type_id"].as_str().or(judgement["simplified_judgement_type_id"].as_str());
             Some((id(&judgement["submission_id"])?, clics_verdict(said?)?))
         }));
+        let missing = verdicts.keys().filter(|id| !submissions.contains_key(*id)).count();
         let is_relative = submissions.values().all(|submission| submission["contest_time"].is_string());
         let key = if is_relative { "contest_time" } else { "time" };
         let read_time = if is_relative { timestamps::relative } else { timestamps::absolute };
@@ -123,6 +126,6 @@ impl Feed {
         if submissions.is_empty() {
             return Err(unable!("{}: it holds no submission from during the contest", printable(&path)));
         }
-        Ok(Self { files, submissions, early })
+        Ok(Self { files, submissions, early, missing })
     }
 }

@@ -92,7 +92,7 @@ impl Recording {
 
     /// A program for each submission. What is left out, or is sent otherwise than recorded, goes into `remarks`.
     pub fn phase(&self, catalog: &Catalog, remarks: &mut Remarks) -> Outcome<Phase> {
-        let Feed { submissions, early, .. } = &self.feed;
+        let Feed { submissions, early, missing, .. } = &self.feed;
         let ids = Vec::from_iter(catalog.problems.iter().map(|problem| bare(&problem.id)));
         let own = |problem| catalog.programs.iter().enumerate().filter(move |(_, program)| program.is_of(problem));
         let programs = Vec::from_iter(catalog.problems.iter().map(|problem| Vec::from_iter(own(problem))));
@@ -138,6 +138,11 @@ impl Recording {
         );
         remarks.warnings.extend(
             (*early > 0).then(|| format!("left out: {} from before the contest", counted(early, "submission"))),
+        );
+        remarks.warnings.extend(
+            (*missing > 0).then(|| {
+                format!("left out: {} of which the record has only the verdict", counted(missing, "submission"))
+            }),
         );
         let order = |(seconds, program): (f64, usize)| Order {
             offset: Duration::from_secs_f64((seconds - start) / self.speed),

@@ -20,7 +20,7 @@ impl Prediction {
             let mut free_at = BinaryHeap::from(vec![Reverse(Duration::ZERO); hosts]);
             let latency = |&(arrival, work): &(Duration, Duration)| {
                 let mut first_free = free_at.peek_mut().expect("there is a host");
-                first_free.0 = first_free.0.max(arrival) + work;
+                first_free.0 = first_free.0.max(arrival).saturating_add(work);
                 (first_free.0 - arrival).as_secs_f64() + overhead
             };
             Percentiles::of(jobs.iter().map(latency)).map(|all| all.p95_or_max())
