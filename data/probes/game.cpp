@@ -1,4 +1,4 @@
-// A game's solution reads and prints through these three calls, so its probes know the test even when it comes in a pipe.
+// A game's solution reads and prints through these three calls, so its probes know even a test in a pipe.
 #include <cstdio>
 #include <cstring>
 

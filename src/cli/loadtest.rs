@@ -144,8 +144,8 @@ impl Arguments {
         load.check().map(|()| load)
     }
 
-    /// A server of the Contest API is asked for its limits first. DMOJ's judges may be long in coming, so a mistake in the
-    /// programs is reported before they are waited for.
+    /// A server of the Contest API is asked for its limits first. DMOJ's judges may be long in coming, so a mistake in
+    /// the programs is reported before they are waited for.
     fn connect(
         &self,
         problems: &[Problem],

@@ -21,7 +21,8 @@ pub struct JudgedTest {
 }
 
 impl Package {
-    /// Null if it is no package for DMOJ. The file is the judge's to check, so one that is too large or malformed is null too.
+    /// Null if it is no package for DMOJ. The file is the judge's to check, so one that is too large or malformed is
+    /// null too.
     pub(super) fn dmoj_settings(&self) -> Value {
         if self.has_tests { Value::Null } else { self.tree.yaml(DMOJ_SETTINGS).unwrap_or_default() }
     }

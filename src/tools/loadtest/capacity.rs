@@ -1,7 +1,7 @@
 //! The search for the highest rate at which a judge's queue stays bounded and its verdicts right.
 //!
-//! Short trials triple the rate until one fails. A judge whose queue grows is never idle, so that trial shows what it can
-//! do. Full trials then go just below and just above that rate, and bisect if the guess was wrong.
+//! Short trials triple the rate until one fails. A judge whose queue grows is never idle, so that trial shows what it
+//! can do. Full trials then go just below and just above that rate, and bisect if the guess was wrong.
 
 use std::ops::Range;
 use std::time::Duration;

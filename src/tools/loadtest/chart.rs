@@ -1,4 +1,5 @@
-//! A report as a chart. Its panels share one time axis: the times to a verdict, the rates, the queue, and each host's work.
+//! A report as a chart. Its panels share one time axis: the times to a verdict, the rates, the queue, and each host's
+//! work.
 
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
@@ -150,7 +151,8 @@ impl Chart<'_> {
         panel.draw_series([Polygon::new(outline, BLUE.mix(0.45))]).map(drop)
     }
 
-    /// A bar for each submission, for as long as its host worked on it. Where that is not known, it is a tick at its end.
+    /// A bar for each submission, for as long as its host worked on it. Where that is not known, it is a tick at its
+    /// end.
     fn draw_hosts(&self, area: &Page<'_>) -> Drawn {
         let hosts = Vec::from_iter(self.records.hosts.iter().take(MOST_SHOWN));
         let by_host =

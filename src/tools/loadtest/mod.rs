@@ -1,7 +1,7 @@
 //! Sending programs with known verdicts to a live judge, and reporting what comes back.
 //!
-//! A [`Catalog`] holds the programs. `run` decides which phases the `driver` sends to a [`LiveJudge`], and the driver keeps
-//! the `records`. An [`Assessment`] draws the findings from those, for the `report`, the `table` and the `chart`.
+//! A [`Catalog`] holds the programs. `run` decides which phases the `driver` sends to a [`LiveJudge`], and the driver
+//! keeps the `records`. An [`Assessment`] draws the findings from those, for the `report`, the `table` and the `chart`.
 
 mod assessment;
 mod baseline;

@@ -99,11 +99,8 @@ fn check(driver: &mut Driver<'_>, phase: &Phase) {
     let sent = driver.run("", phase);
     driver.records.measured = phase.idle.min(sent.end)..sent.end;
     if phase.duration.is_some() && sent.len() == phase.orders.len() {
-        driver
-            .records
-            .remarks
-            .unchecked
-            .push(format!("the whole --duration: a run sends {} submissions at most", sent.len()));
+        let gap = format!("the whole --duration: a run sends {} submissions at most", sent.len());
+        driver.records.remarks.unchecked.push(gap);
     }
     if !driver.records.load.is_sized() {
         seek_hosts(driver);

@@ -54,6 +54,10 @@ fn each_cause_is_named_once() {
             r#"case $1 in */d.py) verdict=WA more='"test": 1' ;; esac"#,
             &["accepted/d.py got WA on test 1 (sample/1), not AC"],
         ),
+        (
+            r#"case $1 in *time-under*) verdict=TLE more='"test": 1' ;; *accepted*) verdict=TLE more='"test": 3' ;; esac"#,
+            &["the time limit is below 2.5 s"],
+        ),
         ("case $verdict in AC | TLE) verdict=WA ;; esac", &["every right program fails"]),
         (r#"more='"tests": 3'; case $1 in */c.cpp) verdict=AC ;; esac"#, &["the judge holds 3 of the 4 tests"]),
         (

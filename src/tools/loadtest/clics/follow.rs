@@ -20,8 +20,8 @@ const PAUSE_BESIDE_FEED: Duration = Duration::from_secs(3);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
 impl Session {
-    /// The whole list is read, since DOMjudge's filter takes an internal id that its API does not show. `asked_before` is
-    /// when that was last done.
+    /// The whole list is read, since DOMjudge's filter takes an internal id that its API does not show. `asked_before`
+    /// is when that was last done.
     fn poll(&self, asked_before: Instant, has_runs: &mut bool) -> Result<(), ApiError> {
         let mut judgements: Vec<ClicsJudgement> = self.api.get(&format!("{}/judgements", self.contest.url))?;
         let seen = Instant::now();

@@ -114,8 +114,8 @@ impl<P> Ledger<P> {
         Some(Settled { serial: awaited.serial, parcel: awaited.parcel, judgement, runs, ended })
     }
 
-    /// Takes a judgement from a list that came at `seen`, and was not in the one that was asked for at `absent`. The server's
-    /// own times say when between those two it ended, so its clock need not agree with ours.
+    /// Takes a judgement from a list that came at `seen`, and was not in the one that was asked for at `absent`. The
+    /// server's own times say when between those two it ended, so its clock need not agree with ours.
     pub fn polled(&mut self, judgement: ClicsJudgement, absent: Instant, seen: Instant) -> Option<Settled<P>> {
         self.settle(judgement, |awaited, judgement| {
             let waited = Duration::try_from_secs_f64((judgement.end()? - awaited.server_time?).max(0.0)).ok()?;

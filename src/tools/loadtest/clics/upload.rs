@@ -15,7 +15,8 @@ use crate::tools::loadtest::timestamps;
 
 const FIRST_UPLOADERS: usize = 32;
 const MOST_UPLOADERS: usize = 1000;
-/// While submissions wait for a thread, this many are added in each interval. All at once would overrun the server's backlog.
+/// While submissions wait for a thread, this many are added in each interval. All at once would overrun the server's
+/// backlog.
 const FURTHER_UPLOADERS: usize = 8;
 const INTERVAL: Duration = Duration::from_millis(20);
 

@@ -104,7 +104,8 @@ impl JudgePool {
         })
     }
 
-    /// Gives each idle judge a submission. The judge that has rested longest goes first, so that a light load reaches all.
+    /// Gives each idle judge a submission. The judge that has rested longest goes first, so that a light load reaches
+    /// all.
     pub fn dispatch(&mut self) {
         let idle = self.peers.iter().filter(|(_, peer)| peer.work.is_none());
         for (_, connection) in BTreeSet::from_iter(idle.map(|(&connection, peer)| (peer.last_used, connection))) {

@@ -80,7 +80,8 @@ impl Evidence<'_> {
         }
     }
 
-    /// If a probe that only adds a little work fails where its submission passes, the frame does not suit that submission.
+    /// If a probe that only adds a little work fails where its submission passes, the frame does not suit that
+    /// submission.
     pub fn unfit_frame(&self) -> Option<&Alike<'_>> {
         let control = self
             .of_probe(Some(Probe::FixedWork))

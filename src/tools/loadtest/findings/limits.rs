@@ -34,8 +34,13 @@ impl Evidence<'_> {
     fn diagnosis(&self, group: &Alike<'_>) -> Option<String> {
         let probe = group.program.probe.filter(|_| group.is_mismatch())?;
         let verdict = group.verdict();
-        // A judge that fails plain programs in the same way has another fault than the one probed.
-        if [None, Some(Probe::FixedWork)].into_iter().any(|plain| self.always_got(plain, verdict)) {
+        // A judge that fails plain programs in the same way, on the same test, has another fault than the one probed.
+        let fails_alike = |plain: Option<Probe>| {
+            let is_same_test =
+                |other: &Alike<'_>| other.is_mismatch() && other.judgement.failed_test == group.judgement.failed_test;
+            self.always_got(plain, verdict) && self.of_probe(plain).any(is_same_test)
+        };
+        if fails_alike(None) || fails_alike(Some(Probe::FixedWork)) {
             return None;
         }
         let amount = probe.amount(self.problem.limits);

@@ -7,14 +7,16 @@ use crate::tools::loadtest::plan::{Pacing, timed_program};
 use crate::tools::loadtest::records::{Attempt, LoadRecords};
 use crate::tools::loadtest::statistics::{a_minute, median};
 
-/// Run times that grow this many times, and by this many seconds, are a finding. Two threads of one core stay below that.
+/// Run times that grow this many times, and by this many seconds, are a finding. Two threads of one core stay below
+/// that.
 const SEVERALFOLD: f64 = 2.5;
 const LEAST_GROWTH: f64 = 0.05;
 /// With a greater share of the waiting, we are a bottleneck.
 const OWN_SHARE: f64 = 0.2;
 
 impl Evidence<'_> {
-    /// The program that the load slowed the most. The later half of its runs counts, since a queue takes time to build up.
+    /// The program that the load slowed the most. The later half of its runs counts, since a queue takes time to build
+    /// up.
     pub fn slowdown(&self, is_measured: impl Fn(&Attempt) -> bool) -> Option<String> {
         let timed =
             self.groups.iter().filter(|group| group.verdict() == Verdict::Accepted && group.program.measures_speed());
