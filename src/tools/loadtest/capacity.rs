@@ -92,6 +92,15 @@ impl Capacity {
         passed.max_by(|a, b| a.rate.total_cmp(&b.rate))
     }
 
+    /// The low end of the range. A rate that is a little too high can pass, and its verdicts then come more slowly.
+    pub fn proved(&self) -> Option<f64> {
+        self.best().map(|best| best.served.map_or(best.rate, |served| served.min(best.rate)))
+    }
+
+    fn is_sender_bound(&self) -> bool {
+        self.trials.iter().any(|trial| trial.result == TrialResult::SentLate)
+    }
+
     pub fn is_found(&self) -> bool {
         self.best().zip(self.failing()).is_some_and(|(best, failing)| failing <= best.rate * PRECISION)
     }
@@ -102,7 +111,7 @@ impl Capacity {
         let passing = self.best().map(|best| best.rate);
         if self.is_found() || self.trials.len() >= MOST_TRIALS {
             return None;
-        } else if self.trials.iter().any(|trial| trial.result == TrialResult::SentLate) && self.failing().is_none() {
+        } else if self.is_sender_bound() {
             // The judge is faster than we are. One full trial at a rate that we can keep gives a lower bound.
             return passing.is_none().then_some((last.rate / 3.0, false));
         }
@@ -185,8 +194,9 @@ impl Search<'_, '_> {
             }
         }
         match capacity.failing() {
+            _ if capacity.is_sender_bound() => "stonemill was the bottleneck".to_owned(),
             Some(_) => format!("{MOST_TRIALS} trials did not agree"),
-            None => "stonemill was the bottleneck, and the judge never failed".to_owned(),
+            None => "the judge passed at the highest rate that stonemill sends".to_owned(),
         }
     }
 }

@@ -55,6 +55,7 @@ impl<'a> Driver<'a> {
     /// the progress.
     pub fn run(&mut self, title: &str, phase: &Phase) -> Range<Serial> {
         let first = self.records.attempts.len();
+        let mut is_sending = true;
         loop {
             // An event's own time decides whether a verdict was in time, so all waiting events are taken before any
             // time-out.
@@ -64,7 +65,8 @@ impl<'a> Driver<'a> {
             }
             self.time_out(now);
             self.records.is_interrupted |= (self.is_interrupted)();
-            let is_sending = self.is_sending(phase, first, now);
+            // If sending went on once the queue had shrunk, an overloaded judge would set its own pace.
+            is_sending &= self.is_sending(phase, first, now);
             if self.records.is_interrupted || !is_sending && self.waiting.is_empty() {
                 break;
             }

@@ -76,7 +76,7 @@ fn capacity_details(capacity: &Capacity, records: &LoadRecords) -> Value {
             "result": trial.result,
         })
     };
-    let range = [capacity.best().map(|best| best.rate), capacity.failing()].map(per_minute);
+    let range = [capacity.proved(), capacity.failing()].map(per_minute);
     json!({ "range_per_minute": range, "trials": Value::from_iter(capacity.trials.iter().map(trial)) })
 }
 

@@ -163,12 +163,13 @@ fn trials(capacity: &Capacity, records: &LoadRecords) -> Vec<String> {
     };
     let mut lines =
         titled(["sent a minute", "submissions", "verdicts a minute", "p95", ""], capacity.trials.iter().map(row), 0..4);
-    lines.push(match (capacity.best().map(|best| rounded(best.rate * 60.0)), capacity.failing()) {
-        (Some(best), Some(failing)) => {
-            format!("capacity: {best} submissions a minute, in a range of {best} to {}", rounded(failing * 60.0))
+    let rates = [capacity.best().map(|best| best.rate), capacity.proved(), capacity.failing()];
+    lines.push(match rates.map(|rate| rate.map(|rate| rounded(rate * 60.0))) {
+        [Some(best), Some(low), Some(high)] => {
+            format!("capacity: {best} submissions a minute, in a range of {low} to {high}")
         }
-        (Some(best), None) => format!("capacity: at least {best} submissions a minute"),
-        (None, _) => "capacity: no rate passed".to_owned(),
+        [_, Some(low), _] => format!("capacity: at least {low} submissions a minute"),
+        _ => "capacity: no rate passed".to_owned(),
     });
     lines
 }

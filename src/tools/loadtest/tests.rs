@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use super::capacity::{Capacity, IdleLatency, Trial, TrialResult};
 use super::catalog::{Catalog, JudgedProblem, Program};
+use super::driver::Driver;
 use super::judge::{JudgeVerdict, LiveJudge, Reporter, Serial, SubmissionResult};
 use super::mix::Mix;
-use super::plan::{Load, Pacing};
+use super::plan::{Load, Order, Pacing, Phase};
 use super::records::{Attempt, Series};
 use super::replay::Prediction;
 use super::run::Finished;
@@ -139,6 +140,28 @@ fn idle_submissions_go_alone_and_the_others_together() {
 }
 
 #[test]
+fn sending_does_not_resume_once_a_submission_has_waited_too_long() {
+    let mut records = run(load(None, None, None), 0, &|| false).records;
+    records.attempts.clear();
+    // The judge's own verdicts go nowhere. The first submission ends in the driver's fourth turn.
+    let (reporter, events) = Reporter::new();
+    let (forgets, _forgotten) = mpsc::channel();
+    let judge = Box::new(SlowSender(Duration::ZERO, Reporter::new().0, forgets));
+    let turns = std::cell::Cell::new(0);
+    let on_turn = || {
+        std::thread::sleep(Duration::from_millis(2));
+        if turns.replace(turns.get() + 1) >= 3 {
+            reporter.end(0, accepted());
+        }
+        false
+    };
+    let phase = Phase::new([0, 0].map(Order::of), Pacing::Concurrency(1));
+    let phase = Phase { longest_wait: Some(Duration::from_millis(1)), ..phase };
+    records.load.timeout = Some(Duration::from_secs(20));
+    assert_eq!(Driver::new(records, judge, events, &Unwatched, &on_turn).run("", &phase), 0..1);
+}
+
+#[test]
 fn a_queue_grows_only_past_the_capacity() {
     let mut random = fastrand::Rng::with_seed(2);
     for hosts in [1, 2, 7, 40] {
@@ -202,7 +225,12 @@ fn the_search_finds_the_rate_of_a_queue_with_any_number_of_hosts() {
             let result = series.growth().map_or(TrialResult::Passed, |_| TrialResult::QueueGrows);
             capacity.trials.push(Trial { rate, is_short, sent: 0..0, result, served: series.served() });
         }
-        let share = capacity.best().unwrap().rate * idle.mean / hosts as f64;
+        let truth = hosts as f64 / idle.mean;
+        assert!(
+            (capacity.proved().unwrap() * 0.99..capacity.failing().unwrap()).contains(&truth),
+            "{truth}: {capacity:?}"
+        );
+        let share = capacity.best().unwrap().rate / truth;
         assert!(capacity.is_found() && (0.85..1.15).contains(&share), "{hosts} hosts, {long} s: {share}: {capacity:?}");
     }
 }
