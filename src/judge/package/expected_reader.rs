@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::Package;
 use super::expected::{ExpectedSubmission, ExpectedSubmissions, MANIFEST, Manifest};
 use super::metadata::LIMIT_RANGE;
@@ -81,9 +83,9 @@ impl Package {
     }
 
     /// Whether a solution's answer is all that it writes to standard output.
-    fn prints_answer(&self) -> bool {
+    fn prints_answer(&self, dmoj: &Value) -> bool {
         let metadata = &self.metadata;
-        let has_grader = !self.dmoj_settings()["custom_judge"].is_null();
+        let has_grader = !dmoj["custom_judge"].is_null();
         !has_grader && !metadata.is_interactive && metadata.most_passes <= 1 && metadata.output_file.is_none()
     }
 
@@ -123,9 +125,10 @@ impl Package {
         for entry in entries {
             omit(&entry.path, &format!("is in {MANIFEST}, but not among the submissions or probes"));
         }
-        let tests = self.judged_tests();
+        let dmoj = self.dmoj_settings();
+        let tests = self.judged_tests(&dmoj);
         if programs.iter().all(|program| program.probe.is_none()) {
-            let mut probes = Wrapper { limits, tests: &tests, prints_answer: self.prints_answer() }.probes(&programs);
+            let mut probes = Wrapper::new(limits, &tests, self.prints_answer(&dmoj)).probes(&programs);
             probes.retain(|probe| programs.iter().all(|own| own.path != probe.path));
             if probes.is_empty() {
                 let need = "an accepted submission of one file, in C, C++ or Python 3, that does not call _exit";

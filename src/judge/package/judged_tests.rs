@@ -28,12 +28,12 @@ impl Package {
     }
 
     /// The paths of each test's input and answer, and whether it is a sample.
-    fn test_paths(&self, files: impl Iterator<Item = String>) -> Vec<(String, String, bool)> {
+    fn test_paths(&self, dmoj: &Value, files: impl Iterator<Item = String>) -> Vec<(String, String, bool)> {
         if let Some(polygon) = &self.polygon {
             let paths = |test: &PolygonTest| (test.input.clone(), test.answer.clone(), test.is_sample);
             return polygon.tests.iter().map(paths).collect();
         }
-        if let Some(batches) = self.dmoj_settings()["test_cases"].as_array() {
+        if let Some(batches) = dmoj["test_cases"].as_array() {
             let tests = batches.iter().flat_map(|batch| {
                 let cases = batch["batched"].as_array().map_or(std::slice::from_ref(batch), Vec::as_slice);
                 let path = |case: &Value, key: &str| case[key].as_str().unwrap_or_default().to_owned();
@@ -58,8 +58,8 @@ impl Package {
         tests
     }
 
-    /// In the order in which judges run them.
-    pub fn judged_tests(&self) -> Vec<JudgedTest> {
+    /// In the order in which judges run them. `dmoj` is from [`Self::dmoj_settings`].
+    pub(super) fn judged_tests(&self, dmoj: &Value) -> Vec<JudgedTest> {
         let files = self.tree.files_by_name();
         let size = |path: &str| files.get(path)?.size();
         let test = |(input, answer, is_sample): (String, String, bool)| JudgedTest {
@@ -68,6 +68,6 @@ impl Package {
             input_bytes: size(&input),
             answer_bytes: size(&answer),
         };
-        self.test_paths(files.keys().cloned()).into_iter().map(test).collect()
+        self.test_paths(dmoj, files.keys().cloned()).into_iter().map(test).collect()
     }
 }

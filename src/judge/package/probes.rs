@@ -70,14 +70,31 @@ pub fn of_game(solution: &str, limits: RunLimits, spared: &BTreeSet<u32>) -> Vec
 }
 
 /// What is needed to wrap a package's submissions.
-pub struct Wrapper<'a> {
-    pub limits: RunLimits,
-    pub tests: &'a [JudgedTest],
+pub struct Wrapper {
+    limits: RunLimits,
     /// False if the solution talks to an interactor, or writes its answer to a named file.
-    pub prints_answer: bool,
+    prints_answer: bool,
+    spared: String,
+    longest_answer: u64,
 }
 
-impl Wrapper<'_> {
+/// The sizes of the inputs that a probe spares: all but those of the first sample and of the first secret test.
+fn spared_sizes(tests: &[JudgedTest]) -> BTreeSet<u64> {
+    let first = |is_sample: bool| tests.iter().find(|test| test.is_sample == is_sample).map(|test| test.input_bytes);
+    let probed = [first(true), first(false)];
+    // If the size of a first test is not known, any other test may have the same.
+    if probed.contains(&Some(None)) {
+        return BTreeSet::new();
+    }
+    tests.iter().filter(|test| !probed.contains(&Some(test.input_bytes))).filter_map(|test| test.input_bytes).collect()
+}
+
+impl Wrapper {
+    pub fn new(limits: RunLimits, tests: &[JudgedTest], prints_answer: bool) -> Self {
+        let longest_answer = tests.iter().filter_map(|test| test.answer_bytes).max().unwrap_or(0);
+        Self { limits, prints_answer, spared: listed(spared_sizes(tests)), longest_answer }
+    }
+
     /// A set of probes for each language that has a frame and a fit submission among `programs`, the best first.
     pub fn probes(&self, programs: &[ExpectedSubmission]) -> Vec<ExpectedSubmission> {
         let is_fit = |program: &&ExpectedSubmission| {
@@ -93,18 +110,6 @@ impl Wrapper<'_> {
         };
         let set = |right| PROBES.into_iter().filter_map(move |probe| self.wrap(right, probe));
         FRAMED.into_iter().filter_map(best).flat_map(set).collect()
-    }
-
-    /// The sizes of the inputs that a probe spares: all but those of the first sample and of the first secret test.
-    fn spared(&self) -> String {
-        let first = |is_sample: bool| self.tests.iter().find(|test| test.is_sample == is_sample)?.input_bytes;
-        let probed = [first(true), first(false)];
-        let sizes = self.tests.iter().filter(|test| !probed.contains(&test.input_bytes));
-        // If the size of a first test is not known, any other test may have the same.
-        let is_known =
-            |is_sample| first(is_sample).is_some() || self.tests.iter().all(|test| test.is_sample != is_sample);
-        let can_spare = is_known(true) && is_known(false);
-        listed(BTreeSet::from_iter(sizes.filter(|_| can_spare).filter_map(|test| test.input_bytes)))
     }
 
     fn wrap(
@@ -125,10 +130,9 @@ impl Wrapper<'_> {
         let must_pass = u8::from(allowed[0] == Verdict::Accepted);
         // Memory is taken and given back before the solution starts, so that the two amounts do not add up.
         let is_early = u8::from(matches!(probe, Probe::MemoryUnder | Probe::MemoryOver | Probe::WrongAnswer));
-        let longest_answer = self.tests.iter().filter_map(|test| test.answer_bytes).max().unwrap_or(0);
-        let printed = longest_answer * u64::from(must_pass);
+        let printed = self.longest_answer * u64::from(must_pass);
         let amount = probe.amount(self.limits);
-        let spared = self.spared();
+        let spared = &self.spared;
         let source = if is_python {
             let action = if probe == Probe::CompileError { "does not compile".into() } else { format!("'{action}'") };
             let call = format!("run({action}, {is_early}, {{{spared}}}, b'{}')", solution.escape_ascii());
@@ -143,7 +147,7 @@ impl Wrapper<'_> {
                 ("IS_EARLY", &is_early),
                 ("PRINTED", &printed),
                 ("TEST", &"probe_size"),
-                ("SPARED", &spared),
+                ("SPARED", spared),
             ];
             [start.into(), framed_in_c(&settings, solution)].concat()
         };

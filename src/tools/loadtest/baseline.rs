@@ -87,9 +87,8 @@ impl Baseline {
         let now = records.series().latency();
         let both = |figure: fn(Percentiles) -> Option<f64>| before.and_then(figure).zip(now.and_then(figure));
         let per_minute = |rate: Option<f64>| rate.map(|rate| rate * 60.0);
-        let capacity_now = per_minute(capacity.and_then(Capacity::best).map(|best| best.rate));
-        let hosts_now =
-            sizing.and_then(|sizing| sizing.as_replayed.hosts_needed(sizing.mark)).map(|hosts| hosts as f64);
+        let capacity_now = capacity.and_then(Capacity::per_minute);
+        let hosts_now = sizing.and_then(Sizing::hosts_needed).map(|hosts| hosts as f64);
         let figures = [
             ("capacity, a minute", self.capacity_per_minute.zip(capacity_now)),
             ("hosts needed", self.hosts_needed.zip(hosts_now)),

@@ -12,7 +12,7 @@ use super::driver::Driver;
 use super::judge::Serial;
 use super::mix::Mix;
 use super::plan::{HIGHEST_RATE, MOST_SUBMISSIONS, Order, Pacing, Phase};
-use super::records::{Attempt, Series};
+use super::records::{Attempt, LoadRecords, Series};
 use super::statistics::{Percentiles, a_minute};
 use crate::host::{Outcome, seconds};
 
@@ -79,7 +79,18 @@ impl TrialResult {
     }
 }
 
+impl Trial {
+    pub fn series<'a>(&self, records: &'a LoadRecords) -> Series<'a> {
+        Series(&records.attempts[self.sent.clone()])
+    }
+}
+
 impl Capacity {
+    /// The highest rate that passed, in submissions a minute.
+    pub fn per_minute(&self) -> Option<f64> {
+        self.best().map(|best| best.rate * 60.0)
+    }
+
     /// The lowest rate at which the judge failed.
     pub fn failing(&self) -> Option<f64> {
         let is_failed = |trial: &&Trial| ![TrialResult::Passed, TrialResult::SentLate].contains(&trial.result);

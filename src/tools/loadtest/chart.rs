@@ -33,7 +33,7 @@ struct Chart<'a> {
 pub fn svg(assessment: &Assessment<'_>) -> Outcome<String> {
     let records = assessment.records;
     let series = match assessment.capacity {
-        Some(capacity) => capacity.trials.iter().map(|trial| Series(&records.attempts[trial.sent.clone()])).collect(),
+        Some(capacity) => capacity.trials.iter().map(|trial| trial.series(records)).collect(),
         None => vec![records.series()],
     };
     let stops = series.into_iter().filter_map(Series::sending_stopped).collect();

@@ -8,7 +8,7 @@ use super::baseline::Comparison;
 use super::capacity::{Capacity, Trial};
 use super::hosts::HostSummary;
 use super::plan::{Pacing, timed_program};
-use super::records::{Attempt, LoadRecords, Series};
+use super::records::{Attempt, LoadRecords};
 use super::replay::Sizing;
 use crate::judge::{Report, StatedLimits, Verdict};
 
@@ -72,7 +72,7 @@ fn capacity_details(capacity: &Capacity, records: &LoadRecords) -> Value {
             "short": trial.is_short,
             "submissions": trial.sent.len(),
             "verdicts_per_minute": per_minute(trial.served),
-            "latency_seconds": Series(&records.attempts[trial.sent.clone()]).latency(),
+            "latency_seconds": trial.series(records).latency(),
             "result": trial.result,
         })
     };
@@ -153,9 +153,9 @@ impl Assessment<'_> {
             flips: records.flips().map(|(program, _)| &program.name[..]).collect(),
             notes: [&remarks.unchecked[..], &remarks.warnings].concat(),
             hosts: &self.hosts,
-            capacity_per_minute: self.capacity.and_then(Capacity::best).map(|best| best.rate * 60.0),
+            capacity_per_minute: self.capacity.and_then(Capacity::per_minute),
             capacity: self.capacity.map(|capacity| capacity_details(capacity, records)),
-            hosts_needed: self.sizing.and_then(|sizing| sizing.as_replayed.hosts_needed(sizing.mark)),
+            hosts_needed: self.sizing.and_then(Sizing::hosts_needed),
             replay: self.sizing.map(replay_details),
             baseline: self.comparison.as_ref(),
         };

@@ -62,7 +62,9 @@ impl Loadtest {
         remarks.warnings.extend(catalog.problems.iter().flat_map(|problem| judge.doubts(problem)));
         let phase = match &job {
             Job::Replay(recording) => recording.phase(&catalog, &mut remarks)?,
-            _ => load.phase(&catalog.programs, &judge.hosts()),
+            Job::Check => load.phase(&catalog.programs, &judge.hosts()),
+            // The search makes its own phases.
+            Job::Capacity => Phase::alone([]),
         };
         let records = LoadRecords {
             problem: title,

@@ -8,7 +8,7 @@ use super::capacity::{Capacity, Trial};
 use super::findings::verdict_counts;
 use super::hosts::{HostSummary, MOST_SHOWN};
 use super::plan::{Pacing, timed_program};
-use super::records::{Attempt, LoadRecords, Series};
+use super::records::{Attempt, LoadRecords};
 use super::replay::{MOST_HOSTS, Prediction, Sizing};
 use super::statistics::{Percentiles, a_minute, grouped, median, occurrences, rounded};
 use crate::engine::counted;
@@ -152,7 +152,7 @@ fn figures(records: &LoadRecords) -> Vec<String> {
 
 fn trials(capacity: &Capacity, records: &LoadRecords) -> Vec<String> {
     let row = |trial: &Trial| {
-        let latency = Series(&records.attempts[trial.sent.clone()]).latency();
+        let latency = trial.series(records).latency();
         [
             rounded(trial.rate * 60.0).to_string(),
             trial.sent.len().to_string(),

@@ -228,16 +228,12 @@ impl<'a> StressContext<'a> {
 
     /// Whether the reference is likely to be slow on a test.
     pub fn is_costly(&self, text: &[u8]) -> bool {
-        self.slowness(text)[0]
+        self.reference.as_ref().is_some_and(|own| own.is_costly(|| TestSize::of(self.problem, text)))
     }
 
     /// Whether the reference is no longer asked about such a test.
     pub fn is_beyond_reference(&self, text: &[u8]) -> bool {
-        self.slowness(text)[1]
-    }
-
-    fn slowness(&self, text: &[u8]) -> [bool; 2] {
-        self.reference.as_ref().map_or([false; 2], |own| own.slowness(|| TestSize::of(self.problem, text)))
+        self.reference.as_ref().is_some_and(|own| own.is_too_slow(|| TestSize::of(self.problem, text)))
     }
 
     /// Calls `build`, whose time does not count towards a budget.

@@ -47,6 +47,12 @@ pub enum ReferenceRun {
     Crashed(String),
 }
 
+/// Whether a test is about as large as one of the `slow` ones, or larger. It is measured only if there are any.
+fn reaches(slow: &[TestSize], size: impl FnOnce() -> TestSize) -> bool {
+    let size = (!slow.is_empty()).then(size);
+    size.is_some_and(|own| slow.iter().any(|&slow| own.is_about_or_above(slow)))
+}
+
 impl Reference {
     /// The reference starts with the time of `limits`, and gets less after each time-out.
     pub fn new(name: String, solution: Solution, limits: Limits) -> Self {
@@ -54,12 +60,14 @@ impl Reference {
         Self { name, solution, limits, history: Mutex::default() }
     }
 
-    /// Whether the reference was slow on a test of this size or smaller, and whether it was even too slow.
-    pub fn slowness(&self, size: impl FnOnce() -> TestSize) -> [bool; 2] {
-        let history = lock(&self.history);
-        let size = (!history.costly.is_empty()).then(size);
-        [&history.costly, &history.too_slow]
-            .map(|known| known.iter().any(|&slow| size.is_some_and(|own| own.is_about_or_above(slow))))
+    /// Whether the reference was slow on a test of this size or smaller.
+    pub fn is_costly(&self, size: impl FnOnce() -> TestSize) -> bool {
+        reaches(&lock(&self.history).costly, size)
+    }
+
+    /// Whether it was even too slow on such a test.
+    pub fn is_too_slow(&self, size: impl FnOnce() -> TestSize) -> bool {
+        reaches(&lock(&self.history).too_slow, size)
     }
 
     /// Runs the reference, unless it has been too slow on a test of this `size`. With `None`, it is always run, and a

@@ -42,6 +42,13 @@ pub struct Sizing {
     pub as_recorded: Prediction,
 }
 
+impl Sizing {
+    /// For the load that was sent.
+    pub fn hosts_needed(&self) -> Option<usize> {
+        self.as_replayed.hosts_needed(self.mark)
+    }
+}
+
 /// A name in lower case, with only its letters and digits.
 fn bare(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -154,7 +161,6 @@ impl Recording {
     /// Sends `phase`, and then alone each program whose judging time is not yet known.
     pub fn run(&self, phase: &Phase, driver: &mut Driver<'_>) -> Option<Sizing> {
         driver.records.measured = driver.run("", phase);
-        driver.records.pace = Pacing::Recorded;
         let known = judging_times(&driver.records);
         let untimed = phase.orders.iter().map(|order| order.program).filter(|program| !known.contains_key(program));
         if !driver.has_stopped() {
