@@ -7,10 +7,11 @@ use std::time::Duration;
 use super::arguments::{ProblemArgument, duration, size, thread_count};
 use super::progress::Progress;
 use crate::engine::GeneratorOptions;
+use crate::host::disk::Pattern;
 use crate::host::{Monitor, Outcome, Pool, Sink, print};
-use crate::judge::{InputFile, Problem, Snapshot, check_report_and_chart};
+use crate::judge::{InputFile, Problem, ScratchFolder, Snapshot, check_report_and_chart};
 use crate::tools::bench::{
-    Baseline, BenchSettings, DiskBench, Measurements, Method, Rival, RowChoice, SolveBench, Workload,
+    Baseline, BenchSettings, DiskBench, Measurements, Method, Rival, RowChoice, RowOptions, SolveBench, Workload,
 };
 
 /// Measure how fast a file is solved, and what limits that
@@ -40,6 +41,9 @@ pub struct Arguments {
     /// Its kind: see `gen --list`
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
+    /// Where files are made, and so which disk is measured [default: the temporary folder]
+    #[arg(long)]
+    dir: Option<PathBuf>,
     /// The rows to time
     #[arg(long, value_name = "ROW,...", value_delimiter = ',', default_value = "mmap,read,pipe,scan,solve,write")]
     rows: Vec<RowChoice>,
@@ -66,10 +70,10 @@ impl Arguments {
         };
         let problem = &problem;
         problem.solver()?;
-        let folder = self.options.folder();
         self.options.run(Some(problem), self.input.as_deref(), |settings, monitor| {
+            let scratch = ScratchFolder::within(&self.dir.unwrap_or_else(std::env::temp_dir))?;
             let workload = match &self.input {
-                Some(input) => Workload::given(input, &folder)?,
+                Some(input) => Workload::given(input)?,
                 None => {
                     monitor.status("generating the input".to_owned());
                     let options = GeneratorOptions { size: Some(self.size), ..Default::default() };
@@ -77,26 +81,30 @@ impl Arguments {
                     let recipe = generator.plan(self.profile.as_deref(), options)?;
                     let profile = self.profile.as_deref().unwrap_or(generator.profiles()[0].0).to_lowercase();
                     let pool = Pool::new(self.threads.iter().copied().max());
-                    Workload::made(format!("the profile {profile}"), &folder, |file| recipe.write(&pool, file))?
+                    Workload::made(format!("the profile {profile}"), &scratch, |file| recipe.write(&pool, file))?
                 }
             };
             let choices = self.rows;
             let threads = self.threads;
             let checks_rivals = !self.no_check;
-            SolveBench { problem, workload, choices, threads, checks_rivals }.run(settings, monitor)
+            SolveBench { problem, workload, scratch, choices, threads, checks_rivals }.run(settings, monitor)
         })
     }
 }
 
 const LARGEST_BLOCK: u64 = 1 << 30;
-const BUDGET_A_RUN: Duration = Duration::from_secs(6);
+const USUAL_TIME_LIMIT: Duration = Duration::from_secs(600);
 
-/// Measure a disk: every way to read and write, and the fastest
+/// Measure a disk: large reads and writes, random access and fsync
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
+With none of --method, --pattern and --block, a dozen rows survey the disk. Otherwise there is a row for each mixture.
+
 Examples:
-  stonemill bench io --dir /mnt/disk --cold --svg disk.svg
-  stonemill bench io --size 8G --dir . --method uring-direct --block 4KiB,1MiB --depth 1,32
+  stonemill bench io --dir /mnt/disk --svg disk.svg
+  stonemill bench io --dir /mnt/old --dir /mnt/new --method files,fsync
+  stonemill bench io --dir . --pattern random --method uring-direct --depth 1,32
+  stonemill bench io --dir . --method sustained --size 50G
   stonemill bench io big.bin --method read,mmap --vs cat --vs 'dd bs=1M'")]
 pub struct DiskArguments {
     /// Any file to read. It is never written [default: one that is made in --dir, and then removed]
@@ -105,27 +113,25 @@ pub struct DiskArguments {
     /// The size of that file, and of what each run writes [default: up to 1GiB]
     #[arg(long, value_parser = size)]
     size: Option<u64>,
+    /// Where files are made, and so which disk is measured. Repeat it to compare disks [default: the temporary folder]
+    #[arg(long = "dir", value_name = "DIR")]
+    dirs: Vec<PathBuf>,
     /// The ways to read and write
-    #[arg(
-        long = "method",
-        value_name = "M,...",
-        value_delimiter = ',',
-        default_value = "mmap,read,direct,uring,pipe,write,write-sync,write-direct"
-    )]
+    #[arg(long = "method", value_name = "M,...", value_delimiter = ',')]
     methods: Vec<Method>,
-    /// The bytes of one request. 4KiB is 4,096, and 4k is 4,000
-    #[arg(long = "block", value_name = "SIZE,...", value_delimiter = ',', value_parser = block, default_value = "4KiB,128KiB,1MiB")]
+    /// The order of the blocks
+    #[arg(long = "pattern", value_name = "P,...", value_delimiter = ',')]
+    patterns: Vec<Pattern>,
+    /// The bytes of one request or small file. As in fio and dd, 4k is 4,096
+    #[arg(long = "block", value_name = "SIZE,...", value_delimiter = ',', value_parser = block)]
     blocks: Vec<usize>,
-    /// Threads, each with its own part of the file [default: 1, and one for each core]
+    /// Threads, each with its own blocks [default: 1, and outside the survey also one for each core]
     #[arg(long, value_name = "N,...", value_delimiter = ',', value_parser = thread_count())]
     threads: Vec<NonZeroUsize>,
-    /// The requests that each thread of io_uring has under way
-    #[arg(long = "depth", value_name = "N,...", value_delimiter = ',', value_parser = thread_count(), default_value = "16")]
+    /// The requests that each thread of io_uring has under way [default: 16]
+    #[arg(long = "depth", value_name = "N,...", value_delimiter = ',', value_parser = thread_count())]
     depths: Vec<NonZeroUsize>,
-    /// Start buffers on a page, as fio's --iomem_align does. Some processors copy far faster to those
-    #[arg(long)]
-    aligned: bool,
-    /// About how long to take: slow rows move only part of the file [default: 6s a run and at least 30s, or with --size no limit]
+    /// About how long to take: slow rows move only part of the file [default: 30s for each --dir]
     #[arg(long, value_name = "T", value_parser = duration)]
     budget: Option<Duration>,
     #[command(flatten)]
@@ -133,19 +139,21 @@ pub struct DiskArguments {
 }
 
 fn block(text: &str) -> Result<usize, String> {
-    let block = Some(size(text)?).filter(|&block| block <= LARGEST_BLOCK);
-    block.map(|block| block as usize).ok_or_else(|| "a block can be 1GiB at most".to_owned())
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(block @ 1..=LARGEST_BLOCK) => Ok(block as usize),
+        _ => Err("expected a size such as 4k or 1M, above 0 and 1GiB at most".to_owned()),
+    }
 }
 
 impl DiskArguments {
     pub fn run(self) -> Outcome<u8> {
-        let Self { file, size, methods, blocks, threads, depths, aligned, budget, options } = self;
+        let Self { file, size, dirs, methods, patterns, blocks, threads, depths, budget, options } = self;
+        if options.time_limit.is_some() && options.rivals.is_empty() {
+            return Err(unable!("--time-limit has no effect without --vs (--budget limits the benchmark's time)"));
+        }
         let counts = |counts: Vec<NonZeroUsize>| Vec::from_iter(counts.into_iter().map(usize::from));
-        let threads = if threads.is_empty() { vec![1, Pool::new(None).threads()] } else { counts(threads) };
-        let usual = BUDGET_A_RUN * u32::try_from(options.runs.get().max(5)).unwrap_or(u32::MAX);
-        let budget = budget.or(size.is_none().then_some(usual));
-        let folder = options.folder();
-        let bench = DiskBench { file, size, folder, methods, blocks, threads, depths: counts(depths), aligned, budget };
+        let rows = RowOptions { methods, patterns, blocks, threads: counts(threads), depths: counts(depths) };
+        let bench = DiskBench { file, size, dirs, rows, budget };
         options.run(None, bench.file.as_deref(), |settings, monitor| bench.run(settings, monitor))
     }
 }
@@ -153,21 +161,18 @@ impl DiskArguments {
 // What both commands share: how rows are timed, and how the report is given.
 #[derive(Debug, clap::Args)]
 struct BenchOptions {
-    /// Where files are made, and so which disk is measured [default: the temporary folder]
-    #[arg(long)]
-    dir: Option<PathBuf>,
     /// Drop the file from the page cache before each run
     #[arg(long)]
     cold: bool,
-    /// Timed runs of each row
-    #[arg(long, value_name = "N", default_value = "5")]
-    pub runs: NonZeroUsize,
+    /// Timed runs of each row [default: 5, and for a disk more where the noise calls for them]
+    #[arg(long, value_name = "N")]
+    runs: Option<NonZeroUsize>,
     /// Also time this program, with the file as its standard input
     #[arg(long = "vs", value_name = "COMMAND")]
     rivals: Vec<String>,
-    /// How long one run of such a program may take
-    #[arg(long, value_name = "T", value_parser = duration, default_value = "10min", hide_short_help = true)]
-    time_limit: Duration,
+    /// How long one run of such a program may take [default: 10min]
+    #[arg(long, value_name = "T", value_parser = duration, hide_short_help = true)]
+    time_limit: Option<Duration>,
     /// Say what has changed since this earlier --json report
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -190,10 +195,6 @@ fn terminal_width() -> usize {
 }
 
 impl BenchOptions {
-    pub fn folder(&self) -> PathBuf {
-        self.dir.clone().unwrap_or_else(std::env::temp_dir)
-    }
-
     /// Calls `measure` and prints its report. Anything that would prevent the report is checked first.
     pub fn run(
         self,
@@ -208,7 +209,8 @@ impl BenchOptions {
         check_report_and_chart(&inputs, self.svg.as_deref())?;
         let baseline = self.baseline.map(|path| Baseline::read(&path, problem)).transpose()?;
 
-        let Self { runs, cold, time_limit: rival_time_limit, .. } = self;
+        let Self { runs, cold, .. } = self;
+        let rival_time_limit = self.time_limit.unwrap_or(USUAL_TIME_LIMIT);
         let before = Snapshot::of(&input.map(InputFile::new));
         let settings = BenchSettings { runs, cold, rivals, rival_time_limit };
         let mut measured = before.unless_changed(measure(&settings, &Progress::spinner(false)))?;
@@ -221,6 +223,9 @@ impl BenchOptions {
         })?;
         if let Some(path) = &self.svg {
             Sink::put(Some(path), measured.svg()?.as_bytes())?;
+        }
+        if measured.is_all_refused() {
+            return Err(unable!("nothing was measured, since every row was refused: the report gives the cause"));
         }
         Ok(measured.report().code)
     }

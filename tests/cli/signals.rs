@@ -42,6 +42,7 @@ fn a_signal_leaves_the_old_file_and_nothing_else() {
         ("gen puppygm --size 1T --threads 1 -o out/a.ans", vec![libc::SIGINT, libc::SIGUSR2]),
         ("package puppygm --format oj --load 20G -o out/p", ending_signals()),
         ("bench io --size 1M --runs 100000 --dir out", vec![libc::SIGTERM]),
+        ("bench io --method files --runs 100000 --dir out", vec![libc::SIGINT]),
         ("bench puppygm --size 1T --threads 1 --dir out", vec![libc::SIGALRM]),
     ] {
         for signal in signals {

@@ -62,7 +62,7 @@ const ANY_SYSTEM: &[(i32, &str)] = &[
         "stonemill package puppygm --format flat -o q --test-size 1k --time-limit 2 --memory-limit 1G --output-limit 9M",
     ),
     (0, "stonemill bench puppygm in --runs 1 --rows mmap,read,pipe,scan,portable,solve,write --no-check"),
-    (0, "stonemill bench io in --method mmap,read,pipe --block 4KiB --threads 1 --aligned --runs 1 --markdown --svg r"),
+    (0, "stonemill bench io in --method mmap,read,pipe --block 4KiB --threads 1 --runs 1 --markdown --svg r"),
     (0, "stonemill bench io --size 8KiB --method direct,uring,uring-direct --block 4KiB --depth 1 --runs 1 --cold"),
     (0, "stonemill bench io --size 8KiB --method write,write-sync,write-direct --block 4KiB --dir . --budget 9 --json"),
     (0, "stonemill loadtest puppygm --only 'time-u*' --submit 'sh -c \"echo AC\"' --rate 99 --submissions 2 --idle 1"),

@@ -61,7 +61,8 @@ fn a_package_of_version_2_opens_with_its_script_and_its_expected_verdicts() {
 #[test]
 fn a_report_of_bench_io_serves_as_a_baseline() {
     let command = "bench io --size 1MiB --runs 1 --threads 1 --method read --block 4KiB --baseline old/bench-io.json";
-    with_files_of("35ed671").run(command).expect(0, &[" of 1 row"]);
+    // That release read into a buffer that did not start on a page.
+    with_files_of("35ed671").run(command).expect(0, &["0 of 0 rows", "nothing to compare with for 1 more"]);
 }
 
 #[cfg(unix)]

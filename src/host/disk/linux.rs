@@ -1,4 +1,4 @@
-//! Direct I/O and io_uring.
+//! Direct I/O, io_uring, and the holes of a file.
 
 use std::collections::VecDeque;
 use std::fs::{File, OpenOptions};
@@ -8,9 +8,11 @@ use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::time::{Duration, Instant};
 
 use io_uring::{IoUring, opcode, types};
+use memmap2::MmapMut;
 use nix::fcntl::{FallocateFlags, OFlag, PosixFadviseAdvice, fallocate, posix_fadvise};
+use nix::unistd::{Whence, lseek, syncfs};
 
-use super::{BlockBuffer, BlockRequest, Requests};
+use super::{BlockRequest, Pattern};
 
 /// Asks for direct I/O, which goes past the page cache.
 pub fn bypass_cache(options: &mut OpenOptions) -> io::Result<()> {
@@ -18,9 +20,24 @@ pub fn bypass_cache(options: &mut OpenOptions) -> io::Result<()> {
     Ok(())
 }
 
-/// Makes the kernel read further ahead. A refusal only costs speed.
-pub fn advise_sequential(file: &File) {
-    let _ = posix_fadvise(file, 0, 0, PosixFadviseAdvice::POSIX_FADV_SEQUENTIAL);
+/// Makes the kernel read further ahead, or not at all. A refusal only costs speed.
+pub fn advise(file: &File, pattern: Pattern) {
+    let advice = match pattern {
+        Pattern::Sequential => PosixFadviseAdvice::POSIX_FADV_SEQUENTIAL,
+        Pattern::Random => PosixFadviseAdvice::POSIX_FADV_RANDOM,
+    };
+    let _ = posix_fadvise(file, 0, 0, advice);
+}
+
+/// The offset of the first block that was never written, or else the file's length. A block that was only allocated
+/// counts as written while it is in the page cache.
+pub fn first_hole(file: &File) -> Option<u64> {
+    lseek(file, 0, Whence::SeekHole).ok().map(|offset| offset as u64)
+}
+
+/// Waits until all that was written to the file system of `file` is on the disk.
+pub fn sync_file_system(file: &File) -> io::Result<()> {
+    Ok(syncfs(file)?)
 }
 
 /// Sets the file's length, and allocates its blocks if the file system can. Writes that lengthen a file take turns.
@@ -32,18 +49,18 @@ pub fn preallocate(file: &File, len: u64) -> io::Result<()> {
 /// `each` gets every block, in the order of arrival, with the time since it was asked for.
 pub fn read_queued(
     file: &File,
-    mut requests: Requests,
-    buffers: &mut BlockBuffer,
+    mut requests: impl Iterator<Item = BlockRequest>,
+    block: usize,
+    buffers: &mut MmapMut,
     mut each: impl FnMut(&[u8], Duration),
 ) -> io::Result<()> {
-    let block = requests.block;
-    let depth = buffers.len() / requests.block;
+    let depth = buffers.len() / block;
     let mut ring = IoUring::new(depth as u32)?;
     let mut under_way: Vec<Option<(BlockRequest, Instant)>> = vec![None; depth];
     let mut free = VecDeque::from_iter(0..depth);
     let mut outcome = Ok(());
     let start = buffers.as_mut_ptr();
-    let spare = BlockBuffer::new(0, true)?;
+    let spare = MmapMut::map_anon(0)?;
     loop {
         // After an error nothing more is asked for, but what is under way must still arrive.
         if let Some(&slot) = free.front()
@@ -53,6 +70,7 @@ pub fn read_queued(
             under_way[slot] = Some((request, Instant::now()));
             let read =
                 opcode::Read::new(types::Fd(file.as_raw_fd()), start.wrapping_add(slot * block), request.len as u32);
+            assert!(request.needed <= request.len && request.len <= block);
             // SAFETY: a request is no longer than its slot, which nothing else uses until it has arrived.
             // This function returns only when all have, or else leaks the buffers.
             let pushed = unsafe { ring.submission().push(&read.offset(request.offset).build().user_data(slot as u64)) };

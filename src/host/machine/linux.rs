@@ -2,11 +2,15 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::path::Path;
+use std::time::Duration;
 
+use memmap2::MmapOptions;
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
 use procfs::Current;
 
+use super::BytesRead;
 use crate::host::read_ahead::system::cached_pages;
 
 pub fn processor() -> Option<String> {
@@ -28,25 +32,39 @@ pub fn file_system(path: &Path) -> Option<String> {
     Some(holding.max_by_key(|mount| mount.mount_point.as_os_str().len())?.fs_type)
 }
 
-/// The percentage of the file's first `len` bytes that is in the page cache.
-pub fn percent_cached(path: &Path, len: u64) -> io::Result<usize> {
-    let pages = cached_pages(&memmap2::MmapOptions::new().len(len as usize).map_raw_read_only(&File::open(path)?)?)?;
-    Ok(100 * pages.iter().filter(|&&cached| cached).count() / pages.len().max(1))
+/// The share of that part of the file which is in the page cache, from 0 to 1.
+pub fn share_cached(path: &Path, part: Range<u64>) -> io::Result<f64> {
+    let len = (part.end - part.start) as usize;
+    let pages = cached_pages(&MmapOptions::new().offset(part.start).len(len).map_raw_read_only(&File::open(path)?)?)?;
+    Ok(pages.iter().filter(|&&cached| cached).count() as f64 / pages.len().max(1) as f64)
 }
 
-/// Drops the file's pages, and checks that they have gone. Otherwise says why not. It needs no privileges.
-pub fn evict(path: &Path) -> Result<(), String> {
+/// Drops the file's pages from `offset` on, and checks that they have gone. Otherwise says why not. It needs no
+/// privileges.
+pub fn evict(path: &Path, offset: u64) -> Result<(), String> {
     let attempt = || {
         let file = File::open(path)?;
-        // Dirty pages are not dropped. A read-only file system may refuse this, and has none.
-        let _ = file.sync_data();
-        posix_fadvise(&file, 0, 0, PosixFadviseAdvice::POSIX_FADV_DONTNEED)?;
-        percent_cached(path, file.metadata()?.len())
+        let mut left = 1.0;
+        for tries in 0..3 {
+            posix_fadvise(&file, offset as _, 0, PosixFadviseAdvice::POSIX_FADV_DONTNEED)?;
+            left = share_cached(path, offset..file.metadata()?.len().max(offset))?;
+            if left < 0.01 {
+                return Ok(None);
+            }
+            // Pages stay while they are dirty, or are still being read ahead. A read-only file system may refuse the
+            // sync, and has no dirty pages.
+            let _ = file.sync_data();
+            std::thread::sleep(Duration::from_millis(20 * tries));
+        }
+        io::Result::Ok(Some(100.0 * left))
     };
-    match attempt().map_err(|error| error.to_string())? {
-        0 => Ok(()),
-        percent => Err(format!(
-            "{percent}% of it stayed in memory, as it does on tmpfs, while another process maps it, or when it is another user's"
-        )),
-    }
+    let cause = "as it does on tmpfs, while another process maps it, or when it is another user's";
+    let left = attempt().map_err(|error| error.to_string())?;
+    left.map_or(Ok(()), |percent| Err(format!("{percent:.0}% of it stayed in memory, {cause}")))
+}
+
+/// What this process has read so far, together with the descendants that have been waited for.
+pub fn bytes_read() -> Option<BytesRead> {
+    let counts = procfs::process::Process::myself().ok()?.io().ok()?;
+    Some(BytesRead { by_calls: counts.rchar, from_disk: counts.read_bytes })
 }

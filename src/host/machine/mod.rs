@@ -4,4 +4,12 @@
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
 mod system;
 
-pub use system::{evict, file_system, percent_cached, processor, system_version};
+pub use system::{bytes_read, evict, file_system, processor, share_cached, system_version};
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct BytesRead {
+    /// By `read` and its kin, from any source. This leaves out mappings and io_uring.
+    pub by_calls: u64,
+    /// From a disk, in any way.
+    pub from_disk: u64,
+}

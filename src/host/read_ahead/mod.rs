@@ -75,7 +75,7 @@ mod tests {
         assert!(warm.reader.get().is_none());
 
         // On tmpfs no file is ever cold.
-        if crate::host::machine::evict(file.path()).is_ok() {
+        if crate::host::machine::evict(file.path(), 0).is_ok() {
             let is_cached = |span: u64| !system::is_cold(file.as_file(), span * SPAN);
             let cold = read_ahead();
             let start = Instant::now();

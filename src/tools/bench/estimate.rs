@@ -73,7 +73,8 @@ impl Estimate {
 
 /// Formats with three significant digits. Timings are too noisy for more.
 pub fn three_digits(number: f64) -> String {
-    format!("{number:.*}", (2.0 - number.log10().floor()).clamp(0.0, 4.0) as usize)
+    let magnitude = if number > 0.0 { number.log10().floor() } else { 0.0 };
+    format!("{number:.*}", (2.0 - magnitude).clamp(0.0, 6.0) as usize)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Measuring speed: that of the steps of solving (`solving`), and that of a disk (`io`).
 //! Both time their rows in the same `rounds`, and give the same `report`.
 
+mod cores;
 mod estimate;
 mod io;
 mod report;
@@ -11,7 +12,7 @@ mod sample;
 mod solving;
 mod workload;
 
-pub use self::io::{DiskBench, Method};
+pub use self::io::{DiskBench, Method, RowOptions};
 pub use self::report::{Baseline, Measurements};
 pub use self::rival::Rival;
 pub use self::rounds::BenchSettings;

@@ -1,56 +1,64 @@
 //! Timing rows in turn, so that a busy spell falls on all of them alike.
 
 use std::num::NonZeroUsize;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use super::cores::CoreProbe;
 use super::rival::Rival;
-use super::row::{Row, TimeOnce};
-use super::workload::Workload;
+use super::row::Row;
+use super::workload::Cache;
 use crate::engine::SplitMix64;
-use crate::host::machine::evict;
 use crate::host::{Monitor, Outcome};
 
 /// The options that both benchmarks share.
 #[derive(Debug)]
 pub struct BenchSettings {
-    pub runs: NonZeroUsize,
+    pub runs: Option<NonZeroUsize>,
     pub cold: bool,
     pub rivals: Vec<Rival>,
     pub rival_time_limit: Duration,
 }
 
 impl BenchSettings {
-    pub(super) fn measure(
-        &self,
-        workload: &Workload,
-        mut rows: Vec<(Row, TimeOnce<'_>)>,
-        monitor: &dyn Monitor,
-    ) -> Outcome<(Vec<Row>, Cache)> {
-        let mut cache = if self.cold { Cache::Cold } else { Cache::Warm };
-        for round in 1..=self.runs.get() {
-            // A run is affected by the one before. In a fixed order that would be a bias, and no spread would show it.
-            let mut order = Vec::from_iter(rows.iter_mut().filter(|(row, _)| row.is_timed()));
-            SplitMix64(round as u64).shuffle(&mut order);
-            for (row, time_once) in order {
-                monitor.status(format!("run {round} of {}: {}", self.runs, row.title()));
-                if let Err(reason) = self.cool(workload) {
-                    cache = Cache::NotDropped(reason);
-                }
-                time_once(row)?;
-            }
-        }
-        Ok((rows.into_iter().map(|(row, _)| row).collect(), cache))
+    pub const USUAL_RUNS: usize = 5;
+
+    /// The runs that every row is to get.
+    pub fn rounds(&self) -> usize {
+        self.runs.map_or(Self::USUAL_RUNS, usize::from)
     }
 
-    /// Drops the input from the page cache, if runs are to be cold.
-    pub(super) fn cool(&self, workload: &Workload) -> Result<(), String> {
-        if self.cold { evict(&workload.input) } else { Ok(()) }
+    pub(super) fn cache(&self) -> Cache {
+        if self.cold { Cache::Cold } else { Cache::Warm }
     }
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Cache {
-    Warm,
-    Cold,
-    NotDropped(String),
+pub struct Rounds<'a> {
+    /// Gets the file ready for a row, and adds one run to the row.
+    time_once: &'a dyn Fn(&mut Row) -> Outcome,
+    monitor: &'a dyn Monitor,
+    done: u64,
+    pub cores: CoreProbe,
+}
+
+impl<'a> Rounds<'a> {
+    /// `threads` is the most that any row can keep busy.
+    pub fn new(threads: usize, time_once: &'a dyn Fn(&mut Row) -> Outcome, monitor: &'a dyn Monitor) -> Self {
+        Self { time_once, monitor, done: 0, cores: CoreProbe::new(threads) }
+    }
+
+    /// Gives one more run to each of `rows` that can have one.
+    pub fn next<'r>(&mut self, rows: impl IntoIterator<Item = &'r mut Row>) -> Outcome {
+        self.done += 1;
+        // A run is affected by the one before. In a fixed order that would be a bias, and no spread would show it.
+        let mut order = Vec::from_iter(rows.into_iter().filter(|row| row.is_timed()));
+        SplitMix64(self.done).shuffle(&mut order);
+        for row in order {
+            self.monitor.status(format!("run {}: {}", row.samples.len() + 1, row.full_title()));
+            self.cores.probe_if_due();
+            let start = Instant::now();
+            (self.time_once)(row)?;
+            row.cost = start.elapsed();
+        }
+        Ok(())
+    }
 }

@@ -1,30 +1,37 @@
 //! One thing that is timed, and its runs.
 
+use std::ops::Range;
+use std::rc::Rc;
 use std::time::Duration;
 
-use super::estimate::Estimate;
-use super::io::Transfer;
-use super::sample::{Latencies, Sample};
+use super::estimate::{Estimate, three_digits};
+use super::io::{Dir, FileStep, Method, Task, Transfer};
+use super::sample::{Sample, Timings};
 use super::solving::Stage;
+use super::workload::Cache;
 use crate::engine::counted;
-use crate::host::{Outcome, printable};
+use crate::host::printable;
 
 /// A row whose spread is wider than this is not to be trusted.
 pub const WIDEST_SPREAD: f64 = 0.1;
+const IOPS: &str = "IOPS";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subject {
     /// A step of solving, on this many threads.
     Stage(Stage, usize),
     Transfer(Transfer),
-    Program,
+    /// Work on text that is in memory, on this many threads.
+    Task(Task, usize),
+    /// The program at this place in the list of them.
+    Program(usize),
 }
 
 #[derive(Debug)]
 pub enum Disqualified {
     /// The program's answers are wrong. It is still timed, but not ranked.
     Wrong(String),
-    /// The program crashed or was killed.
+    /// The program crashed, was killed, or did not read the file.
     Failed(String),
     /// The system doesn't allow this method.
     Refused(String),
@@ -34,16 +41,49 @@ pub enum Disqualified {
 pub struct Row {
     pub name: String,
     pub subject: Subject,
+    /// For `bench io`: the folder that it writes in, or whose new file it reads.
+    pub dir: Option<Rc<Dir>>,
     /// What one run takes in or writes.
     pub bytes: u64,
+    /// The part of the file that its runs choose from.
+    pub span: Range<u64>,
+    /// `None` if the page cache has no bearing on it.
+    pub cache: Option<Cache>,
     pub samples: Vec<Sample>,
-    pub latencies: Latencies,
+    pub timings: Timings,
+    /// For a program: the most of any run.
+    pub peak_memory: Option<u64>,
+    /// How long its last run took, with getting ready and clearing up.
+    pub cost: Duration,
     pub disqualified: Option<Disqualified>,
 }
 
 impl Row {
     pub fn new(name: String, subject: Subject, bytes: u64) -> Self {
-        Self { name, subject, bytes, samples: Vec::new(), latencies: Latencies::new(), disqualified: None }
+        let (dir, cache, samples, timings, peak_memory, cost, disqualified) = Default::default();
+        Self { name, subject, dir, bytes, span: 0..bytes, cache, samples, timings, peak_memory, cost, disqualified }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+
+    pub fn is_program(&self) -> bool {
+        matches!(self.subject, Subject::Program(_))
+    }
+
+    pub fn method(&self) -> Option<Method> {
+        self.transfer().map(|transfer| transfer.method)
+    }
+
+    /// A sustained write has only one run, since a second would find the drive's cache full.
+    pub fn is_sustained(&self) -> bool {
+        self.method() == Some(Method::Sustained)
+    }
+
+    /// The number of its folder, if there are several.
+    pub fn dir_number(&self) -> Option<usize> {
+        self.dir.as_ref()?.number
     }
 
     pub fn is_timed(&self) -> bool {
@@ -56,8 +96,9 @@ impl Row {
 
     pub fn threads(&self) -> Option<usize> {
         match self.subject {
-            Subject::Stage(_, threads) | Subject::Transfer(Transfer { threads, .. }) => Some(threads),
-            Subject::Program => None,
+            Subject::Stage(_, threads) | Subject::Task(_, threads) => Some(threads),
+            Subject::Transfer(transfer) => Some(transfer.threads),
+            Subject::Program(_) => None,
         }
     }
 
@@ -65,8 +106,8 @@ impl Row {
     pub fn only_reads(&self) -> bool {
         match self.subject {
             Subject::Stage(stage, _) => matches!(stage, Stage::ReadMapped | Stage::Read | Stage::ReadPipe),
-            Subject::Transfer(transfer) => !transfer.method.writes(),
-            Subject::Program => false,
+            Subject::Transfer(transfer) => transfer.method.reads_the_file(),
+            Subject::Task(..) | Subject::Program(_) => false,
         }
     }
 
@@ -74,6 +115,11 @@ impl Row {
     pub fn title(&self) -> String {
         let threads = self.threads().map(|threads| format!(" on {}", counted(threads, "thread")));
         printable(&self.name) + &threads.unwrap_or_default()
+    }
+
+    /// The same, with its folder if there are several.
+    pub fn full_title(&self) -> String {
+        self.title() + &self.dir_number().map(|number| format!(" in dir {number}")).unwrap_or_default()
     }
 
     /// `ok`, or else the kind of failure and its reason.
@@ -100,6 +146,31 @@ impl Row {
         Some(Estimate::exact(self.bytes as f64 / 1e9).over(self.seconds()?))
     }
 
+    /// Requests a second. For small files, a request is a file.
+    pub fn iops(&self) -> Option<Estimate> {
+        Some(Estimate::exact(self.bytes.div_ceil(self.transfer()?.block as u64) as f64).over(self.seconds()?))
+    }
+
+    /// False if it only deletes, so that its GB/s would mean nothing.
+    pub fn moves_bytes(&self) -> bool {
+        self.transfer().is_none_or(|transfer| transfer.step != Some(FileStep::Delete))
+    }
+
+    /// The unit that is usual for its kind.
+    pub fn unit(&self) -> &'static str {
+        if self.transfer().is_some_and(Transfer::counts_requests) { IOPS } else { "GB/s" }
+    }
+
+    /// Its speed in that unit.
+    pub fn headline(&self) -> Option<Estimate> {
+        if self.unit() == IOPS { self.iops() } else { self.speed() }
+    }
+
+    /// `2.10 GB/s` or `9100 IOPS`.
+    pub fn headline_text(&self) -> String {
+        self.headline().map(|speed| format!("{} {}", three_digits(speed.value), self.unit())).unwrap_or_default()
+    }
+
     /// The spread of the wall time. `None` for a single run.
     pub fn spread(&self) -> Option<f64> {
         self.median(|sample| Some(sample.wall)).filter(|_| self.samples.len() > 1).map(Estimate::spread)
@@ -115,6 +186,3 @@ pub fn fastest<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<(&'a Row, 
     let ranked = rows.into_iter().filter(|row| row.disqualified.is_none()).filter_map(|row| Some((row, row.speed()?)));
     ranked.max_by(|a, b| a.1.value.total_cmp(&b.1.value))
 }
-
-/// Adds one run to a row.
-pub type TimeOnce<'a> = Box<dyn Fn(&mut Row) -> Outcome + 'a>;

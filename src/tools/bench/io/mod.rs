@@ -1,274 +1,281 @@
 //! `bench io`: the ways to read and write a file, side by side.
 
+mod budget;
+mod choice;
+mod dir;
+mod files;
+mod input;
+mod method;
+mod noise;
+mod requests;
+pub(super) mod sustained;
+mod target;
+mod task;
 #[cfg(all(test, target_os = "linux"))]
 mod tests;
 mod transfer;
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::ops::Range;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::rc::Rc;
+use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use self::transfer::Noise;
-pub use self::transfer::{Method, SECTOR, Transfer};
+use self::budget::{Budget, longest_run};
+pub use self::choice::RowOptions;
+pub use self::dir::Dir;
+pub use self::method::{FileStep, Method, Transfer};
+use self::target::Target;
+pub use self::task::Task;
+use self::task::TaskInput;
 use super::report::{BenchForm, Measurements};
 use super::rival::RivalTerms;
-use super::rounds::BenchSettings;
-use super::row::{Disqualified, Row, Subject, TimeOnce};
-use super::sample::{Latencies, Sample};
-use super::workload::Workload;
-use crate::engine::Error;
+use super::rounds::{BenchSettings, Rounds};
+use super::row::{Row, Subject};
+use super::workload::{Cache, Workload};
 use crate::host::cleanup::MappedFile;
-use crate::host::disk::free_room;
-use crate::host::machine::{file_system, percent_cached};
-use crate::host::{Failure, Monitor, Outcome, printable, reading, size};
+use crate::host::{Failure, Monitor, Outcome, Pool, printable};
+use crate::judge::ScratchFolder;
 
 /// The size of a new file, and the most that a run writes, unless `--size` is given.
 const USUAL_SIZE: u64 = 1 << 30;
-/// The block size for making the file, and for reading it into the page cache.
-const STEP: u64 = 1 << 20;
+/// Where some rows are warm and others cold, the warm ones get at most this much of the file's start.
+const LARGEST_WARM_PART: u64 = 512 << 20;
+/// The kernel drops only whole pages, and those of a file can be this large.
+const LARGEST_PAGE: u64 = 2 << 20;
 
 #[derive(Debug)]
 pub struct DiskBench {
-    /// The file to read. With none, one is made.
+    /// The file to read. With none, one is made in each folder.
     pub file: Option<PathBuf>,
     pub size: Option<u64>,
-    /// Where all writing goes.
-    pub folder: PathBuf,
-    pub methods: Vec<Method>,
-    pub blocks: Vec<usize>,
-    pub threads: Vec<usize>,
-    pub depths: Vec<usize>,
-    pub aligned: bool,
-    /// About how long all of it may take. With none, every run moves the whole file.
+    /// The folders that were given.
+    pub dirs: Vec<PathBuf>,
+    pub rows: RowOptions,
+    /// About how long all of it may take.
     pub budget: Option<Duration>,
 }
 
-/// A benchmark whose file has been prepared.
+/// A benchmark whose rows are known.
 struct DiskRun<'a> {
+    bench: &'a DiskBench,
     settings: &'a BenchSettings,
-    workload: Workload,
-    /// The most that a run reads.
-    readable: u64,
-    /// The most that a run writes.
-    writable: u64,
+    transfers: IndexSet<Transfer>,
+    budget: Budget<'a>,
+    monitor: &'a dyn Monitor,
 }
 
 impl DiskBench {
     pub fn run(&self, settings: &BenchSettings, monitor: &dyn Monitor) -> Outcome<Measurements> {
-        let start = Instant::now();
-        let run = self.prepare(settings, monitor)?;
-        let workload = &run.workload;
-        let _mapped = MappedFile::new(printable(&workload.input), || true).map_err(Failure::unable)?;
-
-        let time_left = self.budget.map(|budget| budget.saturating_sub(start.elapsed()).max(budget / 2));
-        let rows = run.plan(self.transfers(), time_left, monitor)?;
-        let mut rows = Vec::from_iter(rows.into_iter().map(|(row, transfer)| {
-            let run = &run;
-            let time_once = move |row: &mut Row| {
-                let sample = run.once(transfer, row.bytes, &mut row.latencies);
-                sample.map(|sample| row.samples.push(sample)).map_err(|error| run.failure(transfer, error))
-            };
-            (row, Box::new(time_once) as TimeOnce<'_>)
-        }));
-        let terms =
-            RivalTerms { workload, bytes: workload.len, time_limit: settings.rival_time_limit, checked_by: None };
-        for rival in &settings.rivals {
-            rows.push(terms.enter(rival, monitor)?);
-        }
-
-        let (rows, cache) = settings.measure(workload, rows, monitor)?;
-        let form = BenchForm::Disk {
-            folder: self.folder.to_string_lossy().into_owned(),
-            file_system: file_system(&self.folder),
-            percent_cached: percent_cached(&workload.input, run.readable).ok().filter(|_| !settings.cold),
-        };
-        Ok(Measurements::new(form, workload, settings, cache, rows))
+        let transfers = self.rows.transfers(settings.cold)?;
+        let budget = Budget::start(settings, self.budget, self.dirs.len().max(1), self.size.is_some());
+        let run = DiskRun { bench: self, settings, transfers, budget, monitor };
+        run.check_options()?;
+        run.measure(&run.targets()?)
     }
-
-    fn transfers(&self) -> IndexSet<Transfer> {
-        let mut transfers = IndexSet::new();
-        for &method in &self.methods {
-            let is_aligned = self.aligned || method.is_direct();
-            for &block in &self.blocks {
-                for &depth in if method.is_queued() { &self.depths[..] } else { &[1] } {
-                    let transfer = |&threads| Transfer { method, block, threads, depth, is_aligned };
-                    transfers.extend(self.threads.iter().map(transfer));
-                }
-            }
-        }
-        transfers
-    }
-
-    /// Makes the file, or warms the given one. On a slow disk, either stops after a sixth of the budget.
-    fn prepare<'a>(&self, settings: &'a BenchSettings, monitor: &dyn Monitor) -> Outcome<DiskRun<'a>> {
-        let start = Instant::now();
-        let has_time = || self.budget.is_none_or(|budget| start.elapsed() < budget / 6);
-        let to_write = |len: u64| if self.budget.is_some() { len.min(self.size.unwrap_or(USUAL_SIZE)) } else { len };
-        let workload = match &self.file {
-            Some(file) => Workload::given(file, &self.folder)?,
-            None => {
-                let len = self.size.unwrap_or(USUAL_SIZE);
-                self.check_room(len, len)?;
-                monitor.status("making the file".to_owned());
-                let fill =
-                    |file: &mut File| fill(file, len, || self.size.is_some() || has_time()).map_err(Error::Write);
-                Workload::made("a new file".to_owned(), &self.folder, fill)?
-            }
-        };
-        let name = printable(&workload.input);
-        let writable = to_write(workload.len);
-        if workload.len == 0 {
-            return Err(unable!("{name}: it is empty, so there is nothing to measure"));
-        }
-        self.check_room(0, writable)?;
-        let mut readable = workload.len;
-        if self.file.is_some() && !settings.cold {
-            monitor.status("bringing the file into the page cache".to_owned());
-            readable = warm(&workload, has_time).map_err(reading(&name))?;
-        }
-        Ok(DiskRun { settings, workload, readable, writable })
-    }
-
-    /// Fails unless there is room for a `new` file to read, and for the bytes that one run writes.
-    fn check_room(&self, new: u64, written: u64) -> Outcome {
-        let needed = new.saturating_add(if self.methods.iter().any(|method| method.writes()) { written } else { 0 });
-        let Some(free) = free_room(&self.folder).filter(|&free| free < needed) else { return Ok(()) };
-        let lack = format!("the benchmark needs {} of space, and {} is free", size(needed), size(free));
-        let remedy = if self.file.is_some() { "only methods that read" } else { "a smaller --size" };
-        Err(unable!("{}: not enough room: {lack} (use {remedy}, or another --dir)", printable(&self.folder)))
-    }
-}
-
-fn fill(file: &mut File, len: u64, may_go_on: impl Fn() -> bool) -> io::Result<()> {
-    let mut noise = Noise::new();
-    let mut block = vec![0; STEP as usize];
-    for step in 0..len.div_ceil(STEP) {
-        noise.fill(&mut block);
-        file.write_all(&block[..STEP.min(len - step * STEP) as usize])?;
-        // The page cache would hide that the disk is slow.
-        if (step + 1).is_multiple_of(64) && !file.sync_data().map(|()| may_go_on())? {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// Reads the file into the page cache, and returns how many bytes were read.
-fn warm(workload: &Workload, may_go_on: impl Fn() -> bool) -> io::Result<u64> {
-    let mut file = File::open(&workload.input)?;
-    let mut block = vec![0; STEP as usize];
-    let mut done = 0;
-    while done == 0 || done < workload.len && may_go_on() {
-        let len = STEP.min(workload.len - done);
-        file.read_exact(&mut block[..len as usize])?;
-        done += len;
-    }
-    Ok(done)
 }
 
 impl DiskRun<'_> {
-    fn path(&self, transfer: Transfer) -> PathBuf {
-        if transfer.method.writes() { self.workload.scratch.path("written") } else { self.workload.input.clone() }
+    fn has(&self, holds: impl Fn(&Transfer) -> bool) -> bool {
+        self.transfers.iter().any(holds)
     }
 
-    fn once(&self, transfer: Transfer, bytes: u64, latencies: &mut Latencies) -> io::Result<Sample> {
-        let sample = transfer.run(&self.path(transfer), bytes, latencies);
-        // The file is removed now, or its pages would be written to the disk during another row's run.
-        let _ = std::fs::remove_file(self.workload.scratch.path("written"));
-        sample
+    fn reads_the_file(&self) -> bool {
+        self.has(|row| row.method.reads_the_file()) || !self.settings.rivals.is_empty()
     }
 
-    fn failure(&self, transfer: Transfer, error: io::Error) -> Failure {
-        match error.kind() {
-            _ if transfer.method.writes() => Failure::writing(printable(self.path(transfer)), error),
-            io::ErrorKind::UnexpectedEof => self.workload.source().failure(Error::Shrank, ""),
-            _ => Failure::reading(printable(&self.workload.input), error),
+    fn writes(&self) -> bool {
+        self.has(|row| !row.method.reads_the_file())
+    }
+
+    /// Fails if an option would have no effect on these rows.
+    fn check_options(&self) -> Outcome {
+        let DiskBench { file, size, dirs, budget, .. } = self.bench;
+        let is_sustained = |row: &Transfer| row.method == Method::Sustained;
+        let repeats = self.has(|row| !is_sustained(row)) || self.reads_the_file();
+        let reads = self.reads_the_file() || self.has(|row| row.method == Method::Files);
+        let faults = [
+            (
+                file.is_some() && !self.reads_the_file(),
+                "FILE has no effect: it is only ever read, and these methods write in --dir",
+            ),
+            (
+                file.is_some() && !dirs.is_empty() && !self.writes(),
+                "--dir has no effect, since these methods only read FILE",
+            ),
+            (self.settings.cold && !reads, "--cold has no effect, since these methods only write"),
+            (
+                self.has(is_sustained) && size.is_none(),
+                "--method sustained needs --size, the most that it may write, and no FILE",
+            ),
+            (
+                self.settings.runs.is_some_and(|runs| runs.get() > 1) && !repeats,
+                "--runs has no effect, since --method sustained writes once",
+            ),
+            (budget.is_some() && !repeats, "--budget has no effect, since --method sustained writes all of --size"),
+        ];
+        faults.into_iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, fault)| Err(Failure::unable(fault)))
+    }
+
+    /// The size of a new file, which is also the most that a run writes.
+    fn size(&self, given: Option<&Workload>) -> u64 {
+        self.bench.size.unwrap_or(given.map_or(USUAL_SIZE, |given| given.len.min(USUAL_SIZE)))
+    }
+
+    /// FILE if there is one, and then each folder that is needed.
+    fn targets(&self) -> Outcome<Vec<Target>> {
+        let given = self.bench.file.as_deref().map(Workload::given).transpose()?;
+        let from_disk = self.settings.cold || self.has(|row| row.is_cold || row.method.is_direct());
+        given.iter().try_for_each(|given| input::check_written(given, from_disk))?;
+        let paths = match &self.bench.dirs[..] {
+            _ if given.is_some() && !self.writes() => Vec::new(),
+            [] => vec![std::env::temp_dir()],
+            dirs => dirs.to_vec(),
+        };
+        let size = self.size(given.as_ref());
+        let written = if self.writes() { size } else { 0 };
+        let new = if given.is_none() && self.reads_the_file() { size } else { 0 };
+        let remedy = if given.is_some() { "only methods that read" } else { "a smaller --size" };
+        let folders = paths.iter().zip(1..).map(|(path, number)| {
+            let dir = Dir::new(path, (paths.len() > 1).then_some(number));
+            dir.check_room(new.saturating_add(written), remedy)?;
+            Ok((Rc::new(dir), ScratchFolder::within(path)?))
+        });
+        let mut targets = Vec::from_iter(given.map(|given| Target { workload: Some(given), folder: None }));
+        for (dir, scratch) in folders.collect::<Outcome<Vec<_>>>()? {
+            // Folders can share a disk, so each file that is made may leave less room for the next.
+            dir.check_room(new.saturating_add(written), remedy)?;
+            self.monitor.status("making the file".to_owned());
+            let has_time = self.budget.for_a_file(paths.len());
+            let may_go_on = || self.bench.size.is_some() || has_time();
+            let workload = (new > 0).then(|| input::make(&scratch, new, may_go_on)).transpose()?;
+            targets.push(Target { workload, folder: Some((dir, scratch)) });
         }
+        Ok(targets)
     }
 
-    /// Tries each transfer untimed, which shows whether the system allows it, and how much it can move in its time.
-    fn plan(
-        &self,
-        transfers: IndexSet<Transfer>,
-        budget: Option<Duration>,
-        monitor: &dyn Monitor,
-    ) -> Outcome<Vec<(Row, Transfer)>> {
-        let start = Instant::now();
-        let runs = self.settings.runs.get() as f64;
-        let budget = budget.map_or(f64::INFINITY, |budget| budget.as_secs_f64());
-        let long_enough = budget / transfers.len() as f64 / runs.max(5.0) / 4.0;
-        let mut rows = Vec::new();
-        let mut whole = Vec::new();
-        for transfer in transfers {
-            let bytes = if transfer.method.writes() { self.writable } else { self.readable };
-            let mut row = Row::new(transfer.name(), Subject::Transfer(transfer), bytes);
-            monitor.status(format!("trying {}", row.title()));
-            whole.push(self.trial(transfer, &mut row, long_enough)?);
-            rows.push((row, transfer));
+    /// The parts of the file for warm rows and for cold ones. They are apart, so that dropping the one from the page
+    /// cache does not mean reading the other again.
+    fn spans(&self, workload: &Workload) -> Outcome<[Range<u64>; 2]> {
+        let apart = (workload.len / 2).min(LARGEST_WARM_PART) / LARGEST_PAGE * LARGEST_PAGE;
+        let cold_start = if self.has(|row| row.is_cold) { apart } else { 0 };
+        let mut warm_end = if cold_start > 0 { cold_start } else { workload.len };
+        if !self.settings.cold && self.has(|row| row.method.reads_the_file() && !row.method.is_direct()) {
+            self.monitor.status("bringing the file into the page cache".to_owned());
+            let has_time = self.budget.for_a_file(1);
+            warm_end = workload.warm(warm_end, || self.bench.file.is_none() || has_time())?;
         }
-        let left = (budget - start.elapsed().as_secs_f64()).max(budget / 2.0);
-        let longest = longest_run(whole.clone(), left / runs);
-        for ((row, transfer), whole) in rows.iter_mut().zip(whole).filter(|(_, whole)| *whole > longest) {
-            let least = transfer.least_bytes();
+        Ok([0..warm_end, cold_start..workload.len])
+    }
+
+    /// The rows of one target, each with the most bytes that it could move.
+    fn rows_of(&self, target: &Target, writable: u64) -> Outcome<Vec<Row>> {
+        let spans = target.workload.as_ref().map(|workload| self.spans(workload)).transpose()?;
+        let row = |transfer: &Transfer| {
+            let (span, cache) = match spans.clone() {
+                _ if !transfer.method.reads_the_file() => (target.dir().map(|_| 0..writable)?, None),
+                Some([_, cold]) if transfer.is_cold || self.settings.cold => (cold, Some(Cache::Cold)),
+                Some([_, cold]) if transfer.method.is_direct() => (0..cold.end, None),
+                spans => (spans?[0].clone(), Some(Cache::Warm)),
+            };
+            let len = span.end - span.start;
+            let block = transfer.block as u64;
+            let bytes = match transfer.method {
+                Method::Files => (len / block).min(files::MOST_FILES) * block,
+                _ if transfer.counts_requests() => len / block * block,
+                _ => len,
+            };
+            let row = Row::new(transfer.name(), Subject::Transfer(*transfer), bytes);
+            Some(Row { dir: target.dir().cloned(), span, cache, ..row })
+        };
+        Ok(self.transfers.iter().filter_map(row).collect())
+    }
+
+    /// Tries each row untimed, which shows whether the system allows it, and cuts it to what it can move in its time.
+    fn fit<'t>(&self, rows: &mut [Row], target_of: impl Fn(&Row) -> &'t Target) -> Outcome {
+        let runs = self.settings.rounds();
+        let long_enough = self.budget.for_a_round() * runs as f64 / (runs.max(5) * rows.len()) as f64 / 4.0;
+        let mut to_cut = Vec::new();
+        for row in rows {
+            let Some(transfer) = row.transfer() else { continue };
+            self.monitor.status(format!("trying {}", row.full_title()));
+            // A long trial would fill the drive's cache before a sustained write has begun.
+            let whole = target_of(row).trial(transfer, row, if row.is_sustained() { 0.0 } else { long_enough })?;
+            if !row.is_sustained() && (transfer.counts_requests() || !self.budget.moves_all) {
+                to_cut.push((row, transfer.least_bytes(), whole));
+            }
+        }
+        let longest = longest_run(to_cut.iter().map(|(_, _, whole)| *whole).collect(), self.budget.for_a_round());
+        for (row, least, whole) in to_cut.into_iter().filter(|(_, _, whole)| *whole > longest) {
             row.bytes = ((row.bytes as f64 * longest / whole) as u64).next_multiple_of(least).max(least).min(row.bytes);
         }
-        Ok(rows)
+        Ok(())
     }
 
-    /// Runs the transfer on growing sizes until one takes `long_enough`. Returns the estimated seconds for all of the
-    /// row's bytes.
-    fn trial(&self, transfer: Transfer, row: &mut Row, long_enough: f64) -> Outcome<f64> {
-        let first = transfer.least_bytes().min(row.bytes);
-        let mut bytes = first;
-        loop {
-            // Getting ready and clearing up come out of the budget too.
-            let start = Instant::now();
-            let _ = self.settings.cool(&self.workload);
-            let wall = match self.once(transfer, bytes, &mut Latencies::new()) {
-                Ok(sample) => sample.wall.as_secs_f64(),
-                Err(error) if bytes == first && error.kind() != io::ErrorKind::UnexpectedEof => {
-                    row.disqualified = Some(Disqualified::Refused(refusal(transfer, &error)));
-                    return Ok(0.0);
-                }
-                Err(error) => return Err(self.failure(transfer, error)),
-            };
-            if wall >= long_enough || bytes == row.bytes {
-                return Ok(start.elapsed().as_secs_f64() * row.bytes as f64 / bytes as f64);
+    fn measure(&self, targets: &[Target]) -> Outcome<Measurements> {
+        let first = targets[0].workload.as_ref();
+        let writable = self.size(first.filter(|_| self.bench.file.is_some()));
+        let names =
+            Vec::from_iter(targets.iter().flat_map(|target| &target.workload).map(|read| printable(&read.input)));
+        let _mapped = MappedFile::new(names.join(" or "), || true).map_err(Failure::unable)?;
+        let target_of = |row: &Row| {
+            let is_its = |target: &&Target| target.dir().map(Rc::as_ptr) == row.dir.as_ref().map(Rc::as_ptr);
+            targets.iter().find(is_its).expect("each row was made for a target")
+        };
+        let terms = |workload| RivalTerms {
+            rivals: &self.settings.rivals,
+            workload,
+            bytes: workload.len,
+            time_limit: self.settings.rival_time_limit,
+            checked_by: None,
+        };
+        let len = first.map_or(writable, |first| first.len);
+        let text = self.bench.rows.is_survey().then(|| TaskInput::new(len)).transpose()?;
+
+        let mut rows = Vec::new();
+        for target in targets {
+            rows.extend(self.rows_of(target, writable)?);
+        }
+        self.fit(&mut rows, target_of)?;
+        for target in targets.iter().filter(|target| target.workload.is_some()) {
+            let programs = terms(target.workload()).rows(&self.settings.cache(), self.monitor)?;
+            rows.extend(programs.into_iter().map(|row| Row { dir: target.dir().cloned(), ..row }));
+        }
+        // The same row of each folder stands together.
+        rows.sort_by_key(|row| match row.subject {
+            Subject::Program(place) => (true, Some(place)),
+            _ => (false, row.transfer().and_then(|transfer| self.transfers.get_index_of(&transfer))),
+        });
+
+        let time_once = |row: &mut Row| match (row.subject, &text) {
+            (Subject::Task(task, threads), Some(text)) => {
+                text.time(task, threads).map(|sample| row.samples.push(sample))
             }
-            bytes = bytes.saturating_mul(4).min(row.bytes);
-        }
+            (Subject::Transfer(transfer), _) => {
+                target_of(row).prepare(row).and_then(|()| target_of(row).time(transfer, row))
+            }
+            (Subject::Program(place), _) => {
+                target_of(row).prepare(row).and_then(|()| terms(target_of(row).workload()).time(place, row))
+            }
+            _ => unreachable!("no other rows were made"),
+        };
+        let cores = Pool::new(None).threads();
+        let tasks = text.iter().flat_map(|text| {
+            let name = |task: Task| format!("{} {}", task.name(), text.game.name);
+            [Task::Solve, Task::Validate]
+                .map(|task| Row::new(name(task), Subject::Task(task, cores), text.text.len() as u64))
+        });
+        let dirs = Vec::from_iter(targets.iter().filter_map(Target::dir).cloned());
+        let place = first.map_or_else(|| dirs[0].path.clone(), |first| first.input.clone());
+        let title = first.map_or(input::NEW_FILE, |first| &first.title);
+        let mut measured = Measurements::new(BenchForm::Disk { dirs }, &place, title, len, self.settings);
+        measured.rows = rows;
+        measured.aside = tasks.collect();
+        let mut rounds = Rounds::new(measured.most_threads(), &time_once, self.monitor);
+        self.budget.spend(&mut measured, &mut rounds)?;
+        // These come last, since a drive is slow for a while after one.
+        rounds.next(measured.rows.iter_mut().filter(|row| row.is_sustained()))?;
+        Ok(measured)
     }
-}
-
-/// The system's message, and what it usually means.
-fn refusal(Transfer { method, block, .. }: Transfer, error: &io::Error) -> String {
-    let meaning = match error.kind() {
-        io::ErrorKind::InvalidInput if method.is_direct() && !block.is_multiple_of(SECTOR) => {
-            ": direct I/O needs blocks of whole sectors, such as 4KiB or 1MiB"
-        }
-        io::ErrorKind::InvalidInput if method.is_direct() => ": this file system may have no direct I/O",
-        io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported if method.is_queued() => {
-            ": containers and hardened kernels often turn io_uring off"
-        }
-        _ => "",
-    };
-    format!("{error}{meaning}")
-}
-
-/// Rows differ a thousandfold in speed, so no one size suits them all.
-/// This is the longest that a run may take, if all together are to take `budget`. `whole` has the seconds that each
-/// would need for the whole file. What the quick ones leave goes to the slow ones.
-pub fn longest_run(mut whole: Vec<f64>, mut budget: f64) -> f64 {
-    whole.sort_by(|a, b| b.total_cmp(a));
-    while let Some(quickest) = whole.pop() {
-        let share = budget / (whole.len() + 1) as f64;
-        if quickest > share {
-            return share;
-        }
-        budget -= quickest;
-    }
-    f64::INFINITY
 }

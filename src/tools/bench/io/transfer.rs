@@ -1,209 +1,163 @@
-//! One run of one method: threads that each read or write their own part of a file, in order.
+//! One run of one method on one file: threads that each read or write their own blocks of it.
 
 use std::fs::{File, OpenOptions};
 use std::hint::black_box;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
-use clap::ValueEnum;
-use memmap2::{Mmap, MmapOptions};
+use memmap2::{Mmap, MmapMut, MmapOptions};
 
+use super::method::{Method, Transfer};
+use super::noise::Noise;
+use super::requests::Requests;
 use crate::engine::SplitMix64;
-use crate::host::disk::{BlockBuffer, Requests, advise_sequential, bypass_cache, preallocate, read_queued};
-use crate::host::size;
-use crate::tools::bench::sample::{Latencies, Sample};
+use crate::host::disk::{advise, bypass_cache, preallocate, read_queued};
+use crate::tools::bench::sample::{Latencies, Sample, Slice, Timings};
 use crate::tools::bench::workload::through_pipe;
 
-/// Direct I/O needs whole sectors, and no common disk's are larger.
-pub const SECTOR: usize = 4096;
-/// For the buffers of all threads together.
-const MOST_BUFFERED: u64 = 2 << 30;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
-pub enum Method {
-    /// Map the file, and copy each block out
-    Mmap,
-    /// Read through the page cache
-    Read,
-    /// Read past it, with O_DIRECT
-    Direct,
-    /// Read through the page cache with io_uring, --depth blocks at a time
-    Uring,
-    /// The same with O_DIRECT
-    UringDirect,
-    /// Read from a pipe that is filled as `cat` would
-    Pipe,
-    /// Write to the page cache
-    Write,
-    /// The same, and then wait for the disk with fsync
-    WriteSync,
-    /// Write past the page cache, with O_DIRECT
-    WriteDirect,
-}
-
-impl Method {
-    pub fn name(self) -> String {
-        self.to_possible_value().expect("none is hidden").get_name().to_owned()
-    }
-
-    pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::WriteSync | Self::WriteDirect)
-    }
-
-    pub fn is_direct(self) -> bool {
-        matches!(self, Self::Direct | Self::UringDirect | Self::WriteDirect)
-    }
-
-    pub fn is_queued(self) -> bool {
-        matches!(self, Self::Uring | Self::UringDirect)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Transfer {
-    pub method: Method,
-    pub block: usize,
-    pub threads: usize,
-    /// The requests that one thread has under way.
-    pub depth: usize,
-    /// Whether its buffers start on a page. Those of direct I/O must.
-    pub is_aligned: bool,
-}
+/// A sustained write is timed in this many parts at most.
+const SLICES: u64 = 64;
 
 /// What one thread works with.
 struct Stripe {
+    transfer: Transfer,
     file: File,
     requests: Requests,
-    buffer: BlockBuffer,
+    /// It starts on a page. On AMD's Zen 3, a copy to just past the start of a page can be five times slower.
+    buffer: MmapMut,
     /// Kept, so that unmapping is outside the timing, as closing is.
     map: Option<Mmap>,
     noise: Noise,
-    latencies: Latencies,
+    timings: Timings,
 }
 
 impl Transfer {
-    pub fn name(self) -> String {
-        let unit = [(1 << 20, "MiB"), (1 << 10, "KiB")].into_iter().find(|(unit, _)| self.block.is_multiple_of(*unit));
-        let block = unit.map_or(format!("{}B", self.block), |(unit, name)| format!("{}{name}", self.block / unit));
-        let depth = if self.method.is_queued() { format!(" depth {}", self.depth) } else { String::new() };
-        let aligned = if self.is_aligned && !self.method.is_direct() { " aligned" } else { "" };
-        format!("{} {block}{depth}{aligned}", self.method.name())
-    }
-
-    /// The least that a run moves: whole blocks, enough to fill every thread's queue, and a MiB or more.
-    pub fn least_bytes(self) -> u64 {
-        (1u64 << 20).next_multiple_of(self.buffered())
-    }
-
-    fn buffered(self) -> u64 {
-        self.block as u64 * self.depth as u64 * self.threads as u64
-    }
-
-    /// Reads the first `bytes` of `path`, or writes as many to it, which must then be new.
-    pub fn run(self, path: &Path, bytes: u64, latencies: &mut Latencies) -> io::Result<Sample> {
-        self.inspected(path, bytes, latencies, &|block| _ = black_box(block))
+    /// Reads `bytes` within `span` of `path`, or writes as many to it, which must then be new.
+    pub fn run(self, path: &Path, span: Range<u64>, bytes: u64, timings: &mut Timings) -> io::Result<Sample> {
+        self.inspected(path, span, bytes, timings, &|block| _ = black_box(block))
     }
 
     /// `inspect` sees each block that was read.
     pub(super) fn inspected(
         self,
         path: &Path,
+        span: Range<u64>,
         bytes: u64,
-        latencies: &mut Latencies,
+        timings: &mut Timings,
         inspect: &(impl Fn(&[u8]) + Sync),
     ) -> io::Result<Sample> {
-        if self.buffered() > MOST_BUFFERED {
-            let needed = size(self.buffered());
-            return Err(io::Error::other(format!("its buffers would take {needed}, and the limit is 2 GiB")));
+        let requests = Requests::new(self, span, bytes, &mut SplitMix64::unpredictable());
+        if !self.method.reads_the_file() {
+            preallocate(&File::create_new(path)?, requests.extent.end)?;
         }
-        if self.method.writes() {
-            preallocate(&File::create_new(path)?, bytes)?;
-        }
-        let mut stripes =
-            (0..self.threads).map(|index| self.stripe(path, bytes, index)).collect::<io::Result<Vec<_>>>()?;
-        let sample = Sample::of(|| {
-            std::thread::scope(|scope| {
-                let (own, others) = stripes.split_first_mut().expect("there is a thread");
-                let started = others.iter_mut().map(|stripe| {
-                    std::thread::Builder::new().spawn_scoped(scope, move || stripe.work(self.method, inspect))
-                });
-                let started = started.collect::<io::Result<Vec<_>>>()?;
-                let ended = started.into_iter().map(|thread| thread.join().expect("it doesn't panic"));
-                own.work(self.method, inspect).and(ended.collect()).map(|()| None)
-            })
-        });
-        stripes.iter().for_each(|stripe| latencies.add(&stripe.latencies));
+        let stripes = requests.split(self.threads).map(|requests| Stripe::new(self, path, requests));
+        let mut stripes = stripes.collect::<io::Result<Vec<_>>>()?;
+        let sample = Sample::of_threads(&mut stripes, |stripe| stripe.work(inspect), || Ok(()));
+        stripes.iter().for_each(|stripe| timings.add(&stripe.timings));
         sample
-    }
-
-    /// Opens the file and fills the buffers for thread `index`, before the timing starts.
-    fn stripe(self, path: &Path, bytes: u64, index: usize) -> io::Result<Stripe> {
-        let blocks = bytes.div_ceil(self.block as u64);
-        let threads = self.threads as u64;
-        let start = |index: u64| ((blocks * index).div_ceil(threads) * self.block as u64).min(bytes);
-        let range = start(index as u64)..start(index as u64 + 1);
-        let mut options = OpenOptions::new();
-        if self.method.is_direct() {
-            bypass_cache(&mut options)?;
-        }
-        let mut file = options.read(!self.method.writes()).write(self.method.writes()).open(path)?;
-        advise_sequential(&file);
-        file.seek(SeekFrom::Start(range.start))?;
-        let mut buffer = BlockBuffer::new(self.block * self.depth, self.is_aligned)?;
-        let mut noise = Noise::new();
-        noise.fill(&mut buffer);
-        let alignment = if self.method.is_direct() { SECTOR } else { 1 };
-        let requests = Requests { range, block: self.block, alignment };
-        Ok(Stripe { file, requests, buffer, map: None, noise, latencies: Latencies::new() })
     }
 }
 
 impl Stripe {
-    fn work(&mut self, method: Method, inspect: &impl Fn(&[u8])) -> io::Result<()> {
-        let Self { file, buffer, noise, latencies, .. } = self;
+    /// Opens the file and fills the buffers, before the timing starts.
+    fn new(transfer: Transfer, path: &Path, requests: Requests) -> io::Result<Self> {
+        let mut options = OpenOptions::new();
+        if transfer.method.is_direct() {
+            bypass_cache(&mut options)?;
+        }
+        let reads = transfer.method.reads_the_file();
+        let file = options.read(reads).write(!reads).open(path)?;
+        advise(&file, transfer.pattern);
+        let mut buffer = MmapMut::map_anon(transfer.block * transfer.depth)?;
+        let mut noise = Noise::new();
+        noise.fill(&mut buffer);
+        Ok(Self { transfer, file, requests, buffer, map: None, noise, timings: Timings::default() })
+    }
+
+    fn work(&mut self, inspect: &impl Fn(&[u8])) -> io::Result<()> {
+        let Self { file, buffer, timings: Timings { requests: latencies, .. }, .. } = self;
         let requests = self.requests.clone();
-        let range = self.requests.range.clone();
-        let len = range.end - range.start;
-        match method {
+        match self.transfer.method {
             Method::Mmap => {
                 // SAFETY: the bytes are only copied, and never relied on. If the file shrinks, the benchmark's
                 // `MappedFile` turns the signal into a message.
-                let map = unsafe { MmapOptions::new().offset(range.start).len(len as usize).map(&*file)? };
+                let map = unsafe { MmapOptions::new().len(requests.extent.end as usize).map(&*file)? };
                 #[cfg(unix)]
-                let _ = map.advise(memmap2::Advice::Sequential);
-                read_blocks(&self.map.insert(map)[..], requests, buffer, latencies, inspect)
+                let _ =
+                    map.advise(requests.in_order().map_or(memmap2::Advice::Random, |_| memmap2::Advice::Sequential));
+                read_blocks(Cursor::new(&self.map.insert(map)[..]), requests, 0, buffer, latencies, inspect)
             }
-            Method::Read | Method::Direct => read_blocks(file, requests, buffer, latencies, inspect),
+            Method::Read | Method::Direct => read_blocks(file, requests, 0, buffer, latencies, inspect),
             Method::Pipe => {
-                through_pipe(file.take(len), |pipe| read_blocks(pipe, requests, buffer, latencies, inspect))?
+                let Range { start, end } = requests.in_order().expect("a pipe allows no other pattern");
+                file.seek(SeekFrom::Start(start))?;
+                through_pipe(file.take(end - start), |pipe| {
+                    read_blocks(pipe, requests, start, buffer, latencies, inspect)
+                })?
             }
-            Method::Uring | Method::UringDirect => read_queued(file, requests, buffer, |block, latency| {
-                latencies.record(latency);
-                inspect(block);
-            }),
-            Method::Write | Method::WriteSync | Method::WriteDirect => {
-                for request in requests {
-                    noise.scramble(&mut buffer[..request.len]);
-                    let asked = Instant::now();
-                    file.write_all(&buffer[..request.len])?;
-                    latencies.record(asked.elapsed());
-                }
-                if method == Method::WriteSync { file.sync_all() } else { Ok(()) }
+            Method::Uring | Method::UringDirect => {
+                read_queued(file, requests, self.transfer.block, buffer, |block, latency| {
+                    latencies.record(latency);
+                    inspect(block);
+                })
+            }
+            _ => self.write_blocks(),
+        }
+    }
+
+    fn write_blocks(&mut self) -> io::Result<()> {
+        let Self { transfer: Transfer { method, .. }, file, buffer, noise, timings, .. } = self;
+        let slice_len = self.requests.count_left().div_ceil(SLICES) * self.transfer.block as u64;
+        let mut slice_start = (0, Instant::now());
+        let mut latencies = Latencies::default();
+        let mut position = 0;
+        for request in self.requests.clone() {
+            noise.scramble(&mut buffer[..request.len]);
+            latencies.time(|| {
+                move_to(file, &mut position, request.offset, request.len)?;
+                file.write_all(&buffer[..request.len])?;
+                if *method == Method::Fsync { timings.fsyncs.time(|| file.sync_all()) } else { Ok(()) }
+            })?;
+            if *method == Method::Sustained && position - slice_start.0 >= slice_len {
+                let (offset, start) = std::mem::replace(&mut slice_start, (position, Instant::now()));
+                timings.slices.push(Slice { bytes: position - offset, time: slice_start.1 - start });
             }
         }
+        // No block is on the disk until the fsync has ended, so each one's latency includes it.
+        let written = Instant::now();
+        let mut delay = Default::default();
+        if *method == Method::WriteSync {
+            file.sync_all()?;
+            delay = written.elapsed();
+            timings.fsyncs.record(delay);
+        }
+        timings.requests.add(&latencies, delay);
+        Ok(())
     }
 }
 
+/// Seeks to `offset` unless that is the `position` already, and advances the position by `len`.
+fn move_to(file: &mut impl Seek, position: &mut u64, offset: u64, len: usize) -> io::Result<()> {
+    if std::mem::replace(position, offset + len as u64) != offset {
+        file.seek(SeekFrom::Start(offset))?;
+    }
+    Ok(())
+}
+
+/// `position` is the offset that `source` would read next.
 fn read_blocks(
-    mut source: impl Read,
+    mut source: impl Read + Seek,
     requests: Requests,
+    mut position: u64,
     buffer: &mut [u8],
     latencies: &mut Latencies,
     inspect: &impl Fn(&[u8]),
 ) -> io::Result<()> {
     let mut asked = Instant::now();
     for request in requests {
+        move_to(&mut source, &mut position, request.offset, request.needed)?;
         // `read_exact` would fail on a last block that was rounded up.
         let mut arrived = 0;
         while arrived < request.needed {
@@ -217,29 +171,4 @@ fn read_blocks(
         latencies.record(now - std::mem::replace(&mut asked, now));
     }
     Ok(())
-}
-
-/// Data that no file system or drive can compress or deduplicate.
-#[derive(Debug)]
-pub struct Noise(SplitMix64);
-
-impl Noise {
-    pub fn new() -> Self {
-        Self(SplitMix64::unpredictable())
-    }
-
-    pub fn fill(&mut self, bytes: &mut [u8]) {
-        let (words, rest) = bytes.as_chunks_mut();
-        words.iter_mut().for_each(|word| *word = self.0.draw().to_ne_bytes());
-        rest.fill_with(|| self.0.draw() as u8);
-    }
-
-    /// Changes a block that was filled, so that it differs from all its earlier contents. This is several times faster
-    /// than filling it again.
-    pub fn scramble(&mut self, bytes: &mut [u8]) {
-        let (words, rest) = bytes.as_chunks_mut();
-        let key = self.0.draw();
-        words.iter_mut().for_each(|word| *word = (u64::from_ne_bytes(*word) ^ key).to_ne_bytes());
-        self.fill(rest);
-    }
 }

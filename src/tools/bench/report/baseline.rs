@@ -7,7 +7,6 @@ use super::saved::{Baseline, BaselineRow};
 use crate::engine::counted;
 use crate::host::{printable, size};
 use crate::tools::bench::estimate::Estimate;
-use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, Subject};
 use crate::tools::bench::solving::Stage;
 
@@ -42,10 +41,21 @@ impl RowChange<'_> {
 }
 
 impl Baseline {
-    pub(super) fn change(&self, report: &Measurements, row: &Row) -> RowChange<'_> {
-        let Some(old) = self.rows.iter().find(|old| old.name == row.name && old.threads == row.threads()) else {
-            return RowChange::NotCompared;
+    /// The row that did the same work. Of several folders' rows, it is that of the same folder.
+    fn counterpart(&self, row: &Row) -> Option<&BaselineRow> {
+        let is_buffered = row.method().is_some_and(|method| !method.is_direct());
+        let has_its_name = |old: &BaselineRow| match old.pattern {
+            None if is_buffered => old.name.strip_suffix(" aligned") == Some(&row.name),
+            _ => old.name == row.name,
         };
+        let alike = Vec::from_iter(self.rows.iter().filter(|old| has_its_name(old) && old.threads == row.threads()));
+        let dir = row.dir.as_ref().map(|dir| dir.path.to_string_lossy());
+        let has_one_dir = alike.iter().all(|old| old.dir == alike[0].dir);
+        alike.into_iter().find(|old| has_one_dir || old.dir.as_deref() == dir.as_deref())
+    }
+
+    pub(super) fn change(&self, report: &Measurements, row: &Row) -> RowChange<'_> {
+        let Some(old) = self.counterpart(row) else { return RowChange::NotCompared };
         if old.status != row.status().0 {
             return RowChange::Status(&old.status);
         }
@@ -65,7 +75,8 @@ impl Baseline {
         let counted_stored = self.stored_bytes.is_none() && self.bytes == report.stored_bytes && report.is_compressed();
         let to_text = if counted_stored { report.bytes as f64 / self.bytes as f64 } else { 1.0 };
         let seconds = Estimate { value: row.median_seconds?, low: row.min_seconds?, high: row.max_seconds? };
-        let speed = Estimate::exact(row.gb_per_second? * to_text * seconds.value).over(seconds.doubting(self.runs));
+        let speed = Estimate::exact(row.gb_per_second? * to_text * seconds.value)
+            .over(seconds.doubting(row.runs.unwrap_or(self.runs)));
         (speed.low > 0.0 && speed.high.is_finite()).then_some(speed)
     }
 
@@ -75,7 +86,7 @@ impl Baseline {
         let mut pairs = vec![
             ("input", self.input.clone(), report.input.clone()),
             ("size", size(self.stored_bytes.unwrap_or(self.bytes)), size(report.stored_bytes)),
-            ("cache", cache(self.cold), cache(report.cache == Cache::Cold)),
+            ("cache", cache(self.cold), cache(report.is_cold())),
         ];
         let machine = serde_json::json!(report.machine);
         let text = |fact: &Value| fact.as_str().map_or(fact.to_string(), str::to_owned);
@@ -94,10 +105,10 @@ impl Baseline {
         let changes = Vec::from_iter(report.rows.iter().map(|row| (row, self.change(report, row))));
         let listed = Vec::from_iter(changes.iter().filter_map(|&(row, change)| match change {
             RowChange::Faster(ratio) | RowChange::Slower(ratio) => {
-                Some(format!("{} is {}, at {} its speed then.", row.title(), change.word(), ratio.times()))
+                Some(format!("{} is {}, at {} its speed then.", row.full_title(), change.word(), ratio.times()))
             }
             RowChange::Status(then) => {
-                Some(format!("{} was {}, and is {}.", row.title(), printable(then), row.status().0))
+                Some(format!("{} was {}, and is {}.", row.full_title(), printable(then), row.status().0))
             }
             _ => None,
         }));

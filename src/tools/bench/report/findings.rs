@@ -1,110 +1,57 @@
 //! The lines below a table: what went wrong, what to doubt, and what the figures show.
 
-use super::{BenchForm, Measurements};
+use super::Measurements;
+use super::comparisons::{Job, Place, Ranking, SpeedRatio, Supply};
 use crate::engine::counted;
-use crate::host::printable;
-use crate::tools::bench::estimate::{Estimate, three_digits};
-use crate::tools::bench::io::{Method, SECTOR};
-use crate::tools::bench::rounds::Cache;
-use crate::tools::bench::row::{Row, WIDEST_SPREAD, fastest};
+use crate::host::{printable, size};
+use crate::tools::bench::estimate::three_digits;
+use crate::tools::bench::io::{Method, sustained};
+use crate::tools::bench::row::Row;
+use crate::tools::bench::sample::latency;
 use crate::tools::bench::solving::Stage;
 
-/// A quicker run, in seconds, is much affected by starting threads and opening files.
-const SHORTEST_RUN: f64 = 0.005;
+/// The most rows that a tie is spelt out with.
+const MOST_NAMED: usize = 4;
 
-/// Methods that do the same job: its name in JSON and in words, and which they are.
-type MethodGroup = (&'static str, &'static str, fn(Method) -> bool);
-pub const GROUPS: [MethodGroup; 3] = [
-    ("writing", "writing", Method::writes),
-    ("writing_to_disk", "writing to the disk itself", |method| method.writes() && method != Method::Write),
-    ("reading", "reading", |method| !method.writes()),
-];
-
-/// How much faster one row is than another.
-#[derive(Debug)]
-pub struct SpeedRatio<'a> {
-    pub faster: &'a Row,
-    pub slower: &'a Row,
-    pub ratio: Estimate,
+fn ratio_line(ratio: &SpeedRatio<'_>) -> String {
+    let doubt = if ratio.is_beyond_noise() { "" } else { ", which is within the noise" };
+    format!("{} is {} as fast as {}{doubt}.", ratio.faster.title(), ratio.ratio.times(), ratio.slower.title())
 }
 
-impl<'a> SpeedRatio<'a> {
-    fn of(a: &'a Row, b: &'a Row) -> Option<Self> {
-        let (faster, slower) = if a.speed()?.value >= b.speed()?.value { (a, b) } else { (b, a) };
-        Some(Self { faster, slower, ratio: faster.speed()?.over(slower.speed()?) })
-    }
+fn supply_line(supply: &Supply<'_>) -> String {
+    let Supply { task, disk, .. } = supply;
+    let verdict = match supply.limit() {
+        Some(limit) => format!("The {limit} limits {}", task.name),
+        None => format!("Neither the disk nor the processor clearly limits {}", task.name),
+    };
+    let ratio = task.speed().zip(disk.speed()).map(|(task, disk)| task.over(disk).times()).unwrap_or_default();
+    let threads = counted(task.threads().unwrap_or(1), "thread");
+    let speed = task.headline_text();
+    format!("{verdict}: on {threads} the processor does {speed}, which is {ratio} as fast as {}.", disk.name)
+}
 
-    pub fn is_beyond_noise(&self) -> bool {
-        self.ratio.low > 1.0
-    }
+fn fsync_line(row: &Row) -> Option<String> {
+    let times = row.timings.fsyncs.percentiles().filter(|_| row.method() == Some(Method::Fsync))?;
+    let [usual, slow] = [times.p50, times.p99].map(latency);
+    Some(format!("An fsync takes {usual}, and one in a hundred {slow} or more ({}).", row.title()))
+}
 
-    /// The words that follow "is" in a sentence about the faster row.
-    fn predicate(&self) -> String {
-        let doubt = if self.is_beyond_noise() { "" } else { ", which is within the noise" };
-        format!("{} as fast as {}{doubt}", self.ratio.times(), self.slower.title())
-    }
+fn sustained_lines(row: &Row) -> Vec<String> {
+    let speeds = sustained::speeds(&row.timings.slices);
+    let Some(most) = speeds.iter().copied().reduce(f64::max) else { return Vec::new() };
+    let result = match sustained::slowdown(&row.timings.slices) {
+        Some(found) => {
+            let [before, after] = [found.before, found.after].map(|speed| three_digits(speed.value));
+            let end = size(found.after_bytes);
+            format!("falls from {before} to {after} GB/s after {end}: there the drive's cache ends, or it is throttled")
+        }
+        None => format!("shows no lasting drop within {}. A larger --size may find one", size(row.bytes)),
+    };
+    let bar = |speed: &f64| ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"][((8.0 * speed / most) as usize).min(7)];
+    vec![format!("{} {result}. Its speed from start to end:", row.name), speeds.iter().map(bar).collect()]
 }
 
 impl Measurements {
-    /// Compares each `--vs` program with stonemill, or with the fastest way to read. Also compares solving on the most
-    /// threads with the fewest.
-    pub(super) fn ratios(&self) -> Vec<SpeedRatio<'_>> {
-        let ranked = || self.programs().filter(|row| row.disqualified.is_none());
-        let ours = match self.form {
-            BenchForm::Solving { .. } => ranked().next(),
-            BenchForm::Disk { .. } => self.read_limit().map(|(row, _)| row).or(ranked().next()),
-        };
-        let threads = self.rows_of(Stage::Solve).last().zip(self.rows_of(Stage::Solve).next());
-        let pairs = threads.into_iter().chain(ranked().filter_map(|rival| Some((ours?, rival))));
-        pairs.filter(|(a, b)| !std::ptr::eq(*a, *b)).filter_map(|(a, b)| SpeedRatio::of(a, b)).collect()
-    }
-
-    /// The fastest row of a group, beside the fastest of another method.
-    pub(super) fn winner(&self, is_in: fn(Method) -> bool) -> Option<(&Row, Option<SpeedRatio<'_>>)> {
-        let method = |row: &Row| row.transfer().map(|transfer| transfer.method);
-        let group = || self.rows.iter().filter(|row| method(row).is_some_and(is_in));
-        let (best, _) = fastest(group())?;
-        let next = fastest(group().filter(|row| method(row) != method(best)));
-        let next = next.or_else(|| fastest(group().filter(|row| !std::ptr::eq(*row, best))));
-        Some((best, next.and_then(|(next, _)| SpeedRatio::of(best, next))))
-    }
-
-    pub(super) fn warnings(&self) -> Vec<String> {
-        let count = |is_meant: fn(&Row) -> bool| self.rows.iter().filter(|row| is_meant(row)).count() as u64;
-        let mut lines = Vec::new();
-        if let Cache::NotDropped(reason) = &self.cache {
-            let cause = "The file could not be dropped from the page cache";
-            lines.push(format!("These figures are not cold. {cause}: {reason}."));
-        }
-        if let BenchForm::Disk { file_system, percent_cached, .. } = &self.form {
-            if let Some(percent @ ..95) = percent_cached {
-                let cause = format!("only {percent}% of the file stayed in the page cache");
-                lines.push(format!("These figures are not all warm: {cause}."));
-            }
-            let mut transfers = self.rows.iter().filter_map(Row::transfer);
-            let is_in_memory = |writes: bool| if writes { file_system.as_deref() } else { Some(&*self.machine.file_system) } == Some("tmpfs");
-            if transfers.clone().any(|transfer| is_in_memory(transfer.method.writes())) {
-                lines.push("tmpfs is memory, and no disk. Point --dir at the disk that you mean.".to_owned());
-            }
-            if transfers.any(|transfer| transfer.block % 1000 == 0 && transfer.block % SECTOR != 0) {
-                lines.push("A block of 4k is 4,000 bytes. For what fio calls 4k, write 4KiB.".to_owned());
-            }
-        }
-        if self.runs == 1 {
-            lines.push("One run shows no spread, so its noise is only assumed. Use --runs 5 or more.".to_owned());
-        }
-        if let noisy @ 1.. = count(Row::is_noisy) {
-            let cause =
-                format!("the spread of {}, marked !, is over ±{}%", counted(noisy, "row"), 100.0 * WIDEST_SPREAD);
-            lines.push(format!("Too noisy to trust: {cause}. Use a quieter machine, or more --runs."));
-        }
-        if let short @ 1.. = count(|row| row.seconds().is_some_and(|seconds| seconds.value < SHORTEST_RUN)) {
-            let cause = format!("The runs of {} took under {} ms", counted(short, "row"), 1e3 * SHORTEST_RUN);
-            lines.push(format!("{cause}, much of it in starting. Use a larger file."));
-        }
-        lines
-    }
-
     /// A line for each reason why rows were not ranked, with the names of those rows.
     fn disqualifications(&self) -> Vec<String> {
         let mut groups = indexmap::IndexMap::<_, indexmap::IndexSet<_>>::new();
@@ -119,34 +66,80 @@ impl Measurements {
         lines.collect()
     }
 
-    fn conclusions(&self) -> Vec<String> {
-        let mut lines = Vec::from_iter(self.limit_line());
+    /// Names the fastest way to do `job`, but only if it is so beyond the noise.
+    fn ranking_line(&self, job: Job, dir: Option<usize>) -> Option<String> {
+        let Ranking { best, lead, level } = self.ranking(job, dir)?;
+        let rows = || self.ranked_in(dir).filter(|row| job.has(row));
+        let method = |row: &Row| row.method().map(Method::name).unwrap_or_default();
+        let is_alone = |row: &Row| rows().filter(|other| other.method() == row.method()).count() == 1;
+        let name = |row: &Row| if is_alone(row) { method(row) } else { row.title() };
+        let place = match (job.place, job.reads) {
+            (Some(Place::Disk), true) if self.is_on_tmpfs(best) => "from tmpfs",
+            (Some(Place::Disk), false) if self.is_on_tmpfs(best) => "to tmpfs",
+            (Some(Place::Disk), true) => "from the disk",
+            (Some(Place::Disk), false) => "to the disk",
+            (_, true) => "from the page cache",
+            (_, false) => "to the page cache",
+        };
+        let has_both_places = self.ranked_in(dir).any(|row| !job.has(row) && Job { place: None, ..job }.has(row));
+        let (subject, place) = if has_both_places { (place, String::new()) } else { ("here", format!(" {place}")) };
+        let is_one_method = level.iter().all(|tie| tie.slower.method() == best.method());
+        let result = match lead {
+            None => format!("{}, at {}{place}.", name(best), best.headline_text()),
+            Some(lead) if lead.is_beyond_noise() && is_one_method => {
+                let winner = if level.is_empty() { name(best) } else { method(best) };
+                let lead = format!("{} as fast as {}", lead.ratio.times(), name(lead.slower));
+                format!("{winner}, at {}{place}. That is {lead}.", best.headline_text())
+            }
+            Some(_) => {
+                let tied = [best].into_iter().chain(level.iter().map(|tie| tie.slower));
+                let mut named = Vec::from_iter(tied.take(MOST_NAMED).map(name));
+                named.extend((level.len() >= MOST_NAMED).then(|| format!("{} more", level.len() + 1 - MOST_NAMED)));
+                let last = named.pop()?;
+                let speed = best.headline_text();
+                format!(
+                    "no clear winner, at up to {speed}{place}. Within the noise are {} and {last}.",
+                    named.join(", ")
+                )
+            }
+        };
+        Some(format!("Fastest {} {subject}: {result}", job.name()))
+    }
+
+    fn conclusions(&self, dir: Option<usize>) -> Vec<String> {
+        let supplies = self.supplies(dir);
+        let is_fastest_here = self.read_limit().is_none_or(|(row, _)| row.dir_number() == dir);
+        let mut lines = Vec::from_iter(self.limit_line().filter(|_| supplies.is_empty() && is_fastest_here));
         lines.extend(self.serial_share().map(|share| format!("Serial share of solving: {:.1}%.", 100.0 * share)));
         lines.extend(self.serial_shares(Stage::SolveToFile).map(|parts| {
             let parts = parts.map(|(part, share)| format!("{part} {:.1}%", 100.0 * share));
             format!("Serial parts of solving to a file: {}.", parts.join(", "))
         }));
-        lines.extend(self.ratios().iter().map(|ratio| format!("{} is {}.", ratio.faster.title(), ratio.predicate())));
-        let mut named = Vec::new();
-        for (_, job, is_in) in GROUPS {
-            let Some((best, lead)) = self.winner(is_in).filter(|(best, _)| !named.contains(&best.subject)) else {
-                continue;
-            };
-            let is_cached = best.transfer().is_some_and(|transfer| match transfer.method {
-                Method::Write => true,
-                method => !method.writes() && !method.is_direct() && self.cache != Cache::Cold,
-            });
-            let place = match (is_cached, best.only_reads()) {
-                (false, _) => "",
-                (true, false) => " to the page cache",
-                (true, true) => " from the page cache",
-            };
-            let speed = three_digits(best.speed().map_or(0.0, |speed| speed.value));
-            let lead = lead.map(|lead| format!(" That is {}.", lead.predicate())).unwrap_or_default();
-            lines.push(format!("Fastest {job} here: {}, at {speed} GB/s{place}.{lead}", best.title()));
-            named.push(best.subject);
+        lines.extend(self.ratios(dir).iter().map(ratio_line));
+        let jobs = Job::all([Some(Place::PageCache), Some(Place::Disk)]);
+        lines.extend(jobs.filter_map(|job| self.ranking_line(job, dir)));
+        lines.extend(self.ranked_in(dir).filter_map(fsync_line));
+        lines.extend(self.ranked_in(dir).flat_map(sustained_lines));
+        lines.extend(supplies.iter().map(supply_line));
+        if let Some(number) = dir.filter(|_| !lines.is_empty()) {
+            lines.insert(0, format!("In dir {number}:"));
         }
         lines
+    }
+
+    /// How each later folder does against the first.
+    fn dir_lines(&self) -> Vec<String> {
+        let line = |number: usize| {
+            let ratios = Vec::from_iter(self.ranked_in(Some(number)).filter_map(|row| self.beside_first_dir(row)));
+            let clear = || ratios.iter().filter(|ratio| ratio.is_beyond_noise());
+            let faster = clear().filter(|ratio| ratio.faster.dir_number() == Some(number)).count();
+            let slower = clear().count() - faster;
+            let level = ratios.len() - faster - slower;
+            let counts =
+                format!("faster in {}, slower in {slower}, and within the noise in {level}", counted(faster, "row"));
+            format!("Against dir 1, dir {number} is {counts}.")
+        };
+        (2..=self.dirs().len()).map(line).collect()
     }
 
     /// The text below the table, in paragraphs.
@@ -154,6 +147,8 @@ impl Measurements {
         let warnings = self.warnings().into_iter().map(|warning| format!("Warning: {warning}"));
         let troubles = self.disqualifications().into_iter().chain(warnings).collect();
         let changes = self.baseline.as_ref().map(|baseline| baseline.findings(self)).unwrap_or_default();
-        [troubles, changes, self.conclusions()].into_iter().filter(|lines: &Vec<String>| !lines.is_empty()).collect()
+        let conclusions = self.dir_numbers().into_iter().map(|dir| self.conclusions(dir));
+        let paragraphs = [troubles, changes].into_iter().chain(conclusions).chain([self.dir_lines()]);
+        paragraphs.filter(|lines| !lines.is_empty()).collect()
     }
 }

@@ -1,18 +1,23 @@
 //! A report for programs to read.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::findings::{GROUPS, SpeedRatio};
+use super::comparisons::{Job, Place, SpeedRatio, Supply};
 use super::limit::serial_parts;
 use super::{Machine, Measurements};
 use crate::host::AT_FAULT;
+use crate::host::disk::Pattern;
 use crate::judge::{Policy, Remarks, Report, Verdict};
+use crate::tools::bench::cores::CoreShare;
 use crate::tools::bench::estimate::Estimate;
-use crate::tools::bench::rounds::Cache;
-use crate::tools::bench::row::{Disqualified, Row, Subject};
+use crate::tools::bench::io::sustained;
+use crate::tools::bench::row::{Disqualified, Row, fastest};
+use crate::tools::bench::sample::Percentiles;
+use crate::tools::bench::workload::Cache;
 
 #[derive(Debug, Serialize)]
 pub struct BenchDetails<'a> {
@@ -24,11 +29,14 @@ pub struct BenchDetails<'a> {
     not_cold_because: Option<&'a str>,
     checked: bool,
     machine: &'a Machine,
+    cores: Option<CoreShare>,
+    busy: bool,
     limited_by: Value,
+    commands: Vec<Value>,
     steps: Vec<Value>,
     serial_share: Option<f64>,
     ratios: Vec<RatioDetails<'a>>,
-    fastest: BTreeMap<&'static str, Winner<'a>>,
+    fastest: BTreeMap<String, Winner<'a>>,
     baseline: Option<Value>,
     rows: Vec<RowDetails<'a>>,
 }
@@ -41,6 +49,8 @@ struct RowName<'a> {
     method: Option<String>,
     block: Option<usize>,
     depth: Option<usize>,
+    pattern: Option<Pattern>,
+    dir: Option<Cow<'a, str>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -56,6 +66,7 @@ struct Winner<'a> {
     #[serde(flatten)]
     row: RowName<'a>,
     lead: Option<RatioDetails<'a>>,
+    level_with: Vec<RowName<'a>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -67,26 +78,26 @@ struct RowDetails<'a> {
     reason: Option<&'a str>,
     serial_seconds: Option<BTreeMap<&'static str, f64>>,
     baseline: Option<Value>,
-    /// A row that was not timed has none.
-    #[serde(flatten)]
-    figures: Option<Figures>,
-}
-
-#[derive(Debug, Serialize)]
-struct Figures {
-    bytes: u64,
-    gb_per_second: f64,
-    gb_per_second_range: [f64; 2],
+    cold: Option<bool>,
+    runs: usize,
+    bytes: Option<u64>,
+    gb_per_second: Option<f64>,
+    gb_per_second_range: Option<[f64; 2]>,
+    iops: Option<f64>,
+    iops_range: Option<[f64; 2]>,
     spread: Option<f64>,
     noisy: bool,
-    median_seconds: f64,
-    min_seconds: f64,
-    max_seconds: f64,
-    user_seconds: f64,
-    system_seconds: f64,
-    latency_seconds: Option<Value>,
+    median_seconds: Option<f64>,
+    min_seconds: Option<f64>,
+    max_seconds: Option<f64>,
+    user_seconds: Option<f64>,
+    system_seconds: Option<f64>,
+    latency_seconds: Option<Percentiles>,
+    fsync_seconds: Option<Percentiles>,
+    peak_memory_bytes: Option<u64>,
     share_of_read_limit: Option<f64>,
     share_of_read_limit_range: Option<[f64; 2]>,
+    sustained: Option<Value>,
 }
 
 fn row_name(row: &Row) -> RowName<'_> {
@@ -97,6 +108,8 @@ fn row_name(row: &Row) -> RowName<'_> {
         method: transfer.map(|transfer| transfer.method.name()),
         block: transfer.map(|transfer| transfer.block),
         depth: transfer.map(|transfer| transfer.depth),
+        pattern: transfer.map(|transfer| transfer.pattern),
+        dir: row.dir.as_ref().map(|dir| dir.path.to_string_lossy()),
     }
 }
 
@@ -105,64 +118,94 @@ fn ratio_details(ratio: SpeedRatio<'_>) -> RatioDetails<'_> {
     RatioDetails { faster, slower, ratio: ratio.ratio, beyond_noise: ratio.is_beyond_noise() }
 }
 
-impl Measurements {
-    fn figures(&self, row: &Row) -> Option<Figures> {
-        let speed = row.speed()?;
-        let walls = row.samples.iter().map(|sample| sample.wall);
-        let share = self.share_of_read_limit(row);
-        let latency = |percent: f64| row.latencies.percentile(percent);
-        Some(Figures {
-            bytes: row.bytes,
-            gb_per_second: speed.value,
-            gb_per_second_range: [speed.low, speed.high],
-            spread: row.spread(),
-            noisy: row.is_noisy(),
-            median_seconds: row.seconds()?.value,
-            min_seconds: walls.clone().min()?.as_secs_f64(),
-            max_seconds: walls.max()?.as_secs_f64(),
-            user_seconds: row.median(|sample| Some(sample.cpu.user))?.value,
-            system_seconds: row.median(|sample| Some(sample.cpu.system))?.value,
-            latency_seconds: latency(50.0).map(|p50| json!({"p50": p50, "p99": latency(99.0)})),
-            share_of_read_limit: share.map(|share| share.value),
-            share_of_read_limit_range: share.map(|share| [share.low, share.high]),
-        })
-    }
+fn supply_details(supply: Supply<'_>) -> Value {
+    json!({
+        "name": supply.task.name,
+        "threads": supply.task.threads(),
+        "gb_per_second": supply.task.speed(),
+        "disk": row_name(supply.disk),
+        "limited_by": supply.limit().unwrap_or("unclear"),
+    })
+}
 
+fn sustained_details(row: &Row) -> Option<Value> {
+    let slices = &row.timings.slices;
+    let speeds = sustained::speeds(slices);
+    Some(
+        json!({"slice_bytes": slices.first()?.bytes, "gb_per_second": speeds, "slowdown": sustained::slowdown(slices)}),
+    )
+}
+
+impl Measurements {
     fn row_details<'a>(&self, row: &'a Row) -> RowDetails<'a> {
         let change = self.baseline.as_ref().map(|baseline| baseline.change(self, row));
         let (status, reason) = row.status();
+        let walls = row.samples.iter().map(|sample| sample.wall.as_secs_f64());
+        let value = |estimate: Option<Estimate>| estimate.map(|estimate| estimate.value);
+        let range = |estimate: Option<Estimate>| estimate.map(|estimate| [estimate.low, estimate.high]);
+        let share = self.share_of_read_limit(row);
         RowDetails {
             row: row_name(row),
-            kind: if row.subject == Subject::Program { "program" } else { "stage" },
+            kind: if row.is_program() { "program" } else { "stage" },
             status,
             reason,
             serial_seconds: serial_parts(row).map(BTreeMap::from),
             baseline: change.map(|change| json!({"change": change.word(), "ratio": change.ratio()})),
-            figures: self.figures(row),
+            cold: row.cache.as_ref().map(|cache| *cache == Cache::Cold),
+            runs: row.samples.len(),
+            bytes: row.is_timed().then_some(row.bytes),
+            gb_per_second: value(row.speed()),
+            gb_per_second_range: range(row.speed()),
+            iops: value(row.iops()),
+            iops_range: range(row.iops()),
+            spread: row.spread(),
+            noisy: row.is_noisy(),
+            median_seconds: value(row.seconds()),
+            min_seconds: walls.clone().reduce(f64::min),
+            max_seconds: walls.reduce(f64::max),
+            user_seconds: value(row.median(|sample| Some(sample.cpu.user))),
+            system_seconds: value(row.median(|sample| Some(sample.cpu.system))),
+            latency_seconds: row.timings.requests.percentiles(),
+            fsync_seconds: row.timings.fsyncs.percentiles(),
+            peak_memory_bytes: row.peak_memory.filter(|_| row.is_timed()),
+            share_of_read_limit: value(share),
+            share_of_read_limit_range: range(share),
+            sustained: sustained_details(row),
         }
+    }
+
+    /// The fastest row of any folder, ranked among the rows of that folder.
+    fn winner(&self, job: Job) -> Option<(String, Winner<'_>)> {
+        let (best, _) = fastest(self.rows.iter().filter(|row| job.has(row)))?;
+        let ranking = self.ranking(job, best.dir_number())?;
+        let place = job.place.map_or("", |_| if job.reads { " from disk" } else { " to disk" });
+        let level_with = ranking.level.iter().map(|tie| row_name(tie.slower)).collect();
+        let winner = Winner { row: row_name(ranking.best), lead: ranking.lead.map(ratio_details), level_with };
+        Some(((job.name() + place).replace(' ', "_"), winner))
     }
 
     /// A program that was wrong or failed is a finding.
     pub fn report(&self) -> Report<BenchDetails<'_>> {
-        let fastest = GROUPS.into_iter().filter_map(|(job, _, is_in)| {
-            let (best, lead) = self.winner(is_in)?;
-            Some((job, Winner { row: row_name(best), lead: lead.map(ratio_details) }))
-        });
+        let dirs = self.dir_numbers();
+        let between_dirs = self.rows.iter().filter_map(|row| self.beside_first_dir(row));
         let baseline = self.baseline.as_ref();
         let details = BenchDetails {
             input: &self.input,
             bytes: self.bytes,
             stored_bytes: self.stored_bytes,
             runs: self.runs,
-            cold: self.cache == Cache::Cold,
-            not_cold_because: if let Cache::NotDropped(reason) = &self.cache { Some(reason) } else { None },
+            cold: self.is_cold(),
+            not_cold_because: self.not_cold_because(),
             checked: self.is_checked(),
             machine: &self.machine,
+            cores: self.cores,
+            busy: self.is_busy(),
+            commands: dirs.iter().flat_map(|&dir| self.supplies(dir)).map(supply_details).collect(),
             limited_by: self.limit().map_or(json!("unclear"), |step| json!(step)),
             steps: self.steps().into_iter().map(|(step, seconds)| json!({"step": step, "seconds": seconds})).collect(),
             serial_share: self.serial_share(),
-            ratios: self.ratios().into_iter().map(ratio_details).collect(),
-            fastest: fastest.collect(),
+            ratios: dirs.iter().flat_map(|&dir| self.ratios(dir)).chain(between_dirs).map(ratio_details).collect(),
+            fastest: Job::all([None, Some(Place::Disk)]).filter_map(|job| self.winner(job)).collect(),
             baseline: baseline
                 .map(|baseline| json!({"file": baseline.name, "differences": baseline.differences(self)})),
             rows: self.rows.iter().map(|row| self.row_details(row)).collect(),

@@ -7,10 +7,10 @@ use serde::Serialize;
 use super::{BenchForm, Measurements};
 use crate::engine::Stats;
 use crate::tools::bench::estimate::Estimate;
-use crate::tools::bench::rounds::Cache;
 use crate::tools::bench::row::{Row, fastest};
 use crate::tools::bench::sample::Sample;
 use crate::tools::bench::solving::Stage;
+use crate::tools::bench::workload::Cache;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,7 +52,7 @@ impl Measurements {
     /// The seconds of each step, the most first. None, if the rows that show them were not chosen.
     pub(super) fn steps(&self) -> Vec<(Bottleneck, Estimate)> {
         let steps = match &self.form {
-            BenchForm::Solving { stored, .. } => self.steps_of_solving(stored.as_deref()),
+            BenchForm::Solving { .. } => self.steps_of_solving(self.aside.first()),
             BenchForm::Disk { .. } => self.steps_of_reading(),
         };
         let mut steps = steps.unwrap_or_default();
@@ -61,9 +61,10 @@ impl Measurements {
     }
 
     /// Each row does all the work of the row before it, so the time of a step is the difference between two rows.
+    /// `stored` only reads the bytes of a compressed file.
     fn steps_of_solving(&self, stored: Option<&Row>) -> Option<Vec<(Bottleneck, Estimate)>> {
         let best = |stage: Stage| fastest(self.rows_of(stage))?.0.seconds();
-        let reading = if self.cache == Cache::Cold { Bottleneck::Disk } else { Bottleneck::Reading };
+        let reading = if self.is_cold() { Bottleneck::Disk } else { Bottleneck::Reading };
         let text = best(Stage::ReadMapped)?;
         let mut steps = match stored {
             Some(stored) => vec![(reading, stored.seconds()?), (Bottleneck::Decompression, text)],
@@ -83,13 +84,14 @@ impl Measurements {
     fn steps_of_reading(&self) -> Option<Vec<(Bottleneck, Estimate)>> {
         let (row, _) = self.read_limit()?;
         let transfer = row.transfer()?;
-        if self.cache != Cache::Cold && !transfer.method.is_direct() {
+        if row.cache != Some(Cache::Cold) && !transfer.method.is_direct() {
             return Some(vec![(Bottleneck::Reading, row.seconds()?)]);
         }
         let cores = transfer.threads.min(self.machine.cores) as u32;
         let working = |sample: &Sample| (sample.cpu.total() / cores).min(sample.wall);
-        let seconds =
-            |time: &dyn Fn(&Sample) -> Duration| Some(row.median(|sample| Some(time(sample)))?.doubting(self.runs));
+        let seconds = |time: &dyn Fn(&Sample) -> Duration| {
+            Some(row.median(|sample| Some(time(sample)))?.doubting(row.samples.len()))
+        };
         let waiting = seconds(&|sample| sample.wall - working(sample))?;
         Some(vec![(Bottleneck::Reading, seconds(&working)?), (Bottleneck::Disk, waiting)])
     }

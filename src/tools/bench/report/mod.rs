@@ -2,26 +2,32 @@
 
 mod baseline;
 mod chart;
+mod comparisons;
 mod findings;
+mod heading;
 mod json;
 mod limit;
 mod saved;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 use std::path::Path;
+use std::rc::Rc;
 
 pub use self::saved::Baseline;
 use self::saved::NO_PROBLEM;
+use super::cores::CoreShare;
 use super::estimate::Estimate;
-use super::rounds::{BenchSettings, Cache};
-use super::row::{Row, Subject, fastest};
+use super::io::Dir;
+use super::rounds::{BenchSettings, Rounds};
+use super::row::{Disqualified, Row, Subject, fastest};
 use super::solving::Stage;
-use super::workload::Workload;
+use super::workload::Cache;
 use crate::engine::Kernel;
 use crate::host::machine::{file_system, processor, system_version};
-use crate::host::{Pool, printable, size};
+use crate::host::{Outcome, Pool};
 
 /// What only one of the two benchmarks has.
 #[derive(Debug)]
@@ -29,17 +35,12 @@ pub enum BenchForm {
     Solving {
         problem: String,
         is_compressed: bool,
-        /// Reading a compressed file as it is. It yields no text, and so is no row of the table.
-        stored: Option<Box<Row>>,
         /// Whether the answers of `--vs` programs were checked.
         checked: bool,
     },
     Disk {
-        /// The folder that the benchmark wrote to.
-        folder: String,
-        file_system: Option<String>,
-        /// For a warm run: how much of the file was still in the page cache at the end.
-        percent_cached: Option<usize>,
+        /// The folders that the benchmark wrote to.
+        dirs: Vec<Rc<Dir>>,
     },
 }
 
@@ -50,26 +51,84 @@ pub struct Measurements {
     /// The size of the input, after any decompression.
     pub(super) bytes: u64,
     pub(super) stored_bytes: u64,
+    /// The runs that every row has had.
     pub(super) runs: usize,
-    pub(super) cache: Cache,
+    pub(super) was_to_be_cold: bool,
     pub(super) machine: Machine,
+    pub(super) cores: Option<CoreShare>,
     pub(super) rows: Vec<Row>,
+    /// Rows that are timed only for a conclusion, and are not in the table.
+    pub(super) aside: Vec<Row>,
     pub baseline: Option<Baseline>,
 }
 
 impl Measurements {
-    pub fn new(form: BenchForm, workload: &Workload, settings: &BenchSettings, cache: Cache, rows: Vec<Row>) -> Self {
+    /// With no rows yet. The input is called `title`, and lies at `place`.
+    pub fn new(form: BenchForm, place: &Path, title: &str, len: u64, settings: &BenchSettings) -> Self {
         Self {
             form,
-            input: workload.title.clone(),
-            bytes: workload.len,
-            stored_bytes: workload.len,
-            runs: settings.runs.get(),
-            cache,
-            machine: describe(&workload.input),
-            rows,
+            input: title.to_owned(),
+            bytes: len,
+            stored_bytes: len,
+            runs: 0,
+            was_to_be_cold: settings.cold,
+            machine: describe(place),
+            cores: None,
+            rows: Vec::new(),
+            aside: Vec::new(),
             baseline: None,
         }
+    }
+
+    pub(super) fn all_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().chain(&self.aside)
+    }
+
+    pub(super) fn all_rows_mut(&mut self) -> impl Iterator<Item = &mut Row> {
+        self.rows.iter_mut().chain(&mut self.aside)
+    }
+
+    /// The most cores that any row can keep busy.
+    pub(super) fn most_threads(&self) -> usize {
+        self.all_rows().filter_map(Row::threads).max().unwrap_or(1).min(self.machine.cores)
+    }
+
+    /// Gives one more run to every row that has several.
+    pub(super) fn add_round(&mut self, rounds: &mut Rounds<'_>) -> Outcome {
+        rounds.next(self.all_rows_mut().filter(|row| !row.is_sustained()))?;
+        self.runs += 1;
+        self.cores = rounds.cores.share();
+        Ok(())
+    }
+
+    /// Why the file could not be dropped from the page cache, if some run found that.
+    fn not_cold_because(&self) -> Option<&str> {
+        self.rows.iter().filter(|row| row.is_timed()).find_map(|row| match &row.cache {
+            Some(Cache::NotDropped(reason)) => Some(reason.as_str()),
+            _ => None,
+        })
+    }
+
+    fn is_cold(&self) -> bool {
+        self.was_to_be_cold && self.not_cold_because().is_none()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.cores.is_some_and(CoreShare::is_short)
+    }
+
+    fn dirs(&self) -> &[Rc<Dir>] {
+        if let BenchForm::Disk { dirs } = &self.form { dirs } else { &[] }
+    }
+
+    /// Whether the row's file is on no disk at all.
+    fn is_on_tmpfs(&self, row: &Row) -> bool {
+        row.dir.as_ref().map_or(Some(&*self.machine.file_system), |dir| dir.file_system.as_deref()) == Some("tmpfs")
+    }
+
+    /// Whether the system refused every row, so that nothing was measured.
+    pub fn is_all_refused(&self) -> bool {
+        self.rows.iter().all(|row| matches!(row.disqualified, Some(Disqualified::Refused(_))))
     }
 
     fn problem(&self) -> &str {
@@ -90,7 +149,7 @@ impl Measurements {
     }
 
     fn programs(&self) -> impl Iterator<Item = &Row> {
-        self.rows.iter().filter(|row| row.subject == Subject::Program)
+        self.rows.iter().filter(|row| row.is_program())
     }
 
     /// The fastest row that only reads.
@@ -100,28 +159,7 @@ impl Measurements {
 
     fn share_of_read_limit(&self, row: &Row) -> Option<Estimate> {
         let (limit, speed) = self.read_limit()?;
-        Some(if std::ptr::eq(row, limit) { Estimate::exact(1.0) } else { row.speed()?.over(speed) })
-    }
-
-    /// The lines above a table.
-    fn heading(&self) -> Vec<String> {
-        let Machine { cpu, cores, kernel, system, file_system } = &self.machine;
-        let cache = if self.cache == Cache::Cold { "cold" } else { "warm" };
-        let stored =
-            if self.is_compressed() { format!(" of text in {}", size(self.stored_bytes)) } else { String::new() };
-        let Self { input, runs, .. } = self;
-        let text = size(self.bytes) + &stored;
-        let mut lines = vec![format!("{} on {input}: {text}, {cache} cache, median of {runs}", self.problem())];
-        lines.push(match &self.form {
-            BenchForm::Solving { .. } => format!("{cpu}, {cores} cores, {kernel} kernel; {system}; {file_system}"),
-            BenchForm::Disk { folder, file_system: written, .. } => {
-                let writes = self.rows.iter().filter_map(Row::transfer).any(|transfer| transfer.method.writes());
-                let written = written.as_deref().unwrap_or("an unknown file system");
-                let writing = if writes { format!("; writing in {folder}, on {written}") } else { String::new() };
-                format!("{cpu}, {cores} cores; {system}; {file_system}{writing}")
-            }
-        });
-        lines.iter().map(printable).collect()
+        Some(if row.is(limit) { Estimate::exact(1.0) } else { row.speed()?.over(speed) })
     }
 }
 

@@ -32,6 +32,11 @@ pub struct Baseline {
 pub struct BaselineRow {
     pub name: String,
     pub threads: Option<usize>,
+    /// Reports of `bench io` from release 35ed671 lack this field. There a buffer did not start on a page, unless the
+    /// row was direct or its name ends in `aligned`.
+    pub pattern: Option<String>,
+    pub dir: Option<String>,
+    pub runs: Option<usize>,
     pub status: String,
     pub gb_per_second: Option<f64>,
     pub median_seconds: Option<f64>,

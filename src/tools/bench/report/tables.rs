@@ -7,16 +7,20 @@ use crate::host::{printable, shortened, size};
 use crate::judge::aligned;
 use crate::tools::bench::estimate::{Estimate, three_digits};
 use crate::tools::bench::row::{Row, fastest};
+use crate::tools::bench::sample::latency;
 
-const LONGEST_NAME: usize = 32;
-const USUAL_NAME: usize = 24;
+const LONGEST_NAME: usize = 40;
+/// No name that the tool itself gives a row is longer, with the usual blocks and depth.
+const USUAL_NAME: usize = 33;
 const SHORTEST_NAME: usize = 8;
 const LONGEST_BAR: usize = 20;
 const SHORTEST_BAR: usize = 5;
 
 /// The columns that are dropped to fit a narrow terminal, in that order.
-const SPARED: [&str; 10] =
-    ["system s", "user s", "of read", "median s", "moved", "p50", "p99", "CPU s/GB", "spread ", "baseline"];
+const SPARED: [&str; 18] = [
+    "system s", "user s", "of read", "median s", "runs", "moved", "CPU s/GB", "fsync", "p99.9", "p50", "p99", "memory",
+    "IOPS", "spread ", "baseline", "threads", "of dir 1", "dir",
+];
 
 /// A title, and each row's cell.
 type FigureColumn = (&'static str, Vec<String>);
@@ -25,12 +29,6 @@ type FigureColumn = (&'static str, Vec<String>);
 pub(super) fn label(row: &Row, most: usize) -> String {
     let name = shortened(&printable(&row.name), most);
     if row.disqualified.is_some() { format!("{name} ({})", row.status().0.to_uppercase()) } else { name }
-}
-
-fn latency(seconds: f64) -> String {
-    let mut units = [(1e9, "ns"), (1e6, "µs"), (1e3, "ms")].into_iter();
-    let (scale, unit) = units.find(|(scale, _)| seconds * scale < 999.5).unwrap_or((1.0, "s"));
-    format!("{:.*}{unit}", usize::from(seconds * scale < 9.95), seconds * scale)
 }
 
 fn percent(Estimate { value, low, high }: Estimate) -> String {
@@ -61,8 +59,10 @@ impl Measurements {
             }
         };
         let seconds = |seconds: Option<Estimate>| Some(format!("{:.3}", seconds?.value));
-        add("threads", &|row| Some(row.threads()?.to_string()));
-        add("GB/s", &|row| Some(three_digits(row.speed()?.value)));
+        add("dir", &|row| Some(row.dir_number()?.to_string()));
+        add("threads", &|row| Some(row.threads().filter(|_| self.common_threads().is_none())?.to_string()));
+        add("GB/s", &|row| Some(three_digits(row.speed().filter(|_| row.moves_bytes())?.value)));
+        add("IOPS", &|row| Some(three_digits(row.iops()?.value)));
         add("spread ", &|row| {
             Some(format!("±{:.0}%{}", 100.0 * row.spread()?, if row.is_noisy() { '!' } else { ' ' }))
         });
@@ -73,13 +73,24 @@ impl Measurements {
             add("of read", &|row| self.share_of_read_limit(row).map(percent));
         } else {
             let cpu = |row: &Row| Some(row.median(|sample| Some(sample.cpu.total()))?.value * 1e9 / row.bytes as f64);
-            add("CPU s/GB", &|row| Some(format!("{:.3}", cpu(row)?)));
-            add("p50", &|row| row.latencies.percentile(50.0).map(latency));
-            add("p99", &|row| row.latencies.percentile(99.0).map(latency));
-            if self.rows.iter().any(|row| row.bytes != self.bytes) {
+            add("CPU s/GB", &|row| Some(three_digits(cpu(row).filter(|_| row.moves_bytes())?)));
+            add("p50", &|row| Some(latency(row.timings.requests.percentiles()?.p50)));
+            add("p99", &|row| Some(latency(row.timings.requests.percentiles()?.p99)));
+            add("p99.9", &|row| Some(latency(row.timings.requests.percentiles()?.p99_9?)));
+            add("fsync", &|row| Some(latency(row.timings.fsyncs.percentiles()?.p50)));
+            let timed = || self.rows.iter().filter(|row| row.is_timed());
+            if timed().any(|row| row.bytes != self.bytes) {
                 add("moved", &|row| row.is_timed().then(|| size(row.bytes)));
             }
+            if timed().any(|row| row.samples.len() != self.runs) {
+                add("runs", &|row| row.is_timed().then(|| row.samples.len().to_string()));
+            }
         }
+        add("memory", &|row| row.peak_memory.filter(|_| row.is_timed()).map(size));
+        add("of dir 1", &|row| {
+            let ratio = self.beside_first_dir(row)?;
+            Some(if ratio.faster.is(row) { ratio.ratio } else { Estimate::exact(1.0).over(ratio.ratio) }.times())
+        });
         add("baseline", &|row| {
             let change = self.baseline.as_ref()?.change(self, row);
             change.ratio().map(|_| change.word().to_owned())
@@ -116,8 +127,9 @@ impl Measurements {
     }
 
     fn with_bars(&self, mut lines: Vec<String>, used: usize, room: usize) -> Vec<String> {
-        let most = fastest(&self.rows).filter(|_| room >= SHORTEST_BAR);
-        for (line, row) in lines[1..].iter_mut().zip(&self.rows).filter(|(_, row)| row.disqualified.is_none()) {
+        let has_bar = |row: &Row| row.disqualified.is_none() && row.moves_bytes();
+        let most = fastest(self.rows.iter().filter(|row| has_bar(row))).filter(|_| room >= SHORTEST_BAR);
+        for (line, row) in lines[1..].iter_mut().zip(&self.rows).filter(|(_, row)| has_bar(row)) {
             if let Some((speed, (_, most))) = row.speed().zip(most) {
                 *line += &(" ".repeat(used + 2 - display_width(line)) + &bar(speed.value / most.value, room));
             }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::engine::Stats;
+use crate::host::disk::Pattern;
 use crate::host::process::CpuTime;
-use crate::tools::bench::io::{Method, Transfer};
-use crate::tools::bench::row::Disqualified;
+use crate::tools::bench::io::{Method, Task, Transfer};
 use crate::tools::bench::sample::Sample;
 
 const BYTES: u64 = 4_000_000_000;
@@ -39,33 +39,49 @@ fn stage(stage: Stage, threads: usize, seconds: &[f64]) -> Row {
 }
 
 fn program(name: &str, seconds: &[f64]) -> Row {
-    timed(name.to_owned(), Subject::Program, seconds)
+    timed(name.to_owned(), Subject::Program(0), seconds)
 }
 
 fn transfer(method: Method, block: usize, seconds: &[f64]) -> Row {
-    let transfer = Transfer { method, block, threads: 1, depth: 1, is_aligned: false };
-    timed(transfer.name(), Subject::Transfer(transfer), seconds)
+    let transfer = Transfer::new(method, Pattern::Sequential, block);
+    let cache = (method.reads_the_file() && !method.is_direct()).then_some(Cache::Warm);
+    Row { cache, ..timed(transfer.name(), Subject::Transfer(transfer), seconds) }
 }
 
 fn report(rows: Vec<Row>, stored: Option<Row>) -> Measurements {
     let problem = "puppygm".to_owned();
     let is_compressed = stored.is_some();
     Measurements {
-        form: BenchForm::Solving { problem, is_compressed, stored: stored.map(Box::new), checked: true },
+        form: BenchForm::Solving { problem, is_compressed, checked: true },
         input: "i".to_owned(),
         bytes: BYTES,
         stored_bytes: if is_compressed { BYTES / 4 } else { BYTES },
         runs: 5,
-        cache: Cache::Warm,
-        machine: describe(".".as_ref()),
+        was_to_be_cold: false,
+        machine: Machine { file_system: "ext4".to_owned(), ..describe(".".as_ref()) },
+        cores: None,
         rows,
+        aside: Vec::from_iter(stored),
         baseline: None,
     }
 }
 
 fn disk_report(rows: Vec<Row>) -> Measurements {
-    let form = BenchForm::Disk { folder: ".".to_owned(), file_system: None, percent_cached: Some(100) };
-    Measurements { form, ..report(rows, None) }
+    Measurements { form: BenchForm::Disk { dirs: Vec::new() }, ..report(rows, None) }
+}
+
+/// Each of `rows` once for each folder, which takes that many times as long.
+fn in_dirs(dirs: &[(&str, f64)], rows: impl Fn(f64) -> Vec<Row>) -> Measurements {
+    let dir = |(&(name, _), number): (&(&str, f64), usize)| {
+        Rc::new(Dir { path: name.into(), number: (dirs.len() > 1).then_some(number), file_system: None })
+    };
+    let made = Vec::from_iter(dirs.iter().zip(1..).map(dir));
+    let rows = made
+        .iter()
+        .zip(dirs)
+        .flat_map(|(dir, &(_, factor))| rows(factor).into_iter().map(|row| Row { dir: Some(dir.clone()), ..row }));
+    let rows = rows.collect();
+    Measurements { form: BenchForm::Disk { dirs: made }, ..report(rows, None) }
 }
 
 /// Given the seconds of mapping, of solving, and of solving to a file.
@@ -102,28 +118,13 @@ fn a_rows_figures_follow_from_its_runs() {
 
 #[test]
 fn the_step_that_adds_the_most_time_is_the_limit() {
-    for (cache, seconds, limit, shares) in [
-        (
-            Cache::Warm,
-            [6.0, 9.0, 10.0],
-            "reading",
-            "reading 60% (58 to 62), parsing 30% (24 to 36), writing 10% (2 to 18)",
-        ),
-        (Cache::Cold, [6.0, 5.0, 8.0], "disk", "disk 75% (72 to 78), writing 25% (18 to 32), parsing 0% (0 to 0)"),
-        (
-            Cache::Warm,
-            [1.0, 10.0, 9.0],
-            "parsing",
-            "parsing 90% (86 to 94), reading 10% (10 to 10), writing 0% (0 to 0)",
-        ),
-        (
-            Cache::Warm,
-            [1.0, 3.0, 10.0],
-            "writing",
-            "writing 70% (65 to 75), parsing 20% (18 to 22), reading 10% (10 to 10)",
-        ),
+    for (was_to_be_cold, seconds, limit, shares) in [
+        (false, [6.0, 9.0, 10.0], "reading", "reading 60% (58 to 62), parsing 30% (24 to 36), writing 10% (2 to 18)"),
+        (true, [6.0, 5.0, 8.0], "disk", "disk 75% (72 to 78), writing 25% (18 to 32), parsing 0% (0 to 0)"),
+        (false, [1.0, 10.0, 9.0], "parsing", "parsing 90% (86 to 94), reading 10% (10 to 10), writing 0% (0 to 0)"),
+        (false, [1.0, 3.0, 10.0], "writing", "writing 70% (65 to 75), parsing 20% (18 to 22), reading 10% (10 to 10)"),
     ] {
-        let report = Measurements { cache, ..report(ladder(seconds, 0.04), None) };
+        let report = Measurements { was_to_be_cold, ..report(ladder(seconds, 0.04), None) };
         assert_eq!(report.parsed()["limited_by"], limit);
         assert!(said(&report).contains(&format!("limits the run: {shares}.")), "{}", said(&report));
     }
@@ -166,12 +167,138 @@ fn the_fastest_way_is_named_for_each_job_with_its_lead_over_another_method() {
     ];
     let report =
         disk_report(times.map(|(method, block, seconds)| transfer(method, block, &runs(seconds, 0.02))).into());
-    let last = "Fastest reading here: mmap 4KiB on 1 thread, at 4.00 GB/s from the page cache. \
-        That is 2.00× (1.92 to 2.08) as fast as read 4KiB on 1 thread.";
-    assert!(said(&report).ends_with(last), "{}", said(&report));
+    // The two block sizes of mmap are level, so only the method is named.
+    let lines = [
+        "Fastest reading here: mmap, at 4.00 GB/s from the page cache. That is 2.00× (1.92 to 2.08) as fast as read.",
+        "Fastest writing to the page cache: write, at 1.00 GB/s.",
+        "Fastest writing to the disk: no clear winner, at up to 0.500 GB/s. Within the noise are write-direct and write-sync.",
+    ];
+    assert_eq!(report.findings().concat(), lines);
     let fastest = &report.parsed()["fastest"];
     let way = |job: &str| json!([fastest[job]["method"], fastest[job]["lead"]["beyond_noise"]]);
     assert_eq!(json!([way("writing"), way("writing_to_disk")]), json!([["write", true], ["write-direct", false]]));
+}
+
+#[test]
+fn no_winner_is_named_while_any_other_row_could_be_as_fast() {
+    let rows = [(Method::Mmap, 1.0, 0.01), (Method::Read, 1.5, 0.01), (Method::Pipe, 2.0, 0.6)];
+    let report = disk_report(rows.map(|(method, seconds, noise)| transfer(method, 4096, &runs(seconds, noise))).into());
+    assert!(
+        said(&report).contains("no clear winner") && said(&report).ends_with("are mmap and pipe."),
+        "{}",
+        said(&report)
+    );
+    assert_eq!(report.parsed()["fastest"]["reading"]["level_with"][0]["method"], "pipe");
+}
+
+#[test]
+fn more_runs_go_to_noisy_rows_and_open_questions_only() {
+    let wanting = |rows: [(Method, f64, f64); 3]| {
+        disk_report(rows.map(|(method, seconds, noise)| transfer(method, 4096, &runs(seconds, noise))).into())
+            .wanting_runs()
+    };
+    let others = |mmap, read| [(Method::Mmap, 1.0, mmap), (Method::Read, 1.05, read), (Method::Pipe, 9.0, 0.01)];
+    assert_eq!(wanting(others(0.01, 0.01)), [false; 3], "the winner is clear");
+    assert_eq!(wanting(others(0.01, 0.09)), [true, true, false], "the noise hides it");
+    assert_eq!(
+        wanting([(Method::Mmap, 1.0, 0.02), (Method::Read, 1.0, 0.02), (Method::Pipe, 9.0, 0.3)]),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn a_command_is_limited_by_the_slower_of_the_processor_and_its_own_way_to_read_the_disk() {
+    for (seconds, limit) in [(1.0, "disk"), (2.1, "unclear"), (3.0, "processor")] {
+        let cold = Row { cache: Some(Cache::Cold), ..transfer(Method::Mmap, 4096, &runs(2.0, 0.05)) };
+        let others = [Method::Read, Method::UringDirect].map(|method| transfer(method, 4096, &runs(0.1, 0.05)));
+        let mut report = disk_report([cold].into_iter().chain(others).collect());
+        report.aside.push(timed("solve".to_owned(), Subject::Task(Task::Solve, 2), &runs(seconds, 0.05)));
+        assert_eq!(report.parsed()["commands"][0]["limited_by"], limit);
+        assert_eq!(said(&report).contains(&format!("The {limit} limits solve")), limit != "unclear");
+    }
+}
+
+#[test]
+fn a_busy_machine_is_named_and_fewer_threads_do_not_win_on_it() {
+    for (got, is_busy) in [(1.9, false), (1.0, true)] {
+        let cores = Some(CoreShare { wanted: 2, got });
+        let solving = vec![stage(Stage::Solve, 1, &runs(1.0, 0.01)), stage(Stage::Solve, 2, &runs(1.3, 0.01))];
+        let text = said(&Measurements { cores, ..report(solving, None) });
+        assert_eq!([text.contains("2 threads got only 1.0 of 2 cores"), !text.contains("as fast as")], [is_busy; 2]);
+        let reading = [(1, 1.0), (2, 1.3)].map(|(threads, seconds)| {
+            let transfer = Transfer { threads, ..Transfer::new(Method::Read, Pattern::Sequential, 4096) };
+            timed(transfer.name(), Subject::Transfer(transfer), &runs(seconds, 0.01))
+        });
+        let report = Measurements { cores, ..disk_report(reading.into()) };
+        assert_eq!(said(&report).contains("here: read 4KiB on 1 thread"), !is_busy, "{}", said(&report));
+        assert_eq!(report.parsed()["fastest"]["reading"]["lead"]["beyond_noise"], !is_busy);
+    }
+}
+
+#[test]
+fn each_folder_is_held_against_the_first() {
+    let rows = |factor: f64| {
+        vec![transfer(Method::Direct, 4096, &runs(factor, 0.02)), transfer(Method::Fsync, 4096, &runs(1.0, 0.02))]
+    };
+    let report = in_dirs(&[("a", 2.0), ("b", 1.0), ("c", 8.0)], rows);
+    let text = report.terminal(80);
+    for shown in [
+        "2.00× (1.92 to 2.08)",
+        "0.250× (0.240 to 0.260)",
+        "dir 2 is faster in 1 row, slower in 0, and within the noise in 1",
+    ] {
+        assert!(text.contains(shown), "{text}");
+    }
+    let ratio = &report.parsed()["ratios"][2];
+    assert_eq!(
+        json!([ratio["faster"]["dir"], ratio["slower"]["dir"], ratio["ratio"]["value"]]),
+        json!(["a", "c", 4.0])
+    );
+    let then = report.parsed();
+    assert_eq!(
+        changes(in_dirs(&[("c", 2.0), ("d", 1.0)], rows), then).0,
+        ["faster", "same", "not compared", "not compared"]
+    );
+    let then = in_dirs(&[("a", 2.0)], rows).parsed();
+    assert_eq!(changes(in_dirs(&[("b", 8.0)], rows), then).0, ["slower", "same"]);
+}
+
+#[test]
+fn a_released_row_is_compared_only_if_its_buffer_started_on_a_page() {
+    let now = || {
+        disk_report(
+            [Method::Read, Method::Mmap, Method::Direct].map(|method| transfer(method, 4096, &runs(1.0, 0.0))).into(),
+        )
+    };
+    let mut then = now().parsed();
+    then["rows"].as_array_mut().unwrap().iter_mut().for_each(|row| _ = row.as_object_mut().unwrap().remove("pattern"));
+    then["rows"][1]["name"] = json!("mmap 4KiB aligned");
+    assert_eq!(changes(now(), then).0, ["not compared", "same", "same"]);
+}
+
+#[test]
+fn the_title_gives_what_the_runs_moved() {
+    let row = |bytes| Row { bytes, ..transfer(Method::Direct, 4096, &runs(1.0, 0.0)) };
+    assert_eq!(
+        disk_report(vec![row(2_000_000), row(50_000_000)]).heading()[0],
+        "io on i: 2.0 MB to 50.0 MB a run, 1 thread, median of 5"
+    );
+}
+
+#[test]
+fn the_charts_figures_stand_in_one_column_apart_from_the_whiskers() {
+    let rows = vec![transfer(Method::Read, 4096, &runs(1.0, 0.5)), transfer(Method::Mmap, 4096, &runs(8.0, 0.1))];
+    let svg = disk_report(rows).svg().unwrap();
+    let svg = roxmltree::Document::parse(&svg).unwrap();
+    let place = |figure: &str| {
+        svg.descendants()
+            .find(|node| node.text().map(str::trim) == Some(figure))
+            .unwrap()
+            .attribute("x")
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(place("4.00"), place("0.500"));
 }
 
 #[test]
@@ -200,7 +327,7 @@ fn a_change_must_clear_the_noise_of_both_reports_and_the_drift_between_them() {
     };
     let then = times([(1.0, 0.02), (1.0, 0.02), (1.0, 0.0), (1.0, 0.4), (1.0, 0.0)]).parsed();
     let now = times([(0.5, 0.02), (1.5, 0.02), (1.08, 0.0), (1.5, 0.0), (1.5, 0.4)]);
-    let (words, said) = changes(Measurements { cache: Cache::Cold, ..now }, then);
+    let (words, said) = changes(Measurements { was_to_be_cold: true, ..now }, then);
     assert_eq!(words, ["faster", "slower", "same", "same", "same"]);
     for line in ["2 of 5 rows changed", "0 is faster, at 2.00× (1.92 to 2.08)", "cache was warm, and is cold."] {
         assert!(said.contains(line), "{said}");
@@ -222,7 +349,7 @@ fn a_released_report_counted_compressed_bytes_and_read_without_decompressing() {
 fn the_table_fits_any_terminal_and_keeps_every_row() {
     let long = || program("漢字漢字漢字漢字 and a very long command line", &runs(9.0, 0.3));
     let mut timed = transfer(Method::WriteDirect, 1 << 17, &runs(1.0, 0.3));
-    timed.latencies.record(Duration::from_micros(150));
+    timed.timings.requests.record(Duration::from_micros(150));
     let rows = ladder([1.0, 2.0, 3.0], 0.3).into_iter().chain([long()]).collect();
     let reports = [report(rows, None), disk_report(vec![timed, long()])];
     for (report, width) in reports.iter().flat_map(|report| (36..140).map(move |width| (report, width))) {
@@ -231,7 +358,7 @@ fn the_table_fits_any_terminal_and_keeps_every_row() {
         assert_eq!(text.split("\n\n").nth(1).unwrap().lines().count(), report.rows.len() + 1);
     }
     let usual = reports[1].terminal(80);
-    assert!(["GB/s", "±30%!", "CPU", "p50", "p99", "151µs"].iter().all(|shown| usual.contains(shown)), "{usual}");
+    assert!(["GB/s", "±30%!", "IOPS", "p50", "p99", "151µs"].iter().all(|shown| usual.contains(shown)), "{usual}");
 }
 
 #[test]

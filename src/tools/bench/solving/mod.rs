@@ -7,12 +7,12 @@ use std::num::NonZeroUsize;
 pub use self::stages::Stage;
 use super::report::{BenchForm, Measurements};
 use super::rival::{Rival, RivalTerms};
-use super::rounds::BenchSettings;
-use super::row::{Row, Subject, TimeOnce};
+use super::rounds::{BenchSettings, Rounds};
+use super::row::{Row, Subject};
 use super::workload::Workload;
 use crate::engine::Kernel;
 use crate::host::{Monitor, Outcome, Pool};
-use crate::judge::Problem;
+use crate::judge::{Problem, ScratchFolder};
 
 /// A row, as `--rows` names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -39,6 +39,8 @@ pub enum RowChoice {
 pub struct SolveBench<'a> {
     pub problem: &'a Problem,
     pub workload: Workload,
+    /// Everything that is written goes here.
+    pub scratch: ScratchFolder,
     pub choices: Vec<RowChoice>,
     /// Several counts are used as given. A single count, or by default the number of cores, is the top of 1, 2, 4 and
     /// so on.
@@ -67,7 +69,8 @@ impl SolveBench<'_> {
         let solver = self.problem.solver()?;
         // This also brings it into the page cache.
         monitor.status("checking the input".to_owned());
-        let text = Stage::Solve.measure(solver, &self.workload, most)?.stats.filter(|_| is_compressed);
+        let measure = |stage: Stage, threads: usize| stage.measure(solver, &self.workload, &self.scratch, threads);
+        let text = measure(Stage::Solve, most)?.stats.filter(|_| is_compressed);
         let bytes = text.map_or(self.workload.len, |stats| stats.bytes);
 
         let own = (!settings.rivals.is_empty()).then(|| Rival::stonemill(self.problem, most)).transpose()?;
@@ -76,28 +79,42 @@ impl SolveBench<'_> {
             let counts = if stage == Stage::ReadPipe { &[1][..] } else { &threads };
             stages.extend(counts.iter().map(|&threads| (stage, threads)));
         }
+        let row = |(stage, threads): (Stage, usize)| Row {
+            span: 0..self.workload.len,
+            cache: Some(settings.cache()),
+            ..Row::new(stage.name(), Subject::Stage(stage, threads), bytes)
+        };
         // Reading the compressed bytes is timed too, to tell the time of decompressing from that of reading.
         let times_stored = is_compressed && stages.contains(&(Stage::ReadMapped, most));
-        stages.extend(times_stored.then_some((Stage::ReadStored, most)));
-        let mut rows = Vec::from_iter(stages.into_iter().map(|(stage, threads)| {
-            let time_once = move |row: &mut Row| {
-                stage.measure(solver, &self.workload, threads).map(|sample| row.samples.push(sample))
-            };
-            (Row::new(stage.name(), Subject::Stage(stage, threads), bytes), Box::new(time_once) as TimeOnce<'_>)
-        }));
+        let aside = Vec::from_iter(times_stored.then(|| row((Stage::ReadStored, most))));
+        let mut rows = Vec::from_iter(stages.into_iter().map(row));
 
-        let checked_by = self.checks_rivals.then_some(self.problem);
-        let terms = RivalTerms { workload: &self.workload, bytes, time_limit: settings.rival_time_limit, checked_by };
-        for rival in own.iter().chain(&settings.rivals) {
-            rows.push(terms.enter(rival, monitor)?);
+        let terms = RivalTerms {
+            rivals: &Vec::from_iter(own.into_iter().chain(settings.rivals.iter().cloned())),
+            workload: &self.workload,
+            bytes,
+            time_limit: settings.rival_time_limit,
+            checked_by: self.checks_rivals.then_some((self.problem, &self.scratch)),
+        };
+        rows.extend(terms.rows(&settings.cache(), monitor)?);
+
+        let time_once = |row: &mut Row| {
+            row.cache.iter_mut().try_for_each(|cache| self.workload.prepare(&row.span, cache))?;
+            match row.subject {
+                Subject::Stage(stage, threads) => measure(stage, threads).map(|sample| row.samples.push(sample)),
+                Subject::Program(place) => terms.time(place, row),
+                Subject::Transfer(_) | Subject::Task(..) => unreachable!("these are rows of `bench io`"),
+            }
+        };
+        let form =
+            BenchForm::Solving { problem: self.problem.name.clone(), is_compressed, checked: self.checks_rivals };
+        let Workload { input, title, len, .. } = &self.workload;
+        let mut measured = Measurements { bytes, rows, aside, ..Measurements::new(form, input, title, *len, settings) };
+        let mut rounds = Rounds::new(measured.most_threads(), &time_once, monitor);
+        while measured.runs < settings.rounds() {
+            measured.add_round(&mut rounds)?;
         }
-
-        let (mut rows, cache) = settings.measure(&self.workload, rows, monitor)?;
-        let stored = rows.extract_if(.., |row| row.subject == Subject::Stage(Stage::ReadStored, most)).last();
-        let problem = self.problem.name.clone();
-        let checked = self.checks_rivals;
-        let form = BenchForm::Solving { problem, is_compressed, stored: stored.map(Box::new), checked };
-        Ok(Measurements { bytes, ..Measurements::new(form, &self.workload, settings, cache, rows) })
+        Ok(measured)
     }
 
     fn stages(&self) -> Vec<Stage> {

@@ -13,7 +13,7 @@ use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
 use crate::engine::{Engine, Error, Input, Kernel, Stats};
 use crate::games::game::Game;
 use crate::host::{Outcome, Pool, Sink, printable};
-use crate::judge::Io;
+use crate::judge::{Io, ScratchFolder};
 use crate::tools::bench::sample::Sample;
 use crate::tools::bench::workload::{Workload, through_pipe};
 
@@ -42,9 +42,15 @@ impl Stage {
         }
     }
 
-    pub(super) fn measure(self, solver: &Game, workload: &Workload, threads: usize) -> Outcome<Sample> {
+    pub(super) fn measure(
+        self,
+        solver: &Game,
+        workload: &Workload,
+        scratch: &ScratchFolder,
+        threads: usize,
+    ) -> Outcome<Sample> {
         let source = workload.source();
-        let answers = workload.scratch.path("answers");
+        let answers = scratch.path("answers");
         let engine = || Engine::new().with_threads(threads);
         let mut sink = (self == Self::SolveToFile).then(|| Sink::open(Some(&answers), &Pool::alone())).transpose()?;
         let take_in = |input: Result<Input<'_>, Error>, decoding: Decoding, kernel: Option<Kernel>| {
