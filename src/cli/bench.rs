@@ -98,7 +98,7 @@ const USUAL_TIME_LIMIT: Duration = Duration::from_secs(600);
 /// Measure a disk: large reads and writes, random access and fsync
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-With none of --method, --pattern and --block, a dozen rows survey the disk. Otherwise there is a row for each mixture.
+With none of --method, --pattern and --block, 13 rows survey the disk. Otherwise there is a row for each mixture.
 
 Examples:
   stonemill bench io --dir /mnt/disk --svg disk.svg

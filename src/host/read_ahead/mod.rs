@@ -2,7 +2,7 @@
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "other.rs")]
-pub(super) mod system;
+pub mod system;
 
 use std::fs::File;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -64,10 +64,15 @@ impl Estimate {
         self.low > other.high
     }
 
+    /// `1.8 (1.6 to 2.1)`.
+    pub fn with_range(self) -> String {
+        let [value, low, high] = [self.value, self.low, self.high].map(three_digits);
+        format!("{value} ({low} to {high})")
+    }
+
     /// As a ratio: `1.8× (1.6 to 2.1)`.
     pub fn times(self) -> String {
-        let [value, low, high] = [self.value, self.low, self.high].map(three_digits);
-        format!("{value}× ({low} to {high})")
+        self.with_range().replacen(' ', "× ", 1)
     }
 }
 

@@ -98,10 +98,15 @@ impl Workload {
         match cache {
             Cache::Cold => *cache = self.cool(span.start).map_or_else(Cache::NotDropped, |()| Cache::Cold),
             Cache::NotDropped(_) => _ = self.cool(span.start),
-            Cache::Warm | Cache::PartlyWarm(_) => {
+            Cache::PartlyWarm(_) => _ = self.warm(span.end, || true)?,
+            Cache::Warm => {
+                let share = || share_cached(&self.input, span.clone()).unwrap_or(1.0);
                 self.warm(span.end, || true)?;
-                if let Ok(share @ ..0.95) = share_cached(&self.input, span.clone()) {
-                    *cache = Cache::PartlyWarm(share);
+                // The system may have dropped pages since the last run, even with memory to spare.
+                if share() < 1.0 {
+                    self.warmed.set(0);
+                    self.warm(span.end, || true)?;
+                    *cache = Some(share()).filter(|&share| share < 0.95).map_or(Cache::Warm, Cache::PartlyWarm);
                 }
             }
         }

@@ -176,11 +176,11 @@ fn a_programs_peak_memory_is_given() {
 }
 
 #[test]
-fn the_survey_has_a_dozen_rows_and_says_what_limits_solve_and_validate() {
+fn the_survey_has_its_few_rows_and_says_what_limits_solve_and_validate() {
     let sandbox = Sandbox::new();
     let report = sandbox.run("bench io --size 5MiB --dir . --budget 2 --json").expect(0, &[]).json();
-    assert_eq!(column(&report, "pattern"), json!([&["sequential"; 8][..], &["random"; 3], &["sequential"]].concat()));
-    assert_eq!(column(&report, "dir"), json!(["."; 12].to_vec()));
+    assert_eq!(column(&report, "pattern"), json!([&["sequential"; 9][..], &["random"; 3], &["sequential"]].concat()));
+    assert_eq!(column(&report, "dir"), json!(["."; 13].to_vec()));
     for row in report["rows"].as_array().unwrap().iter().filter(|row| row["status"] == "ok") {
         let figure = |name: &str| row[name].as_f64().unwrap();
         assert!(
@@ -189,10 +189,10 @@ fn the_survey_has_a_dozen_rows_and_says_what_limits_solve_and_validate() {
         );
         assert!(figure("runs") >= 3.0, "{row}");
     }
-    assert!(report["rows"][11]["fsync_seconds"]["p99"].as_f64().unwrap() > 0.0);
+    assert!(report["rows"][12]["fsync_seconds"]["p99"].as_f64().unwrap() > 0.0);
     // On tmpfs nothing can be cold.
     if report["machine"]["file_system"] != "tmpfs" {
-        assert_eq!(column(&report, "cold").as_array().unwrap()[..4], [false, false, true, true]);
+        assert_eq!(column(&report, "cold").as_array().unwrap()[..5], [false, false, true, true, true]);
         assert_eq!(
             json!([report["commands"][0]["name"], report["commands"][1]["name"]]),
             json!(["solve ankgame", "validate ankgame"])

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::method::Transfer;
 use crate::host::Outcome;
 use crate::tools::bench::report::Measurements;
 use crate::tools::bench::rounds::{BenchSettings, Rounds};
@@ -11,11 +12,15 @@ use crate::tools::bench::row::Row;
 const BUDGET_A_RUN: Duration = Duration::from_secs(6);
 /// The runs end by this share of the budget. The rest is for a run that is slower than expected, and for clearing up.
 const USABLE: f64 = 0.9;
-/// The share of the time that goes to the runs which every row gets, if the noise is to decide on the others.
-const FOR_ALL_ROWS: f64 = 0.35;
+/// Unless the number of runs is given, a run is short enough that all rows could have this many. A median of many
+/// short runs has a far narrower range than one of a few long runs.
+const RUNS_PLANNED: usize = 30;
+/// A shorter sequential run would show little but a seek or the start of reading ahead. So a run moves this much if
+/// the time allows it for the fewest runs.
+const WORTHWHILE: u64 = 64 << 20;
 /// If time runs short, every row still gets this many runs.
 const FEWEST_RUNS: usize = 3;
-const MOST_RUNS: usize = 40;
+const MOST_RUNS: usize = 60;
 
 #[derive(Debug)]
 pub struct Budget<'a> {
@@ -23,7 +28,7 @@ pub struct Budget<'a> {
     start: Instant,
     total: Duration,
     /// Whether sequential rows must move the whole file, however long that takes.
-    pub moves_all: bool,
+    moves_all: bool,
 }
 
 impl<'a> Budget<'a> {
@@ -43,10 +48,35 @@ impl<'a> Budget<'a> {
         self.total.mul_f64(USABLE).saturating_sub(self.start.elapsed())
     }
 
-    /// The seconds for one run of every row.
-    pub fn for_a_round(&self) -> f64 {
-        let share = if self.settings.runs.is_some() { 1.0 } else { FOR_ALL_ROWS };
-        share * self.left().max(self.total / 2).as_secs_f64() / self.settings.rounds() as f64
+    /// The seconds for one run of every row: if there are to be many runs, and if there are to be few.
+    fn for_a_round(&self) -> [f64; 2] {
+        let runs = self.settings.runs.map_or([RUNS_PLANNED, self.settings.rounds()], |runs| [runs.get(); 2]);
+        runs.map(|runs| self.left().max(self.total / 2).as_secs_f64() / runs as f64)
+    }
+
+    /// Tries each row untimed, and cuts it to what it can move in its time. `trial` is given the seconds that are
+    /// enough to judge a row's speed, and returns those that all of its bytes would take.
+    pub fn fit(&self, rows: &mut [Row], trial: impl Fn(Transfer, &mut Row, f64) -> Outcome<f64>) -> Outcome {
+        let long_enough =
+            self.total.as_secs_f64() / (self.settings.rounds().max(RUNS_PLANNED) * rows.len()) as f64 / 2.0;
+        let mut to_cut = Vec::new();
+        for row in rows {
+            let Some(transfer) = row.transfer() else { continue };
+            // A long trial would fill the drive's cache before a sustained write has begun.
+            let whole = trial(transfer, row, if row.is_sustained() { 0.0 } else { long_enough })?;
+            if !row.is_sustained() && (transfer.counts_requests() || !self.moves_all) {
+                to_cut.push((row, transfer, whole));
+            }
+        }
+        let wholes = Vec::from_iter(to_cut.iter().map(|(_, _, whole)| *whole));
+        let longest = self.for_a_round().map(|round| longest_run(wholes.clone(), round));
+        for (row, transfer, whole) in to_cut {
+            let [short, long] = longest.map(|longest| (row.bytes as f64 * (longest / whole).min(1.0)) as u64);
+            let bytes = if transfer.counts_requests() { short } else { short.max(long.min(WORTHWHILE)) };
+            let least = transfer.least_bytes();
+            row.bytes = bytes.next_multiple_of(least).max(least).min(row.bytes);
+        }
+        Ok(())
     }
 
     /// Gives every row its runs. Unless their number was given, the rest of the time then goes to the rows whose noise
@@ -77,7 +107,7 @@ impl<'a> Budget<'a> {
 /// Rows differ a thousandfold in speed, so no one size suits them all.
 /// This is the longest that a run may take, if all together are to take `budget`. `whole` has the seconds that each
 /// would need for the whole file. What the quick ones leave goes to the slow ones.
-pub fn longest_run(mut whole: Vec<f64>, mut budget: f64) -> f64 {
+pub(super) fn longest_run(mut whole: Vec<f64>, mut budget: f64) -> f64 {
     whole.sort_by(|a, b| b.total_cmp(a));
     while let Some(quickest) = whole.pop() {
         let share = budget / (whole.len() + 1) as f64;

@@ -11,10 +11,11 @@ const LARGE: usize = 1 << 20;
 const USUAL_DEPTH: usize = 16;
 
 /// The rows of a run that chooses none.
-const SURVEY: [Transfer; 12] = [
+const SURVEY: [Transfer; 13] = [
     Transfer::new(Method::Mmap, Sequential, LARGE),
     Transfer::new(Method::Read, Sequential, LARGE),
     Transfer { is_cold: true, ..Transfer::new(Method::Mmap, Sequential, LARGE) },
+    Transfer { is_cold: true, ..Transfer::new(Method::MmapAhead, Sequential, LARGE) },
     Transfer { is_cold: true, ..Transfer::new(Method::Read, Sequential, LARGE) },
     Transfer::new(Method::Direct, Sequential, LARGE),
     Transfer::new(Method::UringDirect, Sequential, LARGE),

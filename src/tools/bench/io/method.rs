@@ -8,6 +8,8 @@ use crate::host::disk::Pattern;
 pub enum Method {
     /// Map the file, and copy each block out
     Mmap,
+    /// The same as `solve` maps it: in large pages, with a thread that reads ahead
+    MmapAhead,
     /// Read through the page cache
     Read,
     /// Read past it, with O_DIRECT
@@ -39,7 +41,10 @@ impl Method {
 
     /// All other methods work on files of their own.
     pub fn reads_the_file(self) -> bool {
-        matches!(self, Self::Mmap | Self::Read | Self::Direct | Self::Uring | Self::UringDirect | Self::Pipe)
+        matches!(
+            self,
+            Self::Mmap | Self::MmapAhead | Self::Read | Self::Direct | Self::Uring | Self::UringDirect | Self::Pipe
+        )
     }
 
     /// Whether it does nothing but write one file, as fast as it can.
@@ -56,7 +61,7 @@ impl Method {
     }
 
     pub fn allows(self, pattern: Pattern) -> bool {
-        pattern == Pattern::Sequential || !matches!(self, Self::Pipe | Self::Files | Self::Sustained)
+        pattern == Pattern::Sequential || !matches!(self, Self::MmapAhead | Self::Pipe | Self::Files | Self::Sustained)
     }
 }
 

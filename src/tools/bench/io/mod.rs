@@ -22,7 +22,7 @@ use std::time::Duration;
 
 use indexmap::IndexSet;
 
-use self::budget::{Budget, longest_run};
+use self::budget::Budget;
 pub use self::choice::RowOptions;
 pub use self::dir::Dir;
 pub use self::method::{FileStep, Method, Transfer};
@@ -41,7 +41,7 @@ use crate::judge::ScratchFolder;
 /// The size of a new file, and the most that a run writes, unless `--size` is given.
 const USUAL_SIZE: u64 = 1 << 30;
 /// Where some rows are warm and others cold, the warm ones get at most this much of the file's start.
-const LARGEST_WARM_PART: u64 = 512 << 20;
+const LARGEST_WARM_PART: u64 = 256 << 20;
 /// The kernel drops only whole pages, and those of a file can be this large.
 const LARGEST_PAGE: u64 = 2 << 20;
 
@@ -192,27 +192,6 @@ impl DiskRun<'_> {
         Ok(self.transfers.iter().filter_map(row).collect())
     }
 
-    /// Tries each row untimed, which shows whether the system allows it, and cuts it to what it can move in its time.
-    fn fit<'t>(&self, rows: &mut [Row], target_of: impl Fn(&Row) -> &'t Target) -> Outcome {
-        let runs = self.settings.rounds();
-        let long_enough = self.budget.for_a_round() * runs as f64 / (runs.max(5) * rows.len()) as f64 / 4.0;
-        let mut to_cut = Vec::new();
-        for row in rows {
-            let Some(transfer) = row.transfer() else { continue };
-            self.monitor.status(format!("trying {}", row.full_title()));
-            // A long trial would fill the drive's cache before a sustained write has begun.
-            let whole = target_of(row).trial(transfer, row, if row.is_sustained() { 0.0 } else { long_enough })?;
-            if !row.is_sustained() && (transfer.counts_requests() || !self.budget.moves_all) {
-                to_cut.push((row, transfer.least_bytes(), whole));
-            }
-        }
-        let longest = longest_run(to_cut.iter().map(|(_, _, whole)| *whole).collect(), self.budget.for_a_round());
-        for (row, least, whole) in to_cut.into_iter().filter(|(_, _, whole)| *whole > longest) {
-            row.bytes = ((row.bytes as f64 * longest / whole) as u64).next_multiple_of(least).max(least).min(row.bytes);
-        }
-        Ok(())
-    }
-
     fn measure(&self, targets: &[Target]) -> Outcome<Measurements> {
         let first = targets[0].workload.as_ref();
         let writable = self.size(first.filter(|_| self.bench.file.is_some()));
@@ -237,7 +216,10 @@ impl DiskRun<'_> {
         for target in targets {
             rows.extend(self.rows_of(target, writable)?);
         }
-        self.fit(&mut rows, target_of)?;
+        self.budget.fit(&mut rows, |transfer, row, long_enough| {
+            self.monitor.status(format!("trying {}", row.full_title()));
+            target_of(row).trial(transfer, row, long_enough)
+        })?;
         for target in targets.iter().filter(|target| target.workload.is_some()) {
             let programs = terms(target.workload()).rows(&self.settings.cache(), self.monitor)?;
             rows.extend(programs.into_iter().map(|row| Row { dir: target.dir().cloned(), ..row }));

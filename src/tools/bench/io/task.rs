@@ -9,8 +9,8 @@ use crate::host::{Failure, Outcome, Pool};
 use crate::judge::InputFormat;
 use crate::tools::bench::sample::Sample;
 
-/// More than most processors' caches hold.
-const LONGEST_TEXT: u64 = 128_000_000;
+/// This is more than a processor's caches hold, and enough that starting the engine is a small part of a run.
+const LONGEST_TEXT: u64 = 256_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Task {

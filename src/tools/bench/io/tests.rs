@@ -64,7 +64,7 @@ fn every_method_reads_each_byte_once_into_a_buffer_on_a_page_and_notices_a_short
             let is_queue_of_odd_blocks = transfer.depth > 1 && !transfer.block.is_multiple_of(SECTOR);
             assert!(is_queue_of_odd_blocks || places.iter().all(|&place| place == 0), "{transfer:?}");
         }
-        if transfer.method != Method::Mmap {
+        if !matches!(transfer.method, Method::Mmap | Method::MmapAhead) {
             let len = 60 * transfer.block as u64;
             assert!(transfer.run(&path, 0..len, len, &mut Timings::default()).is_err(), "{transfer:?}");
         }
@@ -153,6 +153,6 @@ fn each_step_on_small_files_handles_every_file() {
 
 #[test]
 fn only_the_slow_rows_are_cut_and_only_if_they_must_be() {
-    let longest = |budget: f64| super::longest_run(vec![40.0, 1.0, 9.0, 2.0], budget);
+    let longest = |budget: f64| budget::longest_run(vec![40.0, 1.0, 9.0, 2.0], budget);
     assert_eq!([2.0, 13.0, 32.0, 52.0].map(longest), [0.5, 5.0, 20.0, f64::INFINITY]);
 }

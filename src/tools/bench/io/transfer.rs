@@ -5,6 +5,7 @@ use std::hint::black_box;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use memmap2::{Mmap, MmapMut, MmapOptions};
@@ -13,7 +14,9 @@ use super::method::{Method, Transfer};
 use super::noise::Noise;
 use super::requests::Requests;
 use crate::engine::SplitMix64;
-use crate::host::disk::{advise, bypass_cache, preallocate, read_queued};
+use crate::host::disk::{BlockRequest, advise, bypass_cache, preallocate, read_queued};
+use crate::host::read_ahead::ReadAhead;
+use crate::host::read_ahead::system::advise_sequential;
 use crate::tools::bench::sample::{Latencies, Sample, Slice, Timings};
 use crate::tools::bench::workload::through_pipe;
 
@@ -80,14 +83,23 @@ impl Stripe {
         let Self { file, buffer, timings: Timings { requests: latencies, .. }, .. } = self;
         let requests = self.requests.clone();
         match self.transfer.method {
-            Method::Mmap => {
+            Method::Mmap | Method::MmapAhead => {
                 // SAFETY: the bytes are only copied, and never relied on. If the file shrinks, the benchmark's
                 // `MappedFile` turns the signal into a message.
-                let map = unsafe { MmapOptions::new().len(requests.extent.end as usize).map(&*file)? };
-                #[cfg(unix)]
-                let _ =
-                    map.advise(requests.in_order().map_or(memmap2::Advice::Random, |_| memmap2::Advice::Sequential));
-                read_blocks(Cursor::new(&self.map.insert(map)[..]), requests, 0, buffer, latencies, inspect)
+                let map = self.map.insert(unsafe { MmapOptions::new().len(requests.extent.end as usize).map(&*file)? });
+                let mut ahead = None;
+                match requests.in_order() {
+                    Some(range) if self.transfer.method == Method::MmapAhead => {
+                        advise_sequential(map);
+                        ahead = Some(ReadAhead::new(Arc::new(file.try_clone()?), range.end));
+                    }
+                    #[cfg(unix)]
+                    range => _ = map.advise(range.map_or(memmap2::Advice::Random, |_| memmap2::Advice::Sequential)),
+                    #[cfg(not(unix))]
+                    _ => {}
+                }
+                let requests = requests.inspect(|request| ahead.iter().for_each(|ahead| ahead.reached(request.offset)));
+                read_blocks(Cursor::new(&map[..]), requests, 0, buffer, latencies, inspect)
             }
             Method::Read | Method::Direct => read_blocks(file, requests, 0, buffer, latencies, inspect),
             Method::Pipe => {
@@ -149,7 +161,7 @@ fn move_to(file: &mut impl Seek, position: &mut u64, offset: u64, len: usize) ->
 /// `position` is the offset that `source` would read next.
 fn read_blocks(
     mut source: impl Read + Seek,
-    requests: Requests,
+    requests: impl Iterator<Item = BlockRequest>,
     mut position: u64,
     buffer: &mut [u8],
     latencies: &mut Latencies,

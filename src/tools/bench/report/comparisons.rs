@@ -150,10 +150,9 @@ impl Measurements {
         Some(Ranking { best, lead, level: others })
     }
 
-    /// The disk's speed is that of the better of the two ways in which the tool itself reads.
+    /// The disk's speed is that of the way in which the tool itself reads.
     pub(super) fn supplies(&self, dir: Option<usize>) -> Vec<Supply<'_>> {
-        let feeds =
-            |row: &&Row| matches!(row.method(), Some(Method::Mmap | Method::Read)) && place(row) == Some(Place::Disk);
+        let feeds = |row: &&Row| row.method() == Some(Method::MmapAhead) && place(row) == Some(Place::Disk);
         let disk = fastest(self.ranked_in(dir).filter(feeds)).map(|(row, _)| row);
         let tasks = self.aside.iter().filter(|row| matches!(row.subject, Subject::Task(..)));
         tasks.filter_map(|task| Some(Supply { task, disk: disk?, ratio: self.ratio(task, disk?)? })).collect()

@@ -4,7 +4,7 @@ use super::Measurements;
 use super::comparisons::{Job, Place, Ranking, SpeedRatio, Supply};
 use crate::engine::counted;
 use crate::host::{printable, size};
-use crate::tools::bench::estimate::three_digits;
+use crate::tools::bench::estimate::{Estimate, three_digits};
 use crate::tools::bench::io::{Method, sustained};
 use crate::tools::bench::row::Row;
 use crate::tools::bench::sample::latency;
@@ -24,16 +24,15 @@ fn supply_line(supply: &Supply<'_>) -> String {
         Some(limit) => format!("The {limit} limits {}", task.name),
         None => format!("Neither the disk nor the processor clearly limits {}", task.name),
     };
-    let ratio = task.speed().zip(disk.speed()).map(|(task, disk)| task.over(disk).times()).unwrap_or_default();
     let threads = counted(task.threads().unwrap_or(1), "thread");
-    let speed = task.headline_text();
-    format!("{verdict}: on {threads} the processor does {speed}, which is {ratio} as fast as {}.", disk.name)
+    let [work, supply] = [task, disk].map(|row| row.speed().map(Estimate::with_range).unwrap_or_default());
+    format!("{verdict}: the disk gives {supply} GB/s, and on {threads} it could take {work}.")
 }
 
 fn fsync_line(row: &Row) -> Option<String> {
     let times = row.timings.fsyncs.percentiles().filter(|_| row.method() == Some(Method::Fsync))?;
     let [usual, slow] = [times.p50, times.p99].map(latency);
-    Some(format!("An fsync takes {usual}, and one in a hundred {slow} or more ({}).", row.title()))
+    Some(format!("{}: the fsync takes {usual}, and 1 in 100 takes {slow} or more.", row.title()))
 }
 
 fn sustained_lines(row: &Row) -> Vec<String> {

@@ -29,7 +29,7 @@ impl Measurements {
             BenchForm::Disk { .. } => range_of(timed.clone().map(|row| row.bytes), size).map(|moved| moved + " a run"),
         };
         let cache = match timed.clone().filter_map(Row::transfer).any(|transfer| transfer.is_cold) {
-            true => "warm cache unless marked cold",
+            true => "warm unless marked",
             false if self.is_cold() => "cold cache",
             false => "warm cache",
         };

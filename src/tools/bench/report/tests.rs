@@ -209,7 +209,7 @@ fn more_runs_go_to_noisy_rows_and_open_questions_only() {
 #[test]
 fn a_command_is_limited_by_the_slower_of_the_processor_and_its_own_way_to_read_the_disk() {
     for (seconds, limit) in [(1.0, "disk"), (2.1, "unclear"), (3.0, "processor")] {
-        let cold = Row { cache: Some(Cache::Cold), ..transfer(Method::Mmap, 4096, &runs(2.0, 0.05)) };
+        let cold = Row { cache: Some(Cache::Cold), ..transfer(Method::MmapAhead, 4096, &runs(2.0, 0.05)) };
         let others = [Method::Read, Method::UringDirect].map(|method| transfer(method, 4096, &runs(0.1, 0.05)));
         let mut report = disk_report([cold].into_iter().chain(others).collect());
         report.aside.push(timed("solve".to_owned(), Subject::Task(Task::Solve, 2), &runs(seconds, 0.05)));
