@@ -11,5 +11,6 @@ mod literals;
 pub mod loadtest;
 pub mod run;
 pub mod solve;
+mod statistics;
 pub mod stress;
 pub mod validate;

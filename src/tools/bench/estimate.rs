@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::tools::statistics::three_digits;
+
 /// With this many runs or more, their range holds the true median at least 15 times in 16.
 const ENOUGH_RUNS: usize = 5;
 /// Fewer runs understate the noise. So one run is assumed to be uncertain by this share, two runs by half of it, and so
@@ -74,12 +76,6 @@ impl Estimate {
     pub fn times(self) -> String {
         self.with_range().replacen(' ', "× ", 1)
     }
-}
-
-/// Formats with three significant digits. Timings are too noisy for more.
-pub fn three_digits(number: f64) -> String {
-    let magnitude = if number > 0.0 { number.log10().floor() } else { 0.0 };
-    format!("{number:.*}", (2.0 - magnitude).clamp(0.0, 6.0) as usize)
 }
 
 #[cfg(test)]

@@ -4,13 +4,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::estimate::{Estimate, three_digits};
+use super::estimate::Estimate;
 use super::io::{Dir, FileStep, Method, Task, Transfer};
 use super::sample::{Sample, Timings};
 use super::solving::Stage;
 use super::workload::Cache;
 use crate::engine::counted;
 use crate::host::printable;
+use crate::tools::statistics::three_digits;
 
 /// A row whose spread is wider than this is not to be trusted.
 pub const WIDEST_SPREAD: f64 = 0.1;

@@ -8,8 +8,8 @@ use super::capacity::Capacity;
 use super::plan::Pacing;
 use super::records::LoadRecords;
 use super::replay::Sizing;
-use super::statistics::Percentiles;
 use crate::host::{Outcome, printable, read_text};
+use crate::tools::statistics::Percentiles;
 
 /// The report of the longest run fits.
 const LONGEST_REPORT: usize = 256 << 20;

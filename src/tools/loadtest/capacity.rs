@@ -13,8 +13,8 @@ use super::judge::Serial;
 use super::mix::Mix;
 use super::plan::{HIGHEST_RATE, MOST_SUBMISSIONS, Order, Pacing, Phase};
 use super::records::{Attempt, LoadRecords, Series};
-use super::statistics::{Percentiles, a_minute};
 use crate::host::{Outcome, seconds};
+use crate::tools::statistics::{Percentiles, a_minute};
 
 /// The search is over once a rate has passed, and one that is at most this many times as high has failed.
 const PRECISION: f64 = 1.15;

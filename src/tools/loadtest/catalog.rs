@@ -10,7 +10,7 @@ use crate::host::process::Rights;
 use crate::host::{Monitor, Outcome, printable};
 use crate::judge::check::{Check, Dialect};
 use crate::judge::package::{ExpectedSubmission, Package, Probe, matches_within};
-use crate::judge::{GivenLimits, Limits, NamedFiles, Problem, RunLimits, Sources, Verdict};
+use crate::judge::{GivenLimits, Limits, NamedFiles, Problem, RunLimits, Verdict};
 use crate::tools::run::{SubmissionsRun, TimeLimit};
 
 /// A problem as the judge should hold it.
@@ -30,14 +30,15 @@ pub struct Program {
     pub problem: Arc<JudgedProblem>,
     /// What reports call it.
     pub name: String,
-    /// Its path within the package.
-    pub path: String,
-    pub sources: Sources,
-    /// The expected verdict, and then those that some judges give in its place.
-    pub allowed: Vec<Verdict>,
-    pub probe: Option<Probe>,
-    /// For a probe that was made from a submission, the path of that submission.
-    pub wraps: Option<String>,
+    pub expected: ExpectedSubmission,
+}
+
+impl std::ops::Deref for Program {
+    type Target = ExpectedSubmission;
+
+    fn deref(&self) -> &ExpectedSubmission {
+        &self.expected
+    }
 }
 
 /// What the user has chosen of a problem.
@@ -85,8 +86,7 @@ impl JudgedProblem {
 impl Program {
     pub fn new(problem: &Arc<JudgedProblem>, expected: ExpectedSubmission) -> Self {
         let name = format!("{}{}", problem.prefix, expected.name());
-        let ExpectedSubmission { path, sources, allowed, probe, wraps } = expected;
-        Self { problem: Arc::clone(problem), name, path, sources, allowed, probe, wraps }
+        Self { problem: Arc::clone(problem), name, expected }
     }
 
     pub fn is_of(&self, problem: &Arc<JudgedProblem>) -> bool {

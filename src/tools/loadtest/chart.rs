@@ -7,9 +7,9 @@ use plotters::prelude::*;
 use super::assessment::Assessment;
 use super::hosts::MOST_SHOWN;
 use super::records::{Attempt, LoadRecords, Series};
-use super::statistics::grouped;
 use crate::host::{Outcome, shortened};
 use crate::tools::chart::{self, BLUE, Drawn, FONT, GREY, ORANGE, Page, RED};
+use crate::tools::statistics::grouped;
 
 /// The kinds of submission. The most important is last, so that it is drawn on top.
 const KINDS: [(&str, RGBColor); 3] = [("as expected", BLUE), ("lost", ORANGE), ("wrong verdict", RED)];

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::records::{Attempt, LoadRecords};
-use super::statistics::grouped;
 use crate::engine::counted;
 use crate::host::printable;
 use crate::judge::Verdict;
+use crate::tools::statistics::grouped;
 
 /// The most hosts that a report's text has a line for.
 pub const MOST_SHOWN: usize = 100;

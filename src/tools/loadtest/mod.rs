@@ -21,7 +21,6 @@ mod records;
 mod replay;
 mod report;
 mod run;
-mod statistics;
 mod table;
 #[cfg(test)]
 mod tests;

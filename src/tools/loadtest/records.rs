@@ -8,8 +8,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::catalog::Program;
 use super::judge::{JudgeVerdict, Serial, SubmissionResult};
 use super::plan::{Load, Pacing};
-use super::statistics::{Percentiles, grouped, median};
 use crate::judge::{Remarks, Verdict};
+use crate::tools::statistics::{Percentiles, grouped, median};
 
 const QUEUE_POINTS: usize = 200;
 /// Fewer submissions than this show no trend.

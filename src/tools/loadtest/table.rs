@@ -10,10 +10,10 @@ use super::hosts::{HostSummary, MOST_SHOWN};
 use super::plan::{Pacing, timed_program};
 use super::records::{Attempt, LoadRecords};
 use super::replay::{MOST_HOSTS, Prediction, Sizing};
-use super::statistics::{Percentiles, a_minute, grouped, median, occurrences, rounded};
 use crate::engine::counted;
 use crate::host::{printable, seconds, shortened, size};
 use crate::judge::{StatedLimits, Verdict, aligned};
+use crate::tools::statistics::{Percentiles, a_minute, grouped, median, occurrences, rounded};
 
 const SPARKLINE: usize = 40;
 

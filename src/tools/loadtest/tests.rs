@@ -13,11 +13,11 @@ use super::plan::{Load, Order, Pacing, Phase};
 use super::records::{Attempt, Series};
 use super::replay::Prediction;
 use super::run::Finished;
-use super::statistics::{Percentiles, occurrences};
 use super::{Assessment, Job, Loadtest, timestamps};
 use crate::host::Unwatched;
 use crate::judge::package::{ExpectedSubmission, Probe};
 use crate::judge::{Policy, RunLimits, Verdict};
+use crate::tools::statistics::{Percentiles, occurrences};
 
 /// Accepts everything, and takes this long to start sending each submission.
 struct SlowSender(Duration, Reporter, Sender<Serial>);
@@ -97,7 +97,7 @@ fn queued(count: usize, rate: f64, hosts: usize, mut work: impl FnMut(usize) -> 
 #[test]
 fn the_table_shows_every_verdict_that_counts_as_expected() {
     let mut finished = run(load(None, None, None), 0, &|| false);
-    finished.records.programs[0].allowed = vec![Verdict::TimeLimit, Verdict::Accepted];
+    finished.records.programs[0].expected.allowed = vec![Verdict::TimeLimit, Verdict::Accepted];
     let text = super::terminal(&Assessment::new(&finished, None, Policy::default()));
     assert!(text.contains("a.cpp    TLE/AC    AC") && !text.contains("<--"), "{text}");
 }
@@ -262,7 +262,7 @@ fn the_simulation_agrees_with_a_plain_queue() {
 fn the_mix_keeps_its_shares_and_has_no_probe() {
     use Verdict::{Accepted, MemoryLimit, TimeLimit, WrongAnswer};
     let mut programs = programs(&[Accepted, Accepted, Accepted, WrongAnswer, TimeLimit, MemoryLimit]);
-    programs[0].probe = Some(Probe::FixedWork);
+    programs[0].expected.probe = Some(Probe::FixedWork);
     let mut counts = occurrences(Mix::new(programs.iter().enumerate()).unwrap().sequence().take(100));
     counts.sort_keys();
     assert_eq!(Vec::from_iter(counts), [(1, 20), (2, 20), (3, 35), (4, 15), (5, 10)]);

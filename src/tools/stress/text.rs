@@ -101,7 +101,14 @@ impl StressResult<'_> {
             Some(finding) => self.failure(finding),
             None if self.search.planned_until.is_some() => format!("{verdict}: {}", self.totals()),
             None => {
-                format!("{verdict}: so far, but --budget ended before all planned tests had run; {}", self.totals())
+                let (cause, remedy) = match self.stress.budget {
+                    Some(_) => ("--budget", ""),
+                    None => ("the usual time", " (--budget gives more)"),
+                };
+                format!(
+                    "{verdict}: so far, but {cause} ended before all planned tests had run{remedy}; {}",
+                    self.totals()
+                )
             }
         };
         findings + &String::from_iter(remarks.lines().map(|line| format!("\n{line}")))

@@ -84,8 +84,8 @@ impl<'a> Budget<'a> {
     pub fn spend(&self, measured: &mut Measurements, rounds: &mut Rounds<'_>) -> Outcome {
         let fits = |cost: Duration| cost < self.left();
         let must_finish = self.moves_all || self.settings.runs.is_some() || !self.settings.rivals.is_empty();
-        while measured.runs < self.settings.rounds()
-            && (must_finish || measured.runs < FEWEST_RUNS || fits(measured.all_rows().map(|row| row.cost).sum()))
+        while measured.rounds < self.settings.rounds()
+            && (must_finish || measured.rounds < FEWEST_RUNS || fits(measured.all_rows().map(|row| row.cost).sum()))
         {
             measured.add_round(rounds)?;
         }

@@ -8,11 +8,11 @@ use super::Measurements;
 use super::tables::label;
 use crate::engine::counted;
 use crate::host::Outcome;
-use crate::tools::bench::estimate::three_digits;
 use crate::tools::bench::io::{Method, sustained};
 use crate::tools::bench::row::{Disqualified, Row, Subject};
 use crate::tools::bench::solving::Stage;
 use crate::tools::chart::{self, BLUE, Drawn, FONT, GREY, ORANGE, Page, RED};
+use crate::tools::statistics::{grouped, three_digits};
 
 const ROW_HEIGHT: u32 = 22;
 const LINE_HEIGHT: u32 = 20;
@@ -75,8 +75,7 @@ impl Measurements {
     pub fn svg(&self) -> Outcome<String> {
         let heading = self.heading();
         let legend_top = LINE_HEIGHT * heading.len() as u32 + 32;
-        let mut panels = IndexMap::<_, Vec<_>>::new();
-        self.rows.iter().for_each(|row| panels.entry(row.unit()).or_default().push(row));
+        let panels = grouped(self.rows.iter().map(|row| (row.unit(), row)));
         let panel_height = |rows: &Vec<&Row>| ROW_HEIGHT * rows.len() as u32 + AXIS_HEIGHT;
         let sustained = || self.rows.iter().filter(|row| !row.timings.slices.is_empty());
         let below = panels.values().map(panel_height).sum::<u32>() + SUSTAINED_HEIGHT * sustained().count() as u32;
@@ -96,7 +95,7 @@ impl Measurements {
 
     fn draw_legend(&self, page: &Page<'_>, top: i32) -> Drawn {
         let mut left = 14;
-        for (name, colour) in IndexMap::<_, _>::from_iter(self.rows.iter().filter(|row| row.is_timed()).map(kind)) {
+        for (name, colour) in IndexMap::<_, _>::from_iter(self.timed_rows().map(kind)) {
             page.draw(&Rectangle::new([(left, top - 6), (left + 12, top + 6)], colour.filled()))?;
             page.draw(&Text::new(name, (left + 18, top), anchored(HPos::Left)))?;
             left += 30 + 6 * name.len() as i32;

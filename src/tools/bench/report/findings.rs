@@ -1,14 +1,17 @@
 //! The lines below a table: what went wrong, what to doubt, and what the figures show.
 
+use indexmap::IndexSet;
+
 use super::Measurements;
 use super::comparisons::{Job, Place, Ranking, SpeedRatio, Supply};
 use crate::engine::counted;
 use crate::host::{printable, size};
-use crate::tools::bench::estimate::{Estimate, three_digits};
+use crate::tools::bench::estimate::Estimate;
 use crate::tools::bench::io::{Method, sustained};
 use crate::tools::bench::row::Row;
 use crate::tools::bench::sample::latency;
 use crate::tools::bench::solving::Stage;
+use crate::tools::statistics::{grouped, three_digits};
 
 /// The most rows that a tie is spelt out with.
 const MOST_NAMED: usize = 4;
@@ -53,14 +56,10 @@ fn sustained_lines(row: &Row) -> Vec<String> {
 impl Measurements {
     /// A line for each reason why rows were not ranked, with the names of those rows.
     fn disqualifications(&self) -> Vec<String> {
-        let mut groups = indexmap::IndexMap::<_, indexmap::IndexSet<_>>::new();
-        for row in &self.rows {
-            if let (status, Some(reason)) = row.status() {
-                groups.entry((status, reason)).or_default().insert(printable(&row.name));
-            }
-        }
-        let lines = groups.into_iter().map(|((status, reason), names)| {
-            format!("{}: {}: {reason}", status.to_uppercase(), Vec::from_iter(names).join(", "))
+        let groups = grouped(self.rows.iter().map(|row| (row.status(), printable(&row.name))));
+        let lines = groups.into_iter().filter_map(|((status, reason), names)| {
+            let names = Vec::from_iter(IndexSet::<_>::from_iter(names)).join(", ");
+            Some(format!("{}: {names}: {}", status.to_uppercase(), reason?))
         });
         lines.collect()
     }

@@ -20,7 +20,7 @@ impl Measurements {
     }
 
     fn title(&self) -> String {
-        let timed = self.rows.iter().filter(|row| row.is_timed());
+        let timed = self.timed_rows();
         let amount = match &self.form {
             BenchForm::Solving { is_compressed: true, .. } => {
                 Some(format!("{} of text in {}", size(self.bytes), size(self.stored_bytes)))

@@ -193,7 +193,7 @@ impl Measurements {
             input: &self.input,
             bytes: self.bytes,
             stored_bytes: self.stored_bytes,
-            runs: self.runs,
+            runs: self.timed_rows().map(|row| row.samples.len()).min().unwrap_or(0),
             cold: self.is_cold(),
             not_cold_because: self.not_cold_because(),
             checked: self.is_checked(),

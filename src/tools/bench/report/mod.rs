@@ -51,8 +51,8 @@ pub struct Measurements {
     /// The size of the input, after any decompression.
     pub(super) bytes: u64,
     pub(super) stored_bytes: u64,
-    /// The runs that every row has had.
-    pub(super) runs: usize,
+    /// The rounds in which every row was run.
+    pub(super) rounds: usize,
     pub(super) was_to_be_cold: bool,
     pub(super) machine: Machine,
     pub(super) cores: Option<CoreShare>,
@@ -70,7 +70,7 @@ impl Measurements {
             input: title.to_owned(),
             bytes: len,
             stored_bytes: len,
-            runs: 0,
+            rounds: 0,
             was_to_be_cold: settings.cold,
             machine: describe(place),
             cores: None,
@@ -78,6 +78,10 @@ impl Measurements {
             aside: Vec::new(),
             baseline: None,
         }
+    }
+
+    fn timed_rows(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.rows.iter().filter(|row| row.is_timed())
     }
 
     pub(super) fn all_rows(&self) -> impl Iterator<Item = &Row> {
@@ -96,14 +100,14 @@ impl Measurements {
     /// Gives one more run to every row that has several.
     pub(super) fn add_round(&mut self, rounds: &mut Rounds<'_>) -> Outcome {
         rounds.next(self.all_rows_mut().filter(|row| !row.is_sustained()))?;
-        self.runs += 1;
+        self.rounds += 1;
         self.cores = rounds.cores.share();
         Ok(())
     }
 
     /// Why the file could not be dropped from the page cache, if some run found that.
     fn not_cold_because(&self) -> Option<&str> {
-        self.rows.iter().filter(|row| row.is_timed()).find_map(|row| match &row.cache {
+        self.timed_rows().find_map(|row| match &row.cache {
             Some(Cache::NotDropped(reason)) => Some(reason.as_str()),
             _ => None,
         })

@@ -5,9 +5,10 @@ use textwrap::core::display_width;
 use super::{BenchForm, Measurements};
 use crate::host::{printable, shortened, size};
 use crate::judge::aligned;
-use crate::tools::bench::estimate::{Estimate, three_digits};
+use crate::tools::bench::estimate::Estimate;
 use crate::tools::bench::row::{Row, fastest};
 use crate::tools::bench::sample::latency;
+use crate::tools::statistics::three_digits;
 
 const LONGEST_NAME: usize = 40;
 /// No name that the tool itself gives a row is longer, with the usual blocks and depth.
@@ -78,11 +79,10 @@ impl Measurements {
             add("p99", &|row| Some(latency(row.timings.requests.percentiles()?.p99)));
             add("p99.9", &|row| Some(latency(row.timings.requests.percentiles()?.p99_9?)));
             add("fsync", &|row| Some(latency(row.timings.fsyncs.percentiles()?.p50)));
-            let timed = || self.rows.iter().filter(|row| row.is_timed());
-            if timed().any(|row| row.bytes != self.bytes) {
+            if self.timed_rows().any(|row| row.bytes != self.bytes) {
                 add("moved", &|row| row.is_timed().then(|| size(row.bytes)));
             }
-            if timed().any(|row| row.samples.len() != self.runs) {
+            if self.timed_rows().any(|row| row.samples.len() != self.rounds) {
                 add("runs", &|row| row.is_timed().then(|| row.samples.len().to_string()));
             }
         }

@@ -56,7 +56,7 @@ fn report(rows: Vec<Row>, stored: Option<Row>) -> Measurements {
         input: "i".to_owned(),
         bytes: BYTES,
         stored_bytes: if is_compressed { BYTES / 4 } else { BYTES },
-        runs: 5,
+        rounds: 5,
         was_to_be_cold: false,
         machine: Machine { file_system: "ext4".to_owned(), ..describe(".".as_ref()) },
         cores: None,

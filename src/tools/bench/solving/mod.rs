@@ -111,7 +111,7 @@ impl SolveBench<'_> {
         let Workload { input, title, len, .. } = &self.workload;
         let mut measured = Measurements { bytes, rows, aside, ..Measurements::new(form, input, title, *len, settings) };
         let mut rounds = Rounds::new(measured.most_threads(), &time_once, monitor);
-        while measured.runs < settings.rounds() {
+        while measured.rounds < settings.rounds() {
             measured.add_round(&mut rounds)?;
         }
         Ok(measured)

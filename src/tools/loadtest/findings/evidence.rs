@@ -7,7 +7,7 @@ use crate::judge::package::Probe;
 use crate::tools::loadtest::catalog::{JudgedProblem, Program};
 use crate::tools::loadtest::judge::JudgeVerdict;
 use crate::tools::loadtest::records::{Attempt, LoadRecords};
-use crate::tools::loadtest::statistics::grouped;
+use crate::tools::statistics::grouped;
 
 /// The submissions of one program that got one verdict, on one test.
 pub struct Alike<'a> {

@@ -7,7 +7,7 @@ use crate::judge::Verdict::{Accepted, MemoryLimit, OutputLimit, Rejected, Runtim
 use crate::judge::package::Probe;
 use crate::tools::loadtest::catalog::Program;
 use crate::tools::loadtest::judge::JudgeVerdict;
-use crate::tools::loadtest::statistics::Percentiles;
+use crate::tools::statistics::Percentiles;
 
 /// A judge may round a figure up, or count a little of its own, so one is over a limit from this many times on.
 const TIME_SLACK: f64 = 1.02;

@@ -5,7 +5,7 @@ use crate::host::{printable, seconds};
 use crate::judge::{Remarks, Verdict};
 use crate::tools::loadtest::plan::{Pacing, timed_program};
 use crate::tools::loadtest::records::{Attempt, LoadRecords};
-use crate::tools::loadtest::statistics::{a_minute, median};
+use crate::tools::statistics::{a_minute, median};
 
 /// Run times that grow this many times, and by this many seconds, are a finding. Two threads of one core stay below
 /// that.

@@ -10,10 +10,10 @@ use indexmap::{IndexMap, IndexSet};
 use self::evidence::Evidence;
 use super::catalog::{JudgedProblem, Program};
 use super::records::{Attempt, LoadRecords};
-use super::statistics::{grouped, occurrences};
 use crate::engine::counted;
 use crate::host::{printable, shortened};
 use crate::judge::{Remarks, Verdict};
+use crate::tools::statistics::{grouped, occurrences};
 
 /// The most reasons for lost submissions that are listed. Each may quote the judge, so there can be one for each
 /// submission.

@@ -17,11 +17,11 @@ use super::driver::Driver;
 use super::mix::Mix;
 use super::plan::{Load, MOST_SUBMISSIONS, Order, Pacing, Phase};
 use super::records::{Attempt, LoadRecords};
-use super::statistics::{grouped, median, occurrences};
 use crate::engine::counted;
 use crate::host::{Outcome, printable, shortened};
 use crate::judge::package::Probe;
 use crate::judge::{Remarks, Verdict};
+use crate::tools::statistics::{grouped, median, occurrences};
 
 /// The mark for the 95th percentile, if the user sets none.
 const USUAL_MARK: Duration = Duration::from_secs(60);

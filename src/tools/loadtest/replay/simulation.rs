@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::time::Duration;
 
-use crate::tools::loadtest::statistics::Percentiles;
+use crate::tools::statistics::Percentiles;
 
 pub const MOST_HOSTS: usize = 100;
 

@@ -1,4 +1,4 @@
-//! Percentiles and counts.
+//! Percentiles, counts and rounding, for the reports of load tests and benchmarks.
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -55,8 +55,18 @@ pub fn a_minute(rate: f64) -> String {
     format!("{} a minute", rounded(rate * 60.0))
 }
 
-/// To three significant digits, or to a whole number.
+/// The decimals that give three significant digits, or else a whole number. Timings are too noisy for more.
+fn decimals(value: f64) -> usize {
+    let magnitude = if value > 0.0 { value.log10().floor() } else { 0.0 };
+    (2.0 - magnitude).clamp(0.0, 9.0) as usize
+}
+
 pub fn rounded(value: f64) -> f64 {
-    let scale = 10_f64.powi((2.0 - value.log10().floor()).clamp(0.0, 9.0) as i32);
+    let scale = 10_f64.powi(decimals(value) as i32);
     (value * scale).round() / scale
+}
+
+/// The same as text, with its final zeros.
+pub fn three_digits(value: f64) -> String {
+    format!("{value:.*}", decimals(value))
 }
