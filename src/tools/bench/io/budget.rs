@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::method::Transfer;
+use super::target::Trial;
 use crate::host::Outcome;
 use crate::tools::bench::report::Measurements;
 use crate::tools::bench::rounds::{BenchSettings, Rounds};
@@ -18,6 +19,8 @@ const RUNS_PLANNED: usize = 30;
 /// A shorter sequential run would show little but a seek or the start of reading ahead. So a run moves this much if
 /// the time allows it for the fewest runs.
 const WORTHWHILE: u64 = 64 << 20;
+/// A disk is taken to have a quota if a short run is this many times as fast as a longer one.
+const QUOTA_FACTOR: f64 = 3.0;
 /// If time runs short, every row still gets this many runs.
 const FEWEST_RUNS: usize = 3;
 const MOST_RUNS: usize = 60;
@@ -55,16 +58,23 @@ impl<'a> Budget<'a> {
     }
 
     /// Tries each row untimed, and cuts it to what it can move in its time. `trial` is given the seconds that are
-    /// enough to judge a row's speed, and returns those that all of its bytes would take.
-    pub fn fit(&self, rows: &mut [Row], trial: impl Fn(Transfer, &mut Row, f64) -> Outcome<f64>) -> Outcome {
+    /// enough to judge a row's speed, and returns its runs of growing sizes.
+    pub fn fit(&self, rows: &mut [Row], trial: impl Fn(Transfer, &mut Row, f64) -> Outcome<Vec<Trial>>) -> Outcome {
         let long_enough =
             self.total.as_secs_f64() / (self.settings.rounds().max(RUNS_PLANNED) * rows.len()) as f64 / 2.0;
         let mut to_cut = Vec::new();
+        let mut quotas = Vec::new();
         for row in rows {
             let Some(transfer) = row.transfer() else { continue };
             // A long trial would fill the drive's cache before a sustained write has begun.
-            let whole = trial(transfer, row, if row.is_sustained() { 0.0 } else { long_enough })?;
+            let trials = trial(transfer, row, if row.is_sustained() { 0.0 } else { long_enough })?;
+            let Some(last) = trials.last() else { continue };
+            let speed = |trial: &Trial| trial.bytes as f64 / trial.wall;
+            let has_slowed = trials.iter().any(|earlier| speed(earlier) > QUOTA_FACTOR * speed(last));
+            // Through the page cache, a short run can be the faster for other reasons.
+            quotas.extend((has_slowed && transfer.method.is_direct()).then(|| (row.dir_number(), row.unit())));
             if !row.is_sustained() && (transfer.counts_requests() || !self.moves_all) {
+                let whole = last.cost * row.bytes as f64 / last.bytes as f64;
                 to_cut.push((row, transfer, whole));
             }
         }
@@ -72,7 +82,12 @@ impl<'a> Budget<'a> {
         let longest = self.for_a_round().map(|round| longest_run(wholes.clone(), round));
         for (row, transfer, whole) in to_cut {
             let [short, long] = longest.map(|longest| (row.bytes as f64 * (longest / whole).min(1.0)) as u64);
-            let bytes = if transfer.counts_requests() { short } else { short.max(long.min(WORTHWHILE)) };
+            let bytes = match transfer.counts_requests() {
+                // A quota on bytes or on requests lets a short burst through at full speed.
+                _ if quotas.contains(&(row.dir_number(), row.unit())) => long,
+                true => short,
+                false => short.max(long.min(WORTHWHILE)),
+            };
             let least = transfer.least_bytes();
             row.bytes = bytes.next_multiple_of(least).max(least).min(row.bytes);
         }

@@ -116,9 +116,9 @@ impl Transfer {
         self.block as u64 * self.depth as u64 * self.threads as u64
     }
 
-    /// The least that a run moves: whole blocks, and enough to fill every thread's queue. A hard disk takes 10 ms for
-    /// a request that is counted, so a few of those must do.
+    /// The least that a run moves: whole blocks, enough to fill every thread's queue, and a MiB or 64 requests.
     pub fn least_bytes(self) -> u64 {
-        if self.counts_requests() { 4 * self.buffered() } else { (1u64 << 20).next_multiple_of(self.buffered()) }
+        let least = if self.counts_requests() { (64 * self.block as u64).min(1 << 20) } else { 1 << 20 };
+        least.next_multiple_of(self.buffered())
     }
 }

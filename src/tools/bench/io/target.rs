@@ -20,6 +20,15 @@ use crate::tools::bench::workload::{Cache, Workload};
 const MOST_BUFFERED: u64 = 2 << 30;
 const SMALLEST_SECTOR: usize = 512;
 
+/// An untimed run. Its times are in seconds.
+#[derive(Debug, Clone, Copy)]
+pub struct Trial {
+    pub bytes: u64,
+    pub wall: f64,
+    /// With getting ready and clearing up, which come out of the budget too.
+    pub cost: f64,
+}
+
 /// Where rows run: on the user's FILE, or in one `--dir`.
 #[derive(Debug)]
 pub struct Target {
@@ -76,13 +85,13 @@ impl Target {
         }
     }
 
-    /// Runs the transfer untimed on growing sizes, until one takes `long_enough` seconds. Returns the estimated seconds
-    /// for all of the row's bytes. If the transfer is not possible, the row is marked as refused.
-    pub fn trial(&self, transfer: Transfer, row: &mut Row, long_enough: f64) -> Outcome<f64> {
+    /// Runs the transfer untimed on growing sizes, until one takes `long_enough` seconds. If the transfer is not
+    /// possible, the row is marked as refused.
+    pub fn trial(&self, transfer: Transfer, row: &mut Row, long_enough: f64) -> Outcome<Vec<Trial>> {
         let first = transfer.least_bytes().min(row.bytes);
         let mut bytes = first;
+        let mut trials = Vec::new();
         let refusal = loop {
-            // Getting ready and clearing up come out of the budget too.
             let start = Instant::now();
             self.prepare(row)?;
             if let Some(obstacle) = obstacle(transfer, row) {
@@ -95,13 +104,14 @@ impl Target {
                 }
                 Err(error) => return Err(self.failure(transfer, error)),
             };
+            trials.push(Trial { bytes, wall, cost: start.elapsed().as_secs_f64() });
             if wall >= long_enough || bytes == row.bytes {
-                return Ok(start.elapsed().as_secs_f64() * row.bytes as f64 / bytes as f64);
+                return Ok(trials);
             }
             bytes = bytes.saturating_mul(4).min(row.bytes);
         };
         row.disqualified = Some(Disqualified::Refused(refusal));
-        Ok(0.0)
+        Ok(Vec::new())
     }
 }
 

@@ -152,6 +152,24 @@ fn each_step_on_small_files_handles_every_file() {
 }
 
 #[test]
+fn a_disk_with_a_quota_gets_runs_that_outlast_its_bursts() {
+    let settings = BenchSettings { runs: None, cold: false, rivals: Vec::new(), rival_time_limit: Duration::MAX };
+    // The requests of one run, on a disk that takes a second for 3,000 of them.
+    let requests = |seconds_for_the_first_64: f64| {
+        let transfer = Transfer::new(Method::Direct, Pattern::Random, SECTOR);
+        let mut rows = [(); 12].map(|()| Row::new(transfer.name(), Subject::Transfer(transfer), 1 << 30));
+        let trials = [(64, seconds_for_the_first_64), (3000, 1.0)].map(|(requests, wall)| target::Trial {
+            bytes: requests * 4096,
+            wall,
+            cost: wall,
+        });
+        Budget::start(&settings, None, 1, false).fit(&mut rows, |_, _, _| Ok(trials.to_vec())).unwrap();
+        rows[0].bytes / 4096
+    };
+    assert!((64..300).contains(&requests(0.021)) && requests(0.003) > 700);
+}
+
+#[test]
 fn only_the_slow_rows_are_cut_and_only_if_they_must_be() {
     let longest = |budget: f64| budget::longest_run(vec![40.0, 1.0, 9.0, 2.0], budget);
     assert_eq!([2.0, 13.0, 32.0, 52.0].map(longest), [0.5, 5.0, 20.0, f64::INFINITY]);
