@@ -21,6 +21,8 @@ const RUNS_PLANNED: usize = 30;
 const WORTHWHILE: u64 = 64 << 20;
 /// A disk is taken to have a quota if a short run is this many times as fast as a longer one.
 const QUOTA_FACTOR: f64 = 3.0;
+/// One stall can slow a longer run as much, so it must be slow this many times in a row.
+const QUOTA_TRIES: usize = 3;
 /// If time runs short, every row still gets this many runs.
 const FEWEST_RUNS: usize = 3;
 const MOST_RUNS: usize = 60;
@@ -67,12 +69,18 @@ impl<'a> Budget<'a> {
         for row in rows {
             let Some(transfer) = row.transfer() else { continue };
             // A long trial would fill the drive's cache before a sustained write has begun.
-            let trials = trial(transfer, row, if row.is_sustained() { 0.0 } else { long_enough })?;
-            let Some(last) = trials.last() else { continue };
-            let speed = |trial: &Trial| trial.bytes as f64 / trial.wall;
-            let has_slowed = trials.iter().any(|earlier| speed(earlier) > QUOTA_FACTOR * speed(last));
+            let long_enough = if row.is_sustained() { 0.0 } else { long_enough };
+            let mut trials = trial(transfer, row, long_enough)?;
             // Through the page cache, a short run can be the faster for other reasons.
-            quotas.extend((has_slowed && transfer.method.is_direct()).then(|| (row.dir_number(), row.unit())));
+            if transfer.method.is_direct() && !quotas.contains(&(row.dir_number(), row.unit())) {
+                for _ in 1..QUOTA_TRIES {
+                    if has_slowed(&trials) {
+                        trials.extend(trial(transfer, row, long_enough)?);
+                    }
+                }
+                quotas.extend(has_slowed(&trials).then(|| (row.dir_number(), row.unit())));
+            }
+            let Some(last) = trials.last() else { continue };
             if !row.is_sustained() && (transfer.counts_requests() || !self.moves_all) {
                 let whole = last.cost * row.bytes as f64 / last.bytes as f64;
                 to_cut.push((row, transfer, whole));
@@ -117,6 +125,12 @@ impl<'a> Budget<'a> {
         measured.cores = rounds.cores.share();
         Ok(())
     }
+}
+
+/// Whether the last trial was far slower than an earlier one.
+fn has_slowed(trials: &[Trial]) -> bool {
+    let speed = |trial: &Trial| trial.bytes as f64 / trial.wall;
+    trials.last().is_some_and(|last| trials.iter().any(|earlier| speed(earlier) > QUOTA_FACTOR * speed(last)))
 }
 
 /// Rows differ a thousandfold in speed, so no one size suits them all.

@@ -1,5 +1,6 @@
 //! That each method moves the bytes that it is credited with.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Write;
@@ -151,22 +152,34 @@ fn each_step_on_small_files_handles_every_file() {
     }
 }
 
+/// The requests of one run, as planned from trials of 64 and 3,000 requests. `seconds` gives their times for each try.
+fn planned_requests(seconds: impl Fn(usize) -> [f64; 2]) -> u64 {
+    let settings = BenchSettings { runs: None, cold: false, rivals: Vec::new(), rival_time_limit: Duration::MAX };
+    let transfer = Transfer::new(Method::Direct, Pattern::Random, SECTOR);
+    let mut rows = [(); 12].map(|()| Row::new(transfer.name(), Subject::Transfer(transfer), 1 << 30));
+    let tries = Cell::new(0);
+    let trials = || {
+        let walls = [64, 3000].into_iter().zip(seconds(tries.replace(tries.get() + 1)));
+        walls.map(|(requests, wall)| target::Trial { bytes: requests * 4096, wall, cost: wall }).collect()
+    };
+    Budget::start(&settings, None, 1, false).fit(&mut rows, |_, _, _| Ok(trials())).unwrap();
+    rows[0].bytes / 4096
+}
+
 #[test]
 fn a_disk_with_a_quota_gets_runs_that_outlast_its_bursts() {
-    let settings = BenchSettings { runs: None, cold: false, rivals: Vec::new(), rival_time_limit: Duration::MAX };
-    // The requests of one run, on a disk that takes a second for 3,000 of them.
-    let requests = |seconds_for_the_first_64: f64| {
-        let transfer = Transfer::new(Method::Direct, Pattern::Random, SECTOR);
-        let mut rows = [(); 12].map(|()| Row::new(transfer.name(), Subject::Transfer(transfer), 1 << 30));
-        let trials = [(64, seconds_for_the_first_64), (3000, 1.0)].map(|(requests, wall)| target::Trial {
-            bytes: requests * 4096,
-            wall,
-            cost: wall,
-        });
-        Budget::start(&settings, None, 1, false).fit(&mut rows, |_, _, _| Ok(trials.to_vec())).unwrap();
-        rows[0].bytes / 4096
-    };
-    assert!((64..300).contains(&requests(0.021)) && requests(0.003) > 700);
+    assert!((64..300).contains(&planned_requests(|_| [0.021, 1.0])));
+    assert!(planned_requests(|_| [0.003, 1.0]) > 700);
+    // The first try uses the burst up.
+    assert!(planned_requests(|tries| [if tries == 0 { 0.003 } else { 0.021 }, 1.0]) > 700);
+}
+
+#[test]
+fn a_stall_or_two_is_not_taken_for_a_quota() {
+    let steady = planned_requests(|_| [0.021, 1.0]);
+    for stalls in [1, 2] {
+        assert_eq!(planned_requests(|tries| [0.021, if tries < stalls { 7.0 } else { 1.0 }]), steady);
+    }
 }
 
 #[test]
