@@ -36,7 +36,9 @@ pub fn slowdown(slices: &[Slice]) -> Option<Slowdown> {
         let (after, misfit_after) = level(&speeds[place..])?;
         let after_bytes = slices[..place].iter().map(|slice| slice.bytes).sum();
         let is_steep = before.exceeds(after) && before.value > STEEP * after.value;
-        is_steep.then_some((misfit_before + misfit_after, Slowdown { after_bytes, before, after }))
+        // Otherwise the fast slices before a short stall at the end would make up the number that a drop must last.
+        let begins_here = speeds[place] < (before.value * after.value).sqrt();
+        (is_steep && begins_here).then_some((misfit_before + misfit_after, Slowdown { after_bytes, before, after }))
     });
     falls.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slowdown)| slowdown)
 }
@@ -76,7 +78,9 @@ mod tests {
         for seed in 0..20 {
             assert_eq!(end_of_cache(seed, |_| 2.0), None);
             assert_eq!(end_of_cache(seed, |place| if (20..26).contains(&place) { 0.2 } else { 2.0 }), None);
-            assert_eq!(end_of_cache(seed, |place| if place > 60 { 0.2 } else { 2.0 }), None);
+            for stall in 60..64 {
+                assert_eq!(end_of_cache(seed, |place| if place >= stall { 0.2 } else { 2.0 }), None);
+            }
             assert_eq!(end_of_cache(seed, |place| if place < 30 { 0.5 } else { 2.0 }), None);
         }
     }
