@@ -36,7 +36,8 @@ pub fn slowdown(slices: &[Slice]) -> Option<Slowdown> {
         let (after, misfit_after) = level(&speeds[place..])?;
         let after_bytes = slices[..place].iter().map(|slice| slice.bytes).sum();
         let is_steep = before.exceeds(after) && before.value > STEEP * after.value;
-        // Otherwise the fast slices before a short stall at the end would make up the number that a drop must last.
+        // The first slice of a drop must be nearer to the slow speed than to the fast one. If it need not be, a short
+        // stall at the end passes for a lasting drop, because the fast slices before it are counted as part of it.
         let begins_here = speeds[place] < (before.value * after.value).sqrt();
         (is_steep && begins_here).then_some((misfit_before + misfit_after, Slowdown { after_bytes, before, after }))
     });
