@@ -18,6 +18,8 @@ FUZZ_TARGETS ?= $(basename $(notdir $(OTHER_SOURCES)))
 # `address` needs a nightly toolchain.
 FUZZ_SANITIZER ?= none
 BENCH_PACKAGES := python3 isal tabix zstd pigz
+# With this set, the judges' tools would compile all their modules at every start.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: build help build-tests test test-solutions test-languages test-pyctd test-judges test-formats test-live test-schemas test-cross test-arm test-old-x86 check-systems test-install lint format bench bench-solver bench-sweep bench-paths bench-sets bench-packages bench-scripts bench-infer bench-loadtest bench-io bench-stages fuzz install uninstall
 

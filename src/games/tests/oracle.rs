@@ -24,7 +24,7 @@ pub fn words(text: &[u8]) -> Vec<Word> {
     let mut rest = text.strip_suffix(b"\x1a").unwrap_or(text);
     let separators: [&[u8]; 11] =
         [b"\r\n", b"\n", b"\r", b" ", b"\t", b"\x0b", b"\x0c", b"\xa0", b"\xc2\xa0", b"\xe2\x80\x87", b"\xe2\x80\xaf"];
-    let separator = |text: &[u8]| separators.iter().position(|separator| text.starts_with(separator));
+    let separator = |text: &[u8]| separators.iter().position(|own| own[0] == text[0] && text.starts_with(own));
     let mut words = Vec::new();
     let mut line = 1;
     let mut column = 1;

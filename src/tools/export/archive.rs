@@ -68,7 +68,7 @@ impl Archive {
     /// A script or a binary is made executable.
     pub fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Outcome {
         let (bytes, name) = (bytes.as_ref(), self.name.clone());
-        self.add_with(path, is_runnable(bytes), false, |writer| writer.write_all(bytes).map_err(writing(&name)))
+        self.add_with(path, is_runnable(bytes), false, &mut |writer| writer.write_all(bytes).map_err(writing(&name)))
     }
 
     /// Copies a file of any size. `look` sees all of its text.
@@ -82,7 +82,7 @@ impl Archive {
         let name = self.name.clone();
         // How large a compressed file's text is cannot be told beforehand.
         let may_be_large = file.on_disk().is_none() || file.is_compressed() || file.size() > Some(1 << 31);
-        self.add_with(path, file.head().is_some_and(|head| is_runnable(&head)), may_be_large, |writer| {
+        self.add_with(path, file.head().is_some_and(|head| is_runnable(&head)), may_be_large, &mut |writer| {
             let mut both = WriteWith(|bytes: &[u8]| {
                 look(bytes);
                 writer.write_all(bytes)
@@ -111,10 +111,10 @@ impl Archive {
         path: &str,
         is_executable: bool,
         may_be_large: bool,
-        fill: impl FnOnce(&mut (dyn Write + Send)) -> Outcome,
+        fill: &mut dyn FnMut(&mut (dyn Write + Send)) -> Outcome,
     ) -> Outcome {
         let failed = &writing(self.name.clone());
-        let fill = |writer: &mut (dyn Write + Send)| {
+        let mut fill = |writer: &mut (dyn Write + Send)| {
             fill(&mut WriteWith(|bytes: &[u8]| {
                 self.text_bytes += bytes.len() as u64;
                 writer.write_all(bytes)

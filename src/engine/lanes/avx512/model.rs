@@ -1,13 +1,18 @@
 //! A scalar model of the instructions, for tests.
 
-use std::array::from_fn;
-
 use bytemuck::{Pod, cast};
 
 use super::instructions::{Instructions, Vector};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Model;
+
+/// Like `array::from_fn`, which with debug assertions makes a call for every lane.
+fn from_fn<T: Pod, const LANES: usize>(mut value: impl FnMut(usize) -> T) -> [T; LANES] {
+    let mut lanes = [T::zeroed(); LANES];
+    lanes.iter_mut().enumerate().for_each(|(lane, own)| *own = value(lane));
+    lanes
+}
 
 fn each_lane<T: Pod, const LANES: usize>(a: Vector, b: Vector, operation: impl Fn(T, T) -> T) -> Vector {
     let [a, b]: [[T; LANES]; 2] = cast([a, b]);
@@ -135,12 +140,12 @@ impl Instructions for Model {
 
     #[inline(never)]
     fn permutexvar_epi8(self, places: Vector, table: Vector) -> Vector {
-        places.map(|place| table[usize::from(place % 64)])
+        from_fn(|lane| table[usize::from(places[lane] % 64)])
     }
 
     #[inline(never)]
     fn permutex2var_epi8(self, low: Vector, places: Vector, high: Vector) -> Vector {
-        places.map(|place| [&low, &high][usize::from(place / 64 % 2)][usize::from(place % 64)])
+        from_fn(|lane| [&low, &high][usize::from(places[lane] / 64 % 2)][usize::from(places[lane] % 64)])
     }
 
     #[inline(never)]

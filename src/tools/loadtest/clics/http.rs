@@ -119,6 +119,15 @@ impl Api {
 
     /// A `POST` if there is a `body`. Also returns the time on the server's clock.
     pub fn request<T: DeserializeOwned>(&self, url: &str, body: Option<&str>) -> Result<(T, SystemTime), ApiError> {
+        let (text, date) = self.exchange(url, body)?;
+        serde_json::from_slice(&text).map(|reply| (reply, date)).map_err(|error| ApiError {
+            kind: Unreadable,
+            message: format!("the reply is not the Contest API's: {}", self.quote(&error.to_string())),
+        })
+    }
+
+    /// Returns the text of a successful reply, and its date.
+    fn exchange(&self, url: &str, body: Option<&str>) -> Result<(Vec<u8>, SystemTime), ApiError> {
         let request = self.authorized(url).header(header::ACCEPT, "application/json");
         let sent = match body {
             Some(body) => {
@@ -134,11 +143,7 @@ impl Api {
         let status = reply.status();
         let text = reply.body_mut().with_config().limit(LONGEST_REPLY).read_to_vec();
         if status.is_success() {
-            let parsed = serde_json::from_slice(&text.map_err(|error| self.failed(error))?);
-            return parsed.map(|reply| (reply, date)).map_err(|error| ApiError {
-                kind: Unreadable,
-                message: format!("the reply is not the Contest API's: {}", self.quote(&error.to_string())),
-            });
+            return Ok((text.map_err(|error| self.failed(error))?, date));
         }
         let said = serde_json::from_slice::<Value>(&text.unwrap_or_default()).unwrap_or_default();
         let said = said["message"].as_str().map(|message| format!(": {}", self.quote(message))).unwrap_or_default();

@@ -31,7 +31,11 @@ impl Outlined {
 
     /// Returns the text with `splices` applied. A splice that starts within another is left out.
     pub fn spliced(&self, splices: impl IntoIterator<Item = Splice>) -> Vec<u8> {
-        let mut splices = Vec::from_iter(splices);
+        self.apply(Vec::from_iter(splices))
+    }
+
+    /// This is not generic, so that the sort is compiled only once.
+    fn apply(&self, mut splices: Vec<Splice>) -> Vec<u8> {
         let mut text = Vec::new();
         let mut done = 0;
         splices.sort_by_key(|(span, new)| (span.start, std::cmp::Reverse(span.end), new.len()));
