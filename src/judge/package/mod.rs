@@ -73,7 +73,7 @@ pub struct Package {
     /// The settings that have been read, by their file. `None` if there is no such file.
     settings: Mutex<HashMap<String, Option<Arc<GroupSettings>>>>,
     /// The group whose settings a test from elsewhere takes, if not those of all secret tests.
-    pub group_of_new_tests: OnceLock<String>,
+    pub group_of_new_tests: OnceLock<Option<String>>,
     /// It is held from the first generated test on, since those tests are in it.
     cache: OnceLock<Outcome<Arc<Cache>>>,
 }

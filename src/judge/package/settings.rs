@@ -73,7 +73,7 @@ impl Package {
             Some(folder.strip_prefix(data.canonicalize().ok()?).ok()?.join(test.file_name()?))
         };
         let name = test.strip_prefix(&data).ok().map(Path::to_owned).or_else(resolved).map_or_else(
-            || self.group_of_new_tests.get().map_or(SECRET, String::as_str).to_owned(),
+            || self.group_of_new_tests.get().and_then(Option::as_deref).unwrap_or(SECRET).to_owned(),
             |path| slashed(&path),
         );
         let bare = |name: &str, end: &str| name.strip_suffix(end).unwrap_or(name).to_owned();

@@ -58,10 +58,10 @@ impl<'a> Admission<'a> {
             let validation = Validation { group, ..Validation::of_contest(self.problem, &[], Io::Read) };
             validation.ask_all(&mut Engine::new(), &shortest.renamed("the test".into()), None).is_ok()
         };
-        if !has_flags(None) && groups.iter().any(|group| has_flags(Some(group))) && !accepts(None) {
-            let group = groups.into_iter().rfind(|group| accepts(Some(group)));
-            group.into_iter().for_each(|group| _ = package.group_of_new_tests.set(group));
-        }
+        package.group_of_new_tests.get_or_init(|| {
+            let needs_group = !has_flags(None) && groups.iter().any(|group| has_flags(Some(group))) && !accepts(None);
+            groups.into_iter().rfind(|group| needs_group && accepts(Some(group)))
+        });
     }
 
     /// Makes fork servers of the validators in Python, or with `builds` of those that must be built again for that.
