@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
+use super::placement::{Affinity, move_to_another_core};
 use super::reserved::Reserved;
 use super::serial::timed_shared;
 use crate::host::lock;
@@ -86,9 +87,13 @@ impl Pool {
         });
         while unstarted.len() > self.threads().saturating_sub(wanted) {
             // Send the builder only after the thread has started, so that it is not lost if starting fails.
-            let (sender, receiver) = std::sync::mpsc::channel::<ThreadBuilder>();
-            std::thread::Builder::new().spawn(move || receiver.recv().map(ThreadBuilder::run))?;
-            let _ = sender.send(unstarted.pop().expect("one is left"));
+            let (sender, receiver) = std::sync::mpsc::channel::<(ThreadBuilder, Option<Affinity>)>();
+            let thread = std::thread::Builder::new().spawn(move || {
+                let Ok((builder, affinity)) = receiver.recv() else { return };
+                affinity.into_iter().for_each(Affinity::restore);
+                builder.run();
+            })?;
+            let _ = sender.send((unstarted.pop().expect("one is left"), move_to_another_core(&thread)));
         }
         Ok(rayon)
     }
