@@ -31,7 +31,7 @@ impl Problem for Ankgame {
 
     fn solve_pieces(&self, pieces: &[&[u64]], work: &mut Workspace<'_, Scratch>) {
         let formula = formula(work.factorials, pieces.iter().map(|piece| piece.len()).sum());
-        let answer = with_number_lanes!(work.kernel, |lanes| count(lanes, pieces, &mut work.scratch.tally, formula));
+        let answer = with_number_lanes!(work.kernel, |lanes| count(lanes, pieces, 0, &mut work.scratch.tally, formula));
         work.answers.number(answer.into());
     }
 
@@ -40,7 +40,7 @@ impl Problem for Ankgame {
         let formula = formula(work.factorials, batch.numbers().len());
         let Scratch { tally, small } = &mut *work.scratch;
         with_number_lanes!(work.kernel, |lanes| {
-            small.solve(lanes, batch, work.answers, &mut |piles| count(lanes, &[piles], tally, formula));
+            small.solve(lanes, batch, work.answers, &mut |piles, ones| count(lanes, &[piles], ones, tally, formula));
         });
     }
 
@@ -63,7 +63,7 @@ pub(super) fn count_once(piles: &[u64]) -> Result<u32, OutOfMemory> {
     if (piles.len() as u64) < Tuning::default().giant {
         let table = &table()?;
         let formula = formula(table, piles.len());
-        return Ok(with_number_lanes!(kernel, |lanes| count(lanes, &[piles], &mut Tally::default(), formula)));
+        return Ok(with_number_lanes!(kernel, |lanes| count(lanes, &[piles], 0, &mut Tally::default(), formula)));
     }
     let giant = GiantCount::new(GiantSetup { piles: piles.len() as u64, threads: 1, kernel }, Arc::default());
     for (piece, first) in piles.chunks(1 << 16).zip((0..).step_by(1 << 16)) {
@@ -73,15 +73,15 @@ pub(super) fn count_once(piles: &[u64]) -> Result<u32, OutOfMemory> {
     Ok(giant.count(&table()?, pool))
 }
 
-/// The answer to one case.
+/// The answer to one case, which has this many `ones` beside the piles of `pieces`.
 #[inline(never)]
-fn count<L: NumberLanes>(lanes: L, pieces: &[&[u64]], tally: &mut Tally, formula: Formula<'_>) -> u32 {
+fn count<L: NumberLanes>(lanes: L, pieces: &[&[u64]], ones: u32, tally: &mut Tally, formula: Formula<'_>) -> u32 {
     lanes.enable(
         #[inline(always)]
         || {
-            let piles = pieces.iter().map(|piece| piece.len()).sum();
+            let piles = ones as usize + pieces.iter().map(|piece| piece.len()).sum::<usize>();
             let repeats = tally.count(lanes, pieces);
-            formula.answer(piles, repeats.ones as usize, formula.symmetry(repeats.pairs, repeats.counts()))
+            formula.answer(piles, (ones + repeats.ones) as usize, formula.symmetry(repeats.pairs, repeats.counts()))
         },
     )
 }

@@ -103,6 +103,33 @@ fn runs_of_short_cases_agree_with_big_integers_in_any_number_of_planes() {
     }
 }
 
+/// Where ones are common they are taken out first. Neighbouring cases decide that, so the share of ones changes within a
+/// file, and the same case is met both with its ones and without.
+#[test]
+fn runs_of_cases_with_many_ones_agree_with_big_integers() {
+    let mut random = SplitMix64(9);
+    for (shortest, longest) in [(1, 40), (16, 16), (47, 50), (1, 130), (200, 200), (1, 700)] {
+        for largest in [2, 256 + 1, 1 << 33, u64::MAX] {
+            let mut cases = Vec::new();
+            for percent_ones in [90, 20, 100, 55, 98] {
+                cases.extend((0..20_000 / longest).map(|index| {
+                    let len = shortest - 1 + random.up_to(longest - shortest + 1);
+                    // Some cases stay long without their ones.
+                    let percent = if index % 50 == 49 { 0 } else { percent_ones };
+                    let mut pile = |_| {
+                        let others = [2, largest, 1 + random.up_to(largest - 1)];
+                        if random.up_to(100) <= percent { 1 } else { random.pick(&others) }
+                    };
+                    Vec::from_iter((0..len).map(&mut pile))
+                }));
+            }
+            for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+                assert_eq!(answer, exact_count(piles), "{piles:?}");
+            }
+        }
+    }
+}
+
 /// Large piles are first compared by their lowest 15 bits. Few cases have any that agree there, so that way stays in use.
 #[test]
 fn large_piles_that_differ_in_one_bit_are_told_apart() {

@@ -13,12 +13,15 @@ pub type Text = [u8; TEXT + LINE];
 /// An answer and its line feed, with their length in the last byte.
 pub type Line = [u8; LINE];
 
-/// The line of a case, which `count` solves.
+/// Solves a case in the general way, given its piles and how many ones were taken out of them.
+pub type Count<'a> = &'a mut dyn FnMut(&[u64], u32) -> u32;
+
+/// The line of a case with these `piles`, and this many more `ones`.
 #[cold]
 #[inline(never)]
-pub fn line_of(piles: &[u64], count: &mut dyn FnMut(&[u64]) -> u32) -> Line {
+pub fn line_of(piles: &[u64], ones: u32, count: Count<'_>) -> Line {
     let mut line = [0; LINE];
-    line[LINE - 1] = put(itoa::Buffer::new().format(count(piles)).as_bytes(), b'\n', &mut line) as u8;
+    line[LINE - 1] = put(itoa::Buffer::new().format(count(piles, ones)).as_bytes(), b'\n', &mut line) as u8;
     line
 }
 

@@ -1,10 +1,10 @@
-//! Cases of up to 48 piles.
+//! Cases of up to 48 piles, not counting the ones that were taken out.
 //!
-//! The answer follows from `N`, the number of ones, and the product of c! over the sizes. That is the
-//! product, over the piles, of 1 + the rank. The key has a digit for `N`, one for
-//! the ones, and one for each prime's exponent in the product, so that each pile only adds to it.
+//! The answer follows from the number of ones, the number of other piles, and the product of c! over their sizes. That
+//! is the product, over those piles, of 1 + the rank. The key has a digit for the other piles, one for each prime's
+//! exponent in the product, and one for the ones, so that each pile only adds to it.
 
-use super::lines::{Text, copy_line, line_of};
+use super::lines::{Count, STRIDE, Text, copy_line, line_of};
 use super::planes::{MOST, NUMBERS};
 use super::ranks::ONE;
 use crate::engine::Batch;
@@ -13,11 +13,14 @@ use crate::host::memory::Buffer;
 
 const SLOTS: usize = 1 << 14;
 
-/// What a pile adds to the key, by its rank.
+/// The unit of the key's highest digit, and the most that this digit holds.
+const ONE_UNIT: u64 = 1 << 38;
+pub const MOST_ONES: usize = (u64::MAX / ONE_UNIT) as usize;
+
+/// What a pile adds to the key, by its rank. Every pile also adds 1 for the lowest digit, which a one takes back here.
 static WEIGHTS: [u64; 256] = {
-    let base = MOST as u64 + 1;
     let mut weights = [0; _];
-    let mut unit = base * base;
+    let mut unit = MOST as u64 + 1;
     let mut factor = 2;
     while factor <= MOST {
         let is_prime = weights[factor - 1] == 0;
@@ -34,10 +37,10 @@ static WEIGHTS: [u64; 256] = {
         }
         (unit, factor) = (unit * (exponent + 1), factor + 1);
     }
-    assert!(unit < 1 << 62);
+    assert!(unit <= ONE_UNIT);
     let mut count = 0;
     while count < MOST {
-        weights[ONE as usize + count] = weights[count] + base;
+        weights[ONE as usize + count] = ONE_UNIT - 1;
         count += 1;
     }
     weights
@@ -57,9 +60,10 @@ impl MediumLines {
     pub fn write(
         &mut self,
         batch: Batch<'_>,
+        ones: &[u32; STRIDE],
         ranks: &[u8],
         text: &mut Text,
-        count: &mut dyn FnMut(&[u64]) -> u32,
+        count: Count<'_>,
     ) -> usize {
         let sums: &mut [u64; NUMBERS] = self.sums.array();
         let mut total = 0u64;
@@ -78,8 +82,8 @@ impl MediumLines {
         let known: &mut [_; SLOTS] = self.known.room(3 * SLOTS).as_chunks_mut().0.try_into().expect("room was made");
         let mut done = (0, 0);
         // The loop leaves for each new key, since a call within it would keep its values out of registers.
-        while let Some(key) = write_known(batch, sums, known, text, &mut done) {
-            let line: [u64; 2] = bytemuck::cast(line_of(batch.piles(batch.headers[done.0]), count));
+        while let Some(key) = write_known(batch, ones, sums, known, text, &mut done) {
+            let line: [u64; 2] = bytemuck::cast(line_of(batch.piles(batch.headers[done.0]), ones[done.0], count));
             match key {
                 Some(key) => known[slot(key)] = [key, line[0], line[1]],
                 None => done = (done.0 + 1, done.1 + copy_line(&bytemuck::cast(line), text, done.1)),
@@ -99,6 +103,7 @@ fn slot(key: u64) -> usize {
 #[inline(never)]
 fn write_known(
     batch: Batch<'_>,
+    ones: &[u32; STRIDE],
     sums: &[u64; NUMBERS],
     known: &[[u64; 3]; SLOTS],
     text: &mut Text,
@@ -106,10 +111,11 @@ fn write_known(
 ) -> Option<Option<u64>> {
     let first = batch.headers[0];
     let mut written = done.1;
-    for (index, &header) in batch.headers.iter().enumerate().skip(done.0) {
+    for (index, &header) in batch.headers[..batch.headers.len().min(STRIDE)].iter().enumerate().skip(done.0) {
         let at = (header - first) as usize % NUMBERS;
         let len = batch.numbers[header as usize];
-        let key = sums[(at + len as usize) % NUMBERS].wrapping_sub(sums[at]).wrapping_add(len);
+        let weights = sums[(at + len as usize) % NUMBERS].wrapping_sub(sums[at]);
+        let key = weights.wrapping_add(len).wrapping_add(u64::from(ones[index]) * ONE_UNIT);
         let [found, line @ ..] = &known[slot(key)];
         if len > MOST as u64 || *found != key {
             *done = (index, written);
@@ -149,7 +155,7 @@ mod tests {
                 let piles: usize = counts.iter().sum();
                 let weights =
                     counts[1..].iter().flat_map(|&count| &WEIGHTS[..count]).chain(&WEIGHTS[ONE.into()..][..ones]);
-                let product: BigUint = counts.iter().map(|&count| &factorials[count]).product();
+                let product: BigUint = counts[1..].iter().map(|&count| &factorials[count]).product();
                 let meaning = (piles, ones, product);
                 assert_eq!(*meanings.entry(weights.sum::<u64>() + piles as u64).or_insert(meaning.clone()), meaning);
             });

@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::lines::{STRIDE, TEXT, Text, line_of};
+use super::lines::{Count, STRIDE, TEXT, Text, line_of};
 use super::planes::{BEHIND, NUMBERS, Plane};
 use crate::engine::Batch;
 use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
@@ -56,7 +56,7 @@ impl TinyLines {
 
     /// Writes the line for each key, and returns their length. `count` solves a case whose key is new.
     #[inline(never)]
-    pub fn write(&mut self, batch: Batch<'_>, text: &mut Text, count: &mut dyn FnMut(&[u64]) -> u32) -> usize {
+    pub fn write(&mut self, batch: Batch<'_>, text: &mut Text, count: Count<'_>) -> usize {
         let known: &mut [u64; KEYS] = self.known.array();
         let keys = &self.keys[..batch.headers.len()];
         loop {
@@ -80,7 +80,7 @@ impl TinyLines {
             for (&key, &header) in keys.iter().zip(batch.headers) {
                 let known = &mut known[key as usize % KEYS];
                 if *known == 0 {
-                    let line = u128::from_le_bytes(line_of(batch.piles(header), count));
+                    let line = u128::from_le_bytes(line_of(batch.piles(header), 0, count));
                     *known = line as u64 | KNOWN | (line >> 64) as u64;
                 }
             }
