@@ -19,8 +19,9 @@ pub struct Headers {
     lead: Chain,
     /// The part of the guess that proved true.
     confirmed: std::ops::Range<usize>,
-    /// An `N` of an earlier chunk.
+    /// The first `N` of an earlier chunk, and its place.
     last_header: u64,
+    last_start: usize,
 }
 
 #[derive(Debug, Default)]
@@ -49,13 +50,14 @@ impl Chain {
         let usual = numbers.get(at).copied().unwrap_or(0);
         let usual_step = std::hint::black_box(usual as usize).wrapping_add(1);
         if at < numbers.len() && is_whole(at, usual) {
-            for eight in headers[..(numbers.len() - at) / usual_step].as_chunks_mut::<8>().0 {
-                let cases = &numbers[at..][..8 * usual_step];
+            let offsets: [u32; 8] = std::array::from_fn(|case| (case * usual_step) as u32);
+            let eights = headers[..most.min(numbers.len())].as_chunks_mut::<8>().0;
+            for (eight, cases) in eights.iter_mut().zip(numbers[at..].chunks_exact(8 * usual_step)) {
                 let differences = (0..8).fold(0, |any, case| any | cases[case * usual_step] ^ usual);
-                if differences != 0 || len + 8 > most || stop(at) {
+                if differences != 0 || stop(at) {
                     break;
                 }
-                *eight = std::array::from_fn(|case| (at + case * usual_step) as u32);
+                *eight = offsets.map(|offset| at as u32 + offset);
                 (len, at) = (len + 8, at + 8 * usual_step);
             }
         }
@@ -73,9 +75,11 @@ impl Headers {
     pub fn guess(&mut self, numbers: &[u64], group: usize) {
         let starts = if self.count() >= WORTH_GUESSING { MOST_GUESSES } else { 0 };
         (self.guess.len, self.lead.len, self.confirmed) = (0, 0, 0..0);
-        // Among piles of 1, a chain from a wrong start neither breaks nor meets the true one.
+        // Among piles of 1, a chain from a wrong start neither breaks nor meets the true one. Where every case
+        // is `1 1`, only the earlier place tells the two apart.
         let near = &numbers[..starts.min(numbers.len())];
-        let likeliest = near.iter().position(|&number| number == self.last_header);
+        let likeliest =
+            [self.last_start].into_iter().chain(0..near.len()).find(|&at| near.get(at) == Some(&self.last_header));
         for start in likeliest.into_iter().chain(0..near.len()) {
             self.guess.walk(numbers, start, group, usize::MAX, |_| false);
             if self.guess.len >= CONVINCING {
@@ -90,10 +94,14 @@ impl Headers {
         let guessed = &self.guess.headers[..self.guess.len];
         let mut next = 0;
         let mut met = false;
+        self.last_start = start;
         self.last_header = numbers.get(start).copied().unwrap_or(0);
         self.lead.walk(numbers, start, group, most.try_into().unwrap_or(usize::MAX), |at| {
-            while guessed.get(next).is_some_and(|&header| (header as usize) < at) {
-                next += 1;
+            // Among cases of one length the walk advances by eight at a time.
+            for step in [8, 1] {
+                while guessed.get(next + step - 1).is_some_and(|&header| (header as usize) < at) {
+                    next += step;
+                }
             }
             met = guessed.get(next) == Some(&(at as u32));
             met

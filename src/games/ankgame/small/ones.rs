@@ -52,7 +52,7 @@ impl WithoutOnes {
         let others = (1..=SAMPLE as u32).filter(|&index| numbers[place(index) as usize] != 1).count();
         // The general way is quicker for long cases that are all ones.
         let is_all_ones =
-            || batch.headers.iter().take(4).flat_map(|&header| batch.piles(header)).all(|&pile| pile == 1);
+            || batch.headers.iter().take(2).flat_map(|&header| batch.piles(header)).all(|&pile| pile == 1);
         others <= MOST_OTHERS && average * others <= MOST_AVERAGE_LEFT * SAMPLE && !(average > MOST && is_all_ones())
     }
 
