@@ -40,7 +40,9 @@ impl Problem for Ankgame {
         let formula = formula(work.factorials, batch.numbers().len());
         let Scratch { tally, small } = &mut *work.scratch;
         with_number_lanes!(work.kernel, |lanes| {
-            small.solve(lanes, batch, work.answers, &mut |piles, ones| count(lanes, &[piles], ones, tally, formula));
+            small.solve(lanes, batch, work.answers, formula, &mut |piles, ones| {
+                count(lanes, &[piles], ones, tally, formula)
+            });
         });
     }
 

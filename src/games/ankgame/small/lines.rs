@@ -16,12 +16,9 @@ pub type Line = [u8; LINE];
 /// Solves a case in the general way, given its piles and how many ones were taken out of them.
 pub type Count<'a> = &'a mut dyn FnMut(&[u64], u32) -> u32;
 
-/// The line of a case with these `piles`, and this many more `ones`.
-#[cold]
-#[inline(never)]
-pub fn line_of(piles: &[u64], ones: u32, count: Count<'_>) -> Line {
+pub fn line_of(answer: u32) -> Line {
     let mut line = [0; LINE];
-    line[LINE - 1] = put(itoa::Buffer::new().format(count(piles, ones)).as_bytes(), b'\n', &mut line) as u8;
+    line[LINE - 1] = put(itoa::Buffer::new().format(answer).as_bytes(), b'\n', &mut line) as u8;
     line
 }
 

@@ -9,6 +9,8 @@ use super::planes::{MOST, NUMBERS};
 use super::ranks::ONE;
 use crate::engine::Batch;
 use crate::engine::lanes::keep_loop_scalar;
+use crate::engine::math::modular;
+use crate::games::ankgame::formula::Formula;
 use crate::host::memory::Buffer;
 
 const SLOTS: usize = 1 << 14;
@@ -46,6 +48,17 @@ static WEIGHTS: [u64; 256] = {
     weights
 };
 
+/// What a pile multiplies [`Formula::symmetry`] by: 1 / (1 + rank), or 1 if the pile is a one.
+static RECIPROCALS: [u32; 256] = {
+    let mut reciprocals = [1; _];
+    let mut rank = 0;
+    while rank < MOST {
+        reciprocals[rank] = modular::inverse(1 + rank as u32);
+        rank += 1;
+    }
+    reciprocals
+};
+
 #[derive(Debug, Default)]
 pub struct MediumLines {
     /// Slots of three words: a key, which is never 0, and then its line.
@@ -55,7 +68,7 @@ pub struct MediumLines {
 }
 
 impl MediumLines {
-    /// Writes the line of each case, and returns their length. `count` solves a case that is longer, or whose key is new.
+    /// Writes the line of each case, and returns their length. `count` solves a case that is longer.
     #[inline(never)]
     pub fn write(
         &mut self,
@@ -63,6 +76,7 @@ impl MediumLines {
         ones: &[u32; STRIDE],
         ranks: &[u8],
         text: &mut Text,
+        formula: Formula<'_>,
         count: Count<'_>,
     ) -> usize {
         let sums: &mut [u64; NUMBERS] = self.sums.array();
@@ -83,11 +97,21 @@ impl MediumLines {
         let mut done = (0, 0);
         // The loop leaves for each new key, since a call within it would keep its values out of registers.
         while let Some(key) = write_known(batch, ones, sums, known, text, &mut done) {
-            let line: [u64; 2] = bytemuck::cast(line_of(batch.piles(batch.headers[done.0]), ones[done.0], count));
-            match key {
-                Some(key) => known[slot(key)] = [key, line[0], line[1]],
-                None => done = (done.0 + 1, done.1 + copy_line(&bytemuck::cast(line), text, done.1)),
+            let (header, ones) = (batch.headers[done.0], ones[done.0]);
+            let piles = batch.piles(header);
+            let line = line_of(key.map_or_else(
+                || count(piles, ones),
+                |key| {
+                    let ranks = &ranks[(header - batch.headers[0]) as usize + 1..][..piles.len()];
+                    let symmetry = modular::product(1, ranks, |rank| RECIPROCALS[usize::from(rank)]);
+                    formula.answer(piles.len() + ones as usize, (key / ONE_UNIT) as usize, symmetry)
+                },
+            ));
+            if let Some(key) = key {
+                let [first, second]: [u64; 2] = bytemuck::cast(line);
+                known[slot(key)] = [key, first, second];
             }
+            done = (done.0 + 1, done.1 + copy_line(&line, text, done.1));
         }
         done.1
     }

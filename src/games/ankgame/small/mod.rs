@@ -1,8 +1,7 @@
 //! Cases of up to 48 piles: all pairs are compared in vectors, and the answer is looked up.
 //!
-//! The comparisons give a key, and cases with the same key have the same answer. The first of them
-//! is solved in the general way, and its text is kept for the rest. Longer cases come this way too, if few of their piles
-//! are left without the ones.
+//! The comparisons give a key, and cases with the same key have the same answer. The text of the first is kept for the
+//! rest. Longer cases come this way too, if few of their piles are left without the ones.
 
 mod lines;
 mod medium;
@@ -17,6 +16,7 @@ use self::ones::WithoutOnes;
 use self::planes::MOST;
 use self::ranks::Ranks;
 use self::tiny::TinyLines;
+use super::formula::Formula;
 use crate::engine::lanes::NumberLanes;
 use crate::engine::{Answers, Batch};
 use crate::host::memory::Buffer;
@@ -39,9 +39,16 @@ struct Tables {
 }
 
 impl SmallAnswers {
-    /// Answers every case of `batch`. `count` solves a case that is longer, or whose key is new.
+    /// Answers every case of `batch`.
     #[inline(always)]
-    pub fn solve<L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_>, answers: &mut Answers, count: Count<'_>) {
+    pub fn solve<L: NumberLanes>(
+        &mut self,
+        lanes: L,
+        batch: Batch<'_>,
+        answers: &mut Answers,
+        formula: Formula<'_>,
+        count: Count<'_>,
+    ) {
         for headers in batch.headers.chunks(STRIDE) {
             let mut batch = Batch { headers, ..batch };
             let mut ones = &[0; STRIDE];
@@ -52,6 +59,7 @@ impl SmallAnswers {
                 longest = batch.longest() as usize;
             }
             if longest > MOST && batch.numbers().len() > (1 + MIXED_AVERAGE) * headers.len() {
+                // Formatting comes afterwards, so that its branches need not wait for each case's arithmetic.
                 let mut counts = [0; STRIDE];
                 for ((&header, &ones), answer) in batch.headers.iter().zip(ones).zip(&mut counts) {
                     *answer = count(batch.piles(header), ones);
@@ -69,7 +77,7 @@ impl SmallAnswers {
             let text = bytemuck::from_bytes_mut(answers.room(size_of::<Text>()));
             let written = match is_tiny {
                 true => tables.tiny.write(batch, text, count),
-                false => tables.medium.write(batch, ones, tables.ranks.bytes(), text, count),
+                false => tables.medium.write(batch, ones, tables.ranks.bytes(), text, formula, count),
             };
             answers.advance(written);
         }

@@ -80,7 +80,7 @@ impl TinyLines {
             for (&key, &header) in keys.iter().zip(batch.headers) {
                 let known = &mut known[key as usize % KEYS];
                 if *known == 0 {
-                    let line = u128::from_le_bytes(line_of(batch.piles(header), 0, count));
+                    let line = u128::from_le_bytes(line_of(count(batch.piles(header), 0)));
                     *known = line as u64 | KNOWN | (line >> 64) as u64;
                 }
             }
