@@ -1,7 +1,7 @@
 //! Starting a thread on another core than its parent's.
 //!
-//! In a virtual machine Linux often takes an idle core for a busy one. It then queues a new thread behind its parent,
-//! and moves it only 3 to 8 ms later. That is up to a third of the time that solving 100 MB takes.
+//! In a virtual machine Linux may queue a new thread behind its parent although another core is idle,
+//! and move it only 3 to 8 ms later. That is up to a third of the time that solving 100 MB takes.
 
 use std::os::unix::thread::JoinHandleExt;
 use std::thread::JoinHandle;
