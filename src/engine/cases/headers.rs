@@ -5,6 +5,9 @@
 //! first walks a chain from a guessed start, in parallel. The serial join then walks the true chain only until it meets
 //! the guessed one. Line breaks play no part, and a bad guess only costs time.
 
+use super::chain::Chain;
+use super::strands::Strands;
+
 /// If a chunk has fewer cases than this, the serial walk is fast enough without a guess.
 const WORTH_GUESSING: usize = 128;
 /// A chain that breaks within this many steps probably started on a pile, and not on a header.
@@ -15,6 +18,7 @@ const MOST_GUESSES: usize = 512;
 #[derive(Debug, Default)]
 pub struct Headers {
     guess: Chain,
+    strands: Strands,
     /// The true headers before the point where they meet the guessed chain.
     lead: Chain,
     /// The part of the guess that proved true.
@@ -24,56 +28,12 @@ pub struct Headers {
     last_start: usize,
 }
 
-#[derive(Debug, Default)]
-struct Chain {
-    headers: Vec<u32>,
-    len: usize,
-    /// The place after the last whole case.
-    end: usize,
-}
-
-impl Chain {
-    /// Walks from `at` over up to `most` cases, until one is not whole or `stop` says so. Among cases of one length, `stop` is
-    /// asked only at every eighth.
-    #[inline(always)]
-    fn walk(&mut self, numbers: &[u64], mut at: usize, group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
-        if self.headers.len() < numbers.len() {
-            self.headers = vec![0; numbers.len().next_power_of_two()];
-        }
-        let headers = &mut self.headers[..];
-        let mut len = 0;
-        // The loop counts instead of dividing, because one division would take longer than the rest of the walk.
-        let is_whole = |at: usize, piles: u64| {
-            (1..(numbers.len() - at) as u64).contains(&piles) && (group == 1 || piles.is_multiple_of(group as u64))
-        };
-        // While cases have the same length, the next header's index is known in advance, so the loads can overlap.
-        let usual = numbers.get(at).copied().unwrap_or(0);
-        let usual_step = std::hint::black_box(usual as usize).wrapping_add(1);
-        if at < numbers.len() && is_whole(at, usual) {
-            let offsets: [u32; 8] = std::array::from_fn(|case| (case * usual_step) as u32);
-            let eights = headers[..most.min(numbers.len())].as_chunks_mut::<8>().0;
-            for (eight, cases) in eights.iter_mut().zip(numbers[at..].chunks_exact(8 * usual_step)) {
-                let differences = (0..8).fold(0, |any, case| any | cases[case * usual_step] ^ usual);
-                if differences != 0 || stop(at) {
-                    break;
-                }
-                *eight = offsets.map(|offset| at as u32 + offset);
-                (len, at) = (len + 8, at + 8 * usual_step);
-            }
-        }
-        while let Some(&piles) = numbers.get(at).filter(|&&piles| is_whole(at, piles) && len < most && !stop(at)) {
-            headers[len] = at as u32;
-            (len, at) = (len + 1, at + 1 + piles as usize);
-        }
-        (self.len, self.end) = (len, at);
-    }
-}
-
 impl Headers {
     /// Prepares for a new chunk, with a guess if the last one had many cases.
     #[inline]
     pub fn guess(&mut self, numbers: &[u64], group: usize) {
         let starts = if self.count() >= WORTH_GUESSING { MOST_GUESSES } else { 0 };
+        let usual = numbers.len() / self.count().max(1) + 1;
         (self.guess.len, self.lead.len, self.confirmed) = (0, 0, 0..0);
         // Among piles of 1, a chain from a wrong start neither breaks nor meets the true one. Where every case
         // is `1 1`, only the earlier place tells the two apart.
@@ -81,8 +41,12 @@ impl Headers {
         let likeliest =
             [self.last_start].into_iter().chain(0..near.len()).find(|&at| near.get(at) == Some(&self.last_header));
         for start in likeliest.into_iter().chain(0..near.len()) {
-            self.guess.walk(numbers, start, group, usize::MAX, |_| false);
+            self.guess.begin(numbers, start);
+            self.guess.walk(numbers, group, CONVINCING, |_| false);
             if self.guess.len >= CONVINCING {
+                self.guess.walk_equal(numbers, group, usize::MAX, |_| false);
+                self.strands.extend(&mut self.guess, numbers, group, usual);
+                self.guess.walk(numbers, group, usize::MAX, |_| false);
                 break;
             }
         }
@@ -96,7 +60,7 @@ impl Headers {
         let mut met = false;
         self.last_start = start;
         self.last_header = numbers.get(start).copied().unwrap_or(0);
-        self.lead.walk(numbers, start, group, most.try_into().unwrap_or(usize::MAX), |at| {
+        let mut meets = |at: usize| {
             // Among cases of one length the walk advances by eight at a time.
             for step in [8, 1] {
                 while guessed.get(next + step - 1).is_some_and(|&header| (header as usize) < at) {
@@ -105,7 +69,10 @@ impl Headers {
             }
             met = guessed.get(next) == Some(&(at as u32));
             met
-        });
+        };
+        self.lead.begin(numbers, start);
+        self.lead.walk_equal(numbers, group, most.try_into().unwrap_or(usize::MAX), &mut meets);
+        self.lead.walk(numbers, group, most.try_into().unwrap_or(usize::MAX), meets);
         if !met {
             return self.lead.end;
         }

@@ -10,12 +10,14 @@
 //!
 //! A [`CaseReader`] adds the input rules: it gives every fault its place, and refuses a surplus.
 
+mod chain;
 mod chunk_cases;
 mod cursor;
 mod headers;
 mod layout;
 mod reader;
 mod scanned;
+mod strands;
 #[cfg(test)]
 mod tests;
 

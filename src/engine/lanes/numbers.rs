@@ -38,6 +38,12 @@ pub trait NumberLanes: Copy {
         (0..4).fold(0, |mask, lane| mask | u8::from(values[lane].wrapping_sub(first) < len) << lane)
     }
 
+    /// The lanes that hold `value`.
+    #[inline(always)]
+    fn equal_to(self, values: &[u64; 32], value: u64) -> u32 {
+        values.as_chunks().0.iter().rfold(0, |mask, &four| mask << 4 | u32::from(self.inside(four, value, 1)))
+    }
+
     /// The values at `places`, which are below 8.
     #[inline(always)]
     fn permute(self, values: [u32; 8], places: [u32; 8]) -> [u32; 8] {

@@ -1,6 +1,7 @@
 //! Modular arithmetic, the factorial table and random numbers.
 
 mod factorials;
+pub mod logarithms;
 pub mod modular;
 mod products;
 mod random;

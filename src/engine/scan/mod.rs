@@ -10,6 +10,7 @@ mod bits;
 pub mod decimals;
 mod integers;
 mod marks;
+mod ones;
 mod pairs;
 mod places;
 #[cfg(feature = "judge")]

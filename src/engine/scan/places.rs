@@ -69,6 +69,12 @@ impl Places {
         self.places[1 + self.len..][..GROUP].fill(last);
     }
 
+    /// The places, four at a time. The last four are filled up with copies of the last place.
+    #[inline(always)]
+    pub fn fours(&self) -> &[[u16; 4]] {
+        self.places[1..][..self.len.next_multiple_of(4)].as_chunks().0
+    }
+
     /// Finds how much to skip of the 16 bytes that end `BACK` bytes before each place. Returns the widest gap: the
     /// most bytes from one end to the next, or from just before the strip to the first.
     #[inline(always)]
@@ -96,8 +102,7 @@ impl Places {
             // bytes before it at the earliest.
             unsafe { &*start.add(BEHIND - BACK - 16 + usize::from(place)).cast() }
         };
-        let fours = self.places[1..][..self.len.next_multiple_of(4)].as_chunks::<4>().0;
-        fours.iter().zip(self.skipped.as_chunks().0).map(move |(places, skipped)| Tails {
+        self.fours().iter().zip(self.skipped.as_chunks().0).map(move |(places, skipped)| Tails {
             texts: [text(places[0]), text(places[1]), text(places[2]), text(places[3])],
             skipped,
         })

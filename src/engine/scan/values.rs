@@ -6,6 +6,7 @@
 
 use std::ops::{Deref, Range};
 
+use super::ones::convert_among_ones;
 use super::places::Places;
 use super::strips::{BEHIND, BLOCKS, Collector, STRIP, Strip, scan_strips};
 use super::survey::Survey;
@@ -134,6 +135,10 @@ pub fn convert<L: TextLanes>(
     }
     if !survey.has_run::<5>() {
         numbers.len += convert_short(lanes, strip, &survey.ends, out);
+        return true;
+    }
+    if let Some(count) = convert_among_ones(lanes, strip, survey, places, out) {
+        numbers.len += count;
         return true;
     }
     places.list(lanes, strip, &survey.ends);

@@ -14,14 +14,17 @@ mod repeats;
 mod sieve;
 mod thresholds;
 mod window;
+mod without;
 
 #[cfg(feature = "judge")]
 pub use self::distinct::{KEYS_A_PIECE, are_distinct};
 use self::hashing::Hashing;
 pub use self::partitioner::{Partitioner, SpareTables};
 pub use self::repeats::Repeats;
-use self::sieve::{Sieve, without};
+use self::sieve::Sieve;
 use self::window::{Window, WindowSearch};
+use self::without::without;
+pub use self::without::{GROUP, keep_chosen};
 use super::lanes::NumberLanes;
 use crate::host::memory::Buffer;
 

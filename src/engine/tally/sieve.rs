@@ -6,6 +6,7 @@ use std::mem::take;
 
 use super::repeats::Repeats;
 use super::window::Window;
+use super::without::without;
 use crate::engine::lanes::{NumberLanes, prefetch};
 use crate::host::memory::Buffer;
 
@@ -65,7 +66,7 @@ impl Sieve {
                 self.count_inside(block);
                 continue;
             }
-            let inside = split(lanes, block, window, Some(&mut self.inside), &mut outside[left..]);
+            let inside = split(lanes, block, window, &mut self.inside, &mut outside[left..]);
             let next = block.as_ptr_range().end;
             count_piles(&self.inside[BLOCK + 4 - inside..], window.first, self.has_ways, &mut self.counters, next);
             (left, all_inside) = (left + block.len() - inside, inside == block.len());
@@ -119,23 +120,13 @@ impl Sieve {
     }
 }
 
-/// Copies the `piles` that are not of this `size` to `outside`, which has [`Sieve::SPARE_ROOM`]. Returns their number.
-#[inline(always)]
-pub fn without<L: NumberLanes>(lanes: L, piles: &[u64], size: u64, outside: &mut [u64]) -> usize {
-    let mut left = 0;
-    for block in piles.chunks(BLOCK) {
-        left += block.len() - split(lanes, block, Window { first: size, len: 1 }, None, &mut outside[left..]);
-    }
-    left
-}
-
 /// Returns how many of `block`'s piles are in the window, and puts them at the end of `list`. The others go to `outside`.
 #[inline(always)]
 fn split<L: NumberLanes>(
     lanes: L,
     block: &[u64],
     window: Window,
-    mut list: Option<&mut [u64; BLOCK + 4]>,
+    list: &mut [u64; BLOCK + 4],
     outside: &mut [u64],
 ) -> usize {
     let (eights, rest) = block.as_chunks::<8>();
@@ -146,17 +137,13 @@ fn split<L: NumberLanes>(
             // The list grows downwards, so that one order of the piles serves both stores.
             let mask = lanes.inside(four, window.first, window.len);
             let ordered = lanes.split(four, mask);
-            if let Some(list) = &mut list {
-                list[BLOCK - listed % BLOCK..][..4].copy_from_slice(&ordered);
-            }
+            list[BLOCK - listed % BLOCK..][..4].copy_from_slice(&ordered);
             outside[(8 * index + 4 * half - listed) % BLOCK..][..4].copy_from_slice(&ordered);
             listed += usize::from(mask).count_ones() as usize;
         }
     }
     for (&pile, index) in rest.iter().zip(8 * eights.len()..) {
-        if let Some(list) = &mut list {
-            list[BLOCK + 3 - listed % BLOCK] = pile;
-        }
+        list[BLOCK + 3 - listed % BLOCK] = pile;
         outside[(index - listed) % BLOCK] = pile;
         listed += usize::from(window.place(pile).is_some());
     }

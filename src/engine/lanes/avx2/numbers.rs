@@ -9,6 +9,19 @@ use crate::engine::lanes::numbers::{FourWords, NumberLanes};
 use crate::engine::lanes::tables::BYTE_PLACES;
 
 impl Avx2 {
+    /// The 32 lanes of 64 bits as bytes. Each is 0 or all ones.
+    #[inline(always)]
+    fn narrow(self, [a, b, c, d, e, f, g, h]: [__m256i; 8]) -> __m256i {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            let first = _mm256_packs_epi32(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+            let second = _mm256_packs_epi32(_mm256_packs_epi32(e, f), _mm256_packs_epi32(g, h));
+            // Packing stays within halves, so each half has two of every four lanes.
+            let halves = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(first, second));
+            _mm256_shuffle_epi8(halves, cast([[0u8, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15]; 2]))
+        }
+    }
+
     /// All ones in each lane whose last `bits` start with `byte`. The parts of a lane are given from its end backwards.
     #[inline(always)]
     fn starts_with(self, parts: &[__m256i], bits: __m256i, byte: u8) -> __m256i {
@@ -51,6 +64,18 @@ impl NumberLanes for Avx2 {
         unsafe {
             let moved = _mm256_add_epi64(cast(values), cast([LEAST.wrapping_sub(first); 4]));
             _mm256_movemask_pd(cast(_mm256_cmpgt_epi64(cast([LEAST ^ len; 4]), moved))) as u8
+        }
+    }
+
+    #[inline(always)]
+    fn equal_to(self, values: &[u64; 32], value: u64) -> u32 {
+        let mut fours: [__m256i; 8] = cast(*values);
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            for four in &mut fours {
+                *four = _mm256_cmpeq_epi64(*four, cast([value; 4]));
+            }
+            _mm256_movemask_epi8(self.narrow(fours)) as u32
         }
     }
 

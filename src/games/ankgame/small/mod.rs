@@ -1,19 +1,26 @@
-//! Cases of up to 48 piles: all pairs are compared in vectors, and the answer is looked up.
+//! Short cases, many at a time: each gets a key, and its answer is looked up.
 //!
-//! The comparisons give a key, and cases with the same key have the same answer. The text of the first is kept for the
-//! rest. Longer cases come this way too, if few of their piles are left without the ones.
+//! Cases with the same [key] have the same answer, and the text of the first is kept for the rest. A [`Method`] is
+//! chosen for each stride of cases. Long cases come this way too, if few of their piles are left without the ones.
 
+mod counters;
+mod few;
+mod key;
+mod known;
 mod lines;
-mod medium;
+mod method;
 mod ones;
 mod planes;
 mod ranks;
 mod tiny;
+mod window;
 
-use self::lines::{Count, STRIDE, Text};
-use self::medium::MediumLines;
+use self::counters::Counters;
+use self::key::{Key, MOST_OTHERS, NO_KEY};
+use self::known::KnownLines;
+use self::lines::{Count, STRIDE};
+use self::method::{CaseLoop, FEW_SIZES, Method};
 use self::ones::WithoutOnes;
-use self::planes::MOST;
 use self::ranks::Ranks;
 use self::tiny::TinyLines;
 use super::formula::Formula;
@@ -21,13 +28,11 @@ use crate::engine::lanes::NumberLanes;
 use crate::engine::{Answers, Batch};
 use crate::host::memory::Buffer;
 
-/// Comparing is wasted on longer cases. So where there are some, it pays only if cases average fewer piles than this.
-const MIXED_AVERAGE: usize = 30;
-
 #[derive(Debug, Default)]
 pub struct SmallAnswers {
     without_ones: WithoutOnes,
     tables: Tables,
+    known: KnownLines,
 }
 
 #[derive(Debug, Default)]
@@ -35,7 +40,7 @@ struct Tables {
     planes: Buffer<u8>,
     ranks: Ranks,
     tiny: TinyLines,
-    medium: MediumLines,
+    counters: Counters,
 }
 
 impl SmallAnswers {
@@ -49,45 +54,54 @@ impl SmallAnswers {
         formula: Formula<'_>,
         count: Count<'_>,
     ) {
+        let Self { without_ones, tables, known } = self;
+        let mut keys = [NO_KEY; STRIDE];
         for headers in batch.headers.chunks(STRIDE) {
             let mut batch = Batch { headers, ..batch };
-            let mut ones = &[0; STRIDE];
             let mut longest = batch.longest() as usize;
-            let is_tiny = longest <= tiny::MOST;
-            if WithoutOnes::pays_for(batch) {
-                (batch, ones) = self.without_ones.of(lanes, batch);
-                longest = batch.longest() as usize;
-            }
-            if longest > MOST && batch.numbers().len() > (1 + MIXED_AVERAGE) * headers.len() {
-                // Formatting comes afterwards, so that its branches need not wait for each case's arithmetic.
-                let mut counts = [0; STRIDE];
-                for ((&header, &ones), answer) in batch.headers.iter().zip(ones).zip(&mut counts) {
-                    *answer = count(batch.piles(header), ones);
-                }
-                counts[..headers.len()].iter().for_each(|&answer| answers.number(answer.into()));
+            if longest <= tiny::MOST {
+                tables.compare(lanes, batch, longest, true);
+                tables.tiny.write(batch, answers, count);
                 continue;
             }
-            let tables = &mut self.tables;
-            match batch.numbers().iter().fold(1, |bits, number| bits | number).ilog2() / 8 {
-                0 => tables.compare::<1, L>(lanes, batch, longest, is_tiny),
-                1 => tables.compare::<2, L>(lanes, batch, longest, is_tiny),
-                2..5 => tables.compare::<5, L>(lanes, batch, longest, is_tiny),
-                _ => tables.compare::<8, L>(lanes, batch, longest, is_tiny),
+            let mut ones = &[][..];
+            if WithoutOnes::pays_for(batch) {
+                (batch, ones) = without_ones.of(lanes, batch);
+                longest = batch.longest() as usize;
             }
-            let text = bytemuck::from_bytes_mut(answers.room(size_of::<Text>()));
-            let written = match is_tiny {
-                true => tables.tiny.write(batch, text, count),
-                false => tables.medium.write(batch, ones, tables.ranks.bytes(), text, formula, count),
-            };
-            answers.advance(written);
+            let keys = &mut keys[..headers.len()];
+            match Method::for_stride(batch, longest, &mut tables.counters) {
+                Method::Planes => {
+                    tables.compare(lanes, batch, longest, false);
+                    tables.ranks.keys(batch, keys);
+                }
+                Method::Loop(case_loop) => tables.count_each(lanes, batch, case_loop, keys),
+                Method::General => keys.fill(NO_KEY),
+            }
+            for (key, &ones) in keys.iter_mut().zip(ones) {
+                *key = key::with_ones(*key, ones);
+            }
+            known.write(lanes, keys, answers, formula, &mut |index| {
+                count(batch.piles(batch.headers[index]), ones.get(index).copied().unwrap_or(0))
+            });
         }
     }
 }
 
 impl Tables {
-    /// No number of `batch` has more than `PLANES` bytes.
+    /// Compares all pairs of piles in each case, in as few planes as the numbers need.
+    #[inline(always)]
+    fn compare<L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_>, longest: usize, is_tiny: bool) {
+        match batch.numbers().iter().fold(1, |bits, number| bits | number).ilog2() / 8 {
+            0 => self.compare_in::<1, L>(lanes, batch, longest, is_tiny),
+            1 => self.compare_in::<2, L>(lanes, batch, longest, is_tiny),
+            2..5 => self.compare_in::<5, L>(lanes, batch, longest, is_tiny),
+            _ => self.compare_in::<8, L>(lanes, batch, longest, is_tiny),
+        }
+    }
+
     #[inline(never)]
-    fn compare<const PLANES: usize, L: NumberLanes>(
+    fn compare_in<const PLANES: usize, L: NumberLanes>(
         &mut self,
         lanes: L,
         batch: Batch<'_>,
@@ -102,6 +116,28 @@ impl Tables {
                     self.tiny.find_keys(lanes, batch, planes, longest);
                 } else {
                     self.ranks.find(lanes, batch, planes, longest);
+                }
+            },
+        );
+    }
+
+    /// Finds each case's key with a loop of its own. A case that `case_loop` does not suit is hashed.
+    #[inline(never)]
+    fn count_each<L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_>, case_loop: CaseLoop, keys: &mut [Key]) {
+        lanes.enable(
+            #[inline(always)]
+            || {
+                for (key, &header) in keys.iter_mut().zip(batch.headers) {
+                    let piles = batch.piles(header);
+                    let found = match case_loop {
+                        _ if piles.len() > MOST_OTHERS => Some(NO_KEY),
+                        CaseLoop::Few(..=1) => few::key::<1, L>(lanes, batch, header),
+                        CaseLoop::Few(2) => few::key::<2, L>(lanes, batch, header),
+                        CaseLoop::Few(_) => few::key::<FEW_SIZES, L>(lanes, batch, header),
+                        CaseLoop::Window => window::key(piles),
+                        CaseLoop::Hashed => None,
+                    };
+                    *key = found.unwrap_or_else(|| self.counters.key(piles));
                 }
             },
         );

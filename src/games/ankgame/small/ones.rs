@@ -8,23 +8,20 @@
 //! ones       3        3
 //! ```
 
-use super::lines::STRIDE;
-use super::medium::MOST_ONES;
 use super::planes::MOST;
 use crate::engine::Batch;
 use crate::engine::lanes::NumberLanes;
+use crate::engine::tally::{GROUP, keep_chosen};
 use crate::host::memory::Buffer;
 
-/// Shorter cases are compared as quickly with their ones.
-const LEAST_AVERAGE: usize = 16;
-/// If more piles than this are left on average, many cases are still too long to compare.
-const MOST_AVERAGE_LEFT: usize = 40;
+/// If more numbers than this are left of a case on average, the general way is as quick.
+const MOST_AVERAGE_LEFT: usize = 200;
 /// How many numbers are sampled, and how many of those may be other than 1.
 const SAMPLE: usize = 64;
 const MOST_OTHERS: usize = 34;
-/// The most numbers that [`WithoutOnes::groups`] can count. A chunk has far fewer.
-const MOST_NUMBERS: usize = 1 << 24;
-const _: () = assert!(MOST_NUMBERS <= MOST_ONES);
+/// Cases with fewer numbers on average are quick to compare as they are, so even fewer may be other than 1.
+const SHORT: usize = 16;
+const MOST_OTHERS_IF_SHORT: usize = 20;
 /// As in a chunk, loops may read this far past the last number.
 const PADDING: usize = 64;
 
@@ -33,9 +30,9 @@ pub struct WithoutOnes {
     numbers: Buffer<u64>,
     headers: Buffer<u32>,
     ones: Buffer<u32>,
-    /// For each eight numbers, the mask of those that are an `N`. It is then replaced by the mask of those that are taken
-    /// out, and above its eight bits by how many numbers were kept before them.
-    groups: Buffer<u32>,
+    /// For each group of numbers, the mask of those that are an `N`. It is then replaced by the mask of those that are kept,
+    /// and above its bits by how many numbers were kept before them.
+    groups: Buffer<u64>,
 }
 
 impl WithoutOnes {
@@ -44,49 +41,51 @@ impl WithoutOnes {
     pub fn pays_for(batch: Batch<'_>) -> bool {
         let numbers = batch.numbers();
         let average = numbers.len() / batch.headers.len();
-        if average < LEAST_AVERAGE || numbers.len() >= MOST_NUMBERS {
-            return false;
-        }
         // Steps of the golden ratio cannot fall in with the length of the cases, as even steps do.
         let place = |index: u32| (u64::from(index.wrapping_mul(0x9e37_79b9)) * numbers.len() as u64) >> 32;
         let others = (1..=SAMPLE as u32).filter(|&index| numbers[place(index) as usize] != 1).count();
-        // The general way is quicker for long cases that are all ones.
+        // Cases that are all ones are quicker to count where they are.
         let is_all_ones =
             || batch.headers.iter().take(2).flat_map(|&header| batch.piles(header)).all(|&pile| pile == 1);
-        others <= MOST_OTHERS && average * others <= MOST_AVERAGE_LEFT * SAMPLE && !(average > MOST && is_all_ones())
+        others <= if average < SHORT { MOST_OTHERS_IF_SHORT } else { MOST_OTHERS }
+            && average * others <= MOST_AVERAGE_LEFT * SAMPLE
+            && !(average > MOST && is_all_ones())
     }
 
     /// Returns the cases of `batch` without their ones, and how many ones each had. A case may be left empty.
     #[inline(never)]
-    pub fn of<L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_>) -> (Batch<'_>, &[u32; STRIDE]) {
+    pub fn of<L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_>) -> (Batch<'_>, &[u32]) {
         let first = batch.headers[0] as usize;
         let len = batch.numbers().len();
-        let groups = self.groups.room(len / 8 + 1);
+        let groups = self.groups.room(len / GROUP + 1);
         groups.fill(0);
         for &header in batch.headers {
             let place = header as usize - first;
-            groups[place / 8] |= 1 << (place % 8);
+            groups[place / GROUP] |= 1 << (place % GROUP);
         }
         let numbers = self.numbers.room(len + PADDING);
         let headers = self.headers.room(batch.headers.len());
-        let ones: &mut [u32; STRIDE] = self.ones.array();
+        let ones = self.ones.room(batch.headers.len());
         lanes.enable(
             #[inline(always)]
             || {
-                let mut kept = 0;
-                for (eight, group) in batch.numbers[first..].as_chunks::<8>().0.iter().zip(&mut *groups) {
-                    let [low, high]: [[u64; 4]; 2] = bytemuck::cast(*eight);
-                    let mask = (lanes.inside(low, 1, 1) | lanes.inside(high, 1, 1) << 4) & !*group as u8;
-                    let room = &mut numbers[kept..kept + 8];
-                    room[..4].copy_from_slice(&lanes.split(low, mask));
-                    room[(!u32::from(mask) % 16).count_ones() as usize..][..4]
-                        .copy_from_slice(&lanes.split(high, mask >> 4));
-                    *group = (kept as u32) << 8 | u32::from(mask);
-                    kept += 8 - usize::from(mask).count_ones() as usize;
-                }
+                let all = &batch.numbers[first..].as_chunks().0[..groups.len()];
+                let mut unseen = groups.iter_mut();
+                keep_chosen(
+                    lanes,
+                    all,
+                    numbers,
+                    #[inline(always)]
+                    |numbers, kept| {
+                        let group = unseen.next().expect("each group has one");
+                        let mask = !lanes.equal_to(numbers, 1) | *group as u32;
+                        *group = (kept as u64) << GROUP | u64::from(mask);
+                        mask
+                    },
+                );
                 let moved = |place: usize| {
-                    let (group, lane) = (groups[place / 8], place as u32 % 8);
-                    (group >> 8) + lane - (group % (1 << lane)).count_ones()
+                    let group = groups[place / GROUP];
+                    (group >> GROUP) as u32 + (group % (1 << (place % GROUP))).count_ones()
                 };
                 let mut end = moved(len);
                 for ((&old, new), ones) in batch.headers.iter().zip(&mut *headers).zip(&mut *ones).rev() {

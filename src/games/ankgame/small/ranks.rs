@@ -1,7 +1,7 @@
 //! Comparing all pairs of piles in many short cases at once, with no branch between the cases.
 //!
-//! A pile's *rank* is the number of equal piles before it in its case. Each number is compared with the one 1, 2, 3,
-//! ... places earlier, until that is its case's `N`:
+//! To find its [rank](super::key), each number is compared with the one 1, 2, 3, ... places earlier, until that is its
+//! case's `N`:
 //!
 //! ```text
 //! numbers    3  7  7  7  4  7  9  9  7
@@ -15,17 +15,29 @@
 
 use std::array::from_fn;
 
+use super::key::{self, Key, NO_KEY, ONE_UNIT};
 use super::planes::{BEHIND, MOST, NUMBERS, Plane};
 use crate::engine::Batch;
 use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
 use crate::host::memory::Buffer;
 
 /// Added to the rank of a pile that is 1.
-pub const ONE: u8 = MOST as u8;
+const ONE: u8 = MOST as u8;
 /// Marks a pile with unusual upper bits in the abridged plane.
 const UNUSUAL: u8 = 0x80;
 
 type Bytes = [u8; 32];
+
+/// What a pile adds to the key, by its byte. Every pile is also counted as an other pile, which a one takes back here.
+static WEIGHTS: [u64; 256] = {
+    let mut weights = [0; _];
+    let mut rank = 0;
+    while rank < MOST {
+        (weights[rank], weights[ONE as usize + rank]) = (key::WEIGHTS[rank], ONE_UNIT - 1);
+        rank += 1;
+    }
+    weights
+};
 
 #[derive(Debug, Default)]
 pub struct Ranks {
@@ -33,12 +45,36 @@ pub struct Ranks {
     /// The second plane, with the mark of unusual piles.
     abridged: Buffer<u8>,
     ranks: Buffer<u8>,
+    /// For each number, the sum of the weights up to it.
+    sums: Buffer<u64>,
 }
 
 impl Ranks {
-    /// A byte for each of the latest batch's [`Batch::numbers`], and then arbitrary ones.
-    pub fn bytes(&self) -> &[u8] {
-        &self.ranks
+    /// Turns the ranks that were found for `batch` into the `keys` of its cases.
+    #[inline(never)]
+    pub fn keys(&mut self, batch: Batch<'_>, keys: &mut [Key]) {
+        let sums: &mut [u64; NUMBERS] = self.sums.array();
+        let mut total = 0u64;
+        let blocks = &self.ranks.as_chunks::<32>().0[..batch.numbers().len().div_ceil(32)];
+        for (ranks, sums) in blocks.iter().zip(sums.as_chunks_mut::<32>().0) {
+            keep_loop_scalar();
+            if *ranks == [0; 32] {
+                *sums = [total; 32];
+                continue;
+            }
+            for (&rank, sum) in std::hint::black_box(ranks).iter().zip(sums) {
+                total = total.wrapping_add(WEIGHTS[usize::from(rank)]);
+                *sum = total;
+            }
+        }
+        let first = batch.headers[0];
+        let mut start = 0;
+        let ends = batch.headers[1..].iter().map(|&next| (next - first) as usize - 1);
+        for (key, end) in keys.iter_mut().zip(ends.chain([batch.numbers().len() - 1])) {
+            let weights = sums[end % NUMBERS].wrapping_sub(sums[start % NUMBERS]);
+            *key = if end - start <= MOST { weights.wrapping_add((end - start) as u64) } else { NO_KEY };
+            start = end + 1;
+        }
     }
 
     /// Only the piles of cases with up to `longest` get their ranks. The other bytes are arbitrary.

@@ -8,8 +8,8 @@ use bytemuck::cast;
 
 use super::lines::{Count, STRIDE, TEXT, Text, line_of};
 use super::planes::{BEHIND, NUMBERS, Plane};
-use crate::engine::Batch;
 use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
+use crate::engine::{Answers, Batch};
 use crate::host::memory::Buffer;
 
 pub const MOST: usize = 8;
@@ -54,9 +54,10 @@ impl TinyLines {
         }
     }
 
-    /// Writes the line for each key, and returns their length. `count` solves a case whose key is new.
+    /// Writes the line for each key. `count` solves a case whose key is new.
     #[inline(never)]
-    pub fn write(&mut self, batch: Batch<'_>, text: &mut Text, count: Count<'_>) -> usize {
+    pub fn write(&mut self, batch: Batch<'_>, answers: &mut Answers, count: Count<'_>) {
+        let text: &mut Text = bytemuck::from_bytes_mut(answers.room(size_of::<Text>()));
         let known: &mut [u64; KEYS] = self.known.array();
         let keys = &self.keys[..batch.headers.len()];
         loop {
@@ -75,7 +76,7 @@ impl TinyLines {
             eights.iter().for_each(|eight| copy(eight));
             copy(rest);
             if all_known != 0 {
-                return written;
+                return answers.advance(written);
             }
             for (&key, &header) in keys.iter().zip(batch.headers) {
                 let known = &mut known[key as usize % KEYS];
