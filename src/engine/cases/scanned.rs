@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
 
 use super::chunk_cases::ChunkCases;
 use super::layout::Layout;
@@ -54,18 +55,32 @@ impl ScannedChunk {
     }
 }
 
+/// This many of a thread's spare buffers go to no other thread.
+const KEPT_FOR_A_THREAD: usize = 2;
+
 /// Buffers of numbers, each of which comes back here when its last reader is done.
 #[derive(Clone, Default)]
-pub struct SpareNumbers(Arc<Mutex<Vec<Numbers>>>);
+pub struct SpareNumbers(Arc<Mutex<Vec<(ThreadId, Numbers)>>>);
 
 impl SpareNumbers {
+    /// Prefers the buffer that this thread filled last. Writing to one that another core's cache holds can take longer
+    /// than the scan.
     pub fn take(&self) -> PooledNumbers {
-        PooledNumbers { numbers: lock(&self.0).pop().unwrap_or_default(), home: self.clone() }
+        let filler = thread::current().id();
+        let mut spare = lock(&self.0);
+        let own = spare.iter().rposition(|spare| spare.0 == filler);
+        let surplus = || {
+            let has_too_many = |thread| spare.iter().filter(|spare| spare.0 == thread).count() > KEPT_FOR_A_THREAD;
+            spare.iter().position(|spare| has_too_many(spare.0))
+        };
+        let numbers = own.or_else(surplus).map(|place| spare.remove(place).1);
+        PooledNumbers { numbers: numbers.unwrap_or_default(), filler, home: self.clone() }
     }
 }
 
 pub struct PooledNumbers {
     numbers: Numbers,
+    filler: ThreadId,
     home: SpareNumbers,
 }
 
@@ -73,7 +88,7 @@ impl PooledNumbers {
     /// Ensures that `shared` has no other reader, by swapping in a spare buffer if necessary, so that it can be
     /// refilled.
     pub fn make_free(shared: &mut Arc<Self>) -> &mut Numbers {
-        if Arc::get_mut(shared).is_none() {
+        if Arc::get_mut(shared).is_none() || shared.filler != thread::current().id() {
             *shared = Arc::new(shared.home.take());
         }
         &mut Arc::get_mut(shared).expect("it is free").numbers
@@ -91,6 +106,26 @@ impl Deref for PooledNumbers {
 
 impl Drop for PooledNumbers {
     fn drop(&mut self) {
-        lock(&self.home.0).push(std::mem::take(&mut self.numbers));
+        lock(&self.home.0).push((self.filler, std::mem::take(&mut self.numbers)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_gets_its_own_buffers_back_and_only_the_surplus_of_others() {
+        let spare = SpareNumbers::default();
+        let filled = |text: &str| {
+            let mut buffer = spare.take();
+            scan_values(Kernel::best(), text.as_bytes(), 1, &mut buffer.numbers);
+            buffer
+        };
+        let own = filled("7");
+        thread::scope(|scope| scope.spawn(|| drop(["1", "2", "3"].map(filled))).join().unwrap());
+        drop(own);
+        let taken = [(); 3].map(|()| spare.take());
+        assert_eq!(taken.each_ref().map(|buffer| buffer.to_vec()), [vec![7], vec![1], vec![]]);
     }
 }

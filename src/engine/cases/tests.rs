@@ -59,6 +59,38 @@ fn chunks_of_any_size_give_back_the_cases_and_agree_with_single_steps() {
     }
 }
 
+/// Large chunks of mixed lengths are walked in strands. Piles of every kind mislead those, and so do a long case and a 0.
+#[test]
+fn large_chunks_of_mixed_lengths_have_the_headers_that_single_steps_find() {
+    let mut random = SplitMix64(3);
+    for (longest, largest) in
+        [1, 2, 3, 12].into_iter().flat_map(|longest| [1, 4, 40, 1 << 40].map(|pile| (longest, pile)))
+    {
+        let mut numbers = Vec::new();
+        let mut headers = Vec::new();
+        while numbers.len() < 150_000 {
+            let len = if random.up_to(3000) == 1 { 500 } else { random.up_to(longest) };
+            headers.push(numbers.len());
+            numbers.push(len);
+            numbers.extend((0..len).map(|_| random.up_to(largest)));
+        }
+        let zero = headers.split_off(headers.len() - 700)[0];
+        numbers[zero] = 0;
+        let mut cursor = CaseCursor::new(Layout::Counted);
+        let mut divided = ChunkCases::new(Layout::Counted);
+        cursor.take(1 << 20).unwrap();
+        let mut found = Vec::new();
+        let size = 12_000 + random.up_to(9000) as usize;
+        let stopped = numbers.chunks(size).zip((0..).step_by(size)).any(|(chunk, start)| {
+            divided.prepare(chunk);
+            let taken = cursor.take_chunk(chunk.len(), chunk, &mut divided);
+            found.extend(divided.header_places().map(|place| start + place));
+            taken.is_err()
+        });
+        assert!(stopped && found == headers, "up to {longest} piles of up to {largest}");
+    }
+}
+
 /// Such cases are walked eight at a time. Piles that equal `N` make the guess start on a pile.
 #[test]
 fn cases_of_one_length_end_where_the_count_says() {

@@ -89,6 +89,7 @@ fn every_kernel_treats_numbers_as_the_portable_one_does() {
         let results = (
             lanes.above(rows[0], rows[1]),
             lanes.inside(four, random.pick(&[1, base, u64::MAX]), random.pick(&[1, 2, most])),
+            (lanes.equal_to(&numbers, four[0]), lanes.equal_to(&numbers, numbers[usize::from(mask % 32)])),
             lanes.permute(rows[0], lanes.places(mask)),
             lanes.split(four, mask),
             lanes.bounds(&numbers[..usize::from(mask % 32)]),

@@ -100,6 +100,32 @@ fn single_digits_after_a_longer_number_at_every_alignment() {
     }
 }
 
+/// Among many ones, the other numbers have a way of their own. Some of these end in 1, or are 1 in another spelling.
+#[test]
+fn other_numbers_among_ones_at_every_alignment() {
+    let mut random = SplitMix64(6);
+    let mut buffers = Buffers::default();
+    let plain = ["2", "11", "10", "101", "10001", "987654321", "1234567890123451", "999999999999991"];
+    for rare in ["1", "01", "+1", "00000000000000000021", "0", "12345678901234561", "\t1\r\n"] {
+        for shift in 0..66 {
+            let mut text = " ".repeat(shift);
+            while text.len() < 9000 {
+                // The later blocks of a strip may have far fewer ones than those that were sampled.
+                let one_in = if text.len() % 4096 > 3000 && shift % 2 == 1 { 2 } else { 16 };
+                let word = match random.up_to(one_in) {
+                    1 if random.up_to(100) == 1 => rare,
+                    1 => random.pick(&plain),
+                    _ => "1",
+                };
+                text += word;
+                text += random.pick(&[" ", "\n"]);
+            }
+            buffers.check(text.as_bytes());
+            buffers.check(text.trim_end().as_bytes());
+        }
+    }
+}
+
 #[test]
 fn every_byte_is_checked() {
     let mut random = SplitMix64(5);

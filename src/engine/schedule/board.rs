@@ -97,8 +97,9 @@ impl<S: Stages> Board<S> {
         self.stopped || self.closed == self.total
     }
 
+    /// Workers differ only in which step they prefer, so it does not matter who asks.
     pub fn has_step(&self, stages: &S) -> bool {
-        self.most_urgent(stages).is_some()
+        self.most_urgent(stages, 0).is_some()
     }
 
     /// Chunks that are scanned, and wait for an earlier one.
@@ -112,7 +113,7 @@ impl<S: Stages> Board<S> {
     }
 
     /// Serial steps come first, since all else waits for them. Then old chunks come before new ones.
-    fn most_urgent(&self, stages: &S) -> Option<Opening> {
+    fn most_urgent(&self, stages: &S, worker: usize) -> Option<Opening> {
         if self.stopped {
             return None;
         }
@@ -137,8 +138,20 @@ impl<S: Stages> Board<S> {
         {
             return new_work;
         }
-        let ready = self.to_finish.iter().position(|ticket| !ticket.is_pending || stages.is_ready(&ticket.slot));
+        let has_new_chunk = matches!(new_work, Some(Opening::Take(place)) if self.lanes[place].is_counted());
+        let is_ready = |ticket: &Ticket<S>| match ticket.is_pending {
+            true => stages.is_ready(&ticket.slot),
+            false => !(has_new_chunk && self.is_left_to_its_worker(ticket, worker)),
+        };
+        let ready = self.to_finish.iter().position(is_ready);
         ready.map(Opening::Finish).or((!self.to_scan.is_empty()).then_some(Opening::Scan)).or(new_work).or(fill)
+    }
+
+    /// Moving a chunk's numbers to another core can take as long as scanning them. So `worker` leaves another's chunk
+    /// alone, but only a recent one, since the other may have lost its core.
+    fn is_left_to_its_worker(&self, ticket: &Ticket<S>, worker: usize) -> bool {
+        let lane = &self.lanes[ticket.lane - self.closed];
+        ticket.worker != worker && lane.is_counted() && lane.taken - ticket.index <= 2 * self.capacity.workers
     }
 
     /// Picks a new chunk or lane, if memory allows. Later lanes never hold back the first one, because their memory may
@@ -156,14 +169,14 @@ impl<S: Stages> Board<S> {
         work.or(may_open.then_some(Opening::Open)).filter(|_| self.slots_in_use < self.slots)
     }
 
-    pub fn take_step(&mut self, stages: &S) -> Option<Step<S>> {
+    pub fn take_step(&mut self, stages: &S, worker: usize) -> Option<Step<S>> {
         const THERE: &str = "it was just found";
-        Some(match self.most_urgent(stages)? {
+        Some(match self.most_urgent(stages, worker)? {
             Opening::Open => {
                 self.lanes.push_back(Lane::opening());
                 Step::Open(self.closed + self.lanes.len() - 1)
             }
-            Opening::Take(place) => self.take_chunk(place, stages),
+            Opening::Take(place) => self.take_chunk(place, stages, worker),
             Opening::Scan => Step::Scan(self.to_scan.pop_front().expect(THERE)),
             Opening::Join(place) => Step::Join(self.lanes[place].scanned.pop_front().expect(THERE)),
             Opening::Finish(place) => {
@@ -186,13 +199,14 @@ impl<S: Stages> Board<S> {
         })
     }
 
-    fn take_chunk(&mut self, place: usize, stages: &S) -> Step<S> {
+    fn take_chunk(&mut self, place: usize, stages: &S, worker: usize) -> Step<S> {
         let lane = &mut self.lanes[place];
         let ticket = Ticket {
             lane: self.closed + place,
             index: lane.taken,
             source: lane.source.clone().expect("the lane is open"),
             slot: self.spare_slots.pop().unwrap_or_else(|| Box::new(stages.slot())),
+            worker,
             ends_giant: None,
             is_pending: false,
         };

@@ -13,6 +13,8 @@ pub struct Ticket<S: Stages> {
     pub index: usize,
     pub source: Arc<S::Source>,
     pub slot: Box<S::Slot>,
+    /// The worker that took the chunk, whose cache probably holds it.
+    pub worker: usize,
     /// See [`Joined`](super::Joined).
     pub ends_giant: Option<u64>,
     pub is_pending: bool,
@@ -84,6 +86,11 @@ impl<S: Stages> Lane<S> {
 
     pub fn offers_chunk(&self) -> bool {
         matches!(self.intake, Intake::Counted(_) | Intake::Stream)
+    }
+
+    /// Whether it offers chunks that need not be waited for.
+    pub fn is_counted(&self) -> bool {
+        matches!(self.intake, Intake::Counted(_))
     }
 
     pub fn can_join(&self) -> bool {

@@ -42,6 +42,7 @@ pub(super) struct Crew<S: Stages> {
     /// The workers that are running, and those that were requested and have not started yet.
     present: usize,
     called: usize,
+    arrivals: usize,
     /// The scratch memory of workers that have left, and the most workers there have been at once.
     scratches: Vec<S::Scratch>,
     peak: usize,
@@ -51,7 +52,7 @@ impl<S: Stages> Crew<S> {
     /// The first worker counts as called.
     pub fn new(lanes: usize, capacity: Capacity) -> Self {
         let board = Board::new(lanes, capacity);
-        Self { board, capacity, present: 0, called: 1, scratches: Vec::new(), peak: 0 }
+        Self { board, capacity, present: 0, called: 1, arrivals: 0, scratches: Vec::new(), peak: 0 }
     }
 
     /// Records that a requested worker will not start. No step is lost, because the worker that made the step possible
@@ -86,6 +87,8 @@ impl<S: Stages> CrewLock<S> for Mutex<Crew<S>> {
 pub(super) struct Worker<'a, S: Stages, L: CrewLock<S>> {
     stages: &'a S,
     crew: &'a L,
+    /// How many workers arrived before it.
+    arrival: usize,
     /// `None` once it has left.
     scratch: Option<S::Scratch>,
 }
@@ -99,9 +102,11 @@ impl<'a, S: Stages, L: CrewLock<S>> Worker<'a, S, L> {
         let number = crew.peak;
         crew.peak = crew.peak.max(crew.present);
         let peak = crew.peak;
+        let arrival = crew.arrivals;
+        crew.arrivals += 1;
         crew.board.make_room_for(peak);
         drop(crew);
-        let mut worker = Self { stages, crew: shared, scratch: None };
+        let mut worker = Self { stages, crew: shared, arrival, scratch: None };
         worker.scratch = Some(left_behind.unwrap_or_else(|| stages.scratch(number)));
         worker
     }
@@ -126,7 +131,7 @@ impl<'a, S: Stages, L: CrewLock<S>> Worker<'a, S, L> {
             if let Some(done) = done {
                 crew.board.record(done);
             }
-            step = crew.board.take_step(self.stages);
+            step = crew.board.take_step(self.stages, self.arrival);
             if step.is_none() {
                 crew.present -= 1;
                 crew.scratches.extend(self.scratch.take());

@@ -22,7 +22,7 @@ use self::hashing::Hashing;
 pub use self::partitioner::{Partitioner, SpareTables};
 pub use self::repeats::Repeats;
 use self::sieve::Sieve;
-use self::window::{Window, WindowSearch};
+use self::window::WindowSearch;
 use self::without::without;
 pub use self::without::{GROUP, keep_chosen};
 use super::lanes::NumberLanes;
@@ -56,18 +56,6 @@ impl Tally {
         let mut len: usize = pieces.iter().map(|piece| piece.len()).sum();
         let mut sifted = false;
         repeats.reset(len);
-        if let [piles] = pieces
-            && let Some(window) = Window::holding(lanes, piles)
-        {
-            if window.len == 1 {
-                repeats.add(window.first, len as u32);
-            } else {
-                sieve.open(window, len);
-                sieve.count_inside(piles);
-                sieve.drain(lanes, repeats);
-            }
-            return repeats;
-        }
         // Stop once a sieve catches few piles. Otherwise sieving would take quadratic time.
         let mut catching = true;
         while len > 0 {

@@ -76,7 +76,7 @@ impl Sieve {
 
     /// Counts `piles` that are known to lie in the window.
     #[inline(always)]
-    pub fn count_inside(&mut self, piles: &[u64]) {
+    fn count_inside(&mut self, piles: &[u64]) {
         count_piles(piles, self.window.first, self.has_ways, &mut self.counters, piles.as_ptr_range().end);
     }
 

@@ -31,19 +31,6 @@ impl Window {
         lanes.bounds(piles).is_some_and(|[least, most]| least >= self.first && most - self.first < self.len)
     }
 
-    /// For a short case whose piles lie close together: a window that surely holds them all.
-    #[inline(always)]
-    pub fn holding<L: NumberLanes>(lanes: L, piles: &[u64]) -> Option<Self> {
-        let reach = 8 * piles.len() as u64;
-        let first = *piles.first()?;
-        let spread = first.abs_diff(piles[piles.len() / 2]).max(first.abs_diff(piles[piles.len() - 1]));
-        if piles.len() >= SHORT || spread >= reach {
-            return None;
-        }
-        let [least, most] = lanes.bounds(piles)?;
-        (most - least < reach).then(|| Self { first: least, len: most - least + 1 })
-    }
-
     /// A window of sizes so small that, among `len` piles, they must repeat. Such piles are slow to hash and overload a
     /// Bloom filter, so the window helps even where a sample would miss them.
     #[inline(always)]
@@ -95,10 +82,6 @@ impl WindowSearch {
         if len < self.serves && self.found.map_or(len <= 2 * self.sampled, |window| len < SHORT && still_suits(window))
         {
             self.serves -= len;
-        } else if len < self.serves.min(SHORT) && self.found.is_some_and(|window| window.len == 1 && window.first > 1) {
-            // If the common sizes differ from case to case, the first pile probably has one of them.
-            self.serves -= len;
-            self.found = pieces[0].first().map(|&first| Window { first, len: 1 });
         } else {
             self.found = PileSample::of(pieces, len).window(len).or_else(|| Window::of_smallest(pieces, len));
             self.serves = 16 * SHORT;

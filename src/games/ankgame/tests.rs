@@ -84,7 +84,7 @@ fn large_counts_agree_with_big_integers() {
 fn runs_of_short_cases_agree_with_big_integers_in_any_number_of_planes() {
     let mut random = SplitMix64(6);
     for (shortest, longest) in
-        [(1, 3), (1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 52), (33, 48), (48, 48), (49, 49), (60, 70)]
+        [(1, 3), (1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 52), (1, 54), (33, 48), (52, 52), (53, 53), (60, 70)]
     {
         for largest in
             [3, 127, 247, 248, 255, 256 + 2, (1 << 15) + 2, (1 << 16) + 2, (1 << 32) + 2, (1 << 40) + 2, u64::MAX]
@@ -130,19 +130,67 @@ fn runs_of_cases_with_many_ones_agree_with_big_integers() {
     }
 }
 
+/// The first cases of a run choose the method for all. So each kind of piles leads a run, in which every kind follows.
+#[test]
+fn every_method_copes_with_cases_that_it_does_not_suit() {
+    let kinds: [fn(&mut SplitMix64, u64) -> u64; 12] = [
+        |_, _| 1,
+        |_, _| 1 << 40,
+        |random, _| random.up_to(2),
+        |random, _| random.up_to(4) << 32,
+        // A size that comes too late to be found among the first piles.
+        |random, place| if place == 32 { 1 } else { 2 + (random.up_to(2) << 32) },
+        |random, _| random.up_to(9),
+        |random, _| random.up_to(1025),
+        |random, _| (1 << 32) - 50 + random.up_to(101),
+        // A window that wraps round, and then holds the ones too.
+        |random, place| if place == 50 { 1 } else { u64::MAX - random.up_to(20) + 1 },
+        |random, _| random.up_to(u64::MAX),
+        |random, _| if random.up_to(50) == 1 { 1 } else { random.up_to(1000) << 20 },
+        |random, _| (random.up_to(30) - 1) << 50 | 1,
+    ];
+    let mut random = SplitMix64(10);
+    for usual in [14, 33, 70] {
+        for leader in kinds {
+            let mut case = |kind: fn(&mut SplitMix64, u64) -> u64, len| {
+                Vec::from_iter((0..len).map(|place| kind(&mut random, place)))
+            };
+            let mut cases = Vec::from_iter((0..60).map(|index| case(leader, usual + index % 4)));
+            for kind in kinds {
+                cases.extend([1, 2, 3, 4, 31, 32, 33, 51].map(|len| case(kind, len)));
+                cases.extend((0..6).map(|_| case(leader, usual)));
+            }
+            cases.extend([1023, 1024].map(|len| case(leader, len)));
+            for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+                assert_eq!(answer, exact_count(piles), "{piles:?}");
+            }
+        }
+    }
+}
+
+/// A key counts up to 16,382 ones.
+#[test]
+fn cases_with_more_ones_than_a_key_holds_agree_with_big_integers() {
+    let mut cases = vec![vec![1, 1, 1, 1, 1, 1, 1, 1, 1, 7]; 200];
+    cases.extend((16_381..=16_385).map(|ones| [vec![1; ones], vec![5, 5, 9]].concat()));
+    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+        assert_eq!(answer, exact_count(piles), "{} piles", piles.len());
+    }
+}
+
 /// Large piles are first compared by their lowest 15 bits. Few cases have any that agree there, so that way stays in use.
 #[test]
 fn large_piles_that_differ_in_one_bit_are_told_apart() {
     let mut random = SplitMix64(7);
     let mut cases = Vec::new();
     for bit in 0..64 {
-        for (pile, len) in [1, 5, 40_000, 1 << 33].into_iter().zip([9, 20, 33, 48]) {
+        for (pile, len) in [1, 5, 40_000, 1 << 33].into_iter().zip([9, 20, 33, 52]) {
             let mut piles = vec![pile; 1 + bit % 2];
             piles.push((pile ^ 1 << bit).max(1));
             piles.resize_with(len, || random.up_to(1 << 34));
             random.shuffle(&mut piles);
             cases.push(piles);
-            cases.extend((0..16).map(|_| Vec::from_iter((0..40).map(|_| random.up_to(1 << 34)))));
+            cases.extend((0..16).map(|_| Vec::from_iter((0..24).map(|_| random.up_to(1 << 34)))));
         }
     }
     for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
@@ -156,7 +204,7 @@ fn close_piles_are_told_apart_from_ones_and_from_piles_that_differ_in_one_bit() 
     let mut random = SplitMix64(8);
     for base in [1 << 16, 100_000_000, (1 << 40) - 2, 100_000_000_000_000_000, u64::MAX - 5] {
         let mut case = |index: u64| {
-            let mut piles = Vec::from_iter((0..9 + index % 40).map(|_| base + random.up_to(4)));
+            let mut piles = Vec::from_iter((0..9 + index % 32).map(|_| base + random.up_to(5)));
             if index.is_multiple_of(3) {
                 let strangers = [1, piles[0] % (1 << 15), piles[0] ^ 1 << (index % 64)];
                 piles[4] = random.pick(&strangers).max(1);
@@ -174,7 +222,7 @@ fn close_piles_are_told_apart_from_ones_and_from_piles_that_differ_in_one_bit() 
 #[test]
 fn counts_agree_with_game_search_on_both_sides_of_each_length_threshold() {
     let mut search = GameSearch::new(take_from_first);
-    for len in [8, 9, 12, 13, 32, 33, 48, 49] {
+    for len in [8, 9, 11, 12, 13, 26, 27, 32, 33, 48, 49] {
         for (most, two) in
             [(1, [2, 2]), (1, [2, 3]), (2, [1, 1]), (2, [1, 3]), (1, [2, 247]), (1, [2, 248]), (1, [2, 257])]
         {

@@ -92,7 +92,7 @@ fn chunks_taken(script: Script, capacity: Capacity, is_held: impl Fn(At) -> bool
     let mut board = Board::new(1, capacity);
     board.make_room_for(capacity.workers);
     let mut taken = 0;
-    while let Some(step) = board.take_step(&model) {
+    while let Some(step) = board.take_step(&model, 0) {
         let at = match &step {
             Step::Scan(ticket) => At::Scan(ticket.index),
             Step::Finish(ticket, _) => At::Finish(ticket.index),
@@ -113,7 +113,7 @@ fn workers_fill_regions_beside_each_other_only_when_they_have_nothing_else_to_do
     let mut board = Board::new(1, Capacity { backlog: 20_000, ..Capacity::of(8, 8) });
     board.make_room_for(8);
     let mut steps = String::new();
-    while let Some(step) = board.take_step(&model) {
+    while let Some(step) = board.take_step(&model, 0) {
         match step {
             Step::Fill(..) => steps.push('F'),
             Step::Scan(_) => steps.push('s'),
@@ -124,6 +124,27 @@ fn workers_fill_regions_beside_each_other_only_when_they_have_nothing_else_to_do
         }
     }
     assert_eq!(steps, "sFssssFFFF");
+}
+
+#[test]
+fn a_chunk_is_left_to_the_worker_that_scanned_it_but_not_for_long() {
+    for (is_stream, overtaking) in [(false, 3), (true, 0)] {
+        let model = Model::new(vec![Script { is_stream, ..plain(100) }], |_, _| ());
+        let mut board = Board::new(1, Capacity::of(2, 2));
+        board.make_room_for(2);
+        let mut worker = 0;
+        let mut finished = 0;
+        while let Some(step) = board.take_step(&model, worker) {
+            match &step {
+                Step::Scan(_) => worker = 1,
+                Step::Finish(ticket, _) if ticket.index == 0 => break,
+                Step::Finish(..) => finished += 1,
+                _ => {}
+            }
+            board.record(perform(&model, step, &mut 0));
+        }
+        assert_eq!(finished, overtaking);
+    }
 }
 
 #[test]

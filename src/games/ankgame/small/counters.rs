@@ -30,9 +30,9 @@ impl Default for Counters {
 }
 
 impl Counters {
-    /// There may be up to [`MOST_OTHERS`] piles.
+    /// There may be up to [`MOST_OTHERS`] piles. Unless they have `MANY_REPEATS`, a branch skips most work for a new size.
     #[inline(never)]
-    pub fn key(&mut self, piles: &[u64]) -> Key {
+    pub fn key<const MANY_REPEATS: bool>(&mut self, piles: &[u64]) -> Key {
         if self.stamp.checked_add(2 * STEP).is_none() {
             self.counts.fill(0);
             self.stamp = 0;
@@ -49,6 +49,10 @@ impl Counters {
         // If the compiler knew that both are the same pile, it would branch on whether the slot is in use.
         for (&pile, &same) in piles.iter().zip(black_box(piles)) {
             let mut slot = slot_of(pile);
+            if !MANY_REPEATS && counts[slot] < stamp {
+                (counts[slot], sizes[slot]) = (stamp + 1, pile);
+                continue;
+            }
             while select_unpredictable(counts[slot] < stamp, pile, sizes[slot]) != same {
                 slot = next_slot(slot);
             }
@@ -61,7 +65,7 @@ impl Counters {
 
     /// How many sizes `piles` have.
     pub fn sizes(&mut self, piles: &[u64]) -> usize {
-        self.key(piles);
+        self.key::<true>(piles);
         self.counts.iter().map(|&count| u32::from(count > self.stamp)).sum::<u32>() as usize
     }
 }
@@ -76,15 +80,16 @@ fn next_slot(slot: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::ankgame::small::window;
+    use crate::games::ankgame::small::key::SIZE_WEIGHTS;
 
     #[test]
     fn stamps_start_again_before_they_run_out() {
         let mut counters = Counters { stamp: 0u32.wrapping_sub(5 * STEP), ..Counters::default() };
-        let piles = Vec::from_iter((0..MOST_OTHERS as u64).map(|place| 1 + place / 5));
-        for _ in 0..5 {
-            assert_eq!(Some(counters.key(&piles)), window::key(&piles));
-            assert_eq!(counters.sizes(&piles), MOST_OTHERS.div_ceil(5));
+        let piles = Vec::from_iter((0..1000).map(|place| 1 + place / 5));
+        let expected = key_of(1000, 5, 200 * SIZE_WEIGHTS[5]);
+        for _ in 0..3 {
+            assert_eq!([counters.key::<true>(&piles), counters.key::<false>(&piles)], [expected; 2]);
+            assert_eq!(counters.sizes(&piles), 200);
         }
         assert!(counters.stamp < 10 * STEP);
     }

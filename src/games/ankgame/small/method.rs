@@ -1,20 +1,23 @@
 //! Choosing how to find the keys of a stride of cases, from their lengths and a sample. A bad choice only costs time.
+//!
+//! Each limit is the most piles that the cases may have on average. It was measured where two methods take the same time.
 
 use super::counters::Counters;
 use super::key::MOST_OTHERS;
-use super::{planes, window};
+use super::planes;
+use super::window::Window;
 use crate::engine::Batch;
 
-/// Up to this many piles on average, a loop for each case takes longer than comparing all pairs, whatever the piles.
+/// The limit for comparing all pairs whatever the piles are, since a loop for each case would take longer.
 const ALWAYS_COMPARED: usize = 11;
-/// Up to this many it still does, unless the sizes are few or some cases are too long to compare.
-const COMPARED: usize = 25;
-/// Up to this many, hashing in one pass is quicker than the general way.
-const HASHED: usize = 64;
-/// The general way is slow on repeats, so with many of those it holds for longer cases.
-const HASHED_WITH_REPEATS: usize = 500;
-/// Beyond this, the general way counts close piles more quickly.
+/// The same, unless the sizes are few or some cases are too long to compare.
+const COMPARED: usize = 26;
 const COUNTED_IN_WINDOW: usize = 400;
+/// The limit for hashing, from each percentage of piles on that repeat another. The general way is quicker on long cases,
+/// but slow on many repeats.
+const HASHED: [(usize, usize); 4] = [(0, 130), (5, 80), (MANY_REPEATS, 64), (33, 500)];
+/// From this percentage on, a branch on whether a size is new is mispredicted too often.
+const MANY_REPEATS: usize = 10;
 
 /// The sample is the longest of this many cases.
 const SAMPLED_CASES: usize = 4;
@@ -36,8 +39,10 @@ pub enum Method {
 pub enum CaseLoop {
     /// Comparing with each of this many sizes.
     Few(usize),
-    Window,
-    Hashed,
+    Window(Window),
+    Hashed {
+        has_many_repeats: bool,
+    },
 }
 
 impl Method {
@@ -55,16 +60,17 @@ impl Method {
         let start = &sample[..sample.len().min(2 * LEAST_SAMPLE)];
         let firsts = (0..start.len()).filter(|&place| !start[..place].contains(&start[place]));
         let sizes = firsts.take(FEW_SIZES + 1).count();
-        if sizes <= FEW_SIZES && sample.len() >= LEAST_SAMPLE {
-            Self::Loop(CaseLoop::Few(sizes))
+        let (case_loop, limit) = if sizes <= FEW_SIZES && sample.len() >= LEAST_SAMPLE {
+            (CaseLoop::Few(sizes), MOST_OTHERS)
         } else if average <= COMPARED && longest <= planes::MOST {
-            Self::Planes
-        } else if window::key(sample).is_some() {
-            if average <= COUNTED_IN_WINDOW { Self::Loop(CaseLoop::Window) } else { Self::General }
-        } else if average <= HASHED || average <= HASHED_WITH_REPEATS && 3 * counters.sizes(sample) < 2 * sample.len() {
-            Self::Loop(CaseLoop::Hashed)
+            return Self::Planes;
+        } else if let Some(window) = Window::for_cases_like(sample) {
+            (CaseLoop::Window(window), COUNTED_IN_WINDOW)
         } else {
-            Self::General
-        }
+            let repeats = 100 * (sample.len() - counters.sizes(sample)) / sample.len().max(1);
+            let (_, limit) = HASHED[HASHED.partition_point(|&(from, _)| from <= repeats) - 1];
+            (CaseLoop::Hashed { has_many_repeats: repeats >= MANY_REPEATS }, limit)
+        };
+        if average <= limit { Self::Loop(case_loop) } else { Self::General }
     }
 }

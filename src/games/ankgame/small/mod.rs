@@ -41,6 +41,7 @@ struct Tables {
     ranks: Ranks,
     tiny: TinyLines,
     counters: Counters,
+    window_counts: Buffer<u16>,
 }
 
 impl SmallAnswers {
@@ -134,10 +135,11 @@ impl Tables {
                         CaseLoop::Few(..=1) => few::key::<1, L>(lanes, batch, header),
                         CaseLoop::Few(2) => few::key::<2, L>(lanes, batch, header),
                         CaseLoop::Few(_) => few::key::<FEW_SIZES, L>(lanes, batch, header),
-                        CaseLoop::Window => window::key(piles),
-                        CaseLoop::Hashed => None,
+                        CaseLoop::Window(window) => window.key(piles, &mut self.window_counts),
+                        CaseLoop::Hashed { has_many_repeats: false } => Some(self.counters.key::<false>(piles)),
+                        CaseLoop::Hashed { has_many_repeats: true } => None,
                     };
-                    *key = found.unwrap_or_else(|| self.counters.key(piles));
+                    *key = found.unwrap_or_else(|| self.counters.key::<true>(piles));
                 }
             },
         );

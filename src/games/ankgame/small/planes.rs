@@ -8,7 +8,7 @@ use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
 use crate::host::memory::Buffer;
 
 /// The most piles in a case that is compared in planes. Beyond this, comparing all pairs takes longer than counting.
-pub const MOST: usize = 48;
+pub const MOST: usize = 52;
 /// The most numbers in a batch. With a power of two, a place taken modulo this needs no bounds check.
 pub const NUMBERS: usize = ((1 + MOST) * STRIDE).next_power_of_two();
 /// The arbitrary bytes before the first number's, which comparisons reach into.

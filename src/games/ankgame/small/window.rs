@@ -1,24 +1,50 @@
-//! Finding the key of a short case whose piles lie close together, with a counter for each size near the first pile's.
+//! Finding the key of a short case whose piles lie close together, with a counter for each size in a window.
 
 use super::key::{Key, WEIGHTS, key_of};
+use crate::host::memory::Buffer;
 
-/// So few counters are cleared in less time than a second loop over the piles would take.
-const SIZES: usize = 512;
+const MOST_SIZES: u64 = 2048;
+/// A buffer of this many counters starts on a cache line, which makes clearing quicker.
+const ROOM: usize = 4096;
+/// Clearing this many counters takes about a cycle, which is what a pile may cost.
+const SIZES_A_PILE: u64 = 32;
 
-#[repr(align(64))]
-struct Counts([u16; SIZES]);
+/// The `len` sizes from `below` under a case's first pile, or from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Window {
+    below: u64,
+    len: usize,
+}
 
-/// `None` if a pile lies outside the window. There may be up to [`MOST_OTHERS`](super::key::MOST_OTHERS) piles.
-#[inline(always)]
-pub fn key(piles: &[u64]) -> Option<Key> {
-    let Counts(counts) = &mut Counts([0; SIZES]);
-    let first = piles.first()?.saturating_sub(SIZES as u64 / 2);
-    let place = |pile: u64| usize::try_from(pile.wrapping_sub(first)).unwrap_or(usize::MAX);
-    let mut weights = 0;
-    for &pile in piles {
-        let count = counts.get_mut(place(pile))?;
-        weights += WEIGHTS[usize::from(*count) % WEIGHTS.len()];
-        *count += 1;
+impl Window {
+    /// A window for cases like `sample`, if it is worth clearing for each.
+    pub fn for_cases_like(sample: &[u64]) -> Option<Self> {
+        let least = *sample.iter().min()?;
+        let most = *sample.iter().max()?;
+        let spread = (most - least).min(MOST_SIZES).next_power_of_two();
+        let (below, len) = if least <= spread / 8 {
+            (u64::MAX, (most.min(MOST_SIZES) + 1).next_power_of_two())
+        } else {
+            // Other cases have other first piles, and a sample misses the extremes.
+            (2 * spread, 4 * spread)
+        };
+        let is_worth = len <= MOST_SIZES.min(SIZES_A_PILE * sample.len() as u64);
+        is_worth.then_some(Self { below, len: len as usize })
     }
-    Some(key_of(piles.len(), counts.get(place(1)).map_or(0, |&ones| ones.into()), weights))
+
+    /// `None` if a pile lies outside the window. There may be up to [`MOST_OTHERS`](super::key::MOST_OTHERS) piles.
+    #[inline(never)]
+    pub fn key(self, piles: &[u64], counts: &mut Buffer<u16>) -> Option<Key> {
+        let counts = &mut counts.room(ROOM)[..self.len];
+        counts.fill(0);
+        let first = piles.first()?.saturating_sub(self.below);
+        let place = |pile: u64| usize::try_from(pile.wrapping_sub(first)).unwrap_or(usize::MAX);
+        let mut weights = 0;
+        for &pile in piles {
+            let count = counts.get_mut(place(pile))?;
+            weights += WEIGHTS[usize::from(*count) % WEIGHTS.len()];
+            *count += 1;
+        }
+        Some(key_of(piles.len(), counts.get(place(1)).map_or(0, |&ones| ones.into()), weights))
+    }
 }
