@@ -48,3 +48,22 @@ pub fn key<const SIZES: usize, L: NumberLanes>(lanes: L, batch: Batch<'_>, heade
     }
     (counted == len).then(|| key_of(len, ones, weights))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::lanes::{Kernel, with_number_lanes};
+
+    /// The lanes past a case's end must not make up for piles that were not counted.
+    #[test]
+    fn a_size_that_comes_late_gives_no_key() {
+        for (early, late) in (32..36).flat_map(|early| (0..5).map(move |late| (early, late))) {
+            let numbers = [vec![(early + late) as u64], vec![7; early], vec![9; late], vec![0; 64]].concat();
+            let batch = Batch { numbers: &numbers, headers: &[0] };
+            for kernel in Kernel::available() {
+                let expected = (late == 0).then(|| key_of(early, 0, SIZE_WEIGHTS[early]));
+                assert_eq!(with_number_lanes!(kernel, |lanes| key::<2, _>(lanes, batch, 0)), expected);
+            }
+        }
+    }
+}
