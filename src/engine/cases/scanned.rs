@@ -1,6 +1,6 @@
 //! One chunk, as numbers and as cases.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 
@@ -63,32 +63,41 @@ const KEPT_FOR_A_THREAD: usize = 2;
 pub struct SpareNumbers(Arc<Mutex<Vec<(ThreadId, Numbers)>>>);
 
 impl SpareNumbers {
-    /// Prefers the buffer that this thread filled last. Writing to one that another core's cache holds can take longer
+    /// Prefers the buffer that this thread used last. Writing to one that another core's cache holds can take longer
     /// than the scan.
     pub fn take(&self) -> PooledNumbers {
-        let filler = thread::current().id();
+        let this = thread::current().id();
         let mut spare = lock(&self.0);
-        let own = spare.iter().rposition(|spare| spare.0 == filler);
+        let own = spare.iter().rposition(|spare| spare.0 == this);
         let surplus = || {
             let has_too_many = |thread| spare.iter().filter(|spare| spare.0 == thread).count() > KEPT_FOR_A_THREAD;
             spare.iter().position(|spare| has_too_many(spare.0))
         };
         let numbers = own.or_else(surplus).map(|place| spare.remove(place).1);
-        PooledNumbers { numbers: numbers.unwrap_or_default(), filler, home: self.clone() }
+        PooledNumbers { numbers: numbers.unwrap_or_default(), holder: this.into(), home: self.clone() }
     }
 }
 
 pub struct PooledNumbers {
     numbers: Numbers,
-    filler: ThreadId,
+    /// The thread whose cache holds most of them.
+    holder: Mutex<ThreadId>,
     home: SpareNumbers,
 }
 
 impl PooledNumbers {
-    /// Ensures that `shared` has no other reader, by swapping in a spare buffer if necessary, so that it can be
+    /// The numbers in `range`, for a thread that is about to read them.
+    pub fn read(&self, range: Range<usize>) -> &[u64] {
+        if 2 * range.len() > self.len() {
+            *lock(&self.holder) = thread::current().id();
+        }
+        &self[range]
+    }
+
+    /// Ensures that `shared` has no other reader and is in no other core's cache, by swapping in a spare buffer if necessary, so that it can be
     /// refilled.
     pub fn make_free(shared: &mut Arc<Self>) -> &mut Numbers {
-        if Arc::get_mut(shared).is_none() || shared.filler != thread::current().id() {
+        if Arc::get_mut(shared).is_none() || *lock(&shared.holder) != thread::current().id() {
             *shared = Arc::new(shared.home.take());
         }
         &mut Arc::get_mut(shared).expect("it is free").numbers
@@ -106,7 +115,7 @@ impl Deref for PooledNumbers {
 
 impl Drop for PooledNumbers {
     fn drop(&mut self) {
-        lock(&self.home.0).push((self.filler, std::mem::take(&mut self.numbers)));
+        lock(&self.home.0).push((*lock(&self.holder), std::mem::take(&mut self.numbers)));
     }
 }
 

@@ -7,13 +7,12 @@ use std::array::from_fn;
 
 use super::places::Places;
 use super::strips::{BLOCKS, Strip};
-use super::survey::Survey;
+use super::survey::{SAMPLED_BLOCKS, Survey};
 use crate::engine::lanes::{Tails, TextLanes};
 
-/// How many blocks are looked at to tell whether it pays, and what it takes: many numbers, and few that are not 1.
-const SAMPLE: usize = 8;
-const LEAST_NUMBERS: u32 = 18 * SAMPLE as u32;
-const MOST_OTHERS: u32 = 4 * SAMPLE as u32;
+/// It pays if a block has at least this many numbers on average, and at most this many that are not 1.
+const LEAST_DENSITY: u32 = 18;
+const MOST_OTHERS: u32 = 4;
 
 /// Stores the strip's numbers and returns their count, or returns `None` if it has too few ones.
 #[inline(always)]
@@ -31,14 +30,14 @@ pub fn convert_among_ones<L: TextLanes>(
         ends[block] & (after_two_digits | !after_one)
     };
     let after_one = |block: usize| lanes.equal(strip.ending_at(64 * block + 63), b'1');
-    if (0..SAMPLE).map(|block| ends[block].count_ones()).sum::<u32>() < LEAST_NUMBERS {
+    if survey.density() < LEAST_DENSITY {
         return None;
     }
     let mut sampled = 0;
-    for block in 0..SAMPLE {
+    for block in 0..SAMPLED_BLOCKS {
         sampled += others_in(block, after_one(block)).count_ones();
     }
-    if sampled > MOST_OTHERS || survey.has_run::<17>() {
+    if sampled > MOST_OTHERS * SAMPLED_BLOCKS as u32 || survey.has_run::<17>() {
         return None;
     }
 

@@ -13,6 +13,9 @@
 use super::strips::{BLOCKS, STRIP, Strip};
 use crate::engine::lanes::{Block, Spelling, TextLanes};
 
+/// How many blocks are looked at to choose how a strip is converted.
+pub const SAMPLED_BLOCKS: usize = 8;
+
 /// The masks of the latest strip, one for each block.
 pub struct Survey {
     /// The digits, after a mask that is empty.
@@ -112,6 +115,12 @@ impl Survey {
     /// The significant digits of each block, after a mask that is empty.
     pub fn digits(&self) -> &[u64; 1 + BLOCKS] {
         &self.digits
+    }
+
+    /// About how many numbers a block has, going by the first [`SAMPLED_BLOCKS`].
+    #[inline(always)]
+    pub fn density(&self) -> u32 {
+        self.ends[..SAMPLED_BLOCKS].iter().map(|ends| ends.count_ones()).sum::<u32>() / SAMPLED_BLOCKS as u32
     }
 
     /// Whether every number is at most 2^64 − 1.

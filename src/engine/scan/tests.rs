@@ -89,6 +89,16 @@ fn every_width_at_every_alignment_and_gap() {
     }
 }
 
+/// Short numbers are shuffled where they are dense, and listed where they are not.
+#[test]
+fn short_numbers_in_columns_of_any_width() {
+    let mut random = SplitMix64(7);
+    let mut buffers = Buffers::default();
+    for padding in 1..14 {
+        buffers.check(&numbers(&mut random, 9000, 4, &[&" ".repeat(padding)]));
+    }
+}
+
 /// A block in which a number ends at every other byte has a way of its own, but its first number may be longer.
 #[test]
 fn single_digits_after_a_longer_number_at_every_alignment() {

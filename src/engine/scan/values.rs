@@ -2,7 +2,8 @@
 //!
 //! The method depends on a strip's longest number, without leading zeros. Up to 4 digits, a shuffle from a table lifts
 //! the numbers out of each 8 bytes. Up to 16, the ends of the numbers are listed, and 16 bytes are loaded at each. Up to
-//! 20, a second pass adds the top digits. A kernel that can convert whole blocks has a way of its own for each length.
+//! 20, a second pass adds the top digits. Long numbers among many ones go to [`super::ones`]. A kernel that can convert
+//! whole blocks has a way of its own for each length.
 
 use std::ops::{Deref, Range};
 
@@ -18,6 +19,9 @@ use crate::host::memory::Buffer;
 const ROOM: usize = STRIP + BLOCK_ROOM;
 /// Room for one block's results. With this much, an index that is any byte needs no bounds check.
 const BLOCK_ROOM: usize = 260;
+
+/// With fewer numbers in a block, as in padded columns, listing even short ones is quicker than shuffling every byte.
+const SHORT_DENSITY: u32 = 7;
 
 /// The numbers of one chunk, in a buffer that is reused.
 #[derive(Debug, Default)]
@@ -133,7 +137,7 @@ pub fn convert<L: TextLanes>(
         };
         return true;
     }
-    if !survey.has_run::<5>() {
+    if survey.density() >= SHORT_DENSITY && !survey.has_run::<5>() {
         numbers.len += convert_short(lanes, strip, &survey.ends, out);
         return true;
     }

@@ -20,7 +20,7 @@ pub(super) enum Piece {
 impl Piece {
     pub fn piles(&self) -> &[u64] {
         match self {
-            Self::Shared(numbers, range) => &numbers[range.clone()],
+            Self::Shared(numbers, range) => numbers.read(range.clone()),
             Self::Copied(piles) => piles,
         }
     }
