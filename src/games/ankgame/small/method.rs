@@ -13,9 +13,11 @@ const ALWAYS_COMPARED: usize = 11;
 /// The same, unless the sizes are few or some cases are too long to compare.
 const COMPARED: usize = 26;
 const COUNTED_IN_WINDOW: usize = 400;
-/// The limit for hashing, from each percentage of piles on that repeat another. The general way is quicker on long cases,
-/// but slow on many repeats.
-const HASHED: [(usize, usize); 4] = [(0, 130), (5, 80), (MANY_REPEATS, 64), (33, 500)];
+/// Beyond this only few sizes have a method of their own, so no larger sample is taken.
+const LONG: usize = 500;
+/// The limit for hashing, from each percentage of piles on that repeat another. The general way is slowest where many
+/// sizes each repeat a few times.
+const HASHED: [(usize, usize); 5] = [(0, 130), (5, 80), (MANY_REPEATS, 64), (33, LONG), (85, 250)];
 /// From this percentage on, a branch on whether a size is new is mispredicted too often.
 const MANY_REPEATS: usize = 10;
 
@@ -64,6 +66,8 @@ impl Method {
             (CaseLoop::Few(sizes), MOST_OTHERS)
         } else if average <= COMPARED && longest <= planes::MOST {
             return Self::Planes;
+        } else if average > LONG {
+            return Self::General;
         } else if let Some(window) = Window::for_cases_like(sample) {
             (CaseLoop::Window(window), COUNTED_IN_WINDOW)
         } else {
