@@ -108,7 +108,7 @@ impl Capacity {
             slots_a_worker: 4,
             lanes: (4 * workers).min(most_open_inputs()),
             backlog: workers * (2 << 20),
-            giants: workers as u64 * (12 << 20),
+            giants: workers as u64 * (24 << 20),
         }
     }
 }
