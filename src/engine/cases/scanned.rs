@@ -94,8 +94,8 @@ impl PooledNumbers {
         &self[range]
     }
 
-    /// Ensures that `shared` has no other reader and is in no other core's cache, by swapping in a spare buffer if necessary, so that it can be
-    /// refilled.
+    /// Makes `shared` ready to be refilled. If it has another reader, or is in another core's cache, a spare buffer
+    /// takes its place.
     pub fn make_free(shared: &mut Arc<Self>) -> &mut Numbers {
         if Arc::get_mut(shared).is_none() || *lock(&shared.holder) != thread::current().id() {
             *shared = Arc::new(shared.home.take());

@@ -30,8 +30,8 @@ pub struct WithoutOnes {
     numbers: Buffer<u64>,
     headers: Buffer<u32>,
     ones: Buffer<u32>,
-    /// For each group of numbers, the mask of those that are an `N`. It is then replaced by the mask of those that are kept,
-    /// and above its bits by how many numbers were kept before them.
+    /// For each group of numbers, the mask of those that are an `N`. It is then replaced by the mask of those that
+    /// are kept, and above its bits by how many numbers were kept before them.
     groups: Buffer<u64>,
 }
 
