@@ -56,6 +56,7 @@ impl Headers {
     #[inline]
     pub fn settle(&mut self, numbers: &[u64], start: usize, group: usize, most: u64) -> usize {
         let guessed = &self.guess.headers[..self.guess.len];
+        let most = usize::try_from(most).unwrap_or(usize::MAX);
         let mut next = 0;
         let mut met = false;
         self.last_start = start;
@@ -71,13 +72,13 @@ impl Headers {
             met
         };
         self.lead.begin(numbers, start);
-        self.lead.walk_equal(numbers, group, most.try_into().unwrap_or(usize::MAX), &mut meets);
-        self.lead.walk(numbers, group, most.try_into().unwrap_or(usize::MAX), meets);
+        self.lead.walk_equal(numbers, group, most, &mut meets);
+        self.lead.walk(numbers, group, most, meets);
         if !met {
             return self.lead.end;
         }
-        let taken = ((guessed.len() - next) as u64).min(most - self.lead.len as u64);
-        self.confirmed = next..next + taken as usize;
+        let taken = (guessed.len() - next).min(most - self.lead.len);
+        self.confirmed = next..next + taken;
         guessed.get(self.confirmed.end).map_or(self.guess.end, |&header| header as usize)
     }
 

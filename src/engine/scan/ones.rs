@@ -6,7 +6,7 @@
 use std::array::from_fn;
 
 use super::places::Places;
-use super::strips::{BLOCKS, Strip};
+use super::strips::{BLOCKS, STRIP, Strip};
 use super::survey::{SAMPLED_BLOCKS, Survey};
 use crate::engine::lanes::{Tails, TextLanes};
 
@@ -63,7 +63,7 @@ pub fn convert_among_ones<L: TextLanes>(
         (word << (8 - end % 8)).leading_ones() as u8
     };
     for four in places.fours() {
-        let four = four.map(|end| usize::from(end) % (64 * BLOCKS));
+        let four = four.map(|end| usize::from(end) % STRIP);
         let skipped = &from_fn(|lane| (16 - len(four[lane])) / 2);
         let values = lanes.long_numbers(Tails { texts: from_fn(|lane| strip.ending_at(four[lane])), skipped });
         for (end, value) in four.into_iter().zip(values) {

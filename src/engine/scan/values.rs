@@ -2,8 +2,8 @@
 //!
 //! The method depends on a strip's longest number, without leading zeros. Up to 4 digits, a shuffle from a table lifts
 //! the numbers out of each 8 bytes. Up to 16, the ends of the numbers are listed, and 16 bytes are loaded at each. Up to
-//! 20, a second pass adds the top digits. Long numbers among many ones go to [`super::ones`]. A kernel that can convert
-//! whole blocks has a way of its own for each length.
+//! 20, a second pass adds the top digits. Short numbers that lie far apart are listed too, and a strip that is
+//! nearly all ones goes to [`super::ones`]. A kernel that can convert whole blocks has a way of its own for each length.
 
 use std::ops::{Deref, Range};
 

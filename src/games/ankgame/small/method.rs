@@ -1,6 +1,7 @@
 //! Choosing how to find the keys of a stride of cases, from their lengths and a sample. A bad choice only costs time.
 //!
-//! Each limit is the most piles that the cases may have on average. It was measured where two methods take the same time.
+//! Each limit is the most piles that the cases may have on average. It lies roughly where two methods take
+//! the same time on Zen 5.
 
 use super::counters::Counters;
 use super::key::MOST_OTHERS;
