@@ -9,7 +9,7 @@ use crate::host::{Pool, lock};
 
 /// The capacity of a table for small cases, and the least of any other. Capacity is only address space until it is
 /// used, and the second is in huge pages.
-const CAPACITIES: [usize; 2] = [1 << 14, 1 << 21];
+const CAPACITIES: [usize; 2] = [1 << 16, 1 << 21];
 
 /// n! and 1/n! modulo 1,000,000,007, for every n up to the largest case so far.
 #[derive(Debug, Default)]

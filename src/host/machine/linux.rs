@@ -35,7 +35,8 @@ pub fn file_system(path: &Path) -> Option<String> {
 /// The share of that part of the file which is in the page cache, from 0 to 1.
 pub fn share_cached(path: &Path, part: Range<u64>) -> io::Result<f64> {
     let len = (part.end - part.start) as usize;
-    let pages = cached_pages(&MmapOptions::new().offset(part.start).len(len).map_raw_read_only(&File::open(path)?)?)?;
+    let map = MmapOptions::new().offset(part.start).len(len).map_raw_read_only(&File::open(path)?)?;
+    let pages = cached_pages(&map, 0..len)?;
     Ok(pages.iter().filter(|&&cached| cached).count() as f64 / pages.len().max(1) as f64)
 }
 

@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, OnceLock, Weak};
 
+use memmap2::{MmapOptions, MmapRaw};
+
 use super::memory::free_address_space;
 
 /// The size of one read-ahead request, and how many requests to stay ahead.
@@ -23,12 +25,14 @@ pub struct ReadAhead {
     len: u64,
     /// The first span that was not looked at.
     next: AtomicU64,
+    /// The whole file, only to ask which of its pages are cached. It is mapped once, since unmapping interrupts every core.
+    map: OnceLock<Option<MmapRaw>>,
     reader: OnceLock<Sender<u64>>,
 }
 
 impl ReadAhead {
     pub fn new(file: Arc<File>, len: u64) -> Self {
-        Self { file, len, next: AtomicU64::new(0), reader: OnceLock::new() }
+        Self { file, len, next: AtomicU64::new(0), map: OnceLock::new(), reader: OnceLock::new() }
     }
 
     /// Says that the workers have got to `offset`.
@@ -39,10 +43,17 @@ impl ReadAhead {
             return;
         }
         for span in self.next.fetch_max(end, Ordering::Relaxed).max(current + 1)..end {
-            if system::is_cold(&self.file, span * SPAN) {
+            if self.is_cold(span) {
                 let _ = self.reader.get_or_init(|| start_reader(Arc::downgrade(&self.file))).send(span);
             }
         }
+    }
+
+    fn is_cold(&self, span: u64) -> bool {
+        // Under `ulimit -v`, the mapping and the 64 MiB that glibc reserves for a thread are better spent on the work.
+        let map = || MmapOptions::new().map_raw_read_only(&*self.file).ok();
+        let map = self.map.get_or_init(|| free_address_space().is_none().then(map)?);
+        map.as_ref().is_some_and(|map| system::is_cold(map, (span * SPAN) as usize))
     }
 }
 
@@ -50,10 +61,7 @@ impl ReadAhead {
 fn start_reader(file: Weak<File>) -> Sender<u64> {
     let (sender, spans) = mpsc::channel();
     let read = move |span: u64| system::bring_in(&*file.upgrade()?, span * SPAN, SPAN as usize).ok();
-    // Under `ulimit -v`, the 64 MiB that glibc reserves for a thread are better spent on the work.
-    if free_address_space().is_none() {
-        let _ = std::thread::Builder::new().spawn(move || spans.into_iter().try_for_each(read));
-    }
+    let _ = std::thread::Builder::new().spawn(move || spans.into_iter().try_for_each(read));
     sender
 }
 
@@ -76,7 +84,7 @@ mod tests {
 
         // On tmpfs no file is ever cold.
         if crate::host::machine::evict(file.path(), 0).is_ok() {
-            let is_cached = |span: u64| !system::is_cold(file.as_file(), span * SPAN);
+            let is_cached = |span: u64| !warm.is_cold(span);
             let cold = read_ahead();
             let start = Instant::now();
             assert!(!is_cached(1));

@@ -5,7 +5,7 @@ use std::io;
 
 pub fn advise_sequential(_: &memmap2::Mmap) {}
 
-pub fn is_cold(_: &File, _: u64) -> bool {
+pub fn is_cold(_: &memmap2::MmapRaw, _: usize) -> bool {
     false
 }
 
