@@ -1,10 +1,15 @@
 //! Walking from each `N` to the next.
 
+use crate::host::memory::Buffer;
+
+/// A walk makes room for this many headers at a time.
+const STEPS: usize = 256;
+
 /// The places of consecutive cases' headers, if the first is one.
 #[derive(Debug, Default)]
 pub struct Chain {
     /// The first `len` are in use.
-    pub headers: Vec<u32>,
+    pub headers: Buffer<u32>,
     pub len: usize,
     /// The place after the last whole case.
     pub end: usize,
@@ -18,48 +23,69 @@ fn is_whole(numbers: &[u64], group: usize, at: usize, piles: u64) -> bool {
 }
 
 impl Chain {
-    /// Empties it, to walk over `numbers` from `start`.
+    /// Empties it, to walk from `start`.
     #[inline(always)]
-    pub fn begin(&mut self, numbers: &[u64], start: usize) {
-        if self.headers.len() < numbers.len() {
-            self.headers = vec![0; numbers.len().next_power_of_two()];
-        }
+    pub fn begin(&mut self, start: usize) {
         (self.len, self.end) = (0, start);
+    }
+
+    /// Room for `more` headers. It is made as they come, since long cases need next to none.
+    #[inline(always)]
+    pub fn room(&mut self, more: usize) -> &mut [u32] {
+        if self.headers.len() < self.len + more {
+            self.headers.resize((self.len + more).next_power_of_two());
+        }
+        &mut self.headers[self.len..][..more]
     }
 
     /// Goes on until it has `most` cases, or one is not whole, or `stop` says so.
     #[inline(always)]
     pub fn walk(&mut self, numbers: &[u64], group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
-        let headers = &mut self.headers[..];
-        let (mut len, mut at) = (self.len, self.end);
-        while let Some(&piles) = numbers.get(at)
-            && is_whole(numbers, group, at, piles)
-            && len < most
-            && !stop(at)
-        {
-            headers[len] = at as u32;
-            (len, at) = (len + 1, at + 1 + piles as usize);
+        let mut at = self.end;
+        loop {
+            let room = self.room((most - self.len).min(STEPS));
+            let mut taken = 0;
+            while taken < room.len()
+                && let Some(&piles) = numbers.get(at)
+                && is_whole(numbers, group, at, piles)
+                && !stop(at)
+            {
+                room[taken] = at as u32;
+                (taken, at) = (taken + 1, at + 1 + piles as usize);
+            }
+            (self.len, self.end) = (self.len + taken, at);
+            if taken < STEPS {
+                return;
+            }
         }
-        (self.len, self.end) = (len, at);
     }
 
-    /// The same by eight cases at a time, while they have one length. The next header's place is then known in advance,
-    /// so the loads can overlap.
+    /// The same while the cases have one length. The next header's place is then known in advance, so the loads can
+    /// overlap. `stop` is asked only now and then.
     #[inline(always)]
     pub fn walk_equal(&mut self, numbers: &[u64], group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
-        let (mut len, mut at) = (self.len, self.end);
-        let Some(&usual) = numbers.get(at).filter(|&&piles| is_whole(numbers, group, at, piles)) else { return };
-        let step = std::hint::black_box(usual as usize) + 1;
-        let offsets: [u32; 8] = std::array::from_fn(|case| (case * step) as u32);
-        let eights = self.headers[len..most.min(numbers.len())].as_chunks_mut::<8>().0;
-        for (eight, cases) in eights.iter_mut().zip(numbers[at..].chunks_exact(8 * step)) {
-            let differences = (0..8).fold(0, |any, case| any | cases[case * step] ^ usual);
-            if differences != 0 || stop(at) {
-                break;
+        let Some(&usual) = numbers.get(self.end).filter(|&&piles| is_whole(numbers, group, self.end, piles)) else {
+            return;
+        };
+        let step = usual as usize + 1;
+        while !stop(self.end) {
+            let at = self.end;
+            let taken = equal_cases(&numbers[at..], step, (most - self.len).min(STEPS));
+            let mut place = at as u32;
+            for header in self.room(taken) {
+                (*header, place) = (place, place + step as u32);
             }
-            *eight = offsets.map(|offset| at as u32 + offset);
-            (len, at) = (len + 8, at + 8 * step);
+            (self.len, self.end) = (self.len + taken, at + taken * step);
+            if taken < STEPS {
+                return;
+            }
         }
-        (self.len, self.end) = (len, at);
     }
+}
+
+/// How many of up to `most` cases at the start of `numbers` are whole and take `step` numbers each, in whole fours.
+#[inline(never)]
+fn equal_cases(numbers: &[u64], step: usize, most: usize) -> usize {
+    let fours = numbers[..numbers.len().min(most * step)].chunks_exact(4 * step);
+    4 * fours.take_while(|cases| (0..4).all(|case| cases[case * step] == step as u64 - 1)).count()
 }

@@ -41,7 +41,7 @@ impl Headers {
         let likeliest =
             [self.last_start].into_iter().chain(0..near.len()).find(|&at| near.get(at) == Some(&self.last_header));
         for start in likeliest.into_iter().chain(0..near.len()) {
-            self.guess.begin(numbers, start);
+            self.guess.begin(start);
             self.guess.walk(numbers, group, CONVINCING, |_| false);
             if self.guess.len >= CONVINCING {
                 self.guess.walk_equal(numbers, group, usize::MAX, |_| false);
@@ -62,8 +62,8 @@ impl Headers {
         self.last_start = start;
         self.last_header = numbers.get(start).copied().unwrap_or(0);
         let mut meets = |at: usize| {
-            // Among cases of one length the walk advances by eight at a time.
-            for step in [8, 1] {
+            // Among cases of one length the walk advances by many at a time.
+            for step in [32, 1] {
                 while guessed.get(next + step - 1).is_some_and(|&header| (header as usize) < at) {
                     next += step;
                 }
@@ -71,7 +71,7 @@ impl Headers {
             met = guessed.get(next) == Some(&(at as u32));
             met
         };
-        self.lead.begin(numbers, start);
+        self.lead.begin(start);
         self.lead.walk_equal(numbers, group, most, &mut meets);
         self.lead.walk(numbers, group, most, meets);
         if !met {

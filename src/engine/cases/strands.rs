@@ -59,7 +59,7 @@ impl Strands {
             });
             // A case is known to be whole only once the strand has found a number after it.
             if met && let [whole @ .., last] = linked {
-                for (header, step) in chain.headers[chain.len..].iter_mut().zip(whole) {
+                for (header, step) in chain.room(whole.len()).iter_mut().zip(whole) {
                     *header = step[strand];
                 }
                 (chain.len, chain.end) = (chain.len + whole.len(), last[strand] as usize);

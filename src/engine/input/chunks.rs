@@ -13,14 +13,18 @@ use super::reader::{REACH, Reader, aligned_room, counting};
 use super::stream::Stream;
 use super::{Input, Source, require_unchanged};
 use crate::engine::error::{Cause, Error, Fault};
+use crate::engine::lanes::{PREFETCH_DISTANCE, prefetch};
 use crate::engine::position::Extent;
-use crate::engine::scan::token::separator_end;
+use crate::engine::scan::token::{separator_end, words};
 use crate::host::read::{Stamp, read_exact_at};
 use crate::host::read_ahead::ReadAhead;
 use crate::host::{Pool, lock};
 
 /// A multi-byte separator that starts within the searched range may end this many bytes past it.
 const OVERHANG: usize = 2;
+/// How many bytes show what an input's words are like, and the bytes that a long one takes with its separators.
+const SAMPLE: usize = 1024;
+const LONG_WORD: usize = 7;
 const CTRL_Z: u8 = 0x1a;
 
 /// The chunks of one input. There is always a first, and the last says how the input ended.
@@ -96,11 +100,13 @@ impl<'a> Chunks<'a> {
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 
-    /// Multiplies the chunk size by this factor, unless the chunks are copied and must fit a cache.
-    pub fn lengthen_slices(&mut self, times: usize) {
-        if matches!(self.supply, Supply::Memory { .. }) {
-            self.size *= times;
-        }
+    /// Makes chunks longer where their numbers take little room in the cache, since each chunk has a fixed cost. Chunks
+    /// that are copied must fit the cache themselves, and stay as they are.
+    pub fn lengthen_slices(&mut self, keeps_values: bool) {
+        let Supply::Memory { memory, len } = &self.supply else { return };
+        let start = &memory.text()[..SAMPLE.min(*len)];
+        let has_long_words = || words(start).nth(start.len() / LONG_WORD).is_none();
+        self.size *= if keeps_values { 1 + usize::from(has_long_words()) } else { 4 };
     }
 
     /// The number of chunks, if they can be loaded in any order. If not, each must be read first.
@@ -167,6 +173,10 @@ impl<'a> Chunks<'a> {
             let limit = text.len().min(near + REACH);
             (near..limit).find_map(|at| separator_end(text, at)).unwrap_or(limit)
         };
+        // Each would wait for main memory in turn, and so would the scanner until its own prefetching is ahead.
+        for at in (near..near + PREFETCH_DISTANCE).step_by(64).chain([near + self.size]) {
+            prefetch(text.as_ptr().wrapping_add(at));
+        }
         let start = if index == 0 { near } else { boundary(near) };
         let chunk = start..boundary(near + self.size).max(start);
         self.progress.fetch_add(chunk.len() as u64, Ordering::Relaxed);
