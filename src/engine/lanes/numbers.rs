@@ -62,14 +62,6 @@ pub trait NumberLanes: Copy {
         cast(self.permute(cast(values), SPLITS[usize::from(mask % 16)]))
     }
 
-    /// A number that none of `values` is below, and one that none is above: the least and the greatest, if all have
-    /// the same upper half. `None` for fewer than four.
-    #[inline(always)]
-    fn bounds(self, values: &[u64]) -> Option<[u64; 2]> {
-        let [last, ..] = *values.last_chunk::<4>()?;
-        Some(values.iter().fold([last; 2], |[least, most], &value| [least.min(value), most.max(value)]))
-    }
-
     /// The lowest byte of each of `values`, then the next byte of each, and so on. One that does not fit gives anything.
     #[inline(always)]
     fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {

@@ -10,6 +10,7 @@ fn the_worked_examples() {
     fn check<L: TextLanes>(lanes: L) {
         assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001 << 4)[..3], [9, 42, 305]);
         assert_eq!(lanes.single_digits(*b"9 1\n0 5 "), [9, 1, 0, 5]);
+        assert_eq!(lanes.digits_at(b"9 1\n0 5 12 3 45 ", &[0, 2, 4, 6, 9, 11, 14, 0]), [9, 1, 0, 5, 2, 3, 5, 9]);
         let [long, shorter] = [b"77777 1234567890", b"77777   12345678"];
         let tails = Tails { texts: [long, shorter, shorter, long], skipped: &[3, 4, 3, 0] };
         assert_eq!(lanes.long_numbers(tails), [1_234_567_890, 12_345_678, 12_345_678, 7_777_701_234_567_890]);
@@ -92,7 +93,6 @@ fn every_kernel_treats_numbers_as_the_portable_one_does() {
             (lanes.equal_to(&numbers, four[0]), lanes.equal_to(&numbers, numbers[usize::from(mask % 32)])),
             lanes.permute(rows[0], lanes.places(mask)),
             lanes.split(four, mask),
-            lanes.bounds(&numbers[..usize::from(mask % 32)]),
             (lanes.byte_planes::<1>(&bytes[0].map(u64::from)), lanes.byte_planes::<8>(&numbers)),
             lanes.look_up(from_fn(|place| bytes[0][place]), bytes[1].map(|place| place % 128)),
             lanes.keep_if_equal(bytes[0], bytes[1], bytes[2]),

@@ -95,6 +95,12 @@ pub trait TextLanes: Copy {
         std::array::from_fn(|lane| u64::from(text[2 * lane] % 16))
     }
 
+    /// The values of the digits at `places`, which are below 16.
+    #[inline(always)]
+    fn digits_at(self, text: &[u8; 16], places: &[u8; 8]) -> [u64; 8] {
+        places.map(|place| u64::from(text[usize::from(place % 16)] % 16))
+    }
+
     /// The number that each tail's digits make.
     fn long_numbers(self, tails: Tails) -> [u64; 4];
 

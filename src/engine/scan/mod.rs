@@ -8,11 +8,12 @@
 mod bits;
 #[cfg(feature = "judge")]
 pub mod decimals;
+mod digits;
 mod integers;
 mod marks;
-mod ones;
 mod pairs;
 mod places;
+mod runs;
 #[cfg(feature = "judge")]
 pub mod spans;
 mod squeeze;

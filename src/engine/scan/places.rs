@@ -8,6 +8,8 @@ use std::array::from_fn;
 use super::strips::{BEHIND, BLOCKS, STRIP, Strip};
 use crate::engine::lanes::{Tails, TextLanes, keep_loop_scalar};
 
+/// A gap is the distance from one end to the next. Up to this one, the number has no *top digits* before its last 16.
+pub const WIDEST_GAP: u16 = 17;
 /// Gaps are measured this many at a time.
 const GROUP: usize = 16;
 
@@ -30,6 +32,18 @@ pub static OFFSETS: [u64; 1 << 16] = {
     }
     table
 };
+
+/// [`Tails::skipped`] for the 16 bytes that end `BACK` bytes before an end, which lies `gap` bytes after the previous one.
+#[inline(always)]
+pub fn skipped_pairs<const BACK: u16>(gap: u16) -> u8 {
+    ((WIDEST_GAP + BACK).saturating_sub(gap) / 2) as u8
+}
+
+/// Numbers of up to 20 digits, from their last 16 and the rest. An unused lane may hold anything.
+#[inline(always)]
+pub fn with_top_digits(lasts: [u64; 4], tops: [u64; 4]) -> [u64; 4] {
+    from_fn(|lane| (tops[lane] % (1 << 32)).wrapping_mul(10u64.pow(16)).wrapping_add(lasts[lane]))
+}
 
 impl Places {
     pub fn new() -> Self {
@@ -85,7 +99,7 @@ impl Places {
         for ((places, previous), skipped) in groups.zip(self.skipped.as_chunks_mut::<GROUP>().0) {
             keep_loop_scalar();
             let gaps: [u16; GROUP] = from_fn(|lane| places[lane].wrapping_sub(previous[lane]));
-            *skipped = from_fn(|lane| ((17 + BACK).saturating_sub(gaps[lane]) / 2) as u8);
+            *skipped = from_fn(|lane| skipped_pairs::<BACK>(gaps[lane]));
             widest = from_fn(|lane| widest[lane].max(gaps[lane]));
         }
         widest.into_iter().fold(0, u16::max)

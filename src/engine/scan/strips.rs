@@ -31,7 +31,13 @@ impl Strip<'_> {
     /// Asks for a block of the text ahead. Call it in a slow loop, so that memory has time for each.
     #[inline(always)]
     pub fn prefetch(&self, block: usize) {
-        prefetch(self.bytes.as_ptr().wrapping_add(PREFETCH_DISTANCE + 64 * block));
+        self.prefetch_at(64 * block);
+    }
+
+    /// The same by a place in bytes.
+    #[inline(always)]
+    pub fn prefetch_at(&self, place: usize) {
+        prefetch(self.bytes.as_ptr().wrapping_add(PREFETCH_DISTANCE + place));
     }
 }
 

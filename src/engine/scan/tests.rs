@@ -110,9 +110,46 @@ fn single_digits_after_a_longer_number_at_every_alignment() {
     }
 }
 
-/// Among many ones, the other numbers have a way of their own. Some of these end in 1, or are 1 in another spelling.
+/// Numbers at even distances have a way of their own. One word breaks the run, in the first strip or the second.
 #[test]
-fn other_numbers_among_ones_at_every_alignment() {
+fn runs_of_every_step_with_a_stranger_at_every_alignment() {
+    let mut random = SplitMix64(9);
+    let mut buffers = Buffers::default();
+    let far = " ".repeat(300) + "8";
+    // The first two take as many bytes as one number of some step does.
+    let strangers = ["1 2 3", "12 345678", "7", "0", "+007", "12345678901234567", "18446744073709551616", &far];
+    for (digits, padding) in (1..=21).flat_map(|digits| [0, 1, 5, 14, 44].map(|padding| (digits, padding))) {
+        for stranger in strangers {
+            let mut text = " ".repeat(random.up_to(64) as usize - 1);
+            let place = random.pick(&[0, 600, 4030, 7000]) + random.up_to(128) as usize;
+            let mut stranger = Some(stranger);
+            while text.len() < 8500 {
+                let mut word = String::from_iter((0..digits).map(|_| random.pick(&['1', '7', '9'])));
+                word.replace_range(..2 * (digits / 20), &"11"[..2 * (digits / 20)]);
+                match stranger.take_if(|_| text.len() >= place) {
+                    Some(stranger) => text += stranger,
+                    None => text += &(" ".repeat(padding) + &word),
+                }
+                text += random.pick(&[" ", "\n"]);
+            }
+            buffers.check(text.as_bytes());
+            buffers.check(&text.as_bytes()[..8400 + random.up_to(100) as usize]);
+        }
+    }
+}
+
+/// Ends that repeat after a step need not be a step apart.
+#[test]
+fn a_run_that_turns_into_two_numbers_a_step() {
+    let mut buffers = Buffers::default();
+    for whole in 150..220 {
+        buffers.check(("7654321 ".repeat(whole) + &"12 3456 ".repeat(400)).as_bytes());
+    }
+}
+
+/// Among many single digits, the other numbers have a way of their own. Some of these are one digit in another spelling.
+#[test]
+fn other_numbers_among_single_digits_at_every_alignment() {
     let mut random = SplitMix64(6);
     let mut buffers = Buffers::default();
     let plain = ["2", "11", "10", "101", "10001", "987654321", "1234567890123451", "999999999999991"];
@@ -120,12 +157,12 @@ fn other_numbers_among_ones_at_every_alignment() {
         for shift in 0..66 {
             let mut text = " ".repeat(shift);
             while text.len() < 9000 {
-                // The later blocks of a strip may have far fewer ones than those that were sampled.
+                // The later blocks of a strip may have far fewer single digits than those that were sampled.
                 let one_in = if text.len() % 4096 > 3000 && shift % 2 == 1 { 2 } else { 16 };
                 let word = match random.up_to(one_in) {
                     1 if random.up_to(100) == 1 => rare,
                     1 => random.pick(&plain),
-                    _ => "1",
+                    _ => random.pick(&["1", "1", "6", "9"]),
                 };
                 text += word;
                 text += random.pick(&[" ", "\n"]);

@@ -2,13 +2,15 @@
 //!
 //! The method depends on a strip's longest number, without leading zeros. Up to 4 digits, a shuffle from a table lifts
 //! the numbers out of each 8 bytes. Up to 16, the ends of the numbers are listed, and 16 bytes are loaded at each. Up to
-//! 20, a second pass adds the top digits. Short numbers that lie far apart are listed too, and a strip that is
-//! nearly all ones goes to [`super::ones`]. A kernel that can convert whole blocks has a way of its own for each length.
+//! 20, a second pass adds the top digits. Short numbers that lie far apart are listed too. A kernel that can convert
+//! whole blocks has a way of its own for each length. Two kinds of strip need no list of all their numbers: see
+//! [`super::runs`] and [`super::digits`].
 
 use std::ops::{Deref, Range};
 
-use super::ones::convert_among_ones;
-use super::places::Places;
+use super::digits::convert_among_digits;
+use super::places::{Places, WIDEST_GAP, with_top_digits};
+use super::runs::convert_runs;
 use super::strips::{BEHIND, BLOCKS, Collector, STRIP, Strip, scan_strips};
 use super::survey::Survey;
 use crate::engine::lanes::{BlockConverter, Kernel, Spelling, TextLanes, keep_loop_scalar};
@@ -123,6 +125,10 @@ pub fn convert<L: TextLanes>(
     numbers: &mut Numbers,
 ) -> bool {
     let out = numbers.room();
+    if let Some(count) = convert_runs(lanes, strip, survey, out) {
+        numbers.len += count;
+        return true;
+    }
     if let Some(converter) = lanes.block_converter() {
         let text = &strip.bytes[BEHIND - 1..];
         let ends = &survey.ends[..strip.blocks];
@@ -141,7 +147,7 @@ pub fn convert<L: TextLanes>(
         numbers.len += convert_short(lanes, strip, &survey.ends, out);
         return true;
     }
-    if let Some(count) = convert_among_ones(lanes, strip, survey, places, out) {
+    if let Some(count) = convert_among_digits(lanes, strip, survey, places, out) {
         numbers.len += count;
         return true;
     }
@@ -150,7 +156,7 @@ pub fn convert<L: TextLanes>(
     for (tails, out) in places.tails::<0>(strip).zip(out.as_chunks_mut().0) {
         *out = lanes.long_numbers(tails);
     }
-    if widest_gap > 17 && survey.has_run::<17>() {
+    if widest_gap > WIDEST_GAP && survey.has_run::<17>() {
         if widest_gap > 20 && !survey.all_fit(strip) {
             return false;
         }
@@ -219,8 +225,6 @@ fn add_top_digits<L: TextLanes>(lanes: L, strip: &Strip, places: &mut Places, ou
     places.measure::<16>();
     for (tails, out) in places.tails::<16>(strip).zip(out.as_chunks_mut::<4>().0) {
         keep_loop_scalar();
-        let tops = lanes.long_numbers(tails);
-        // The lanes after the last number hold anything, and may wrap round.
-        *out = std::array::from_fn(|lane| (tops[lane] % (1 << 32)).wrapping_mul(10u64.pow(16)).wrapping_add(out[lane]));
+        *out = with_top_digits(*out, lanes.long_numbers(tails));
     }
 }

@@ -46,7 +46,7 @@ impl Sieve {
     pub fn open(&mut self, window: Window, piles: usize) {
         let sizes = window.len as usize;
         (self.window, self.has_ways) = (window, (2..=MOST_SIZES_IN_WAY.min(piles / 8)).contains(&sizes));
-        self.counters.room(if self.has_ways { WAYS * WAY + (1 << 16) } else { sizes.next_multiple_of(8) });
+        self.counters.room(if self.has_ways { WAYS * WAY } else { sizes.next_multiple_of(8) });
     }
 
     /// Counts the piles within the window. The others go to `outside`. Returns their number.
@@ -58,26 +58,20 @@ impl Sieve {
             self.counters[0] += (piles.len() - left) as u32;
             return left;
         }
-        // Where one block lies within the window, the next is likely to.
         let mut left = 0;
+        let mut rest = piles;
+        // Where one block lies within the window, the next is likely to.
         let mut all_inside = true;
-        for block in piles.chunks(BLOCK) {
-            if all_inside && window.holds(lanes, block) {
-                self.count_inside(block);
-                continue;
+        while !rest.is_empty() {
+            if all_inside {
+                rest = &rest[count_piles(rest, window, self.has_ways, &mut self.counters)..];
             }
+            let block = rest.split_off(..rest.len().min(BLOCK)).expect("it is no longer");
             let inside = split(lanes, block, window, &mut self.inside, &mut outside[left..]);
-            let next = block.as_ptr_range().end;
-            count_piles(&self.inside[BLOCK + 4 - inside..], window.first, self.has_ways, &mut self.counters, next);
+            count_piles(&self.inside[BLOCK + 4 - inside..], window, self.has_ways, &mut self.counters);
             (left, all_inside) = (left + block.len() - inside, inside == block.len());
         }
         left
-    }
-
-    /// Counts `piles` that are known to lie in the window.
-    #[inline(always)]
-    fn count_inside(&mut self, piles: &[u64]) {
-        count_piles(piles, self.window.first, self.has_ways, &mut self.counters, piles.as_ptr_range().end);
     }
 
     /// Adds up the ways, and returns one counter for each size, in whole vectors. The caller must clear them.
@@ -133,6 +127,7 @@ fn split<L: NumberLanes>(
     let outside: &mut [u64; BLOCK + 4] = outside.first_chunk_mut().expect("there is spare room");
     let mut listed = 0;
     for (index, eight) in eights.iter().enumerate() {
+        prefetch(eight.as_ptr().wrapping_add(BLOCK));
         for (half, &four) in eight.as_chunks().0.iter().enumerate() {
             // The list grows downwards, so that one order of the piles serves both stores.
             let mask = lanes.inside(four, window.first, window.len);
@@ -150,38 +145,33 @@ fn split<L: NumberLanes>(
     listed
 }
 
-/// The counters start with that of the size `first`. Meanwhile, the `next` block is brought into the cache.
+/// Counts `piles` up to the first that lies outside the window, and returns its place.
 #[inline(never)]
-fn count_piles(piles: &[u64], first: u64, has_ways: bool, counters: &mut [u32], next: *const u64) {
+fn count_piles(piles: &[u64], window: Window, has_ways: bool, counters: &mut [u32]) -> usize {
     // In a window that starts at 0 a pile is its own index, which saves a subtraction.
-    match first {
-        0 => count_from(piles, 0, has_ways, counters, next),
-        _ => count_from(piles, first, has_ways, counters, next),
+    match (window.first, has_ways) {
+        (0, true) => count_in::<WAYS>(piles, Window { first: 0, ..window }, counters),
+        (0, false) => count_in::<1>(piles, Window { first: 0, ..window }, counters),
+        (_, true) => count_in::<WAYS>(piles, window, counters),
+        (_, false) => count_in::<1>(piles, window, counters),
     }
 }
 
 #[inline(always)]
-fn count_from(piles: &[u64], first: u64, has_ways: bool, counters: &mut [u32], next: *const u64) {
+fn count_in<const WAYS: usize>(piles: &[u64], window: Window, mut counters: &mut [u32]) -> usize {
+    let mut ways: [&mut [u32]; WAYS] = std::array::from_fn(|_| {
+        let way = counters.split_off_mut(..if WAYS > 1 { WAY } else { counters.len() }).expect("there is room");
+        &mut way[..window.len as usize]
+    });
+    let mut count = |pile: u64, way: usize| window.place(pile).map(|place| ways[way][place] += 1).is_some();
     let (eights, rest) = piles.as_chunks::<8>();
-    let place = |pile: u64| pile.wrapping_sub(first) as usize;
-    if has_ways {
-        // With room for any 16 bits, a place needs no check.
-        let counters = &mut counters[..WAYS * WAY + (1 << 16)];
-        for (line, eight) in eights.iter().enumerate() {
-            prefetch(next.wrapping_add(8 * line));
-            for (index, &pile) in eight.iter().enumerate() {
-                counters[index % WAYS * WAY + usize::from(place(pile) as u16)] += 1;
-            }
-        }
-    } else {
-        for (line, eight) in eights.iter().enumerate() {
-            prefetch(next.wrapping_add(8 * line));
-            for &pile in eight {
-                counters[place(pile)] += 1;
+    for (line, eight) in eights.iter().enumerate() {
+        prefetch(eight.as_ptr().wrapping_add(BLOCK));
+        for (index, &pile) in eight.iter().enumerate() {
+            if !count(pile, index % WAYS) {
+                return 8 * line + index;
             }
         }
     }
-    for &pile in rest {
-        counters[place(pile)] += 1;
-    }
+    8 * eights.len() + rest.iter().take_while(|&&pile| count(pile, 0)).count()
 }

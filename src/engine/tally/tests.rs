@@ -52,7 +52,7 @@ fn cases() -> impl Iterator<Item = Vec<u64>> {
         |random, _, _| random.up_to(9) + if random.up_to(150) == 1 { 1 << 16 } else { 0 },
         |random, place, len| random.up_to(3) + if place + 1 == len { 1 << 16 } else { 0 },
         |random, _, _| (1 << 16) - 12 + random.up_to(14),
-        // Bounds are taken of each half of a pile: ranges across a change of the upper half, and one just outside.
+        // Ranges across a change of a pile's upper half, and one pile just outside a range.
         |random, _, _| (1 << 32) - 12 + random.up_to(24),
         |random, _, _| (random.up_to(2) << 32) + random.up_to(5),
         |random, place, len| (1 << 40) + random.up_to(9) - if place == len / 3 { 20 } else { 0 },

@@ -1,7 +1,6 @@
 //! Guessing from a sample where many piles lie close together. A bad guess only costs time.
 
 use super::thresholds::{FILTER_FROM, PARTITION_FROM};
-use crate::engine::lanes::NumberLanes;
 
 /// A window has no more sizes than this, which bounds the memory of its counters.
 const MOST_SIZES: u64 = 1 << 20;
@@ -23,12 +22,6 @@ impl Window {
     #[inline(always)]
     pub fn place(self, size: u64) -> Option<usize> {
         Some(size.wrapping_sub(self.first)).filter(|&place| place < self.len).map(|place| place as usize)
-    }
-
-    /// Whether it surely holds all of `piles`.
-    #[inline(always)]
-    pub fn holds<L: NumberLanes>(self, lanes: L, piles: &[u64]) -> bool {
-        lanes.bounds(piles).is_some_and(|[least, most]| least >= self.first && most - self.first < self.len)
     }
 
     /// A window of sizes so small that, among `len` piles, they must repeat. Such piles are slow to hash and overload a

@@ -130,6 +130,42 @@ fn runs_of_cases_with_many_ones_agree_with_big_integers() {
     }
 }
 
+/// Where nearly all piles are 1, a mask of the others gives the key. It holds up to 56 piles.
+#[test]
+fn runs_of_cases_with_hardly_any_other_piles_agree_with_big_integers() {
+    let mut random = SplitMix64(11);
+    for (shortest, longest) in [(1, 3), (3, 3), (1, 9), (10, 10), (1, 56), (56, 56), (50, 57)] {
+        let mut case = |index: u64| {
+            let mut piles = vec![1; (shortest - 1 + random.up_to(longest - shortest + 1)) as usize];
+            // Now and then a case has few ones or none.
+            let others = if index % 97 == 96 { 3 * longest } else { random.pick(&[0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 3]) };
+            for _ in 0..others {
+                let place = random.up_to(piles.len() as u64) as usize - 1;
+                piles[place] = random.pick(&[2, 3, (1 << 32) + 1, u64::MAX]);
+            }
+            piles
+        };
+        let cases = Vec::from_iter((0..1500).map(&mut case));
+        for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+            assert_eq!(answer, exact_count(piles), "{piles:?}");
+        }
+    }
+}
+
+/// A window's counters have 8 bits.
+#[test]
+fn a_size_too_common_for_a_windows_counter_agrees_with_big_integers() {
+    let mut random = SplitMix64(12);
+    let mut cases = Vec::from_iter((0..40).map(|_| Vec::from_iter((0..100).map(|_| random.up_to(60)))));
+    for (size, count) in [1, 7].into_iter().flat_map(|size| [254, 255, 256, 257, 512, 1021].map(|count| (size, count)))
+    {
+        cases.push([vec![size; count], vec![2, 2]].concat());
+    }
+    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
+        assert_eq!(answer, exact_count(piles), "{} piles from {}", piles.len(), piles[0]);
+    }
+}
+
 /// The first cases of a run choose the method for all. So each kind of piles leads a run, in which every kind follows.
 #[test]
 fn every_method_copes_with_cases_that_it_does_not_suit() {

@@ -92,26 +92,6 @@ impl NumberLanes for Avx2 {
     }
 
     #[inline(always)]
-    fn bounds(self, values: &[u64]) -> Option<[u64; 2]> {
-        // AVX2 has the least and the greatest of 32 bits but not of 64, so each half goes by itself.
-        let mut least: __m256i = cast(*values.last_chunk::<4>()?);
-        let mut most = least;
-        // SAFETY: `self` proves that the instructions exist.
-        unsafe {
-            for &four in values.as_chunks::<4>().0 {
-                (least, most) = (_mm256_min_epu32(least, cast(four)), _mm256_max_epu32(most, cast(four)));
-            }
-            let [a, b]: [__m128i; 2] = cast(least);
-            let [c, d]: [__m128i; 2] = cast(most);
-            let least = _mm_min_epu32(a, b);
-            let most = _mm_max_epu32(c, d);
-            let low = _mm_unpacklo_epi64(least, most);
-            let high = _mm_unpackhi_epi64(least, most);
-            Some(cast(_mm_blend_epi32::<0b1100>(_mm_min_epu32(low, high), _mm_max_epu32(low, high))))
-        }
-    }
-
-    #[inline(always)]
     fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {
         let mut planes = [[0; 32]; PLANES];
         // SAFETY: `self` proves that the instructions exist.

@@ -239,6 +239,15 @@ impl TextLanes for Avx2 {
     }
 
     #[inline(always)]
+    fn digits_at(self, text: &[u8; 16], places: &[u8; 8]) -> [u64; 8] {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            let digits = _mm_shuffle_epi8(_mm_and_si128(cast(*text), cast([15u8; 16])), cast([*places, [0; 8]]));
+            cast([_mm256_cvtepu8_epi64(digits), _mm256_cvtepu8_epi64(_mm_srli_epi64::<32>(digits))])
+        }
+    }
+
+    #[inline(always)]
     fn long_numbers(self, Tails { texts: [a, b, c, d], skipped }: Tails) -> [u64; 4] {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {

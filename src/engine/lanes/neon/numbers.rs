@@ -39,23 +39,6 @@ impl NumberLanes for Neon {
     }
 
     #[inline(always)]
-    fn bounds(self, values: &[u64]) -> Option<[u64; 2]> {
-        // NEON has the least and the greatest of 32 bits but not of 64, so each half goes by itself.
-        let [a, b]: [uint32x4_t; 2] = cast(*values.last_chunk::<4>()?);
-        // SAFETY: `self` proves that the instructions exist.
-        unsafe {
-            let mut least = vminq_u32(a, b);
-            let mut most = vmaxq_u32(a, b);
-            for &four in values.as_chunks::<4>().0 {
-                let [a, b] = cast(four);
-                (least, most) = (vminq_u32(least, vminq_u32(a, b)), vmaxq_u32(most, vmaxq_u32(a, b)));
-            }
-            let least = vmin_u32(vget_low_u32(least), vget_high_u32(least));
-            Some(cast([least, vmax_u32(vget_low_u32(most), vget_high_u32(most))]))
-        }
-    }
-
-    #[inline(always)]
     fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {
         let mut halves: [[uint8x16_t; 8]; 2] = cast(*values);
         // Putting the even bytes before the odd ones, three times over, sorts them by their place in a value.

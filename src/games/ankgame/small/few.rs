@@ -7,8 +7,10 @@ use super::key::{Key, SIZE_WEIGHTS, key_of};
 use crate::engine::Batch;
 use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
 
-/// From place `3 - n` on: a mask for the first `n` lanes.
-static FIRST_LANES: [u64; 7] = [!0, !0, !0, 0, 0, 0, 0];
+/// Two vectors are counted at a time, since adding to one must wait for the previous sum.
+const LANES: usize = 8;
+/// From place `LANES - n` on: a mask for the first `n` lanes.
+static FIRST_LANES: [[u64; LANES]; 2] = [[!0; LANES], [0; LANES]];
 
 /// The key of the case at `header`, which may have up to [`MOST_OTHERS`](super::key::MOST_OTHERS) piles. `None` if they
 /// have over `SIZES` sizes, or one that is not among the first 32.
@@ -24,18 +26,18 @@ pub fn key<const SIZES: usize, L: NumberLanes>(lanes: L, batch: Batch<'_>, heade
         unseen &= !lanes.equal_to(sample, *size);
     }
 
-    let mut counts = [[0; 4]; SIZES];
-    let mut count = |four: [u64; 4], in_case: [u64; 4]| {
+    let mut counts = [[0; LANES]; SIZES];
+    let mut count = |piles: [u64; LANES], in_case: [u64; LANES]| {
         for (counts, &size) in counts.iter_mut().zip(&sizes) {
-            *counts = from_fn(|lane| counts[lane] + (u64::from(four[lane] == size) & in_case[lane]));
+            *counts = from_fn(|lane| counts[lane] + (u64::from(piles[lane] == size) & in_case[lane]));
         }
     };
-    let fours = &batch.numbers[header as usize + 1..].as_chunks().0[..=len / 4];
-    for &four in &fours[..len / 4] {
+    let groups = &batch.numbers[header as usize + 1..].as_chunks().0[..=len / LANES];
+    for &piles in &groups[..len / LANES] {
         keep_loop_scalar();
-        count(four, [u64::MAX; 4]);
+        count(piles, [u64::MAX; LANES]);
     }
-    count(fours[len / 4], from_fn(|lane| FIRST_LANES[3 - len % 4 + lane]));
+    count(groups[len / LANES], from_fn(|lane| FIRST_LANES.as_flattened()[LANES - len % LANES + lane]));
 
     let mut counted = 0;
     let mut ones = 0;
@@ -57,7 +59,7 @@ mod tests {
     /// The lanes past a case's end must not make up for piles that were not counted.
     #[test]
     fn a_size_that_comes_late_gives_no_key() {
-        for (early, late) in (32..36).flat_map(|early| (0..5).map(move |late| (early, late))) {
+        for (early, late) in (32..40).flat_map(|early| (0..9).map(move |late| (early, late))) {
             let numbers = [vec![(early + late) as u64], vec![7; early], vec![9; late], vec![0; 64]].concat();
             let batch = Batch { numbers: &numbers, headers: &[0] };
             for kernel in Kernel::available() {

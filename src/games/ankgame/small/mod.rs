@@ -10,6 +10,7 @@ mod known;
 mod lines;
 mod method;
 mod ones;
+mod others;
 mod planes;
 mod ranks;
 mod tiny;
@@ -20,7 +21,7 @@ use self::key::{Key, MOST_OTHERS, NO_KEY};
 use self::known::KnownLines;
 use self::lines::{Count, STRIDE};
 use self::method::{CaseLoop, FEW_SIZES, Method};
-use self::ones::WithoutOnes;
+use self::ones::{OthersInSample, WithoutOnes};
 use self::ranks::Ranks;
 use self::tiny::TinyLines;
 use super::formula::Formula;
@@ -41,7 +42,8 @@ struct Tables {
     ranks: Ranks,
     tiny: TinyLines,
     counters: Counters,
-    window_counts: Buffer<u16>,
+    window_counts: Buffer<u8>,
+    masks: Buffer<u32>,
 }
 
 impl SmallAnswers {
@@ -60,17 +62,23 @@ impl SmallAnswers {
         for headers in batch.headers.chunks(STRIDE) {
             let mut batch = Batch { headers, ..batch };
             let mut longest = batch.longest() as usize;
+            let keys = &mut keys[..headers.len()];
+            let sample = OthersInSample::of(lanes, batch);
+            if (3..=others::MOST).contains(&longest) && sample.are_rare(batch) {
+                others::keys(lanes, batch, &mut tables.masks, keys);
+                known.write(lanes, keys, answers, formula, &mut |_| unreachable!("each case has a key"));
+                continue;
+            }
             if longest <= tiny::MOST {
                 tables.compare(lanes, batch, longest, true);
                 tables.tiny.write(batch, answers, count);
                 continue;
             }
             let mut ones = &[][..];
-            if WithoutOnes::pays_for(batch) {
+            if WithoutOnes::pays_for(batch, sample) {
                 (batch, ones) = without_ones.of(lanes, batch);
                 longest = batch.longest() as usize;
             }
-            let keys = &mut keys[..headers.len()];
             match Method::for_stride(batch, longest, &mut tables.counters) {
                 Method::Planes => {
                     tables.compare(lanes, batch, longest, false);

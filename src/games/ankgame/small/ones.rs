@@ -17,11 +17,11 @@ use crate::host::memory::Buffer;
 /// If more numbers than this are left of a case on average, the general way is as quick.
 const MOST_AVERAGE_LEFT: usize = 200;
 /// How many numbers are sampled, and how many of those may be other than 1.
-const SAMPLE: usize = 64;
-const MOST_OTHERS: usize = 34;
+const SAMPLE: usize = 4 * GROUP;
+const MOST_OTHERS: usize = 68;
 /// Cases with fewer numbers on average are quick to compare as they are, so even fewer may be other than 1.
 const SHORT: usize = 16;
-const MOST_OTHERS_IF_SHORT: usize = 20;
+const MOST_OTHERS_IF_SHORT: usize = 40;
 /// As in a chunk, loops may read this far past the last number.
 const PADDING: usize = 64;
 
@@ -35,15 +35,36 @@ pub struct WithoutOnes {
     groups: Buffer<u64>,
 }
 
+/// How many of a sample of numbers are other than 1. An `N` counts too.
+#[derive(Debug, Clone, Copy)]
+pub struct OthersInSample(usize);
+
+impl OthersInSample {
+    #[inline(always)]
+    pub fn of<L: NumberLanes>(lanes: L, batch: Batch<'_>) -> Self {
+        let step = batch.numbers().len() / (SAMPLE / GROUP);
+        let mut others = 0;
+        for group in 0..SAMPLE / GROUP {
+            others += lanes.equal_to(batch.start(batch.headers[0] + (group * step) as u32), 1).count_zeros();
+        }
+        Self(others as usize)
+    }
+
+    /// Whether the cases of `batch` seem to have about one pile at most that is not 1.
+    #[inline(always)]
+    pub fn are_rare(self, batch: Batch<'_>) -> bool {
+        let cases = batch.headers.len();
+        let piles = batch.numbers().len() - cases;
+        let others = (self.0 * (piles + cases) / SAMPLE).saturating_sub(cases);
+        others <= (piles / 7).min(3 * cases / 2)
+    }
+}
+
 impl WithoutOnes {
     /// Whether `batch` seems to have so many ones that its cases are short without them.
     #[inline(always)]
-    pub fn pays_for(batch: Batch<'_>) -> bool {
-        let numbers = batch.numbers();
-        let average = numbers.len() / batch.headers.len();
-        // Steps of the golden ratio cannot fall in with the length of the cases, as even steps do.
-        let place = |index: u32| (u64::from(index.wrapping_mul(0x9e37_79b9)) * numbers.len() as u64) >> 32;
-        let others = (1..=SAMPLE as u32).filter(|&index| numbers[place(index) as usize] != 1).count();
+    pub fn pays_for(batch: Batch<'_>, OthersInSample(others): OthersInSample) -> bool {
+        let average = batch.numbers().len() / batch.headers.len();
         // Cases that are all ones are quicker to count where they are.
         let is_all_ones =
             || batch.headers.iter().take(2).flat_map(|&header| batch.piles(header)).all(|&pile| pile == 1);

@@ -1,22 +1,22 @@
-//! Converting a strip in which nearly all numbers are 1, and some are long.
+//! Converting a strip in which nearly all numbers have one digit, and some are long.
 //!
-//! Converting each as a long one would be wasted. So the masks tell the ones apart, every result is set to 1, and only
-//! the others are converted and put in their places.
+//! Converting each as a long one would be wasted. So every number is first taken to be its last digit, and then only the
+//! others are converted and put in their places.
 
 use std::array::from_fn;
 
-use super::places::Places;
+use super::places::{OFFSETS, Places};
 use super::strips::{BLOCKS, STRIP, Strip};
 use super::survey::{SAMPLED_BLOCKS, Survey};
 use crate::engine::lanes::{Tails, TextLanes};
 
-/// It pays if a block has at least this many numbers on average, and at most this many that are not 1.
+/// It pays if a block has at least this many numbers on average, and at most this many that have more digits.
 const LEAST_DENSITY: u32 = 18;
 const MOST_OTHERS: u32 = 4;
 
-/// Stores the strip's numbers and returns their count, or returns `None` if it has too few ones.
+/// Stores the strip's numbers and returns their count, or returns `None` if it has too few single digits.
 #[inline(always)]
-pub fn convert_among_ones<L: TextLanes>(
+pub fn convert_among_digits<L: TextLanes>(
     lanes: L,
     strip: &Strip,
     survey: &Survey,
@@ -24,36 +24,41 @@ pub fn convert_among_ones<L: TextLanes>(
     out: &mut [u64],
 ) -> Option<usize> {
     let (ends, digits) = (&survey.ends, survey.digits());
-    // The ends of the numbers that are not 1, given where the byte before is that digit.
-    let others_in = |block: usize, after_one: u64| {
-        let after_two_digits = digits[1 + block] << 2 | digits[block] >> 62;
-        ends[block] & (after_two_digits | !after_one)
-    };
-    let after_one = |block: usize| lanes.equal(strip.ending_at(64 * block + 63), b'1');
+    let others_in = |block: usize| ends[block] & (digits[1 + block] << 2 | digits[block] >> 62);
     if survey.density() < LEAST_DENSITY {
         return None;
     }
     let mut sampled = 0;
     for block in 0..SAMPLED_BLOCKS {
-        sampled += others_in(block, after_one(block)).count_ones();
+        sampled += others_in(block).count_ones();
     }
     if sampled > MOST_OTHERS * SAMPLED_BLOCKS as u32 || survey.has_run::<17>() {
         return None;
     }
 
+    let offsets: &[[u8; 8]; 1 << 16] = bytemuck::cast_ref(&OFFSETS);
+    // The masks are read back from memory, since that is quicker than shifting them out of a word.
+    let masks = ends.map(u64::to_le);
+    let masks: &[[u16; 4]; BLOCKS] = bytemuck::cast_ref(std::hint::black_box(&masks));
     let mut others = [0; BLOCKS];
     let mut before = [0; BLOCKS];
     let mut numbers = 0;
     for block in 0..BLOCKS {
-        others[block] = after_one(block);
         before[block] = numbers;
-        numbers += ends[block].count_ones() as usize;
+        let texts: &[[u8; 16]; 4] = bytemuck::cast_ref(strip.ending_at::<64>(64 * block + 63));
+        let room: &mut [u64; 64] = out[numbers % STRIP..].first_chunk_mut().expect("there is room for a block");
+        let mut len = 0;
+        for (text, &mask) in texts.iter().zip(&masks[block]) {
+            let mask = usize::from(u16::from_le(mask));
+            room[len..][..8].copy_from_slice(&lanes.digits_at(text, &offsets[mask]));
+            len += mask.count_ones() as usize;
+        }
+        numbers += len;
     }
     for (block, others) in others.iter_mut().enumerate() {
-        *others = others_in(block, *others);
+        *others = others_in(block);
     }
     places.list(lanes, strip, &others);
-    out[..numbers].fill(1);
 
     // The digits as bytes, so that those before any place can be read as one word.
     let digits = digits.map(u64::to_le);
