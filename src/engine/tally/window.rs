@@ -9,6 +9,8 @@ const SAMPLE: usize = 16;
 pub const SAMPLE_FROM: usize = 24;
 /// For fewer piles than this, sampling is still a large part of the work, so a sample is reused.
 pub const SHORT: usize = 256;
+/// Fewer piles are so quick to hash that a window with several counters for each does not pay.
+const SPARSE_FROM: usize = 512;
 
 /// The `len` sizes from `first` on. It may wrap round past the largest number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -114,11 +116,12 @@ impl PileSample {
     #[inline(always)]
     pub fn window(&self, len: usize) -> Option<Window> {
         let least = self.0.into_iter().fold(u64::MAX, u64::min);
-        // Partitioning costs much more than plain hashing, so even a sparse window saves time if it holds every pile.
-        if len >= PARTITION_FROM
+        // Even a sparse window saves time if it holds every pile. It saves most where they would have to be partitioned.
+        let sizes_a_pile = if len < PARTITION_FROM { 7 } else { 14 };
+        if len >= SPARSE_FROM
             && self.0.iter().filter(|&&pile| pile == least).count() == 1
             && let most = self.0.into_iter().fold(0, u64::max)
-            && (len as u64..MOST_SIZES.min(14 * len as u64)).contains(&(most - least))
+            && (len as u64..MOST_SIZES.min(sizes_a_pile * len as u64)).contains(&(most - least))
         {
             return Some(Window::covering(least, most));
         }
