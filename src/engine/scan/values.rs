@@ -134,6 +134,8 @@ pub fn convert<L: TextLanes>(
         let ends = &survey.ends[..strip.blocks];
         numbers.len += if !survey.has_run::<5>() {
             converter.convert::<4>(text, ends, out)
+        } else if !survey.has_run::<9>() {
+            converter.convert::<8>(text, ends, out)
         } else if !survey.has_run::<17>() {
             converter.convert::<16>(text, ends, out)
         } else if survey.all_fit(strip) {

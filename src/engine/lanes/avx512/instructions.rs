@@ -6,6 +6,7 @@ pub type Vector = [u8; 64];
 pub trait Instructions: Copy {
     fn add_epi8(self, a: Vector, b: Vector) -> Vector;
     fn add_epi16(self, a: Vector, b: Vector) -> Vector;
+    fn add_epi32(self, a: Vector, b: Vector) -> Vector;
     fn add_epi64(self, a: Vector, b: Vector) -> Vector;
     fn and_si512(self, a: Vector, b: Vector) -> Vector;
     fn or_si512(self, a: Vector, b: Vector) -> Vector;

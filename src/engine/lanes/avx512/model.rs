@@ -36,6 +36,11 @@ impl Instructions for Model {
     }
 
     #[inline(never)]
+    fn add_epi32(self, a: Vector, b: Vector) -> Vector {
+        each_lane::<_, 16>(a, b, u32::wrapping_add)
+    }
+
+    #[inline(never)]
     fn add_epi64(self, a: Vector, b: Vector) -> Vector {
         each_lane::<_, 8>(a, b, u64::wrapping_add)
     }

@@ -51,6 +51,7 @@ impl Instructions for Native {
     intrinsics! {
         _mm512_add_epi8 as add_epi8(a: Vector, b: Vector) -> Vector;
         _mm512_add_epi16 as add_epi16(a: Vector, b: Vector) -> Vector;
+        _mm512_add_epi32 as add_epi32(a: Vector, b: Vector) -> Vector;
         _mm512_add_epi64 as add_epi64(a: Vector, b: Vector) -> Vector;
         _mm512_and_si512 as and_si512(a: Vector, b: Vector) -> Vector;
         _mm512_or_si512 as or_si512(a: Vector, b: Vector) -> Vector;

@@ -86,6 +86,27 @@ impl<I: Instructions, N> Avx512<I, N> {
         }
     }
 
+    /// Stores numbers of up to 8 digits. Sixteen are converted at once, in 32 bits each.
+    #[inline(always)]
+    fn store_medium(&self, pairs: Pairs, out: &mut [Vector]) {
+        let cpu = self.instructions;
+        let mut numbers = vector!(|place| place / 8 + place % 8 / 4 * 8);
+        for sixteen in out.chunks_mut(2) {
+            let gathered = self.gather(pairs, numbers, vector!(|place| (place % 4 * 2).wrapping_neg()));
+            let fours = self.join_fours(
+                gathered,
+                #[inline(always)]
+                |flags| cpu.add_epi32(flags, [u8::MAX; 64]),
+            );
+            let mut values = cpu.madd_epi16(fours, cast([[1u16, 10_000]; 16]));
+            for eight in sixteen {
+                *eight = cpu.and_si512(values, cast([0xffff_ffffu64; 8]));
+                values = cpu.srlv_epi64(values, cast([32u64; 8]));
+            }
+            numbers = cpu.add_epi8(numbers, [16; 64]);
+        }
+    }
+
     /// Stores numbers of up to 16 digits, or with `has_top` of up to 20.
     #[inline(always)]
     fn store_long(&self, pairs: Pairs, has_top: bool, out: &mut [Vector]) {
@@ -144,6 +165,7 @@ impl<I: Instructions, N> Avx512<I, N> {
             let room = bytemuck::cast_slice_mut(&mut out[count..][..8 * EIGHTS]);
             match digits {
                 ..=4 => self.store_short(pairs, room),
+                5..=8 => self.store_medium(pairs, room),
                 _ => self.store_long(pairs, digits > 16, room),
             }
             earlier = own;
