@@ -63,7 +63,7 @@ pub struct Engine {
 /// Sizes that change speed and memory, and never an answer.
 #[derive(Debug, Clone, Copy)]
 pub struct Tuning {
-    /// Bytes of text in a chunk whose numbers are kept.
+    /// The usual bytes of text in a chunk. Text in memory is cut into chunks of half to four times as many.
     pub chunk: usize,
     /// A case of this many piles is shared among the threads.
     pub giant: u64,

@@ -126,7 +126,7 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
         let start = Instant::now();
         let input = (self.inputs.open)(lane)?;
         let mut chunks = Chunks::new(input, self.decoding, self.engine.tuning.chunk, &self.engine.pool)?;
-        chunks.lengthen_slices(self.job.keeps_values());
+        chunks.fit_slices_to_cache(self.job.keeps_values());
         let count = chunks.count();
         let joined = Mutex::new((self.job.start(), Extent::default()));
         Ok((OpenInput { chunks, joined, stats: Mutex::default(), start }, count))

@@ -22,9 +22,10 @@ use crate::host::{Pool, lock};
 
 /// A multi-byte separator that starts within the searched range may end this many bytes past it.
 const OVERHANG: usize = 2;
-/// How many bytes show what an input's words are like, and the bytes that a long one takes with its separators.
+/// How many bytes at an input's start show what its words are like.
 const SAMPLE: usize = 1024;
-const LONG_WORD: usize = 7;
+/// Where a word takes this many bytes with its separator, a chunk keeps the size that was asked for.
+const USUAL_WORD: usize = 4;
 const CTRL_Z: u8 = 0x1a;
 
 /// The chunks of one input. There is always a first, and the last says how the input ended.
@@ -100,13 +101,13 @@ impl<'a> Chunks<'a> {
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 
-    /// Makes chunks longer where their numbers take little room in the cache, since each chunk has a fixed cost. Chunks
-    /// that are copied must fit the cache themselves, and stay as they are.
-    pub fn lengthen_slices(&mut self, keeps_values: bool) {
+    /// Makes a chunk as long as the cache has room for its numbers, since each has a fixed cost. Chunks that are copied
+    /// must fit the cache themselves, and stay as they are.
+    pub fn fit_slices_to_cache(&mut self, keeps_values: bool) {
         let Supply::Memory { memory, len } = &self.supply else { return };
         let start = &memory.text()[..SAMPLE.min(*len)];
-        let has_long_words = || words(start).nth(start.len() / LONG_WORD).is_none();
-        self.size *= if keeps_values { 1 + usize::from(has_long_words()) } else { 4 };
+        let word = || (start.len() / words(start).count().max(1)).clamp(USUAL_WORD / 2, 2 * USUAL_WORD);
+        self.size = if keeps_values { (self.size * word()).div_ceil(USUAL_WORD) } else { 4 * self.size };
     }
 
     /// The number of chunks, if they can be loaded in any order. If not, each must be read first.
@@ -173,7 +174,7 @@ impl<'a> Chunks<'a> {
             let limit = text.len().min(near + REACH);
             (near..limit).find_map(|at| separator_end(text, at)).unwrap_or(limit)
         };
-        // Each would wait for main memory in turn, and so would the scanner until its own prefetching is ahead.
+        // Otherwise each boundary would wait for main memory, and so would the scanner until its own prefetching is ahead.
         for at in (near..near + PREFETCH_DISTANCE).step_by(64).chain([near + self.size]) {
             prefetch(text.as_ptr().wrapping_add(at));
         }

@@ -6,7 +6,7 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::lines::{Count, STRIDE, TEXT, Text, line_of};
+use super::lines::{Count, STRIDE, line_of};
 use super::planes::{BEHIND, NUMBERS, Plane};
 use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
 use crate::engine::{Answers, Batch};
@@ -15,6 +15,8 @@ use crate::host::memory::Buffer;
 pub const MOST: usize = 8;
 const KEYS: usize = MOST << 8;
 const KNOWN: u64 = 1 << 48;
+/// Room for eight lines. With this much, lengths that are any byte need no bounds check.
+const EIGHT_LINES: usize = 8 << 8;
 
 /// What a pile adds to the sum, by how many equal piles follow it: first for piles above 1, and then for ones. Each is
 /// the least for which cases of one length have the same sum only if their ones, and the counts of their other sizes,
@@ -57,7 +59,7 @@ impl TinyLines {
     /// Writes the line for each key. `count` solves a case whose key is new.
     #[inline(never)]
     pub fn write(&mut self, batch: Batch<'_>, answers: &mut Answers, count: Count<'_>) {
-        let text: &mut Text = bytemuck::from_bytes_mut(answers.room(size_of::<Text>()));
+        let text = answers.room(8 * STRIDE + EIGHT_LINES);
         let known: &mut [u64; KEYS] = self.known.array();
         let keys = &self.keys[..batch.headers.len()];
         loop {
@@ -65,12 +67,15 @@ impl TinyLines {
             let mut written = 0;
             let mut all_known = KNOWN;
             let mut copy = |keys: &[u64]| {
+                let room: &mut [u8; EIGHT_LINES] = text[written..].first_chunk_mut().expect("there is room");
+                let mut len = 0;
                 for &key in keys {
                     let line = known[key as usize % KEYS];
-                    text[written % TEXT..][..8].copy_from_slice(&line.to_le_bytes());
-                    written += (line >> 56) as usize;
+                    room[len..][..8].copy_from_slice(&line.to_le_bytes());
+                    len += (line >> 56) as usize;
                     all_known &= line;
                 }
+                written += len;
             };
             let (eights, rest) = keys.as_chunks::<8>();
             eights.iter().for_each(|eight| copy(eight));
