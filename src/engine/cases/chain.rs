@@ -2,7 +2,7 @@
 
 use crate::host::memory::Buffer;
 
-/// A walk makes room for this many headers at a time.
+/// A walk takes up to this many steps at a time, and makes room for their headers.
 const STEPS: usize = 256;
 
 /// The places of consecutive cases' headers, if the first is one.

@@ -91,10 +91,10 @@ fn large_chunks_of_mixed_lengths_have_the_headers_that_single_steps_find() {
     }
 }
 
-/// Such cases are walked eight at a time. Piles that equal `N` make the guess start on a pile.
+/// Such cases are walked many at a time. Piles that equal `N` make the guess start on a pile.
 #[test]
 fn cases_of_one_length_end_where_the_count_says() {
-    for (piles, size) in [1, 3].into_iter().flat_map(|piles| [37, 1001, 1024].map(|size| (piles, size))) {
+    for (piles, size) in [1, 3].into_iter().flat_map(|piles| [37, 1001, 1024, 3001].map(|size| (piles, size))) {
         for promised in (990..1010).chain([3000]) {
             let mut numbers = vec![piles; 3000 * (1 + piles as usize)];
             numbers[2500 * (1 + piles as usize)] = 2 * piles + 1;

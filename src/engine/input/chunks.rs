@@ -174,7 +174,7 @@ impl<'a> Chunks<'a> {
             let limit = text.len().min(near + REACH);
             (near..limit).find_map(|at| separator_end(text, at)).unwrap_or(limit)
         };
-        // Otherwise each boundary would wait for main memory, and so would the scanner until its own prefetching is ahead.
+        // Otherwise finding each boundary would wait for main memory, and so would scanning the first strips.
         for at in (near..near + PREFETCH_DISTANCE).step_by(64).chain([near + self.size]) {
             prefetch(text.as_ptr().wrapping_add(at));
         }

@@ -73,7 +73,7 @@ pub fn convert_runs<L: TextLanes>(lanes: L, strip: &Strip, survey: &Survey, out:
     Some(count)
 }
 
-/// The place of the first bit of `masks` from place `from` on. Only the `blocks` that have a bit there can have any.
+/// The place of the first bit of `masks` from place `from` on. `blocks` has a bit for each mask that may have any.
 #[inline(always)]
 fn first_bit(masks: &[u64; BLOCKS], blocks: u64, from: usize) -> Option<usize> {
     let mut block = from / 64;

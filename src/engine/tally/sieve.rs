@@ -60,7 +60,7 @@ impl Sieve {
         }
         let mut left = 0;
         let mut rest = piles;
-        // Where one block lies within the window, the next is likely to.
+        // Where one block lies within the window, the next ones are likely to, and are counted without a split.
         let mut all_inside = true;
         while !rest.is_empty() {
             if all_inside {

@@ -64,6 +64,7 @@ impl SmallAnswers {
             let mut longest = batch.longest() as usize;
             let keys = &mut keys[..headers.len()];
             let sample = OthersInSample::of(lanes, batch);
+            // Cases of one or two piles are quicker to compare.
             if (3..=others::MOST).contains(&longest) && sample.are_rare(batch) {
                 others::keys(lanes, batch, &mut tables.masks, keys);
                 known.write(lanes, keys, answers, formula, &mut |_| unreachable!("each case has a key"));

@@ -50,7 +50,7 @@ impl OthersInSample {
         Self(others as usize)
     }
 
-    /// Whether the cases of `batch` seem to have about one pile at most that is not 1.
+    /// Whether few piles of `batch` seem to be other than 1: up to one in seven, and three in two cases.
     #[inline(always)]
     pub fn are_rare(self, batch: Batch<'_>) -> bool {
         let cases = batch.headers.len();
