@@ -134,7 +134,7 @@ fn runs_of_cases_with_many_ones_agree_with_big_integers() {
 #[test]
 fn runs_of_cases_with_hardly_any_other_piles_agree_with_big_integers() {
     let mut random = SplitMix64(11);
-    for (shortest, longest) in [(1, 3), (3, 3), (1, 9), (10, 10), (1, 56), (56, 56), (50, 57)] {
+    for (shortest, longest) in [(1, 3), (3, 3), (1, 9), (10, 10), (1, 56), (56, 56), (50, 57), (58, 58)] {
         let mut case = |index: u64| {
             let mut piles = vec![1; (shortest - 1 + random.up_to(longest - shortest + 1)) as usize];
             // Now and then a case has few ones or none.
