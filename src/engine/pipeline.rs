@@ -5,7 +5,7 @@ use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use super::error::Error;
-use super::input::{Chunk, ChunkBuffer, Chunks, Decoding, Inputs};
+use super::input::{Chunk, ChunkBuffer, Chunks, Decoding, Inputs, Kept};
 use super::output::{Answers, Buffered, Destination};
 use super::position::Extent;
 use super::schedule::{self, Joined, Stages};
@@ -29,9 +29,8 @@ pub trait Job: Sync {
     /// The state before the first chunk.
     fn start(&self) -> Self::State;
 
-    /// Whether a scan keeps numbers. Without them, much more text fits the cache.
-    fn keeps_values(&self) -> bool {
-        true
+    fn keeps(&self) -> Kept {
+        Kept::Numbers
     }
 
     /// Scans a chunk on any thread. The first chunk comes with no text, since `join` must scan it from after `T`.
@@ -126,7 +125,7 @@ impl<'b, J: Job> Stages for Pipeline<'_, 'b, J> {
         let start = Instant::now();
         let input = (self.inputs.open)(lane)?;
         let mut chunks = Chunks::new(input, self.decoding, self.engine.tuning.chunk, &self.engine.pool)?;
-        chunks.fit_slices_to_cache(self.job.keeps_values());
+        chunks.fit_slices_to_cache(self.job.keeps());
         let count = chunks.count();
         let joined = Mutex::new((self.job.start(), Extent::default()));
         Ok((OpenInput { chunks, joined, stats: Mutex::default(), start }, count))

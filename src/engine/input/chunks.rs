@@ -53,6 +53,17 @@ enum Supply<'a> {
     Stream(Mutex<Stream<'a>>),
 }
 
+/// What a scan keeps of a chunk, which decides how much text fits the cache.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kept {
+    /// A bit for each word at most.
+    Bits,
+    Numbers,
+    /// A script's tokens. Their chunks keep the usual size, since only one thread can work on the first.
+    #[cfg(feature = "judge")]
+    Tokens,
+}
+
 /// Holds one chunk at a time.
 #[derive(Debug, Default)]
 pub struct ChunkBuffer {
@@ -101,13 +112,18 @@ impl<'a> Chunks<'a> {
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 
-    /// Makes a chunk as long as the cache has room for its numbers, since each has a fixed cost. Chunks that are copied
+    /// Makes a chunk as long as the cache has room for what is `kept`, since each has a fixed cost. Chunks that are copied
     /// must fit the cache themselves, and stay as they are.
-    pub fn fit_slices_to_cache(&mut self, keeps_values: bool) {
+    pub fn fit_slices_to_cache(&mut self, kept: Kept) {
         let Supply::Memory { memory, len } = &self.supply else { return };
         let start = &memory.text()[..SAMPLE.min(*len)];
         let word = || (start.len() / words(start).count().max(1)).clamp(USUAL_WORD / 2, 2 * USUAL_WORD);
-        self.size = if keeps_values { (self.size * word()).div_ceil(USUAL_WORD) } else { 4 * self.size };
+        self.size = match kept {
+            Kept::Bits => 4 * self.size,
+            Kept::Numbers => (self.size * word()).div_ceil(USUAL_WORD),
+            #[cfg(feature = "judge")]
+            Kept::Tokens => self.size,
+        };
     }
 
     /// The number of chunks, if they can be loaded in any order. If not, each must be read first.

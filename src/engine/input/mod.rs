@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 pub use self::chunk::{Bookmark, Chunk};
-pub use self::chunks::{ChunkBuffer, Chunks};
+pub use self::chunks::{ChunkBuffer, Chunks, Kept};
 pub use self::decode::Decoding;
 #[cfg(feature = "judge")]
 pub use self::decode::{SNIFFED, Transcoding, is_zip, plain_text_start};

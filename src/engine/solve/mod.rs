@@ -9,7 +9,7 @@ use std::task::Poll;
 use self::open_case::{GiantCase, GiantShare, OpenCase, Piece};
 use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
 use super::error::Error;
-use super::input::{Decoding, Input, Inputs};
+use super::input::{Decoding, Input, Inputs, Kept};
 use super::math::Factorials;
 use super::output::{Destination, with_one_input};
 use super::pipeline::{Job, JobContext, Turn};
@@ -62,8 +62,8 @@ impl<P: Problem> Job for Solving<'_, P> {
         SolveState { reader: CaseReader::new(P::LAYOUT), open: None }
     }
 
-    fn keeps_values(&self) -> bool {
-        !P::PARITIES_ONLY
+    fn keeps(&self) -> Kept {
+        if P::PARITIES_ONLY { Kept::Bits } else { Kept::Numbers }
     }
 
     fn scan(&self, buffers: &mut SolveBuffers, text: &[u8]) {

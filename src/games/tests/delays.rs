@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::oracle::{self, Arrival, Expected};
 use super::texts::{damage, in_any_layout, lines};
-use crate::engine::input::{Decoding, Inputs};
+use crate::engine::input::{Decoding, Inputs, Kept};
 use crate::engine::output::Destination;
 use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::solve::Solving;
@@ -47,8 +47,8 @@ impl<J: Job> Job for Delayed<'_, J> {
         self.0.start()
     }
 
-    fn keeps_values(&self) -> bool {
-        self.0.keeps_values()
+    fn keeps(&self) -> Kept {
+        self.0.keeps()
     }
 
     fn scan(&self, buffers: &mut J::Buffers, text: &[u8]) {

@@ -21,7 +21,7 @@ use self::tokens::Tokens;
 use super::columns::{Columns, Plan, Reason, Usage};
 use super::language::{Syntax, without_limits};
 use super::machine::{Extremes, Feed, Program, compile};
-use crate::engine::input::{Decoding, Inputs};
+use crate::engine::input::{Decoding, Inputs, Kept};
 use crate::engine::output::Destination;
 use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::scan::decimals::Room;
@@ -117,14 +117,14 @@ impl<'a> Job for ScriptJob<'a> {
         ScriptState { feed, scratch: Scratch::default(), counts, findings: Arc::new(Mutex::new(findings)) }
     }
 
-    fn keeps_values(&self) -> bool {
-        self.planned().next().is_some()
+    fn keeps(&self) -> Kept {
+        if self.planned().next().is_some() { Kept::Tokens } else { Kept::Bits }
     }
 
     fn scan(&self, buffers: &mut ScriptBuffers, text: &[u8]) {
         buffers.shares.clear();
         buffers.tokens.clear();
-        if self.keeps_values() && !text.is_empty() {
+        if self.keeps() == Kept::Tokens && !text.is_empty() {
             let needs_words = self.planned().all(|plan| plan.needs_words);
             buffers.tokens.prepare(self.kernel, text, needs_words, self.planned().any(|plan| plan.needs_lines));
         }

@@ -5,6 +5,7 @@ use std::task::Poll;
 
 use super::rules::{Rules, Seen, Span};
 use crate::engine::cases::{CaseCursor, CasePart, ChunkCases, WholeCases};
+use crate::engine::input::Kept;
 use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::scan::{Bits, Numbers, scan_line_ends, scan_values};
 use crate::engine::{Error, Field, Kernel, Stats};
@@ -58,13 +59,13 @@ impl<T> Job for Validating<'_, T> {
         ValidateState { cursor: CaseCursor::new(self.rules.layout), seen: Arc::new(Mutex::new(Seen::NOTHING)) }
     }
 
-    fn keeps_values(&self) -> bool {
-        self.rules.layout.fixed_len().is_none() || self.measures
+    fn keeps(&self) -> Kept {
+        if self.rules.layout.fixed_len().is_none() || self.measures { Kept::Numbers } else { Kept::Bits }
     }
 
     fn scan(&self, buffers: &mut ValidateBuffers, text: &[u8]) {
         buffers.tidy = scan_line_ends(self.kernel, text, &mut buffers.ends_line);
-        if buffers.tidy && self.keeps_values() {
+        if buffers.tidy && self.keeps() == Kept::Numbers {
             scan_values(self.kernel, text, 1, &mut buffers.numbers);
             // The two scans disagree only if a mapped file changed between them.
             buffers.tidy = buffers.numbers.len() == buffers.ends_line.count();

@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::io;
 use std::task::Poll;
 
-use crate::engine::input::Decoding;
+use crate::engine::input::{Decoding, Kept};
 use crate::engine::output::{with_one_input, with_one_sink};
 use crate::engine::pipeline::{Job, JobContext, Turn};
 use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
@@ -101,8 +101,8 @@ impl Job for TextIntake {
 
     fn start(&self) {}
 
-    fn keeps_values(&self) -> bool {
-        !self.parities_only
+    fn keeps(&self) -> Kept {
+        if self.parities_only { Kept::Bits } else { Kept::Numbers }
     }
 
     fn scan(&self, (numbers, odd): &mut Self::Buffers, text: &[u8]) {
