@@ -59,7 +59,7 @@ pub enum Kept {
     /// A bit for each word at most.
     Bits,
     Numbers,
-    /// A script's tokens. Their chunks keep the usual size, since only one thread can work on the first.
+    /// A script's tokens. A longer chunk would leave more work to one thread, which checks the first chunk alone.
     #[cfg(feature = "judge")]
     Tokens,
 }
@@ -112,8 +112,8 @@ impl<'a> Chunks<'a> {
         Ok(Self { supply, size, drops_ctrl_z, file, read_ahead, progress })
     }
 
-    /// Makes a chunk as long as the cache has room for what is `kept`, since each has a fixed cost. Chunks that are copied
-    /// must fit the cache themselves, and stay as they are.
+    /// Sets the chunk size so that what is `kept` of a chunk about fits the cache. Shorter chunks would be slower, since
+    /// each has a fixed cost. Chunks that are copied must fit the cache themselves, and stay as they are.
     pub fn fit_slices_to_cache(&mut self, kept: Kept) {
         let Supply::Memory { memory, len } = &self.supply else { return };
         let start = &memory.text()[..SAMPLE.min(*len)];

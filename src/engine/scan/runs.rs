@@ -57,7 +57,7 @@ pub fn convert_runs<L: TextLanes>(lanes: L, strip: &Strip, survey: &Survey, out:
     let mut from = 0;
     while let Some(end) = first_bit(ends, u64::MAX, from) {
         let gap = (end + 1 - from) as u16;
-        // With a narrow step, nothing has shown that no number has top digits.
+        // This number may have top digits, which were looked for only if the step is wide.
         if gap > WIDEST_GAP && step <= WIDEST_GAP {
             return None;
         }

@@ -62,6 +62,22 @@ fn exact_count(piles: &[u64]) -> String {
     (total * orders_of_others % 1_000_000_007u32).to_string()
 }
 
+/// Solves `cases` as one file, and compares each answer with [`exact_count`].
+#[track_caller]
+fn assert_exact(cases: &[Vec<u64>]) {
+    let answers = solve_all(&Ankgame, cases);
+    assert_eq!(answers.len(), cases.len());
+    for (piles, answer) in cases.iter().zip(answers) {
+        assert_eq!(
+            answer,
+            exact_count(piles),
+            "{} piles, starting with {:?}",
+            piles.len(),
+            &piles[..piles.len().min(70)]
+        );
+    }
+}
+
 #[test]
 fn large_counts_agree_with_big_integers() {
     let mut random = SplitMix64(1);
@@ -74,9 +90,7 @@ fn large_counts_agree_with_big_integers() {
             );
         }
     }
-    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-        assert_eq!(answer, exact_count(piles), "{} piles from {}", piles.len(), piles[0]);
-    }
+    assert_exact(&cases);
 }
 
 /// Neighbouring cases choose the planes together, so each shape gets a file of its own.
@@ -96,9 +110,7 @@ fn runs_of_short_cases_agree_with_big_integers_in_any_number_of_planes() {
                 (0..len).map(&mut pile).collect::<Vec<u64>>()
             };
             let cases: Vec<Vec<u64>> = (0..300).map(&mut case).collect();
-            for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-                assert_eq!(answer, exact_count(piles), "{piles:?}");
-            }
+            assert_exact(&cases);
         }
     }
 }
@@ -123,9 +135,7 @@ fn runs_of_cases_with_many_ones_agree_with_big_integers() {
                     Vec::from_iter((0..len).map(&mut pile))
                 }));
             }
-            for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-                assert_eq!(answer, exact_count(piles), "{piles:?}");
-            }
+            assert_exact(&cases);
         }
     }
 }
@@ -146,9 +156,7 @@ fn runs_of_cases_with_hardly_any_other_piles_agree_with_big_integers() {
             piles
         };
         let cases = Vec::from_iter((0..1500).map(&mut case));
-        for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-            assert_eq!(answer, exact_count(piles), "{piles:?}");
-        }
+        assert_exact(&cases);
     }
 }
 
@@ -161,9 +169,7 @@ fn a_size_too_common_for_a_windows_counter_agrees_with_big_integers() {
     {
         cases.push([vec![size; count], vec![2, 2]].concat());
     }
-    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-        assert_eq!(answer, exact_count(piles), "{} piles from {}", piles.len(), piles[0]);
-    }
+    assert_exact(&cases);
 }
 
 /// The first cases of a run choose the method for all. So each kind of piles leads a run, in which every kind follows.
@@ -197,9 +203,7 @@ fn every_method_copes_with_cases_that_it_does_not_suit() {
                 cases.extend((0..6).map(|_| case(leader, usual)));
             }
             cases.extend([1023, 1024].map(|len| case(leader, len)));
-            for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-                assert_eq!(answer, exact_count(piles), "{piles:?}");
-            }
+            assert_exact(&cases);
         }
     }
 }
@@ -209,9 +213,7 @@ fn every_method_copes_with_cases_that_it_does_not_suit() {
 fn cases_with_more_ones_than_a_key_holds_agree_with_big_integers() {
     let mut cases = vec![vec![1, 1, 1, 1, 1, 1, 1, 1, 1, 7]; 200];
     cases.extend((16_381..=16_385).map(|ones| [vec![1; ones], vec![5, 5, 9]].concat()));
-    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-        assert_eq!(answer, exact_count(piles), "{} piles", piles.len());
-    }
+    assert_exact(&cases);
 }
 
 /// Large piles are first compared by their lowest 15 bits. Few cases have any that agree there, so that way stays in use.
@@ -229,9 +231,7 @@ fn large_piles_that_differ_in_one_bit_are_told_apart() {
             cases.extend((0..16).map(|_| Vec::from_iter((0..24).map(|_| random.up_to(1 << 34)))));
         }
     }
-    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-        assert_eq!(answer, exact_count(piles), "{piles:?}");
-    }
+    assert_exact(&cases);
 }
 
 /// Where piles lie close together, their upper bits take the place of zeros in that first comparison.
@@ -248,9 +248,7 @@ fn close_piles_are_told_apart_from_ones_and_from_piles_that_differ_in_one_bit() 
             piles
         };
         let cases = Vec::from_iter((0..600).map(&mut case));
-        for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-            assert_eq!(answer, exact_count(piles), "{piles:?}");
-        }
+        assert_exact(&cases);
     }
 }
 
@@ -300,9 +298,7 @@ fn every_pattern_of_up_to_nine_piles_is_told_apart() {
     }
     let mut random = SplitMix64(2);
     cases.iter_mut().for_each(|piles| random.shuffle(piles));
-    for (piles, answer) in cases.iter().zip(solve_all(&Ankgame, &cases)) {
-        assert_eq!(answer, exact_count(piles), "{piles:?}");
-    }
+    assert_exact(&cases);
 }
 
 #[cfg(feature = "judge")]

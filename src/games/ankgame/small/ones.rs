@@ -50,7 +50,7 @@ impl OthersInSample {
         Self(others as usize)
     }
 
-    /// Whether few piles of `batch` seem to be other than 1: up to one in seven, and three in two cases.
+    /// Whether the piles other than 1 seem to be at most a seventh of all, and at most 1.5 for each case.
     #[inline(always)]
     pub fn are_rare(self, batch: Batch<'_>) -> bool {
         let cases = batch.headers.len();
