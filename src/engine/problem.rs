@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cases::{Layout, most_piles};
-use super::lanes::Kernel;
+use super::lanes::{Kernel, widen};
 use super::math::Factorials;
 use super::output::Answers;
 use super::scan::Bits;
@@ -52,6 +52,10 @@ pub trait Problem: Sync {
     /// With a fixed layout: only each pile's parity matters, so `solve` may get 1 or 2 for it.
     const PARITIES_ONLY: bool = false;
 
+    /// With a counted layout: a chunk of small numbers may be *narrow*, which means that they are kept as `u32`. That is
+    /// quicker to scan and to read. Its piles go to the methods with `narrow` in their names.
+    const TAKES_NARROW: bool = false;
+
     /// The memory that each pile of a giant case takes, beside its place in the factorial table.
     const GIANT_BYTES_A_PILE: u64 = size_of::<u64>() as u64;
 
@@ -73,6 +77,18 @@ pub trait Problem: Sync {
     /// Answers a case that lies in several chunks.
     fn solve_pieces(&self, pieces: &[&[u64]], work: &mut Workspace<'_, Self::Scratch>) {
         self.solve(&pieces.concat(), work);
+    }
+
+    /// [`Problem::solve_batch`] for a narrow chunk. See [`Problem::TAKES_NARROW`].
+    fn solve_narrow_batch(&self, batch: Batch<'_, u32>, work: &mut Workspace<'_, Self::Scratch>) {
+        for &header in batch.headers {
+            self.solve_narrow_pieces(&[batch.piles(header)], work);
+        }
+    }
+
+    /// [`Problem::solve_pieces`] for a case that lies wholly in narrow chunks.
+    fn solve_narrow_pieces(&self, pieces: &[&[u32]], work: &mut Workspace<'_, Self::Scratch>) {
+        self.solve(&widen(&pieces.concat()), work);
     }
 
     /// A way to share each very large case among the threads. With `None`, its piles are gathered and passed to
@@ -101,16 +117,16 @@ pub struct Workspace<'a, S> {
     pub kernel: Kernel,
 }
 
-/// Consecutive cases that each start with their `N`.
+/// Consecutive cases that each start with their `N`. The numbers are `u32` in a narrow chunk.
 #[derive(Debug, Clone, Copy)]
-pub struct Batch<'a> {
+pub struct Batch<'a, N = u64> {
     /// A chunk's numbers, and padding after them.
-    pub(crate) numbers: &'a [u64],
+    pub(crate) numbers: &'a [N],
     /// The place of each case's `N`.
     pub(crate) headers: &'a [u32],
 }
 
-impl<'a> Batch<'a> {
+impl<'a, N: Copy + Into<u64>> Batch<'a, N> {
     /// The place of each case's `N`, which the other methods take as `header`.
     #[inline(always)]
     pub fn headers(&self) -> &'a [u32] {
@@ -120,7 +136,7 @@ impl<'a> Batch<'a> {
     /// A case's `N` and the numbers after it, which may go past the case's end. `LEN` may be up to 64. Loading a fixed
     /// number of piles spares small cases a branch on their length.
     #[inline(always)]
-    pub fn start<const LEN: usize>(&self, header: u32) -> &'a [u64; LEN] {
+    pub fn start<const LEN: usize>(&self, header: u32) -> &'a [N; LEN] {
         self.numbers[header as usize..].first_chunk().expect("the numbers are padded")
     }
 
@@ -132,15 +148,15 @@ impl<'a> Batch<'a> {
 
     /// The numbers of all the cases, each `N` too.
     #[inline(always)]
-    pub fn numbers(&self) -> &'a [u64] {
+    pub fn numbers(&self) -> &'a [N] {
         let (Some(&first), Some(&last)) = (self.headers.first(), self.headers.last()) else { return &[] };
         &self.numbers[first as usize..=last as usize + self.piles(last).len()]
     }
 
     /// A case's piles, without its `N`.
     #[inline(always)]
-    pub fn piles(&self, header: u32) -> &'a [u64] {
-        &self.numbers[header as usize + 1..][..self.numbers[header as usize] as usize]
+    pub fn piles(&self, header: u32) -> &'a [N] {
+        &self.numbers[header as usize + 1..][..self.numbers[header as usize].into() as usize]
     }
 }
 
@@ -160,6 +176,11 @@ pub struct GiantSetup {
 pub trait Giant: Send + Sync {
     /// Takes `piles`, which start at place `first` of the case. Pieces come in any order.
     fn take(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory>;
+
+    /// The same for piles of a narrow chunk. See [`Problem::TAKES_NARROW`].
+    fn take_narrow(&self, worker: usize, first: u64, piles: &[u32]) -> Result<(), OutOfMemory> {
+        self.take(worker, first, &widen(piles))
+    }
 
     /// Called once every pile was taken, before the factorial table grows. What it frees lowers the peak of memory.
     fn condense(&self, _pool: &Pool) {}

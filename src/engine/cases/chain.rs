@@ -1,5 +1,6 @@
 //! Walking from each `N` to the next.
 
+use crate::engine::lanes::Number;
 use crate::host::memory::Buffer;
 
 /// A walk takes up to this many steps at a time, and makes room for their headers.
@@ -17,7 +18,7 @@ pub struct Chain {
 
 /// Whether a case may have this many `piles`, and then ends within `numbers` if its `N` is at `at`.
 #[inline(always)]
-fn is_whole(numbers: &[u64], group: usize, at: usize, piles: u64) -> bool {
+fn is_whole<N: Number>(numbers: &[N], group: usize, at: usize, piles: u64) -> bool {
     // A division would take longer than the rest of a step, so the usual group is spared it.
     (1..(numbers.len() - at) as u64).contains(&piles) && (group == 1 || piles.is_multiple_of(group as u64))
 }
@@ -40,13 +41,13 @@ impl Chain {
 
     /// Goes on until it has `most` cases, or one is not whole, or `stop` says so.
     #[inline(always)]
-    pub fn walk(&mut self, numbers: &[u64], group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
+    pub fn walk<N: Number>(&mut self, numbers: &[N], group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
         let mut at = self.end;
         loop {
             let room = self.room((most - self.len).min(STEPS));
             let mut taken = 0;
             while taken < room.len()
-                && let Some(&piles) = numbers.get(at)
+                && let Some(piles) = numbers.get(at).map(|piles| piles.wide())
                 && is_whole(numbers, group, at, piles)
                 && !stop(at)
             {
@@ -63,8 +64,16 @@ impl Chain {
     /// The same while the cases have one length. The next header's place is then known in advance, so the loads can
     /// overlap. `stop` is asked only now and then.
     #[inline(always)]
-    pub fn walk_equal(&mut self, numbers: &[u64], group: usize, most: usize, mut stop: impl FnMut(usize) -> bool) {
-        let Some(&usual) = numbers.get(self.end).filter(|&&piles| is_whole(numbers, group, self.end, piles)) else {
+    pub fn walk_equal<N: Number>(
+        &mut self,
+        numbers: &[N],
+        group: usize,
+        most: usize,
+        mut stop: impl FnMut(usize) -> bool,
+    ) {
+        let Some(usual) =
+            numbers.get(self.end).map(|piles| piles.wide()).filter(|&piles| is_whole(numbers, group, self.end, piles))
+        else {
             return;
         };
         let step = usual as usize + 1;
@@ -85,7 +94,7 @@ impl Chain {
 
 /// How many of up to `most` cases at the start of `numbers` are whole and take `step` numbers each, in whole fours.
 #[inline(never)]
-fn equal_cases(numbers: &[u64], step: usize, most: usize) -> usize {
+fn equal_cases<N: Number>(numbers: &[N], step: usize, most: usize) -> usize {
     let fours = numbers[..numbers.len().min(most * step)].chunks_exact(4 * step);
-    4 * fours.take_while(|cases| (0..4).all(|case| cases[case * step] == step as u64 - 1)).count()
+    4 * fours.take_while(|cases| (0..4).all(|case| cases[case * step].wide() == step as u64 - 1)).count()
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::headers::Headers;
 use super::layout::Layout;
+use crate::engine::lanes::Number;
 
 /// Piles of one case that lie in one chunk.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,7 +56,7 @@ impl ChunkCases {
     /// Clears the previous chunk, and guesses where the cases in `numbers` start. This needs no cursor, so it runs in
     /// parallel.
     #[inline]
-    pub fn prepare(&mut self, numbers: &[u64]) {
+    pub fn prepare<N: Number>(&mut self, numbers: &[N]) {
         (self.head, self.whole, self.tail, self.end) = (None, 0..0, None, 0);
         if self.layout.fixed_len().is_none() {
             self.headers.guess(numbers, self.layout.group());
@@ -64,7 +65,7 @@ impl ChunkCases {
 
     /// Extends `end` over at most `most` whole cases. Returns their number, and that of their piles.
     #[inline]
-    pub(super) fn find_whole(&mut self, count: usize, numbers: &[u64], most: u64) -> (u64, u64) {
+    pub(super) fn find_whole<N: Number>(&mut self, count: usize, numbers: &[N], most: u64) -> (u64, u64) {
         let start = self.end;
         let (cases, headers) = match self.layout.fixed_len() {
             Some(piles) => {
@@ -91,7 +92,7 @@ impl ChunkCases {
 
     /// The most piles in any case that ends in this chunk, or 0.
     #[inline(always)]
-    pub fn largest(&self, numbers: &[u64]) -> u64 {
+    pub fn largest<N: Number>(&self, numbers: &[N]) -> u64 {
         let whole = match self.whole() {
             WholeCases::Fixed { places, piles } => piles.min(places.len()) as u64,
             WholeCases::Counted(_) => self.headers.largest(numbers),

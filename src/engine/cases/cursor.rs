@@ -4,6 +4,7 @@ use super::chunk_cases::{CasePart, ChunkCases};
 use super::layout::Layout;
 use crate::engine::error::{Cause, Error, Field};
 use crate::engine::input::Chunk;
+use crate::engine::lanes::Number;
 
 /// A place between two numbers of an input.
 #[derive(Debug, Clone, Copy)]
@@ -77,7 +78,7 @@ impl CaseCursor {
     /// Moves past a chunk's `count` positive numbers, and records their division into `cases`. It stops after the last
     /// case, or before an illegal `N`. Only the headers are read from `numbers`.
     #[inline]
-    pub fn take_chunk(&mut self, count: usize, numbers: &[u64], cases: &mut ChunkCases) -> Result<(), Cause> {
+    pub fn take_chunk<N: Number>(&mut self, count: usize, numbers: &[N], cases: &mut ChunkCases) -> Result<(), Cause> {
         cases.head = (self.left > 0).then(|| self.pass_piles(0, count));
         cases.end = cases.head.as_ref().map_or(0, |head| head.places.end);
         if self.left > 0 {
@@ -90,7 +91,7 @@ impl CaseCursor {
 
         if self.remaining() > 0 && cases.end < count {
             let (piles, header_len) =
-                self.layout.fixed_len().map_or_else(|| (numbers[cases.end], 1), |piles| (piles as u64, 0));
+                self.layout.fixed_len().map_or_else(|| (numbers[cases.end].wide(), 1), |piles| (piles as u64, 0));
             self.open(piles)?;
             cases.tail = Some(self.pass_piles(cases.end + header_len, count));
             cases.end = count;

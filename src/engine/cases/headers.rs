@@ -7,6 +7,7 @@
 
 use super::chain::Chain;
 use super::strands::Strands;
+use crate::engine::lanes::Number;
 
 /// If a chunk has fewer cases than this, the serial walk is fast enough without a guess.
 const WORTH_GUESSING: usize = 128;
@@ -31,15 +32,17 @@ pub struct Headers {
 impl Headers {
     /// Prepares for a new chunk, with a guess if the last one had many cases.
     #[inline]
-    pub fn guess(&mut self, numbers: &[u64], group: usize) {
+    pub fn guess<N: Number>(&mut self, numbers: &[N], group: usize) {
         let starts = if self.count() >= WORTH_GUESSING { MOST_GUESSES } else { 0 };
         let usual = numbers.len() / self.count().max(1) + 1;
         (self.guess.len, self.lead.len, self.confirmed) = (0, 0, 0..0);
         // Among piles of 1, a chain from a wrong start neither breaks nor meets the true one. Where every case
         // is `1 1`, only the earlier place tells the two apart.
         let near = &numbers[..starts.min(numbers.len())];
-        let likeliest =
-            [self.last_start].into_iter().chain(0..near.len()).find(|&at| near.get(at) == Some(&self.last_header));
+        let likeliest = [self.last_start]
+            .into_iter()
+            .chain(0..near.len())
+            .find(|&at| near.get(at).is_some_and(|number| number.wide() == self.last_header));
         for start in likeliest.into_iter().chain(0..near.len()) {
             self.guess.begin(start);
             self.guess.walk(numbers, group, CONVINCING, |_| false);
@@ -54,13 +57,13 @@ impl Headers {
 
     /// Finds up to `most` whole cases from the header at `start`. Returns the place after them.
     #[inline]
-    pub fn settle(&mut self, numbers: &[u64], start: usize, group: usize, most: u64) -> usize {
+    pub fn settle<N: Number>(&mut self, numbers: &[N], start: usize, group: usize, most: u64) -> usize {
         let guessed = &self.guess.headers[..self.guess.len];
         let most = usize::try_from(most).unwrap_or(usize::MAX);
         let mut next = 0;
         let mut met = false;
         self.last_start = start;
-        self.last_header = numbers.get(start).copied().unwrap_or(0);
+        self.last_header = numbers.get(start).map_or(0, |header| header.wide());
         let mut meets = |at: usize| {
             // Among cases of one length the walk advances by many at a time.
             for step in [32, 1] {
@@ -94,7 +97,7 @@ impl Headers {
 
     /// The most piles in any of them.
     #[inline(always)]
-    pub fn largest(&self, numbers: &[u64]) -> u64 {
+    pub fn largest<N: Number>(&self, numbers: &[N]) -> u64 {
         let [lead, confirmed] = self.places();
         most_piles(numbers, lead).max(most_piles(numbers, confirmed))
     }
@@ -102,12 +105,12 @@ impl Headers {
 
 /// The most piles in any of the consecutive cases at `headers`, or 0.
 #[inline(always)]
-pub fn most_piles(numbers: &[u64], headers: &[u32]) -> u64 {
+pub fn most_piles<N: Copy + Into<u64>>(numbers: &[N], headers: &[u32]) -> u64 {
     let Some(&last) = headers.last() else { return 0 };
     // The distances between headers give the lengths, and reading them is more cache-friendly than reading each `N`.
     let mut widest = 1;
     for (header, next) in headers.iter().zip(&headers[1..]) {
         widest = widest.max(next - header);
     }
-    numbers[last as usize].max(u64::from(widest - 1))
+    u64::from(widest - 1).max(numbers[last as usize].into())
 }

@@ -26,4 +26,4 @@ pub use self::cursor::CaseCursor;
 pub use self::headers::most_piles;
 pub use self::layout::Layout;
 pub use self::reader::{CaseReader, read_cases};
-pub use self::scanned::{PooledNumbers, ScannedChunk, SpareNumbers};
+pub use self::scanned::{PooledNumbers, Scanned, ScannedChunk, SpareNumbers};

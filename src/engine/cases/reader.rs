@@ -5,12 +5,12 @@ use std::ops::RangeInclusive;
 use super::chunk_cases::CasePart;
 use super::cursor::CaseCursor;
 use super::layout::Layout;
-use super::scanned::{ScannedChunk, SpareNumbers};
+use super::scanned::{Scanned, ScannedChunk, SpareNumbers};
 use crate::engine::Tuning;
 use crate::engine::error::{Cause, Error, Fault, Field, MOST_COUNTED};
 use crate::engine::input::{Chunk, ChunkBuffer, Chunks, Decoding, Input};
 use crate::engine::lanes::Kernel;
-use crate::engine::scan::token;
+use crate::engine::scan::{token, with_width};
 use crate::host::Pool;
 
 /// Joins scanned chunks in order, and finds the first fault.
@@ -36,7 +36,7 @@ impl CaseReader {
             scanned.scan(&chunk.text[start..]);
         }
         let (count, numbers, cases) = scanned.for_joining();
-        let taken = self.cursor.take_chunk(count, numbers, cases);
+        let taken = with_width!(numbers, |N| self.cursor.take_chunk(count, numbers.values::<N>(), cases));
 
         let text = &chunk.text[start..];
         let end = cases.end;
@@ -103,7 +103,7 @@ pub fn read_cases(
     let chunks = Chunks::new(input, Decoding::ALL, Tuning::default().chunk, &Pool::alone())?;
     let mut buffer = ChunkBuffer::default();
     let mut reader = CaseReader::new(layout);
-    let mut scanned = ScannedChunk::new(Kernel::best(), layout, false, &SpareNumbers::default());
+    let mut scanned = ScannedChunk::new(Kernel::best(), layout, Scanned::Wide, &SpareNumbers::default());
     let mut outcome = Ok(());
     while outcome.is_ok()
         && reader.cursor.done() < *wanted.end()

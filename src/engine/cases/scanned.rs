@@ -6,14 +6,24 @@ use std::thread::{self, ThreadId};
 
 use super::chunk_cases::ChunkCases;
 use super::layout::Layout;
-use crate::engine::lanes::Kernel;
-use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
+use crate::engine::lanes::{Kernel, Number};
+use crate::engine::scan::{Bits, Numbers, scan_narrowest, scan_parities, scan_values, with_width};
 use crate::host::lock;
+
+/// What is scanned of each number.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scanned {
+    Parities,
+    /// The values, as `u64`.
+    Wide,
+    /// The values, as `u32` in a chunk where all are small.
+    Narrowest,
+}
 
 /// A chunk's values, or only their parities, in buffers that are reused.
 pub struct ScannedChunk {
     kernel: Kernel,
-    parities_only: bool,
+    scanned: Scanned,
     /// A case that spans chunks may hold on to them after this chunk is finished.
     numbers: Arc<PooledNumbers>,
     odd: Bits,
@@ -24,19 +34,19 @@ pub struct ScannedChunk {
 }
 
 impl ScannedChunk {
-    pub fn new(kernel: Kernel, layout: Layout, parities_only: bool, spare: &SpareNumbers) -> Self {
+    pub fn new(kernel: Kernel, layout: Layout, scanned: Scanned, spare: &SpareNumbers) -> Self {
         let numbers = Arc::new(spare.take());
         let cases = ChunkCases::new(layout);
-        Self { kernel, parities_only, numbers, odd: Bits::default(), stop: None, cases }
+        Self { kernel, scanned, numbers, odd: Bits::default(), stop: None, cases }
     }
 
     pub fn scan(&mut self, text: &[u8]) {
-        self.stop = if self.parities_only {
-            scan_parities(self.kernel, text, &mut self.odd)
-        } else {
-            scan_values(self.kernel, text, 1, PooledNumbers::make_free(&mut self.numbers))
+        self.stop = match self.scanned {
+            Scanned::Parities => scan_parities(self.kernel, text, &mut self.odd),
+            Scanned::Wide => scan_values(self.kernel, text, 1, PooledNumbers::make_free(&mut self.numbers)),
+            Scanned::Narrowest => scan_narrowest(self.kernel, text, PooledNumbers::make_free(&mut self.numbers)),
         };
-        self.cases.prepare(&self.numbers);
+        with_width!(self.numbers, |N| self.cases.prepare(self.numbers.values::<N>()));
     }
 
     /// The values. There are none if only parities are scanned.
@@ -46,11 +56,11 @@ impl ScannedChunk {
 
     /// Which numbers are odd, if that is all that is scanned.
     pub fn parities(&self) -> Option<&Bits> {
-        self.parities_only.then_some(&self.odd)
+        (self.scanned == Scanned::Parities).then_some(&self.odd)
     }
 
     /// Returns the count of numbers, their values, and the `ChunkCases` that the join fills in.
-    pub(super) fn for_joining(&mut self) -> (usize, &[u64], &mut ChunkCases) {
+    pub(super) fn for_joining(&mut self) -> (usize, &Numbers, &mut ChunkCases) {
         (self.parities().map_or(self.numbers.len(), Bits::count), &self.numbers, &mut self.cases)
     }
 }
@@ -87,11 +97,11 @@ pub struct PooledNumbers {
 
 impl PooledNumbers {
     /// The numbers in `range`, for a thread that is about to read them.
-    pub fn read(&self, range: Range<usize>) -> &[u64] {
+    pub fn read<N: Number>(&self, range: Range<usize>) -> &[N] {
         if 2 * range.len() > self.len() {
             *lock(&self.holder) = thread::current().id();
         }
-        &self[range]
+        &self.values()[range]
     }
 
     /// Makes `shared` ready to be refilled. If it has another reader, or is in another core's cache, a spare buffer

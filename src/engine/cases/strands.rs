@@ -5,6 +5,7 @@
 //! it takes over the rest of that strand's steps.
 
 use super::chain::Chain;
+use crate::engine::lanes::Number;
 use crate::host::memory::Buffer;
 
 const STRANDS: usize = 4;
@@ -22,7 +23,7 @@ pub struct Strands {
 impl Strands {
     /// Extends `chain` over most of `numbers`, if that pays. A case usually has `usual` numbers.
     #[inline]
-    pub fn extend(&mut self, chain: &mut Chain, numbers: &[u64], group: usize, usual: usize) {
+    pub fn extend<N: Number>(&mut self, chain: &mut Chain, numbers: &[N], group: usize, usual: usize) {
         let span = (numbers.len() - chain.end) / STRANDS;
         if span < LEAST_CASES * usual || group != 1 {
             return;
@@ -34,7 +35,7 @@ impl Strands {
         let mut taken = 0;
         'steps: for step in &mut *steps {
             for (strand, at) in places.iter_mut().enumerate() {
-                let Some(&piles) = numbers.get(*at) else { break 'steps };
+                let Some(piles) = numbers.get(*at).map(|piles| piles.wide()) else { break 'steps };
                 step[strand] = *at as u32;
                 if (1..=IMPLAUSIBLE * usual as u64).contains(&piles) {
                     *at += 1 + piles as usize;

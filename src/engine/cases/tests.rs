@@ -122,7 +122,7 @@ fn a_bad_header_stops_the_cursor_before_it() {
     let mut cursor = CaseCursor::new(LAYOUTS[1]);
     let mut divided = ChunkCases::new(LAYOUTS[1]);
     cursor.take(5).unwrap();
-    assert!(cursor.take_chunk(7, &[2, 9, 9, 3, 9, 9, 9], &mut divided).is_err());
+    assert!(cursor.take_chunk(7, &[2u64, 9, 9, 3, 9, 9, 9], &mut divided).is_err());
     assert_eq!((divided.end, cursor.case(), cursor.expects()), (3, Some(2), Some(Field::PileCount)));
 }
 

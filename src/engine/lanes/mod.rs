@@ -19,6 +19,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod text;
+mod width;
 
 #[cfg(feature = "judge")]
 pub use self::gather::gather;
@@ -27,3 +28,4 @@ pub use self::kernel::Kernel;
 pub(crate) use self::kernel::{with_number_lanes, with_text_lanes};
 pub use self::numbers::NumberLanes;
 pub use self::text::{Block, BlockConverter, DIGIT_BIT, Spelling, Tails, TextLanes};
+pub use self::width::{Number, widen, widened};

@@ -7,6 +7,7 @@ use std::array::from_fn;
 use bytemuck::cast;
 
 use super::tables::{BYTE_PLACES, SPLITS};
+use super::width::{Number, widened};
 
 /// What [`NumberLanes::read_words`] finds.
 #[derive(Debug, Clone, Copy, Default)]
@@ -40,8 +41,12 @@ pub trait NumberLanes: Copy {
 
     /// The lanes that hold `value`.
     #[inline(always)]
-    fn equal_to(self, values: &[u64; 32], value: u64) -> u32 {
-        values.as_chunks().0.iter().rfold(0, |mask, &four| mask << 4 | u32::from(self.inside(four, value, 1)))
+    fn equal_to<N: Number>(self, values: &[N; 32], value: N) -> u32 {
+        values
+            .as_chunks()
+            .0
+            .iter()
+            .rfold(0, |mask, four| mask << 4 | u32::from(self.inside(widened(four), value.wide(), 1)))
     }
 
     /// The values at `places`, which are below 8.
@@ -63,9 +68,10 @@ pub trait NumberLanes: Copy {
     }
 
     /// The lowest byte of each of `values`, then the next byte of each, and so on. One that does not fit gives anything.
+    /// There may be as many planes as `N` has bytes.
     #[inline(always)]
-    fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {
-        from_fn(|plane| from_fn(|lane| (values[lane] >> (8 * plane)) as u8))
+    fn byte_planes<const PLANES: usize, N: Number>(self, values: &[N; 32]) -> [[u8; 32]; PLANES] {
+        from_fn(|plane| from_fn(|lane| (values[lane].wide() >> (8 * plane)) as u8))
     }
 
     /// The entry of `table` that the low four bits of each of `places` name. One of 128 or more gives anything.

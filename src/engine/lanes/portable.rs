@@ -18,8 +18,9 @@
 //! fours   1234        5678           1234 × 10,000 + 5678
 //! ```
 
+use std::array::from_fn;
+
 use super::numbers::NumberLanes;
-use super::tables::BYTE_PLACES;
 use super::text::{Block, DIGIT_BIT, Spelling, Tails, TextLanes};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +50,13 @@ fn join(digits: u64) -> u64 {
     let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
+/// The number that the digits of `text` make, after so many `skipped` pairs of bytes.
+#[inline(always)]
+fn join_after(text: u64, skipped: u8) -> u64 {
+    let digits = text & DIGIT_BITS;
+    join(text & u64::MAX.unbounded_shl(16 * u32::from(skipped)) & (digits - (digits >> 4)))
 }
 
 impl NumberLanes for Portable {}
@@ -100,25 +108,25 @@ impl TextLanes for Portable {
     }
 
     #[inline(always)]
-    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
-        std::array::from_fn(|lane| {
-            let place = usize::from(BYTE_PLACES[ends >> 4][lane] % 8);
-            let text = word(&window[place..], 0);
+    fn short_numbers(self, text: &[u8; 35], lasts: [&[u8; 8]; 2]) -> [[u32; 8]; 2] {
+        let number = |last: usize| {
+            let text = u64::from(u32::from_le_bytes(*text[last..].first_chunk().expect("within the text"))) << 32;
             let length = (!text & DIGIT_BITS).leading_zeros() / 8;
-            join(text & each_byte(0x0f) & !u64::MAX.unbounded_shr(8 * length))
-        })
+            join(text & each_byte(0x0f) & !(u64::MAX >> (8 * length))) as u32
+        };
+        from_fn(|half| from_fn(|lane| number(16 * half + usize::from(lasts[half][lane] % 16))))
+    }
+
+    #[inline(always)]
+    fn medium_numbers(self, Tails { texts, skipped }: Tails<8, 8>) -> [u32; 8] {
+        from_fn(|lane| join_after(word(texts[lane], 0), skipped[lane].saturating_sub(4)) as u32)
     }
 
     #[inline(always)]
     fn long_numbers(self, Tails { texts, skipped }: Tails) -> [u64; 4] {
-        std::array::from_fn(|lane| {
-            let eight = |index: usize| {
-                let text = word(texts[lane], index);
-                let digits = text & DIGIT_BITS;
-                let kept = u64::MAX.unbounded_shl((16 * u32::from(skipped[lane])).saturating_sub(64 * index as u32));
-                join(text & kept & (digits - (digits >> 4)))
-            };
-            eight(0) * 100_000_000 + eight(1)
+        from_fn(|lane| {
+            let high = join_after(word(texts[lane], 0), skipped[lane]);
+            high * 100_000_000 + join_after(word(texts[lane], 1), skipped[lane].saturating_sub(4))
         })
     }
 }

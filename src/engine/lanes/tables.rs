@@ -28,30 +28,3 @@ pub const SPLITS: &[[u32; 8]; 16] = &{
     }
     table
 };
-
-/// How many masks `TextLanes::short_numbers` may get.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-const SHORT_ENDS: usize = 1 << 12;
-
-/// Byte shuffles for `TextLanes::short_numbers`: each 64-bit lane gets the bytes between its end and the
-/// one before, 4 at most and the last first, and then zeros. Ends are never adjacent, so few rows are used.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-#[repr(align(32))]
-pub struct ShortShuffles(pub [[u8; 32]; SHORT_ENDS]);
-
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub static SHORT_SHUFFLES: ShortShuffles = {
-    let mut table = [[0x80; 32]; SHORT_ENDS];
-    let mut entry = 0;
-    while entry < SHORT_ENDS * 16 {
-        let ends = entry / 16;
-        let lane = entry / 4 % 4;
-        let digit = entry % 4;
-        let bit = 3 + BYTE_PLACES[ends >> 4][lane] as usize - digit;
-        if ends >> bit & ((2 << digit) - 1) == 0 {
-            table[ends][8 * lane + digit] = 4 + bit as u8;
-        }
-        entry += 1;
-    }
-    ShortShuffles(table)
-};

@@ -8,8 +8,15 @@ use crate::engine::math::SplitMix64;
 #[test]
 fn the_worked_examples() {
     fn check<L: TextLanes>(lanes: L) {
-        assert_eq!(lanes.short_numbers(b"       9 42 305 ", 0b1000_1001 << 4)[..3], [9, 42, 305]);
-        assert_eq!(lanes.single_digits(*b"9 1\n0 5 "), [9, 1, 0, 5]);
+        let short = lanes.short_numbers(
+            b"   9 42 1305 7 9999 1 22 333 4444 5",
+            [&[0, 3, 8, 10, 15, 0, 0, 0], &[1, 4, 8, 13, 15, 1, 1, 1]],
+        );
+        assert_eq!(short, [[9, 42, 1305, 7, 9999, 9, 9, 9], [1, 22, 333, 4444, 5, 1, 1, 1]]);
+        let texts =
+            [b"12345678", b"77 12345", b"777 1234", b"77 77  1", b"77 12345", b"99999999", b" 1234567", b"77777 12"];
+        let medium = lanes.medium_numbers(Tails { texts, skipped: &[0, 5, 6, 7, 4, 16, 4, 7] });
+        assert_eq!(medium, [12_345_678, 12_345, 1234, 1, 77_012_345, 0, 1_234_567, 12]);
         assert_eq!(lanes.digits_at(b"9 1\n0 5 12 3 45 ", &[0, 2, 4, 6, 9, 11, 14, 0]), [9, 1, 0, 5, 2, 3, 5, 9]);
         let [long, shorter] = [b"77777 1234567890", b"77777   12345678"];
         let tails = Tails { texts: [long, shorter, shorter, long], skipped: &[3, 4, 3, 0] };
@@ -20,7 +27,7 @@ fn the_worked_examples() {
         if let Some(converter) = lanes.block_converter() {
             let mut out = [0; 40];
             let text = format!(" {:64}", "98 12345");
-            assert_eq!(converter.convert::<16>(text.as_bytes(), &[0b1_0000_0100], &mut out), 2);
+            assert_eq!(converter.convert::<16, u64>(text.as_bytes(), &[0b1_0000_0100], &mut out), 2);
             assert_eq!(out[..2], [98, 12_345]);
         }
     }
@@ -86,14 +93,19 @@ fn every_kernel_treats_numbers_as_the_portable_one_does() {
         let base = random.draw() << 32;
         let numbers: [u64; 32] = from_fn(|at| base + u64::from(rows.as_flattened()[at]));
         let four = from_fn(|lane| random.pick(&[0, 1, u64::MAX, 1 << 63, numbers[lane]]));
+        let narrow = numbers.map(|number| number as u32);
         let mask = random.draw() as u8;
         let results = (
             lanes.above(rows[0], rows[1]),
             lanes.inside(four, random.pick(&[1, base, u64::MAX]), random.pick(&[1, 2, most])),
             (lanes.equal_to(&numbers, four[0]), lanes.equal_to(&numbers, numbers[usize::from(mask % 32)])),
+            lanes.equal_to(&narrow, narrow[usize::from(mask % 32)]),
             lanes.permute(rows[0], lanes.places(mask)),
             lanes.split(four, mask),
-            (lanes.byte_planes::<1>(&bytes[0].map(u64::from)), lanes.byte_planes::<8>(&numbers)),
+            (
+                (lanes.byte_planes::<1, _>(&bytes[0].map(u64::from)), lanes.byte_planes::<8, _>(&numbers)),
+                (lanes.byte_planes::<1, _>(&bytes[0].map(u32::from)), lanes.byte_planes::<4, _>(&narrow)),
+            ),
             lanes.look_up(from_fn(|place| bytes[0][place]), bytes[1].map(|place| place % 128)),
             lanes.keep_if_equal(bytes[0], bytes[1], bytes[2]),
             lanes.sum_bytes(bytes[0]),

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use super::tables::BYTE_PLACES;
+use super::width::Number;
 
 /// 64 bytes of text. Bit `i` of a mask belongs to byte `i`.
 pub type Block = [u8; 64];
@@ -22,13 +23,13 @@ pub enum Spelling {
     Loose,
 }
 
-/// The 16 bytes that end with each of four numbers. Any byte below `0` counts as that digit.
+/// The `LEN` bytes that end with each of several numbers. Any byte below `0` counts as that digit.
 #[derive(Clone, Copy)]
-pub struct Tails<'a> {
-    pub texts: [&'a [u8; 16]; 4],
-    /// For each text, how many pairs of bytes at its start belong to earlier numbers. Whole pairs are enough,
-    /// since a separator comes between two numbers. It may be up to 16, though 8 skip all.
-    pub skipped: &'a [u8; 4],
+pub struct Tails<'a, const LANES: usize = 4, const LEN: usize = 16> {
+    pub texts: [&'a [u8; LEN]; LANES],
+    /// For each number, how many pairs of bytes at the start of its last 16 belong to earlier numbers. Whole pairs are
+    /// enough, since a separator comes between two numbers. It may be up to 16, though 8 skip all.
+    pub skipped: &'a [u8; LANES],
 }
 
 /// Only `inspect` must cope with any byte. The rest may give anything for text that fails it.
@@ -85,15 +86,12 @@ pub trait TextLanes: Copy {
         std::array::from_fn(|lane| start[lane] + u16::from(offsets[lane]))
     }
 
-    /// The numbers of up to 4 significant digits that end just before the last 8 bytes of `window`. Bit `i`
-    /// of `ends` says that one ends before byte `4 + i`. The remaining lanes hold anything.
-    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4];
+    /// Numbers of up to 4 significant digits, which end with the last 32 bytes of `text`. `lasts` has the places of
+    /// their last digits, in each half of those bytes. A place with no digit gives anything.
+    fn short_numbers(self, text: &[u8; 35], lasts: [&[u8; 8]; 2]) -> [[u32; 8]; 2];
 
-    /// The values of the digits at the even places.
-    #[inline(always)]
-    fn single_digits(self, text: [u8; 8]) -> [u64; 4] {
-        std::array::from_fn(|lane| u64::from(text[2 * lane] % 16))
-    }
+    /// The number that each tail's digits make.
+    fn medium_numbers(self, tails: Tails<8, 8>) -> [u32; 8];
 
     /// The values of the digits at `places`, which are below 16.
     #[inline(always)]
@@ -115,11 +113,11 @@ pub trait BlockConverter {
     /// Stores the numbers that end at `ends`, a mask for each block, and returns their count. None has more than `DIGITS`
     /// significant digits, or is above 2^64 − 1. `text` is a separator and then the blocks. `out` has room for 32 more
     /// numbers than there are.
-    fn convert<const DIGITS: u32>(&self, text: &[u8], ends: &[u64], out: &mut [u64]) -> usize;
+    fn convert<const DIGITS: u32, N: Number>(&self, text: &[u8], ends: &[u64], out: &mut [N]) -> usize;
 }
 
 impl BlockConverter for Infallible {
-    fn convert<const DIGITS: u32>(&self, _: &[u8], _: &[u64], _: &mut [u64]) -> usize {
+    fn convert<const DIGITS: u32, N: Number>(&self, _: &[u8], _: &[u64], _: &mut [N]) -> usize {
         match *self {}
     }
 }

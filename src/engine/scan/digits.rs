@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use super::places::{OFFSETS, Places};
+use super::places::{Places, Quarters, offsets};
 use super::strips::{BLOCKS, STRIP, Strip};
 use super::survey::{SAMPLED_BLOCKS, Survey};
 use crate::engine::lanes::{Tails, TextLanes};
@@ -36,22 +36,19 @@ pub fn convert_among_digits<L: TextLanes>(
         return None;
     }
 
-    let offsets: &[[u8; 8]; 1 << 16] = bytemuck::cast_ref(&OFFSETS);
-    // The masks are read back from memory, since that is quicker than shifting them out of a word.
-    let masks = ends.map(u64::to_le);
-    let masks: &[[u16; 4]; BLOCKS] = bytemuck::cast_ref(std::hint::black_box(&masks));
+    let quarters = Quarters::of(ends);
     let mut others = [0; BLOCKS];
     let mut before = [0; BLOCKS];
     let mut numbers = 0;
-    for block in 0..BLOCKS {
+    for (block, masks) in quarters.blocks(strip).iter().enumerate() {
         before[block] = numbers;
         let texts: &[[u8; 16]; 4] = bytemuck::cast_ref(strip.ending_at::<64>(64 * block + 63));
         let room: &mut [u64; 64] = out[numbers % STRIP..].first_chunk_mut().expect("there is room for a block");
         let mut len = 0;
-        for (text, &mask) in texts.iter().zip(&masks[block]) {
-            let mask = usize::from(u16::from_le(mask));
-            room[len..][..8].copy_from_slice(&lanes.digits_at(text, &offsets[mask]));
-            len += mask.count_ones() as usize;
+        for (text, &mask) in texts.iter().zip(masks) {
+            let (offsets, count) = offsets(mask);
+            room[len..][..8].copy_from_slice(&lanes.digits_at(text, offsets));
+            len += count;
         }
         numbers += len;
     }
@@ -67,7 +64,7 @@ pub fn convert_among_digits<L: TextLanes>(
         let word = u32::from_le_bytes(*digits[8 + end / 8 - 3..].first_chunk().expect("within the masks"));
         (word << (8 - end % 8)).leading_ones() as u8
     };
-    for four in places.fours() {
+    for four in places.groups::<4>() {
         let four = four.map(|end| usize::from(end) % STRIP);
         let skipped = &from_fn(|lane| (16 - len(four[lane])) / 2);
         let values = lanes.long_numbers(Tails { texts: from_fn(|lane| strip.ending_at(four[lane])), skipped });

@@ -12,10 +12,11 @@
 use std::ops::Range;
 
 use super::bits::Bits;
+use super::numbers::Numbers;
 use super::places::Places;
 use super::strips::{BLOCKS, Collector, STRIP, Strip, scan_strips};
 use super::survey::Survey;
-use super::values::{Numbers, convert};
+use super::values::convert;
 use crate::engine::lanes::{Kernel, Spelling, TextLanes};
 
 /// The integers of one chunk, in buffers that are reused. None is −2^63.
@@ -40,7 +41,7 @@ pub fn scan_integers(kernel: Kernel, text: &[u8], integers: &mut Integers) -> bo
         return false;
     }
     integers.strips.clear();
-    integers.numbers.clear(text.len());
+    integers.numbers.clear(text.len(), false);
     integers.ends_line.reset((text.len() + STRIP) / 2);
     let survey = Survey::new(Spelling::Exact, true);
     let negative = Bits::default();

@@ -23,7 +23,7 @@ pub struct Places {
 }
 
 /// For each mask of 16 bits, the places of its first eight bits. Ends are never adjacent, so few rows are used.
-pub static OFFSETS: [u64; 1 << 16] = {
+static OFFSETS: [u64; 1 << 16] = {
     let mut table = [0u64; _];
     let mut mask = 1;
     while mask < table.len() {
@@ -32,6 +32,30 @@ pub static OFFSETS: [u64; 1 << 16] = {
     }
     table
 };
+
+/// A strip's masks of ends, cut into four for each block.
+pub struct Quarters([u64; BLOCKS]);
+
+impl Quarters {
+    #[inline(always)]
+    pub fn of(ends: &[u64; BLOCKS]) -> Self {
+        Self(ends.map(|mask| bytemuck::cast(bytemuck::cast::<_, [u16; 4]>(mask.to_le()).map(u16::from_le))))
+    }
+
+    /// Those of the blocks that hold text.
+    #[inline(always)]
+    pub fn blocks(&self, strip: &Strip) -> &[[u16; 4]] {
+        // The masks are read back from memory, since that is quicker than shifting them out of a word.
+        let blocks: &[[u16; 4]; BLOCKS] = bytemuck::cast_ref(std::hint::black_box(&self.0));
+        &blocks[..strip.blocks.min(BLOCKS)]
+    }
+}
+
+/// The places of the ends in a mask of 16 bytes, and their count. No two are adjacent, so there are at most eight.
+#[inline(always)]
+pub fn offsets(mask: u16) -> (&'static [u8; 8], usize) {
+    (bytemuck::cast_ref(&OFFSETS[usize::from(mask)]), usize::from(mask).count_ones() as usize)
+}
 
 /// [`Tails::skipped`] for the 16 bytes that end `BACK` bytes before an end, which lies `gap` bytes after the previous one.
 #[inline(always)]
@@ -59,21 +83,18 @@ impl Places {
     /// Lists the bits of `ends`, a mask for each block, in which no two are adjacent.
     #[inline(always)]
     pub fn list<L: TextLanes>(&mut self, lanes: L, strip: &Strip, ends: &[u64; BLOCKS]) {
-        let offsets: &[[u8; 8]; 1 << 16] = bytemuck::cast_ref(&OFFSETS);
-        // The masks are read back from memory, since that is quicker than shifting them out of a word.
-        let masks = ends.map(u64::to_le);
-        let masks: &[[u16; 4]; BLOCKS] = bytemuck::cast_ref(std::hint::black_box(&masks));
+        let quarters = Quarters::of(ends);
         let mut start = [0; 8];
         let mut len = 0;
-        for (block, masks) in masks[..strip.blocks.min(BLOCKS)].iter().enumerate() {
+        for (block, masks) in quarters.blocks(strip).iter().enumerate() {
             strip.prefetch(block);
             let room: &mut [u16; 128] = self.places[1 + len % STRIP..].first_chunk_mut().expect("there is room");
             let mut listed = 0;
             for &mask in masks {
-                let mask = u16::from_le(mask);
-                room[listed..][..8].copy_from_slice(&lanes.add_offsets(start, &offsets[usize::from(mask)]));
+                let (offsets, count) = offsets(mask);
+                room[listed..][..8].copy_from_slice(&lanes.add_offsets(start, offsets));
                 start = lanes.add_offsets(start, &[16; 8]);
-                listed += usize::from(mask).count_ones() as usize;
+                listed += count;
             }
             len += listed;
         }
@@ -83,10 +104,10 @@ impl Places {
         self.places[1 + self.len..][..GROUP].fill(last);
     }
 
-    /// The places, four at a time. The last four are filled up with copies of the last place.
+    /// The places, `LANES` at a time. The last group is filled up with copies of the last place.
     #[inline(always)]
-    pub fn fours(&self) -> &[[u16; 4]] {
-        self.places[1..][..self.len.next_multiple_of(4)].as_chunks().0
+    pub fn groups<const LANES: usize>(&self) -> &[[u16; LANES]] {
+        self.places[1..][..self.len.next_multiple_of(LANES)].as_chunks().0
     }
 
     /// Finds how much to skip of the 16 bytes that end `BACK` bytes before each place. Returns the widest gap: the
@@ -105,20 +126,23 @@ impl Places {
         widest.into_iter().fold(0, u16::max)
     }
 
-    /// The tails that were measured, four at a time. The last four may hold extra ones.
+    /// The tails that were measured, `LANES` at a time and of `LEN` bytes each. The last group may hold extra ones.
     #[inline(always)]
-    pub fn tails<'a, const BACK: usize>(&'a self, strip: &'a Strip) -> impl Iterator<Item = Tails<'a>> {
-        const { assert!(BACK + 16 <= BEHIND) };
+    pub fn tails<'a, const LANES: usize, const LEN: usize, const BACK: usize>(
+        &'a self,
+        strip: &'a Strip,
+    ) -> impl Iterator<Item = Tails<'a, LANES, LEN>> {
+        const { assert!(BACK + LEN <= BEHIND) };
         let start = strip.bytes.as_ptr();
         let text = move |place: u16| {
             debug_assert!(usize::from(place) < STRIP);
             // SAFETY: the place is below `STRIP`. So the text ends within the strip, and starts within the `BEHIND`
             // bytes before it at the earliest.
-            unsafe { &*start.add(BEHIND - BACK - 16 + usize::from(place)).cast() }
+            unsafe { &*start.add(BEHIND - BACK - LEN + usize::from(place)).cast() }
         };
-        self.fours().iter().zip(self.skipped.as_chunks().0).map(move |(places, skipped)| Tails {
-            texts: [text(places[0]), text(places[1]), text(places[2]), text(places[3])],
-            skipped,
-        })
+        self.groups::<LANES>()
+            .iter()
+            .zip(self.skipped.as_chunks().0)
+            .map(move |(places, skipped)| Tails { texts: from_fn(|lane| text(places[lane])), skipped })
     }
 }

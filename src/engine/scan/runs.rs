@@ -11,9 +11,9 @@
 use std::array::from_fn;
 
 use super::places::{WIDEST_GAP, skipped_pairs, with_top_digits};
-use super::strips::{BLOCKS, STRIP, Strip};
+use super::strips::{BEHIND, BLOCKS, STRIP, Strip};
 use super::survey::{SAMPLED_BLOCKS, Survey};
-use crate::engine::lanes::{Tails, TextLanes, keep_loop_scalar};
+use crate::engine::lanes::{Number, Tails, TextLanes, keep_loop_scalar};
 
 /// Numbers that lie closer together are quicker to convert where they stand.
 const LEAST_STEP: u32 = 6;
@@ -25,7 +25,7 @@ const MOST_BROKEN_BLOCKS: u32 = 5;
 /// Stores the strip's numbers and returns their count. Returns `None` if the runs are short, or a number may be too
 /// long for them.
 #[inline(always)]
-pub fn convert_runs<L: TextLanes>(lanes: L, strip: &Strip, survey: &Survey, out: &mut [u64]) -> Option<usize> {
+pub fn convert_runs<N: Number, L: TextLanes>(lanes: L, strip: &Strip, survey: &Survey, out: &mut [N]) -> Option<usize> {
     let ends = &survey.ends;
     let step = (ends[0] >> (ends[0].trailing_zeros() % 64) >> 1).trailing_zeros() + 1;
     if !(LEAST_STEP..64).contains(&step) {
@@ -47,7 +47,7 @@ pub fn convert_runs<L: TextLanes>(lanes: L, strip: &Strip, survey: &Survey, out:
     }
     let broken = lanes.with_bit::<0>(&is_broken);
     let step = step as u16;
-    let has_top = step > WIDEST_GAP && survey.has_run::<17>();
+    let has_top = !N::IS_NARROW && step > WIDEST_GAP && survey.has_run::<17>();
     if broken.count_ones() > MOST_BROKEN_BLOCKS || has_top && !survey.all_fit(strip) {
         return None;
     }
@@ -58,15 +58,35 @@ pub fn convert_runs<L: TextLanes>(lanes: L, strip: &Strip, survey: &Survey, out:
     while let Some(end) = first_bit(ends, u64::MAX, from) {
         let gap = (end + 1 - from) as u16;
         // This number may have top digits, which were looked for only if the step is wide.
-        if gap > WIDEST_GAP && step <= WIDEST_GAP {
+        if !N::IS_NARROW && gap > WIDEST_GAP && step <= WIDEST_GAP {
             return None;
         }
         let stop = if gap == step { first_bit(&breaks, broken, end + 1).unwrap_or(STRIP) } else { end + 1 };
         let len = (stop - end).div_ceil(gap.into());
-        let out = &mut out[count..].as_chunks_mut().0[..len.div_ceil(4)];
-        match has_top {
-            false => convert_run::<false, L>(lanes, strip, end, gap, out),
-            true => convert_run::<true, L>(lanes, strip, end, gap, out),
+        let run = Run { strip, end, gap: gap.into(), len };
+        let out = &mut out[count..];
+        if N::IS_NARROW {
+            let skipped = &[skipped_pairs::<0>(gap); 8];
+            run.convert(
+                bytemuck::cast_slice_mut(out),
+                #[inline(always)]
+                |texts| lanes.medium_numbers(Tails { texts, skipped }),
+            );
+        } else {
+            let skipped = &[[skipped_pairs::<0>(gap); 4], [skipped_pairs::<16>(gap); 4]];
+            let out = bytemuck::cast_slice_mut(out);
+            match has_top {
+                false => run.convert(
+                    out,
+                    #[inline(always)]
+                    |texts| lanes.long_numbers(Tails { texts, skipped: &skipped[0] }),
+                ),
+                true => run.convert(
+                    out,
+                    #[inline(always)]
+                    |texts| longest_numbers(lanes, texts, skipped),
+                ),
+            }
         }
         (count, from) = (count + len, end + 1 + (len - 1) * usize::from(gap));
     }
@@ -85,42 +105,43 @@ fn first_bit(masks: &[u64; BLOCKS], blocks: u64, from: usize) -> Option<usize> {
     Some(64 * block + mask.trailing_zeros() as usize)
 }
 
-/// Fills `out` with the numbers that end at `end` and after each further `gap`. The last four may hold extra ones.
-#[inline(always)]
-fn convert_run<const HAS_TOP: bool, L: TextLanes>(
-    lanes: L,
-    strip: &Strip,
-    mut end: usize,
-    gap: u16,
-    out: &mut [[u64; 4]],
-) {
-    let skipped = &[[skipped_pairs::<0>(gap); 4], [skipped_pairs::<16>(gap); 4]];
-    let gap = usize::from(gap);
-    let (last, whole) = out.split_last_mut().expect("a run has a number");
-    for out in whole {
-        keep_loop_scalar();
-        strip.prefetch_at(end);
-        if HAS_TOP {
-            strip.prefetch_at(end + 2 * gap);
+/// `len` numbers, which end at `end` and after each further `gap`.
+struct Run<'a> {
+    strip: &'a Strip<'a>,
+    end: usize,
+    gap: usize,
+    len: usize,
+}
+
+impl<'a> Run<'a> {
+    /// Stores them, and perhaps some extra ones. `convert` gets the `LEN` bytes that end with each of `LANES` numbers.
+    #[inline(always)]
+    fn convert<N, const LANES: usize, const LEN: usize>(
+        self,
+        out: &mut [N],
+        convert: impl Fn([&'a [u8; LEN]; LANES]) -> [N; LANES],
+    ) {
+        let Self { strip, mut end, gap, len } = self;
+        let (last, whole) = out.as_chunks_mut().0[..len.div_ceil(LANES)].split_last_mut().expect("a run has a number");
+        for out in whole {
+            keep_loop_scalar();
+            strip.prefetch_at(end);
+            if LANES * LEN != 64 || LANES > 4 {
+                strip.prefetch_at(end + LANES / 2 * gap);
+            }
+            // One check of the bounds serves all the lanes.
+            let text = &strip.bytes[BEHIND - LEN + end..][..(LANES - 1) * gap + LEN];
+            *out = convert(from_fn(|lane| text[lane * gap..].first_chunk().expect("within the text")));
+            end += LANES * gap;
         }
-        // One check of the bounds serves all four.
-        let text = &strip.bytes[end..end + 3 * gap + 32];
-        let texts = from_fn(|lane| text[lane * gap..].first_chunk().expect("within the text"));
-        *out = four_numbers::<HAS_TOP, L>(lanes, texts, skipped);
-        end += 4 * gap;
+        *last = convert(from_fn(|lane| strip.ending_at((end + lane * gap) % STRIP)));
     }
-    *last = four_numbers::<HAS_TOP, L>(lanes, from_fn(|lane| strip.ending_at((end + lane * gap) % STRIP)), skipped);
 }
 
 /// The numbers that end with each of `texts`. `skipped` is for their last 16 bytes, and then for the first.
 #[inline(always)]
-fn four_numbers<const HAS_TOP: bool, L: TextLanes>(
-    lanes: L,
-    texts: [&[u8; 32]; 4],
-    skipped: &[[u8; 4]; 2],
-) -> [u64; 4] {
+fn longest_numbers<L: TextLanes>(lanes: L, texts: [&[u8; 32]; 4], skipped: &[[u8; 4]; 2]) -> [u64; 4] {
     let tails =
         |back: usize| Tails { texts: from_fn(|lane| &texts[lane].as_chunks().0[1 - back]), skipped: &skipped[back] };
-    let lasts = lanes.long_numbers(tails(0));
-    if HAS_TOP { with_top_digits(lasts, lanes.long_numbers(tails(1))) } else { lasts }
+    with_top_digits(lanes.long_numbers(tails(0)), lanes.long_numbers(tails(1)))
 }

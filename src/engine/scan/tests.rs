@@ -1,5 +1,5 @@
 use super::*;
-use crate::engine::lanes::{Kernel, Spelling, TextLanes};
+use crate::engine::lanes::{Kernel, Spelling, TextLanes, widen};
 use crate::engine::math::SplitMix64;
 
 /// The numbers of at least `least` at the start of ASCII `text`, each with the byte after it, by the standard library.
@@ -39,6 +39,11 @@ impl Buffers {
             assert!(numbers.iter().eq(with_zeros.0.iter().map(|(value, _)| value)), "{}", context());
             assert_eq!(scan_values(kernel, text, 1, numbers), stop, "{}", context());
             assert!(numbers.iter().eq(expected.iter().map(|(value, _)| value)), "{}", context());
+            assert_eq!(scan_narrowest(kernel, text, numbers), stop, "{}", context());
+            let values = with_width!(numbers, |N| widen(numbers.values::<N>()));
+            assert!(values.iter().eq(expected.iter().map(|(value, _)| value)), "{}", context());
+            // A narrow buffer would give right results if it were never used, and only be slow.
+            assert!(numbers.is_narrow() || stop.is_some() || values.iter().any(|&value| value >= 100_000_000));
             assert_eq!(scan_parities(kernel, text, bits), stop, "{}", context());
             assert!(marks(bits).into_iter().eq(expected.iter().map(|(value, _)| value % 2 == 1)), "{}", context());
             assert_eq!(scan_line_ends(kernel, text, bits), exact, "{}", context());
@@ -312,7 +317,7 @@ fn a_buffer_takes_room_for_its_numbers_and_not_for_earlier_ones() {
     let mut numbers = Numbers::default();
     for (word, count) in [("1 ", 130_000), ("1234567890123456789 ", 13_000), ("1 ", 130_000)] {
         assert_eq!(scan_values(Kernel::best(), word.repeat(count).as_bytes(), 1, &mut numbers), None);
-        assert!(numbers.len() == count && (count + 2000..2 * count).contains(&numbers.padded().len()));
+        assert!(numbers.len() == count && (count + 2000..2 * count).contains(&numbers.padded::<u64>().len()));
     }
 }
 

@@ -5,7 +5,7 @@
 use std::array::from_fn;
 
 use super::bits::Bits;
-use super::places::OFFSETS;
+use super::places::offsets;
 use crate::engine::lanes::{Kernel, TextLanes, prefetch, with_text_lanes};
 
 /// Where the words of one chunk end, in buffers that are reused.
@@ -31,7 +31,6 @@ pub fn scan_words(kernel: Kernel, text: &[u8], words: &mut Words) {
     let (strides, rest) = text.as_chunks::<STRIDE>();
     let mut last = [0; STRIDE];
     last[..rest.len()].copy_from_slice(rest);
-    let offsets: &[[u8; 8]; 1 << 16] = bytemuck::cast_ref(&OFFSETS);
     let Words { starts, ends_line } = words;
     ends_line.reset(text.len());
     with_text_lanes!(kernel, |lanes| {
@@ -73,11 +72,10 @@ pub fn scan_words(kernel: Kernel, text: &[u8], words: &mut Words) {
                 let first: [u32; 8] = from_fn(|lane| first[lane] + 64 * block as u32);
                 let mut listed = 0;
                 for quarter in 0..4 {
-                    let mask = (blanks[block] >> (16 * quarter)) as u16;
-                    let own = &offsets[usize::from(mask)];
+                    let (own, count) = offsets((blanks[block] >> (16 * quarter)) as u16);
                     let own: [u32; 8] = from_fn(|lane| first[lane] + 16 * quarter as u32 + u32::from(own[lane]));
                     room[listed..][..8].copy_from_slice(&own);
-                    listed += mask.count_ones() as usize;
+                    listed += count;
                 }
                 len += listed;
             }

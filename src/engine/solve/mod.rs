@@ -6,14 +6,15 @@ use std::io::Write;
 use std::sync::Arc;
 use std::task::Poll;
 
-use self::open_case::{GiantCase, GiantShare, OpenCase, Piece};
-use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
+use self::open_case::{GiantCase, GiantShare, OpenCase, solve_pieces};
+use super::cases::{CasePart, CaseReader, Scanned, ScannedChunk, SpareNumbers, WholeCases};
 use super::error::Error;
 use super::input::{Decoding, Input, Inputs, Kept};
 use super::math::Factorials;
 use super::output::{Destination, with_one_input};
 use super::pipeline::{Job, JobContext, Turn};
 use super::problem::{Batch, GiantMaker, GiantSetup, Problem, Workspace};
+use super::scan::with_width;
 use super::schedule::Joined;
 use super::{Engine, Stats};
 use crate::host::threads::timed_serial;
@@ -54,7 +55,12 @@ impl<P: Problem> Job for Solving<'_, P> {
             assert!(P::LAYOUT.group() > 0, "a case needs at least one pile");
             assert!(!P::PARITIES_ONLY || P::LAYOUT.fixed_len().is_some(), "a header needs its value");
         }
-        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, P::PARITIES_ONLY, &self.spare);
+        let scanned = match P::LAYOUT.fixed_len() {
+            _ if P::PARITIES_ONLY => Scanned::Parities,
+            None if P::TAKES_NARROW => Scanned::Narrowest,
+            _ => Scanned::Wide,
+        };
+        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, scanned, &self.spare);
         SolveBuffers { scanned, giant_shares: Vec::new(), closed: None }
     }
 
@@ -132,7 +138,13 @@ impl<'a, P: Problem> Solving<'a, P> {
         let numbers = scanned.numbers();
         let largest = kernel.enable(
             #[inline(always)]
-            || if P::NEEDS_FACTORIALS { scanned.cases.largest(numbers) } else { 0 },
+            || {
+                if P::NEEDS_FACTORIALS {
+                    with_width!(numbers, |N| scanned.cases.largest(numbers.values::<N>()))
+                } else {
+                    0
+                }
+            },
         );
         let OpenCase { pieces, giant } = closed.unwrap_or_default();
         if let Some(giant) = &giant {
@@ -146,7 +158,7 @@ impl<'a, P: Problem> Solving<'a, P> {
         if let Some(giant) = giant {
             timed_serial(serial, || giant.answer(self.problem, pool, work));
         } else if !pieces.is_empty() {
-            self.problem.solve_pieces(&pieces.iter().map(Piece::piles).collect::<Vec<_>>(), work);
+            solve_pieces(self.problem, &pieces, work);
         }
         match (scanned.cases.whole(), scanned.parities()) {
             (WholeCases::Fixed { places, .. }, Some(odd)) => self.problem.solve_parities(odd, places, work),
@@ -156,7 +168,10 @@ impl<'a, P: Problem> Solving<'a, P> {
             }
             (WholeCases::Counted(lists), _) => {
                 for headers in lists {
-                    self.problem.solve_batch(Batch { numbers: numbers.padded(), headers }, work);
+                    match numbers.is_narrow() {
+                        true => self.problem.solve_narrow_batch(Batch { numbers: numbers.padded(), headers }, work),
+                        false => self.problem.solve_batch(Batch { numbers: numbers.padded(), headers }, work),
+                    }
                 }
             }
         }

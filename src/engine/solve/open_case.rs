@@ -1,11 +1,14 @@
 //! A case that started in an earlier chunk, and the buffers that hold its piles.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::engine::cases::{CasePart, PooledNumbers, ScannedChunk};
+use crate::engine::lanes::{Number, widen};
 use crate::engine::problem::{Giant, GiantMaker, GiantSetup, Problem, Workspace, piles_with_parities};
+use crate::engine::scan::{Numbers, with_width};
 use crate::host::memory::{Budget, OutOfMemory, Pages};
 use crate::host::{Pool, lock};
 
@@ -14,14 +17,36 @@ const WORTH_SHARING: usize = 2048;
 
 pub(super) enum Piece {
     Shared(Arc<PooledNumbers>, Range<usize>),
-    Copied(Vec<u64>),
+    Narrow(Vec<u32>),
+    Wide(Vec<u64>),
 }
 
 impl Piece {
-    pub fn piles(&self) -> &[u64] {
+    /// The piles, if they are kept as `u32`.
+    fn narrow(&self) -> Option<&[u32]> {
         match self {
-            Self::Shared(numbers, range) => numbers.read(range.clone()),
-            Self::Copied(piles) => piles,
+            Self::Shared(numbers, range) if numbers.is_narrow() => Some(numbers.read(range.clone())),
+            Self::Narrow(piles) => Some(piles),
+            _ => None,
+        }
+    }
+
+    fn wide(&self) -> Cow<'_, [u64]> {
+        match self {
+            Self::Shared(numbers, range) if !numbers.is_narrow() => numbers.read(range.clone()).into(),
+            Self::Wide(piles) => piles.into(),
+            _ => widen(self.narrow().expect("it is not wide")).into(),
+        }
+    }
+}
+
+/// Solves the case that `pieces` make up. If any is wide, the others are widened.
+pub(super) fn solve_pieces<P: Problem>(problem: &P, pieces: &[Piece], work: &mut Workspace<'_, P::Scratch>) {
+    match pieces.iter().map(Piece::narrow).collect::<Option<Vec<_>>>() {
+        Some(narrow) => problem.solve_narrow_pieces(&narrow, work),
+        None => {
+            let wide = Vec::from_iter(pieces.iter().map(Piece::wide));
+            problem.solve_pieces(&Vec::from_iter(wide.iter().map(|piles| &piles[..])), work);
         }
     }
 }
@@ -42,8 +67,8 @@ pub(super) struct GiantShare {
 }
 
 impl GiantShare {
-    pub fn hand_over(&self, worker: usize, numbers: &[u64]) {
-        self.case.take(worker, self.first, &numbers[self.range.clone()]);
+    pub fn hand_over(&self, worker: usize, numbers: &Numbers) {
+        self.case.take(worker, self.first, numbers, self.range.clone());
     }
 }
 
@@ -54,21 +79,19 @@ impl OpenCase {
         if let Some(case) = &self.giant {
             return Some(GiantShare { case: Arc::clone(case), first: part.before, range });
         }
-        if let Some(odd) = scanned.parities() {
-            self.copy(&piles_with_parities(odd, range));
-        } else if range.len() < WORTH_SHARING {
-            self.copy(&scanned.numbers()[range]);
-        } else {
-            self.pieces.push(Piece::Shared(Arc::clone(scanned.numbers()), range));
+        let numbers = scanned.numbers();
+        let piece = match scanned.parities() {
+            Some(odd) => Piece::Wide(piles_with_parities(odd, range)),
+            None if range.len() >= WORTH_SHARING => Piece::Shared(Arc::clone(numbers), range),
+            None if numbers.is_narrow() => Piece::Narrow(numbers.values()[range].to_vec()),
+            None => Piece::Wide(numbers[range].to_vec()),
+        };
+        match (self.pieces.last_mut(), piece) {
+            (Some(Piece::Narrow(earlier)), Piece::Narrow(piles)) => earlier.extend(piles),
+            (Some(Piece::Wide(earlier)), Piece::Wide(piles)) => earlier.extend(piles),
+            (_, piece) => self.pieces.push(piece),
         }
         None
-    }
-
-    fn copy(&mut self, piles: &[u64]) {
-        match self.pieces.last_mut() {
-            Some(Piece::Copied(earlier)) => earlier.extend_from_slice(piles),
-            _ => self.pieces.push(Piece::Copied(piles.to_vec())),
-        }
     }
 }
 
@@ -97,19 +120,24 @@ impl GiantCase {
         }
     }
 
-    pub fn take(&self, worker: usize, first: u64, piles: &[u64]) {
+    /// Takes the `numbers` in `range`, which start at place `first` of the case.
+    pub fn take(&self, worker: usize, first: u64, numbers: &Numbers, range: Range<usize>) {
+        let len = range.len();
         let taken = match &self.own_way {
             _ if self.starved.load(Ordering::Relaxed) => Err(OutOfMemory),
-            Some(giant) => giant.take(worker, first, piles),
-            None => {
-                let mut gathered = lock(&self.gathered);
-                let first = first as usize;
-                let grown = gathered.grow(first + piles.len(), &self.budget);
-                grown.map(|()| gathered[first..][..piles.len()].copy_from_slice(piles))
-            }
+            Some(giant) if numbers.is_narrow() => giant.take_narrow(worker, first, &numbers.values()[range]),
+            Some(giant) => giant.take(worker, first, &numbers[range]),
+            None => with_width!(numbers, |N| self.gather(first as usize, &numbers.values::<N>()[range])),
         };
         self.starved.fetch_or(taken.is_err(), Ordering::Relaxed);
-        self.taken.fetch_add(piles.len() as u64, Ordering::Release);
+        self.taken.fetch_add(len as u64, Ordering::Release);
+    }
+
+    fn gather<N: Number>(&self, first: usize, piles: &[N]) -> Result<(), OutOfMemory> {
+        let mut gathered = lock(&self.gathered);
+        gathered.grow(first + piles.len(), &self.budget)?;
+        gathered[first..].iter_mut().zip(piles).for_each(|(gathered, pile)| *gathered = pile.wide());
+        Ok(())
     }
 
     pub fn is_complete(&self) -> bool {

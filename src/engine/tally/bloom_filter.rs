@@ -10,7 +10,7 @@ use std::array::from_fn;
 use bytemuck::cast;
 
 use super::thresholds::PARTITION_FROM;
-use crate::engine::lanes::{NumberLanes, keep_loop_scalar, prefetch};
+use crate::engine::lanes::{Number, NumberLanes, keep_loop_scalar, prefetch};
 use crate::host::memory::Buffer;
 
 /// A tag is the top of a pile's hash. The table of marked tags stays in the fastest cache.
@@ -45,17 +45,17 @@ impl BloomFilter {
     /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal. If too
     /// many repeat, it gives up, and returns after how many piles.
     #[inline(never)]
-    pub fn candidates<'a, L: NumberLanes>(
+    pub fn candidates<'a, N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
-        pieces: &[&[u64]],
+        pieces: &[&[N]],
         len: usize,
         seed: u64,
         spare: &'a mut [u64],
     ) -> Result<&'a [u64], usize> {
         let marks: &mut TagMarks = self.marks.array();
         marks[..1 << TAG_BITS].fill(0);
-        marks[usize::from(probe(lanes, &[1; 8], seed, 1).1[0])] = 1;
+        marks[usize::from(probe(lanes, &[N::from(1); 8], seed, 1).1[0])] = 1;
         let word_bits = (len * 3 / 4).ilog2();
         let seen = self.seen.room(1 << word_bits);
         let tags = self.tags.room(len + 8);
@@ -91,10 +91,13 @@ impl BloomFilter {
 
 /// Hashes eight piles, and also returns their tags. A hash has only 32 bits, so that a vector holds eight.
 #[inline(always)]
-fn probe<L: NumberLanes>(lanes: L, piles: &[u64; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
-    let halves: &[[u32; 2]; 8] = bytemuck::cast_ref(piles);
+fn probe<N: Number, L: NumberLanes>(lanes: L, piles: &[N; 8], seed: u64, word_bits: u32) -> (Probes, [u16; 8]) {
+    let halves: &[u32] = bytemuck::cast_slice(piles);
     let [a, b]: [u32; 2] = cast(seed | 1 << 32 | 1);
-    let sums: [u32; 8] = from_fn(|at| halves[at][0].wrapping_mul(a).wrapping_add(halves[at][1].wrapping_mul(b)));
+    let sums: [u32; 8] = from_fn(|at| match N::IS_NARROW {
+        true => halves[at].wrapping_mul(a),
+        false => halves[2 * at].wrapping_mul(a).wrapping_add(halves[2 * at + 1].wrapping_mul(b)),
+    });
     let hashes = sums.map(|sum| (sum ^ sum >> 16).wrapping_mul(0x9e37_79b1));
     let bits = cast(hashes.map(|hash| hash.wrapping_mul(0x85eb_ca6b) & 0x0707_0707));
     let patterns = cast(lanes.look_up(cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 2]), bits));
@@ -103,9 +106,9 @@ fn probe<L: NumberLanes>(lanes: L, piles: &[u64; 8], seed: u64, word_bits: u32) 
 }
 
 #[inline(always)]
-fn probe_block<L: NumberLanes>(
+fn probe_block<N: Number, L: NumberLanes>(
     lanes: L,
-    block: &[u64],
+    block: &[N],
     (seed, bits): (u64, u32),
     probes: &mut [Probes],
     tags: &mut [[u16; 8]],
@@ -124,9 +127,9 @@ fn probe_block<L: NumberLanes>(
 /// Sets each pattern in its word of `seen`, and marks the tags of those that were set already. Returns their number.
 /// Meanwhile, the `next` piles are brought into the cache.
 #[inline(always)]
-fn mark_suspects(
+fn mark_suspects<N>(
     len: usize,
-    next: *const u64,
+    next: *const N,
     probes: &[Probes],
     tags: &[[u16; 8]],
     seen: &mut [u32],
@@ -159,12 +162,17 @@ fn mark(marks: &mut TagMarks, tag: u16) -> usize {
     1
 }
 
-fn collect_marked<'a>(pieces: &[&[u64]], mut tags: &[u16], marks: &TagMarks, candidates: &'a mut [u64]) -> &'a [u64] {
+fn collect_marked<'a, N: Number>(
+    pieces: &[&[N]],
+    mut tags: &[u16],
+    marks: &TagMarks,
+    candidates: &'a mut [u64],
+) -> &'a [u64] {
     let mut count = 0;
     let mark = |tag: &u16| marks[usize::from(*tag)];
-    let mut collect = |piles: &[u64], tags: &[u16]| {
+    let mut collect = |piles: &[N], tags: &[u16]| {
         for (&pile, tag) in piles.iter().zip(tags) {
-            candidates[count] = pile;
+            candidates[count] = pile.wide();
             count += usize::from(mark(tag));
         }
     };

@@ -7,7 +7,7 @@
 use std::mem::take;
 
 use super::repeats::Repeats;
-use crate::engine::lanes::NumberLanes;
+use crate::engine::lanes::{Number, NumberLanes};
 use crate::host::memory::Buffer;
 
 const MOST_BITS: u32 = 14;
@@ -69,18 +69,18 @@ impl Dictionary {
 
     /// Gives `piles` their slots. This must come before any pile is counted.
     #[inline(never)]
-    pub fn enter(&mut self, piles: &[u64]) {
+    pub fn enter<N: Number>(&mut self, piles: &[N]) {
         let hash = self.hash;
         let sizes: &mut [u64; ROOM] = self.sizes.array();
         let (eights, rest) = piles.as_chunks::<8>();
-        let mut enter = |piles: &[u64]| piles.iter().for_each(|&pile| sizes[hash.slot(pile)] = pile);
+        let mut enter = |piles: &[N]| piles.iter().for_each(|pile| sizes[hash.slot(pile.wide())] = pile.wide());
         eights.iter().for_each(|eight| enter(eight));
         enter(rest);
     }
 
     /// Counts the `piles` that have a slot. The others go to `outside`, which has room for all. Returns their number.
     #[inline(never)]
-    pub fn sift(&mut self, piles: &[u64], outside: &mut [u64]) -> usize {
+    pub fn sift<N: Number>(&mut self, piles: &[N], outside: &mut [u64]) -> usize {
         let hash = self.hash;
         let sizes: &[u64; ROOM] = self.sizes.array();
         let counts: &mut [u32; ROOM] = self.counts.array();
@@ -88,8 +88,9 @@ impl Dictionary {
         for block in piles.chunks(64) {
             // All piles are counted at first. The few that found another size get a bit here, and are taken out again.
             let mut others = 0u64;
-            let mut count = |piles: &[u64]| {
-                for &pile in piles {
+            let mut count = |piles: &[N]| {
+                for pile in piles {
+                    let pile = pile.wide();
                     let slot = hash.slot(pile);
                     counts[slot] += 1;
                     others = others.wrapping_mul(2) + u64::from(sizes[slot] != pile);
@@ -99,7 +100,7 @@ impl Dictionary {
             eights.iter().for_each(|eight| count(eight));
             count(rest);
             while others != 0 {
-                let pile = block[block.len() - 1 - others.trailing_zeros() as usize];
+                let pile = block[block.len() - 1 - others.trailing_zeros() as usize].wide();
                 counts[hash.slot(pile)] -= 1;
                 outside[fallen] = pile;
                 fallen += 1;

@@ -11,7 +11,7 @@ use std::hint::{black_box, select_unpredictable};
 use std::mem::{replace, take};
 
 use super::repeats::Repeats;
-use crate::engine::lanes::NumberLanes;
+use crate::engine::lanes::{Number, NumberLanes};
 use crate::engine::math::SplitMix64;
 use crate::host::memory::Buffer;
 
@@ -47,33 +47,36 @@ impl HashTable {
     /// Adds what `piles` hold to `repeats`, which must have no size in common with them. Returns how many piles
     /// repeat another.
     #[inline(always)]
-    pub fn count<L: NumberLanes>(
+    pub fn count<N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
-        piles: &[u64],
+        piles: &[N],
         random: &mut SplitMix64,
         repeats: &mut Repeats,
     ) -> usize {
-        let mut left = piles;
-        let mut repeated = 0;
-        while left.len() > FEW_PILES {
-            let outcome = self.round.run_any(lanes, (left, random.draw() | 1), &mut self.next, repeats);
-            repeated += outcome.repeated;
-            std::mem::swap(&mut self.current, &mut self.next);
-            left = &self.current[..outcome.left];
+        if piles.len() <= FEW_PILES {
+            return count_few(lanes, piles, repeats);
         }
-        repeated + count_few(lanes, left, repeats)
+        let RoundOutcome { mut repeated, mut left } =
+            self.round.run_any(lanes, (piles, random.draw() | 1), &mut self.current, repeats);
+        while left > FEW_PILES {
+            let outcome =
+                self.round.run_any(lanes, (&self.current[..left], random.draw() | 1), &mut self.next, repeats);
+            std::mem::swap(&mut self.current, &mut self.next);
+            (repeated, left) = (repeated + outcome.repeated, outcome.left);
+        }
+        repeated + count_few(lanes, &self.current[..left], repeats)
     }
 }
 
 /// Counts up to [`FEW_PILES`] by comparing each with those after it. Returns how many repeat another.
 #[inline(always)]
-fn count_few<L: NumberLanes>(lanes: L, piles: &[u64], repeats: &mut Repeats) -> usize {
+fn count_few<N: Number, L: NumberLanes>(lanes: L, piles: &[N], repeats: &mut Repeats) -> usize {
     let mut repeated = 0;
     let mut counted = 0u32;
     let mut padded = [0; FEW_PILES];
-    padded[..piles.len()].copy_from_slice(piles);
-    for (place, &pile) in piles.iter().enumerate() {
+    padded.iter_mut().zip(piles).for_each(|(padded, pile)| *padded = pile.wide());
+    for (place, &pile) in padded[..piles.len()].iter().enumerate() {
         if counted >> place & 1 == 0 {
             let mut equals = 0;
             for (index, &four) in padded.as_chunks().0.iter().enumerate() {
@@ -97,10 +100,10 @@ struct RoundOutcome {
 
 impl Round {
     #[inline(never)]
-    fn run_any<L: NumberLanes>(
+    fn run_any<N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
-        piles: (&[u64], u64),
+        piles: (&[N], u64),
         next: &mut Buffer<u64>,
         repeats: &mut Repeats,
     ) -> RoundOutcome {
@@ -116,10 +119,10 @@ impl Round {
 
     /// Counts the sizes that own a slot, and leaves the piles of other sizes in `next`.
     #[inline(always)]
-    fn run<L: NumberLanes>(
+    fn run<N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
-        (piles, multiplier): (&[u64], u64),
+        (piles, multiplier): (&[N], u64),
         bits: u32,
         next: &mut Buffer<u64>,
         repeats: &mut Repeats,
@@ -132,12 +135,12 @@ impl Round {
 
         let slots = self.slots.room(1 << bits);
         let last_slot = slots.len() - 1;
-        let slot_of = |pile: u64| (pile.wrapping_mul(multiplier) >> (64 - bits)) as usize & last_slot;
+        let slot_of = |pile: N| (pile.wide().wrapping_mul(multiplier) >> (64 - bits)) as usize & last_slot;
 
         let losers = self.losers.room(piles.len() + 8);
         let (eights, rest) = piles.as_chunks::<8>();
         let (displaced, _) = losers.as_chunks_mut::<8>();
-        let mut write = |piles: &[u64], place: u32, displaced: &mut [u32; 8]| {
+        let mut write = |piles: &[N], place: u32, displaced: &mut [u32; 8]| {
             for (lane, (&pile, displaced)) in piles.iter().zip(displaced).enumerate() {
                 *displaced = replace(&mut slots[slot_of(pile)], place + lane as u32);
             }
@@ -152,7 +155,7 @@ impl Round {
         write(rest, place, &mut displaced[eights.len()]);
         let lost = keep_from(lanes, first, &mut losers[..piles.len().next_multiple_of(8)]);
 
-        let owner_of = |pile: u64| slots[slot_of(pile)].wrapping_sub(first) as usize;
+        let owner_of = |pile: N| slots[slot_of(pile)].wrapping_sub(first) as usize;
         let equals = self.equals.room(piles.len().next_multiple_of(8));
         let next = next.room(lost);
         let mut left = 0;
@@ -161,7 +164,7 @@ impl Round {
             for (loser, unequal) in block.iter_mut().zip(&mut *unequals) {
                 let pile = piles[(*loser - first) as usize];
                 *loser = owner_of(pile) as u32;
-                *unequal = select_unpredictable(piles[*loser as usize] == pile, 0, pile);
+                *unequal = select_unpredictable(piles[*loser as usize] == pile, 0, pile.wide());
             }
             for (&owner, &unequal) in block.iter().zip(&*unequals) {
                 equals[owner as usize] += u32::from(unequal == 0);
@@ -170,8 +173,9 @@ impl Round {
             }
         }
 
-        if piles.get(owner_of(1)) == Some(&1) {
-            repeats.ones += 1 + take(&mut equals[owner_of(1)]);
+        let one = N::from(1);
+        if piles.get(owner_of(one)) == Some(&one) {
+            repeats.ones += 1 + take(&mut equals[owner_of(one)]);
         }
         let repeated = lost - left;
         if repeated > 0 && 3 * lost < piles.len() {

@@ -5,7 +5,7 @@ use super::dictionary::Dictionary;
 use super::hash_table::{FEW_PILES, HashTable};
 use super::repeats::Repeats;
 use super::thresholds::{FILTER_FROM, PARTITION_FROM};
-use crate::engine::lanes::{NumberLanes, prefetch};
+use crate::engine::lanes::{Number, NumberLanes, prefetch};
 use crate::engine::math::SplitMix64;
 
 const PILES_IN_PARTITION: usize = 1 << 11;
@@ -33,10 +33,10 @@ impl Hashing {
     /// Adds what the `len` piles of `pieces` hold to `repeats`, which must have no size in common with them.
     /// `spare` has room for them all.
     #[inline(always)]
-    pub fn count<L: NumberLanes>(
+    pub fn count<N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
-        pieces: &[&[u64]],
+        pieces: &[&[N]],
         len: usize,
         spare: &mut [u64],
         repeats: &mut Repeats,
@@ -69,22 +69,42 @@ impl Hashing {
             (left, sizes) = (Some(others), dictionary.drain(lanes, repeats) + others);
         }
 
-        let left = left.map(|len| &spare[..len]);
-        let pieces = left.as_ref().map_or(pieces, std::slice::from_ref);
-        let (whole, partitions) = match (pieces, left.map_or(len, <[u64]>::len)) {
-            ([whole], ..PARTITION_FROM) => (Some(*whole), &[][..]),
-            (_, len) => (None, partition(pieces, len, random.draw() | 1, partitions)),
+        sizes -= match left {
+            Some(left) => count_all(lanes, &[&spare[..left]], left, (table, partitions), random, repeats),
+            None => count_all(lanes, pieces, len, (table, partitions), random, repeats),
         };
-        for piles in whole.into_iter().chain(partitions.iter().map(Vec::as_slice)) {
-            sizes -= table.count(lanes, piles, random, repeats);
-        }
         (*last_len, *last_sizes) = (len, sizes);
     }
 }
 
+/// Counts the `len` piles of `pieces` in the hash table. Returns how many repeat another.
+#[inline(always)]
+fn count_all<N: Number, L: NumberLanes>(
+    lanes: L,
+    pieces: &[&[N]],
+    len: usize,
+    (table, partitions): (&mut HashTable, &mut Vec<Vec<u64>>),
+    random: &mut SplitMix64,
+    repeats: &mut Repeats,
+) -> usize {
+    if let ([whole], ..PARTITION_FROM) = (pieces, len) {
+        return table.count(lanes, whole, random, repeats);
+    }
+    let mut repeated = 0;
+    for piles in partition(pieces, len, random.draw() | 1, partitions) {
+        repeated += table.count(lanes, piles, random, repeats);
+    }
+    repeated
+}
+
 /// Splits `len` piles by hash, or only joins them if they are few.
 #[inline(always)]
-fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a mut Vec<Vec<u64>>) -> &'a [Vec<u64>] {
+fn partition<'a, N: Number>(
+    pieces: &[&[N]],
+    len: usize,
+    multiplier: u64,
+    partitions: &'a mut Vec<Vec<u64>>,
+) -> &'a [Vec<u64>] {
     let bits = if len < PARTITION_FROM { 0 } else { (len / PILES_IN_PARTITION).ilog2().min(6) };
     partitions.resize(partitions.len().max(1 << bits), Vec::new());
     for (index, partition) in partitions.iter_mut().enumerate() {
@@ -96,10 +116,10 @@ fn partition<'a>(pieces: &[&[u64]], len: usize, multiplier: u64, partitions: &'a
     let partitions = &mut partitions[..1 << bits];
     for piece in pieces {
         if let [only] = partitions {
-            only.extend_from_slice(piece);
+            only.extend(piece.iter().map(|pile| pile.wide()));
             continue;
         }
-        for &pile in *piece {
+        for pile in piece.iter().map(|pile| pile.wide()) {
             let partition = &mut partitions[(pile.wrapping_mul(multiplier) >> (64 - bits)) as usize];
             // There are more partitions than the hardware prefetcher can follow.
             prefetch(partition.as_ptr().wrapping_add(partition.len() + 16));

@@ -25,7 +25,7 @@ use self::sieve::Sieve;
 use self::window::WindowSearch;
 use self::without::without;
 pub use self::without::{GROUP, keep_chosen};
-use super::lanes::NumberLanes;
+use super::lanes::{Number, NumberLanes};
 use crate::host::memory::Buffer;
 
 /// A worker's tables, kept from case to case.
@@ -33,55 +33,73 @@ use crate::host::memory::Buffer;
 pub struct Tally {
     /// One search for the first sieve's window, and one for the later sieves'.
     searches: [WindowSearch; 2],
-    sieve: Sieve,
     /// What fell through the latest sieve, and room for what falls through the next.
     outside: [Buffer<u64>; 2],
-    hashing: Hashing,
-    repeats: Repeats,
+    stage: Stage,
 }
 
 impl Tally {
     /// Counts the piles of one case, which may come in several pieces.
+    #[inline(always)]
+    pub fn count<N: Number, L: NumberLanes>(&mut self, lanes: L, pieces: &[&[N]]) -> &Repeats {
+        let Self { searches: [first, later], outside: [current, next], stage } = self;
+        let mut len: usize = pieces.iter().map(|piece| piece.len()).sum();
+        stage.repeats.reset(len);
+        let mut fallen = stage.run(lanes, pieces, len, Some(first), current);
+        while fallen > 0 {
+            // Stop once a sieve catches few piles. Otherwise sieving would take quadratic time.
+            let search = (fallen < len - len / 8).then_some(&mut *later);
+            (len, fallen) = (fallen, stage.run(lanes, &[&current[..fallen]], fallen, search, next));
+            std::mem::swap(current, next);
+        }
+        &stage.repeats
+    }
+}
+
+#[derive(Debug, Default)]
+struct Stage {
+    sieve: Sieve,
+    hashing: Hashing,
+    repeats: Repeats,
+}
+
+impl Stage {
+    /// Counts those of the `len` piles that lie in the window that `search` finds, or else all. The others go to
+    /// `outside`. Returns their number.
     #[inline(never)]
-    pub fn count<L: NumberLanes>(&mut self, lanes: L, pieces: &[&[u64]]) -> &Repeats {
+    fn run<N: Number, L: NumberLanes>(
+        &mut self,
+        lanes: L,
+        pieces: &[&[N]],
+        len: usize,
+        search: Option<&mut WindowSearch>,
+        outside: &mut Buffer<u64>,
+    ) -> usize {
+        let Self { sieve, hashing, repeats } = self;
+        let outside = outside.room(len + Sieve::SPARE_ROOM);
         lanes.enable(
             #[inline(always)]
-            || self.count_with(lanes, pieces),
+            || {
+                let Some(window) = (if let Some(search) = search { search.find(pieces, len) } else { None }) else {
+                    hashing.count(lanes, pieces, len, outside, repeats);
+                    return 0;
+                };
+                let mut fallen = 0;
+                if let Some(size) = window.only_size() {
+                    for piece in pieces {
+                        fallen += without(lanes, piece, size, &mut outside[fallen..]);
+                    }
+                    repeats.add(window.first, (len - fallen) as u32);
+                } else {
+                    sieve.open(window, len);
+                    for piece in pieces {
+                        fallen += sieve.sift(lanes, piece, &mut outside[fallen..]);
+                    }
+                    sieve.drain(lanes, repeats);
+                }
+                fallen
+            },
         )
-    }
-
-    #[inline(always)]
-    fn count_with<L: NumberLanes>(&mut self, lanes: L, pieces: &[&[u64]]) -> &Repeats {
-        let Self { searches, sieve, outside: [current, next], hashing, repeats } = self;
-        let mut len: usize = pieces.iter().map(|piece| piece.len()).sum();
-        let mut sifted = false;
-        repeats.reset(len);
-        // Stop once a sieve catches few piles. Otherwise sieving would take quadratic time.
-        let mut catching = true;
-        while len > 0 {
-            let left = if sifted { &[&current[..len]] } else { pieces };
-            let outside = next.room(len + Sieve::SPARE_ROOM);
-            let Some(window) = (if catching { searches[usize::from(sifted)].find(left, len) } else { None }) else {
-                hashing.count(lanes, left, len, outside, repeats);
-                break;
-            };
-            let mut fallen = 0;
-            if window.len == 1 {
-                for piece in left {
-                    fallen += without(lanes, piece, window.first, &mut outside[fallen..]);
-                }
-                repeats.add(window.first, (len - fallen) as u32);
-            } else {
-                sieve.open(window, len);
-                for piece in left {
-                    fallen += sieve.sift(lanes, piece, &mut outside[fallen..]);
-                }
-                sieve.drain(lanes, repeats);
-            }
-            std::mem::swap(current, next);
-            (catching, sifted, len) = (fallen < len - len / 8, true, fallen);
-        }
-        repeats
     }
 }
 

@@ -9,7 +9,7 @@ use super::dictionary::Dictionary;
 use super::repeats::Repeats;
 use super::sieve::Sieve;
 use super::window::{PileSample, SAMPLE_FROM, Window};
-use crate::engine::lanes::{Kernel, with_number_lanes};
+use crate::engine::lanes::{Kernel, Number, widen, with_number_lanes};
 use crate::engine::math::SplitMix64;
 use crate::host::memory::{Budget, Buffer, OutOfMemory, Pages};
 use crate::host::{Pool, lock};
@@ -99,11 +99,11 @@ impl Partitioner {
     }
 
     /// Takes `piles`, which start at place `first` of the case. Pieces may come in any order.
-    pub fn add(&self, worker: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory> {
+    pub fn add<N: Number>(&self, worker: usize, first: u64, piles: &[N]) -> Result<(), OutOfMemory> {
         if self.plan.get().is_none() {
             let mut early = lock(&self.early);
             if self.plan.get().is_none() && ((early.len() + piles.len()) as u64) < self.piles.min(PLAN_FROM as u64) {
-                early.extend_from_slice(piles);
+                early.extend(widen(piles));
                 return Ok(());
             }
             self.plan.get_or_init(|| self.plan(first, piles));
@@ -115,10 +115,10 @@ impl Partitioner {
     }
 
     /// The plan for the whole case, going by one piece of it.
-    fn plan(&self, first: u64, piece: &[u64]) -> Plan {
+    fn plan<N: Number>(&self, first: u64, piece: &[N]) -> Plan {
         let piece = &piece[..piece.len().min(8 * PLAN_FROM)];
         let mut windows = Vec::new();
-        let mut left = piece.to_vec();
+        let mut left = widen(piece);
         while windows.len() < MOST_WINDOWS && left.len() >= SAMPLE_FROM {
             // Each worker has counters of its own to clear.
             let like_these = self.piles * left.len() as u64 / piece.len() as u64 / self.stores.len() as u64;
@@ -137,7 +137,7 @@ impl Partitioner {
         Plan { windows, sizes: Dictionary::few_sizes(&left, self.multiplier) }
     }
 
-    fn store(&self, worker: usize, piles: &[u64]) -> Result<(), OutOfMemory> {
+    fn store<N: Number>(&self, worker: usize, piles: &[N]) -> Result<(), OutOfMemory> {
         let Plan { windows, sizes } = self.plan.get().expect("there is a plan");
         let mut store = lock(&self.stores[worker]);
         let WorkerStore { sieves, dictionary, outside: [current, next], bundles } = store.get_or_insert_with(|| {
@@ -148,17 +148,28 @@ impl Partitioner {
             store
         });
         with_number_lanes!(self.kernel, |lanes| {
-            for mut left in piles.chunks(BATCH) {
-                for sieve in &mut sieves[..windows.len()] {
-                    let len = sieve.sift(lanes, left, next.room(BATCH + Sieve::SPARE_ROOM));
+            for batch in piles.chunks(BATCH) {
+                let outside = current.room(BATCH + Sieve::SPARE_ROOM);
+                let Some((first, later)) = sieves[..windows.len()].split_first_mut() else {
+                    match sizes {
+                        Some(_) => {
+                            let len = dictionary.sift(batch, outside);
+                            bundles.add(&outside[..len], self.multiplier, &self.budget)?;
+                        }
+                        None => bundles.add(batch, self.multiplier, &self.budget)?,
+                    }
+                    continue;
+                };
+                let mut len = first.sift(lanes, batch, outside);
+                for sieve in later {
+                    len = sieve.sift(lanes, &current[..len], next.room(BATCH + Sieve::SPARE_ROOM));
                     std::mem::swap(current, next);
-                    left = &current[..len];
                 }
                 if sizes.is_some() {
-                    let len = dictionary.sift(left, next.room(BATCH));
-                    left = &next[..len];
+                    len = dictionary.sift(&current[..len], next.room(BATCH));
+                    std::mem::swap(current, next);
                 }
-                bundles.add(left, self.multiplier, &self.budget)?;
+                bundles.add(&current[..len], self.multiplier, &self.budget)?;
             }
             Ok(())
         })
@@ -171,7 +182,7 @@ impl Partitioner {
         let mut summaries = Vec::new();
         let mut tally = self.spare_tally();
         if let (Some(Plan { windows, sizes }), [first, others @ ..]) = (self.plan.get(), &mut stores[..]) {
-            let repeats = &mut tally.repeats;
+            let repeats = &mut tally.stage.repeats;
             with_number_lanes!(self.kernel, |lanes| {
                 for (index, window) in windows.iter().enumerate() {
                     for other in &mut *others {
@@ -195,7 +206,7 @@ impl Partitioner {
             let pieces: Vec<&[u64]> = stores.iter().flat_map(|store| store.bundles.pieces(partition)).collect();
             let mut tally = self.spare_tally();
             with_number_lanes!(self.kernel, |lanes| _ = tally.count(lanes, &pieces));
-            let summary = summarise(&tally.repeats);
+            let summary = summarise(&tally.stage.repeats);
             lock(&self.spare.tallies).push(tally);
             summary
         }));
@@ -221,12 +232,13 @@ impl Bundles {
     }
 
     #[inline(always)]
-    fn add(&mut self, piles: &[u64], multiplier: u64, budget: &Budget) -> Result<(), OutOfMemory> {
+    fn add<N: Number>(&mut self, piles: &[N], multiplier: u64, budget: &Budget) -> Result<(), OutOfMemory> {
         let Self { filling, filled, slabs, stored, places } = self;
         let shift = 64 - filled.len().ilog2();
         let filled = &mut filled[..];
         let filling = &mut filling.as_chunks_mut::<BUNDLE>().0[..filled.len()];
-        for &pile in piles {
+        for pile in piles {
+            let pile = pile.wide();
             let partition = (pile.wrapping_mul(multiplier) >> shift) as usize;
             let at = filled[partition] as usize % BUNDLE;
             filled[partition] += 1;

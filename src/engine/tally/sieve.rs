@@ -7,7 +7,7 @@ use std::mem::take;
 use super::repeats::Repeats;
 use super::window::Window;
 use super::without::without;
-use crate::engine::lanes::{NumberLanes, prefetch};
+use crate::engine::lanes::{Number, NumberLanes, prefetch, widened};
 use crate::host::memory::Buffer;
 
 /// Piles are split and then counted in blocks of this many, which the L1 cache holds.
@@ -51,10 +51,10 @@ impl Sieve {
 
     /// Counts the piles within the window. The others go to `outside`. Returns their number.
     #[inline(always)]
-    pub fn sift<L: NumberLanes>(&mut self, lanes: L, piles: &[u64], outside: &mut [u64]) -> usize {
+    pub fn sift<N: Number, L: NumberLanes>(&mut self, lanes: L, piles: &[N], outside: &mut [u64]) -> usize {
         let window = self.window;
-        if window.len == 1 {
-            let left = without(lanes, piles, window.first, outside);
+        if let Some(size) = window.only_size() {
+            let left = without(lanes, piles, size, outside);
             self.counters[0] += (piles.len() - left) as u32;
             return left;
         }
@@ -65,6 +65,9 @@ impl Sieve {
         while !rest.is_empty() {
             if all_inside {
                 rest = &rest[count_piles(rest, window, self.has_ways, &mut self.counters)..];
+                if rest.is_empty() {
+                    break;
+                }
             }
             let block = rest.split_off(..rest.len().min(BLOCK)).expect("it is no longer");
             let inside = split(lanes, block, window, &mut self.inside, &mut outside[left..]);
@@ -116,9 +119,9 @@ impl Sieve {
 
 /// Returns how many of `block`'s piles are in the window, and puts them at the end of `list`. The others go to `outside`.
 #[inline(always)]
-fn split<L: NumberLanes>(
+fn split<N: Number, L: NumberLanes>(
     lanes: L,
-    block: &[u64],
+    block: &[N],
     window: Window,
     list: &mut [u64; BLOCK + 4],
     outside: &mut [u64],
@@ -128,7 +131,7 @@ fn split<L: NumberLanes>(
     let mut listed = 0;
     for (index, eight) in eights.iter().enumerate() {
         prefetch(eight.as_ptr().wrapping_add(BLOCK));
-        for (half, &four) in eight.as_chunks().0.iter().enumerate() {
+        for (half, four) in eight.as_chunks().0.iter().map(widened).enumerate() {
             // The list grows downwards, so that one order of the piles serves both stores.
             let mask = lanes.inside(four, window.first, window.len);
             let ordered = lanes.split(four, mask);
@@ -137,7 +140,7 @@ fn split<L: NumberLanes>(
             listed += usize::from(mask).count_ones() as usize;
         }
     }
-    for (&pile, index) in rest.iter().zip(8 * eights.len()..) {
+    for (pile, index) in rest.iter().map(|pile| pile.wide()).zip(8 * eights.len()..) {
         list[BLOCK + 3 - listed % BLOCK] = pile;
         outside[(index - listed) % BLOCK] = pile;
         listed += usize::from(window.place(pile).is_some());
@@ -147,23 +150,23 @@ fn split<L: NumberLanes>(
 
 /// Counts `piles` up to the first that lies outside the window, and returns its place.
 #[inline(never)]
-fn count_piles(piles: &[u64], window: Window, has_ways: bool, counters: &mut [u32]) -> usize {
+fn count_piles<N: Number>(piles: &[N], window: Window, has_ways: bool, counters: &mut [u32]) -> usize {
     // In a window that starts at 0 a pile is its own index, which saves a subtraction.
     match (window.first, has_ways) {
-        (0, true) => count_in::<WAYS>(piles, Window { first: 0, ..window }, counters),
-        (0, false) => count_in::<1>(piles, Window { first: 0, ..window }, counters),
-        (_, true) => count_in::<WAYS>(piles, window, counters),
-        (_, false) => count_in::<1>(piles, window, counters),
+        (0, true) => count_in::<WAYS, N>(piles, Window { first: 0, ..window }, counters),
+        (0, false) => count_in::<1, N>(piles, Window { first: 0, ..window }, counters),
+        (_, true) => count_in::<WAYS, N>(piles, window, counters),
+        (_, false) => count_in::<1, N>(piles, window, counters),
     }
 }
 
 #[inline(always)]
-fn count_in<const WAYS: usize>(piles: &[u64], window: Window, mut counters: &mut [u32]) -> usize {
+fn count_in<const WAYS: usize, N: Number>(piles: &[N], window: Window, mut counters: &mut [u32]) -> usize {
     let mut ways: [&mut [u32]; WAYS] = std::array::from_fn(|_| {
         let way = counters.split_off_mut(..if WAYS > 1 { WAY } else { counters.len() }).expect("there is room");
         &mut way[..window.len as usize]
     });
-    let mut count = |pile: u64, way: usize| window.place(pile).map(|place| ways[way][place] += 1).is_some();
+    let mut count = |pile: N, way: usize| window.place(pile.wide()).map(|place| ways[way][place] += 1).is_some();
     let (eights, rest) = piles.as_chunks::<8>();
     for (line, eight) in eights.iter().enumerate() {
         prefetch(eight.as_ptr().wrapping_add(BLOCK));

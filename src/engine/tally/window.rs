@@ -1,6 +1,7 @@
 //! Guessing from a sample where many piles lie close together. A bad guess only costs time.
 
 use super::thresholds::{FILTER_FROM, PARTITION_FROM};
+use crate::engine::lanes::Number;
 
 /// A window has no more sizes than this, which bounds the memory of its counters.
 const MOST_SIZES: u64 = 1 << 20;
@@ -26,15 +27,22 @@ impl Window {
         Some(size.wrapping_sub(self.first)).filter(|&place| place < self.len).map(|place| place as usize)
     }
 
+    /// The size, if there is just one and it is an `N`.
+    #[inline(always)]
+    pub fn only_size<N: Number>(self) -> Option<N> {
+        Some(N::wrapping_from(self.first)).filter(|size| self.len == 1 && size.wide() == self.first)
+    }
+
     /// A window of sizes so small that, among `len` piles, they must repeat. Such piles are slow to hash and overload a
     /// Bloom filter, so the window helps even where a sample would miss them.
     #[inline(always)]
-    pub fn of_smallest(pieces: &[&[u64]], len: usize) -> Option<Self> {
-        let first: &[u64; 128] = pieces.iter().find_map(|piece| piece.first_chunk())?;
+    pub fn of_smallest<N: Number>(pieces: &[&[N]], len: usize) -> Option<Self> {
+        let first: &[N; 128] = pieces.iter().find_map(|piece| piece.first_chunk())?;
         let reach = (len as u64 / 8).min(MOST_SIZES - 1);
         let mut hits = 0;
         let mut bits = 0;
-        for &pile in first {
+        for pile in first {
+            let pile = pile.wide();
             (hits, bits) = (hits + u64::from(pile <= reach), bits | if pile <= reach { pile } else { 0 });
         }
         let window =
@@ -66,13 +74,13 @@ pub struct WindowSearch {
 impl WindowSearch {
     /// `pieces` hold `len` piles.
     #[inline(always)]
-    pub fn find(&mut self, pieces: &[&[u64]], len: usize) -> Option<Window> {
+    pub fn find<N: Number>(&mut self, pieces: &[&[N]], len: usize) -> Option<Window> {
         if len < SAMPLE_FROM {
             return None;
         }
         let still_suits = |window: Window| {
             window.len <= 8 * len as u64
-                && pieces[0].iter().take(4).fold(false, |any, &pile| any | window.place(pile).is_some())
+                && pieces[0].iter().take(4).fold(false, |any, &pile| any | window.place(pile.wide()).is_some())
         };
         if len < self.serves && self.found.map_or(len <= 2 * self.sampled, |window| len < SHORT && still_suits(window))
         {
@@ -92,12 +100,12 @@ pub struct PileSample([u64; SAMPLE]);
 impl PileSample {
     /// `pieces` hold `len` piles, and at least one.
     #[inline(always)]
-    pub fn of(pieces: &[&[u64]], len: usize) -> Self {
+    pub fn of<N: Number>(pieces: &[&[N]], len: usize) -> Self {
         let mut sample = [0; SAMPLE];
         let step = len / SAMPLE;
         if let [piles] = pieces {
             for (index, pile) in sample.iter_mut().enumerate() {
-                *pile = piles[index * len / SAMPLE];
+                *pile = piles[index * len / SAMPLE].wide();
             }
             return Self(sample);
         }
@@ -107,7 +115,7 @@ impl PileSample {
             while at >= pieces[piece].len() {
                 (at, piece) = (at - pieces[piece].len(), piece + 1);
             }
-            (*pile, at) = (pieces[piece][at], at + step);
+            (*pile, at) = (pieces[piece][at].wide(), at + step);
         }
         Self(sample)
     }

@@ -5,7 +5,7 @@
 use std::array::from_fn;
 use std::hint::black_box;
 
-use crate::engine::lanes::NumberLanes;
+use crate::engine::lanes::{Number, NumberLanes, widened};
 
 /// A mask has a bit for each of this many numbers.
 pub const GROUP: usize = 32;
@@ -16,7 +16,7 @@ const SPARSE: usize = 4;
 
 /// Copies the `piles` that are not of this `size` to `others`, which has room for all. Returns their number.
 #[inline(always)]
-pub fn without<L: NumberLanes>(lanes: L, piles: &[u64], size: u64, others: &mut [u64]) -> usize {
+pub fn without<N: Number, L: NumberLanes>(lanes: L, piles: &[N], size: N, others: &mut [u64]) -> usize {
     let (groups, rest) = piles.as_chunks();
     let mut kept = keep_chosen(
         lanes,
@@ -26,7 +26,7 @@ pub fn without<L: NumberLanes>(lanes: L, piles: &[u64], size: u64, others: &mut 
         |group, _| !lanes.equal_to(group, size),
     );
     for &pile in rest {
-        others[kept] = pile;
+        others[kept] = pile.wide();
         kept += usize::from(pile != size);
     }
     kept
@@ -35,11 +35,11 @@ pub fn without<L: NumberLanes>(lanes: L, piles: &[u64], size: u64, others: &mut 
 /// Copies some numbers of `groups` to `out`, which has room for all, and returns how many. `choose` gets each group in
 /// turn and the count so far, and returns the mask of those to keep.
 #[inline(always)]
-pub fn keep_chosen<L: NumberLanes>(
+pub fn keep_chosen<N: Number, L: NumberLanes>(
     lanes: L,
-    groups: &[[u64; GROUP]],
+    groups: &[[N; GROUP]],
     out: &mut [u64],
-    mut choose: impl FnMut(&[u64; GROUP], usize) -> u32,
+    mut choose: impl FnMut(&[N; GROUP], usize) -> u32,
 ) -> usize {
     let mut masks = [[0; GROUP / 8]; BLOCK / GROUP];
     let mut kept = 0;
@@ -62,7 +62,7 @@ pub fn keep_chosen<L: NumberLanes>(
 
 /// `out` is as long as the masks have bits.
 #[inline(always)]
-fn copy_listed<L: NumberLanes>(lanes: L, numbers: &[u64], masks: &[[u8; GROUP / 8]], out: &mut [u64]) {
+fn copy_listed<N: Number, L: NumberLanes>(lanes: L, numbers: &[N], masks: &[[u8; GROUP / 8]], out: &mut [u64]) {
     let mut places = [0; BLOCK / SPARSE + GROUP];
     let mut listed = 0;
     // If the compiler knew that all lanes are alike, it would make the vector anew for each mask.
@@ -79,19 +79,19 @@ fn copy_listed<L: NumberLanes>(lanes: L, numbers: &[u64], masks: &[[u8; GROUP / 
         listed += filled;
     }
     for (out, &place) in out.iter_mut().zip(&places) {
-        *out = numbers[place as usize];
+        *out = numbers[place as usize].wide();
     }
 }
 
 #[inline(always)]
-fn pack<L: NumberLanes>(lanes: L, groups: &[[u64; GROUP]], masks: &[[u8; GROUP / 8]], out: &mut [u64]) {
+fn pack<N: Number, L: NumberLanes>(lanes: L, groups: &[[N; GROUP]], masks: &[[u8; GROUP / 8]], out: &mut [u64]) {
     let mut kept = 0;
     for (group, masks) in groups.iter().zip(masks) {
         let room: &mut [u64; GROUP] = out[kept..].first_chunk_mut().expect("there is room for all");
         let mut filled = 0;
-        for (index, &four) in group.as_chunks().0.iter().enumerate() {
+        for (index, four) in group.as_chunks().0.iter().enumerate() {
             let mask = masks[index / 2] >> (4 * (index % 2)) & 15;
-            room[filled..][..4].copy_from_slice(&lanes.split(four, mask ^ 15));
+            room[filled..][..4].copy_from_slice(&lanes.split(widened(four), mask ^ 15));
             filled += usize::from(mask).count_ones() as usize;
         }
         kept += filled;

@@ -59,6 +59,10 @@ impl Giant for GiantCount {
         self.partitioner.add(worker, first, piles)
     }
 
+    fn take_narrow(&self, worker: usize, first: u64, piles: &[u32]) -> Result<(), OutOfMemory> {
+        self.partitioner.add(worker, first, piles)
+    }
+
     fn condense(&self, pool: &Pool) {
         self.parts.get_or_init(|| {
             self.partitioner.count(pool, |repeats| {

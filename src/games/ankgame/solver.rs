@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::formula::Formula;
 use super::giant::GiantCount;
 use super::small::SmallAnswers;
-use crate::engine::lanes::{NumberLanes, with_number_lanes};
+use crate::engine::lanes::{Number, NumberLanes, with_number_lanes};
 use crate::engine::math::SharedFactorials;
 use crate::engine::tally::{Partitioner, SpareTables, Tally};
 use crate::engine::{Batch, Factorials, Giant, GiantMaker, GiantSetup, Kernel, Layout, Problem, Tuning, Workspace};
@@ -23,6 +23,7 @@ impl Problem for Ankgame {
     const LAYOUT: Layout = Layout::Counted;
     const NEEDS_FACTORIALS: bool = true;
     const GIANT_BYTES_A_PILE: u64 = Partitioner::BYTES_A_PILE;
+    const TAKES_NARROW: bool = true;
     type Scratch = Scratch;
 
     fn solve(&self, piles: &[u64], work: &mut Workspace<'_, Scratch>) {
@@ -30,26 +31,38 @@ impl Problem for Ankgame {
     }
 
     fn solve_pieces(&self, pieces: &[&[u64]], work: &mut Workspace<'_, Scratch>) {
-        let formula = formula(work.factorials, pieces.iter().map(|piece| piece.len()).sum());
-        let answer = with_number_lanes!(work.kernel, |lanes| count(lanes, pieces, 0, &mut work.scratch.tally, formula));
-        work.answers.number(answer.into());
+        solve_pieces(pieces, work);
+    }
+
+    fn solve_narrow_pieces(&self, pieces: &[&[u32]], work: &mut Workspace<'_, Scratch>) {
+        solve_pieces(pieces, work);
     }
 
     fn solve_batch(&self, batch: Batch<'_>, work: &mut Workspace<'_, Scratch>) {
-        // No case is longer than its chunk.
-        let formula = formula(work.factorials, batch.numbers().len());
-        let Scratch { tally, small } = &mut *work.scratch;
-        with_number_lanes!(work.kernel, |lanes| {
-            small.solve(lanes, batch, work.answers, formula, &mut |piles, ones| {
-                count(lanes, &[piles], ones, tally, formula)
-            });
-        });
+        solve_batch(batch, work);
+    }
+
+    fn solve_narrow_batch(&self, batch: Batch<'_, u32>, work: &mut Workspace<'_, Scratch>) {
+        solve_batch(batch, work);
     }
 
     fn giants(&self) -> Option<GiantMaker> {
         let spare = Arc::new(SpareTables::default());
         Some(Box::new(move |setup| Box::new(GiantCount::new(setup, Arc::clone(&spare)))))
     }
+}
+
+fn solve_pieces<N: Number>(pieces: &[&[N]], work: &mut Workspace<'_, Scratch>) {
+    let formula = formula(work.factorials, pieces.iter().map(|piece| piece.len()).sum());
+    let answer = with_number_lanes!(work.kernel, |lanes| count(lanes, pieces, 0, &mut work.scratch.tally, formula));
+    work.answers.number(answer.into());
+}
+
+fn solve_batch<N: Number>(batch: Batch<'_, N>, work: &mut Workspace<'_, Scratch>) {
+    // No case is longer than its chunk.
+    let formula = formula(work.factorials, batch.numbers().len());
+    let Scratch { tally, small } = &mut *work.scratch;
+    with_number_lanes!(work.kernel, |lanes| small.solve(lanes, batch, work.answers, formula, tally));
 }
 
 /// The formula for cases that `table` reaches, and that have at most this many `piles`.
@@ -77,7 +90,13 @@ pub(super) fn count_once(piles: &[u64]) -> Result<u32, OutOfMemory> {
 
 /// The answer to one case, which has this many `ones` beside the piles of `pieces`.
 #[inline(never)]
-fn count<L: NumberLanes>(lanes: L, pieces: &[&[u64]], ones: u32, tally: &mut Tally, formula: Formula<'_>) -> u32 {
+pub(super) fn count<N: Number, L: NumberLanes>(
+    lanes: L,
+    pieces: &[&[N]],
+    ones: u32,
+    tally: &mut Tally,
+    formula: Formula<'_>,
+) -> u32 {
     lanes.enable(
         #[inline(always)]
         || {

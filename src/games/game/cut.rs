@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::task::Poll;
 
 use super::Game;
-use crate::engine::cases::{CaseReader, ScannedChunk, SpareNumbers};
+use crate::engine::cases::{CaseReader, Scanned, ScannedChunk, SpareNumbers};
 use crate::engine::input::Decoding;
 use crate::engine::output::with_one_input;
 use crate::engine::pipeline::{Job, JobContext, Turn};
@@ -50,7 +50,7 @@ impl Job for Cutting {
     type Outcome = u64;
 
     fn buffers(&self) -> CutBuffers {
-        let scanned = ScannedChunk::new(self.kernel, self.layout, false, &self.spare);
+        let scanned = ScannedChunk::new(self.kernel, self.layout, Scanned::Wide, &self.spare);
         CutBuffers { scanned, count: None, parts: 0..0 }
     }
 

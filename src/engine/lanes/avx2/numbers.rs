@@ -2,24 +2,57 @@
 
 use std::arch::x86_64::*;
 
-use bytemuck::cast;
+use bytemuck::{bytes_of, cast, pod_read_unaligned};
 
 use super::proof::Avx2;
 use crate::engine::lanes::numbers::{FourWords, NumberLanes};
 use crate::engine::lanes::tables::BYTE_PLACES;
+use crate::engine::lanes::width::Number;
 
 impl Avx2 {
-    /// The 32 lanes of 64 bits as bytes. Each is 0 or all ones.
+    /// The 32 lanes of `N` in `values` as bytes. Each must fit a signed byte, or with `IS_UNSIGNED` an unsigned one.
     #[inline(always)]
-    fn narrow(self, [a, b, c, d, e, f, g, h]: [__m256i; 8]) -> __m256i {
+    fn narrow<const IS_UNSIGNED: bool, N: Number>(
+        self,
+        values: &[N; 32],
+        each: impl Fn(__m256i) -> __m256i,
+    ) -> __m256i {
+        let vector = |index: usize| each(pod_read_unaligned(&bytes_of(values)[32 * index..][..32]));
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            let first = _mm256_packs_epi32(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
-            let second = _mm256_packs_epi32(_mm256_packs_epi32(e, f), _mm256_packs_epi32(g, h));
-            // Packing stays within halves, so each half has two of every four lanes.
-            let halves = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(first, second));
+            let eight = |index: usize| match N::IS_NARROW {
+                true => vector(index),
+                false => _mm256_packs_epi32(vector(2 * index), vector(2 * index + 1)),
+            };
+            let first = _mm256_packs_epi32(eight(0), eight(1));
+            let second = _mm256_packs_epi32(eight(2), eight(3));
+            let bytes =
+                if IS_UNSIGNED { _mm256_packus_epi16(first, second) } else { _mm256_packs_epi16(first, second) };
+            // Packing stays within halves, so each half has half of every vector's lanes.
+            if N::IS_NARROW {
+                return _mm256_permutevar8x32_epi32(bytes, cast([0u32, 4, 1, 5, 2, 6, 3, 7]));
+            }
+            let halves = _mm256_permute4x64_epi64::<0b11_01_10_00>(bytes);
             _mm256_shuffle_epi8(halves, cast([[0u8, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15]; 2]))
         }
+    }
+
+    /// Transposes the square of 32-bit lanes in each half of `rows`, by interleaving them twice.
+    #[inline(always)]
+    fn transpose_halves(self, mut rows: [__m256i; 4]) -> [__m256i; 4] {
+        for _ in 0..2 {
+            let [a, b, c, d] = rows;
+            // SAFETY: `self` proves that the instructions exist.
+            rows = unsafe {
+                [
+                    _mm256_unpacklo_epi32(a, c),
+                    _mm256_unpackhi_epi32(a, c),
+                    _mm256_unpacklo_epi32(b, d),
+                    _mm256_unpackhi_epi32(b, d),
+                ]
+            };
+        }
+        rows
     }
 
     /// All ones in each lane whose last `bits` start with `byte`. The parts of a lane are given from its end backwards.
@@ -68,14 +101,18 @@ impl NumberLanes for Avx2 {
     }
 
     #[inline(always)]
-    fn equal_to(self, values: &[u64; 32], value: u64) -> u32 {
-        let mut fours: [__m256i; 8] = cast(*values);
+    fn equal_to<N: Number>(self, values: &[N; 32], value: N) -> u32 {
+        let value = value.wide();
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            for four in &mut fours {
-                *four = _mm256_cmpeq_epi64(*four, cast([value; 4]));
-            }
-            _mm256_movemask_epi8(self.narrow(fours)) as u32
+            _mm256_movemask_epi8(self.narrow::<false, N>(
+                values,
+                #[inline(always)]
+                |vector| match N::IS_NARROW {
+                    true => _mm256_cmpeq_epi32(vector, cast([value as u32; 8])),
+                    false => _mm256_cmpeq_epi64(vector, cast([value; 4])),
+                },
+            )) as u32
         }
     }
 
@@ -92,17 +129,24 @@ impl NumberLanes for Avx2 {
     }
 
     #[inline(always)]
-    fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {
+    fn byte_planes<const PLANES: usize, N: Number>(self, values: &[N; 32]) -> [[u8; 32]; PLANES] {
+        if PLANES == 1 {
+            return [cast(self.narrow::<true, N>(values, |vector| vector)); PLANES];
+        }
         let mut planes = [[0; 32]; PLANES];
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            if PLANES == 1 {
-                let [a, b, c, d, e, f, g, h]: [__m256i; 8] = cast(*values);
-                let first = _mm256_packus_epi32(_mm256_packus_epi32(a, b), _mm256_packus_epi32(c, d));
-                let second = _mm256_packus_epi32(_mm256_packus_epi32(e, f), _mm256_packus_epi32(g, h));
-                // Packing stays within halves, so each half has two of every four values.
-                let [low, high]: [__m128i; 2] = cast(_mm256_packus_epi16(first, second));
-                return [cast([_mm_unpacklo_epi16(low, high), _mm_unpackhi_epi16(low, high)]); PLANES];
+            if N::IS_NARROW {
+                // Each half of a row holds four values, with their bytes interleaved. That makes a square of 4 by 4 fours.
+                let fours: &[[u32; 4]; 8] = bytemuck::cast_ref(values);
+                let interleaved = cast([[0u8, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15]; 2]);
+                let mut rows = [interleaved; 4];
+                for (index, row) in rows.iter_mut().enumerate() {
+                    *row =
+                        _mm256_shuffle_epi8(_mm256_set_m128i(cast(fours[index + 4]), cast(fours[index])), interleaved);
+                }
+                planes.copy_from_slice(bytemuck::cast_slice(&self.transpose_halves(rows)[..PLANES]));
+                return planes;
             }
             // Each half of a row holds two values, with their bytes interleaved. That makes a square of 8 by 8 pairs.
             let twos: &[[u64; 2]; 16] = bytemuck::cast_ref(values);
@@ -205,17 +249,9 @@ impl NumberLanes for Avx2 {
         let mut rows: [__m256i; 8] = cast(rows);
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            // Interleaving twice transposes each quarter. Then two of the quarters change places.
+            // Each quarter is transposed. Then two of the quarters change places.
             for four in rows.as_chunks_mut().0 {
-                for _ in 0..2 {
-                    let [a, b, c, d] = *four;
-                    *four = [
-                        _mm256_unpacklo_epi32(a, c),
-                        _mm256_unpackhi_epi32(a, c),
-                        _mm256_unpacklo_epi32(b, d),
-                        _mm256_unpackhi_epi32(b, d),
-                    ];
-                }
+                *four = self.transpose_halves(*four);
             }
             for row in 0..4 {
                 let [upper, lower] = [rows[row], rows[row + 4]];

@@ -1,12 +1,13 @@
 //! AVX2's operations on text.
 //!
-//! **Short numbers** are shuffled into 64-bit lanes, last digit first. The shuffle comes from a table,
-//! by where numbers end, and leaves out the previous number. For `42` in `9 42 `, low byte first:
+//! **Short numbers** are converted where they stand. Each byte gets the value of the two digits that end with it, and
+//! that of the two before those. A shuffle then picks both out at the last digits:
 //!
 //! ```text
-//! shuffled    32 34 00 00    "24"
-//! minus '0'   02 04 00 00    saturating, so a space would give 0 too
-//! joined      2 + 10 × 4 = 42
+//! text     9   _   4   2   _   1   3   0   5   _
+//! low      9  90   4  42  20   1  13  30   5  50
+//! high     0   0   0   0   4   0   0   1  13  30    nothing from before a separator counts
+//! picked   9          42                1305        low + 100 × high
 //! ```
 //!
 //! **Long numbers** take half a vector each: the 16 bytes that end with them. Multiply-adds join neighbours, and
@@ -20,13 +21,15 @@
 //! fours             0          12        3456        7890
 //! eights                       12                34567890    12 × 10^8 + 34567890
 //! ```
+//!
+//! **Medium numbers** go the same way with 8 bytes each, and stop at the eights.
 
 use std::arch::x86_64::*;
 
 use bytemuck::cast;
 
 use super::proof::Avx2;
-use crate::engine::lanes::tables::{BYTE_PLACES, SHORT_SHUFFLES};
+use crate::engine::lanes::tables::BYTE_PLACES;
 use crate::engine::lanes::text::{Block, Spelling, Tails, TextLanes};
 
 impl Avx2 {
@@ -37,13 +40,23 @@ impl Avx2 {
         u64::from(high) << 32 | u64::from(low)
     }
 
-    /// The digits of two texts, joined into pairs.
+    /// The digits of `text`, joined into pairs.
     #[inline(always)]
-    fn pairs(self, low: &[u8; 16], high: &[u8; 16]) -> __m256i {
+    fn pairs(self, text: __m256i) -> __m256i {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            let digits = _mm256_subs_epu8(_mm256_set_m128i(cast(*high), cast(*low)), each_byte(b'0'));
+            let digits = _mm256_subs_epu8(text, each_byte(b'0'));
             _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10))
+        }
+    }
+
+    /// The number that each four `pairs` make, without those that are `skipped`.
+    #[inline(always)]
+    fn eights(self, pairs: __m256i, skipped: __m256i) -> [u32; 8] {
+        // SAFETY: `self` proves that the instructions exist.
+        unsafe {
+            let fours = _mm256_maddubs_epi16(_mm256_andnot_si256(skipped, pairs), _mm256_set1_epi16(1 << 8 | 100));
+            cast(_mm256_madd_epi16(fours, _mm256_set1_epi32(1 << 16 | 10_000)))
         }
     }
 
@@ -77,6 +90,9 @@ fn twice(bytes: [u8; 16]) -> __m256i {
 fn each_byte(byte: u8) -> __m256i {
     cast([byte; 32])
 }
+
+/// Ten times each digit, since no instruction multiplies bytes.
+const TENS: [u8; 16] = [0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 0, 0, 0, 0, 0, 0];
 
 /// Indexed by two of `extract`'s codes: how many ends they hold, and the marks of those.
 const NIBBLE_COUNTS: [u8; 16] = [0, 1, 1, 1, 1, 2, 2, 2, 1, 2, 2, 2, 1, 2, 2, 2];
@@ -221,21 +237,31 @@ impl TextLanes for Avx2 {
     }
 
     #[inline(always)]
-    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
-        let shuffle = cast(SHORT_SHUFFLES.0[ends]);
+    fn short_numbers(self, text: &[u8; 35], lasts: [&[u8; 8]; 2]) -> [[u32; 8]; 2] {
+        let back = |by: usize| -> __m256i { cast(*text[3 - by..].first_chunk::<32>().expect("within the text")) };
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            let reversed = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(cast(*window)), shuffle);
-            let digits = _mm256_subs_epu8(reversed, each_byte(b'0'));
-            let pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(10 << 8 | 1));
-            cast(_mm256_madd_epi16(pairs, _mm256_set1_epi32(100 << 16 | 1)))
+            let units = |by| _mm256_subs_epu8(back(by), each_byte(b'0'));
+            let tens = |by| _mm256_shuffle_epi8(twice(TENS), units(by));
+            let if_digit = |by, bytes| _mm256_and_si256(bytes, _mm256_cmpgt_epi8(back(by), each_byte(b'0' - 1)));
+            let low = _mm256_add_epi8(units(0), tens(1));
+            let high = if_digit(1, _mm256_add_epi8(units(2), if_digit(2, tens(3))));
+            let lasts = _mm256_blend_epi32::<0xf0>(cast([*lasts[0]; 4]), cast([*lasts[1]; 4]));
+            let pairs = _mm256_unpacklo_epi8(_mm256_shuffle_epi8(low, lasts), _mm256_shuffle_epi8(high, lasts));
+            let [first, second]: [__m128i; 2] = cast(_mm256_maddubs_epi16(pairs, _mm256_set1_epi16(100 << 8 | 1)));
+            cast([_mm256_cvtepu16_epi32(first), _mm256_cvtepu16_epi32(second)])
         }
     }
 
     #[inline(always)]
-    fn single_digits(self, text: [u8; 8]) -> [u64; 4] {
+    fn medium_numbers(self, Tails { texts: [a, b, c, d, e, f, g, h], skipped }: Tails<8, 8>) -> [u32; 8] {
         // SAFETY: `self` proves that the instructions exist.
-        cast(unsafe { _mm256_and_si256(_mm256_cvtepu16_epi64(cast([text, [0; 8]])), cast([15u64; 4])) })
+        unsafe {
+            let pairs = _mm256_packus_epi16(self.pairs(cast([*a, *b, *e, *f])), self.pairs(cast([*c, *d, *g, *h])));
+            let skipped =
+                _mm256_shuffle_epi8(cast([*skipped; 4]), cast([0u8, 1, 2, 3, 4, 5, 6, 7].map(|lane| [lane; 4])));
+            self.eights(pairs, _mm256_cmpgt_epi8(skipped, cast([[4u8, 5, 6, 7]; 8])))
+        }
     }
 
     #[inline(always)]
@@ -251,14 +277,15 @@ impl TextLanes for Avx2 {
     fn long_numbers(self, Tails { texts: [a, b, c, d], skipped }: Tails) -> [u64; 4] {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            let pairs = _mm256_packus_epi16(self.pairs(a, c), self.pairs(b, d));
+            let pairs = _mm256_packus_epi16(
+                self.pairs(_mm256_set_m128i(cast(*c), cast(*a))),
+                self.pairs(_mm256_set_m128i(cast(*d), cast(*b))),
+            );
             let skipped = _mm256_shuffle_epi8(
                 _mm256_set1_epi32(i32::from_le_bytes(*skipped)),
                 cast([[0u8; 8], [1; 8], [2; 8], [3; 8]]),
             );
-            let kept = _mm256_andnot_si256(_mm256_cmpgt_epi8(skipped, cast([[0u8, 1, 2, 3, 4, 5, 6, 7]; 4])), pairs);
-            let fours = _mm256_maddubs_epi16(kept, _mm256_set1_epi16(1 << 8 | 100));
-            let eights = _mm256_madd_epi16(fours, _mm256_set1_epi32(1 << 16 | 10_000));
+            let eights = cast(self.eights(pairs, _mm256_cmpgt_epi8(skipped, cast([[0u8, 1, 2, 3, 4, 5, 6, 7]; 4]))));
             let high = _mm256_mul_epu32(eights, _mm256_set1_epi64x(100_000_000));
             cast(_mm256_add_epi64(high, _mm256_srli_epi64::<32>(eights)))
         }

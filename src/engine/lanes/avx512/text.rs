@@ -16,6 +16,7 @@ use bytemuck::cast;
 use super::instructions::{Instructions, Vector};
 use crate::engine::lanes::hints::{PREFETCH_DISTANCE, prefetch};
 use crate::engine::lanes::text::{Block, BlockConverter, DIGIT_BIT, Spelling, Tails, TextLanes};
+use crate::engine::lanes::width::Number;
 
 /// The `narrow` kernel does what would gain nothing from wider vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,42 +69,37 @@ impl<I: Instructions, N> Avx512<I, N> {
         cpu.maddubs_epi16(kept, cast([[1u8, 100]; 32]))
     }
 
-    /// Stores numbers of up to 4 digits. All of a block's are converted at once, in 16 bits each.
+    /// Stores numbers of up to 4 digits in lanes of `BYTES = 2`, or of up to 8 in lanes of 4. A whole vector of such lanes
+    /// is converted at once, and then spread over as many of `out` as `T` is wider.
     #[inline(always)]
-    fn store_short(&self, pairs: Pairs, out: &mut [Vector]) {
+    fn store_small<const BYTES: u8, T: Number>(&self, pairs: Pairs, out: &mut [Vector]) {
         let cpu = self.instructions;
-        // Number `n` goes to the 64-bit lane `n % 8`, so shifts can widen the numbers in order.
-        let numbers = vector!(|place| place / 8 + place % 8 / 2 * 8);
-        let gathered = self.gather(pairs, numbers, vector!(|place| (place % 2 * 2).wrapping_neg()));
-        let mut values = self.join_fours(
-            gathered,
-            #[inline(always)]
-            |flags| cpu.add_epi16(flags, [u8::MAX; 64]),
-        );
-        for eight in out {
-            *eight = cpu.and_si512(values, cast([0xffffu64; 8]));
-            values = cpu.srlv_epi64(values, cast([16u64; 8]));
-        }
-    }
-
-    /// Stores numbers of up to 8 digits. Sixteen are converted at once, in 32 bits each.
-    #[inline(always)]
-    fn store_medium(&self, pairs: Pairs, out: &mut [Vector]) {
-        let cpu = self.instructions;
-        let mut numbers = vector!(|place| place / 8 + place % 8 / 4 * 8);
-        for sixteen in out.chunks_mut(2) {
-            let gathered = self.gather(pairs, numbers, vector!(|place| (place % 4 * 2).wrapping_neg()));
-            let fours = self.join_fours(
+        let width = size_of::<T>() as u8;
+        // Neighbouring numbers go to neighbouring lanes of `T`, so shifts can widen the numbers in order.
+        let mut numbers = vector!(|place| {
+            let width = size_of::<T>() as u8;
+            place / width + place % width / BYTES * (64 / width)
+        });
+        for spread in out.chunks_mut((width / BYTES).into()) {
+            let gathered = self.gather(pairs, numbers, vector!(|place| (place % BYTES * 2).wrapping_neg()));
+            let mut values = self.join_fours(
                 gathered,
                 #[inline(always)]
-                |flags| cpu.add_epi32(flags, [u8::MAX; 64]),
+                |flags| {
+                    if BYTES == 2 { cpu.add_epi16(flags, [u8::MAX; 64]) } else { cpu.add_epi32(flags, [u8::MAX; 64]) }
+                },
             );
-            let mut values = cpu.madd_epi16(fours, cast([[1u16, 10_000]; 16]));
-            for eight in sixteen {
-                *eight = cpu.and_si512(values, cast([0xffff_ffffu64; 8]));
-                values = cpu.srlv_epi64(values, cast([32u64; 8]));
+            if BYTES == 4 {
+                values = cpu.madd_epi16(values, cast([[1u16, 10_000]; 16]));
             }
-            numbers = cpu.add_epi8(numbers, [16; 64]);
+            for out in spread {
+                *out = cpu.and_si512(
+                    values,
+                    vector!(|place| if place % (size_of::<T>() as u8) < BYTES { u8::MAX } else { 0 }),
+                );
+                values = cpu.srlv_epi64(values, cast([8 * u64::from(BYTES); 8]));
+            }
+            numbers = cpu.add_epi8(numbers, [64 / BYTES; 64]);
         }
     }
 
@@ -148,9 +144,15 @@ impl<I: Instructions, N> Avx512<I, N> {
         cpu.madd_epi16(fours, cast([[1u16, 10_000]; 16]))
     }
 
-    /// Stores `EIGHTS` vectors for every block, so that there is no branch on its count of numbers.
+    /// Stores `VECTORS` vectors for every block, so that there is no branch on its count of numbers.
     #[inline(always)]
-    fn convert_blocks<const EIGHTS: usize>(&self, text: &[u8], ends: &[u64], digits: u32, out: &mut [u64]) -> usize {
+    fn convert_blocks<const VECTORS: usize, T: Number>(
+        &self,
+        text: &[u8],
+        ends: &[u64],
+        digits: u32,
+        out: &mut [T],
+    ) -> usize {
         let cpu = self.instructions;
         let mut earlier = [FLAG; 64];
         let mut count = 0;
@@ -162,10 +164,10 @@ impl<I: Instructions, N> Avx512<I, N> {
             let own = cpu.mask_blend_epi8(cpu.cmple_epu8_mask(units, [9; 64]), [FLAG; 64], own);
             // The places are counted from the start of the earlier block.
             let pairs = Pairs { earlier, own, lasts: cpu.maskz_compress_epi8(ends, vector!(|place| 63 + place)) };
-            let room = bytemuck::cast_slice_mut(&mut out[count..][..8 * EIGHTS]);
+            let room = bytemuck::cast_slice_mut(&mut out[count..][..64 / size_of::<T>() * VECTORS]);
             match digits {
-                ..=4 => self.store_short(pairs, room),
-                5..=8 => self.store_medium(pairs, room),
+                ..=4 => self.store_small::<2, T>(pairs, room),
+                5..=8 => self.store_small::<4, T>(pairs, room),
                 _ => self.store_long(pairs, digits > 16, room),
             }
             earlier = own;
@@ -245,8 +247,13 @@ impl<I: Instructions, N: TextLanes> TextLanes for Avx512<I, N> {
     }
 
     #[inline(always)]
-    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
-        self.narrow.short_numbers(window, ends)
+    fn short_numbers(self, text: &[u8; 35], lasts: [&[u8; 8]; 2]) -> [[u32; 8]; 2] {
+        self.narrow.short_numbers(text, lasts)
+    }
+
+    #[inline(always)]
+    fn medium_numbers(self, tails: Tails<8, 8>) -> [u32; 8] {
+        self.narrow.medium_numbers(tails)
     }
 
     #[inline(always)]
@@ -262,16 +269,17 @@ impl<I: Instructions, N: TextLanes> TextLanes for Avx512<I, N> {
 
 impl<I: Instructions, N> BlockConverter for Avx512<I, N> {
     #[inline(always)]
-    fn convert<const DIGITS: u32>(&self, text: &[u8], ends: &[u64], out: &mut [u64]) -> usize {
+    fn convert<const DIGITS: u32, T: Number>(&self, text: &[u8], ends: &[u64], out: &mut [T]) -> usize {
         let mut most = 0;
         for ends in ends {
             most = ends.count_ones().max(most);
         }
-        match most.div_ceil(8) {
-            0 | 1 => self.convert_blocks::<1>(text, ends, DIGITS, out),
-            2 => self.convert_blocks::<2>(text, ends, DIGITS, out),
-            3 => self.convert_blocks::<3>(text, ends, DIGITS, out),
-            _ => self.convert_blocks::<4>(text, ends, DIGITS, out),
+        match most.div_ceil(64 / size_of::<T>() as u32) {
+            0 | 1 => self.convert_blocks::<1, T>(text, ends, DIGITS, out),
+            2 => self.convert_blocks::<2, T>(text, ends, DIGITS, out),
+            _ if T::IS_NARROW => unreachable!("a block has at most 32 numbers"),
+            3 => self.convert_blocks::<3, T>(text, ends, DIGITS, out),
+            _ => self.convert_blocks::<4, T>(text, ends, DIGITS, out),
         }
     }
 }

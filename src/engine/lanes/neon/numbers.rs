@@ -6,6 +6,7 @@ use bytemuck::cast;
 
 use super::proof::Neon;
 use crate::engine::lanes::numbers::NumberLanes;
+use crate::engine::lanes::width::Number;
 
 impl NumberLanes for Neon {
     #[inline(always)]
@@ -39,15 +40,19 @@ impl NumberLanes for Neon {
     }
 
     #[inline(always)]
-    fn byte_planes<const PLANES: usize>(self, values: &[u64; 32]) -> [[u8; 32]; PLANES] {
-        let mut halves: [[uint8x16_t; 8]; 2] = cast(*values);
-        // Putting the even bytes before the odd ones, three times over, sorts them by their place in a value.
-        for _ in 0..3 {
+    fn byte_planes<const PLANES: usize, N: Number>(self, values: &[N; 32]) -> [[u8; 32]; PLANES] {
+        // Sixteen values fill this many rows. Any further rows are not used.
+        let len = size_of::<N>();
+        let rows: &[[u8; 16]] = bytemuck::cast_slice(values);
+        let mut halves: [[uint8x16_t; 8]; 2] =
+            [0, 1].map(|half| std::array::from_fn(|row| cast(rows[half * len + row % len])));
+        // Putting the even bytes before the odd ones, two or three times over, sorts them by their place in a value.
+        for _ in 0..len.ilog2() {
             // SAFETY: `self` proves that the instructions exist.
             halves = halves.map(|rows| {
                 std::array::from_fn(|row| unsafe {
-                    let [a, b] = [rows[row % 4 * 2], rows[row % 4 * 2 + 1]];
-                    if row < 4 { vuzp1q_u8(a, b) } else { vuzp2q_u8(a, b) }
+                    let [a, b] = [rows[2 * row % len], rows[2 * row % len + 1]];
+                    if row < len / 2 { vuzp1q_u8(a, b) } else { vuzp2q_u8(a, b) }
                 })
             });
         }

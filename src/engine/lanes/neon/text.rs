@@ -1,12 +1,12 @@
 //! NEON's operations on text.
 //!
-//! It converts numbers as the AVX2 kernel does, two to a vector. NEON has no multiply-add of
-//! neighbours, so it multiplies and then adds in pairs. For `305`, reversed in its lane:
+//! It converts numbers as the AVX2 kernel does. NEON has no multiply-add of neighbours, so it multiplies and then adds in
+//! pairs. For `1305`:
 //!
 //! ```text
-//! digits          5   0   3   0
-//! × 1, 10         5   0   3   0    added in pairs: 5, 3
-//! × 1, 100          5     300      added in pairs: 305
+//! digits          1   3   0   5
+//! × 10, 1        10   3   0   5    added in pairs: 13, 5
+//! × 100, 1         1300     5      added: 1305
 //! ```
 //!
 //! Nor can it gather a mask in one step, so each byte is given the weight of its place, and
@@ -23,26 +23,44 @@ use std::arch::aarch64::*;
 use bytemuck::cast;
 
 use super::proof::Neon;
-use crate::engine::lanes::tables::{BYTE_PLACES, SHORT_SHUFFLES};
+use crate::engine::lanes::tables::BYTE_PLACES;
 use crate::engine::lanes::text::{Block, DIGIT_BIT, Spelling, Tails, TextLanes};
 
 impl Neon {
-    /// For lanes that hold a number last digit first: its value.
+    /// The numbers whose last digits are at `lasts`, among the last 16 bytes of `text`.
     #[inline(always)]
-    fn two_short_numbers(self, reversed: uint8x16_t) -> uint64x2_t {
+    fn eight_short_numbers(self, text: &[u8; 19], lasts: &[u8; 8]) -> [u32; 8] {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
-            let digits = vqsubq_u8(reversed, vdupq_n_u8(b'0'));
-            let pairs = vpaddlq_u8(vmulq_u8(digits, cast([[1u8, 10]; 8])));
-            cast(vpaddlq_u16(vmulq_u16(pairs, cast([[1u16, 100]; 4]))))
+            let [units, tens, hundreds, thousands] = [3, 2, 1, 0].map(|start| {
+                vqtbl1_u8(cast(*text[start..].first_chunk::<16>().expect("within the text")), cast(*lasts))
+            });
+            let value = |digits| vqsub_u8(digits, vdup_n_u8(b'0'));
+            let if_digit = |digits, values| vand_u8(values, vcge_u8(digits, vdup_n_u8(b'0')));
+            let low = vmla_u8(value(units), value(tens), vdup_n_u8(10));
+            let high = vmla_u8(value(hundreds), if_digit(hundreds, value(thousands)), vdup_n_u8(10));
+            let numbers = vmlal_u8(vmovl_u8(low), if_digit(tens, high), vdup_n_u8(100));
+            cast([vmovl_u16(vget_low_u16(numbers)), vmovl_high_u16(numbers)])
         }
     }
 
-    /// The digits' values, every other one times ten.
+    /// The number that each 8 bytes of `texts` make. Only the pairs of digits that are `kept` count.
     #[inline(always)]
-    fn weighted(self, text: &[u8; 16]) -> uint8x16_t {
+    fn eights(self, texts: [uint8x16_t; 2], kept: uint8x16_t) -> uint32x4_t {
         // SAFETY: `self` proves that the instructions exist.
-        unsafe { vmulq_u8(vqsubq_u8(cast(*text), vdupq_n_u8(b'0')), cast([[10u8, 1]; 8])) }
+        unsafe {
+            let [first, second] = texts.map(|text| vmulq_u8(vqsubq_u8(text, vdupq_n_u8(b'0')), cast([[10u8, 1]; 8])));
+            let pairs = vandq_u8(vpaddq_u8(first, second), kept);
+            let fours = vmlaq_n_u16(vshrq_n_u16::<8>(cast(pairs)), vandq_u16(cast(pairs), vdupq_n_u16(0xff)), 100);
+            vmlal_n_u16(vshrq_n_u32::<16>(cast(fours)), vmovn_u32(cast(fours)), 10_000)
+        }
+    }
+
+    #[inline(always)]
+    fn four_medium_numbers(self, texts: [[u8; 8]; 4], skipped: [u8; 4]) -> uint32x4_t {
+        let bits = skipped.map(|pairs| 8 * i32::from(pairs.saturating_sub(4)));
+        // SAFETY: `self` proves that the instructions exist.
+        self.eights(cast(texts), cast(unsafe { vshlq_u32(vdupq_n_u32(u32::MAX), cast(bits)) }))
     }
 
     #[inline(always)]
@@ -50,9 +68,7 @@ impl Neon {
         // SAFETY: `self` proves that the instructions exist.
         unsafe {
             let kept = vshlq_u64(vdupq_n_u64(u64::MAX), cast(skipped.map(|pairs| 8 * i64::from(pairs))));
-            let pairs = vandq_u8(vpaddq_u8(self.weighted(first), self.weighted(second)), cast(kept));
-            let fours = vmlaq_n_u16(vshrq_n_u16::<8>(cast(pairs)), vandq_u16(cast(pairs), vdupq_n_u16(0xff)), 100);
-            let eights: uint64x2_t = cast(vmlal_n_u16(vshrq_n_u32::<16>(cast(fours)), vmovn_u32(cast(fours)), 10_000));
+            let eights: uint64x2_t = cast(self.eights(cast([*first, *second]), cast(kept)));
             vmlal_n_u32(vshrq_n_u64::<32>(eights), vmovn_u64(eights), 100_000_000)
         }
     }
@@ -127,10 +143,16 @@ impl TextLanes for Neon {
     }
 
     #[inline(always)]
-    fn short_numbers(self, window: &[u8; 16], ends: usize) -> [u64; 4] {
-        let shuffles: [uint8x16_t; 2] = cast(SHORT_SHUFFLES.0[ends]);
-        // SAFETY: `self` proves that the instruction exists.
-        cast(shuffles.map(|shuffle| self.two_short_numbers(unsafe { vqtbl1q_u8(cast(*window), shuffle) })))
+    fn short_numbers(self, text: &[u8; 35], lasts: [&[u8; 8]; 2]) -> [[u32; 8]; 2] {
+        [0, 1].map(|half| {
+            self.eight_short_numbers(text[16 * half..].first_chunk().expect("within the text"), lasts[half])
+        })
+    }
+
+    #[inline(always)]
+    fn medium_numbers(self, Tails { texts: [a, b, c, d, e, f, g, h], skipped }: Tails<8, 8>) -> [u32; 8] {
+        let [first, second] = cast(*skipped);
+        cast([self.four_medium_numbers([*a, *b, *c, *d], first), self.four_medium_numbers([*e, *f, *g, *h], second)])
     }
 
     #[inline(always)]

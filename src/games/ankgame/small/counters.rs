@@ -7,6 +7,7 @@ use std::hint::{black_box, select_unpredictable};
 
 use super::key::{Key, MOST_OTHERS, WEIGHTS, key_of};
 use crate::engine::SplitMix64;
+use crate::engine::lanes::Number;
 use crate::host::memory::Buffer;
 
 const SLOTS: usize = 1 << 12;
@@ -32,7 +33,7 @@ impl Default for Counters {
 impl Counters {
     /// There may be up to [`MOST_OTHERS`] piles. Unless they have `MANY_REPEATS`, a branch skips most work for a new size.
     #[inline(never)]
-    pub fn key<const MANY_REPEATS: bool>(&mut self, piles: &[u64]) -> Key {
+    pub fn key<const MANY_REPEATS: bool, N: Number>(&mut self, piles: &[N]) -> Key {
         if self.stamp.checked_add(2 * STEP).is_none() {
             self.counts.fill(0);
             self.stamp = 0;
@@ -48,6 +49,7 @@ impl Counters {
         let mut weights = 0;
         // If the compiler knew that both are the same pile, it would branch on whether the slot is in use.
         for (&pile, &same) in piles.iter().zip(black_box(piles)) {
+            let (pile, same) = (pile.wide(), same.wide());
             let mut slot = slot_of(pile);
             if !MANY_REPEATS && counts[slot] < stamp {
                 (counts[slot], sizes[slot]) = (stamp + 1, pile);
@@ -64,8 +66,8 @@ impl Counters {
     }
 
     /// How many sizes `piles` have.
-    pub fn sizes(&mut self, piles: &[u64]) -> usize {
-        self.key::<true>(piles);
+    pub fn sizes<N: Number>(&mut self, piles: &[N]) -> usize {
+        self.key::<true, _>(piles);
         self.counts.iter().map(|&count| u32::from(count > self.stamp)).sum::<u32>() as usize
     }
 }
@@ -85,10 +87,10 @@ mod tests {
     #[test]
     fn stamps_start_again_before_they_run_out() {
         let mut counters = Counters { stamp: 0u32.wrapping_sub(5 * STEP), ..Counters::default() };
-        let piles = Vec::from_iter((0..1000).map(|place| 1 + place / 5));
+        let piles = Vec::from_iter((0..1000u64).map(|place| 1 + place / 5));
         let expected = key_of(1000, 5, 200 * SIZE_WEIGHTS[5]);
         for _ in 0..3 {
-            assert_eq!([counters.key::<true>(&piles), counters.key::<false>(&piles)], [expected; 2]);
+            assert_eq!([counters.key::<true, _>(&piles), counters.key::<false, _>(&piles)], [expected; 2]);
             assert_eq!(counters.sizes(&piles), 200);
         }
         assert!(counters.stamp < 10 * STEP);

@@ -13,9 +13,6 @@ pub type Text = [u8; TEXT + LINE];
 /// An answer and its line feed, with their length in the last byte.
 pub type Line = [u8; LINE];
 
-/// Solves a case in the general way, given its piles and how many ones were taken out of them.
-pub type Count<'a> = &'a mut dyn FnMut(&[u64], u32) -> u32;
-
 pub fn line_of(answer: u32) -> Line {
     let mut line = [0; LINE];
     line[LINE - 1] = put(itoa::Buffer::new().format(answer).as_bytes(), b'\n', &mut line) as u8;

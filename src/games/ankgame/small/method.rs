@@ -8,6 +8,7 @@ use super::key::MOST_OTHERS;
 use super::planes;
 use super::window::Window;
 use crate::engine::Batch;
+use crate::engine::lanes::Number;
 
 /// The limit for comparing all pairs whatever the piles are, since a loop for each case would take longer.
 const ALWAYS_COMPARED: usize = 11;
@@ -50,7 +51,7 @@ pub enum CaseLoop {
 
 impl Method {
     /// `longest` is the most piles in any case of `batch`.
-    pub fn for_stride(batch: Batch<'_>, longest: usize, counters: &mut Counters) -> Self {
+    pub fn for_stride<N: Number>(batch: Batch<'_, N>, longest: usize, counters: &mut Counters) -> Self {
         let average = batch.numbers().len() / batch.headers.len() - 1;
         if average <= ALWAYS_COMPARED {
             return Self::Planes;

@@ -10,7 +10,7 @@
 
 use super::planes::MOST;
 use crate::engine::Batch;
-use crate::engine::lanes::NumberLanes;
+use crate::engine::lanes::{Number, NumberLanes};
 use crate::engine::tally::{GROUP, keep_chosen};
 use crate::host::memory::Buffer;
 
@@ -41,18 +41,18 @@ pub struct OthersInSample(usize);
 
 impl OthersInSample {
     #[inline(always)]
-    pub fn of<L: NumberLanes>(lanes: L, batch: Batch<'_>) -> Self {
+    pub fn of<N: Number, L: NumberLanes>(lanes: L, batch: Batch<'_, N>) -> Self {
         let step = batch.numbers().len() / (SAMPLE / GROUP);
         let mut others = 0;
         for group in 0..SAMPLE / GROUP {
-            others += lanes.equal_to(batch.start(batch.headers[0] + (group * step) as u32), 1).count_zeros();
+            others += lanes.equal_to(batch.start(batch.headers[0] + (group * step) as u32), N::from(1)).count_zeros();
         }
         Self(others as usize)
     }
 
     /// Whether the piles other than 1 seem to be at most a seventh of all, and at most 1.5 for each case.
     #[inline(always)]
-    pub fn are_rare(self, batch: Batch<'_>) -> bool {
+    pub fn are_rare<N: Number>(self, batch: Batch<'_, N>) -> bool {
         let cases = batch.headers.len();
         let piles = batch.numbers().len() - cases;
         let others = (self.0 * (piles + cases) / SAMPLE).saturating_sub(cases);
@@ -63,11 +63,11 @@ impl OthersInSample {
 impl WithoutOnes {
     /// Whether `batch` seems to have so many ones that its cases are short without them.
     #[inline(always)]
-    pub fn pays_for(batch: Batch<'_>, OthersInSample(others): OthersInSample) -> bool {
+    pub fn pays_for<N: Number>(batch: Batch<'_, N>, OthersInSample(others): OthersInSample) -> bool {
         let average = batch.numbers().len() / batch.headers.len();
         // Cases that are all ones are quicker to count where they are.
         let is_all_ones =
-            || batch.headers.iter().take(2).flat_map(|&header| batch.piles(header)).all(|&pile| pile == 1);
+            || batch.headers.iter().take(2).flat_map(|&header| batch.piles(header)).all(|pile| pile.wide() == 1);
         others <= if average < SHORT { MOST_OTHERS_IF_SHORT } else { MOST_OTHERS }
             && average * others <= MOST_AVERAGE_LEFT * SAMPLE
             && !(average > MOST && is_all_ones())
@@ -75,7 +75,7 @@ impl WithoutOnes {
 
     /// Returns the cases of `batch` without their ones, and how many ones each had. A case may be left empty.
     #[inline(never)]
-    pub fn of<L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_>) -> (Batch<'_>, &[u32]) {
+    pub fn of<N: Number, L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_, N>) -> (Batch<'_>, &[u32]) {
         let first = batch.headers[0] as usize;
         let len = batch.numbers().len();
         let groups = self.groups.room(len / GROUP + 1);
@@ -99,7 +99,7 @@ impl WithoutOnes {
                     #[inline(always)]
                     |numbers, kept| {
                         let group = unseen.next().expect("each group has one");
-                        let mask = !lanes.equal_to(numbers, 1) | *group as u32;
+                        let mask = !lanes.equal_to(numbers, N::from(1)) | *group as u32;
                         *group = (kept as u64) << GROUP | u64::from(mask);
                         mask
                     },

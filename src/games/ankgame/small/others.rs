@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::key::{Key, ONE_UNIT, WEIGHTS};
 use super::lines::STRIDE;
 use crate::engine::Batch;
-use crate::engine::lanes::NumberLanes;
+use crate::engine::lanes::{Number, NumberLanes};
 use crate::engine::tally::GROUP;
 use crate::host::memory::Buffer;
 
@@ -20,7 +20,7 @@ const ROOM: usize = BYTES / 4 + 2;
 
 /// Finds the `keys` of the cases of `batch`. `masks` is working memory.
 #[inline(never)]
-pub fn keys<L: NumberLanes>(lanes: L, batch: Batch<'_>, masks: &mut Buffer<u32>, keys: &mut [Key]) {
+pub fn keys<N: Number, L: NumberLanes>(lanes: L, batch: Batch<'_, N>, masks: &mut Buffer<u32>, keys: &mut [Key]) {
     let first = batch.headers[0] as usize;
     let len = batch.numbers().len();
     let masks: &mut [u32; ROOM] = masks.array();
@@ -29,7 +29,7 @@ pub fn keys<L: NumberLanes>(lanes: L, batch: Batch<'_>, masks: &mut Buffer<u32>,
         || {
             let groups = &batch.numbers[first + 1..].as_chunks().0[..len.div_ceil(GROUP)];
             for (mask, group) in masks.iter_mut().zip(groups) {
-                *mask = (!lanes.equal_to(group, 1)).to_le();
+                *mask = (!lanes.equal_to(group, N::from(1))).to_le();
             }
             let masks = bytemuck::cast_ref(masks);
             let (last, keys) = keys.split_last_mut().expect("there is a case");
@@ -45,7 +45,7 @@ pub fn keys<L: NumberLanes>(lanes: L, batch: Batch<'_>, masks: &mut Buffer<u32>,
 
 /// The key of the case that takes these `places` of [`Batch::numbers`].
 #[inline(always)]
-fn key_at(batch: Batch<'_>, masks: &[u8; 4 * ROOM], places: Range<usize>) -> Key {
+fn key_at<N: Number>(batch: Batch<'_, N>, masks: &[u8; 4 * ROOM], places: Range<usize>) -> Key {
     let piles = (places.end - places.start - 1) as u64;
     let word = u64::from_le_bytes(*masks[places.start / 8 % BYTES..].first_chunk().expect("there is room"));
     let others = word >> (places.start % 8) & ((1 << piles) - 1);
@@ -57,7 +57,7 @@ fn key_at(batch: Batch<'_>, masks: &[u8; 4 * ROOM], places: Range<usize>) -> Key
 /// The sum of the weights of the `piles` that have a bit in `others`.
 #[cold]
 #[inline(always)]
-fn weights(piles: &[u64; 64], mut others: u64) -> u64 {
+fn weights<N: Number>(piles: &[N; 64], mut others: u64) -> u64 {
     let take = |places: &mut u64| {
         let place = places.trailing_zeros() as usize % piles.len();
         *places &= *places - 1;

@@ -4,7 +4,7 @@
 
 use super::lines::STRIDE;
 use crate::engine::Batch;
-use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
+use crate::engine::lanes::{Number, NumberLanes, keep_loop_scalar};
 use crate::host::memory::Buffer;
 
 /// The most piles in a case that is compared in planes. Beyond this, comparing all pairs takes longer than counting.
@@ -19,16 +19,16 @@ pub type Plane = [u8; BEHIND + NUMBERS + 448];
 
 /// The planes of [`Batch::numbers`], none of which has more than `PLANES` bytes.
 #[inline(always)]
-pub fn split<'a, const PLANES: usize, L: NumberLanes>(
+pub fn split<'a, const PLANES: usize, N: Number, L: NumberLanes>(
     lanes: L,
-    batch: Batch<'_>,
+    batch: Batch<'_, N>,
     buffer: &'a mut Buffer<u8>,
 ) -> &'a [Plane; PLANES] {
     let planes: &mut [Plane; PLANES] = bytemuck::from_bytes_mut(buffer.room(size_of::<[Plane; PLANES]>()));
     let blocks = batch.numbers().len().min(NUMBERS).div_ceil(32);
     for (index, block) in batch.numbers[batch.headers[0] as usize..].as_chunks().0[..blocks].iter().enumerate() {
         keep_loop_scalar();
-        let bytes = lanes.byte_planes::<PLANES>(block);
+        let bytes = lanes.byte_planes::<PLANES, N>(block);
         for plane in 0..PLANES {
             planes[plane][BEHIND + 32 * index % NUMBERS..][..32].copy_from_slice(&bytes[plane]);
         }

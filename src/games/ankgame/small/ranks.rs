@@ -18,7 +18,7 @@ use std::array::from_fn;
 use super::key::{self, Key, NO_KEY, ONE_UNIT};
 use super::planes::{BEHIND, MOST, NUMBERS, Plane};
 use crate::engine::Batch;
-use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
+use crate::engine::lanes::{Number, NumberLanes, keep_loop_scalar};
 use crate::host::memory::Buffer;
 
 /// Added to the rank of a pile that is 1.
@@ -52,7 +52,7 @@ pub struct Ranks {
 impl Ranks {
     /// Turns the ranks that were found for `batch` into the `keys` of its cases.
     #[inline(never)]
-    pub fn keys(&mut self, batch: Batch<'_>, keys: &mut [Key]) {
+    pub fn keys<N: Number>(&mut self, batch: Batch<'_, N>, keys: &mut [Key]) {
         let sums: &mut [u64; NUMBERS] = self.sums.array();
         let mut total = 0u64;
         let blocks = &self.ranks.as_chunks::<32>().0[..batch.numbers().len().div_ceil(32)];
@@ -79,10 +79,10 @@ impl Ranks {
 
     /// Only the piles of cases with up to `longest` get their ranks. The other bytes are arbitrary.
     #[inline(always)]
-    pub fn find<const PLANES: usize, L: NumberLanes>(
+    pub fn find<const PLANES: usize, N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
-        batch: Batch<'_>,
+        batch: Batch<'_, N>,
         planes: &[Plane; PLANES],
         longest: usize,
     ) {
@@ -127,9 +127,9 @@ fn block(plane: &Plane, place: usize) -> Bytes {
 
 /// A pile whose upper bits are likely to be those of most others, or else 0.
 #[inline(always)]
-fn usual_pile(batch: Batch<'_>) -> u64 {
+fn usual_pile<N: Number>(batch: Batch<'_, N>) -> u64 {
     let [_, first, .., last] = *batch.numbers() else { return 0 };
-    if (first ^ last) >> 15 == 0 { first } else { 0 }
+    if (first.wide() ^ last.wide()) >> 15 == 0 { first.wide() } else { 0 }
 }
 
 #[inline(always)]

@@ -6,9 +6,9 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::lines::{Count, STRIDE, line_of};
+use super::lines::{STRIDE, line_of};
 use super::planes::{BEHIND, NUMBERS, Plane};
-use crate::engine::lanes::{NumberLanes, keep_loop_scalar};
+use crate::engine::lanes::{Number, NumberLanes, keep_loop_scalar};
 use crate::engine::{Answers, Batch};
 use crate::host::memory::Buffer;
 
@@ -35,10 +35,10 @@ pub struct TinyLines {
 impl TinyLines {
     /// Finds the key of each case. None has more than `longest` piles.
     #[inline(always)]
-    pub fn find_keys<const PLANES: usize, L: NumberLanes>(
+    pub fn find_keys<const PLANES: usize, N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
-        batch: Batch<'_>,
+        batch: Batch<'_, N>,
         planes: &[Plane; PLANES],
         longest: usize,
     ) {
@@ -58,7 +58,7 @@ impl TinyLines {
 
     /// Writes the line for each key. `count` solves a case whose key is new.
     #[inline(never)]
-    pub fn write(&mut self, batch: Batch<'_>, answers: &mut Answers, count: Count<'_>) {
+    pub fn write<N: Number>(&mut self, batch: Batch<'_, N>, answers: &mut Answers, count: &mut dyn FnMut(&[N]) -> u32) {
         let text = answers.room(8 * STRIDE + EIGHT_LINES);
         let known: &mut [u64; KEYS] = self.known.array();
         let keys = &self.keys[..batch.headers.len()];
@@ -86,7 +86,7 @@ impl TinyLines {
             for (&key, &header) in keys.iter().zip(batch.headers) {
                 let known = &mut known[key as usize % KEYS];
                 if *known == 0 {
-                    let line = u128::from_le_bytes(line_of(count(batch.piles(header), 0)));
+                    let line = u128::from_le_bytes(line_of(count(batch.piles(header))));
                     *known = line as u64 | KNOWN | (line >> 64) as u64;
                 }
             }

@@ -1,6 +1,7 @@
 //! Finding the key of a short case whose piles lie close together, with a counter for each size in a window.
 
 use super::key::{Key, ONE_UNIT, WEIGHTS, key_of};
+use crate::engine::lanes::Number;
 use crate::host::memory::Buffer;
 
 const MOST_SIZES: u64 = 2048;
@@ -27,9 +28,9 @@ pub struct Window {
 
 impl Window {
     /// A window for cases like `sample`, if it is worth clearing for each.
-    pub fn for_cases_like(sample: &[u64]) -> Option<Self> {
-        let least = *sample.iter().min()?;
-        let most = *sample.iter().max()?;
+    pub fn for_cases_like<N: Number>(sample: &[N]) -> Option<Self> {
+        let least = sample.iter().min()?.wide();
+        let most = sample.iter().max()?.wide();
         let spread = (most - least).min(MOST_SIZES).next_power_of_two();
         let (below, len) = if least <= spread / 8 {
             (u64::MAX, (most.min(MOST_SIZES) + 1).next_power_of_two())
@@ -44,15 +45,15 @@ impl Window {
     /// `None` if a pile lies outside the window, or a size is too common for its counter. There may be up to
     /// [`MOST_OTHERS`](super::key::MOST_OTHERS) piles.
     #[inline(always)]
-    pub fn key(self, piles: &[u64], counts: &mut Buffer<u8>) -> Option<Key> {
+    pub fn key<N: Number>(self, piles: &[N], counts: &mut Buffer<u8>) -> Option<Key> {
         let counts = &mut counts.room(ROOM)[..self.len];
         counts.fill(0);
-        let first = piles.first()?.saturating_sub(self.below);
+        let first = piles.first()?.wide().saturating_sub(self.below);
         let place = |pile: u64| usize::try_from(pile.wrapping_sub(first)).unwrap_or(usize::MAX);
         let mut weights = 0;
-        let mut count = |piles: &[u64]| {
+        let mut count = |piles: &[N]| {
             for &pile in piles {
-                let count = counts.get_mut(place(pile))?;
+                let count = counts.get_mut(place(pile.wide()))?;
                 weights += RANK_WEIGHTS[usize::from(*count)];
                 *count = count.wrapping_add(1);
             }

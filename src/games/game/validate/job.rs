@@ -71,7 +71,7 @@ impl<T> Job for Validating<'_, T> {
             buffers.tidy = buffers.numbers.len() == buffers.ends_line.count();
         }
         if buffers.tidy {
-            buffers.cases.prepare(&buffers.numbers);
+            buffers.cases.prepare::<u64>(&buffers.numbers);
         }
     }
 
@@ -125,7 +125,7 @@ impl<T> Validating<'_, T> {
     /// Returns the cursor after the chunk, or `None` if the chunk may be illegal.
     fn advance(&self, buffers: &mut ValidateBuffers, mut cursor: CaseCursor) -> Option<CaseCursor> {
         let count = buffers.tidy.then(|| buffers.ends_line.count())?;
-        cursor.take_chunk(count, &buffers.numbers, &mut buffers.cases).ok()?;
+        cursor.take_chunk::<u64>(count, &buffers.numbers, &mut buffers.cases).ok()?;
         let within = self.rules.limits.is_none_or(|limits| cursor.total_piles() <= limits.max_sum_n);
         (within && buffers.cases.end == count).then_some(cursor)
     }
