@@ -33,10 +33,7 @@ impl Chain {
     /// Room for `more` headers. It is made as they come, since long cases need next to none.
     #[inline(always)]
     pub fn room(&mut self, more: usize) -> &mut [u32] {
-        if self.headers.len() < self.len + more {
-            self.headers.resize((self.len + more).next_power_of_two());
-        }
-        &mut self.headers[self.len..][..more]
+        self.headers.room_after(self.len, more)
     }
 
     /// Goes on until it has `most` cases, or one is not whole, or `stop` says so.
@@ -96,5 +93,8 @@ impl Chain {
 #[inline(never)]
 fn equal_cases<N: Number>(numbers: &[N], step: usize, most: usize) -> usize {
     let fours = numbers[..numbers.len().min(most * step)].chunks_exact(4 * step);
-    4 * fours.take_while(|cases| (0..4).all(|case| cases[case * step].wide() == step as u64 - 1)).count()
+    let header = N::wrapping_from(step as u64 - 1);
+    // If the compiler knew these places, it would find each from the one before, and the loads would wait for that.
+    let places = std::hint::black_box([0, step, 2 * step, 3 * step]);
+    4 * fours.take_while(|cases| places.iter().all(|&place| cases[place] == header)).count()
 }

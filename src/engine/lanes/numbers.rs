@@ -74,10 +74,11 @@ pub trait NumberLanes: Copy {
         from_fn(|plane| from_fn(|lane| (values[lane].wide() >> (8 * plane)) as u8))
     }
 
-    /// The entry of `table` that the low four bits of each of `places` name. One of 128 or more gives anything.
+    /// The entry that the low four bits of each of `places` name. Each half of them has its own of the `tables`. One of 128
+    /// or more gives anything.
     #[inline(always)]
-    fn look_up(self, table: [u8; 16], places: [u8; 32]) -> [u8; 32] {
-        places.map(|place| table[usize::from(place % 16)])
+    fn look_up(self, tables: [[u8; 16]; 2], places: [u8; 32]) -> [u8; 32] {
+        from_fn(|lane| tables[lane / 16][usize::from(places[lane] % 16)])
     }
 
     /// `bytes` wherever `a` and `b` agree, and 0 elsewhere.

@@ -106,7 +106,7 @@ fn every_kernel_treats_numbers_as_the_portable_one_does() {
                 (lanes.byte_planes::<1, _>(&bytes[0].map(u64::from)), lanes.byte_planes::<8, _>(&numbers)),
                 (lanes.byte_planes::<1, _>(&bytes[0].map(u32::from)), lanes.byte_planes::<4, _>(&narrow)),
             ),
-            lanes.look_up(from_fn(|place| bytes[0][place]), bytes[1].map(|place| place % 128)),
+            lanes.look_up(bytemuck::cast(bytes[0]), bytes[1].map(|place| place % 128)),
             lanes.keep_if_equal(bytes[0], bytes[1], bytes[2]),
             lanes.sum_bytes(bytes[0]),
             lanes.montgomery(rows[0], rows[1], MODULUS, 2_226_617_417),

@@ -1,7 +1,7 @@
 //! The two widths that numbers are kept in.
 
 use std::fmt::Debug;
-use std::ops::{Add, BitAnd, BitOr};
+use std::ops::{Add, BitAnd, BitOr, Shr};
 
 use bytemuck::Pod;
 
@@ -18,6 +18,7 @@ pub trait Number:
     + Add<Output = Self>
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
+    + Shr<Output = Self>
 {
     /// Whether this is `u32`.
     const IS_NARROW: bool = size_of::<Self>() == size_of::<u32>();

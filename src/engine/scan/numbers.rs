@@ -19,6 +19,9 @@ pub struct Numbers {
     len: usize,
     /// Whether `store` holds them as `u32`.
     is_narrow: bool,
+    /// The bytes of the text, and of the strips that were taken from it.
+    text: usize,
+    taken: usize,
 }
 
 /// Compiles `$work` for each [`Number`], and runs it with the one that `$numbers` are kept in.
@@ -61,10 +64,7 @@ impl Numbers {
 
     /// Makes ready for a text of `len` bytes.
     pub(super) fn clear(&mut self, len: usize, is_narrow: bool) {
-        (self.len, self.is_narrow) = (0, is_narrow);
-        if self.store.is_empty() {
-            self.store.resize(len / 10 + ROOM);
-        }
+        (self.len, self.is_narrow, self.text, self.taken) = (0, is_narrow, len, 0);
     }
 
     #[inline(always)]
@@ -78,18 +78,27 @@ impl Numbers {
     pub(super) fn room<N: Number>(&mut self) -> &mut [N; ROOM] {
         debug_assert_eq!(N::IS_NARROW, self.is_narrow);
         if self.store.len() < self.words_for(self.len) {
-            self.store.resize(self.words_for(self.len + self.len / 2));
+            self.grow();
         }
         bytemuck::cast_slice_mut(&mut self.store)[self.len..].first_chunk_mut().expect("room was made")
     }
 
-    /// Adds the first `count` numbers of the room.
-    #[inline(always)]
-    pub(super) fn advance(&mut self, count: usize) {
-        self.len += count;
+    /// Makes room for as many numbers as the text seems to have. Growing by steps would leave fresh memory behind at each,
+    /// which is slow to get.
+    #[cold]
+    fn grow(&mut self) {
+        let expected = (self.len as u64 * self.text as u64).checked_div(self.taken as u64).unwrap_or(0);
+        let expected = self.len.max(expected.min(self.text as u64 / 2) as usize);
+        self.store.resize(self.words_for(expected + expected / 8));
     }
 
-    pub(super) fn push(&mut self, value: u64) {
+    /// Adds the first `count` numbers of the room, which came from this many `bytes`.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, count: usize, bytes: usize) {
+        (self.len, self.taken) = (self.len + count, self.taken + bytes);
+    }
+
+    pub(super) fn push(&mut self, value: u64, bytes: usize) {
         match u32::try_from(value) {
             Ok(narrow) if self.is_narrow => self.room()[0] = narrow,
             _ => {
@@ -97,7 +106,7 @@ impl Numbers {
                 self.room()[0] = value;
             }
         }
-        self.len += 1;
+        self.advance(1, bytes);
     }
 
     /// Keeps the numbers as `u64` from now on.

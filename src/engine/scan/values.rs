@@ -54,9 +54,9 @@ impl Collector for Values<'_> {
             && convert(lanes, strip, &self.survey, &mut self.places, self.numbers)
     }
 
-    fn word(&mut self, value: u64, _: &[u8], _: Range<usize>) -> bool {
+    fn word(&mut self, value: u64, _: &[u8], word: Range<usize>) -> bool {
         if value >= self.least {
-            self.numbers.push(value);
+            self.numbers.push(value, word.len() + 1);
         }
         value >= self.least
     }
@@ -78,8 +78,7 @@ pub fn convert<L: TextLanes>(
         numbers.widen();
         convert_wide(lanes, strip, survey, is_short, places, numbers.room())
     };
-    numbers.advance(count.unwrap_or(0));
-    count.is_some()
+    count.inspect(|&count| numbers.advance(count, strip.len)).is_some()
 }
 
 /// Stores numbers of up to 8 digits, or of up to 4 if the strip `is_short`. Returns their count.

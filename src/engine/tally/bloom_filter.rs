@@ -42,17 +42,17 @@ impl BloomFilter {
         (len / if len < PARTITION_FROM { 64 } else { 16 }).min(1 << TAG_BITS >> 1)
     }
 
-    /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal. If too
+    /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal, and returns their number. If too
     /// many repeat, it gives up, and returns after how many piles.
     #[inline(never)]
-    pub fn candidates<'a, N: Number, L: NumberLanes>(
+    pub fn candidates<N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
         pieces: &[&[N]],
         len: usize,
         seed: u64,
-        spare: &'a mut [u64],
-    ) -> Result<&'a [u64], usize> {
+        spare: &mut Buffer<u64>,
+    ) -> Result<usize, usize> {
         let marks: &mut TagMarks = self.marks.array();
         marks[..1 << TAG_BITS].fill(0);
         marks[usize::from(probe(lanes, &[N::from(1); 8], seed, 1).1[0])] = 1;
@@ -100,7 +100,7 @@ fn probe<N: Number, L: NumberLanes>(lanes: L, piles: &[N; 8], seed: u64, word_bi
     });
     let hashes = sums.map(|sum| (sum ^ sum >> 16).wrapping_mul(0x9e37_79b1));
     let bits = cast(hashes.map(|hash| hash.wrapping_mul(0x85eb_ca6b) & 0x0707_0707));
-    let patterns = cast(lanes.look_up(cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 2]), bits));
+    let patterns = cast(lanes.look_up(cast([[1u8, 2, 4, 8, 16, 32, 64, 128]; 4]), bits));
     let words = hashes.map(|hash| hash >> (32 - word_bits));
     (Probes { words, patterns }, hashes.map(|hash| (hash >> (32 - TAG_BITS)) as u16))
 }
@@ -162,22 +162,24 @@ fn mark(marks: &mut TagMarks, tag: u16) -> usize {
     1
 }
 
-fn collect_marked<'a, N: Number>(
+fn collect_marked<N: Number>(
     pieces: &[&[N]],
     mut tags: &[u16],
     marks: &TagMarks,
-    candidates: &'a mut [u64],
-) -> &'a [u64] {
+    candidates: &mut Buffer<u64>,
+) -> usize {
     let mut count = 0;
     let mark = |tag: &u16| marks[usize::from(*tag)];
-    let mut collect = |piles: &[N], tags: &[u16]| {
-        for (&pile, tag) in piles.iter().zip(tags) {
-            candidates[count] = pile.wide();
-            count += usize::from(mark(tag));
-        }
-    };
     for piece in pieces {
         for (block, tags) in piece.chunks(8 * 64).zip(tags.chunks(8 * 64)) {
+            let room = candidates.room_after(count, block.len());
+            let mut kept = 0;
+            let mut collect = |piles: &[N], tags: &[u16]| {
+                for (&pile, tag) in piles.iter().zip(tags) {
+                    room[kept] = pile.wide();
+                    kept += usize::from(mark(tag));
+                }
+            };
             let (eights, rest) = block.as_chunks::<8>();
             let (eights_of_tags, rest_of_tags) = tags[..block.len()].as_chunks::<8>();
             // One bit for each group of eight piles that holds a marked pile. With a list instead, the look-ups would
@@ -193,8 +195,9 @@ fn collect_marked<'a, N: Number>(
                 groups &= groups - 1;
             }
             collect(rest, rest_of_tags);
+            count += kept;
         }
         tags = &tags[piece.len()..];
     }
-    &candidates[..count]
+    count
 }

@@ -7,6 +7,7 @@ use super::repeats::Repeats;
 use super::thresholds::{FILTER_FROM, PARTITION_FROM};
 use crate::engine::lanes::{Number, NumberLanes, prefetch};
 use crate::engine::math::SplitMix64;
+use crate::host::memory::Buffer;
 
 const PILES_IN_PARTITION: usize = 1 << 11;
 
@@ -31,14 +32,14 @@ impl Default for Hashing {
 
 impl Hashing {
     /// Adds what the `len` piles of `pieces` hold to `repeats`, which must have no size in common with them.
-    /// `spare` has room for them all.
+    /// `spare` is working memory.
     #[inline(always)]
     pub fn count<N: Number, L: NumberLanes>(
         &mut self,
         lanes: L,
         pieces: &[&[N]],
         len: usize,
-        spare: &mut [u64],
+        spare: &mut Buffer<u64>,
         repeats: &mut Repeats,
     ) {
         let Self { dictionary, filter, partitions, table, random, last: (last_len, last_sizes) } = self;
@@ -48,7 +49,7 @@ impl Hashing {
         let mut few_sizes = (repeats_often && len > FEW_PILES).then_some(*last_sizes);
         if !repeats_often && len >= FILTER_FROM && *last_len - *last_sizes <= BloomFilter::most_repeats(*last_len) {
             match filter.candidates(lanes, pieces, len, random.draw(), spare) {
-                Ok(candidates) => left = Some(candidates.len()),
+                Ok(candidates) => left = Some(candidates),
                 // Repeats that come so early mean that there are few sizes.
                 Err(passed) if passed < FILTER_FROM / 4 => few_sizes = Some(Dictionary::MOST_SIZES),
                 Err(_) => {}
@@ -64,7 +65,7 @@ impl Hashing {
             }
             let mut others = 0;
             for piece in pieces {
-                others += dictionary.sift(piece, &mut spare[others..]);
+                others += dictionary.sift(piece, spare.room_after(others, piece.len()));
             }
             (left, sizes) = (Some(others), dictionary.drain(lanes, repeats) + others);
         }

@@ -76,7 +76,6 @@ impl Stage {
         outside: &mut Buffer<u64>,
     ) -> usize {
         let Self { sieve, hashing, repeats } = self;
-        let outside = outside.room(len + Sieve::SPARE_ROOM);
         lanes.enable(
             #[inline(always)]
             || {
@@ -87,13 +86,13 @@ impl Stage {
                 let mut fallen = 0;
                 if let Some(size) = window.only_size() {
                     for piece in pieces {
-                        fallen += without(lanes, piece, size, &mut outside[fallen..]);
+                        fallen += without(lanes, piece, size, outside.room_after(fallen, piece.len()));
                     }
                     repeats.add(window.first, (len - fallen) as u32);
                 } else {
                     sieve.open(window, len);
                     for piece in pieces {
-                        fallen += sieve.sift(lanes, piece, &mut outside[fallen..]);
+                        fallen += sieve.sift(lanes, piece, outside.room_after(fallen, piece.len() + Sieve::SPARE_ROOM));
                     }
                     sieve.drain(lanes, repeats);
                 }

@@ -77,6 +77,15 @@ impl<T: Pod> Buffer<T> {
         self.room(LEN).try_into().expect("room was made")
     }
 
+    /// The `len` elements after the first `kept`, which stay as they are if it must grow.
+    #[inline(always)]
+    pub fn room_after(&mut self, kept: usize, len: usize) -> &mut [T] {
+        if self.len < kept + len {
+            self.resize((kept + len + len / 8).max(2 * self.len));
+        }
+        &mut self[kept..][..len]
+    }
+
     #[cold]
     fn replace(&mut self, len: usize) {
         *self = Self::zeroed((len + len / 8).max(2 * self.len));

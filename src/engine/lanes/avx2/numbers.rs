@@ -169,9 +169,9 @@ impl NumberLanes for Avx2 {
     }
 
     #[inline(always)]
-    fn look_up(self, table: [u8; 16], places: [u8; 32]) -> [u8; 32] {
+    fn look_up(self, tables: [[u8; 16]; 2], places: [u8; 32]) -> [u8; 32] {
         // SAFETY: `self` proves that the instructions exist.
-        cast(unsafe { _mm256_shuffle_epi8(cast([table; 2]), cast(places)) })
+        cast(unsafe { _mm256_shuffle_epi8(cast(tables), cast(places)) })
     }
 
     #[inline(always)]

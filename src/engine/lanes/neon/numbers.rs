@@ -60,10 +60,10 @@ impl NumberLanes for Neon {
     }
 
     #[inline(always)]
-    fn look_up(self, table: [u8; 16], places: [u8; 32]) -> [u8; 32] {
+    fn look_up(self, tables: [[u8; 16]; 2], places: [u8; 32]) -> [u8; 32] {
         let halves: [uint8x16_t; 2] = cast(places);
         // SAFETY: `self` proves that the instructions exist.
-        cast(halves.map(|half| unsafe { vqtbl1q_u8(cast(table), vandq_u8(half, vdupq_n_u8(15))) }))
+        cast([0, 1].map(|half| unsafe { vqtbl1q_u8(cast(tables[half]), vandq_u8(halves[half], vdupq_n_u8(15))) }))
     }
 
     #[inline(always)]

@@ -22,6 +22,10 @@ const MOST_OTHERS: usize = 68;
 /// Cases with fewer numbers on average are quick to compare as they are, so even fewer may be other than 1.
 const SHORT: usize = 16;
 const MOST_OTHERS_IF_SHORT: usize = 40;
+/// Cases with this many numbers on average are hashed one by one. A few ones already make that slow, since each must wait
+/// for the count of the one before.
+const HASHED: usize = 28;
+const MOST_OTHERS_IF_HASHED: usize = 116;
 /// As in a chunk, loops may read this far past the last number.
 const PADDING: usize = 64;
 
@@ -68,9 +72,13 @@ impl WithoutOnes {
         // Cases that are all ones are quicker to count where they are.
         let is_all_ones =
             || batch.headers.iter().take(2).flat_map(|&header| batch.piles(header)).all(|pile| pile.wide() == 1);
-        others <= if average < SHORT { MOST_OTHERS_IF_SHORT } else { MOST_OTHERS }
-            && average * others <= MOST_AVERAGE_LEFT * SAMPLE
-            && !(average > MOST && is_all_ones())
+        let most_others = match average {
+            ..SHORT => MOST_OTHERS_IF_SHORT,
+            // Among small piles, other sizes tend to be as common as the ones.
+            HASHED.. if !N::IS_NARROW => MOST_OTHERS_IF_HASHED,
+            _ => MOST_OTHERS,
+        };
+        others <= most_others && average * others <= MOST_AVERAGE_LEFT * SAMPLE && !(average > MOST && is_all_ones())
     }
 
     /// Returns the cases of `batch` without their ones, and how many ones each had. A case may be left empty.

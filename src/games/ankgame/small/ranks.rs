@@ -16,6 +16,7 @@
 use std::array::from_fn;
 
 use super::key::{self, Key, NO_KEY, ONE_UNIT};
+use super::lines::STRIDE;
 use super::planes::{BEHIND, MOST, NUMBERS, Plane};
 use crate::engine::Batch;
 use crate::engine::lanes::{Number, NumberLanes, keep_loop_scalar};
@@ -51,7 +52,7 @@ pub struct Ranks {
 
 impl Ranks {
     /// Turns the ranks that were found for `batch` into the `keys` of its cases.
-    #[inline(never)]
+    #[inline(always)]
     pub fn keys<N: Number>(&mut self, batch: Batch<'_, N>, keys: &mut [Key]) {
         let sums: &mut [u64; NUMBERS] = self.sums.array();
         let mut total = 0u64;
@@ -68,16 +69,23 @@ impl Ranks {
             }
         }
         let first = batch.headers[0];
-        let mut start = 0;
-        let ends = batch.headers[1..].iter().map(|&next| (next - first) as usize - 1);
-        for (key, end) in keys.iter_mut().zip(ends.chain([batch.numbers().len() - 1])) {
-            let weights = sums[end % NUMBERS].wrapping_sub(sums[start % NUMBERS]);
-            *key = if end - start <= MOST { weights.wrapping_add((end - start) as u64) } else { NO_KEY };
-            start = end + 1;
+        let cases = batch.headers.len();
+        let mut totals = [0; STRIDE + 1];
+        for (total, header) in totals.iter_mut().zip(batch.headers) {
+            *total = sums[(header - first) as usize % NUMBERS];
         }
+        totals[cases] = sums[(batch.numbers().len() - 1) % NUMBERS];
+        let key =
+            |weights: u64, piles: u32| if piles <= MOST as u32 { weights.wrapping_add(piles.into()) } else { NO_KEY };
+        let (last, keys) = keys.split_last_mut().expect("there is a case");
+        let spans = batch.headers.iter().zip(&batch.headers[1..]).zip(totals.iter().zip(&totals[1..]));
+        for (own, ((header, next), (before, after))) in keys.iter_mut().zip(spans) {
+            *own = key(after.wrapping_sub(*before), next - header - 1);
+        }
+        *last = key(totals[cases].wrapping_sub(totals[cases - 1]), batch.piles(batch.headers[cases - 1]).len() as u32);
     }
 
-    /// Only the piles of cases with up to `longest` get their ranks. The other bytes are arbitrary.
+    /// Only the piles of cases with up to `longest` get their ranks. An `N` gets 0.
     #[inline(always)]
     pub fn find<const PLANES: usize, N: Number, L: NumberLanes>(
         &mut self,
@@ -171,5 +179,5 @@ fn rank_block<const PLANES: usize, L: NumberLanes>(
         }
         ranks = from_fn(|lane| ranks[lane].wrapping_sub(equal[lane]));
     }
-    ranks
+    lanes.keep_if_equal(ranks, block(is_pile, start + BEHIND), [u8::MAX; 32])
 }
