@@ -34,6 +34,8 @@ use self::math::SharedFactorials;
 pub use self::math::{Factorials, SplitMix64};
 pub use self::output::Answers;
 pub use self::position::{Extent, Position};
+#[cfg(feature = "judge")]
+pub use self::problem::scanned_for;
 pub use self::problem::{Batch, Giant, GiantMaker, GiantSetup, Problem, Workspace};
 #[cfg(feature = "judge")]
 use crate::host::Outcome;

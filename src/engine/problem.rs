@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cases::{Layout, most_piles};
+use super::cases::{Layout, Scanned, most_piles};
 use super::lanes::{Kernel, widen};
 use super::math::Factorials;
 use super::output::Answers;
@@ -95,6 +95,15 @@ pub trait Problem: Sync {
     /// `solve`.
     fn giants(&self) -> Option<GiantMaker> {
         None
+    }
+}
+
+/// What the engine scans of each number for `P`.
+pub fn scanned_for<P: Problem>() -> Scanned {
+    match P::LAYOUT.fixed_len() {
+        _ if P::PARITIES_ONLY => Scanned::Parities,
+        None if P::TAKES_NARROW => Scanned::Narrowest,
+        _ => Scanned::Wide,
     }
 }
 

@@ -44,7 +44,7 @@ impl ScannedChunk {
         self.stop = match self.scanned {
             Scanned::Parities => scan_parities(self.kernel, text, &mut self.odd),
             Scanned::Wide => scan_values(self.kernel, text, 1, PooledNumbers::make_free(&mut self.numbers)),
-            Scanned::Narrowest => scan_narrowest(self.kernel, text, PooledNumbers::make_free(&mut self.numbers)),
+            Scanned::Narrowest => scan_narrowest(self.kernel, text, 1, PooledNumbers::make_free(&mut self.numbers)),
         };
         with_width!(self.numbers, |N| self.cases.prepare(self.numbers.values::<N>()));
     }

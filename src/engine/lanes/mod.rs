@@ -28,4 +28,4 @@ pub use self::kernel::Kernel;
 pub(crate) use self::kernel::{with_number_lanes, with_text_lanes};
 pub use self::numbers::NumberLanes;
 pub use self::text::{Block, BlockConverter, DIGIT_BIT, Spelling, Tails, TextLanes};
-pub use self::width::{Number, widen, widened};
+pub use self::width::{Number, widen, widen_into, widened};

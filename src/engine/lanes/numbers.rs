@@ -83,8 +83,12 @@ pub trait NumberLanes: Copy {
 
     /// `bytes` wherever `a` and `b` agree, and 0 elsewhere.
     #[inline(always)]
-    fn keep_if_equal(self, bytes: [u8; 32], a: [u8; 32], b: [u8; 32]) -> [u8; 32] {
-        from_fn(|lane| if a[lane] == b[lane] { bytes[lane] } else { 0 })
+    fn keep_if_equal(self, mut bytes: [u8; 32], a: [u8; 32], b: [u8; 32]) -> [u8; 32] {
+        // An `if` here becomes a branch for each byte.
+        for lane in 0..32 {
+            bytes[lane] &= u8::from(a[lane] == b[lane]).wrapping_neg();
+        }
+        bytes
     }
 
     /// The sum of each eight bytes.

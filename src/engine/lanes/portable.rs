@@ -109,12 +109,16 @@ impl TextLanes for Portable {
 
     #[inline(always)]
     fn short_numbers(self, text: &[u8; 35], lasts: [&[u8; 8]; 2]) -> [[u32; 8]; 2] {
-        let number = |last: usize| {
-            let text = u64::from(u32::from_le_bytes(*text[last..].first_chunk().expect("within the text"))) << 32;
-            let length = (!text & DIGIT_BITS).leading_zeros() / 8;
-            join(text & each_byte(0x0f) & !(u64::MAX >> (8 * length))) as u32
-        };
-        from_fn(|half| from_fn(|lane| number(16 * half + usize::from(lasts[half][lane] % 16))))
+        // Each byte gets the number that would end with it, since compilers make vector code of that.
+        let mut numbers = [0; 32];
+        for (last, number) in numbers.iter_mut().enumerate() {
+            let value = |back: usize| text[3 + last - back].saturating_sub(b'0');
+            let if_digit = |back: usize| u8::from(text[3 + last - back] >= b'0').wrapping_neg();
+            let low = value(0).wrapping_add(value(1).wrapping_mul(10));
+            let high = value(2).wrapping_add(value(3).wrapping_mul(10) & if_digit(2)) & if_digit(1);
+            *number = u16::from(low) + 100 * u16::from(high);
+        }
+        from_fn(|half| from_fn(|lane| numbers[16 * half + usize::from(lasts[half][lane] % 16)].into()))
     }
 
     #[inline(always)]

@@ -52,6 +52,14 @@ pub fn widen<N: Number>(numbers: &[N]) -> Vec<u64> {
     numbers.iter().map(|number| number.wide()).collect()
 }
 
+/// The same, at the start of `room`.
+#[inline(always)]
+pub fn widen_into<N: Number>(numbers: &[N], room: &mut [u64]) {
+    for (wide, number) in room[..numbers.len()].iter_mut().zip(numbers) {
+        *wide = number.wide();
+    }
+}
+
 /// The same for a fixed number of lanes.
 #[inline(always)]
 pub fn widened<N: Number, const LEN: usize>(numbers: &[N; LEN]) -> [u64; LEN] {

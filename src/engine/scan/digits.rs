@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use super::places::{Places, Quarters, offsets};
+use super::places::{Places, Quarters, offsets, skipped_pairs};
 use super::strips::{BLOCKS, STRIP, Strip};
 use super::survey::{SAMPLED_BLOCKS, Survey};
 use crate::engine::lanes::{Tails, TextLanes};
@@ -62,11 +62,11 @@ pub fn convert_among_digits<L: TextLanes>(
     let digits: &[u8; 8 * (1 + BLOCKS)] = bytemuck::cast_ref(&digits);
     let len = |end: usize| {
         let word = u32::from_le_bytes(*digits[8 + end / 8 - 3..].first_chunk().expect("within the masks"));
-        (word << (8 - end % 8)).leading_ones() as u8
+        (word << (8 - end % 8)).leading_ones() as u16
     };
     for four in places.groups::<4>() {
         let four = four.map(|end| usize::from(end) % STRIP);
-        let skipped = &from_fn(|lane| (16 - len(four[lane])) / 2);
+        let skipped = &from_fn(|lane| skipped_pairs::<0>(len(four[lane]) + 1));
         let values = lanes.long_numbers(Tails { texts: from_fn(|lane| strip.ending_at(four[lane])), skipped });
         for (end, value) in four.into_iter().zip(values) {
             out[before[end / 64] + (ends[end / 64] & ((1 << (end % 64)) - 1)).count_ones() as usize] = value;

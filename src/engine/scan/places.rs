@@ -34,20 +34,19 @@ static OFFSETS: [u64; 1 << 16] = {
 };
 
 /// A strip's masks of ends, cut into four for each block.
-pub struct Quarters([u64; BLOCKS]);
+pub struct Quarters([[u16; 4]; BLOCKS]);
 
 impl Quarters {
     #[inline(always)]
     pub fn of(ends: &[u64; BLOCKS]) -> Self {
-        Self(ends.map(|mask| bytemuck::cast(bytemuck::cast::<_, [u16; 4]>(mask.to_le()).map(u16::from_le))))
+        Self(ends.map(|mask| from_fn(|quarter| (mask >> (16 * quarter)) as u16)))
     }
 
     /// Those of the blocks that hold text.
     #[inline(always)]
     pub fn blocks(&self, strip: &Strip) -> &[[u16; 4]] {
         // The masks are read back from memory, since that is quicker than shifting them out of a word.
-        let blocks: &[[u16; 4]; BLOCKS] = bytemuck::cast_ref(std::hint::black_box(&self.0));
-        &blocks[..strip.blocks.min(BLOCKS)]
+        &std::hint::black_box(&self.0)[..strip.blocks.min(BLOCKS)]
     }
 }
 

@@ -126,7 +126,8 @@ impl<'a> Run<'a> {
         for out in whole {
             keep_loop_scalar();
             strip.prefetch_at(end);
-            if LANES * LEN != 64 || LANES > 4 {
+            // More numbers, or longer ones, tend to span two cache lines.
+            if LANES > 4 || LEN > 16 {
                 strip.prefetch_at(end + LANES / 2 * gap);
             }
             // One check of the bounds serves all the lanes.

@@ -39,7 +39,7 @@ impl Buffers {
             assert!(numbers.iter().eq(with_zeros.0.iter().map(|(value, _)| value)), "{}", context());
             assert_eq!(scan_values(kernel, text, 1, numbers), stop, "{}", context());
             assert!(numbers.iter().eq(expected.iter().map(|(value, _)| value)), "{}", context());
-            assert_eq!(scan_narrowest(kernel, text, numbers), stop, "{}", context());
+            assert_eq!(scan_narrowest(kernel, text, 1, numbers), stop, "{}", context());
             let values = with_width!(numbers, |N| widen(numbers.values::<N>()));
             assert!(values.iter().eq(expected.iter().map(|(value, _)| value)), "{}", context());
             // A narrow buffer would give right results if it were never used, and only be slow.
@@ -214,6 +214,11 @@ fn awkward_words_at_every_place_around_blocks_and_strips() {
         "00018446744073709551616",
         &padded,
         "10000",
+        "99999999",
+        "100000000",
+        // A wrong word makes its strip go word by word.
+        "4294967295 x",
+        "4294967296 x",
         "10000000000000000",
         "18446744073709551615",
         "18446744073709551616",

@@ -26,10 +26,10 @@ pub fn scan_values(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Number
     scan(kernel, text, least, numbers)
 }
 
-/// The same for positive numbers, which are kept as `u32` if none has over 8 digits.
-pub fn scan_narrowest(kernel: Kernel, text: &[u8], numbers: &mut Numbers) -> Option<usize> {
+/// The same, but the numbers are kept as `u32` if none has over 8 digits.
+pub fn scan_narrowest(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {
     numbers.clear(text.len(), true);
-    scan(kernel, text, 1, numbers)
+    scan(kernel, text, least, numbers)
 }
 
 fn scan(kernel: Kernel, text: &[u8], least: u64, numbers: &mut Numbers) -> Option<usize> {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use self::open_case::{GiantCase, GiantShare, OpenCase, solve_pieces};
-use super::cases::{CasePart, CaseReader, Scanned, ScannedChunk, SpareNumbers, WholeCases};
+use super::cases::{CasePart, CaseReader, ScannedChunk, SpareNumbers, WholeCases};
 use super::error::Error;
 use super::input::{Decoding, Input, Inputs, Kept};
 use super::math::Factorials;
 use super::output::{Destination, with_one_input};
 use super::pipeline::{Job, JobContext, Turn};
-use super::problem::{Batch, GiantMaker, GiantSetup, Problem, Workspace};
+use super::problem::{Batch, GiantMaker, GiantSetup, Problem, Workspace, scanned_for};
 use super::scan::with_width;
 use super::schedule::Joined;
 use super::{Engine, Stats};
@@ -55,12 +55,7 @@ impl<P: Problem> Job for Solving<'_, P> {
             assert!(P::LAYOUT.group() > 0, "a case needs at least one pile");
             assert!(!P::PARITIES_ONLY || P::LAYOUT.fixed_len().is_some(), "a header needs its value");
         }
-        let scanned = match P::LAYOUT.fixed_len() {
-            _ if P::PARITIES_ONLY => Scanned::Parities,
-            None if P::TAKES_NARROW => Scanned::Narrowest,
-            _ => Scanned::Wide,
-        };
-        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, scanned, &self.spare);
+        let scanned = ScannedChunk::new(self.engine.kernel, P::LAYOUT, scanned_for::<P>(), &self.spare);
         SolveBuffers { scanned, giant_shares: Vec::new(), closed: None }
     }
 

@@ -1,15 +1,16 @@
 //! A case that started in an earlier chunk, and the buffers that hold its piles.
 
-use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use bytemuck::cast_slice;
+
 use crate::engine::cases::{CasePart, PooledNumbers, ScannedChunk};
-use crate::engine::lanes::{Number, widen};
+use crate::engine::lanes::{Number, widen_into};
 use crate::engine::problem::{Giant, GiantMaker, GiantSetup, Problem, Workspace, piles_with_parities};
 use crate::engine::scan::{Numbers, with_width};
-use crate::host::memory::{Budget, OutOfMemory, Pages};
+use crate::host::memory::{Budget, Buffer, OutOfMemory, Pages};
 use crate::host::{Pool, lock};
 
 /// A piece shorter than this is copied, so that it doesn't hold on to a whole buffer.
@@ -22,33 +23,33 @@ pub(super) enum Piece {
 }
 
 impl Piece {
-    /// The piles, if they are kept as `u32`.
-    fn narrow(&self) -> Option<&[u32]> {
+    /// The piles, if they are kept as `N`.
+    fn piles<N: Number>(&self) -> Option<&[N]> {
         match self {
-            Self::Shared(numbers, range) if numbers.is_narrow() => Some(numbers.read(range.clone())),
-            Self::Narrow(piles) => Some(piles),
-            _ => None,
-        }
-    }
-
-    fn wide(&self) -> Cow<'_, [u64]> {
-        match self {
-            Self::Shared(numbers, range) if !numbers.is_narrow() => numbers.read(range.clone()).into(),
-            Self::Wide(piles) => piles.into(),
-            _ => widen(self.narrow().expect("it is not wide")).into(),
+            Self::Shared(numbers, range) => (numbers.is_narrow() == N::IS_NARROW).then(|| numbers.read(range.clone())),
+            Self::Narrow(piles) => N::IS_NARROW.then(|| cast_slice(piles)),
+            Self::Wide(piles) => (!N::IS_NARROW).then(|| cast_slice(piles)),
         }
     }
 }
 
 /// Solves the case that `pieces` make up. If any is wide, the others are widened.
 pub(super) fn solve_pieces<P: Problem>(problem: &P, pieces: &[Piece], work: &mut Workspace<'_, P::Scratch>) {
-    match pieces.iter().map(Piece::narrow).collect::<Option<Vec<_>>>() {
-        Some(narrow) => problem.solve_narrow_pieces(&narrow, work),
-        None => {
-            let wide = Vec::from_iter(pieces.iter().map(Piece::wide));
-            problem.solve_pieces(&Vec::from_iter(wide.iter().map(|piles| &piles[..])), work);
-        }
+    let narrow = Vec::from_iter(pieces.iter().filter_map(Piece::piles::<u32>));
+    if narrow.len() == pieces.len() {
+        return problem.solve_narrow_pieces(&narrow, work);
     }
+    let mut widened = Buffer::zeroed(narrow.iter().map(|piles| piles.len()).sum());
+    let mut room = &mut widened[..];
+    let wide = pieces.iter().map(|piece| match piece.piles::<u32>() {
+        Some(narrow) => {
+            let wide = room.split_off_mut(..narrow.len()).expect("there is room for all");
+            widen_into(narrow, wide);
+            &*wide
+        }
+        None => piece.piles().expect("it is wide"),
+    });
+    problem.solve_pieces(&Vec::from_iter(wide), work);
 }
 
 #[derive(Default)]
@@ -136,7 +137,7 @@ impl GiantCase {
     fn gather<N: Number>(&self, first: usize, piles: &[N]) -> Result<(), OutOfMemory> {
         let mut gathered = lock(&self.gathered);
         gathered.grow(first + piles.len(), &self.budget)?;
-        gathered[first..].iter_mut().zip(piles).for_each(|(gathered, pile)| *gathered = pile.wide());
+        widen_into(piles, &mut gathered[first..]);
         Ok(())
     }
 

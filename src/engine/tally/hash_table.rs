@@ -11,7 +11,7 @@ use std::hint::{black_box, select_unpredictable};
 use std::mem::{replace, take};
 
 use super::repeats::Repeats;
-use crate::engine::lanes::{Number, NumberLanes};
+use crate::engine::lanes::{Number, NumberLanes, widen_into};
 use crate::engine::math::SplitMix64;
 use crate::host::memory::Buffer;
 
@@ -75,7 +75,7 @@ fn count_few<N: Number, L: NumberLanes>(lanes: L, piles: &[N], repeats: &mut Rep
     let mut repeated = 0;
     let mut counted = 0u32;
     let mut padded = [0; FEW_PILES];
-    padded.iter_mut().zip(piles).for_each(|(padded, pile)| *padded = pile.wide());
+    widen_into(piles, &mut padded);
     for (place, &pile) in padded[..piles.len()].iter().enumerate() {
         if counted >> place & 1 == 0 {
             let mut equals = 0;

@@ -56,6 +56,7 @@ impl Tally {
     }
 }
 
+/// One step of the counting. Only the first may get narrow piles, since those that fall through are widened.
 #[derive(Debug, Default)]
 struct Stage {
     sieve: Sieve,
@@ -79,7 +80,10 @@ impl Stage {
         lanes.enable(
             #[inline(always)]
             || {
-                let Some(window) = (if let Some(search) = search { search.find(pieces, len) } else { None }) else {
+                let Some(window) = search.and_then(
+                    #[inline(always)]
+                    |search| search.find(pieces, len),
+                ) else {
                     hashing.count(lanes, pieces, len, outside, repeats);
                     return 0;
                 };

@@ -5,7 +5,7 @@ use super::hash_table::FEW_PILES;
 use super::thresholds::{FILTER_FROM, PARTITION_FROM};
 use super::window::{SAMPLE_FROM, SHORT};
 use super::*;
-use crate::engine::lanes::{Kernel, with_number_lanes};
+use crate::engine::lanes::{Kernel, widen, with_number_lanes};
 use crate::engine::math::SplitMix64;
 use crate::host::Pool;
 
@@ -80,18 +80,22 @@ fn cases() -> impl Iterator<Item = Vec<u64>> {
 
 #[test]
 fn a_tally_agrees_with_a_map() {
+    fn check<N: Number>(kernel: Kernel, tally: &mut Tally, piles: &[N], piece_lens: &[usize]) {
+        let expected = by_map(&widen(piles));
+        for &len in piece_lens {
+            let pieces = Vec::from_iter(piles.chunks(len));
+            let counted = with_number_lanes!(kernel, |lanes| listed(tally.count(lanes, &pieces)));
+            assert_eq!(joined(&[counted]), expected, "{} piles from {:?}, {kernel:?}", piles.len(), piles[0]);
+        }
+    }
     for kernel in Kernel::available() {
         // A tally goes by the previous case. So each case follows none, one of another kind, and itself.
         let mut used = Tally::default();
         for piles in cases() {
-            let expected = by_map(&piles);
-            let check = |tally: &mut Tally, piece: usize| {
-                let pieces = Vec::from_iter(piles.chunks(piece));
-                let counted = with_number_lanes!(kernel, |lanes| listed(tally.count(lanes, &pieces)));
-                assert_eq!(joined(&[counted]), expected, "{} piles from {}, {kernel:?}", piles.len(), piles[0]);
-            };
-            check(&mut Tally::default(), piles.len());
-            [piles.len(), 777, piles.len(), 3].into_iter().for_each(|piece| check(&mut used, piece));
+            check(kernel, &mut Tally::default(), &piles, &[piles.len()]);
+            check(kernel, &mut used, &piles, &[piles.len(), 777, piles.len(), 3]);
+            let narrow = Vec::from_iter(piles.iter().map(|&pile| ((pile | pile >> 32) as u32).max(1)));
+            check(kernel, &mut used, &narrow, &[piles.len(), 777]);
         }
     }
 }
@@ -107,10 +111,24 @@ fn a_partitioner_agrees_with_a_map_on_tables_that_others_left() {
         let mut pieces: Vec<_> = piles.chunks(piece).zip((0..).step_by(piece)).collect();
         random.shuffle(&mut pieces);
         for (index, (piece, first)) in pieces.into_iter().enumerate() {
-            partitioner.add(index % 3, first, piece).unwrap();
+            match piece.iter().map(|&pile| u32::try_from(pile)).collect::<Result<Vec<_>, _>>() {
+                Ok(narrow) if index % 4 != 1 => partitioner.add(index % 3, first, &narrow).unwrap(),
+                _ => partitioner.add(index % 3, first, piece).unwrap(),
+            }
         }
         let parts = partitioner.count(&Pool::alone(), listed);
         assert_eq!(joined(&parts), by_map(&piles), "{} piles from {}", piles.len(), piles[0]);
+    }
+}
+
+/// The plan may come from a wide piece. A narrow pile is not of its size just because their low bits agree.
+#[test]
+fn narrow_piles_pass_through_the_window_of_a_wide_size() {
+    for kernel in Kernel::available() {
+        let partitioner = Partitioner::new(8000, 1, kernel, Arc::default());
+        partitioner.add(0, 0, &[(1u64 << 32) + 5; 5000]).unwrap();
+        partitioner.add(0, 5000, &[5u32; 3000]).unwrap();
+        assert_eq!(joined(&partitioner.count(&Pool::alone(), listed)), (0, vec![3000, 5000]));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::limits::LIMITS;
 use super::solver::Ankgame;
 use super::{explain, mistakes};
-use crate::engine::Problem;
+use crate::engine::scanned_for;
 use crate::games::game::Game;
 use crate::games::game::generate::pile_profiles::{ALL_ONES, ALL_SMALL, DUPS, GIANT, LONGEST, MAX, MIXED, TINY, WIDE};
 use crate::games::game::generate::{Draw, Profile, Role};
@@ -18,7 +18,7 @@ pub fn game() -> Game {
         noun: "pile",
         words: &[],
         solve_all: |engine, inputs, destination| engine.solve_all(&Ankgame, inputs, destination),
-        parities_only: Ankgame::PARITIES_ONLY,
+        scanned: scanned_for::<Ankgame>(),
         explain: explain::explain,
         mistakes: mistakes::MISTAKES,
         profiles: PROFILES,

@@ -8,6 +8,7 @@ pub(super) mod explain;
 mod formula;
 #[cfg(feature = "judge")]
 mod game;
+mod general;
 mod giant;
 #[cfg(feature = "judge")]
 mod limits;

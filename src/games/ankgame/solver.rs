@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::formula::Formula;
+use super::general::count;
 use super::giant::GiantCount;
 use super::small::SmallAnswers;
-use crate::engine::lanes::{Number, NumberLanes, with_number_lanes};
+use crate::engine::lanes::{Number, with_number_lanes};
 use crate::engine::math::SharedFactorials;
 use crate::engine::tally::{Partitioner, SpareTables, Tally};
 use crate::engine::{Batch, Factorials, Giant, GiantMaker, GiantSetup, Kernel, Layout, Problem, Tuning, Workspace};
@@ -86,25 +87,6 @@ pub(super) fn count_once(piles: &[u64]) -> Result<u32, OutOfMemory> {
     }
     giant.condense(pool);
     Ok(giant.count(&table()?, pool))
-}
-
-/// The answer to one case, which has this many `ones` beside the piles of `pieces`.
-#[inline(never)]
-pub(super) fn count<N: Number, L: NumberLanes>(
-    lanes: L,
-    pieces: &[&[N]],
-    ones: u32,
-    tally: &mut Tally,
-    formula: Formula<'_>,
-) -> u32 {
-    lanes.enable(
-        #[inline(always)]
-        || {
-            let piles = ones as usize + pieces.iter().map(|piece| piece.len()).sum::<usize>();
-            let repeats = tally.count(lanes, pieces);
-            formula.answer(piles, (ones + repeats.ones) as usize, formula.symmetry(repeats.pairs, repeats.counts()))
-        },
-    )
 }
 
 /// The problem, for an [`Engine`](crate::Engine). It prints [`count`](super::count) for each case.

@@ -3,8 +3,10 @@ use std::collections::BTreeMap;
 use num_bigint::BigUint;
 
 use super::*;
-use crate::engine::SplitMix64;
+use crate::engine::{Batch, Layout, Problem, SplitMix64, Workspace};
 use crate::games::tests::search::{GameSearch, sequences, solve_all, take_from_first};
+
+const LARGEST_NARROW: u64 = 99_999_999;
 
 #[test]
 fn counts_agree_with_game_search() {
@@ -62,11 +64,31 @@ fn exact_count(piles: &[u64]) -> String {
     (total * orders_of_others % 1_000_000_007u32).to_string()
 }
 
+/// The problem with every chunk wide, as a chunk of small piles is when it has one large pile too.
+struct AlwaysWide;
+
+impl Problem for AlwaysWide {
+    const LAYOUT: Layout = Layout::Counted;
+    const NEEDS_FACTORIALS: bool = true;
+    type Scratch = solver::Scratch;
+
+    fn solve(&self, piles: &[u64], work: &mut Workspace<'_, Self::Scratch>) {
+        Ankgame.solve(piles, work);
+    }
+
+    fn solve_batch(&self, batch: Batch<'_>, work: &mut Workspace<'_, Self::Scratch>) {
+        Ankgame.solve_batch(batch, work);
+    }
+}
+
 /// Solves `cases` as one file, and compares each answer with [`exact_count`].
 #[track_caller]
 fn assert_exact(cases: &[Vec<u64>]) {
     let answers = solve_all(&Ankgame, cases);
     assert_eq!(answers.len(), cases.len());
+    if cases.iter().flatten().all(|&pile| pile <= LARGEST_NARROW) {
+        assert!(answers == solve_all(&AlwaysWide, cases), "wide chunks give other answers");
+    }
     for (piles, answer) in cases.iter().zip(answers) {
         assert_eq!(
             answer,
@@ -97,16 +119,41 @@ fn large_counts_agree_with_big_integers() {
 #[test]
 fn runs_of_short_cases_agree_with_big_integers_in_any_number_of_planes() {
     let mut random = SplitMix64(6);
-    for (shortest, longest) in
-        [(1, 3), (1, 8), (8, 8), (1, 9), (9, 16), (17, 32), (1, 52), (1, 54), (33, 48), (52, 52), (53, 53), (60, 70)]
-    {
-        for largest in
-            [3, 127, 247, 248, 255, 256 + 2, (1 << 15) + 2, (1 << 16) + 2, (1 << 32) + 2, (1 << 40) + 2, u64::MAX]
-        {
+    for (shortest, longest) in [
+        (1, 3),
+        (3, 3),
+        (1, 4),
+        (1, 8),
+        (8, 8),
+        (1, 9),
+        (9, 16),
+        (17, 32),
+        (1, 52),
+        (1, 54),
+        (33, 48),
+        (52, 52),
+        (53, 53),
+        (60, 70),
+    ] {
+        for largest in [
+            3,
+            127,
+            247,
+            248,
+            255,
+            256 + 2,
+            (1 << 15) + 2,
+            (1 << 16) + 2,
+            (1 << 24) + 2,
+            (1 << 32) + 2,
+            (1 << 40) + 2,
+            u64::MAX,
+        ] {
             let mut case = |_| {
                 let len = shortest - 1 + random.up_to(longest - shortest + 1);
-                // Large piles come late, so that a look at the first few misses them.
-                let mut pile = |place| random.pick(&[1, 2, 3, largest - 1, largest][..if place < 7 { 3 } else { 5 }]);
+                // In longer cases large piles come late, so that a look at the first few misses them.
+                let kinds = |place| if place < 7 && longest > 8 { 3 } else { 5 };
+                let mut pile = |place| random.pick(&[1, 2, 3, largest - 1, largest][..kinds(place)]);
                 (0..len).map(&mut pile).collect::<Vec<u64>>()
             };
             let cases: Vec<Vec<u64>> = (0..300).map(&mut case).collect();
@@ -121,7 +168,7 @@ fn runs_of_short_cases_agree_with_big_integers_in_any_number_of_planes() {
 fn runs_of_cases_with_many_ones_agree_with_big_integers() {
     let mut random = SplitMix64(9);
     for (shortest, longest) in [(1, 40), (16, 16), (47, 50), (1, 130), (200, 200), (1, 700)] {
-        for largest in [2, 256 + 1, 1 << 33, u64::MAX] {
+        for largest in [2, 256 + 1, LARGEST_NARROW, 1 << 33, u64::MAX] {
             let mut cases = Vec::new();
             for percent_ones in [90, 20, 100, 55, 98] {
                 cases.extend((0..20_000 / longest).map(|index| {
@@ -144,14 +191,16 @@ fn runs_of_cases_with_many_ones_agree_with_big_integers() {
 #[test]
 fn runs_of_cases_with_hardly_any_other_piles_agree_with_big_integers() {
     let mut random = SplitMix64(11);
-    for (shortest, longest) in [(1, 3), (3, 3), (1, 9), (10, 10), (1, 56), (56, 56), (50, 57), (58, 58)] {
+    let lens = [(1, 3), (3, 3), (1, 4), (4, 4), (1, 9), (10, 10), (1, 56), (56, 56), (50, 57), (58, 58)];
+    let sizes = [[2, 3, (1 << 16) + 1, LARGEST_NARROW], [2, 3, (1 << 32) + 1, u64::MAX]];
+    for ((shortest, longest), sizes) in lens.into_iter().flat_map(|lens| sizes.map(|sizes| (lens, sizes))) {
         let mut case = |index: u64| {
             let mut piles = vec![1; (shortest - 1 + random.up_to(longest - shortest + 1)) as usize];
             // Now and then a case has few ones or none.
             let others = if index % 97 == 96 { 3 * longest } else { random.pick(&[0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 3]) };
             for _ in 0..others {
                 let place = random.up_to(piles.len() as u64) as usize - 1;
-                piles[place] = random.pick(&[2, 3, (1 << 32) + 1, u64::MAX]);
+                piles[place] = random.pick(&sizes);
             }
             piles
         };
@@ -220,29 +269,32 @@ fn cases_with_more_ones_than_a_key_holds_agree_with_big_integers() {
 #[test]
 fn large_piles_that_differ_in_one_bit_are_told_apart() {
     let mut random = SplitMix64(7);
-    let mut cases = Vec::new();
-    for bit in 0..64 {
-        for (pile, len) in [1, 5, 40_000, 1 << 33].into_iter().zip([9, 20, 33, 52]) {
-            let mut piles = vec![pile; 1 + bit % 2];
-            piles.push((pile ^ 1 << bit).max(1));
-            piles.resize_with(len, || random.up_to(1 << 34));
-            random.shuffle(&mut piles);
-            cases.push(piles);
-            cases.extend((0..16).map(|_| Vec::from_iter((0..24).map(|_| random.up_to(1 << 34)))));
+    for (bits, largest) in [(26, 1 << 25), (64, 1 << 34)] {
+        let mut cases = Vec::new();
+        for bit in 0..bits {
+            for (pile, len) in [1, 5, 40_000, largest / 2].into_iter().zip([9, 20, 33, 52]) {
+                let mut piles = vec![pile; 1 + bit % 2];
+                piles.push((pile ^ 1 << bit).max(1));
+                piles.resize_with(len, || random.up_to(largest));
+                random.shuffle(&mut piles);
+                cases.push(piles);
+                cases.extend((0..16).map(|_| Vec::from_iter((0..24).map(|_| random.up_to(largest)))));
+            }
         }
+        assert_exact(&cases);
     }
-    assert_exact(&cases);
 }
 
 /// Where piles lie close together, their upper bits take the place of zeros in that first comparison.
 #[test]
 fn close_piles_are_told_apart_from_ones_and_from_piles_that_differ_in_one_bit() {
     let mut random = SplitMix64(8);
-    for base in [1 << 16, 100_000_000, (1 << 40) - 2, 100_000_000_000_000_000, u64::MAX - 5] {
+    let wide = [1 << 16, 100_000_000, (1 << 40) - 2, 100_000_000_000_000_000, u64::MAX - 5].map(|base| (base, 64));
+    for (base, bits) in [(1 << 16, 26), ((1 << 24) - 2, 26)].into_iter().chain(wide) {
         let mut case = |index: u64| {
             let mut piles = Vec::from_iter((0..9 + index % 32).map(|_| base + random.up_to(5)));
             if index.is_multiple_of(3) {
-                let strangers = [1, piles[0] % (1 << 15), piles[0] ^ 1 << (index % 64)];
+                let strangers = [1, piles[0] % (1 << 15), piles[0] ^ 1 << (index % bits)];
                 piles[4] = random.pick(&strangers).max(1);
             }
             piles

@@ -17,6 +17,7 @@ pub use self::mistakes::{Mistake, Symptom, Test, one_by_one};
 pub use self::stress::edges::edge_tests;
 pub use self::stress::{planned_tests, random_test};
 pub use self::text::{list_piles, read_whole_cases, show_cases};
+use crate::engine::cases::Scanned;
 use crate::engine::input::Inputs;
 use crate::engine::output::{Destination, with_one_input};
 use crate::engine::{Cause, Engine, Error, Field, Input, Stats};
@@ -40,8 +41,8 @@ pub struct Game {
     pub words: &'static [&'static str],
     /// Runs the engine on this game.
     pub solve_all: fn(&mut Engine, Inputs<'_, '_>, &mut dyn Destination<Stats>),
-    /// Whether the solver scans for parities, and not values.
-    pub parities_only: bool,
+    /// What the solver scans of each number.
+    pub scanned: Scanned,
     /// Explains one case, in lines of text.
     pub explain: fn(&[u64]) -> String,
     /// Kinds of test. The first is the default.

@@ -1,7 +1,7 @@
 //! PUPPYGM's limits, its kinds of test, and one case in words.
 
 use super::{Puppygm, Split, mistakes, name, winner, winning_move};
-use crate::engine::Problem;
+use crate::engine::{Problem, scanned_for};
 use crate::games::game::generate::{Cases, Draw, Profile, Role};
 use crate::games::game::{Game, Limits, SubtaskLimit};
 use crate::games::player::Player;
@@ -32,7 +32,7 @@ pub fn game() -> Game {
         noun: "number",
         words: const { &[name(Player::First), name(Player::Second)] },
         solve_all: |engine, inputs, destination| engine.solve_all(&Puppygm, inputs, destination),
-        parities_only: Puppygm::PARITIES_ONLY,
+        scanned: scanned_for::<Puppygm>(),
         explain,
         mistakes: mistakes::MISTAKES,
         profiles: PROFILES,

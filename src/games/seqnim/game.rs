@@ -1,7 +1,7 @@
 //! Sequential Nim's limits, kinds of test and known mistakes, and one case in words.
 
 use super::{Seqnim, name};
-use crate::engine::{Problem, counted};
+use crate::engine::{Problem, counted, scanned_for};
 use crate::games::ankgame::explain::outcome;
 use crate::games::ankgame::{winner, winner_by_lead};
 use crate::games::game::Symptom::Prints;
@@ -28,7 +28,7 @@ pub fn game() -> Game {
         noun: "pile",
         words: const { &[name(Player::First), name(Player::Second)] },
         solve_all: |engine, inputs, destination| engine.solve_all(&Seqnim, inputs, destination),
-        parities_only: Seqnim::PARITIES_ONLY,
+        scanned: scanned_for::<Seqnim>(),
         explain,
         profiles: PROFILES,
         mistakes: MISTAKES,

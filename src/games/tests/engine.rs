@@ -1,17 +1,18 @@
 //! Seeded property tests: no kernel, thread count, layout or chunk size changes a result.
 
 use std::io::{self, Read, Write};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::oracle::{self, Arrival, Setup, check};
 use super::texts::{damage, exactly, in_any_layout, lines};
 use crate::engine::{
-    Answers, CaseRange, Cause, Cutter, Engine, Error, Giant, GiantMaker, Input, Kernel, Layout, Problem, Scanner,
-    SplitMix64, Tuning, Workspace,
+    Answers, CaseRange, Cause, Cutter, Engine, Error, Factorials, Giant, GiantMaker, Input, Kernel, Layout, Problem,
+    Scanner, SplitMix64, Tuning, Workspace,
 };
 use crate::games::ankgame::Ankgame;
 use crate::games::game::validate::validate;
 use crate::games::puppygm::Puppygm;
+use crate::host::Pool;
 use crate::host::memory::OutOfMemory;
 
 const PROBLEMS: [&str; 3] = ["ankgame", "puppygm", "seqnim"];
@@ -224,6 +225,58 @@ fn an_outside_problem_gets_its_piles_in_order() {
         let error = setup.engine().solve(&Sums, setup.input(text.as_bytes()), &mut answers).unwrap_err();
         assert_eq!(answers, b"14\n9045050\n243040501500\n");
         assert!(matches!(error, Error::Malformed(fault) if matches!(fault.cause, Cause::IncompleteGroup { .. })));
+    }
+}
+
+/// A problem that asks for narrow chunks, and leaves them to the trait's own methods.
+struct NarrowSums {
+    shares_giants: bool,
+}
+
+#[derive(Default)]
+struct SharedSum(AtomicU64);
+
+impl Problem for NarrowSums {
+    const LAYOUT: Layout = Layout::Counted;
+    const TAKES_NARROW: bool = true;
+    type Scratch = ();
+
+    fn solve(&self, piles: &[u64], work: &mut Workspace<'_, ()>) {
+        work.answers.number(piles.iter().zip(1..).map(|(pile, place)| pile * place).sum());
+    }
+
+    fn giants(&self) -> Option<GiantMaker> {
+        let maker: GiantMaker = Box::new(|_| Box::new(SharedSum::default()));
+        self.shares_giants.then_some(maker)
+    }
+}
+
+impl Giant for SharedSum {
+    fn take(&self, _: usize, first: u64, piles: &[u64]) -> Result<(), OutOfMemory> {
+        self.0.fetch_add(piles.iter().zip(first + 1..).map(|(pile, place)| pile * place).sum(), Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn answer(&self, _: &Factorials, _: &Pool, answers: &mut Answers) {
+        answers.number(self.0.load(Ordering::Relaxed));
+    }
+}
+
+#[test]
+fn narrow_and_wide_chunks_give_a_problem_its_piles_in_order() {
+    let mut random = SplitMix64(8);
+    let mut text = "12".to_owned();
+    let mut expected = String::new();
+    for (len, wide) in [2, 300, 9000].into_iter().flat_map(|len| [0, 1, len / 2, len].map(|wide| (len, wide))) {
+        let pile = |place: u64| place + if place == wide { 1 << 32 } else { 0 };
+        text.extend([len].into_iter().chain((1..=len).map(pile)).map(|number| format!(" {number}")));
+        expected += &format!("{}\n", len * (len + 1) * (2 * len + 1) / 6 + (wide << 32));
+    }
+    for setup in setups(&mut random, text.len()) {
+        let mut answers = Vec::new();
+        let problem = NarrowSums { shares_giants: random.up_to(2) == 1 };
+        setup.engine().solve(&problem, setup.input(text.as_bytes()), &mut answers).unwrap();
+        assert_eq!(String::from_utf8(answers).unwrap(), expected, "{setup:?}");
     }
 }
 

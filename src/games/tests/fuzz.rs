@@ -1,7 +1,8 @@
 //! What the targets in `fuzz` do with an input. Only a fuzzing build can reach this from outside.
 
 use super::oracle::{self, Arrival};
-use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
+use crate::engine::lanes::widen;
+use crate::engine::scan::{Bits, Numbers, scan_narrowest, scan_parities, scan_values, with_width};
 use crate::engine::{Cause, Engine, Error, Input, Kernel, Tuning};
 use crate::games::game::validate::validate;
 
@@ -67,6 +68,8 @@ pub fn kernels(data: &[u8]) {
         assert!(numbers.iter().copied().eq(words.iter().map_while(|word| word.value.ok())));
         let stop = scan_values(kernel, &text, 1, &mut numbers);
         assert_eq!((&numbers[..], stop.is_some()), (&expected[..], stops));
+        assert_eq!(scan_narrowest(kernel, &text, 1, &mut numbers), stop);
+        assert_eq!(with_width!(numbers, |N| widen(numbers.values::<N>())), expected);
         assert_eq!(scan_parities(kernel, &text, &mut odd), stop);
         assert!((0..odd.count()).map(|index| odd.get(index)).eq(expected.iter().map(|value| value % 2 == 1)));
     }

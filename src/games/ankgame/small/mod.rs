@@ -25,7 +25,7 @@ use self::ones::{OthersInSample, WithoutOnes};
 use self::ranks::Ranks;
 use self::tiny::TinyLines;
 use super::formula::Formula;
-use super::solver::count;
+use super::general::count;
 use crate::engine::lanes::{Number, NumberLanes};
 use crate::engine::tally::Tally;
 use crate::engine::{Answers, Batch};
@@ -65,12 +65,9 @@ impl SmallAnswers {
             let batch = Batch { headers, ..batch };
             let longest = batch.longest() as usize;
             let keys = &mut keys[..headers.len()];
+            let sample = OthersInSample::of(lanes, batch);
             // The shortest cases are quicker to compare, even where nearly all piles are 1.
-            let sample = (longest > tiny::MOST_IN_NARROW_WORD).then(
-                #[inline(always)]
-                || OthersInSample::of(lanes, batch),
-            );
-            if longest <= others::MOST && sample.is_some_and(|sample| sample.are_rare(batch)) {
+            if longest > tiny::MOST_IN_NARROW_WORD && longest <= others::MOST && sample.are_rare(batch) {
                 others::keys(lanes, batch, &mut tables.masks, keys);
                 known.write(lanes, keys, answers, formula, &mut |_| unreachable!("each case has a key"));
                 continue;
@@ -80,7 +77,7 @@ impl SmallAnswers {
                 tables.tiny.write(batch, longest, answers, &mut |piles| count(lanes, &[piles], 0, tally, formula));
                 continue;
             }
-            if !sample.is_some_and(|sample| WithoutOnes::pays_for(batch, sample)) {
+            if !WithoutOnes::pays_for(batch, sample) {
                 tables.find_keys(lanes, batch, longest, keys);
                 known.write(lanes, keys, answers, formula, &mut |index| {
                     count(lanes, &[batch.piles(headers[index])], 0, tally, formula)
@@ -112,19 +109,11 @@ impl Tables {
         match Method::for_stride(batch, longest, &mut self.counters) {
             Method::Planes => {
                 self.compare(lanes, batch, longest, false);
-                self.keys_from_ranks(lanes, batch, keys);
+                self.ranks.keys(lanes, batch, keys);
             }
             Method::Loop(case_loop) => self.count_each(lanes, batch, case_loop, keys),
             Method::General => keys.fill(NO_KEY),
         }
-    }
-
-    #[inline(never)]
-    fn keys_from_ranks<N: Number, L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_, N>, keys: &mut [Key]) {
-        lanes.enable(
-            #[inline(always)]
-            || self.ranks.keys(batch, keys),
-        );
     }
 
     /// Compares all pairs of piles in each case, in as few planes as the numbers need.

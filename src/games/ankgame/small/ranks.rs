@@ -46,17 +46,44 @@ pub struct Ranks {
     /// The second plane, with the mark of unusual piles.
     abridged: Buffer<u8>,
     ranks: Buffer<u8>,
-    /// For each number, the sum of the weights up to it.
     sums: Buffer<u64>,
 }
 
 impl Ranks {
     /// Turns the ranks that were found for `batch` into the `keys` of its cases.
+    #[inline(never)]
+    pub fn keys<N: Number, L: NumberLanes>(&mut self, lanes: L, batch: Batch<'_, N>, keys: &mut [Key]) {
+        let Batch { headers, .. } = batch;
+        let len = batch.numbers().len();
+        lanes.enable(
+            #[inline(always)]
+            || {
+                let sums = self.add_up(len);
+                // The sums at each `N` are fetched first, so that the keys can be made in vectors.
+                let mut totals = [sums[(len - 1) % NUMBERS]; STRIDE + 1];
+                for (total, header) in totals.iter_mut().zip(headers) {
+                    *total = sums[(header - headers[0]) as usize % NUMBERS];
+                }
+                let key = |before: u64, after: u64, piles: u32| match piles as usize {
+                    ..=MOST => after.wrapping_sub(before).wrapping_add(piles.into()),
+                    _ => NO_KEY,
+                };
+                let spans = headers.iter().zip(&headers[1..]).zip(totals.iter().zip(&totals[1..]));
+                for (own, ((header, next), (&before, &after))) in keys.iter_mut().zip(spans) {
+                    *own = key(before, after, next - header - 1);
+                }
+                let last = headers.len() - 1;
+                keys[last] = key(totals[last], totals[last + 1], batch.piles(headers[last]).len() as u32);
+            },
+        );
+    }
+
+    /// For each of the first `len` numbers, the sum of the weights up to it.
     #[inline(always)]
-    pub fn keys<N: Number>(&mut self, batch: Batch<'_, N>, keys: &mut [Key]) {
+    fn add_up(&mut self, len: usize) -> &[u64; NUMBERS] {
         let sums: &mut [u64; NUMBERS] = self.sums.array();
         let mut total = 0u64;
-        let blocks = &self.ranks.as_chunks::<32>().0[..batch.numbers().len().div_ceil(32)];
+        let blocks = &self.ranks.as_chunks::<32>().0[..len.div_ceil(32)];
         for (ranks, sums) in blocks.iter().zip(sums.as_chunks_mut::<32>().0) {
             keep_loop_scalar();
             if *ranks == [0; 32] {
@@ -68,24 +95,10 @@ impl Ranks {
                 *sum = total;
             }
         }
-        let first = batch.headers[0];
-        let cases = batch.headers.len();
-        let mut totals = [0; STRIDE + 1];
-        for (total, header) in totals.iter_mut().zip(batch.headers) {
-            *total = sums[(header - first) as usize % NUMBERS];
-        }
-        totals[cases] = sums[(batch.numbers().len() - 1) % NUMBERS];
-        let key =
-            |weights: u64, piles: u32| if piles <= MOST as u32 { weights.wrapping_add(piles.into()) } else { NO_KEY };
-        let (last, keys) = keys.split_last_mut().expect("there is a case");
-        let spans = batch.headers.iter().zip(&batch.headers[1..]).zip(totals.iter().zip(&totals[1..]));
-        for (own, ((header, next), (before, after))) in keys.iter_mut().zip(spans) {
-            *own = key(after.wrapping_sub(*before), next - header - 1);
-        }
-        *last = key(totals[cases].wrapping_sub(totals[cases - 1]), batch.piles(batch.headers[cases - 1]).len() as u32);
+        sums
     }
 
-    /// Only the piles of cases with up to `longest` get their ranks. An `N` gets 0.
+    /// Finds the ranks of the piles. An `N` gets 0, and the piles of a case with over `longest` get anything.
     #[inline(always)]
     pub fn find<const PLANES: usize, N: Number, L: NumberLanes>(
         &mut self,
@@ -155,7 +168,7 @@ fn abridge<const PLANES: usize, L: NumberLanes>(lanes: L, planes: &[Plane; PLANE
     }
 }
 
-/// The ranks of the 32 numbers from `start` on, added to `ranks`.
+/// The ranks of the 32 numbers from `start` on, added to `ranks`. An `N` gets 0.
 #[inline(always)]
 fn rank_block<const PLANES: usize, L: NumberLanes>(
     lanes: L,

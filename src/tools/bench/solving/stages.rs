@@ -6,10 +6,11 @@ use std::hint::black_box;
 use std::io;
 use std::task::Poll;
 
+use crate::engine::cases::Scanned;
 use crate::engine::input::{Decoding, Kept};
 use crate::engine::output::{with_one_input, with_one_sink};
 use crate::engine::pipeline::{Job, JobContext, Turn};
-use crate::engine::scan::{Bits, Numbers, scan_parities, scan_values};
+use crate::engine::scan::{Bits, Numbers, scan_narrowest, scan_parities, scan_values};
 use crate::engine::{Engine, Error, Input, Kernel, Stats};
 use crate::games::game::Game;
 use crate::host::{Outcome, Pool, Sink, printable};
@@ -54,7 +55,7 @@ impl Stage {
         let engine = || Engine::new().with_threads(threads);
         let mut sink = (self == Self::SolveToFile).then(|| Sink::open(Some(&answers), &Pool::alone())).transpose()?;
         let take_in = |input: Result<Input<'_>, Error>, decoding: Decoding, kernel: Option<Kernel>| {
-            let job = TextIntake { kernel, parities_only: solver.parities_only };
+            let job = TextIntake { kernel, scanned: solver.scanned };
             let engine = engine();
             let nowhere = &mut io::sink();
             with_one_input(input?, nowhere, |inputs, ends| engine.run(&job, inputs, decoding, ends)).map(|()| None)
@@ -86,7 +87,7 @@ impl Stage {
 /// A job that reads the text, scans it if there is a kernel, and answers nothing.
 struct TextIntake {
     kernel: Option<Kernel>,
-    parities_only: bool,
+    scanned: Scanned,
 }
 
 impl Job for TextIntake {
@@ -102,13 +103,14 @@ impl Job for TextIntake {
     fn start(&self) {}
 
     fn keeps(&self) -> Kept {
-        if self.parities_only { Kept::Bits } else { Kept::Numbers }
+        if self.scanned == Scanned::Parities { Kept::Bits } else { Kept::Numbers }
     }
 
     fn scan(&self, (numbers, odd): &mut Self::Buffers, text: &[u8]) {
-        match self.kernel {
-            Some(kernel) if self.parities_only => _ = black_box(scan_parities(kernel, text, odd)),
-            Some(kernel) => _ = black_box(scan_values(kernel, text, 0, numbers)),
+        match self.kernel.map(|kernel| (kernel, self.scanned)) {
+            Some((kernel, Scanned::Parities)) => _ = black_box(scan_parities(kernel, text, odd)),
+            Some((kernel, Scanned::Wide)) => _ = black_box(scan_values(kernel, text, 0, numbers)),
+            Some((kernel, Scanned::Narrowest)) => _ = black_box(scan_narrowest(kernel, text, 0, numbers)),
             // One byte brings its whole cache line to the core.
             None => _ = black_box(text.as_chunks::<64>().0.iter().fold(0, |sum, line| sum ^ line[0])),
         }
