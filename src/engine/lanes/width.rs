@@ -9,10 +9,7 @@ use bytemuck::Pod;
 pub trait Number:
     Pod
     + Ord
-    + Default
     + Debug
-    + Send
-    + Sync
     + From<u32>
     + Into<u64>
     + Add<Output = Self>

@@ -1,4 +1,6 @@
 //! The buffer that holds a chunk's numbers.
+//!
+//! They are *narrow* while they are kept as `u32`. The first strip with a larger one widens all that came before it.
 
 use std::ops::Deref;
 
@@ -19,7 +21,7 @@ pub struct Numbers {
     len: usize,
     /// Whether `store` holds them as `u32`.
     is_narrow: bool,
-    /// The bytes of the text, and of the strips that were taken from it.
+    /// The bytes of the text, and of the part that the numbers so far came from.
     text: usize,
     taken: usize,
 }
@@ -98,6 +100,7 @@ impl Numbers {
         (self.len, self.taken) = (self.len + count, self.taken + bytes);
     }
 
+    /// Adds one number, which came from this many `bytes`.
     pub(super) fn push(&mut self, value: u64, bytes: usize) {
         match u32::try_from(value) {
             Ok(narrow) if self.is_narrow => self.room()[0] = narrow,

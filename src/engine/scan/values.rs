@@ -2,9 +2,9 @@
 //!
 //! The method depends on a strip's longest number, without leading zeros. *Short* numbers, of up to 4 digits, are
 //! converted where they stand, unless they lie far apart. For any others the ends are listed, and the bytes before each
-//! are loaded: 8 for *medium* numbers, which stay narrow, or 16 for *long* ones. From 17 digits on, a second pass adds the
-//! top digits. A kernel that can convert whole blocks has a way of its own for each length. Two kinds of strip need no list
-//! of all their numbers: see [`super::runs`] and [`super::digits`].
+//! are loaded: 8 for *medium* numbers, in a chunk that is still narrow, or else 16 for *long* ones. From 17 digits on, a
+//! second pass adds the top digits. A kernel that can convert whole blocks has a way of its own for each length. Two kinds
+//! of strip need no list of all their numbers: see [`super::runs`] and [`super::digits`].
 
 use std::ops::Range;
 

@@ -150,6 +150,7 @@ impl Partitioner {
         with_number_lanes!(self.kernel, |lanes| {
             for batch in piles.chunks(BATCH) {
                 let outside = current.room(BATCH + Sieve::SPARE_ROOM);
+                // Only the first step reads piles of type `N`, since those that fall through it are widened.
                 let Some((first, later)) = sieves[..windows.len()].split_first_mut() else {
                     match sizes {
                         Some(_) => {

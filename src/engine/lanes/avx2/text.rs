@@ -6,7 +6,7 @@
 //! ```text
 //! text     9   _   4   2   _   1   3   0   5   _
 //! low      9  90   4  42  20   1  13  30   5  50
-//! high     0   0   0   0   4   0   0   1  13  30    nothing from before a separator counts
+//! high     0   0   0   0   4   0   0   1  13  30    digits before a separator count as 0
 //! picked   9          42                1305        low + 100 × high
 //! ```
 //!

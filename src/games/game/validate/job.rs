@@ -6,8 +6,9 @@ use std::task::Poll;
 use super::rules::{Rules, Seen, Span};
 use crate::engine::cases::{CaseCursor, CasePart, ChunkCases, WholeCases};
 use crate::engine::input::Kept;
+use crate::engine::lanes::Number;
 use crate::engine::pipeline::{Job, JobContext, Turn};
-use crate::engine::scan::{Bits, Numbers, scan_line_ends, scan_values};
+use crate::engine::scan::{Bits, Numbers, scan_line_ends, scan_narrowest, with_width};
 use crate::engine::{Error, Field, Kernel, Stats};
 use crate::host::lock;
 
@@ -66,12 +67,12 @@ impl<T> Job for Validating<'_, T> {
     fn scan(&self, buffers: &mut ValidateBuffers, text: &[u8]) {
         buffers.tidy = scan_line_ends(self.kernel, text, &mut buffers.ends_line);
         if buffers.tidy && self.keeps() == Kept::Numbers {
-            scan_values(self.kernel, text, 1, &mut buffers.numbers);
+            scan_narrowest(self.kernel, text, 1, &mut buffers.numbers);
             // The two scans disagree only if a mapped file changed between them.
             buffers.tidy = buffers.numbers.len() == buffers.ends_line.count();
         }
         if buffers.tidy {
-            buffers.cases.prepare::<u64>(&buffers.numbers);
+            with_width!(buffers.numbers, |N| buffers.cases.prepare(buffers.numbers.values::<N>()));
         }
     }
 
@@ -96,9 +97,17 @@ impl<T> Job for Validating<'_, T> {
 
     fn finish(&self, buffers: &mut ValidateBuffers, context: JobContext<'_, ()>) -> Poll<Result<(), Error>> {
         let Some((start, mut entry)) = buffers.pending.take() else { return Poll::Ready(Ok(())) };
+        let ValidateBuffers { ends_line, numbers, cases, .. } = buffers;
         let seen = self.kernel.enable(
             #[inline(always)]
-            || lines_are_right(&buffers.ends_line, &buffers.cases).then(|| self.measure(buffers)),
+            || {
+                let are_right = lines_are_right(ends_line, cases);
+                if are_right {
+                    Some(with_width!(numbers, |N| self.measure(numbers.values::<N>(), cases)))
+                } else {
+                    None
+                }
+            },
         );
         let within = |seen: &Seen| {
             let limits = self.rules.limits;
@@ -125,19 +134,20 @@ impl<T> Validating<'_, T> {
     /// Returns the cursor after the chunk, or `None` if the chunk may be illegal.
     fn advance(&self, buffers: &mut ValidateBuffers, mut cursor: CaseCursor) -> Option<CaseCursor> {
         let count = buffers.tidy.then(|| buffers.ends_line.count())?;
-        cursor.take_chunk::<u64>(count, &buffers.numbers, &mut buffers.cases).ok()?;
+        let ValidateBuffers { numbers, cases, .. } = buffers;
+        with_width!(numbers, |N| cursor.take_chunk(count, numbers.values::<N>(), cases)).ok()?;
         let within = self.rules.limits.is_none_or(|limits| cursor.total_piles() <= limits.max_sum_n);
-        (within && buffers.cases.end == count).then_some(cursor)
+        (within && cases.end == count).then_some(cursor)
     }
 
     #[inline(always)]
-    fn measure(&self, ValidateBuffers { numbers, cases, .. }: &ValidateBuffers) -> Seen {
+    fn measure<N: Number>(&self, numbers: &[N], cases: &ChunkCases) -> Seen {
         let mut seen = Seen::NOTHING;
         if self.measures {
-            let span = |piles: &[u64]| piles.iter().copied().fold(Span::EMPTY, Span::with);
+            let span = |piles: &[N]| piles.iter().map(|pile| pile.wide()).fold(Span::EMPTY, Span::with);
             let mut from = 0;
             for header in cases.header_places() {
-                seen.piles = seen.piles.with(numbers[header]);
+                seen.piles = seen.piles.with(numbers[header].wide());
                 seen.sizes = seen.sizes.join(span(&numbers[from..header]));
                 from = header + 1;
             }
