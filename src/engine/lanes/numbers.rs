@@ -74,8 +74,8 @@ pub trait NumberLanes: Copy {
         from_fn(|plane| from_fn(|lane| (values[lane].wide() >> (8 * plane)) as u8))
     }
 
-    /// The entry that the low four bits of each of `places` name. Each half of them has its own of the `tables`. One of 128
-    /// or more gives anything.
+    /// The entry that the low four bits of each of `places` name. The first 16 places use the first of the `tables`, and
+    /// the others the second. A place of 128 or more gives anything.
     #[inline(always)]
     fn look_up(self, tables: [[u8; 16]; 2], places: [u8; 32]) -> [u8; 32] {
         from_fn(|lane| tables[lane / 16][usize::from(places[lane] % 16)])

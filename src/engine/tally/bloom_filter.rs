@@ -42,8 +42,8 @@ impl BloomFilter {
         (len / if len < PARTITION_FROM { 64 } else { 16 }).min(1 << TAG_BITS >> 1)
     }
 
-    /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal, and returns their number. If too
-    /// many repeat, it gives up, and returns after how many piles.
+    /// Copies to `spare` a subset of the `len` piles that includes every 1 and every pile that has an equal, and
+    /// returns their number. If too many repeat, it gives up, and returns after how many piles.
     #[inline(never)]
     pub fn candidates<N: Number, L: NumberLanes>(
         &mut self,

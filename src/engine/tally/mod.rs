@@ -56,7 +56,8 @@ impl Tally {
     }
 }
 
-/// One step of the counting. Only the first may get narrow piles, since those that fall through are widened.
+/// The tables for one step of the counting. Only a case's first step may get narrow piles, since those that fall
+/// through are widened.
 #[derive(Debug, Default)]
 struct Stage {
     sieve: Sieve,

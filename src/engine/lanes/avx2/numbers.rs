@@ -10,7 +10,8 @@ use crate::engine::lanes::tables::BYTE_PLACES;
 use crate::engine::lanes::width::Number;
 
 impl Avx2 {
-    /// The 32 lanes of `N` in `values` as bytes. Each must fit a signed byte, or with `IS_UNSIGNED` an unsigned one.
+    /// Applies `each` to every vector of `values`, and packs the 32 resulting lanes into bytes. A lane must fit a signed
+    /// byte, or with `IS_UNSIGNED` an unsigned one.
     #[inline(always)]
     fn narrow<const IS_UNSIGNED: bool, N: Number>(
         self,

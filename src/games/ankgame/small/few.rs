@@ -9,7 +9,7 @@ use crate::engine::lanes::{Number, NumberLanes, keep_loop_scalar};
 
 /// Two vectors are counted at a time, since adding to one must wait for the previous sum.
 const LANES: usize = 8;
-/// From place `LANES - n` on: a mask for the first `n` lanes.
+/// From place `LANES - n` on: a 1 in each of the first `n` lanes.
 static FIRST_LANES: [[u32; LANES]; 2] = [[1; LANES], [0; LANES]];
 
 /// The key of the case at `header`, which may have up to [`MOST_OTHERS`](super::key::MOST_OTHERS) piles. `None` if they

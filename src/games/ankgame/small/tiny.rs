@@ -33,7 +33,7 @@ const WEIGHTS: [u8; 16] = [0, 1, 4, 7, 3, 3, 3, 1, 25, 22, 19, 8, 8, 2, 4, 1];
 pub struct TinyLines {
     /// The place after each case, after a 0.
     ends: Buffer<u32>,
-    /// In words of the width that the cases had.
+    /// These are `u32` if no case has more than [`MOST_IN_NARROW_WORD`] piles.
     keys: Buffer<u64>,
     /// For each key, 0 or else its line, which has at most 8! and so six bytes. Then come [`KNOWN`] and the length.
     known: Buffer<u64>,
